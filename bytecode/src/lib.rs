@@ -1,0 +1,1 @@
+//! The compiled pack (.mbc): its format, verifier and disassembler.

@@ -1,0 +1,1 @@
+//! Lints rule packs and runs their examples.

@@ -1,0 +1,54 @@
+//! The `mbhmpi` command: arguments, settings, finding files and the terminal.
+
+mod exit;
+mod inspection;
+mod mining;
+mod output;
+mod reporting;
+mod testing;
+mod workbench;
+
+use clap::{Parser, Subcommand};
+
+use crate::exit::Exit;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Turns a Python project's past bugs into checks on its present code.
+#[derive(Parser)]
+#[command(name = "mbhmpi", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    #[command(flatten)]
+    Mining(mining::Command),
+    #[command(flatten)]
+    Workbench(workbench::Command),
+    #[command(flatten)]
+    Inspection(inspection::Command),
+    #[command(flatten)]
+    Testing(testing::Command),
+    #[command(flatten)]
+    Reporting(reporting::Command),
+}
+
+impl Command {
+    fn run(self) -> miette::Result<Exit> {
+        match self {
+            Self::Mining(command) => command.run(),
+            Self::Workbench(command) => command.run(),
+            Self::Inspection(command) => command.run(),
+            Self::Testing(command) => command.run(),
+            Self::Reporting(command) => command.run(),
+        }
+    }
+}
+
+fn main() -> std::process::ExitCode {
+    Exit::of(Arguments::parse().command.run()).into()
+}

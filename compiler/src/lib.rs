@@ -1,0 +1,1 @@
+//! Rule text to a compiled pack.

@@ -1,0 +1,1 @@
+//! Rule text (.mbr) to a syntax tree and back.

@@ -1,0 +1,1 @@
+//! Finds the bug fixes in a git history, on GitHub or in a file of pairs.

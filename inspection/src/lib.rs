@@ -1,0 +1,1 @@
+//! Plants mutations for a person to hunt, and scores the repair.

@@ -1,0 +1,1 @@
+//! Learns ranked mutation operators from bug fixes.

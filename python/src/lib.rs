@@ -1,0 +1,1 @@
+//! Python source as one flat tree, and rewrites that keep its layout.

@@ -1,0 +1,1 @@
+//! Renders results as HTML, JSON, SARIF, JUnit XML and GitHub annotations.

@@ -1,0 +1,1 @@
+//! Runs a test suite against mutants and stores the verdicts.

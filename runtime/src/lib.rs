@@ -1,0 +1,1 @@
+//! Runs a compiled pack over Python source and lists its mutants.

@@ -1,0 +1,1 @@
+//! What mined rules say and re-create.

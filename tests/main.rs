@@ -1,0 +1,9 @@
+//! End-to-end tests, through the binary.
+
+mod inspection;
+mod learning;
+mod mining;
+mod reporting;
+mod sandbox;
+mod testing;
+mod workbench;
