@@ -1,1 +1,27 @@
 //! Finds the bug fixes in a git history, on GitHub or in a file of pairs.
+//!
+//! An [`Origin`] becomes a stream of [`Fix`]es, the same on every run, and a [`Tally`] of what was
+//! left out. A history goes through three stages: `git::graph` reads its commits, `selection` picks
+//! the changes that `wording` takes for fixes, and `contents` reads their files. GitHub only adds
+//! better knowledge of the pull requests, and a cached clone to read from.
+
+mod clone;
+mod contents;
+mod error;
+mod fix;
+mod git;
+mod options;
+mod origin;
+mod pairs;
+mod product;
+mod pull_request;
+mod selection;
+mod stream;
+mod tally;
+mod wording;
+
+pub use error::HistoryError;
+pub use fix::{Certainty, FilePair, Fix, Reference};
+pub use options::{Options, Progress};
+pub use origin::Origin;
+pub use tally::{Skip, Tally};

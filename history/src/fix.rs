@@ -1,0 +1,59 @@
+//! What a history yields.
+
+use jiff::Timestamp;
+
+/// One change that repaired something.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fix {
+    /// `owner/name` where that is known, else the name of the directory or file.
+    pub repository: String,
+    pub reference: Reference,
+    pub title: String,
+    /// An `http` or `https` address at which a person can read the change.
+    pub link: Option<String>,
+    /// When the change landed.
+    pub date: Option<Timestamp>,
+    pub certainty: Certainty,
+    /// The product's Python files that it modified. Never empty.
+    pub files: Vec<FilePair>,
+}
+
+/// A file before and after a fix, undecoded.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FilePair {
+    pub path: String,
+    pub buggy: Vec<u8>,
+    pub fixed: Vec<u8>,
+}
+
+/// Where in its source a fix is. A pull request and the fix commits inside it share its number.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Reference {
+    PullRequest(u64),
+    /// A commit id, in hexadecimal.
+    Commit(String),
+    /// A line of a file of pairs, from 1.
+    Line(usize),
+}
+
+/// How plainly a change says that it is a fix.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Certainty {
+    /// It may as well be a chore or a feature: "fix warning", "closes #12".
+    Doubtful,
+    /// It reads like a fix: "handle an empty header", or "fixes #12" in the body.
+    Likely,
+    /// A label or the title says so.
+    Sure,
+}
+
+impl Fix {
+    /// `owner/name#12`, `owner/name@0a1b2c3` or `pairs.jsonl:7`.
+    pub fn citation(&self) -> String {
+        match &self.reference {
+            Reference::PullRequest(number) => format!("{}#{number}", self.repository),
+            Reference::Commit(id) => format!("{}@{id:.7}", self.repository),
+            Reference::Line(line) => format!("{}:{line}", self.repository),
+        }
+    }
+}

@@ -1,0 +1,30 @@
+//! The address of a repository on a server, in any of git's spellings.
+
+use url::Url;
+
+/// It keeps no user name or password.
+pub(crate) struct Address {
+    pub(crate) host: String,
+    /// As `owner/name`, without `.git`.
+    pub(crate) path: String,
+    pub(crate) home_page: String,
+}
+
+impl Address {
+    pub(crate) fn parse(text: &str) -> Option<Self> {
+        let spelled_out = match text.split_once(':') {
+            Some((_, rest)) if rest.starts_with("//") => text.to_owned(),
+            Some((login, path)) if login.contains('@') => format!("ssh://{login}/{path}"),
+            _ if text.starts_with("github.com/") => format!("https://{text}"),
+            _ => return None,
+        };
+        let url = Url::parse(&spelled_out).ok()?;
+        let host = url.host_str()?.to_ascii_lowercase();
+        let path = url.path().trim_matches('/').trim_end_matches(".git").to_owned();
+        let site = match url.scheme() {
+            "http" | "https" => url.origin().ascii_serialization(),
+            _ => format!("https://{host}"),
+        };
+        Some(Self { home_page: format!("{site}/{path}"), host, path })
+    }
+}

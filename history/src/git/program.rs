@@ -1,0 +1,74 @@
+//! Starts `git` on one repository.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use crate::HistoryError;
+use crate::git::ObjectId;
+
+/// Set inside a git hook, where they would send git to another repository.
+const LOCATION_VARIABLES: [&str; 6] = [
+    "GIT_DIR",
+    "GIT_COMMON_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_NAMESPACE",
+];
+
+pub(crate) struct Git {
+    pub(crate) path: PathBuf,
+    /// The path is a git directory of our own making.
+    is_ours: bool,
+}
+
+impl Git {
+    /// Refuses a directory that merely lies inside a clone, whose history would be a surprise.
+    pub(crate) fn open(path: &Path) -> Result<Self, HistoryError> {
+        if !path.join(".git").exists() && !path.join("HEAD").exists() {
+            return Err(HistoryError::NotAClone(path.to_owned()));
+        }
+        let git = Self { path: path.to_owned(), is_ours: false };
+        git.run(&["rev-parse", "--git-dir"])?;
+        Ok(git)
+    }
+
+    /// Makes a bare repository in an existing directory, unless one is there.
+    pub(crate) fn init(path: &Path, object_format: &str) -> Result<Self, HistoryError> {
+        let git = Self { path: path.to_owned(), is_ours: true };
+        git.run(&["init", "--bare", "--template=", "--object-format", object_format])?;
+        Ok(git)
+    }
+
+    pub(crate) fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new("git");
+        for name in LOCATION_VARIABLES {
+            command.env_remove(name);
+        }
+        if self.is_ours {
+            // Named outright, as `safe.bareRepository` may demand.
+            command.env("GIT_DIR", ".");
+        }
+        command.arg("-C").arg(&self.path).args(arguments).env("LC_ALL", "C").stdin(Stdio::null());
+        command
+    }
+
+    /// What git prints, without the last line end.
+    pub(crate) fn run(&self, arguments: &[&str]) -> Result<String, HistoryError> {
+        let output = self.command(arguments).output().map_err(HistoryError::NoGit)?;
+        if !output.status.success() {
+            let message = String::from_utf8_lossy(&output.stderr).trim().to_owned();
+            return Err(HistoryError::Git { path: self.path.clone(), message });
+        }
+        Ok(String::from_utf8_lossy(&output.stdout).trim_end_matches('\n').to_owned())
+    }
+
+    /// The object that a ref points to, if there is such a ref.
+    pub(crate) fn resolve(&self, name: &str) -> Result<Option<ObjectId>, HistoryError> {
+        match self.run(&["rev-parse", "--verify", "--quiet", name]) {
+            Ok(id) => Ok(ObjectId::from_hex(&id)),
+            Err(HistoryError::Git { message, .. }) if message.is_empty() => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+}

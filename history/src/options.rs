@@ -1,0 +1,51 @@
+//! What the caller can choose, and what it is told meanwhile.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use globset::GlobSet;
+use jiff::Timestamp;
+use regex::Regex;
+
+/// How to read a source. It has no `Debug`, so that the token cannot reach a log.
+#[derive(Clone, Default)]
+pub struct Options {
+    /// Leaves out what landed before this instant.
+    pub since: Option<Timestamp>,
+    /// Leaves out what landed after this instant.
+    pub until: Option<Timestamp>,
+    /// Marks a fix by its title or body, in place of the usual words.
+    pub fix_pattern: Option<Regex>,
+    /// Marks a pull request as a fix, in place of the usual labels.
+    pub fix_labels: Vec<String>,
+    /// Paths to leave out, besides tests, docs and the like.
+    pub exclude: GlobSet,
+    /// GitHub's REST API, if not github.com's.
+    pub api_url: Option<String>,
+    pub token: Option<String>,
+    /// Where to keep what was fetched, if not in the user's cache directory.
+    pub cache_dir: Option<PathBuf>,
+    /// The longest pause to sit out for a rate limit.
+    pub max_wait: Duration,
+}
+
+impl Options {
+    pub(crate) fn covers(&self, date: Timestamp) -> bool {
+        self.since.is_none_or(|since| since <= date) && self.until.is_none_or(|until| date <= until)
+    }
+}
+
+/// What the reader is busy with.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Progress {
+    /// Asking GitHub for pull requests; this many merged ones are known.
+    Listing { known: usize },
+    /// Running `git fetch` for these things.
+    Fetching(&'static str),
+    /// Pausing before another try.
+    Waiting { pause: Duration, reason: String },
+    /// Reading the files of the changes that look like fixes.
+    Reading { done: usize, total: usize },
+}
+
+pub(crate) type Observer<'a> = &'a (dyn Fn(Progress) + Sync);

@@ -1,0 +1,97 @@
+//! A .jsonl file of `{"buggy": …, "fixed": …}` sources.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read};
+use std::path::Path;
+
+use jiff::Timestamp;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+use serde_json::{Map, Value};
+
+use crate::product::MAX_FILE_BYTES;
+use crate::stream::Outlet;
+use crate::{Certainty, FilePair, Fix, HistoryError, Options, Reference, Skip, Tally};
+
+const MAX_LINE_BYTES: usize = 32 << 20;
+
+pub(crate) fn read(
+    path: &Path,
+    name: Option<&str>,
+    options: &Options,
+    outlet: &mut Outlet,
+) -> Result<Tally, HistoryError> {
+    let file_name = path.file_name().unwrap_or_default().to_string_lossy();
+    let mut reader = BufReader::new(File::open(path).map_err(HistoryError::file(path))?);
+    let mut tally = Tally::default();
+    let mut buffer = Vec::new();
+    for line in 1.. {
+        let bad = |cause| HistoryError::BadPair { path: path.to_owned(), line, cause };
+        buffer.clear();
+        let mut bounded = reader.by_ref().take(MAX_LINE_BYTES as u64 + 1);
+        match bounded.read_until(b'\n', &mut buffer).map_err(HistoryError::file(path))? {
+            0 => break,
+            length if length > MAX_LINE_BYTES => {
+                return Err(bad(format!("the line is over {} MiB long", MAX_LINE_BYTES >> 20)));
+            }
+            _ => {}
+        }
+        // Files joined with `cat` have a byte order mark on later lines too.
+        let json = buffer.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&buffer).trim_ascii_end();
+        if json.is_empty() {
+            continue;
+        }
+        let fix = parse(json, name.unwrap_or(&file_name), line).map_err(bad)?;
+        let file = &fix.files[0];
+        if fix.date.is_some_and(|date| !options.covers(date)) {
+            tally.skip(Skip::OutsideDates);
+        } else if options.exclude.is_match(&file.path) {
+            tally.skip(Skip::NoProductCode);
+        } else if file.buggy.len().max(file.fixed.len()) > MAX_FILE_BYTES {
+            tally.skip(Skip::TooLarge);
+        } else {
+            tally.keep();
+            outlet.push(fix);
+        }
+    }
+    Ok(tally)
+}
+
+/// Data sets carry all sorts of other fields, so one that is not as expected is passed over.
+fn parse(json: &[u8], source: &str, line: usize) -> Result<Fix, String> {
+    let object: Map<String, Value> = serde_json::from_slice(json).map_err(|error| {
+        let place = format!(" at line 1 column {}", error.column());
+        let cause = error.to_string().replace(&place, "");
+        format!("not a JSON object: {cause:.200} (column {})", error.column().max(1))
+    })?;
+    let text = |field: &str| object.get(field).and_then(Value::as_str);
+    let code = |field: &str| match text(field) {
+        Some(code) => Ok(code.as_bytes().to_vec()),
+        None if object.contains_key(field) => Err(format!("\"{field}\" is not a string")),
+        None => Err(format!("the object has no \"{field}\"")),
+    };
+    let pull_request = object.get("pull_request").and_then(Value::as_u64);
+    let reference = pull_request
+        .map(Reference::PullRequest)
+        .or_else(|| text("commit").map(|id| Reference::Commit(id.to_owned())));
+    let is_web = |link: &&str| link.starts_with("https://") || link.starts_with("http://");
+    Ok(Fix {
+        repository: text("repository").filter(|_| reference.is_some()).unwrap_or(source).to_owned(),
+        reference: reference.unwrap_or(Reference::Line(line)),
+        title: text("title").unwrap_or_default().to_owned(),
+        link: text("link").filter(is_web).map(str::to_owned),
+        date: text("date").and_then(instant),
+        certainty: Certainty::Sure,
+        files: vec![FilePair {
+            path: text("path").unwrap_or("pair.py").to_owned(),
+            buggy: code("buggy")?,
+            fixed: code("fixed")?,
+        }],
+    })
+}
+
+fn instant(text: &str) -> Option<Timestamp> {
+    let start_of_day =
+        || Some(text.parse::<Date>().ok()?.to_zoned(TimeZone::UTC).ok()?.timestamp());
+    text.parse().ok().or_else(start_of_day)
+}

@@ -1,0 +1,69 @@
+//! The account of what was read and what was left out.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+/// What became of a source's changes.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Tally {
+    /// Commits, pull requests or pairs that were looked at.
+    pub changes: usize,
+    /// Those that were handed over as fixes.
+    pub fixes: usize,
+    /// The rest, by reason.
+    pub skipped: BTreeMap<Skip, usize>,
+    /// Files that were left out of changes taken for fixes, by reason.
+    pub skipped_files: BTreeMap<Skip, usize>,
+}
+
+/// Why a change or a file was left out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Skip {
+    OutsideDates,
+    NotAFix,
+    Revert,
+    Reverted,
+    Backport,
+    NoProductCode,
+    Repeated,
+    Generated,
+    TooLarge,
+    MissingObject,
+}
+
+impl Skip {
+    /// Words that can follow a count.
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::OutsideDates => "outside the dates",
+            Self::NotAFix => "not described as a fix",
+            Self::Revert => "reverting another change",
+            Self::Reverted => "reverted later",
+            Self::Backport => "backported from another fix",
+            Self::NoProductCode => "modifying no Python outside tests and docs",
+            Self::Repeated => "already seen",
+            Self::Generated => "generated",
+            Self::TooLarge => "too large",
+            Self::MissingObject => "missing from the clone (shallow, partial or damaged)",
+        }
+    }
+}
+
+impl Tally {
+    pub(crate) fn keep(&mut self) {
+        self.changes += 1;
+        self.fixes += 1;
+    }
+
+    pub(crate) fn skip(&mut self, reason: Skip) {
+        self.changes += 1;
+        *self.skipped.entry(reason).or_default() += 1;
+    }
+
+    pub(crate) fn skip_file(&mut self, reason: Skip) {
+        *self.skipped_files.entry(reason).or_default() += 1;
+    }
+}
