@@ -10,6 +10,7 @@ mod contents;
 mod error;
 mod fix;
 mod git;
+mod github;
 mod options;
 mod origin;
 mod pairs;

@@ -42,6 +42,8 @@ pub enum Progress {
     Listing { known: usize },
     /// Running `git fetch` for these things.
     Fetching(&'static str),
+    /// Waiting for another run to be done with the same cache.
+    Queued,
     /// Pausing before another try.
     Waiting { pause: Duration, reason: String },
     /// Reading the files of the changes that look like fixes.

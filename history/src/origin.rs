@@ -5,7 +5,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use crate::git::Address;
-use crate::{Fix, HistoryError, Options, Progress, Tally, clone, pairs, stream};
+use crate::{Fix, HistoryError, Options, Progress, Tally, clone, github, pairs, stream};
 
 /// A place to read fixes from.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -57,7 +57,9 @@ impl Origin {
     ) -> Result<Tally, HistoryError> {
         stream::pipe(
             |outlet| match &self.0 {
-                Place::GitHub { name, .. } => Err(HistoryError::UnknownSource(name.clone())),
+                Place::GitHub { host, name } => {
+                    github::read(host.as_deref(), name, options, observer, outlet)
+                }
                 Place::Local { path, name } if path.is_dir() => {
                     clone::read(path, name.as_deref(), options, observer, outlet)
                 }
@@ -79,7 +81,7 @@ impl fmt::Display for Origin {
     }
 }
 
-pub(crate) fn is_repository_name(text: &str) -> bool {
+fn is_repository_name(text: &str) -> bool {
     let is_word = |word: &str, signs: &str| {
         word.contains(|c| c != '.')
             && word.chars().all(|c| c.is_ascii_alphanumeric() || signs.contains(c))

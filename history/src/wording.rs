@@ -3,8 +3,12 @@
 use std::sync::LazyLock;
 
 use regex::{Regex, RegexBuilder};
+use serde::{Deserialize, Serialize};
 
 use crate::{Certainty, Options};
+
+/// What is kept of a text. Its point is made long before.
+const MAX_BYTES: usize = 8 << 10;
 
 /// Declares patterns that ignore case and their own layout. `\b` and `\w` are ASCII, for speed.
 macro_rules! patterns {
@@ -30,6 +34,7 @@ patterns! {
     CONVENTIONAL = r"^(fix|feat|docs|style|refactor|perf|test|build|ci|chore)(\([^)]*\))?!?:";
     LINKED_ISSUE = r"\b(?:(fix(?:e[sd])?)|close[sd]?|resolve[sd]?):?\ +(?:issue\ )?
         (?:[-.\w/]*\#|gh-|https?://[^\ ]+/issues/)[0-9]+";
+    HIDDEN = r"(?s)<!--.*?-->";
     FIX_LABEL = r"\b(bug|bugfix|fix|regression|defect|crash)\b";
     NOT_FIX_LABEL = r"\b(not|non|no|won'?t)\b";
     OTHER_LABEL = r"\b(feature|enhancement|docs|documentation|dependencies|refactor\w*|typing)\b";
@@ -40,9 +45,10 @@ patterns! {
 }
 
 /// A commit's message, or a pull request's description.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Wording {
     pub(crate) title: String,
+    /// Starts with a blank line, unless the title wraps into it.
     pub(crate) body: String,
     pub(crate) labels: Vec<String>,
 }
@@ -57,9 +63,15 @@ pub(crate) enum Mention<'a> {
 
 impl Wording {
     pub(crate) fn of_message(message: &str) -> Self {
-        let message = message.trim();
+        let message = message[..message.floor_char_boundary(MAX_BYTES)].trim();
         let (title, body) = message.split_once('\n').unwrap_or((message, ""));
         Self { title: title.trim().to_owned(), body: body.to_owned(), labels: Vec::new() }
+    }
+
+    /// A template's advice, such as `<!-- Write "fixes #123" -->`, is not the author's word.
+    pub(crate) fn of_pull_request(title: &str, body: &str, labels: Vec<String>) -> Self {
+        let body = HIDDEN.replace_all(body, "");
+        Self { labels, ..Self::of_message(&format!("{title}\n\n{body}")) }
     }
 
     /// How sure it is that the change is a fix, if it may be one at all.

@@ -10,8 +10,6 @@ use crate::git::{ObjectId, Objects};
 use crate::wording::Wording;
 
 const MAX_COMMIT_BYTES: usize = 16 << 20;
-/// What is kept of a message. Its point is made long before.
-const MAX_MESSAGE_BYTES: usize = 8 << 10;
 
 /// A commit's place in its graph. Parents come before their children.
 pub(crate) type CommitIndex = usize;
@@ -52,9 +50,7 @@ impl Commit {
             tree: ObjectId::from_hex(field("tree ").next()?)?,
             parents: Vec::new(),
             date: date.unwrap_or_default(),
-            wording: Wording::of_message(
-                &message[..message.floor_char_boundary(MAX_MESSAGE_BYTES)],
-            ),
+            wording: Wording::of_message(message),
             merged_by: None,
         };
         Some((commit, field("parent ").filter_map(ObjectId::from_hex).collect()))
@@ -80,6 +76,11 @@ impl Graph {
     /// The commits that lead to the tip, without those that were added later.
     pub(crate) fn history(&self) -> Range<CommitIndex> {
         0..self.history_length
+    }
+
+    /// A commit of the history.
+    pub(crate) fn find(&self, id: ObjectId) -> Option<CommitIndex> {
+        self.indices.get(&id).copied().filter(|index| self.history().contains(index))
     }
 
     /// Adds a commit and its ancestors, if the clone has it.

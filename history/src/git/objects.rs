@@ -89,6 +89,10 @@ impl Objects {
         Ok(contents)
     }
 
+    pub(crate) fn has(&mut self, id: ObjectId) -> Result<bool, HistoryError> {
+        Ok(self.read([id], 0)? != [Err(Skip::MissingObject)])
+    }
+
     fn start(&self) -> io::Result<Process> {
         let mut command = self.borrower.command(&["cat-file", "--batch"]);
         command.env("GIT_OBJECT_DIRECTORY", &self.store);

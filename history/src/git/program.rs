@@ -55,7 +55,11 @@ impl Git {
 
     /// What git prints, without the last line end.
     pub(crate) fn run(&self, arguments: &[&str]) -> Result<String, HistoryError> {
-        let output = self.command(arguments).output().map_err(HistoryError::NoGit)?;
+        self.output(self.command(arguments))
+    }
+
+    pub(crate) fn output(&self, mut command: Command) -> Result<String, HistoryError> {
+        let output = command.output().map_err(HistoryError::NoGit)?;
         if !output.status.success() {
             let message = String::from_utf8_lossy(&output.stderr).trim().to_owned();
             return Err(HistoryError::Git { path: self.path.clone(), message });

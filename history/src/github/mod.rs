@@ -1,0 +1,108 @@
+//! A repository on GitHub. The API says which pull requests are fixes, and git brings the code.
+
+mod api;
+mod cache;
+mod listing;
+mod mirror;
+mod patience;
+
+use std::collections::HashMap;
+
+use serde::Deserialize;
+
+use self::api::Api;
+use self::cache::{Cache, MergedPull};
+use self::mirror::Mirror;
+use crate::contents::{self, Project};
+use crate::git::{Address, Graph, ObjectId, Objects};
+use crate::options::Observer;
+use crate::pull_request::{self, PullRequest, PullRequests};
+use crate::stream::Outlet;
+use crate::{HistoryError, Options, Progress, Tally, selection};
+
+#[derive(Deserialize)]
+struct Repository {
+    id: u64,
+    /// Today's name, whichever former one was asked for.
+    full_name: String,
+    html_url: String,
+    clone_url: String,
+    default_branch: String,
+}
+
+pub(crate) fn read(
+    host: Option<&str>,
+    name: &str,
+    options: &Options,
+    observer: Observer,
+    outlet: &mut Outlet,
+) -> Result<Tally, HistoryError> {
+    let mut api = Api::new(options, observer)?;
+    api.check_host(host)?;
+    let repository: Repository = api.repository(name)?;
+    let mut cache = Cache::open(options, &api.address, &repository, observer)?;
+    listing::update(&mut api, &repository.full_name, &mut cache, options, observer)?;
+
+    observer(Progress::Fetching("commits"));
+    let mirror = Mirror::open(&cache.clone_path(), &repository.clone_url, &api, observer)?;
+    mirror.fetch_branches()?;
+    let tip = mirror.git.resolve(&format!("refs/heads/{}", repository.default_branch))?;
+    let tip = tip.ok_or_else(|| HistoryError::NoCommits(name.into()))?;
+    let mut objects = Objects::open(&mirror.git)?;
+    let mut graph = Graph::read(&mut objects, tip)?;
+
+    observer(Progress::Fetching("pull requests"));
+    let is_wanted = |pull: &MergedPull| {
+        options.covers(pull.merged) && pull.wording.certainty(options).is_some()
+    };
+    let mut absent = Vec::new();
+    for pull in cache.pulls().filter(|pull| is_wanted(pull)) {
+        if let Some(head) = ObjectId::from_hex(&pull.head)
+            && !objects.has(head)?
+        {
+            absent.push(pull.number);
+        }
+    }
+    mirror.fetch_pull_heads(&absent)?;
+    let pulls = place(cache.pulls(), is_wanted, &mut graph, &mut objects)?;
+
+    let mut tally = Tally::default();
+    let candidates = selection::select(&graph, &pulls, options, &mut tally);
+    let located = contents::locate(&mut objects, candidates, options, &mut tally)?;
+    observer(Progress::Fetching("files"));
+    let files = located.iter().flat_map(|(_, files)| files);
+    mirror.fetch_blobs(&mut objects, files.flat_map(|file| [file.blobs.0, file.blobs.1]))?;
+
+    let home_page = Address::parse(&repository.html_url).map(|address| address.home_page);
+    let project = Project { name: repository.full_name, home_page };
+    contents::deliver(&mut objects, &project, located, tally, observer, outlet)
+}
+
+/// Finds the commits of each pull request. Only a wanted one is followed out of the default
+/// branch, so that what earlier runs left in the cache cannot change the result.
+fn place<'a>(
+    listed: impl Iterator<Item = &'a MergedPull>,
+    is_wanted: impl Fn(&MergedPull) -> bool,
+    graph: &mut Graph,
+    objects: &mut Objects,
+) -> Result<PullRequests, HistoryError> {
+    let named = pull_request::in_messages(graph);
+    let merges: HashMap<_, _> =
+        graph.history().filter_map(|merge| Some((graph[merge].parent(1)?, merge))).collect();
+    let mut pulls = PullRequests::new();
+    for pull in listed {
+        let is_wanted = is_wanted(pull);
+        let mut find = |id: Option<&str>| match id.and_then(ObjectId::from_hex) {
+            Some(id) if is_wanted => graph.add(objects, id),
+            id => Ok(id.and_then(|id| graph.find(id))),
+        };
+        let (head, base) = (find(Some(&pull.head))?, find(Some(&pull.base))?);
+        // API version 2026-03-10 no longer names the landing, but the history shows it.
+        let landing = find(pull.landing.as_deref())?
+            .or_else(|| named.get(&pull.number)?.landing)
+            .or_else(|| merges.get(&head?).copied());
+        let (wording, merged) = (pull.wording.clone(), pull.merged);
+        pulls.insert(pull.number, PullRequest { wording, merged, head, landing, base });
+    }
+    Ok(pulls)
+}
