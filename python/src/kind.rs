@@ -2,10 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
+/// The version of the tree's shape, which a compiled pack records.
+pub const TREE_VERSION: u16 = 1;
+
 /// What a node is. Each comment lists the children in slot order, which is also source order:
 /// `x?` may be [`Kind::Absent`], and `xs…` is any number of nodes.
 ///
-/// Only leaves carry a label. Compiled packs store kinds by position, so add new ones at the end.
+/// Only leaves carry a label. Matcher code depends on this list: a change raises [`TREE_VERSION`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[repr(u8)]
 pub enum Kind {
@@ -269,6 +272,14 @@ impl Kind {
 
     /// Whether a `$x` hole may stand for a node of this kind.
     pub fn fills_hole(self) -> bool {
-        !matches!(self, Self::Absent | Self::Marker | Self::Starred | Self::DoubleStarred | Self::Keyword)
+        !matches!(
+            self,
+            Self::Absent
+                | Self::Operator
+                | Self::Marker
+                | Self::Starred
+                | Self::DoubleStarred
+                | Self::Keyword
+        )
     }
 }

@@ -1,1 +1,31 @@
 //! Python source as one flat tree, and rewrites that keep its layout.
+//!
+//! [`Source`] reads a file and [`Tree`] holds its syntax; [`Kind`] lists the nodes. [`Nesting`] is
+//! the tree of keywords that templates match. A rule's code is a [`Pattern`] and a
+//! [`Replacement`], and [`Rewriter`] turns a match into an [`Edit`] that CPython will compile.
+
+mod digest;
+mod encoding;
+mod kind;
+mod layout;
+mod limits;
+mod lower;
+mod nesting;
+mod parse;
+mod pattern;
+mod scopes;
+mod source;
+mod tree;
+mod validity;
+
+pub use digest::{hash_bytes, leaf_hash};
+pub use kind::{Kind, TREE_VERSION};
+pub use layout::Position;
+pub use limits::{MAX_SOURCE_BYTES, STACK_BYTES};
+pub use nesting::{Keyword, Nest, Nesting};
+pub use parse::SyntaxError;
+pub use pattern::{Binding, Bindings, Form, Hole, HoleShape, Pattern, Replacement};
+pub use scopes::{locals, parameters};
+pub use source::{Source, SourceError};
+pub use tree::{Node, NodeId, Tree};
+pub use validity::check;

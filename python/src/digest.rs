@@ -1,0 +1,60 @@
+//! Structural hashes that can be put together piece by piece.
+//!
+//! A tree is read as a string with one symbol for entering each node and one for leaving it, and
+//! hashed as a polynomial. So the hash of a mutated file follows from a few multiplications, with
+//! no walk over the file. The values are the same on every machine: mutant ids rest on them.
+
+use crate::Kind;
+
+const BASE: u64 = 0x9e37_79b9_7f4a_7c15;
+const LEAVE: u64 = 0xd6e8_feb8_6659_fd93;
+
+/// The hash of a string of symbols, and its length.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Digest {
+    pub(crate) hash: u64,
+    pub(crate) symbols: u32,
+}
+
+impl Digest {
+    pub(crate) fn enter(kind: Kind, label: &str) -> Self {
+        Self { hash: hash_bytes(kind as u64, label.as_bytes()), symbols: 1 }
+    }
+
+    pub(crate) fn leave() -> Self {
+        Self { hash: LEAVE, symbols: 1 }
+    }
+
+    pub(crate) fn then(self, next: Self) -> Self {
+        let hash = shifted(self.hash, next.symbols).wrapping_add(next.hash);
+        Self { hash, symbols: self.symbols + next.symbols }
+    }
+
+    /// What follows `prefix`, which this string begins with.
+    pub(crate) fn after(self, prefix: Self) -> Self {
+        let symbols = self.symbols - prefix.symbols;
+        Self { hash: self.hash.wrapping_sub(shifted(prefix.hash, symbols)), symbols }
+    }
+}
+
+#[inline]
+fn shifted(hash: u64, symbols: u32) -> u64 {
+    hash.wrapping_mul(BASE.wrapping_pow(symbols))
+}
+
+/// The structural hash that a leaf of this kind and label has in any tree.
+pub fn leaf_hash(kind: Kind, label: &str) -> u64 {
+    Digest::enter(kind, label).then(Digest::leave()).hash
+}
+
+/// Mixes `bytes` into `seed`. The result is the same on every machine and in every release.
+pub fn hash_bytes(seed: u64, bytes: &[u8]) -> u64 {
+    let fold = |state: u64, word: u64| {
+        let product = u128::from(state ^ word ^ LEAVE) * u128::from(BASE);
+        (product as u64) ^ (product >> 64) as u64
+    };
+    let (words, rest) = bytes.as_chunks::<8>();
+    let start = fold(seed, (bytes.len() as u64) << 32);
+    let state = words.iter().fold(start, |state, word| fold(state, u64::from_le_bytes(*word)));
+    fold(state, rest.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)))
+}

@@ -1,0 +1,188 @@
+//! From the parser's tree to ours. This module and `parse` alone know the parser's types.
+//!
+//! Besides the shape, lowering finds the places that the parser leaves out, such as operators,
+//! colons and `else` keywords, by scanning the gaps between nodes.
+
+mod case_patterns;
+mod definitions;
+mod expressions;
+mod statements;
+mod strings;
+
+use std::ops::Range;
+
+use ruff_python_ast as ast;
+use ruff_text_size::Ranged;
+
+use crate::digest::Digest;
+use crate::layout::{marks, skip_trivia, with_parentheses};
+use crate::limits::MAX_DEPTH;
+use crate::tree::{Record, flag};
+use crate::{Kind, NodeId, Tree};
+
+/// Fails with the offset of a node that lies too deep.
+pub(crate) fn lower(text: &str, body: &[ast::Stmt]) -> Result<Tree, usize> {
+    let mut tree = Tree { text: text.to_owned(), ..Tree::default() };
+    tree.records.reserve(text.len() / 4 + 8);
+    tree.edges.reserve(text.len() / 4 + 8);
+    tree.labels.reserve(text.len());
+    let mut builder = Builder {
+        text,
+        tree,
+        open: Vec::with_capacity(32),
+        finished: Vec::with_capacity(32),
+        digest: Digest::default(),
+        inherited: 0,
+        cursor: 0,
+        too_deep: None,
+    };
+    builder.node(Kind::Module, 0..text.len(), 0, |builder| builder.statements(body));
+    builder.too_deep.map_or(Ok(builder.tree), Err)
+}
+
+fn span(node: &impl Ranged) -> Range<usize> {
+    node.range().into()
+}
+
+struct Builder<'s> {
+    text: &'s str,
+    tree: Tree,
+    /// The nodes being built, each with the place in `finished` where its children begin.
+    open: Vec<(u32, usize)>,
+    finished: Vec<NodeId>,
+    digest: Digest,
+    /// Flags that every new node gets.
+    inherited: u8,
+    /// The end of the last finished node.
+    cursor: usize,
+    too_deep: Option<usize>,
+}
+
+impl Builder<'_> {
+    #[inline]
+    fn push_record(&mut self, kind: Kind, start: usize, flags: u8) -> u32 {
+        let (parent, first_child) = self.open.last().copied().unwrap_or_default();
+        self.tree.records.push(Record {
+            kind,
+            flags: flags | self.inherited,
+            start: start as u32,
+            end: start as u32,
+            parent,
+            slot: (self.finished.len() - first_child) as u32,
+            size: 1,
+            content: 0..0,
+            hash: 0,
+            before: self.digest,
+        });
+        self.tree.records.len() as u32 - 1
+    }
+
+    #[inline]
+    fn finish_record(&mut self, id: u32, end: usize, content: Range<usize>) {
+        self.digest = self.digest.then(Digest::leave());
+        let size = self.tree.records.len() as u32 - id;
+        let record = &mut self.tree.records[id as usize];
+        record.end = end as u32;
+        record.size = size;
+        record.content = content.start as u32..content.end as u32;
+        record.hash = self.digest.after(record.before).hash;
+        self.finished.push(NodeId(id));
+        self.cursor = end;
+    }
+
+    fn open(&mut self, kind: Kind, start: usize, flags: u8) {
+        let id = self.push_record(kind, start, flags);
+        self.digest = self.digest.then(Digest::enter(kind, ""));
+        self.open.push((id, self.finished.len()));
+        self.cursor = start;
+        if self.open.len() > MAX_DEPTH {
+            self.too_deep.get_or_insert(start);
+        }
+    }
+
+    fn close(&mut self, end: usize) {
+        let (id, first_child) = self.open.pop().expect("every close has its open");
+        let first_edge = self.tree.edges.len();
+        self.tree.edges.extend(self.finished.drain(first_child..));
+        self.finish_record(id, end, first_edge..self.tree.edges.len());
+    }
+
+    fn node(
+        &mut self,
+        kind: Kind,
+        range: Range<usize>,
+        flags: u8,
+        children: impl FnOnce(&mut Self),
+    ) {
+        self.open(kind, range.start, flags);
+        if self.too_deep.is_none() {
+            children(self);
+        }
+        self.close(range.end);
+    }
+
+    /// A node that ends where its children leave the cursor.
+    fn node_from(&mut self, kind: Kind, start: usize, children: impl FnOnce(&mut Self)) {
+        self.open(kind, start, 0);
+        children(self);
+        self.close(self.cursor);
+    }
+
+    fn leaf(&mut self, kind: Kind, range: Range<usize>, flags: u8, label: &str) {
+        let id = self.push_record(kind, range.start, flags);
+        self.digest = self.digest.then(Digest::enter(kind, label));
+        let first = self.tree.labels.len();
+        self.tree.labels.push_str(label);
+        self.finish_record(id, range.end, first..self.tree.labels.len());
+    }
+
+    fn absent(&mut self) {
+        self.leaf(Kind::Absent, self.cursor..self.cursor, 0, "");
+    }
+
+    fn optional<T>(&mut self, child: Option<T>, present: impl FnOnce(&mut Self, T)) {
+        match child {
+            Some(child) => present(self, child),
+            None => self.absent(),
+        }
+    }
+
+    fn identifier(&mut self, name: &ast::Identifier, flags: u8) {
+        self.leaf(Kind::Name, span(name), flags, name.as_str());
+    }
+
+    fn frozen(&mut self, build: impl FnOnce(&mut Self)) {
+        let outer = std::mem::replace(&mut self.inherited, flag::FROZEN);
+        build(self);
+        self.inherited = outer;
+    }
+
+    /// The `async` at the cursor with the space after it, or the empty place where it would be.
+    fn async_marker(&mut self, is_async: bool) {
+        if is_async {
+            let end = skip_trivia(self.text, self.cursor + "async".len());
+            self.leaf(Kind::Marker, self.cursor..end, 0, "async");
+        } else {
+            self.absent();
+        }
+    }
+
+    /// The offset of the next `mark` after the cursor.
+    fn find(&self, mark: u8) -> usize {
+        let mut ahead = marks(self.text, self.cursor..self.text.len());
+        ahead.find(|&(_, found)| found == mark).map_or(self.cursor, |(at, _)| at)
+    }
+
+    /// The offset of the next token after the cursor that is none of `passed`.
+    fn next_token(&self, passed: &[u8]) -> usize {
+        let mut ahead = marks(self.text, self.cursor..self.text.len());
+        ahead.find(|(_, mark)| !passed.contains(mark)).map_or(self.cursor, |(at, _)| at)
+    }
+
+    /// Builds the node that has `range`, and leaves the cursor after its parentheses.
+    fn grouped(&mut self, range: Range<usize>, build: impl FnOnce(&mut Self)) {
+        let from = self.cursor;
+        build(self);
+        self.cursor = with_parentheses(self.text, range, from..self.text.len()).end;
+    }
+}

@@ -1,0 +1,77 @@
+//! The two sides of a rewrite: Python with holes.
+
+mod bindings;
+mod computation;
+mod fragment;
+mod replacement;
+
+pub use bindings::{Binding, Bindings};
+pub(crate) use fragment::Fragment;
+pub use fragment::{Form, Hole, HoleShape};
+pub use replacement::Replacement;
+
+use crate::{Kind, Node, SyntaxError};
+
+/// The left side of a rewrite, or what a `has` looks for.
+#[derive(Clone, Debug)]
+pub struct Pattern {
+    pub(crate) code: Fragment,
+}
+
+impl Pattern {
+    /// Parses the text between backticks, already dedented. An error's offset is into `text`.
+    pub fn parse(text: &str) -> Result<Self, SyntaxError> {
+        // Only a failure tells `{$$a, $k: $v}` from a set.
+        let mut code = Fragment::parse(text, &|_| false)
+            .or_else(|error| Fragment::parse(text, &|_| true).or(Err(error)))?;
+        if code.form == Form::Empty {
+            return Err(SyntaxError::new("a pattern cannot be empty", 0));
+        }
+        for (node, hole) in code.holes() {
+            let refuse = |message: String| Err(SyntaxError::new(message, code.offset_of(node)));
+            if hole.shape == HoleShape::Computed {
+                return refuse("`${…}` belongs in a replacement, not in a pattern".into());
+            }
+            if hole.is_named()
+                && code
+                    .holes()
+                    .any(|(_, other)| other.name == hole.name && other.shape != hole.shape)
+            {
+                return refuse(format!("`{}` is used both as one node and as a run", hole.name));
+            }
+        }
+        for (index, slot) in code.unspoken_slots().into_iter().enumerate() {
+            code.set_hole(slot, Hole { name: format!("#{index}"), shape: HoleShape::Carried });
+        }
+        Ok(Self { code })
+    }
+
+    pub fn form(&self) -> Form {
+        self.code.form
+    }
+
+    /// The expression, or the neighbouring statements or clauses, that the pattern spells.
+    pub fn roots(&self) -> impl DoubleEndedIterator<Item = Node<'_>> + ExactSizeIterator + Clone {
+        self.code.roots()
+    }
+
+    /// The hole that stands in the place of one of the pattern's nodes.
+    pub fn hole(&self, node: Node<'_>) -> Option<&Hole> {
+        self.code.hole(node)
+    }
+
+    /// The hole of this name, without its `$`.
+    pub fn hole_named(&self, name: &str) -> Option<&Hole> {
+        self.named_holes().find(|hole| hole.name == name)
+    }
+
+    /// Each use of a hole that binds a name, in order.
+    pub fn named_holes(&self) -> impl Iterator<Item = &Hole> {
+        self.code.holes().map(|(_, hole)| hole).filter(|hole| hole.is_named())
+    }
+
+    /// The kind of the first root, unless that is a hole.
+    pub fn kind(&self) -> Option<Kind> {
+        self.roots().next().filter(|&root| self.hole(root).is_none()).map(Node::kind)
+    }
+}

@@ -1,0 +1,116 @@
+//! The right side of a rewrite.
+
+use super::computation::Computation;
+use super::{Form, Fragment, Hole, HoleShape, Pattern};
+use crate::{Kind, Node, NodeId, SyntaxError};
+
+#[derive(Clone, Debug)]
+pub struct Replacement {
+    pub(crate) code: Fragment,
+    computations: Vec<(NodeId, Computation)>,
+}
+
+impl Replacement {
+    /// Parses the text between backticks, already dedented. `extra_holes` are the names that the
+    /// rewrite's condition binds. An error's offset is into `text`.
+    pub fn parse(text: &str, pattern: &Pattern, extra_holes: &[&str]) -> Result<Self, SyntaxError> {
+        let is_entries = |name: &str| {
+            pattern
+                .code
+                .holes()
+                .any(|(node, hole)| hole.name == name && node.kind() == Kind::DoubleStarred)
+        };
+        let mut code = Fragment::parse(text, &is_entries)
+            .or_else(|error| Fragment::parse(text, &|_| true).or(Err(error)))?;
+        check_forms(pattern.form(), code.form).map_err(|message| SyntaxError::new(message, 0))?;
+        let shape_of = |name: &str| match pattern.hole_named(name) {
+            Some(hole) => Ok(hole.shape),
+            None if extra_holes.contains(&name) => Ok(HoleShape::One),
+            None if name == "_" => {
+                Err("`$_` binds nothing, so a replacement cannot use it; give the hole a name"
+                    .to_owned())
+            }
+            None => Err(format!("the pattern has no hole `${name}`")),
+        };
+        let check_use = |name: &str, used_as: HoleShape| match shape_of(name)? {
+            shape if shape == used_as => Ok(()),
+            HoleShape::Run => Err(format!("`{name}` is a run: write `$${name}`")),
+            _ => Err(format!("`{name}` is one node: write `${name}`")),
+        };
+        let mut computations = Vec::new();
+        for (node, hole) in code.holes() {
+            let checked = match hole.shape {
+                HoleShape::Computed => {
+                    Computation::parse(&hole.name, &|name| check_use(name, HoleShape::One))
+                        .map(|computation| computations.push((node.id(), computation)))
+                }
+                shape => check_use(&hole.name, shape),
+            };
+            checked.map_err(|message| SyntaxError::new(message, code.offset_of(node)))?;
+        }
+        for (slot, hole) in carried_over(&pattern.code, &code) {
+            code.set_hole(slot, hole);
+        }
+        Ok(Self { code, computations })
+    }
+
+    pub(crate) fn computation(&self, hole: Node<'_>) -> Option<&Computation> {
+        self.computations
+            .iter()
+            .find(|(id, _)| *id == hole.id())
+            .map(|(_, computation)| computation)
+    }
+}
+
+fn check_forms(pattern: Form, replacement: Form) -> Result<(), &'static str> {
+    match (pattern, replacement) {
+        (Form::Header, Form::Header) | (Form::Clauses, Form::Clauses | Form::Empty) => Ok(()),
+        (Form::Header, _) => {
+            Err("the pattern is a clause line with no body, so its replacement must be one too")
+        }
+        (_, Form::Header) => Err("this clause line needs a body, as the pattern is no clause line"),
+        (Form::Clauses, _) => Err("a clause can only be replaced by clauses, or by nothing"),
+        (_, Form::Clauses) => Err("this clause needs the statement that it belongs to"),
+        _ => Ok(()),
+    }
+}
+
+/// Pairs what the replacement leaves unsaid with what the pattern left unsaid in the like place,
+/// so that an `async for` stays async and a parameter keeps its annotation.
+fn carried_over(pattern: &Fragment, replacement: &Fragment) -> Vec<(NodeId, Hole)> {
+    let mut offered: Vec<_> =
+        pattern.holes().filter(|(_, hole)| hole.shape == HoleShape::Carried).collect();
+    let owner = |slot: Node<'_>| slot.parent().map(Node::kind);
+    let mut pairs = Vec::new();
+    // Owners that spell the same holes pair first, so that two loops may change places.
+    for needs_shared_word in [true, false] {
+        for id in replacement.unspoken_slots() {
+            let wanted = replacement.tree.node(id);
+            let fits = |offer: Node<'_>| {
+                if replacement.is_made_up_body(wanted) || pattern.is_made_up_body(offer) {
+                    return replacement.is_made_up_body(wanted) && pattern.is_made_up_body(offer);
+                }
+                let shares_word = || {
+                    words(pattern, offer)
+                        .any(|word| words(replacement, wanted).any(|other| other == word))
+                };
+                (owner(offer), offer.slot()) == (owner(wanted), wanted.slot())
+                    && (!needs_shared_word || shares_word())
+            };
+            let found = offered.iter().position(|&(offer, _)| fits(offer));
+            if let Some(index) = found.filter(|_| pairs.iter().all(|&(paired, _)| paired != id)) {
+                pairs.push((id, offered.remove(index).1.clone()));
+            }
+        }
+    }
+    pairs
+}
+
+/// The holes and names in the header that `slot` belongs to.
+fn words<'f>(code: &'f Fragment, slot: Node<'f>) -> impl Iterator<Item = &'f str> {
+    let header =
+        slot.parent().into_iter().flat_map(|owner| owner.walk(|node| node.kind() != Kind::Block));
+    header
+        .filter(|node| node.kind() == Kind::Name)
+        .map(|name| code.hole(name).map_or(name.label(), |hole| &hole.name))
+}

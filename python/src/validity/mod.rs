@@ -1,0 +1,97 @@
+//! What CPython refuses to compile although it parses.
+
+mod case_patterns;
+mod declarations;
+mod placement;
+
+use rustc_hash::FxHashSet;
+
+use crate::scopes::{holders, parameter_names};
+use crate::{Kind, Node, SyntaxError, Tree};
+
+type Verdict = Result<(), SyntaxError>;
+
+/// Finds the first thing in `tree` that CPython would not compile.
+pub fn check(tree: &Tree) -> Result<(), SyntaxError> {
+    Excerpt { root: tree.root(), host: None }.check()
+}
+
+/// Code to check, and where it is to stand.
+#[derive(Clone, Copy)]
+pub(crate) struct Excerpt<'t> {
+    /// The node whose descendants are checked.
+    pub(crate) root: Node<'t>,
+    /// The node, of another tree, and the slot in it that the root's children are to take.
+    pub(crate) host: Option<(Node<'t>, usize)>,
+}
+
+impl<'t> Excerpt<'t> {
+    pub(crate) fn check(self) -> Verdict {
+        let mut declarations = Vec::new();
+        for node in self.root.descendants().skip(1) {
+            match node.kind() {
+                Kind::Name => check_name(node)?,
+                Kind::Parameters => distinct(parameter_names(node), "this parameter is repeated")?,
+                Kind::Starred => check_star(node)?,
+                Kind::ExceptClause => check_handler(node)?,
+                Kind::Case => case_patterns::check(node)?,
+                Kind::Global | Kind::Nonlocal => declarations.push(node),
+                _ => self.check_placement(node)?,
+            }
+        }
+        declarations::check(&declarations)
+    }
+
+    /// Like [`holders`], and on into the host.
+    fn holders(self, node: Node<'t>) -> impl Iterator<Item = (Node<'t>, usize)> + Clone {
+        let inside = holders(node)
+            .take_while(move |&(holder, _)| self.host.is_none() || holder != self.root);
+        inside.chain(
+            self.host
+                .into_iter()
+                .flat_map(|(host, slot)| std::iter::once((host, slot)).chain(holders(host))),
+        )
+    }
+}
+
+fn refuse_if(is_wrong: bool, node: Node<'_>, message: &str) -> Verdict {
+    if is_wrong { Err(SyntaxError::new(message, node.range().start)) } else { Ok(()) }
+}
+
+fn distinct<'t>(nodes: impl Iterator<Item = Node<'t>>, message: &str) -> Verdict {
+    let mut seen = FxHashSet::default();
+    nodes.into_iter().try_for_each(|node| refuse_if(!seen.insert(node.hash()), node, message))
+}
+
+fn check_name(name: Node<'_>) -> Verdict {
+    if name.label() != "__debug__" {
+        return Ok(());
+    }
+    let is_assigned = name.is_target()
+        || name.parent().is_some_and(|parent| match parent.kind() {
+            Kind::Keyword => name.slot() == 0,
+            Kind::Attribute => name.slot() == 1 && parent.is_target(),
+            _ => false,
+        });
+    refuse_if(is_assigned, name, "`__debug__` cannot be assigned")
+}
+
+fn check_star(star: Node<'_>) -> Verdict {
+    use Kind::*;
+    let Some(parent) = star.parent() else { return Ok(()) };
+    let is_listed = matches!(
+        parent.kind(),
+        List | Tuple | Set | Arguments | SequencePattern | Parameter | TypeParameter | Annotation
+    );
+    refuse_if(!is_listed, star, "a starred expression cannot stand here")?;
+    let unpacks = parent.is_target() || parent.kind() == SequencePattern;
+    let is_second =
+        unpacks && parent.children().take(star.slot()).any(|earlier| earlier.kind() == Starred);
+    refuse_if(is_second, star, "only one target may be starred")
+}
+
+fn check_handler(handler: Node<'_>) -> Verdict {
+    let hides_another = handler.child(1).is_absent()
+        && handler.next_sibling().is_some_and(|next| next.kind() == Kind::ExceptClause);
+    refuse_if(hides_another, handler, "a bare `except` must be the last")
+}
