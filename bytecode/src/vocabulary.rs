@@ -1,0 +1,280 @@
+//! The words that conditions are made of. A .mbc stores them by name, so their order is free.
+
+use mbhmpi_python::Kind;
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumMessage, EnumString, IntoStaticStr, VariantArray};
+
+/// Declares an enum of words. The doc comments are the help that an editor shows.
+macro_rules! words {
+    ($(#[$meta:meta])* $name:ident { $($variants:tt)* }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        #[derive(Display, EnumMessage, EnumString, IntoStaticStr, VariantArray)]
+        #[serde(into = "&'static str", try_from = "&str")]
+        #[strum(serialize_all = "snake_case")]
+        pub enum $name { $($variants)* }
+    };
+}
+
+words! {
+    /// Code around the match that a condition can speak of.
+    Surrounding {
+        /// The matched code.
+        It,
+        /// The expression, statement or clause that holds the match.
+        Parent,
+        /// The statement that is or holds the match.
+        Statement,
+        /// The statement before that one in its block.
+        Previous,
+        /// The statement after that one in its block.
+        Next,
+        /// The innermost function around the match.
+        Function,
+    }
+}
+
+words! {
+    /// What follows `is`: a kind of code, or the part that it plays.
+    Class {
+        /// A plain name.
+        Name,
+        /// `a.b`
+        Attribute,
+        /// `f(…)`
+        Call,
+        /// `a[…]`
+        Subscript,
+        /// `a:b`, inside a subscript.
+        Slice,
+        /// An integer literal.
+        Int,
+        /// A float or imaginary literal.
+        Float,
+        /// An integer, float or imaginary literal.
+        Number,
+        /// A string literal that is no f-string.
+        Str,
+        /// A bytes literal.
+        Bytes,
+        /// An f-string.
+        Fstring,
+        /// `True` or `False`.
+        Bool,
+        /// `None`
+        None,
+        /// A number, a string, bytes, `True`, `False`, `None` or `...`.
+        Constant,
+        /// `[a, b]`
+        List,
+        /// `(a, b)`
+        Tuple,
+        /// `{a, b}`
+        Set,
+        /// `{a: b}`
+        Dict,
+        /// A comprehension or a generator expression.
+        Comprehension,
+        /// `lambda: …`
+        Lambda,
+        /// `a if c else b`
+        Conditional,
+        /// `a < b`, `a in b`, `a is b` and the like, chained or not.
+        Comparison,
+        /// `a + b`, `a & b` and the like.
+        Binary,
+        /// `a and b` or `a or b`.
+        Logical,
+        /// `not a`, `-a`, `+a` or `~a`.
+        Unary,
+        /// `await a`
+        Await,
+        /// `yield` or `yield from`.
+        Yield,
+        /// `k=v` among arguments.
+        Keyword,
+        /// `*a` or `**a`.
+        Starred,
+        /// `a = b`, with or without an annotation.
+        Assignment,
+        /// `a += b` and the like.
+        AugmentedAssignment,
+        /// A statement that is only an expression.
+        ExpressionStatement,
+        /// `return`
+        Return,
+        /// `raise`
+        Raise,
+        /// `assert`
+        Assert,
+        /// `import` or `from … import`.
+        Import,
+        /// `del`
+        Delete,
+        /// `pass`
+        Pass,
+        /// `break`
+        Break,
+        /// `continue`
+        Continue,
+        /// An `if` statement, or its `if` or `elif` clause.
+        If,
+        /// A `for` statement, or its first clause.
+        For,
+        /// A `while` statement, or its first clause.
+        While,
+        /// A `try` statement, or its first clause.
+        Try,
+        /// An `except` clause.
+        Except,
+        /// A `with` statement.
+        With,
+        /// A `match` statement.
+        Match,
+        /// A function definition.
+        Def,
+        /// A class definition.
+        Class,
+        /// Any expression.
+        Expression,
+        /// Any statement.
+        Statement,
+        /// A statement that holds other statements.
+        Compound,
+        /// An `async` function, loop or `with`.
+        Async,
+        /// A run of nothing, or a surrounding that is not there.
+        Empty,
+        /// Tested for truth: by `if`, `while`, `assert`, a conditional or a filter, through `and`, `or` and `not`.
+        Condition,
+        /// Passed to a call, by position or by keyword.
+        Argument,
+        /// The function of a call.
+        Callee,
+        /// The `a` of `a.b` or `a[b]`.
+        Receiver,
+        /// The value of a `return`.
+        Returned,
+        /// The value of an assignment.
+        Assigned,
+        /// First in its block or list.
+        First,
+        /// Last in its block or list.
+        Last,
+        /// Alone in its block or list.
+        Only,
+    }
+}
+
+words! {
+    /// A number to compare, as in `size($x) > 5`.
+    Measure {
+        /// How many expressions and statements it is made of.
+        Size,
+        /// How many members a run or a display has, or how many characters a string or a name.
+        Length,
+        /// The value of an integer literal.
+        Value,
+    }
+}
+
+words! {
+    /// A likeness of two subjects, as in `$a resembles $b`.
+    Relation {
+        /// Their spellings are close, or share a word.
+        Resembles,
+    }
+}
+
+words! {
+    /// The names that `$y in …` goes through.
+    Pool {
+        /// The parameters and assigned names of the enclosing function.
+        Locals,
+        /// The parameters of the enclosing function.
+        Parameters,
+    }
+}
+
+words! {
+    Comparison {
+        #[strum(serialize = "<")]
+        Less,
+        #[strum(serialize = "<=")]
+        AtMost,
+        #[strum(serialize = "==")]
+        Equal,
+        #[strum(serialize = ">=")]
+        AtLeast,
+        #[strum(serialize = ">")]
+        Greater,
+    }
+}
+
+impl Class {
+    /// The kinds of node in this class. `None` if the kind alone does not tell.
+    pub fn kinds(self) -> Option<&'static [Kind]> {
+        Some(match self {
+            Self::Name => &[Kind::Name],
+            Self::Attribute => &[Kind::Attribute],
+            Self::Call => &[Kind::Call],
+            Self::Subscript => &[Kind::Subscript],
+            Self::Slice => &[Kind::Slice],
+            Self::Int => &[Kind::Int],
+            Self::Float => &[Kind::Float],
+            Self::Number => &[Kind::Int, Kind::Float],
+            Self::Str => &[Kind::Str],
+            Self::Bytes => &[Kind::Bytes],
+            Self::Fstring => &[Kind::FString],
+            Self::Bool => &[Kind::Bool],
+            Self::None => &[Kind::None],
+            Self::Constant => &[
+                Kind::Int,
+                Kind::Float,
+                Kind::Str,
+                Kind::Bytes,
+                Kind::Bool,
+                Kind::None,
+                Kind::Ellipsis,
+            ],
+            Self::List => &[Kind::List],
+            Self::Tuple => &[Kind::Tuple],
+            Self::Set => &[Kind::Set],
+            Self::Dict => &[Kind::Dict],
+            Self::Comprehension => {
+                &[Kind::ListComp, Kind::SetComp, Kind::DictComp, Kind::Generator]
+            }
+            Self::Lambda => &[Kind::Lambda],
+            Self::Conditional => &[Kind::Conditional],
+            Self::Comparison => &[Kind::Compare, Kind::Chain],
+            Self::Binary => &[Kind::BinOp],
+            Self::Logical => &[Kind::BoolOp],
+            Self::Unary => &[Kind::UnaryOp],
+            Self::Await => &[Kind::Await],
+            Self::Yield => &[Kind::Yield, Kind::YieldFrom],
+            Self::Keyword => &[Kind::Keyword],
+            Self::Starred => &[Kind::Starred, Kind::DoubleStarred],
+            Self::Assignment => &[Kind::Assign, Kind::AnnAssign],
+            Self::AugmentedAssignment => &[Kind::AugAssign],
+            Self::ExpressionStatement => &[Kind::Expression],
+            Self::Return => &[Kind::Return],
+            Self::Raise => &[Kind::Raise],
+            Self::Assert => &[Kind::Assert],
+            Self::Import => &[Kind::Import, Kind::ImportFrom],
+            Self::Delete => &[Kind::Delete],
+            Self::Pass => &[Kind::Pass],
+            Self::Break => &[Kind::Break],
+            Self::Continue => &[Kind::Continue],
+            Self::If => &[Kind::If, Kind::IfClause],
+            Self::For => &[Kind::For, Kind::ForClause],
+            Self::While => &[Kind::While, Kind::WhileClause],
+            Self::Try => &[Kind::Try, Kind::TryClause],
+            Self::Except => &[Kind::ExceptClause],
+            Self::With => &[Kind::With],
+            Self::Match => &[Kind::Match],
+            Self::Def => &[Kind::Def],
+            Self::Class => &[Kind::Class],
+            _ => return None,
+        })
+    }
+}
