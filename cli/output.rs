@@ -13,6 +13,13 @@ use miette::{Diagnostic, Report, Result, miette};
 #[error("stdout is closed")]
 pub(crate) struct ClosedPipe;
 
+/// Chooses how errors look. Lines are never wrapped, so that a path in one can be copied whole.
+pub(crate) fn set_up() -> Result<()> {
+    Ok(miette::set_hook(Box::new(|_| {
+        Box::new(miette::MietteHandlerOpts::new().wrap_lines(false).build())
+    }))?)
+}
+
 /// Writes data to stdout, byte for byte.
 pub(crate) fn data(bytes: impl AsRef<[u8]>) -> Result<()> {
     write_flushed(io::stdout().lock(), bytes.as_ref())
