@@ -1,0 +1,76 @@
+//! The style: what goes before each token, by the phrase that holds it.
+
+use crate::concrete::{Node, Rule};
+
+pub(super) const INDENT: usize = 2;
+/// Field values line up after the longest field name and a space.
+const FIELD_WIDTH: usize = "example ".len();
+
+pub(super) struct Piece<'a> {
+    pub(super) gap: Gap,
+    pub(super) token: &'a Node<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Gap {
+    Spaces(usize),
+    /// A space, or a line break if what follows does not fit. What follows ends at the next gap
+    /// whose rank is not higher, so that a line breaks at its loosest joints first.
+    Joint {
+        rank: u8,
+    },
+    Line {
+        indent: usize,
+        blank: Blank,
+    },
+}
+
+/// Whether an empty line goes before a line.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Blank {
+    Never,
+    AsWritten,
+    Always,
+}
+
+/// The tokens of an item, which follows an item of the kind `previous`.
+pub(super) fn pieces<'a>(item: &'a Node<'a>, previous: Option<Rule>) -> Vec<Piece<'a>> {
+    let in_a_list = matches!(item.rule, Rule::import | Rule::set) && previous == Some(item.rule);
+    let blank = if in_a_list { Blank::AsWritten } else { Blank::Always };
+    let mut pieces = Vec::new();
+    add(item, Gap::Line { indent: 0, blank }, &mut pieces);
+    pieces
+}
+
+fn add<'a>(node: &'a Node<'a>, gap: Gap, pieces: &mut Vec<Piece<'a>>) {
+    let Some(first) = node.children.first() else {
+        return pieces.push(Piece { gap, token: node });
+    };
+    add(first, gap, pieces);
+    for pair in node.children.windows(2) {
+        add(&pair[1], gap_between(node.rule, &pair[0], &pair[1]), pieces);
+    }
+}
+
+fn gap_between(phrase: Rule, left: &Node, right: &Node) -> Gap {
+    use Rule as R;
+    let line = |indent, blank| Gap::Line { indent, blank };
+    match (phrase, left.rule, right.rule) {
+        (R::operator | R::rule_item, _, R::close_brace) => line(0, Blank::Never),
+        (R::operator | R::rule_item, R::open_brace, _) => line(INDENT, Blank::Never),
+        (R::operator | R::rule_item, _, _) if !right.children.is_empty() => {
+            line(INDENT, Blank::AsWritten)
+        }
+        (_, _, R::scale) => line(2 * INDENT, Blank::Never),
+        (R::doc | R::ask | R::weight | R::place | R::support, _, _)
+        | (_, R::kw_tags | R::kw_seen, _) => Gap::Spaces(FIELD_WIDTH - left.text.len()),
+        (_, R::open_paren | R::bang | R::tag_prefix, _)
+        | (_, _, R::close_paren | R::comma | R::colon)
+        | (R::measure, _, R::open_paren) => Gap::Spaces(0),
+        (_, _, R::kw_where | R::kw_at) => Gap::Joint { rank: 0 },
+        (_, _, R::arrow | R::kw_or) => Gap::Joint { rank: 1 },
+        (_, _, R::kw_and) | (_, R::comma, _) => Gap::Joint { rank: 2 },
+        (_, _, R::bar | R::ampersand | R::minus) => Gap::Joint { rank: 3 },
+        _ => Gap::Spaces(1),
+    }
+}
