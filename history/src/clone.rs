@@ -1,23 +1,21 @@
 //! A clone on this machine: plain or bare, whole, shallow or partial. It is only read.
 
-use std::path::Path;
-
 use crate::contents::{self, Project};
 use crate::git::{Address, Git, Graph, Objects};
 use crate::options::Observer;
+use crate::origin::Local;
 use crate::stream::Outlet;
 use crate::{HistoryError, Options, Tally, pull_request, selection};
 
 pub(crate) fn read(
-    path: &Path,
-    name: Option<&str>,
+    source: &Local,
     options: &Options,
     observer: Observer,
     outlet: &mut Outlet,
 ) -> Result<Tally, HistoryError> {
-    let git = Git::open(path)?;
-    let tip = git.resolve("HEAD")?.ok_or_else(|| HistoryError::NoCommits(path.to_owned()))?;
-    let project = project(&git, path, name)?;
+    let git = Git::open(&source.path)?;
+    let tip = git.resolve("HEAD")?.ok_or_else(|| HistoryError::NoCommits(source.path.clone()))?;
+    let project = project(&git, source);
     let mut objects = Objects::open(&git)?;
     let graph = Graph::read(&mut objects, tip)?;
     let mut tally = Tally::default();
@@ -28,18 +26,11 @@ pub(crate) fn read(
 }
 
 /// Pull request numbers belong to the project that a fork came from, so `upstream` goes first.
-fn project(git: &Git, path: &Path, name: Option<&str>) -> Result<Project, HistoryError> {
+fn project(git: &Git, source: &Local) -> Project {
     let remote = ["remote.upstream.url", "remote.origin.url"]
         .into_iter()
         .find_map(|key| Address::parse(&git.run(&["config", "--get", key]).ok()?));
-    let name = match (name, &remote) {
-        (Some(name), _) => name.to_owned(),
-        (None, Some(remote)) => remote.path.clone(),
-        (None, None) => {
-            let path = path.canonicalize().map_err(HistoryError::file(path))?;
-            let folder = path.iter().rfind(|&part| part != ".git").unwrap_or_default();
-            folder.to_string_lossy().trim_end_matches(".git").to_owned()
-        }
-    };
-    Ok(Project { name, home_page: remote.map(|remote| remote.home_page) })
+    let (remote_name, home_page) = remote.map(|remote| (remote.path, remote.home_page)).unzip();
+    let name = source.given_name.clone().or(remote_name);
+    Project { name: name.unwrap_or_else(|| source.own_name.clone()), home_page }
 }

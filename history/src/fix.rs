@@ -1,6 +1,7 @@
 //! What a history yields.
 
 use jiff::Timestamp;
+use serde::Serialize;
 
 /// One change that repaired something.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,7 +38,8 @@ pub enum Reference {
 }
 
 /// How plainly a change says that it is a fix.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Certainty {
     /// It may as well be a chore or a feature: "fix warning", "closes #12".
     Doubtful,

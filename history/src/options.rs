@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use globset::GlobSet;
 use jiff::Timestamp;
-use regex::Regex;
+use regex::{Regex, RegexBuilder};
 
 /// How to read a source. It has no `Debug`, so that the token cannot reach a log.
 #[derive(Clone, Default)]
@@ -30,6 +30,11 @@ pub struct Options {
 }
 
 impl Options {
+    /// A value for `fix_pattern`. It ignores case, and `^` and `$` match at every line.
+    pub fn pattern(text: &str) -> Result<Regex, regex::Error> {
+        RegexBuilder::new(text).case_insensitive(true).multi_line(true).build()
+    }
+
     pub(crate) fn covers(&self, date: Timestamp) -> bool {
         self.since.is_none_or(|since| since <= date) && self.until.is_none_or(|until| date <= until)
     }

@@ -1,5 +1,6 @@
 //! What a SOURCE argument names.
 
+use std::collections::HashMap;
 use std::ffi::OsStr;
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -14,23 +15,70 @@ pub struct Origin(Place);
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum Place {
     GitHub { host: Option<String>, name: String },
-    Local { path: PathBuf, name: Option<String> },
+    Local(Local),
+}
+
+/// A clone or a file of pairs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Local {
+    pub(crate) path: PathBuf,
+    pub(crate) given_name: Option<String>,
+    /// The end of the path, for when neither the user nor a remote gives a name.
+    pub(crate) own_name: String,
+}
+
+impl Local {
+    fn origin(path: &Path, given_name: Option<&str>) -> Origin {
+        let (given_name, own_name) = (given_name.map(str::to_owned), last_names(path, 1));
+        Origin(Place::Local(Self { path: path.to_owned(), given_name, own_name }))
+    }
+}
+
+fn last_names(path: &Path, count: usize) -> String {
+    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let names: Vec<_> =
+        path.iter().map(OsStr::to_string_lossy).filter(|name| name != ".git").collect();
+    names[names.len().saturating_sub(count)..].join("/").trim_end_matches(".git").to_owned()
 }
 
 impl Origin {
+    /// Parses each argument. A repeated one is read once, and namesakes are told apart by the
+    /// directories that they are in.
+    pub fn parse_all(arguments: &[impl AsRef<OsStr>]) -> Result<Vec<Self>, HistoryError> {
+        let mut origins = Vec::new();
+        let mut uses = HashMap::<String, usize>::new();
+        for argument in arguments {
+            let origin = Self::parse(argument)?;
+            if !origins.contains(&origin) {
+                if let Place::Local(local) = &origin.0 {
+                    *uses.entry(local.own_name.clone()).or_default() += 1;
+                }
+                origins.push(origin);
+            }
+        }
+        for origin in &mut origins {
+            if let Place::Local(local) = &mut origin.0
+                && uses[&local.own_name] > 1
+            {
+                local.own_name = last_names(&local.path, 2);
+            }
+        }
+        Ok(origins)
+    }
+
     /// Reads `owner/repo`, a GitHub URL, the path of a clone or of a file of pairs, or `NAME=PATH`,
     /// which also says what to call it. A path that exists wins over every other reading.
     pub fn parse(argument: impl AsRef<OsStr>) -> Result<Self, HistoryError> {
         let path = Path::new(argument.as_ref());
         if path.exists() {
-            return Ok(Self(Place::Local { path: path.to_owned(), name: None }));
+            return Ok(Local::origin(path, None));
         }
         let text = path.to_string_lossy();
         if let Some((name, path)) = text.split_once('=')
             && !name.is_empty()
             && Path::new(path).exists()
         {
-            return Ok(Self(Place::Local { path: path.into(), name: Some(name.to_owned()) }));
+            return Ok(Local::origin(Path::new(path), Some(name)));
         }
         let (host, name) = match Address::parse(&text) {
             // A browser's address may go on, as in /owner/repo/pulls.
@@ -60,10 +108,10 @@ impl Origin {
                 Place::GitHub { host, name } => {
                     github::read(host.as_deref(), name, options, observer, outlet)
                 }
-                Place::Local { path, name } if path.is_dir() => {
-                    clone::read(path, name.as_deref(), options, observer, outlet)
+                Place::Local(local) if local.path.is_dir() => {
+                    clone::read(local, options, observer, outlet)
                 }
-                Place::Local { path, name } => pairs::read(path, name.as_deref(), options, outlet),
+                Place::Local(local) => pairs::read(local, options, outlet),
             },
             consume,
         )
@@ -73,10 +121,10 @@ impl Origin {
 impl fmt::Display for Origin {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0 {
-            Place::GitHub { name, .. } | Place::Local { name: Some(name), .. } => {
+            Place::GitHub { name, .. } | Place::Local(Local { given_name: Some(name), .. }) => {
                 name.fmt(formatter)
             }
-            Place::Local { path, name: None } => path.display().fmt(formatter),
+            Place::Local(local) => local.path.display().fmt(formatter),
         }
     }
 }

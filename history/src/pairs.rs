@@ -2,13 +2,13 @@
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
-use std::path::Path;
 
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use serde_json::{Map, Value};
 
+use crate::origin::Local;
 use crate::product::MAX_FILE_BYTES;
 use crate::stream::Outlet;
 use crate::{Certainty, FilePair, Fix, HistoryError, Options, Reference, Skip, Tally};
@@ -16,12 +16,11 @@ use crate::{Certainty, FilePair, Fix, HistoryError, Options, Reference, Skip, Ta
 const MAX_LINE_BYTES: usize = 32 << 20;
 
 pub(crate) fn read(
-    path: &Path,
-    name: Option<&str>,
+    source: &Local,
     options: &Options,
     outlet: &mut Outlet,
 ) -> Result<Tally, HistoryError> {
-    let file_name = path.file_name().unwrap_or_default().to_string_lossy();
+    let (path, name) = (&source.path, source.given_name.as_ref().unwrap_or(&source.own_name));
     let mut reader = BufReader::new(File::open(path).map_err(HistoryError::file(path))?);
     let mut tally = Tally::default();
     let mut buffer = Vec::new();
@@ -41,7 +40,7 @@ pub(crate) fn read(
         if json.is_empty() {
             continue;
         }
-        let fix = parse(json, name.unwrap_or(&file_name), line).map_err(bad)?;
+        let fix = parse(json, name, line).map_err(bad)?;
         let file = &fix.files[0];
         if fix.date.is_some_and(|date| !options.covers(date)) {
             tally.skip(Skip::OutsideDates);

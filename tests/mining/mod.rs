@@ -1,1 +1,18 @@
 //! Learning rules from history.
+
+mod clones;
+mod github;
+mod pairs;
+mod project;
+mod selection;
+mod server;
+
+use serde_json::Value;
+
+use crate::sandbox::Outcome;
+
+/// One field of each fix that `fixes --json` printed.
+fn column(outcome: &Outcome, field: &str) -> Vec<String> {
+    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    outcome.json_lines().iter().map(|fix| text(&fix[field])).collect()
+}

@@ -1,0 +1,154 @@
+//! The arguments and settings that say where fixes come from, shared by `mine` and `eval`.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use globset::{Glob, GlobSet};
+use indicatif::{HumanDuration, ProgressBar};
+use jiff::Timestamp;
+use jiff::civil::{Date, Time};
+use jiff::tz::TimeZone;
+use mbhmpi_history::{Fix, HistoryError, Options, Origin, Progress, Tally};
+use miette::{MietteDiagnostic, Report, Result, bail, miette};
+use serde::Deserialize;
+
+use crate::output::{self, inert};
+use crate::settings;
+
+const FINDING: &str = "Finding fixes";
+const GITHUB: &str = "GitHub (a token is read from GITHUB_TOKEN or GH_TOKEN)";
+
+#[derive(clap::Args)]
+pub(crate) struct Sources {
+    /// owner/repo, a GitHub URL, a local clone, or a .jsonl of {"buggy": …, "fixed": …} pairs.
+    /// NAME=PATH also says what to call a local one
+    #[arg(required = true, value_name = "SOURCE", value_hint = clap::ValueHint::AnyPath)]
+    sources: Vec<OsString>,
+
+    /// Only fixes that landed on this day (2024-03-31, in UTC) or later
+    #[arg(long, value_name = "DATE", help_heading = FINDING)]
+    #[arg(value_parser = |text: &str| instant(text, Time::MIN))]
+    since: Option<Timestamp>,
+
+    /// Only fixes that landed on this day or earlier
+    #[arg(long, value_name = "DATE", help_heading = FINDING)]
+    #[arg(value_parser = |text: &str| instant(text, Time::MAX))]
+    until: Option<Timestamp>,
+
+    #[command(flatten, next_help_heading = FINDING)]
+    habits: Habits,
+
+    /// The REST API. For GitHub Enterprise, it ends in /api/v3
+    #[arg(long, value_name = "URL", help_heading = GITHUB)]
+    #[arg(env = "GITHUB_API_URL", hide_env_values = true)]
+    api_url: Option<String>,
+
+    /// Where to keep what was fetched [default: mbhmpi in the user's cache directory]
+    #[arg(long, value_name = "DIR", env = "MBHMPI_CACHE_DIR", help_heading = GITHUB)]
+    cache_dir: Option<PathBuf>,
+
+    /// Stop, to resume later, if a rate limit asks for a longer pause
+    #[arg(long, value_name = "SECONDS", default_value_t = 300, help_heading = GITHUB)]
+    max_wait: u64,
+}
+
+// A project's own way of marking fixes: flags, or the same keys in `[tool.mbhmpi.mine]`.
+#[derive(clap::Args, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+struct Habits {
+    /// A fix is a change whose title or body has this regex, in place of the usual words
+    #[arg(long, value_name = "REGEX")]
+    fix_pattern: Option<String>,
+
+    /// A pull request with this label is a fix, in place of the usual labels; may be repeated
+    #[arg(long = "fix-label", value_name = "LABEL")]
+    fix_labels: Vec<String>,
+
+    /// Leave out these paths, besides tests and docs; may be repeated
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<String>,
+}
+
+#[derive(Default, Deserialize)]
+struct Settings {
+    #[serde(default)]
+    mine: Habits,
+}
+
+impl Sources {
+    /// Gives the fixes of every source to `consume`, and returns each source's name and tally.
+    pub(crate) fn read(&self, mut consume: impl FnMut(Vec<Fix>)) -> Result<Vec<(String, Tally)>> {
+        let options = self.options()?;
+        let origins = Origin::parse_all(&self.sources).map_err(explain)?;
+        let read = |origin: &Origin| {
+            let (name, bar) = (origin.to_string(), output::progress(0));
+            let tally = origin.read(&options, &|step| show(&bar, &name, step), &mut consume);
+            bar.finish_and_clear();
+            Ok((name, tally.map_err(explain)?))
+        };
+        origins.iter().map(read).collect()
+    }
+
+    fn options(&self) -> Result<Options> {
+        if self.since.zip(self.until).is_some_and(|(since, until)| since > until) {
+            bail!("--since is later than --until");
+        }
+        let (flags, saved) = (&self.habits, settings::section::<Settings>(Path::new(""))?.mine);
+        let pattern = flags.fix_pattern.as_ref().or(saved.fix_pattern.as_ref());
+        let pattern = pattern.map(|text| Options::pattern(text));
+        let labels =
+            if flags.fix_labels.is_empty() { &saved.fix_labels } else { &flags.fix_labels };
+        let globs = flags.exclude.iter().chain(&saved.exclude);
+        let globs = globs.map(|glob| Glob::new(glob.trim_end_matches('/')));
+        let exclude = globs.collect::<Result<Vec<_>, _>>().and_then(GlobSet::new);
+        let refuse = |name: &str, error: String| miette!("bad {name}: {}", inert(&error));
+        let variable = |name| Some(std::env::var(name).ok()?.trim().to_owned());
+        let mut tokens = ["GITHUB_TOKEN", "GH_TOKEN"].into_iter().filter_map(variable);
+        Ok(Options {
+            since: self.since,
+            until: self.until,
+            fix_pattern: pattern.transpose().map_err(|e| refuse("fix-pattern", e.to_string()))?,
+            fix_labels: labels.clone(),
+            exclude: exclude.map_err(|e| refuse("exclude", e.to_string()))?,
+            api_url: self.api_url.clone().filter(|url| !url.is_empty()),
+            token: tokens.find(|token| !token.is_empty()),
+            cache_dir: self.cache_dir.clone(),
+            max_wait: Duration::from_secs(self.max_wait),
+        })
+    }
+}
+
+/// A full timestamp, or a day at the given time.
+fn instant(text: &str, time: Time) -> Result<Timestamp, String> {
+    let on_day = |day: Date| TimeZone::UTC.to_timestamp(day.to_datetime(time));
+    let parsed = text.parse().or_else(|_| text.parse().and_then(on_day));
+    parsed.map_err(|_| "expected a day such as 2024-03-31, or 2024-03-31T12:00:00Z".to_owned())
+}
+
+fn show(bar: &ProgressBar, source: &str, step: Progress) {
+    let say = |text: &str| bar.set_message(inert(&format!("{source}: {text}")).into_owned());
+    // A pause goes to logs too, where there is no bar and it would look like a hang.
+    let announce = |text: &str| bar.suspend(|| output::note(inert(&format!("{source}: {text}"))));
+    match step {
+        Progress::Listing { known } => say(&format!("listing pull requests ({known} merged)")),
+        Progress::Fetching(what) => say(&format!("fetching {what}")),
+        Progress::Queued => announce("waiting for another run that uses the same cache"),
+        Progress::Waiting { pause, reason } => {
+            let pause = HumanDuration(pause.max(Duration::from_secs(1)));
+            announce(&format!("{reason}; trying again in {pause}"));
+        }
+        Progress::Reading { done: 0, total } => {
+            bar.reset();
+            bar.set_length(total as u64);
+            say("reading fixes");
+        }
+        Progress::Reading { done, .. } => bar.set_position(done as u64),
+    }
+}
+
+fn explain(error: HistoryError) -> Report {
+    let mut diagnostic = MietteDiagnostic::new(inert(&error.to_string()));
+    diagnostic.help = error.advice().map(|advice| inert(&advice).into_owned());
+    diagnostic.into()
+}
