@@ -1,5 +1,7 @@
 //! Writing and keeping rules.
 
+pub(crate) mod diagnostics;
+
 use crate::exit::Exit;
 
 #[derive(clap::Subcommand)]

@@ -1,0 +1,113 @@
+//! Set expressions to sorted lists of operators. A set means what it means in its own file.
+
+use mbhmpi_grammar::syntax::{Members, Word};
+
+use super::Reporter;
+use super::scope::{Meaning, Scope};
+
+/// How many operators the operands of all sets and `apply`s may stand for, together. A few
+/// megabytes of `any.*` would otherwise stand for more than any memory holds.
+const MAX_MENTIONS: usize = 20_000_000;
+
+pub(super) struct Sets<'a> {
+    scope: &'a Scope<'a>,
+    /// `None` until a set is evaluated.
+    members: Vec<Option<Vec<u32>>>,
+    mentions: usize,
+}
+
+impl<'a> Sets<'a> {
+    /// Evaluates each set after those that it mentions. The stack is explicit, because a chain of
+    /// sets may be as long as the file.
+    pub(super) fn evaluate(scope: &'a Scope<'a>, reporter: &mut Reporter) -> Self {
+        let count = scope.sets.len();
+        let mut sets = Self { scope, members: vec![None; count], mentions: 0 };
+        let mut is_begun = vec![false; count];
+        let mut pending: Vec<_> = (0..count).rev().map(|set| (set, false)).collect();
+        while let Some((set, is_ready)) = pending.pop() {
+            let (unit, definition) = scope.sets[set];
+            if is_ready {
+                reporter.enter(unit);
+                sets.members[set] = Some(sets.operators(&definition.members, reporter));
+            } else if !std::mem::replace(&mut is_begun[set], true) {
+                pending.push((set, true));
+                for name in names(&definition.members) {
+                    if let Some(Meaning::Set(inner)) = scope.meaning(&name.text, unit) {
+                        pending.push((inner, false));
+                    }
+                }
+            }
+        }
+        sets
+    }
+
+    pub(super) fn into_members(self) -> Vec<Vec<u32>> {
+        self.members.into_iter().map(Option::unwrap_or_default).collect()
+    }
+
+    pub(super) fn operators(&mut self, members: &Members, reporter: &mut Reporter) -> Vec<u32> {
+        if self.mentions > MAX_MENTIONS {
+            return Vec::new();
+        }
+        let (word, operators) = match members {
+            Members::Name(name) => (name, self.named(name, reporter)),
+            Members::Tag(tag) => (tag, self.scope.tagged(tag, reporter)),
+            Members::Keyword(keyword) => (keyword, self.scope.of_keyword(keyword, reporter)),
+            Members::Union(parts) => return self.union(parts, reporter),
+            Members::Intersection(parts) => {
+                let mut common = self.operators(&parts[0], reporter);
+                for part in &parts[1..] {
+                    let other = self.operators(part, reporter);
+                    common.retain(|operator| other.binary_search(operator).is_ok());
+                }
+                return common;
+            }
+            Members::Difference(parts) => {
+                let mut kept = self.operators(&parts[0], reporter);
+                let removed = self.union(&parts[1..], reporter);
+                kept.retain(|operator| removed.binary_search(operator).is_err());
+                return kept;
+            }
+        };
+        self.mentions += operators.len();
+        if self.mentions > MAX_MENTIONS {
+            let message =
+                format!("a pack's sets may mention at most {MAX_MENTIONS} operators in all");
+            reporter.error(&word.span, message, None);
+        }
+        operators
+    }
+
+    fn union(&mut self, parts: &[Members], reporter: &mut Reporter) -> Vec<u32> {
+        let mut all: Vec<_> =
+            parts.iter().flat_map(|part| self.operators(part, reporter)).collect();
+        all.sort();
+        all.dedup();
+        all
+    }
+
+    fn named(&self, name: &Word, reporter: &mut Reporter) -> Vec<u32> {
+        match self.scope.meaning(&name.text, reporter.unit()) {
+            Some(Meaning::Operator(operator)) => return vec![operator],
+            Some(Meaning::Set(set)) if let Some(members) = &self.members[set] => {
+                return members.clone();
+            }
+            Some(Meaning::Set(_)) => {
+                let message = format!("the set `{}` is defined in terms of itself", name.text);
+                reporter.error(&name.span, message, None);
+            }
+            None => self.scope.report_unknown(name, reporter),
+        }
+        Vec::new()
+    }
+}
+
+fn names(members: &Members) -> Vec<&Word> {
+    match members {
+        Members::Name(name) => vec![name],
+        Members::Tag(_) | Members::Keyword(_) => Vec::new(),
+        Members::Union(parts) | Members::Intersection(parts) | Members::Difference(parts) => {
+            parts.iter().flat_map(names).collect()
+        }
+    }
+}
