@@ -44,7 +44,7 @@ pub(crate) struct Sources {
     #[arg(env = "GITHUB_API_URL", hide_env_values = true)]
     api_url: Option<String>,
 
-    /// Where to keep what was fetched [default: mbhmpi in the user's cache directory]
+    /// Where to keep what was fetched [default: ~/.cache/mbhmpi]
     #[arg(long, value_name = "DIR", env = "MBHMPI_CACHE_DIR", help_heading = GITHUB)]
     cache_dir: Option<PathBuf>,
 

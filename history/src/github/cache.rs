@@ -69,11 +69,10 @@ impl Cache {
         repository: &Repository,
         observer: Observer,
     ) -> Result<Self, HistoryError> {
-        let usual = || dirs::cache_dir().unwrap_or_else(|| ".mbhmpi".into()).join("mbhmpi");
         // The id tells a repository from an earlier one of the same name.
         let name = format!("{}+{}+{}", api.authority(), repository.full_name, repository.id);
         let name = name.replace(|c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c), "+");
-        let folder = options.cache_dir.clone().unwrap_or_else(usual).join(name);
+        let folder = options.cache_dir.clone().unwrap_or_else(usual_folder).join(name);
         let mut builder = DirBuilder::new();
         // It may hold private code.
         #[cfg(unix)]
@@ -139,6 +138,12 @@ impl Cache {
         let line = serde_json::to_string(value).expect("records are plain data") + "\n";
         self.journal.write_all(line.as_bytes()).map_err(HistoryError::file(&self.path))
     }
+}
+
+fn usual_folder() -> PathBuf {
+    let chosen = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from);
+    let at_home = || std::env::home_dir().unwrap_or_default().join(".cache");
+    chosen.filter(|path| path.is_absolute()).unwrap_or_else(at_home).join("mbhmpi")
 }
 
 /// The locked journal and its whole lines. A last line that was cut short is removed.
