@@ -70,6 +70,22 @@ impl Source {
         Ok(Self { tree, encoding, legacy })
     }
 
+    /// The file that holds `text`, in the encoding that the text's own coding line names.
+    pub fn from_text(text: String) -> Result<Self, SourceError> {
+        let encoding = Encoding::declared_by(text.as_bytes())
+            .map_err(|error| SourceError::new(error, &text))?;
+        let Some(bytes) = encoding.encode(&text) else {
+            let lacks =
+                |&(_, c): &(usize, char)| encoding.encode(c.encode_utf8(&mut [0; 4])).is_none();
+            let offset = text.char_indices().find(lacks).map_or(0, |(offset, _)| offset);
+            return Err(SourceError::new(
+                SyntaxError::new(format!("{} has no such character", encoding.name()), offset),
+                &text,
+            ));
+        };
+        Self::decode(bytes.into_owned())
+    }
+
     pub fn bytes(&self) -> &[u8] {
         self.legacy.as_ref().map_or(self.text().as_bytes(), |(bytes, _)| bytes)
     }
