@@ -1,0 +1,240 @@
+//! Evaluates `where` and `when` for one match.
+
+mod classes;
+mod imports;
+mod measures;
+
+use std::cell::Cell;
+use std::ops::ControlFlow;
+use std::rc::Rc;
+
+use mbhmpi_bytecode::{Condition, Pool, Subject, Surrounding, Test};
+use mbhmpi_python::{Binding, Bindings, Kind, Node, Site, parameters};
+
+pub(crate) use self::imports::Imports;
+use crate::file::File;
+use crate::vm::is_anchor;
+
+/// How many names the conditions of one match may try. Each further pool multiplies them.
+const CHOICE_BUDGET: usize = 10_000;
+
+/// Searches for what a condition spells out. The VM and the interpreter each have their way.
+pub(crate) trait Searcher<'a> {
+    fn regex_matches(&self, regex: &str, text: &str) -> bool;
+
+    /// Whether `pattern` matches at one of `nodes`, in agreement with `bindings`.
+    fn pattern_matches(
+        &self,
+        pattern: &str,
+        nodes: &mut dyn Iterator<Item = Node<'a>>,
+        bindings: &mut Bindings<'a>,
+    ) -> bool;
+}
+
+/// A match, as conditions see it.
+pub(crate) struct Scene<'s, 'a> {
+    pub(crate) file: &'s File<'a>,
+    pub(crate) site: &'s Site<'a>,
+    searcher: &'s dyn Searcher<'a>,
+    choices: Cell<usize>,
+}
+
+type OnSolution<'k, 'a> = &'k mut dyn FnMut(&mut Bindings<'a>) -> ControlFlow<()>;
+
+impl<'s, 'a> Scene<'s, 'a> {
+    pub(crate) fn new(
+        file: &'s File<'a>,
+        site: &'s Site<'a>,
+        searcher: &'s dyn Searcher<'a>,
+    ) -> Self {
+        Self { file, site, searcher, choices: Cell::new(0) }
+    }
+
+    /// Whether some names went untried.
+    pub(crate) fn gave_up(&self) -> bool {
+        self.choices.get() > CHOICE_BUDGET
+    }
+
+    pub(crate) fn holds(&self, condition: &'a Condition, bindings: &mut Bindings<'a>) -> bool {
+        self.solve(condition, bindings, &mut |_| ControlFlow::Break(())).is_break()
+    }
+
+    /// Calls `then` for each way to bind the condition's open holes so that it holds.
+    pub(crate) fn solve(
+        &self,
+        condition: &'a Condition,
+        bindings: &mut Bindings<'a>,
+        then: OnSolution<'_, 'a>,
+    ) -> ControlFlow<()> {
+        let holds = match condition {
+            Condition::All(parts) => return self.solve_all(parts, bindings, then),
+            Condition::Any(parts) if parts.iter().any(|part| has_open_hole(part, bindings)) => {
+                return parts.iter().try_for_each(|part| {
+                    self.choose()
+                        .map_or(ControlFlow::Continue(()), |()| self.solve(part, bindings, then))
+                });
+            }
+            Condition::Any(parts) => parts.iter().any(|part| self.holds(part, bindings)),
+            Condition::Not(part) => !self.holds(part, bindings),
+            Condition::Imported(name) => self.file.imports().has(name, self.site.first()),
+            Condition::Test(Subject::Hole(hole), test) if bindings.get(hole).is_none() => {
+                return self
+                    .choices_for(test)
+                    .into_iter()
+                    .map_while(|name| self.choose().map(|()| name))
+                    .try_for_each(|name| {
+                        let mark = bindings.mark();
+                        let flow = if bindings.bind(hole, name) {
+                            then(bindings)
+                        } else {
+                            ControlFlow::Continue(())
+                        };
+                        bindings.undo_to(mark);
+                        flow
+                    });
+            }
+            Condition::Test(subject, test) => {
+                self.passes(&self.resolve(subject, bindings), test, bindings)
+            }
+        };
+        if holds { then(bindings) } else { ControlFlow::Continue(()) }
+    }
+
+    fn solve_all(
+        &self,
+        parts: &'a [Condition],
+        bindings: &mut Bindings<'a>,
+        then: OnSolution<'_, 'a>,
+    ) -> ControlFlow<()> {
+        for (index, part) in parts.iter().enumerate() {
+            if has_open_hole(part, bindings) {
+                return self.solve(part, bindings, &mut |bindings| {
+                    self.solve_all(&parts[index + 1..], bindings, then)
+                });
+            }
+            if !self.holds(part, bindings) {
+                return ControlFlow::Continue(());
+            }
+        }
+        then(bindings)
+    }
+
+    /// Spends one choice, if any is left.
+    fn choose(&self) -> Option<()> {
+        self.choices.set(self.choices.get() + 1);
+        (!self.gave_up()).then_some(())
+    }
+
+    fn choices_for(&self, test: &Test) -> Vec<Binding<'a>> {
+        match test {
+            Test::In(pool) => self.pool(*pool).iter().copied().map(Binding::Node).collect(),
+            Test::Names(names) => names
+                .iter()
+                .filter_map(|name| self.file.imports().spelling_of(name, self.site.first()))
+                .map(Binding::Name)
+                .collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    fn pool(&self, pool: Pool) -> Rc<[Node<'a>]> {
+        let Some(function) = self.site.first().function() else { return Rc::new([]) };
+        match pool {
+            Pool::Locals => self.file.locals(function),
+            Pool::Parameters => parameters(function).collect(),
+        }
+    }
+
+    /// A surrounding that is not there is an empty run.
+    fn resolve(&self, subject: &Subject, bindings: &Bindings<'a>) -> Binding<'a> {
+        let Site { parent, slots } = self.site.clone();
+        let (first, last) = (self.site.first(), self.site.nodes().next_back().unwrap_or(parent));
+        let node = match subject {
+            Subject::Hole(name) => {
+                return bindings.get(name).cloned().unwrap_or(Binding::Run(parent, 0..0));
+            }
+            Subject::Surrounding(Surrounding::It) if self.site.is_link() => Some(parent),
+            Subject::Surrounding(Surrounding::It) if slots.len() > 1 => {
+                return Binding::Run(parent, slots);
+            }
+            Subject::Surrounding(Surrounding::It) => Some(first),
+            Subject::Surrounding(Surrounding::Parent) => {
+                parent.ancestors().find(|node| !node.kind().is_list())
+            }
+            Subject::Surrounding(Surrounding::Statement) => first.statement(),
+            Subject::Surrounding(Surrounding::Previous) => {
+                first.statement().and_then(Node::previous_sibling)
+            }
+            Subject::Surrounding(Surrounding::Next) => {
+                last.statement().and_then(Node::next_sibling)
+            }
+            Subject::Surrounding(Surrounding::Function) => first.function(),
+        };
+        node.map_or(Binding::Run(parent, 0..0), Binding::Node)
+    }
+
+    fn passes(&self, subject: &Binding<'a>, test: &Test, bindings: &mut Bindings<'a>) -> bool {
+        // A target is no value, but a pattern that asks about it by name should still match it.
+        let own = || {
+            subject
+                .nodes()
+                .flat_map(|node| [node, node.unwrapped()])
+                .chain(subject.nodes().filter_map(first_clause))
+        };
+        match test {
+            Test::Is(classes) => classes.iter().any(|&class| classes::is_in(subject, class)),
+            Test::Search(regex) => self.searcher.regex_matches(regex, subject.text()),
+            Test::Has(pattern) => {
+                let below = subject
+                    .nodes()
+                    .flat_map(|node| node.descendants().skip(1))
+                    .filter(|&node| is_anchor(node));
+                self.searcher.pattern_matches(pattern, &mut subject.nodes().chain(below), bindings)
+            }
+            Test::Matches(pattern) => self.searcher.pattern_matches(pattern, &mut own(), bindings),
+            Test::Equals(other) => subject.is_same(&self.resolve(other, bindings)),
+            Test::Related(relation, other) => {
+                measures::are_related(subject, *relation, &self.resolve(other, bindings))
+            }
+            Test::Measured(measure, comparison, number) => measures::measure(subject, *measure)
+                .is_some_and(|found| measures::compare(found, *comparison, *number)),
+            Test::In(pool) => {
+                self.pool(*pool).iter().any(|&name| subject.is_same(&Binding::Node(name)))
+            }
+            Test::Names(names) => self.spelling(subject).is_some_and(|spelling| {
+                names
+                    .iter()
+                    .any(|name| self.file.imports().means(&spelling, name, self.site.first()))
+            }),
+        }
+    }
+
+    /// The subject as a dotted name, unless it begins with a local variable.
+    fn spelling(&self, subject: &Binding<'a>) -> Option<String> {
+        let spelling = match subject {
+            Binding::Node(node) => imports::dotted(node.unwrapped())?,
+            Binding::Name(name) => name.clone(),
+            Binding::Run(..) => return None,
+        };
+        let head = spelling.split('.').next()?;
+        self.pool(Pool::Locals).iter().all(|local| local.label() != head).then_some(spelling)
+    }
+}
+
+/// Lets ``statement matches `if $c:` `` see the clause line that a statement begins with.
+fn first_clause(statement: Node<'_>) -> Option<Node<'_>> {
+    matches!(statement.kind(), Kind::If | Kind::For | Kind::While | Kind::Try)
+        .then(|| statement.child(0))
+}
+
+fn has_open_hole(condition: &Condition, bindings: &Bindings<'_>) -> bool {
+    match condition {
+        Condition::All(parts) | Condition::Any(parts) => {
+            parts.iter().any(|part| has_open_hole(part, bindings))
+        }
+        Condition::Test(Subject::Hole(hole), Test::In(_) | Test::Names(_)) => {
+            bindings.get(hole).is_none()
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,155 @@
+//! From matches to mutants: ranked, one for each result, and known to compile.
+
+use std::ops::Range;
+
+use mbhmpi_bytecode::Operator;
+use mbhmpi_python::{Change, Edit, Keyword, Kind, Node, NodeId, Position, Rewriter, Source};
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Serialize;
+
+use crate::ids::Ids;
+use crate::{Match, Matcher, Origin};
+
+/// One mutation of one file. It serialises to a line of `mutants --json`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Mutant {
+    pub id: String,
+    pub file: String,
+    pub line: usize,
+    pub column: usize,
+    /// Offsets into [`Source::bytes`].
+    pub start: usize,
+    pub end: usize,
+    pub original: String,
+    pub replacement: String,
+    pub operator: String,
+    pub rule: String,
+    pub keyword: Keyword,
+    pub weight: f64,
+    /// The same range in [`Source::text`].
+    #[serde(skip)]
+    pub range: Range<usize>,
+    /// The first node that the pattern matched.
+    #[serde(skip)]
+    pub node: NodeId,
+    /// The node whose children differ, and which of them: none where code is only added.
+    #[serde(skip)]
+    pub changed: (NodeId, Range<usize>),
+    /// The structural hash of the mutated file.
+    #[serde(skip)]
+    pub result: u64,
+    #[serde(skip)]
+    pub origin: Origin,
+}
+
+/// A file's mutants, in order of position.
+#[derive(Clone, Debug, Default)]
+pub struct Listing {
+    pub mutants: Vec<Mutant>,
+    /// Where a pattern had more ways to match than were tried.
+    pub crowded: Vec<Position>,
+}
+
+impl Matcher {
+    /// The mutants of the file `name`. A limit keeps that many of highest weight in each outermost
+    /// function, and as many in all the code outside functions.
+    pub fn mutants(
+        &self,
+        name: &str,
+        source: &Source,
+        limit_per_function: Option<usize>,
+    ) -> Listing {
+        let (tree, mut matches) = (source.tree(), Vec::new());
+        let crowded = self.matches(tree, |found| matches.push(found));
+        Listing {
+            mutants: self.mutants_of(matches, name, source, limit_per_function),
+            crowded: crowded
+                .into_iter()
+                .map(|node| tree.position(tree.node(node).range().start))
+                .collect(),
+        }
+    }
+
+    /// The operator that made one of this matcher's mutants.
+    pub fn operator(&self, mutant: &Mutant) -> &Operator {
+        self.operator_of(mutant.origin)
+    }
+
+    pub(crate) fn mutants_of(
+        &self,
+        mut matches: Vec<Match<'_>>,
+        name: &str,
+        source: &Source,
+        limit: Option<usize>,
+    ) -> Vec<Mutant> {
+        // Ranking comes first, so that the dear steps are never taken for what the limit drops.
+        let rank = |found: &Match<'_>| {
+            (&self.operator_of(found.origin).name, found.site.first().id(), found.origin)
+        };
+        matches.sort_by(|a, b| b.weight.total_cmp(&a.weight).then_with(|| rank(a).cmp(&rank(b))));
+        let (rewriter, mut ids) = (Rewriter::new(source.tree()), Ids::new(name));
+        let (mut results, mut counts) = (FxHashSet::default(), FxHashMap::<_, usize>::default());
+        let mut mutants: Vec<_> = matches
+            .iter()
+            .filter_map(|found| {
+                let count = counts
+                    .entry(limit.and_then(|_| outermost_function(found.site.first())))
+                    .or_default();
+                limit.is_none_or(|limit| *count < limit).then_some(())?;
+                let change = found.change().filter(|change| !results.contains(&change.result()))?;
+                let edit = rewriter.edit(&change).filter(|edit| {
+                    source.encode(&edit.text).is_some() && results.insert(edit.result)
+                })?;
+                *count += 1;
+                Some(self.mutant(
+                    ids.next(&found.site, &change),
+                    found,
+                    &change,
+                    edit,
+                    name,
+                    source,
+                ))
+            })
+            .collect();
+        mutants.sort_by_key(|mutant| (mutant.start, mutant.end));
+        mutants
+    }
+
+    fn mutant(
+        &self,
+        id: String,
+        found: &Match<'_>,
+        change: &Change<'_>,
+        edit: Edit,
+        name: &str,
+        source: &Source,
+    ) -> Mutant {
+        let Position { line, column } = source.tree().position(edit.range.start);
+        let changed = change.changed();
+        Mutant {
+            id,
+            file: name.to_owned(),
+            line,
+            column,
+            start: source.byte_offset(edit.range.start),
+            end: source.byte_offset(edit.range.end),
+            original: source.text()[edit.range.clone()].to_owned(),
+            replacement: edit.text,
+            operator: self.operator_of(found.origin).name.clone(),
+            rule: self.programs[found.origin.program].program.pack.rules[found.origin.rule]
+                .name
+                .clone(),
+            keyword: found.keyword,
+            weight: found.weight,
+            range: edit.range,
+            node: found.site.first().id(),
+            changed: (changed.parent.id(), changed.slots),
+            result: edit.result,
+            origin: found.origin,
+        }
+    }
+}
+
+fn outermost_function(node: Node<'_>) -> Option<NodeId> {
+    node.ancestors().filter(|node| node.kind() == Kind::Def).last().map(Node::id)
+}
