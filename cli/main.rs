@@ -4,8 +4,11 @@ mod changes;
 mod exit;
 mod files;
 mod inspection;
+mod matching;
 mod mining;
 mod output;
+mod packs;
+mod parallel;
 mod reporting;
 mod settings;
 mod snippet;
@@ -34,6 +37,8 @@ enum Command {
     #[command(flatten)]
     Mining(mining::Command),
     #[command(flatten)]
+    Matching(matching::Command),
+    #[command(flatten)]
     Workbench(workbench::Command),
     #[command(flatten)]
     Inspection(inspection::Command),
@@ -47,6 +52,7 @@ impl Command {
     fn run(self) -> miette::Result<Exit> {
         match self {
             Self::Mining(command) => command.run(),
+            Self::Matching(command) => command.run(),
             Self::Workbench(command) => command.run(),
             Self::Inspection(command) => command.run(),
             Self::Testing(command) => command.run(),

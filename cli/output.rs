@@ -64,6 +64,11 @@ pub(crate) fn inert(text: &str) -> Cow<'_, str> {
     text.replace("\r\n", "\n").chars().map(visible).collect::<String>().into()
 }
 
+/// `1 file`, `2 files`.
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
 /// A progress bar on stderr, hidden when that is not a terminal.
 pub(crate) fn progress(length: u64) -> ProgressBar {
     let style = ProgressStyle::with_template("{bar:30} {pos}/{len}, {eta} left  {wide_msg}");

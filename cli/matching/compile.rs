@@ -1,0 +1,79 @@
+//! `compile`
+
+use std::path::{Path, PathBuf};
+
+use mbhmpi_bytecode::Program;
+use miette::{Result, ensure};
+
+use crate::exit::Exit;
+use crate::files::name_of;
+use crate::output::{self, count, inert};
+use crate::packs;
+use crate::workbench::diagnostics;
+
+#[derive(clap::Args)]
+pub(crate) struct Compile {
+    /// .mbr files or std:NAME; with --dump, a .mbc too
+    #[arg(required = true, value_name = "RULES")]
+    rules: Vec<PathBuf>,
+    /// Write all of them to this one file [default: a .mbc beside each]
+    #[arg(short, long, value_name = "OUT.mbc")]
+    output: Option<PathBuf>,
+    /// Print the disassembly; a file is then only written if -o names one
+    #[arg(long)]
+    dump: bool,
+}
+
+impl Compile {
+    pub(crate) fn run(self) -> Result<Exit> {
+        // Nothing is written until everything has compiled.
+        let programs = match &self.output {
+            Some(output) if self.rules.len() > 1 => {
+                let program = mbhmpi_compiler::compile_files(&self.rules)
+                    .map_err(|errors| diagnostics::report(&errors))?;
+                vec![(program, output.clone())]
+            }
+            output => {
+                let compile = |pack: &PathBuf| {
+                    Ok((packs::load(pack)?, output.clone().unwrap_or_else(|| beside(pack))))
+                };
+                self.rules.iter().map(compile).collect::<Result<_>>()?
+            }
+        };
+        for (program, path) in &programs {
+            if self.output.is_some() || !self.dump {
+                self.write(program, path)?;
+            }
+            if self.dump {
+                output::data(inert(&program.to_string()).as_bytes())?;
+            }
+        }
+        Ok(Exit::Done)
+    }
+
+    fn write(&self, program: &Program, path: &Path) -> Result<()> {
+        let name = inert(&name_of(path)).into_owned();
+        let is_input = |pack: &PathBuf| {
+            pack.canonicalize().is_ok_and(|pack| path.canonicalize().is_ok_and(|path| path == pack))
+        };
+        ensure!(
+            !self.rules.iter().any(is_input),
+            help = "name another file with -o",
+            "the bytecode would overwrite its own source, {name}"
+        );
+        output::write_file(path, program.to_bytes())?;
+        let (operators, rules) = (
+            count(program.pack.operators.len(), "operator"),
+            count(program.pack.rules.len(), "rule"),
+        );
+        output::note(format_args!("Compiled {operators} and {rules} to {name}."));
+        Ok(())
+    }
+}
+
+fn beside(pack: &Path) -> PathBuf {
+    pack.to_str()
+        .and_then(|name| name.strip_prefix("std:"))
+        .map_or(pack, Path::new)
+        .with_extension("mbc")
+}

@@ -1,0 +1,64 @@
+//! Works on many items at once, and hands the results on in order as they come.
+
+use std::collections::BTreeMap;
+use std::sync::{Condvar, Mutex, PoisonError};
+
+use miette::{Report, Result};
+
+/// How far the work may run ahead of a slow item. It bounds the results held in memory.
+const WINDOW: usize = 64;
+
+struct Queue<R, S> {
+    next_to_start: usize,
+    next_to_hand_on: usize,
+    waiting: BTreeMap<usize, R>,
+    sink: S,
+    failure: Option<Report>,
+}
+
+/// Gives `sink` the result of `work` for each item. The first error of `sink` ends it all.
+pub(crate) fn in_order<T: Sync, R: Send>(
+    items: &[T],
+    work: impl Fn(&T) -> R + Sync,
+    sink: impl FnMut(R) -> Result<()> + Send,
+) -> Result<()> {
+    let queue = Mutex::new(Queue {
+        next_to_start: 0,
+        next_to_hand_on: 0,
+        waiting: BTreeMap::new(),
+        sink,
+        failure: None,
+    });
+    let moved_on = Condvar::new();
+    rayon::broadcast(|_| -> Option<()> {
+        loop {
+            let is_too_far = |queue: &mut Queue<R, _>| {
+                queue.failure.is_none() && queue.next_to_start >= queue.next_to_hand_on + WINDOW
+            };
+            let index = {
+                let mut queue = moved_on.wait_while(queue.lock().ok()?, is_too_far).ok()?;
+                queue.next_to_start += 1;
+                queue.failure.is_none().then_some(queue.next_to_start - 1)?
+            };
+            let item = items.get(index)?;
+            let result = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| work(item)));
+            let queue = &mut *queue.lock().ok()?;
+            match result {
+                Ok(result) => drop(queue.waiting.insert(index, result)),
+                // The others would wait for this item for ever.
+                Err(_) => {
+                    queue.failure =
+                        Some(Report::msg("stopped by an internal error; please report it"))
+                }
+            }
+            while let Some(result) =
+                queue.waiting.remove(&queue.next_to_hand_on).filter(|_| queue.failure.is_none())
+            {
+                queue.failure = (queue.sink)(result).err();
+                queue.next_to_hand_on += 1;
+            }
+            moved_on.notify_all();
+        }
+    });
+    queue.into_inner().unwrap_or_else(PoisonError::into_inner).failure.map_or(Ok(()), Err)
+}
