@@ -1,14 +1,41 @@
 //! Writing and keeping rules.
 
+mod check;
 pub(crate) mod diagnostics;
+mod fmt;
+mod operators;
+mod sources;
+
+use miette::IntoDiagnostic;
 
 use crate::exit::Exit;
 
 #[derive(clap::Subcommand)]
-pub(crate) enum Command {}
+pub(crate) enum Command {
+    /// Lints rule files and runs their examples
+    Check(check::Check),
+    /// Formats rule files
+    Fmt(fmt::Fmt),
+    /// Lists the operators of rule packs
+    Operators(operators::Operators),
+    /// Serves an editor as the language server for rule files
+    Lsp {
+        /// Some editors pass this; stdin and stdout are the only transport
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
+}
 
 impl Command {
     pub(crate) fn run(self) -> miette::Result<Exit> {
-        match self {}
+        match self {
+            Self::Check(command) => command.run(),
+            Self::Fmt(command) => command.run(),
+            Self::Operators(command) => command.run(),
+            // The protocol asks for exit code 1 if the editor leaves without a shutdown.
+            Self::Lsp { .. } => {
+                Ok(if mbhmpi_lsp::serve().into_diagnostic()? { Exit::Done } else { Exit::No })
+            }
+        }
     }
 }

@@ -26,27 +26,26 @@ impl Document {
 
     /// Reads a .mbr file, or `std:NAME`.
     pub fn open(source: &Path) -> Result<Arc<Self>, Errors> {
-        let refuse = |message: String, help: Option<String>| {
-            Errors(vec![Self::new(source, "").at(&(0..0)).error(message).help(help)])
+        let Some(name) = standard_name(source) else {
+            return Self::read(source, File::open(source).map_err(|it| unreadable(source, &it))?);
         };
-        if let Some(name) = standard_name(source) {
-            let text = mbhmpi_rules::text(name)
-                .ok_or_else(|| refuse("no such standard pack".into(), Some(standard_help(name))))?;
-            return Ok(Self::new(source, text));
-        }
+        let text = mbhmpi_rules::text(name)
+            .ok_or_else(|| refusal(source, "no such standard pack", standard_help(name)))?;
+        Ok(Self::new(source, text))
+    }
+
+    /// Reads rule text, to be known as `source`.
+    pub fn read(source: &Path, reader: impl Read) -> Result<Arc<Self>, Errors> {
         let mut bytes = Vec::new();
-        File::open(source)
-            .and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
-            .map_err(|error| refuse(format!("cannot read this file: {error}"), None))?;
+        let mut reader = reader.take(MAX_BYTES as u64 + 1);
+        reader.read_to_end(&mut bytes).map_err(|error| unreadable(source, &error))?;
         if Program::is_compiled(&bytes) {
             let help = "name the .mbr file that it was compiled from".to_owned();
-            return Err(refuse("this is a compiled pack, not rule text".into(), Some(help)));
+            return Err(refusal(source, "this is a compiled pack, not rule text", help));
         }
         if bytes.len() > MAX_BYTES {
-            return Err(refuse(
-                format!("a rule file may hold at most {} MiB", MAX_BYTES >> 20),
-                None,
-            ));
+            let message = format!("a rule file may hold at most {} MiB", MAX_BYTES >> 20);
+            return Err(refusal(source, &message, None));
         }
         String::from_utf8(bytes).map(|text| Self::new(source, text)).map_err(|error| {
             let byte = error.utf8_error().valid_up_to();
@@ -108,6 +107,15 @@ impl std::fmt::Debug for Document {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         self.path.fmt(f)
     }
+}
+
+/// An error about a whole file.
+fn refusal(source: &Path, message: &str, help: impl Into<Option<String>>) -> Errors {
+    Errors(vec![Document::new(source, "").at(&(0..0)).error(message).help(help)])
+}
+
+fn unreadable(source: &Path, error: &std::io::Error) -> Errors {
+    refusal(source, &format!("cannot read this file: {error}"), None)
 }
 
 fn standard_name(source: &Path) -> Option<&str> {

@@ -38,14 +38,19 @@ pub fn fragment(code: &str) -> String {
     indented_fragment(code, "")
 }
 
+/// Three backticks, or as many as it takes to hold `code`, here as in Markdown.
+pub fn fence(code: &str) -> String {
+    let longest_run = code.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    "`".repeat((longest_run + 1).max(3))
+}
+
 /// A fragment for a line that starts with `indent`.
 pub(crate) fn indented_fragment(code: &str, indent: &str) -> String {
     let lines = dedent(code);
-    let longest_run = code.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    if lines.len() <= 1 && longest_run == 0 {
+    if lines.len() <= 1 && !code.contains('`') {
         return format!("`{}`", lines.first().map_or("", |(_, line)| line));
     }
-    let fence = "`".repeat((longest_run + 1).max(3));
+    let fence = fence(code);
     let mut quoted = format!("{fence}\n");
     for (_, line) in lines {
         if !line.is_empty() {

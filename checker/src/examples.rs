@@ -1,0 +1,111 @@
+//! Runs an operator's examples: the operator alone, applied at every node, with results compared
+//! by tree.
+
+use mbhmpi_bytecode::{Application, Operator, Pack, Rule, Template};
+use mbhmpi_compiler::{Diagnostic, emit};
+use mbhmpi_grammar::quote;
+use mbhmpi_grammar::syntax::Example;
+use mbhmpi_python::{Nesting, Source, Tree};
+use mbhmpi_runtime::Matcher;
+
+use crate::check::Defined;
+
+/// An example with a `return`, an `await` or a `break` needs something around it to compile. It
+/// gets the first of these in which both of its sides do.
+const SURROUNDINGS: [&[&str]; 5] =
+    [&[], &["while _:"], &["def _():"], &["def _():", "while _:"], &["async def _():", "while _:"]];
+const INDENT: &str = "    ";
+const MUTANTS_SHOWN: usize = 3;
+
+pub(crate) fn run(defined: &Defined) -> Vec<Diagnostic> {
+    if defined.syntax.examples.is_empty() {
+        let help = "show what it does: example `before` => `after`".to_owned();
+        return vec![defined.warning("has no example").help(help)];
+    }
+    let matcher = Matcher::new(vec![emit(applied_everywhere(defined.operator))]);
+    let failure = |example| judge(example, &matcher, defined).err();
+    defined.syntax.examples.iter().filter_map(failure).collect()
+}
+
+fn applied_everywhere(operator: &Operator) -> Pack {
+    let label = String::from("k");
+    let template =
+        Template { label: Some(label.clone()), keywords: Vec::new(), children: Vec::new() };
+    let applications = vec![Application { operators: vec![0], label, outermost: false }];
+    let rule = Rule { name: "example".into(), template, applications };
+    Pack { operators: vec![operator.clone()], rules: vec![rule] }
+}
+
+fn judge(example: &Example, matcher: &Matcher, defined: &Defined) -> Result<(), Diagnostic> {
+    let Staged { surrounding, source, expected } = stage(example, defined)?;
+    let own_code = source.text().len() - indented(&example.source.code, surrounding.len()).len();
+    let listing = matcher.mutants("example.py", &source, None);
+    let mutants: Vec<_> =
+        listing.mutants.iter().filter(|mutant| mutant.start >= own_code).collect();
+    let message = match expected {
+        None if mutants.is_empty() => return Ok(()),
+        Some(tree) if mutants.iter().any(|mutant| mutant.result == tree) => return Ok(()),
+        None => {
+            format!("`{}` gives a mutant where this example says `none`", defined.operator.name)
+        }
+        Some(_) => format!("`{}` does not give this example's mutant", defined.operator.name),
+    };
+    let shown = mutants.iter().take(MUTANTS_SHOWN).map(|mutant| {
+        let (before, after) =
+            (&source.text()[own_code..mutant.start], &source.text()[mutant.end..]);
+        quote::fragment(&format!("{before}{}{after}", mutant.replacement))
+    });
+    let help = match (mutants.len(), shown.collect::<Vec<_>>().join(", ")) {
+        (0, _) => why_none(defined.operator, &source),
+        (..=MUTANTS_SHOWN, shown) => format!("it gives {shown}"),
+        (count, shown) => format!("it gives {shown} and {} more", count - MUTANTS_SHOWN),
+    };
+    Err(defined.document.at(&example.span).error(message).help(help))
+}
+
+fn why_none(operator: &Operator, source: &Source) -> String {
+    let nesting = Nesting::of(source.tree());
+    match operator.keyword {
+        Some(keyword) if nesting.nests().iter().all(|nest| nest.keyword != keyword) => {
+            format!("it gives none: it fires only at a `{keyword}`, and the example has none")
+        }
+        _ => "it gives none".to_owned(),
+    }
+}
+
+/// An example as a file that compiles.
+struct Staged {
+    surrounding: &'static [&'static str],
+    source: Source,
+    /// The hash of the mutant's tree.
+    expected: Option<u64>,
+}
+
+fn stage(example: &Example, defined: &Defined) -> Result<Staged, Diagnostic> {
+    let sides = || std::iter::once(&example.source).chain(&example.mutant);
+    let invalid = |span, cause: &str| {
+        defined.document.at(&span).error(format!("this example is not valid Python: {cause}"))
+    };
+    for side in sides() {
+        Tree::parse(&side.code)
+            .map_err(|error| invalid(side.locate(error.offset..error.offset), &error.message))?;
+    }
+    let within = |surrounding: &'static [&'static str]| {
+        let mut compiled = sides().map(|side| {
+            let code = if side.code.is_empty() { "pass" } else { &side.code };
+            let lines = surrounding.iter().enumerate().map(|(depth, line)| indented(line, depth));
+            let text = lines.chain([indented(code, surrounding.len())]).collect::<String>();
+            Source::decode(text.into_bytes())
+                .map_err(|error| invalid(side.span.clone(), &error.message))
+        });
+        let source = compiled.next().expect("an example has a source")?;
+        let expected = compiled.next().transpose()?.map(|mutant| mutant.tree().root().hash());
+        Ok(Staged { surrounding, source, expected })
+    };
+    let (last, others) = SURROUNDINGS.split_last().expect("there are surroundings");
+    others.iter().find_map(|surrounding| within(surrounding).ok()).map_or_else(|| within(last), Ok)
+}
+
+fn indented(code: &str, depth: usize) -> String {
+    code.lines().map(|line| format!("{}{line}\n", INDENT.repeat(depth))).collect()
+}

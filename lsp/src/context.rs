@@ -1,0 +1,164 @@
+//! Which kind of word belongs at a place, told from the tokens before it.
+
+use mbhmpi_bytecode::Surrounding;
+use mbhmpi_grammar::{Span, tokens};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Slot {
+    /// Inside a comment or a string, or a name that the author makes up.
+    Free,
+    Item,
+    Pack,
+    /// The name after `operator` or `set`.
+    Definition,
+    Field,
+    Place,
+    Tag,
+    Hole,
+    Subject,
+    Verb,
+    Class,
+    Pool,
+    Clause,
+    Keyword,
+    Member,
+    Label,
+}
+
+pub(crate) struct Context<'a> {
+    pub(crate) slot: Slot,
+    /// The word at the cursor, perhaps empty.
+    pub(crate) word: Span,
+    /// The tokens from the start of the item up to that word.
+    pub(crate) before: Vec<(&'a str, Span)>,
+}
+
+impl<'a> Context<'a> {
+    pub(crate) fn at(text: &'a str, cursor: usize) -> Self {
+        let word = word_at(text, cursor);
+        let mut item = Item::default();
+        let mut slot = None;
+        for span in tokens(text).take_while(|token| token.start < word.start) {
+            let token = &text[span.clone()];
+            let is_comment = token.starts_with('#');
+            let holds_cursor = cursor < span.end + usize::from(is_comment);
+            if holds_cursor && token.starts_with(['#', '"', '/', '`']) {
+                let is_hole = token.starts_with('`') && text[word.clone()].starts_with('$');
+                if token.starts_with('"') && item.last(0) == "use" {
+                    return Self { slot: Slot::Pack, word: span, before: item.tokens };
+                }
+                slot = Some(if is_hole { Slot::Hole } else { Slot::Free });
+            }
+            if !is_comment && token != "\u{feff}" {
+                item.push(token, span);
+            }
+        }
+        let word = match item.tokens.as_slice() {
+            [("use", _), ("std", prefix), (":", _)] => prefix.start..word.end,
+            [("use", _)] if text[word.end..].starts_with(':') => {
+                word.start..word_at(text, word.end + 1).end
+            }
+            _ => word,
+        };
+        Self { slot: slot.unwrap_or_else(|| item.next_slot()), word, before: item.tokens }
+    }
+}
+
+fn word_at(text: &str, cursor: usize) -> Span {
+    let in_name = |c: char| c.is_alphanumeric() || matches!(c, '_' | '$');
+    let around = |in_word: &dyn Fn(char) -> bool| {
+        text[..cursor].trim_end_matches(in_word).len()
+            ..text.len() - text[cursor..].trim_start_matches(in_word).len()
+    };
+    let name = around(&in_name);
+    if text[name.clone()].starts_with('$') {
+        return name;
+    }
+    let tag = around(&|c| in_name(c) || c == '-');
+    if text[..tag.start].ends_with("tag:") {
+        return tag;
+    }
+    // The dots of `...for` are no part of the keyword.
+    let dotted = around(&|c| in_name(c) || c == '.');
+    dotted.end - text[dotted.clone()].trim_start_matches('.').len()..dotted.end
+}
+
+/// The top-level item that is being read.
+#[derive(Default)]
+struct Item<'a> {
+    tokens: Vec<(&'a str, Span)>,
+    depth: usize,
+}
+
+impl<'a> Item<'a> {
+    fn push(&mut self, token: &'a str, span: Span) {
+        let begins_item = matches!(token, "operator" | "rule" | "set" | "use" | "version");
+        if begins_item && self.next_slot() == Slot::Item {
+            self.tokens.clear();
+        }
+        match token {
+            "{" => self.depth += 1,
+            "}" => self.depth = self.depth.saturating_sub(1),
+            _ => {}
+        }
+        self.tokens.push((token, span));
+    }
+
+    /// The token `back` places before the last.
+    fn last(&self, back: usize) -> &'a str {
+        self.tokens.iter().rev().nth(back).map_or("", |(token, _)| token)
+    }
+
+    /// The word before the list that the last token, a separator, continues.
+    fn head_of_list(&self) -> &'a str {
+        let every_other = self.tokens.iter().rev().step_by(2).map(|(token, _)| *token);
+        every_other.into_iter().find(|token| *token != self.last(0)).unwrap_or("")
+    }
+
+    fn next_slot(&self) -> Slot {
+        let first = self.tokens.first().map_or("", |(token, _)| token);
+        match (first, self.tokens.len(), self.last(0)) {
+            ("use", 1, _) | ("use", _, ":") => Slot::Pack,
+            ("operator" | "set", 1, _) => Slot::Definition,
+            ("rule", 1, _) => Slot::Free,
+            (_, _, ":") if self.last(1) == "tag" => Slot::Tag,
+            ("set", _, "=" | "|" | "&" | "-" | "(") => Slot::Member,
+            ("operator", ..) if self.depth > 0 => self.in_operator(),
+            ("rule", ..) if self.depth > 0 => self.in_rule(),
+            _ => Slot::Item,
+        }
+    }
+
+    fn in_operator(&self) -> Slot {
+        let begins_test = |token| matches!(token, "where" | "when" | "and" | "or" | "not" | "(");
+        let is_subject = |back: usize| {
+            let token = self.last(back);
+            (token.starts_with('$') || token.parse::<Surrounding>().is_ok())
+                && begins_test(self.last(back + 1))
+        };
+        match self.last(0) {
+            "in" if is_subject(1) => Slot::Pool,
+            "in" => Slot::Place,
+            "is" => Slot::Class,
+            "|" if self.head_of_list() == "is" => Slot::Class,
+            "tags" => Slot::Tag,
+            "," if !self.last(1).starts_with('"') => Slot::Tag,
+            "names" | "imported" | "|" | "," | "-" => Slot::Free,
+            token if begins_test(token) || token == "=" => Slot::Subject,
+            _ if is_subject(0) => Slot::Verb,
+            _ if is_subject(1) => Slot::Subject,
+            _ => Slot::Field,
+        }
+    }
+
+    fn in_rule(&self) -> Slot {
+        let clause =
+            self.tokens.iter().rev().find(|(token, _)| matches!(*token, "match" | "apply"));
+        match (clause.map_or("", |(token, _)| token), self.last(0)) {
+            ("apply", "apply" | "|" | "&" | "-" | "(") => Slot::Member,
+            ("apply", "at" | "outermost") => Slot::Label,
+            ("match", "match" | "{" | "," | "(" | "|" | ":" | "!" | "...") => Slot::Keyword,
+            _ => Slot::Clause,
+        }
+    }
+}

@@ -1,0 +1,216 @@
+//! The words that may stand in a slot, each with its explanation and its definition.
+
+use std::collections::BTreeSet;
+use std::fmt::Display;
+
+use lsp_types::CompletionItemKind as Kind;
+use mbhmpi_bytecode::{Class, Measure, Pool, Relation, Surrounding};
+use mbhmpi_compiler::{Analysis, Location};
+use mbhmpi_grammar::syntax::{Operator, Use};
+use mbhmpi_grammar::{Span, quote};
+use mbhmpi_python::Keyword;
+use strum::{EnumMessage, VariantArray};
+
+use crate::context::{Context, Slot};
+
+pub(crate) struct Meaning {
+    pub(crate) word: String,
+    pub(crate) kind: Kind,
+    /// Markdown.
+    pub(crate) explanation: String,
+    pub(crate) definition: Option<Location>,
+}
+
+type Glossary = &'static [(&'static str, &'static str)];
+
+const ITEMS: Glossary = &[
+    ("operator", "One kind of mistake, as rewrites of Python."),
+    ("rule", "Applies operators where the nesting tree matches a template."),
+    ("set", "Names a set of operators."),
+    ("use", "Brings in the operators and sets of another pack, not its rules."),
+];
+const FIELDS: Glossary = &[
+    ("doc", "What goes wrong."),
+    ("ask", "The question that leads a reader to the fault."),
+    ("tags", "Words to select the operator by, with `tag:NAME`."),
+    ("weight", "How much its mutants matter beside others; 1 by default."),
+    ("in", "Where in its target the operator looks."),
+    ("example", "A source and one of its mutants, or `none`. `check` runs it."),
+    ("support", "How many fixes showed this mistake."),
+    ("seen", "The fixes that showed this mistake."),
+    ("where", "The condition under which the rewrite fires."),
+    ("scale", "`scale 3 when …` multiplies the rewrite's weight."),
+    ("when", "The condition under which the scale holds."),
+    ("and", "Both hold. The left side may bind a hole for the right."),
+    ("or", "Either holds."),
+    ("none", "The operator gives no mutant of this example."),
+];
+const PLACES: Glossary = &[
+    ("header", "The target's clause lines."),
+    ("body", "The target's own simple statements."),
+    ("block", "Simple statements at any depth, without entering a loop, `def` or `class`."),
+    ("statement", "The target itself, whole."),
+];
+const PREFIXES: Glossary =
+    &[("not", "The test does not hold."), ("imported", "The file imports this module or name.")];
+const VERBS: Glossary = &[
+    ("is", "It belongs to one of these classes."),
+    ("has", "The pattern matches somewhere inside it."),
+    ("matches", "The pattern matches it as a whole."),
+    ("in", "It is in this pool. A new hole takes each name in turn."),
+    ("names", "It is this dotted name, however the file imports it."),
+];
+const CLAUSES: Glossary = &[
+    ("match", "The template that the nesting tree must fit."),
+    ("apply", "`apply OPERATORS at LABEL`"),
+    ("at", "The label of the targets."),
+];
+const OUTERMOST: Glossary = &[("outermost", "Only the targets with no other target above them.")];
+
+pub(crate) fn meanings(context: &Context, analysis: &Analysis) -> Vec<Meaning> {
+    let keywords = |wildcard: &'static str, suffix: &'static str| {
+        let names = Keyword::VARIANTS.iter().map(|&it| it.into()).chain([wildcard]);
+        names.map(move |name: &str| Meaning::new(format!("{name}{suffix}"), Kind::KEYWORD, ""))
+    };
+    match context.slot {
+        Slot::Free => Vec::new(),
+        Slot::Item => glossary(ITEMS).collect(),
+        Slot::Pack => packs(analysis),
+        Slot::Definition => keywords("any", ".").collect(),
+        Slot::Field => glossary(FIELDS).collect(),
+        Slot::Place => glossary(PLACES).collect(),
+        Slot::Tag => tags(analysis, "").collect(),
+        Slot::Hole => holes(context, analysis),
+        Slot::Subject => {
+            let words = vocabulary::<Surrounding>().chain(vocabulary::<Measure>());
+            holes(context, analysis).into_iter().chain(words).chain(glossary(PREFIXES)).collect()
+        }
+        Slot::Verb => glossary(VERBS).chain(vocabulary::<Relation>()).collect(),
+        Slot::Class => vocabulary::<Class>().collect(),
+        Slot::Pool => vocabulary::<Pool>().collect(),
+        Slot::Clause => glossary(CLAUSES).collect(),
+        Slot::Keyword => keywords("_", "").collect(),
+        Slot::Member => {
+            members(analysis).chain(keywords("any", ".*")).chain(tags(analysis, "tag:")).collect()
+        }
+        Slot::Label => labels(context, analysis).chain(glossary(OUTERMOST)).collect(),
+    }
+}
+
+impl Meaning {
+    fn new(word: impl Into<String>, kind: Kind, explanation: impl Into<String>) -> Self {
+        Self { word: word.into(), kind, explanation: explanation.into(), definition: None }
+    }
+
+    fn defined_at(self, location: Location) -> Self {
+        Self { definition: Some(location), ..self }
+    }
+}
+
+fn glossary(entries: Glossary) -> impl Iterator<Item = Meaning> {
+    entries.iter().map(|(word, explanation)| Meaning::new(*word, Kind::KEYWORD, *explanation))
+}
+
+fn vocabulary<T: VariantArray + EnumMessage + Display>() -> impl Iterator<Item = Meaning> {
+    T::VARIANTS.iter().map(|word| {
+        Meaning::new(word.to_string(), Kind::ENUM_MEMBER, word.get_documentation().unwrap_or(""))
+    })
+}
+
+/// What the file uses, as it spells it, and the other standard packs.
+fn packs(analysis: &Analysis) -> Vec<Meaning> {
+    let root = analysis.root();
+    let mut packs = Vec::new();
+    for (Use::Standard(name) | Use::File(name), used) in root.syntax.uses.iter().zip(&root.used) {
+        let pack = Meaning::new(&root.document.text()[name.span.clone()], Kind::MODULE, "");
+        packs.extend(used.as_ref().map(|document| pack.defined_at(document.at(&(0..0)))));
+    }
+    for name in mbhmpi_rules::PACKS.map(|(name, _)| format!("std:{name}")) {
+        if packs.iter().all(|pack| pack.word != name) {
+            packs.push(Meaning::new(name, Kind::MODULE, ""));
+        }
+    }
+    packs
+}
+
+fn tags(analysis: &Analysis, prefix: &str) -> impl Iterator<Item = Meaning> {
+    let tags: BTreeSet<_> = analysis.pack().operators.iter().flat_map(|it| &it.tags).collect();
+    tags.into_iter().map(move |tag| Meaning::new(format!("{prefix}{tag}"), Kind::CONSTANT, ""))
+}
+
+/// The operators and sets in scope.
+pub(crate) fn members(analysis: &Analysis) -> impl Iterator<Item = Meaning> {
+    const LISTED: usize = 30;
+    let operators = analysis.operators().map(|(document, operator)| {
+        Meaning::new(&operator.name.text, Kind::FUNCTION, explain(operator, document.text()))
+            .defined_at(document.at(&operator.name.span))
+    });
+    let sets = analysis.sets().map(|(document, set, members)| {
+        let name =
+            |&index: &u32| format!("- `{}`\n", analysis.pack().operators[index as usize].name);
+        let listing: String = members.iter().take(LISTED).map(name).collect();
+        let more = if members.len() > LISTED { "- …" } else { "" };
+        let explanation = format!("A set of {}:\n\n{listing}{more}", members.len());
+        Meaning::new(&set.name.text, Kind::ENUM, explanation)
+            .defined_at(document.at(&set.name.span))
+    });
+    operators.chain(sets)
+}
+
+/// An operator's words, rewrites and examples. A pack's text never becomes markup.
+fn explain(operator: &Operator, text: &str) -> String {
+    const SHOWN: usize = 5;
+    let prose = |text: &str| {
+        let is_markup = |c: &char| "\\`*_[]<>&#|~".contains(*c);
+        let escaped = text
+            .chars()
+            .flat_map(|c| Some(c).filter(is_markup).map(|_| '\\').into_iter().chain([c]));
+        escaped.collect::<String>()
+    };
+    let block = |language: &str, code: &str| {
+        let fence = quote::fence(code);
+        format!("{fence}{language}\n{code}\n{fence}")
+    };
+    let mut parts = vec![format!("`{}`", operator.name.text)];
+    parts.extend(operator.doc.iter().chain(&operator.ask).map(|words| prose(&words.text)));
+    let rewrites = operator.rewrites.iter().take(SHOWN).map(|rewrite| &text[rewrite.span.clone()]);
+    parts.push(block("mbr", &rewrites.collect::<Vec<_>>().join("\n")));
+    for example in operator.examples.iter().take(SHOWN) {
+        let outcome = match &example.mutant {
+            Some(mutant) => format!("# becomes\n{}", mutant.code),
+            None => "# has no mutant".to_owned(),
+        };
+        parts.push(block("python", &format!("{}\n{outcome}", example.source.code)));
+    }
+    parts.join("\n\n")
+}
+
+fn labels(context: &Context, analysis: &Analysis) -> impl Iterator<Item = Meaning> {
+    let in_template = context.before.iter().take_while(|(token, _)| *token != "apply").count();
+    let labelled = context.before[..in_template].windows(2).filter(|pair| pair[1].0 == ":");
+    labelled.map(|pair| {
+        let (label, span) = &pair[0];
+        Meaning::new(*label, Kind::VARIABLE, "").defined_at(analysis.root().document.at(span))
+    })
+}
+
+/// The holes of the rewrite at the cursor, each where it first stands.
+fn holes(context: &Context, analysis: &Analysis) -> Vec<Meaning> {
+    let is_arrow = |tokens: &[(&str, Span)]| tokens[1].0 == "=" && tokens[2].0 == ">";
+    let pattern = context.before.windows(3).rposition(is_arrow).unwrap_or(context.before.len());
+    let mut holes: Vec<Meaning> = Vec::new();
+    for (token, span) in &context.before[pattern..] {
+        for (offset, _) in token.match_indices('$').filter(|(at, _)| !token[..*at].ends_with('$')) {
+            let name = token[offset..].trim_start_matches('$');
+            let rest = name.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
+            let (start, end) = (span.start + offset, span.end - rest.len());
+            let hole = &token[offset..token.len() - rest.len()];
+            let is_named = !matches!(hole.trim_start_matches('$'), "" | "_");
+            if is_named && start != context.word.start && holes.iter().all(|it| it.word != hole) {
+                let place = analysis.root().document.at(&(start..end));
+                holes.push(Meaning::new(hole, Kind::VARIABLE, "").defined_at(place));
+            }
+        }
+    }
+    holes
+}
