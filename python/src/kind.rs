@@ -272,14 +272,15 @@ impl Kind {
 
     /// Whether a `$x` hole may stand for a node of this kind.
     pub fn fills_hole(self) -> bool {
-        !matches!(
-            self,
-            Self::Absent
-                | Self::Operator
-                | Self::Marker
-                | Self::Starred
-                | Self::DoubleStarred
-                | Self::Keyword
-        )
+        !self.is_clause()
+            && !matches!(
+                self,
+                Self::Absent
+                    | Self::Operator
+                    | Self::Marker
+                    | Self::Starred
+                    | Self::DoubleStarred
+                    | Self::Keyword
+            )
     }
 }

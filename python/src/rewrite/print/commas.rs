@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::lines::whole_lines;
 use super::{Hunk, Patch, Printer, neighbours};
 use crate::layout::{marks, tail_end};
+use crate::rewrite::change::is_bases;
 use crate::rewrite::draft::Draft;
 use crate::rewrite::precedence::Holder;
 use crate::{Kind, Node};
@@ -63,11 +64,9 @@ impl<'a> Printer<'_, 'a> {
     ) -> String {
         let comma = if holder.node.kind() == Kind::Tuple && drafts.len() == 1 { "," } else { "" };
         let members = self.members(holder, drafts, indent) + comma;
-        if holder.node.is_bracketed() || drafts.is_empty() {
-            format!("({members})")
-        } else {
-            members
-        }
+        let has_brackets =
+            if drafts.is_empty() { !is_bases(holder.node) } else { holder.node.is_bracketed() };
+        if has_brackets { format!("({members})") } else { members }
     }
 
     fn members(&self, holder: Holder<'a>, drafts: &[Draft<'a>], indent: &str) -> String {

@@ -73,6 +73,18 @@ impl<'c, 'a> Printer<'c, 'a> {
         if is_reshaped(built) {
             return self.reshaped_list(holder, &built.children, indent);
         }
+        if let (Kind::Parameter, false, [name, annotation, default]) =
+            (model.kind(), built.is_from_source, &built.children[..])
+            && ![annotation.kind(), default.kind()].contains(&Kind::Absent)
+        {
+            // PEP 8 spaces the `=` only after an annotation, which the rule could not foresee.
+            return format!(
+                "{}{} = {}",
+                self.print(name, indent),
+                self.print(annotation, indent),
+                self.member(holder, default, indent)
+            );
+        }
         let hunk = Hunk { slots: 0..model.child_ids().len(), drafts: &built.children };
         let (mut text, mut cursor, mut is_glued) = (String::new(), model.range().start, false);
         for patch in self.patches(holder, hunk, indent) {
