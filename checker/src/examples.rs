@@ -37,11 +37,9 @@ fn applied_everywhere(operator: &Operator) -> Pack {
 }
 
 fn judge(example: &Example, matcher: &Matcher, defined: &Defined) -> Result<(), Diagnostic> {
-    let Staged { surrounding, source, expected } = stage(example, defined)?;
-    let own_code = source.text().len() - indented(&example.source.code, surrounding.len()).len();
-    let listing = matcher.mutants("example.py", &source, None);
-    let mutants: Vec<_> =
-        listing.mutants.iter().filter(|mutant| mutant.start >= own_code).collect();
+    let Staged { source, start, expected } = stage(example, defined)?;
+    let mut mutants = matcher.mutants("example.py", &source, None).mutants;
+    mutants.retain(|mutant| source.tree().node(mutant.node).range().start >= start);
     let message = match expected {
         None if mutants.is_empty() => return Ok(()),
         Some(tree) if mutants.iter().any(|mutant| mutant.result == tree) => return Ok(()),
@@ -51,9 +49,9 @@ fn judge(example: &Example, matcher: &Matcher, defined: &Defined) -> Result<(), 
         Some(_) => format!("`{}` does not give this example's mutant", defined.operator.name),
     };
     let shown = mutants.iter().take(MUTANTS_SHOWN).map(|mutant| {
-        let (before, after) =
-            (&source.text()[own_code..mutant.start], &source.text()[mutant.end..]);
-        quote::fragment(&format!("{before}{}{after}", mutant.replacement))
+        let mut text = source.text().to_owned();
+        text.replace_range(mutant.range.clone(), &mutant.replacement);
+        quote::fragment(text.get(start..).unwrap_or_default())
     });
     let help = match (mutants.len(), shown.collect::<Vec<_>>().join(", ")) {
         (0, _) => why_none(defined.operator, &source),
@@ -67,7 +65,7 @@ fn why_none(operator: &Operator, source: &Source) -> String {
     let nesting = Nesting::of(source.tree());
     match operator.keyword {
         Some(keyword) if nesting.nests().iter().all(|nest| nest.keyword != keyword) => {
-            format!("it gives none: it fires only at a `{keyword}`, and the example has none")
+            format!("it gives none: it fires only at `{keyword}`, which the example lacks")
         }
         _ => "it gives none".to_owned(),
     }
@@ -75,8 +73,9 @@ fn why_none(operator: &Operator, source: &Source) -> String {
 
 /// An example as a file that compiles.
 struct Staged {
-    surrounding: &'static [&'static str],
     source: Source,
+    /// Where the example's own code begins.
+    start: usize,
     /// The hash of the mutant's tree.
     expected: Option<u64>,
 }
@@ -90,17 +89,17 @@ fn stage(example: &Example, defined: &Defined) -> Result<Staged, Diagnostic> {
         Tree::parse(&side.code)
             .map_err(|error| invalid(side.locate(error.offset..error.offset), &error.message))?;
     }
-    let within = |surrounding: &'static [&'static str]| {
+    let within = |surrounding: &[&str]| {
+        let lines = surrounding.iter().enumerate().map(|(depth, line)| indented(line, depth));
+        let opening: String = lines.collect();
         let mut compiled = sides().map(|side| {
             let code = if side.code.is_empty() { "pass" } else { &side.code };
-            let lines = surrounding.iter().enumerate().map(|(depth, line)| indented(line, depth));
-            let text = lines.chain([indented(code, surrounding.len())]).collect::<String>();
-            Source::decode(text.into_bytes())
+            Source::from_text(opening.clone() + &indented(code, surrounding.len()))
                 .map_err(|error| invalid(side.span.clone(), &error.message))
         });
         let source = compiled.next().expect("an example has a source")?;
         let expected = compiled.next().transpose()?.map(|mutant| mutant.tree().root().hash());
-        Ok(Staged { surrounding, source, expected })
+        Ok(Staged { source, start: opening.len(), expected })
     };
     let (last, others) = SURROUNDINGS.split_last().expect("there are surroundings");
     others.iter().find_map(|surrounding| within(surrounding).ok()).map_or_else(|| within(last), Ok)

@@ -2,10 +2,11 @@
 //! in their place, or their label never has their keyword.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use mbhmpi_bytecode::{Operator, Place, Template};
 use mbhmpi_compiler::{Analysis, Diagnostic};
-use mbhmpi_grammar::syntax::{Members, Word};
+use mbhmpi_grammar::syntax::{Members, Rewrite, Word};
 use mbhmpi_python::{Keyword, Pattern};
 use strum::VariantArray;
 
@@ -43,7 +44,7 @@ pub(crate) fn warnings(analysis: &Analysis, all: &[Defined], own: &[Defined]) ->
             let Defined { operator: Operator { name, .. }, document: home, .. } =
                 all[operator as usize];
             let mention = site.mentions.iter().find(|word| word.text == *name);
-            let is_wasted = std::sync::Arc::ptr_eq(home, document) && !firing.contains(&operator);
+            let is_wasted = Arc::ptr_eq(home, document) && !firing.contains(&operator);
             if mention.is_some() || is_wasted || is_dead && site.operators[0] == operator {
                 let (label, reach) = (&site.label.text, &reaches[operator as usize]);
                 let place = document.at(&mention.unwrap_or(&site.label).span);
@@ -117,7 +118,7 @@ fn misplaced_rewrites(defined: &Defined) -> Vec<Diagnostic> {
     let misplaced = patterns(operator)
         .zip(&syntax.rewrites)
         .filter(|(pattern, _)| reach::keywords(operator, pattern).is_empty());
-    let warning = |(pattern, written): (Pattern, &mbhmpi_grammar::syntax::Rewrite)| {
+    let warning = |(pattern, written): (Pattern, &Rewrite)| {
         let message = format!("`{}` can never fire with this pattern", operator.name);
         document.at(&written.pattern.span).warning(message).help(better_place(operator, &pattern))
     };

@@ -9,6 +9,9 @@ use mbhmpi_python::{HoleShape, Pattern};
 
 use super::Reporter;
 
+/// Each hole that a condition binds multiplies the ways to match.
+const MAX_CHOSEN: usize = 16;
+
 /// The holes that are bound so far.
 pub(super) struct Holes {
     /// With their dollar signs: first the pattern's, then those that conditions chose.
@@ -94,11 +97,11 @@ impl Holes {
                 )
             }
             Written::In { subject, pool } => {
-                self.choose(subject);
+                self.choose(subject, reporter);
                 (subject, reporter.word(pool, "pool").map(Test::In))
             }
             Written::Names { subject, names } => {
-                self.choose(subject);
+                self.choose(subject, reporter);
                 (subject, Some(Test::Names(names.iter().map(|name| name.text.clone()).collect())))
             }
         };
@@ -121,10 +124,19 @@ impl Holes {
         self.spellings.iter().find(|spelling| name(spelling) == name(hole))
     }
 
-    fn choose(&mut self, subject: &Word) {
+    fn choose(&mut self, subject: &Word, reporter: &mut Reporter) {
         let can_bind = subject.text.strip_prefix('$').is_some_and(|it| it != "_" && it == name(it));
-        if can_bind && self.spelling_of(&subject.text).is_none() {
+        if !can_bind || self.spelling_of(&subject.text).is_some() {
+            return;
+        }
+        if self.spellings.len() - self.in_pattern < MAX_CHOSEN {
             self.spellings.push(subject.text.clone());
+        } else {
+            reporter.error(
+                &subject.span,
+                format!("a condition may bind at most {MAX_CHOSEN} holes"),
+                None,
+            );
         }
     }
 

@@ -41,7 +41,7 @@ fn keyword(name: &Word, reporter: &mut Reporter) -> Option<Keyword> {
 
 fn weight(word: &Word, reporter: &mut Reporter) -> f64 {
     let is_weight = |weight: &f64| weight.is_finite() && weight.is_sign_positive();
-    reporter.number(word, "a number that is not negative", is_weight).unwrap_or(1.0)
+    reporter.number(word, "a finite number, 0 or more", is_weight).unwrap_or(1.0)
 }
 
 fn rewrite(rewrite: &syntax::Rewrite, reporter: &mut Reporter) -> Option<Rewrite> {

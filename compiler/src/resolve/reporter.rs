@@ -158,7 +158,8 @@ impl<'a> Reporter<'a> {
         let rest = fragment.code.get(error.offset..).unwrap_or_default();
         let in_word = |c: char| c.is_alphanumeric() || c == '_' || c == '$';
         let word = &rest[..rest.find(|c| !in_word(c)).unwrap_or(rest.len())];
-        let is_stray_hole = word.starts_with('$') && !holes.iter().any(|hole| hole == word);
+        let is_meant = |hole: &String| hole.trim_start_matches('$') == word.trim_start_matches('$');
+        let is_stray_hole = word.starts_with('$') && !holes.iter().any(is_meant);
         let help = (is_stray_hole && !holes.is_empty())
             .then(|| format!("the holes here are {}", holes.join(", ")))
             .map(|listing| self.suggest(word, holes.iter().map(String::as_str)).unwrap_or(listing));

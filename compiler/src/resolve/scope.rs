@@ -5,6 +5,7 @@
 
 use std::collections::hash_map::Entry;
 
+use mbhmpi_grammar::did_you_mean;
 use mbhmpi_grammar::syntax::{self, Word};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -96,16 +97,17 @@ impl<'a> Scope<'a> {
                 let path = self.units[*unit].document.path().display();
                 Some(format!("it is defined in {path}, which this file does not use"))
             }
-            None => reporter.suggest(&name.text, self.names.keys().copied()).or_else(|| {
-                let unprefixed =
-                    |known: &&str| known.split_once('.').is_some_and(|it| it.1 == name.text);
-                let meant = reporter
-                    .is_suggesting()
-                    .then(|| self.names.keys().copied().filter(unprefixed).min());
-                Some(format!("did you mean `{}`?", meant??))
-            }),
+            None => self.suggestion(&name.text, reporter),
         };
         reporter.error(&name.span, format!("unknown operator or set `{}`", name.text), help);
+    }
+
+    /// A name that is spelt much like `name`, or that is `name` with the keyword that it lacks.
+    fn suggestion(&self, name: &str, reporter: &Reporter) -> Option<String> {
+        let known = reporter.is_suggesting().then(|| self.names.keys().copied())?;
+        let is_prefixed = |known: &&str| known.split_once('.').is_some_and(|(_, it)| it == name);
+        let prefixed = known.clone().filter(is_prefixed).min();
+        prefixed.map(|it| format!("did you mean `{it}`?")).or_else(|| did_you_mean(name, known))
     }
 
     pub(super) fn tagged(&self, tag: &Word, reporter: &mut Reporter) -> Vec<u32> {

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::layout::{Blank, Gap, INDENT, Piece};
+use super::layout::{Blank, Gap, INDENT, Piece, Tightness};
 use crate::concrete::{BOM, Node, Rule};
 use crate::fragment::{self, Fragment};
 use crate::quote;
@@ -43,10 +43,10 @@ impl<'a> Printer<'a> {
                     self.comments(between, hanging, Blank::Never);
                     self.new_line(hanging, false);
                 }
-                Gap::Joint { rank } if !self.fits(&pieces[index..], rank) => {
-                    self.new_line(hanging, false);
+                Gap::Joint(tightness) if !self.fits(&pieces[index..], tightness) => {
+                    self.new_line(hanging + tightness.depth * INDENT, false);
                 }
-                Gap::Joint { .. } => self.write(" "),
+                Gap::Joint(_) => self.write(" "),
                 Gap::Spaces(count) => self.write(&" ".repeat(count)),
             }
             self.write(&spelling(piece.token, self.line_indent));
@@ -89,13 +89,13 @@ impl<'a> Printer<'a> {
     }
 
     /// Whether the line has room for what follows the joint at the start of `pieces`.
-    fn fits(&self, pieces: &[Piece], joint_rank: u8) -> bool {
+    fn fits(&self, pieces: &[Piece], joint: Tightness) -> bool {
         let mut column = self.column;
         for (index, piece) in pieces.iter().enumerate() {
             column += match piece.gap {
                 Gap::Line { .. } => break,
-                Gap::Joint { rank } if index > 0 && rank <= joint_rank => break,
-                Gap::Joint { .. } => 1,
+                Gap::Joint(next) if index > 0 && next <= joint => break,
+                Gap::Joint(_) => 1,
                 Gap::Spaces(count) => count,
             };
             let text = spelling(piece.token, 0);
