@@ -41,7 +41,7 @@ impl<'a> Context<'a> {
         for span in tokens(text).take_while(|token| token.start < word.start) {
             let token = &text[span.clone()];
             let is_comment = token.starts_with('#');
-            let holds_cursor = cursor < span.end + usize::from(is_comment);
+            let holds_cursor = word.start < span.end + usize::from(is_comment);
             if holds_cursor && token.starts_with(['#', '"', '/', '`']) {
                 let is_hole = token.starts_with('`') && text[word.clone()].starts_with('$');
                 if token.starts_with('"') && item.last(0) == "use" {

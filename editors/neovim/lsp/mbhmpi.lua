@@ -1,0 +1,5 @@
+return {
+  cmd = { "mbhmpi", "lsp" },
+  filetypes = { "mbr" },
+  root_markers = { "pyproject.toml", ".git" },
+}
