@@ -12,13 +12,13 @@ use crate::exit::Exit;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
-    /// Lints rule files and runs their examples
+    /// Lint rule files and run their examples
     Check(check::Check),
-    /// Formats rule files
+    /// Format rule files
     Fmt(fmt::Fmt),
-    /// Lists the operators of rule packs
+    /// List the operators of rule packs
     Operators(operators::Operators),
-    /// Serves an editor as the language server for rule files
+    /// Serve an editor as the language server for rule files
     Lsp {
         /// Some editors pass this; stdin and stdout are the only transport
         #[arg(long, hide = true)]

@@ -1,1 +1,6 @@
-//! Writing and keeping rules.
+//! `check`, `fmt`, `operators`, `lsp`, the standard packs and the manual's rule examples.
+
+mod commands;
+mod editors;
+mod manual;
+mod packs;
