@@ -163,6 +163,42 @@ words! {
         Last,
         /// Alone in its block or list.
         Only,
+        /// Code with a blank line after it.
+        Paragraph,
+        /// Statements that end in `return`, `raise`, `break` or `continue`, in their last block if they have one.
+        Exit,
+        /// An assignment that reads its own target, as `a = f(a)` and `a += 1` do.
+        Update,
+        /// A call of `print`, of `warn`, or of a logger's method.
+        Logging,
+        /// A function called `__init__`.
+        Initializer,
+        /// An attribute of `self` or `cls`.
+        Field,
+        /// A name or an attribute that begins with an underscore.
+        Private,
+        /// A name that the function binds, as a parameter or otherwise.
+        Local,
+        /// The name of one of the function's parameters.
+        Parameter,
+        /// The name of a parameter that has a default.
+        Optional,
+        /// One of the common built-in functions and types, such as `len` or `str`.
+        Builtin,
+        /// Code that gives its first value to a variable that other code reads.
+        Definition,
+        /// Code without which a variable that the function assigns would never be read.
+        SoleUse,
+        /// Code without which a parameter would never be read.
+        SoleParameterUse,
+        /// Code that occurs more than once in the function.
+        Repeated,
+        /// Code with a comment on the line above it.
+        Commented,
+        /// Code with a comment on one of its own lines.
+        Remarked,
+        /// Code with a comment, above it or on its lines, that holds a link or an issue number.
+        Cited,
     }
 }
 
@@ -175,6 +211,16 @@ words! {
         Length,
         /// The value of an integer literal.
         Value,
+        /// How many lines it spans.
+        Lines,
+        /// How many characters its first line has, up to 500.
+        Width,
+        /// How many keywords lie around it within its function.
+        Depth,
+        /// How often the function reads this variable of its own.
+        Reads,
+        /// How many of its names, attributes and keywords occur nowhere else in the function.
+        Novelty,
     }
 }
 
@@ -183,6 +229,16 @@ words! {
     Relation {
         /// Their spellings are close, or share a word.
         Resembles,
+        /// They mention the same variable or field.
+        Shares,
+        /// The first assigns something that the second mentions.
+        Feeds,
+        /// The first begins before the second. A name from a pool is where it is first bound.
+        Precedes,
+        /// The first is a variable whose value, in some assignment or loop, mentions the second.
+        DerivesFrom,
+        /// They begin with the same kinds of syntax, as two calls of one object's methods do.
+        Mirrors,
     }
 }
 
@@ -193,6 +249,8 @@ words! {
         Locals,
         /// The parameters of the enclosing function.
         Parameters,
+        /// The names that follow a dot in the outermost function around the match.
+        Attributes,
     }
 }
 

@@ -4,6 +4,7 @@
 //! applies, and `conditions` those whose `where` holds. `mutants` turns them into edits.
 
 mod conditions;
+mod examine;
 mod file;
 mod ids;
 mod loaded;

@@ -3,6 +3,8 @@
 use mbhmpi_bytecode::Class;
 use mbhmpi_python::{Binding, Kind, Node};
 
+use super::roles;
+
 /// A run is in a class when it has members and all of them are.
 pub(super) fn is_in(subject: &Binding<'_>, class: Class) -> bool {
     let (first, last) = (subject.nodes().next(), subject.nodes().next_back());
@@ -15,6 +17,8 @@ pub(super) fn is_in(subject: &Binding<'_>, class: Class) -> bool {
             first.is_some_and(|node| member(node).previous_sibling().is_none_or(Node::is_frozen))
         }
         (Class::Last, _) => last.is_some_and(|node| member(node).next_sibling().is_none()),
+        (Class::Exit, _) => last.is_some_and(roles::is_exit),
+        (Class::Paragraph, _) => last.is_some_and(roles::ends_paragraph),
         (Class::Only, _) => is_in(subject, Class::First) && is_in(subject, Class::Last),
         _ => {
             first.is_some()
@@ -43,6 +47,11 @@ fn is_node_in(node: Node<'_>, class: Class) -> bool {
             let head = if kind == Kind::For { node.child(0) } else { node };
             head.children().any(|child| child.kind() == Kind::Marker && child.label() == "async")
         }
+        Class::Field => roles::is_field(node),
+        Class::Private => roles::is_private(node),
+        Class::Logging => roles::is_logging(node),
+        Class::Update => roles::is_update(node),
+        Class::Initializer => node.defined_name() == Some("__init__"),
         Class::Condition => is_condition(node),
         Class::Argument => {
             let argument = node.parent().filter(|_| is_at(&[Kind::Keyword], 1)).unwrap_or(node);

@@ -1,7 +1,9 @@
-//! The numbers and likenesses that conditions compare.
+//! The numbers that conditions compare.
 
-use mbhmpi_bytecode::{Comparison, Measure, Relation};
-use mbhmpi_python::{Binding, Kind, Node};
+use mbhmpi_bytecode::{Comparison, Measure};
+use mbhmpi_python::{Binding, Keyword, Kind, Node};
+
+use super::usage::Usage;
 
 pub(super) fn compare(left: i64, comparison: Comparison, right: i64) -> bool {
     match comparison {
@@ -14,7 +16,12 @@ pub(super) fn compare(left: i64, comparison: Comparison, right: i64) -> bool {
 }
 
 /// `None` where the measure does not apply, which fails every comparison.
-pub(super) fn measure(subject: &Binding<'_>, measure: Measure) -> Option<i64> {
+pub(super) fn measure<'u>(
+    subject: &Binding<'_>,
+    measure: Measure,
+    usage: impl Fn() -> &'u Usage<'u>,
+) -> Option<i64> {
+    let (first, last) = (subject.nodes().next(), subject.nodes().next_back());
     let count = match (measure, subject) {
         (Measure::Size, Binding::Name(_)) => 1,
         (Measure::Size, _) => subject
@@ -34,23 +41,32 @@ pub(super) fn measure(subject: &Binding<'_>, measure: Measure) -> Option<i64> {
             return node.label().parse().ok();
         }
         (Measure::Value, _) => return None,
+        (Measure::Lines, _) => {
+            let (first, line) = (first?, |offset| first.map(|it| it.tree().position(offset).line));
+            line(last?.range().end)? - line(first.range().start)? + 1
+        }
+        (Measure::Width, _) => width(first?),
+        (Measure::Depth, _) => depth(first?),
+        (Measure::Reads, _) => usage().variable(first?)?.reads,
+        (Measure::Novelty, _) => usage().novelty(&Vec::from_iter(subject.nodes())),
     };
     count.try_into().ok()
 }
 
-pub(super) fn are_related(left: &Binding<'_>, relation: Relation, right: &Binding<'_>) -> bool {
-    match relation {
-        Relation::Resembles => resembles(left.text(), right.text()),
-    }
+/// A longer line counts as this long, so that measuring one stays quick.
+const MAX_WIDTH: usize = 500;
+
+fn width(node: Node<'_>) -> usize {
+    let (before, after) = node.tree().text().split_at(node.range().start);
+    let is_on_line = |c: &char| !matches!(c, '\n' | '\r' | '\u{feff}');
+    let line =
+        before.chars().rev().take_while(is_on_line).chain(after.chars().take_while(is_on_line));
+    line.take(MAX_WIDTH).count()
 }
 
-/// Longer texts are no names, and comparing them would be slow.
-const LONGEST_NAME: usize = 80;
-
-fn resembles(left: &str, right: &str) -> bool {
-    let words =
-        |text| str::split(text, |c: char| !c.is_alphanumeric()).filter(|word| word.len() > 2);
-    left.len().max(right.len()) <= LONGEST_NAME
-        && (words(left).any(|word| words(right).any(|other| word.eq_ignore_ascii_case(other)))
-            || strsim::normalized_levenshtein(left, right) >= 0.6)
+fn depth(node: Node<'_>) -> usize {
+    let keywords = node.ancestors().skip(1).filter_map(|holder| Keyword::of(holder.kind()));
+    keywords
+        .take_while(|keyword| !matches!(keyword, Keyword::Def | Keyword::Class | Keyword::Module))
+        .count()
 }

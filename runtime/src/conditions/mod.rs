@@ -3,15 +3,19 @@
 mod classes;
 mod imports;
 mod measures;
+mod relations;
+mod roles;
+mod usage;
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
-use mbhmpi_bytecode::{Condition, Pool, Subject, Surrounding, Test};
+use mbhmpi_bytecode::{Class, Condition, Pool, Subject, Surrounding, Test};
 use mbhmpi_python::{Binding, Bindings, Kind, Node, Site, parameters};
 
 pub(crate) use self::imports::Imports;
+pub(crate) use self::usage::Usage;
 use crate::file::File;
 use crate::vm::is_anchor;
 
@@ -37,6 +41,7 @@ pub(crate) struct Scene<'s, 'a> {
     pub(crate) site: &'s Site<'a>,
     searcher: &'s dyn Searcher<'a>,
     choices: Cell<usize>,
+    usage: OnceCell<Rc<Usage<'a>>>,
 }
 
 type OnSolution<'k, 'a> = &'k mut dyn FnMut(&mut Bindings<'a>) -> ControlFlow<()>;
@@ -47,7 +52,19 @@ impl<'s, 'a> Scene<'s, 'a> {
         site: &'s Site<'a>,
         searcher: &'s dyn Searcher<'a>,
     ) -> Self {
-        Self { file, site, searcher, choices: Cell::new(0) }
+        Self { file, site, searcher, choices: Cell::new(0), usage: OnceCell::new() }
+    }
+
+    fn usage(&self) -> &Usage<'a> {
+        self.usage.get_or_init(|| self.file.usage(self.site.first()))
+    }
+
+    fn is_in(&self, subject: &Binding<'a>, class: Class) -> bool {
+        if !roles::needs_usage(class) {
+            return classes::is_in(subject, class);
+        }
+        let code = Vec::from_iter(subject.nodes());
+        !code.is_empty() && roles::is_in(&code, class, self.usage())
     }
 
     /// Whether some names went untried.
@@ -142,6 +159,7 @@ impl<'s, 'a> Scene<'s, 'a> {
         match pool {
             Pool::Locals => self.file.locals(function),
             Pool::Parameters => parameters(function).collect(),
+            Pool::Attributes => self.usage().attributes.clone(),
         }
     }
 
@@ -182,7 +200,7 @@ impl<'s, 'a> Scene<'s, 'a> {
                 .chain(subject.nodes().filter_map(first_clause))
         };
         match test {
-            Test::Is(classes) => classes.iter().any(|&class| classes::is_in(subject, class)),
+            Test::Is(classes) => classes.iter().any(|&class| self.is_in(subject, class)),
             Test::Search(regex) => self.searcher.regex_matches(regex, subject.text()),
             Test::Has(pattern) => {
                 let below = subject
@@ -194,10 +212,12 @@ impl<'s, 'a> Scene<'s, 'a> {
             Test::Matches(pattern) => self.searcher.pattern_matches(pattern, &mut own(), bindings),
             Test::Equals(other) => subject.is_same(&self.resolve(other, bindings)),
             Test::Related(relation, other) => {
-                measures::are_related(subject, *relation, &self.resolve(other, bindings))
+                relations::are_related(subject, *relation, &self.resolve(other, bindings))
             }
-            Test::Measured(measure, comparison, number) => measures::measure(subject, *measure)
-                .is_some_and(|found| measures::compare(found, *comparison, *number)),
+            Test::Measured(measure, comparison, number) => {
+                measures::measure(subject, *measure, || self.usage())
+                    .is_some_and(|found| measures::compare(found, *comparison, *number))
+            }
             Test::In(pool) => {
                 self.pool(*pool).iter().any(|&name| subject.is_same(&Binding::Node(name)))
             }

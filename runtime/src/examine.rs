@@ -1,0 +1,22 @@
+//! Lets a caller put conditions of its own to each match, as the miner does to learn contexts.
+
+use mbhmpi_bytecode::Condition;
+use mbhmpi_python::Tree;
+
+use crate::file::File;
+use crate::{Match, Matcher};
+
+impl Matcher {
+    /// Like [`Matcher::matches`], and also passes a test of whether a condition holds for the
+    /// match. A regex or a pattern in that condition must occur in the match's program.
+    pub fn examine<'a>(
+        &'a self,
+        tree: &'a Tree,
+        mut on_match: impl FnMut(&Match<'a>, &mut dyn FnMut(&'a Condition) -> bool),
+    ) {
+        self.matches_in(&File::new(tree), &mut |found, scene| {
+            let mut bindings = found.bindings.clone();
+            on_match(&found, &mut |condition| scene.holds(condition, &mut bindings));
+        });
+    }
+}
