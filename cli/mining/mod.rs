@@ -1,5 +1,6 @@
 //! Learning rules from history.
 
+mod eval;
 mod fixes;
 mod sources;
 mod summary;
@@ -10,12 +11,15 @@ use crate::exit::Exit;
 pub(crate) enum Command {
     /// List the changes that `mine` takes for bug fixes
     Fixes(fixes::Fixes),
+    /// Count the real bugs that rules re-create from the fixed code
+    Eval(eval::Eval),
 }
 
 impl Command {
     pub(crate) fn run(self) -> miette::Result<Exit> {
         match self {
             Self::Fixes(command) => command.run(),
+            Self::Eval(command) => command.run(),
         }
     }
 }

@@ -1,0 +1,193 @@
+//! How many real bugs a pack re-creates from their fixed code, and at what rank.
+
+use std::collections::BTreeMap;
+
+use mbhmpi_history::Fix;
+use mbhmpi_python::{Kind, Source, Tree};
+use mbhmpi_runtime::{Matcher, Mutant};
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+use serde::Serialize;
+
+use crate::diff;
+use crate::library::Evidence;
+use crate::publish::around_change;
+use crate::revision::{Revision, Tally, fingerprint, statements_changed};
+
+/// The numbers of mutants a function at which recall is reported.
+const LIMITS: [usize; 4] = [1, 5, 10, 30];
+
+/// Holds a pack against the small bugs among some fixes: those that one changed statement repaired.
+pub struct Evaluator<'m> {
+    matcher: &'m Matcher,
+    tally: Tally,
+    fingerprints: FxHashSet<u64>,
+    trials: Vec<Trial>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Evaluation {
+    pub bugs: usize,
+    /// At each limit, and last with none.
+    pub recall: Vec<Recall>,
+    /// Those that made a mutant, the most successful first.
+    pub operators: Vec<OperatorRecall>,
+    /// The bugs that no mutant re-creates.
+    pub missed: Vec<Evidence>,
+    /// Here `too_large` counts the fixes that changed more than one statement.
+    pub skipped: Tally,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Recall {
+    pub limit: Option<usize>,
+    pub recreated: usize,
+    /// `recreated` as a share of the bugs.
+    pub recall: f64,
+    pub mutants_per_function: f64,
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct OperatorRecall {
+    pub name: String,
+    pub mutants: usize,
+    pub recreated: usize,
+    /// Of those, the ones among their function's best 10 mutants.
+    pub recreated_at_10: usize,
+}
+
+/// One bug, against the mutants of its function.
+struct Trial {
+    fingerprint: u64,
+    /// The operator of each mutant, by falling weight.
+    operators: Vec<String>,
+    /// The index of the first mutant that is the bug.
+    rank: Option<usize>,
+    evidence: Evidence,
+}
+
+impl<'m> Evaluator<'m> {
+    pub fn new(matcher: &'m Matcher) -> Self {
+        Self {
+            matcher,
+            tally: Tally::default(),
+            fingerprints: FxHashSet::default(),
+            trials: Vec::new(),
+        }
+    }
+
+    pub fn add(&mut self, fixes: Vec<Fix>) {
+        let try_fix = |fix| {
+            let mut tally = Tally::default();
+            (trial(fix, self.matcher, &mut tally), tally)
+        };
+        for (trial, tally) in fixes.par_iter().map(try_fix).collect::<Vec<_>>() {
+            self.tally += tally;
+            match trial {
+                Some(trial) if self.fingerprints.insert(trial.fingerprint) => {
+                    self.trials.push(trial)
+                }
+                Some(_) => self.tally.repeated += 1,
+                None => {}
+            }
+        }
+    }
+
+    pub fn finish(self) -> Evaluation {
+        let bugs = self.trials.len();
+        let per_bug = |count: usize| count as f64 / bugs.max(1) as f64;
+        let recall = |limit: Option<usize>| {
+            let most = limit.unwrap_or(usize::MAX);
+            let recreated = self
+                .trials
+                .iter()
+                .filter(|trial| trial.rank.is_some_and(|rank| rank < most))
+                .count();
+            let mutants = self.trials.iter().map(|trial| trial.operators.len().min(most)).sum();
+            Recall {
+                limit,
+                recreated,
+                recall: per_bug(recreated),
+                mutants_per_function: per_bug(mutants),
+            }
+        };
+        let recall = LIMITS.into_iter().map(Some).chain([None]).map(recall).collect();
+        let operators = by_operator(&self.trials);
+        let missed = self
+            .trials
+            .into_iter()
+            .filter(|trial| trial.rank.is_none())
+            .map(|trial| trial.evidence);
+        Evaluation { bugs, recall, operators, missed: missed.collect(), skipped: self.tally }
+    }
+}
+
+fn by_operator(trials: &[Trial]) -> Vec<OperatorRecall> {
+    let mut operators = BTreeMap::<&str, OperatorRecall>::new();
+    for trial in trials {
+        for (rank, name) in trial.operators.iter().enumerate() {
+            let (operator, is_bug) = (operators.entry(name).or_default(), trial.rank == Some(rank));
+            operator.mutants += 1;
+            operator.recreated += usize::from(is_bug);
+            operator.recreated_at_10 += usize::from(is_bug && rank < 10);
+        }
+    }
+    let named = operators
+        .into_iter()
+        .map(|(name, operator)| OperatorRecall { name: name.into(), ..operator });
+    let mut operators: Vec<_> = named.collect();
+    operators.sort_by_key(|operator| (std::cmp::Reverse(operator.recreated), operator.mutants));
+    operators
+}
+
+fn trial(fix: &Fix, matcher: &Matcher, tally: &mut Tally) -> Option<Trial> {
+    let revisions = Revision::all_of(fix, tally);
+    let edits: Vec<_> = revisions.iter().map(Revision::edits).collect();
+    (revisions.len() == fix.files.len()).then_some(())?;
+    let statements: usize = edits.iter().map(|edits| statements_changed(edits)).sum();
+    tally.reformatted += usize::from(statements == 0);
+    tally.too_large += usize::from(statements > 1);
+    let (revision, edits) =
+        revisions.iter().zip(&edits).find(|(_, edits)| !edits.is_empty() && statements == 1)?;
+    let (edit, source) = (&edits[0], &revision.fixed);
+    let function_of = |mutant: &Mutant| {
+        let node = source.tree().node(mutant.node);
+        node.ancestors()
+            .filter(|holder| holder.kind() == Kind::Def)
+            .last()
+            .unwrap_or(source.tree().root())
+    };
+    let mut mutants = matcher.mutants(revision.path, source, None).mutants;
+    mutants.retain(|mutant| function_of(mutant) == edit.unit.fixed);
+    // The order in which `--limit-per-function` keeps them.
+    mutants.sort_by(|a, b| {
+        b.weight
+            .total_cmp(&a.weight)
+            .then_with(|| (&a.operator, a.node, a.origin).cmp(&(&b.operator, b.node, b.origin)))
+    });
+    let site = edit.site().statement().unwrap_or(source.tree().root()).range();
+    let is_near =
+        |mutant: &Mutant| mutant.range.start <= site.end && site.start <= mutant.range.end;
+    let rank = mutants.iter().position(|mutant| {
+        mutant.result == revision.buggy.tree().root().hash()
+            || is_near(mutant) && is_bug(mutant, source, &revision.buggy)
+    });
+    let [buggy, fixed] = around_change(edit.unit.buggy.text(), edit.unit.fixed.text());
+    let (citation, title, link) = (fix.citation(), fix.title.clone(), fix.link.clone());
+    Some(Trial {
+        fingerprint: fingerprint(edit),
+        operators: mutants.into_iter().map(|mutant| mutant.operator).collect(),
+        rank,
+        evidence: Evidence { citation, title, link, path: revision.path.into(), buggy, fixed },
+    })
+}
+
+/// Whether the mutant is the buggy code, but for docstrings, annotations and the like.
+fn is_bug(mutant: &Mutant, fixed: &Source, buggy: &Source) -> bool {
+    let mut text = fixed.text().to_owned();
+    text.replace_range(mutant.range.clone(), &mutant.replacement);
+    Tree::parse(&text).is_ok_and(|tree| diff::edits(tree.root(), buggy.tree().root()).is_empty())
+}

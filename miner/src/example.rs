@@ -1,0 +1,130 @@
+//! Makes up an operator's example from its rewrite, so that no mined code is ever copied.
+
+use mbhmpi_bytecode::Pool;
+use mbhmpi_python::{Keyword, Kind};
+
+use crate::hole_names::HoleNames;
+use crate::location::Location;
+use crate::print::python;
+use crate::term::{self, Term};
+
+/// Code that the rewrite applies to at `location`, and its mutant.
+pub(crate) fn made_up(
+    sides: [&[Term]; 2],
+    pool: Option<Pool>,
+    location: &Location,
+) -> Option<[String; 2]> {
+    let [pattern, replacement] = sides;
+    let names = HoleNames::of(pattern, replacement);
+    let is_step = matches!(replacement, [Term::Step(..)]);
+    let spell = |hole: &Term| match *hole {
+        Term::Step(_, step) => (2 + step).to_string(),
+        _ if is_step => "2".into(),
+        _ => match names.get(hole.hole().unwrap_or_default()) {
+            "body" => "work()".into(),
+            name if name.starts_with("body") => format!("{}()", name.replace("body", "plan")),
+            name if name.starts_with("step") => format!("{name}()"),
+            name => name.into(),
+        },
+    };
+    // The runs around an item add nothing to an example.
+    let is_padding =
+        |hole| ["before", "after"].iter().any(|word| names.get(hole).starts_with(word));
+    let without_padding = |hole: &Term| match hole {
+        Term::Run(run) if is_padding(*run) => Vec::new(),
+        _ => vec![hole.clone()],
+    };
+    let frame = Frame { pattern, has_mutant: !replacement.is_empty(), pool, location };
+    let is_in = |kinds: &[Kind]| {
+        sides
+            .iter()
+            .flat_map(|side| term::parts(side))
+            .any(|t| t.kind().is_some_and(|k| kinds.contains(&k)))
+    };
+    let complete =
+        |side| Some(frame.around(python(&term::filled(side, &without_padding), &spell)?, &is_in));
+    Some([complete(pattern)?, complete(replacement)?])
+}
+
+/// The code that a rewrite's sides need around them to be a program.
+struct Frame<'a> {
+    pattern: &'a [Term],
+    has_mutant: bool,
+    pool: Option<Pool>,
+    location: &'a Location,
+}
+
+impl Frame<'_> {
+    fn around(&self, code: String, is_in: &dyn Fn(&[Kind]) -> bool) -> String {
+        let keywords = &self.location.keywords;
+        let (own, outer) =
+            keywords.split_at(usize::from(self.location.is_header).min(keywords.len()));
+        let mut code = self.as_statement(code, own.first().copied());
+        for &keyword in outer {
+            code = under(keyword, None, &code);
+        }
+        if is_in(&[Kind::Break, Kind::Continue])
+            && !keywords.iter().any(|k| matches!(k, Keyword::For | Keyword::While))
+        {
+            code = under(Keyword::For, None, &code);
+        }
+        match self.pool {
+            Some(Pool::Locals) => block("def run(x, wrong)", &code),
+            Some(_) => block("def run(obj)", &format!("check(obj.wrong)\n{code}")),
+            None if is_in(&[Kind::Await]) => block("async def run()", &code),
+            None if is_in(&[Kind::Return, Kind::Yield, Kind::YieldFrom]) => {
+                block("def run()", &code)
+            }
+            None => code,
+        }
+    }
+
+    fn as_statement(&self, mut code: String, header: Option<Keyword>) -> String {
+        if code.ends_with(':') {
+            code += " work()";
+        }
+        let begun = |start: &str| format!("{start}\n{code}").trim_end().to_owned();
+        match (self.pattern[0].kind(), header) {
+            (Some(Kind::IfClause), _) if self.has_mutant && code.starts_with("if") => code,
+            (Some(Kind::ExceptClause), _) if self.has_mutant => begun("try: start()"),
+            (Some(Kind::ExceptClause | Kind::FinallyClause), _)
+            | (Some(Kind::ElseClause), Some(Keyword::Try)) => {
+                begun("try: start()\nexcept OSError: stop()")
+            }
+            (Some(Kind::ElseClause), Some(keyword)) => begun(&under(keyword, None, "start()")),
+            (Some(Kind::IfClause | Kind::ElseClause), _) => begun("if ready: start()"),
+            _ if !self.has_mutant => begun("start()"),
+            (Some(kind), _) if !kind.is_expression() => code,
+            _ if self.pattern.len() > 1 => code,
+            (_, Some(keyword)) => under(keyword, Some(&code), "work()"),
+            _ => format!("result = {code}"),
+        }
+    }
+}
+
+/// A statement of this keyword with `header` in its clause line.
+fn under(keyword: Keyword, header: Option<&str>, body: &str) -> String {
+    let or = |usual| header.unwrap_or(usual);
+    match keyword {
+        Keyword::If | Keyword::While => block(&format!("{keyword} {}", or("ready")), body),
+        Keyword::For => block(&format!("for row in {}", or("rows")), body),
+        Keyword::With => block(&format!("with {}", or("lock")), body),
+        Keyword::Try => format!("{}\nexcept {}: stop()", block("try", body), or("OSError")),
+        Keyword::Match => format!(
+            "match {}:\n    {}",
+            or("command"),
+            block("case _", body).replace('\n', "\n    ")
+        ),
+        Keyword::Def => block(&format!("def run(option={})", or("None")), body),
+        Keyword::Class => block(&format!("class Job({})", or("Base")), body),
+        Keyword::Assert => format!("assert {}", or("ready")),
+        Keyword::Module | Keyword::Import => body.into(),
+    }
+}
+
+fn block(header: &str, body: &str) -> String {
+    match body.contains(['\n', ':']) {
+        true => format!("{header}:\n    {}", body.replace('\n', "\n    ")),
+        false => format!("{header}: {body}"),
+    }
+}

@@ -1,0 +1,86 @@
+//! Names each hole after the part that it plays, as in `$obj.$name($$args)`.
+
+use std::collections::BTreeMap;
+
+use mbhmpi_python::Kind;
+
+use crate::term::Term;
+
+pub(crate) struct HoleNames(BTreeMap<usize, String>);
+
+impl HoleNames {
+    pub(crate) fn of(pattern: &[Term], replacement: &[Term]) -> Self {
+        let mut names = Self(BTreeMap::new());
+        names.visit(pattern, Kind::Module, false);
+        for hole in crate::term::holes(replacement) {
+            names.0.entry(hole).or_insert_with(|| "wrong".into());
+        }
+        names
+    }
+
+    /// Without its `$`.
+    pub(crate) fn get(&self, hole: usize) -> &str {
+        &self.0[&hole]
+    }
+
+    fn visit(&mut self, terms: &[Term], holder: Kind, is_callee: bool) {
+        for (slot, term) in terms.iter().enumerate() {
+            match term {
+                Term::Node { kind, children, .. } => {
+                    self.visit(children, *kind, holder == Kind::Call && slot == 0)
+                }
+                Term::Run(hole) => self.name(*hole, run_role(holder, slot, terms.len())),
+                Term::Hole(hole) | Term::Step(hole, _) => {
+                    self.name(*hole, role(holder, slot, terms.len(), is_callee))
+                }
+            }
+        }
+    }
+
+    fn name(&mut self, hole: usize, role: &str) {
+        let numbered = (2..).map(|number| format!("{role}{number}"));
+        let mut candidates = std::iter::once(role.to_owned()).chain(numbered);
+        let free = candidates.find(|name| self.0.values().all(|taken| taken != name));
+        self.0.entry(hole).or_insert(free.expect("the numbers never end"));
+    }
+}
+
+fn run_role(holder: Kind, slot: usize, length: usize) -> &'static str {
+    match holder {
+        Kind::Block => "body",
+        _ if length > 1 && slot == 0 => "before",
+        _ if length > 1 => "after",
+        Kind::Arguments => "args",
+        Kind::Parameters => "params",
+        _ => "items",
+    }
+}
+
+fn role(holder: Kind, slot: usize, length: usize, is_callee: bool) -> &'static str {
+    match (holder, slot) {
+        (Kind::Module, _) if length == 1 => "x",
+        (Kind::Module | Kind::Block, _) => "step",
+        (Kind::Call, _) | (Kind::Def, _) => "f",
+        (Kind::Arguments, _) => "arg",
+        (Kind::Attribute | Kind::Subscript, 0) => "obj",
+        (Kind::Attribute, _) if is_callee => "method",
+        (Kind::Attribute, _) => "field",
+        (Kind::Subscript, _) | (Kind::Keyword | Kind::Pair, 0) => "key",
+        (Kind::BoolOp | Kind::BinOp | Kind::Compare, 0) => "left",
+        (Kind::BoolOp | Kind::BinOp | Kind::Compare, _) => "right",
+        (Kind::IfClause | Kind::WhileClause, _) | (Kind::Conditional, 1) | (Kind::Assert, 0) => {
+            "test"
+        }
+        (Kind::Comprehension, 3..) => "test",
+        (Kind::Conditional, 2) => "other",
+        (Kind::Assign | Kind::AugAssign, _) if slot + 1 < length => "target",
+        (Kind::ForClause | Kind::Comprehension, 2) => "items",
+        (Kind::ForClause | Kind::Comprehension | Kind::List | Kind::Tuple | Kind::Set, _) => "item",
+        (Kind::ExceptClause, 1) => "Error",
+        (Kind::ExceptClause | Kind::Raise, _) => "error",
+        (Kind::Parameter, 0) => "param",
+        (Kind::Parameter, _) => "default",
+        (Kind::Slice, _) => "bound",
+        _ => "value",
+    }
+}

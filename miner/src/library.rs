@@ -1,0 +1,104 @@
+//! What the miner learned, as data and as a rule file.
+
+use std::fmt::Write;
+
+use mbhmpi_grammar::quote;
+use serde::Serialize;
+
+/// Operators, the rules that apply them, and the fixes behind them.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Library {
+    /// By keyword, and each family's specific operators after its general one.
+    pub operators: Vec<MinedOperator>,
+    pub rules: Vec<MinedRule>,
+    /// How many operators were left out because another library makes their mutants.
+    pub known: usize,
+    /// The repositories and files that the fixes came from.
+    pub sources: Vec<MinedSource>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct MinedOperator {
+    /// With its keyword, as in `if.drop_guard`.
+    pub name: String,
+    pub keyword: String,
+    pub doc: String,
+    pub ask: String,
+    /// How many fixes showed this mistake.
+    pub support: usize,
+    pub weight: f64,
+    /// Those fixes, the plainest first.
+    pub references: Vec<String>,
+    /// The general operator of which this one is a likelier case.
+    pub parent: Option<String>,
+    /// The name of the rule that applies it.
+    pub rule: String,
+    /// Its definition in the rule language.
+    pub text: String,
+    /// Mined code, which is for review and never goes into a rule file.
+    #[serde(skip)]
+    pub evidence: Vec<Evidence>,
+}
+
+/// The lines that one fix changed.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Evidence {
+    pub citation: String,
+    pub title: String,
+    pub link: Option<String>,
+    pub path: String,
+    pub buggy: String,
+    pub fixed: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[non_exhaustive]
+pub struct MinedRule {
+    pub name: String,
+    /// Its target has the label `k`.
+    pub template: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct MinedSource {
+    pub name: String,
+    pub fixes: usize,
+}
+
+const PREFACE: &str = "\
+#
+# Each operator is a kind of fix, read backwards. `support` counts the fixes that showed it, and
+# `seen` cites the plainest. A mutant's weight is about the chance that it is the bug of a function
+# that has one; each `scale` is a context in which the mistake was more or less common.
+";
+
+impl Library {
+    /// The rule file, as `fmt` would leave it.
+    pub fn text(&self) -> String {
+        let mut text = String::from("# Mined by mbhmpi from:\n");
+        for MinedSource { name, fixes } in &self.sources {
+            _ = writeln!(
+                text,
+                "#   {}, {fixes} {}",
+                quote::string(name),
+                if *fixes == 1 { "fix" } else { "fixes" }
+            );
+        }
+        text += PREFACE;
+        self.operators.iter().for_each(|operator| _ = writeln!(text, "\n{}", operator.text));
+        for MinedRule { name, template } in &self.rules {
+            let applied = self.operators.iter().filter(|operator| operator.rule == *name);
+            let applied = Vec::from_iter(applied.map(|operator| &*operator.name)).join(" | ");
+            _ = writeln!(text, "\nrule {name} {{\nmatch {template}\napply {applied} at k\n}}");
+        }
+        formatted(&text)
+    }
+}
+
+pub(crate) fn formatted(text: &str) -> String {
+    mbhmpi_grammar::format(text).expect("every mined word is quoted, so the text parses")
+}

@@ -1,0 +1,237 @@
+//! Writes terms as Python.
+
+use mbhmpi_python::Kind;
+
+use crate::term::Term;
+
+/// How tightly an expression binds, from a tuple's element up to an atom.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+struct Tightness(u8);
+
+const ANY: Tightness = Tightness(0);
+const ELEMENT: Tightness = Tightness(1);
+const DISJUNCTION: Tightness = Tightness(2);
+const OPERAND: Tightness = Tightness(6);
+const PRIMARY: Tightness = Tightness(15);
+
+/// The code for `terms`, in which `hole` spells each hole. `None` for what no pattern can hold,
+/// such as the text of an f-string.
+pub(crate) fn python(terms: &[Term], hole: &dyn Fn(&Term) -> String) -> Option<String> {
+    Printer { hole }.lines(terms)
+}
+
+struct Printer<'h> {
+    hole: &'h dyn Fn(&Term) -> String,
+}
+
+impl Printer<'_> {
+    fn lines(&self, terms: &[Term]) -> Option<String> {
+        self.joined(terms, "\n")
+    }
+
+    fn joined(&self, terms: &[Term], separator: &str) -> Option<String> {
+        let texts: Option<Vec<_>> = terms.iter().map(|term| self.at(term, ELEMENT)).collect();
+        Some(texts?.join(separator))
+    }
+
+    fn at(&self, term: &Term, needed: Tightness) -> Option<String> {
+        let text = self.bare(term)?;
+        Some(if tightness(term) < needed { format!("({text})") } else { text })
+    }
+
+    /// `prefix` and the term, or nothing for an absent one.
+    fn optional(&self, prefix: &str, term: &Term) -> Option<String> {
+        let is_absent = term.kind() == Some(Kind::Absent);
+        Some(if is_absent { String::new() } else { format!("{prefix}{}", self.at(term, ELEMENT)?) })
+    }
+
+    fn clause(&self, header: String, block: &Term) -> Option<String> {
+        let is_simple = |term: &Term| !term.kind().is_some_and(Kind::is_compound);
+        Some(match block.children() {
+            [] if block.kind() == Some(Kind::Absent) => format!("{header}:"),
+            [] => format!("{header}: pass"),
+            [only] if is_simple(only) => format!("{header}: {}", self.bare(only)?),
+            body => format!("{header}:\n    {}", self.lines(body)?.replace('\n', "\n    ")),
+        })
+    }
+
+    fn bare(&self, term: &Term) -> Option<String> {
+        let Term::Node { kind, label, children } = term else { return Some((self.hole)(term)) };
+        match kind {
+            Kind::Str => Some(format!("{label:?}")),
+            Kind::Bytes => Some(format!("b{label:?}")),
+            Kind::None => Some("None".into()),
+            Kind::Ellipsis => Some("...".into()),
+            _ if kind.is_leaf() => Some(label.to_string()),
+            _ if kind.is_statement() || kind.is_clause() => self.statement(*kind, children),
+            _ if kind.is_expression() => self.expression(*kind, children, tightness(term)),
+            _ => self.part(*kind, children),
+        }
+    }
+
+    fn statement(&self, kind: Kind, children: &[Term]) -> Option<String> {
+        let e = |term| self.at(term, ELEMENT);
+        Some(match (kind, children) {
+            (Kind::Expression, [value]) => self.at(value, ANY)?,
+            (Kind::Assign, _) => self.joined(children, " = ")?,
+            (Kind::AugAssign, _) => self.joined(children, " ")?,
+            (Kind::Return, [value]) => format!("return{}", self.optional(" ", value)?),
+            (Kind::Delete, _) => format!("del {}", self.joined(children, ", ")?),
+            (Kind::Raise, [error, cause]) => {
+                format!("raise{}{}", self.optional(" ", error)?, self.optional(" from ", cause)?)
+            }
+            (Kind::Assert, [test, note]) => {
+                format!("assert {}{}", e(test)?, self.optional(", ", note)?)
+            }
+            (Kind::Break, _) => "break".into(),
+            (Kind::Continue, _) => "continue".into(),
+            (Kind::If, _) => {
+                let clauses = children.iter().enumerate().map(|(index, clause)| {
+                    let text = self.bare(clause)?;
+                    let plain = text.strip_prefix("elif").or(text.strip_prefix("if"));
+                    Some(plain.map_or(text.clone(), |rest| {
+                        format!("{}if{rest}", if index == 0 { "" } else { "el" })
+                    }))
+                });
+                clauses.collect::<Option<Vec<_>>>()?.join("\n")
+            }
+            (Kind::For | Kind::While | Kind::Try, _) => self.lines(children)?,
+            (Kind::With, [_, items, block]) => self.clause(format!("with {}", e(items)?), block)?,
+            (Kind::Def, [_, _, name, _, parameters, _, block]) => {
+                self.clause(format!("def {}({})", e(name)?, e(parameters)?), block)?
+            }
+            (Kind::IfClause, [marker, test, block]) => {
+                let word = if marker.kind() == Some(Kind::Absent) { "if" } else { "elif" };
+                self.clause(format!("{word} {}", e(test)?), block)?
+            }
+            (Kind::ForClause, [_, target, values, block]) => {
+                self.clause(format!("for {} in {}", e(target)?, e(values)?), block)?
+            }
+            (Kind::WhileClause, [test, block]) => {
+                self.clause(format!("while {}", e(test)?), block)?
+            }
+            (Kind::TryClause, [block]) => self.clause("try".into(), block)?,
+            (Kind::ExceptClause, [star, error, name, block])
+                if star.kind() == Some(Kind::Absent) =>
+            {
+                self.clause(
+                    format!("except{}{}", self.optional(" ", error)?, self.optional(" as ", name)?),
+                    block,
+                )?
+            }
+            (Kind::ElseClause, [block]) => self.clause("else".into(), block)?,
+            (Kind::FinallyClause, [block]) => self.clause("finally".into(), block)?,
+            _ => return None,
+        })
+    }
+
+    fn expression(&self, kind: Kind, children: &[Term], own: Tightness) -> Option<String> {
+        let tighter = Tightness(own.0 + 1);
+        Some(match (kind, children) {
+            (Kind::BoolOp | Kind::BinOp | Kind::Compare, [left, operator, right]) => {
+                let nests_left = kind != Kind::Compare && operator.label() != "**";
+                let left = self.at(left, if nests_left { own } else { tighter })?;
+                format!("{left} {} {}", operator.label(), self.at(right, tighter)?)
+            }
+            (Kind::Chain, _) => children
+                .iter()
+                .map(|term| self.at(term, OPERAND))
+                .collect::<Option<Vec<_>>>()?
+                .join(" "),
+            (Kind::UnaryOp, [operator, operand]) => {
+                let gap = if operator.label() == "not" { " " } else { "" };
+                format!("{}{gap}{}", operator.label(), self.at(operand, own)?)
+            }
+            (Kind::Conditional, [value, test, other]) => {
+                let (value, test) = (self.at(value, DISJUNCTION)?, self.at(test, DISJUNCTION)?);
+                format!("{value} if {test} else {}", self.at(other, ELEMENT)?)
+            }
+            (Kind::Lambda, [parameters, value]) => {
+                let header = format!("lambda {}", self.bare(parameters)?);
+                format!("{}: {}", header.trim_end(), self.at(value, ELEMENT)?)
+            }
+            (Kind::Await, [value]) => format!("await {}", self.at(value, PRIMARY)?),
+            (Kind::Yield, [value]) => format!("yield{}", self.optional(" ", value)?),
+            (Kind::YieldFrom, [value]) => format!("yield from {}", self.at(value, ELEMENT)?),
+            (Kind::Call, [callee, arguments]) => {
+                format!("{}({})", self.at(callee, PRIMARY)?, self.bare(arguments)?)
+            }
+            (Kind::Attribute, [value, name]) => {
+                format!("{}.{}", self.at(value, PRIMARY)?, self.bare(name)?)
+            }
+            (Kind::Subscript, [value, index]) => {
+                format!("{}[{}]", self.at(value, PRIMARY)?, self.at(index, ELEMENT)?)
+            }
+            (Kind::Tuple, [only]) if !matches!(only, Term::Run(_)) => {
+                format!("({},)", self.at(only, ELEMENT)?)
+            }
+            (Kind::Tuple, [Term::Run(_)]) => format!("({},)", self.joined(children, "")?),
+            (Kind::Tuple, _) => format!("({})", self.joined(children, ", ")?),
+            (Kind::List, _) => format!("[{}]", self.joined(children, ", ")?),
+            // Runs alone would not say whether the braces hold a set or a dict.
+            (Kind::Set | Kind::Dict, [Term::Run(_)] | [Term::Run(_), Term::Run(_)])
+                if kind == Kind::Set =>
+            {
+                return None;
+            }
+            (Kind::Set | Kind::Dict, _) => format!("{{{}}}", self.joined(children, ", ")?),
+            (Kind::ListComp, _) => format!("[{}]", self.joined(children, " ")?),
+            (Kind::SetComp | Kind::DictComp, _) => format!("{{{}}}", self.joined(children, " ")?),
+            (Kind::Generator, _) => format!("({})", self.joined(children, " ")?),
+            _ => return None,
+        })
+    }
+
+    /// What is neither a statement nor an expression.
+    fn part(&self, kind: Kind, children: &[Term]) -> Option<String> {
+        let e = |term| self.at(term, ELEMENT);
+        Some(match (kind, children) {
+            (Kind::Arguments | Kind::Parameters | Kind::WithItems, _) => {
+                self.joined(children, ", ")?
+            }
+            (Kind::Keyword, _) => self.joined(children, "=")?,
+            (Kind::Pair, _) => self.joined(children, ": ")?,
+            (Kind::Starred, [value]) => format!("*{}", self.at(value, OPERAND)?),
+            (Kind::DoubleStarred, [value]) => format!("**{}", self.at(value, OPERAND)?),
+            (Kind::Slice, [lower, upper, step]) => {
+                format!("{}:{}{}", e(lower)?, e(upper)?, self.optional(":", step)?)
+            }
+            (Kind::Parameter, [name, _, default]) => {
+                format!("{}{}", e(name)?, self.optional("=", default)?)
+            }
+            (Kind::WithItem, [value, target]) => {
+                format!("{}{}", e(value)?, self.optional(" as ", target)?)
+            }
+            (Kind::Comprehension, [_, target, rest @ ..]) => {
+                let rest: Option<Vec<_>> =
+                    rest.iter().map(|term| self.at(term, DISJUNCTION)).collect();
+                format!("for {} in {}", e(target)?, rest?.join(" if "))
+            }
+            _ => return None,
+        })
+    }
+}
+
+fn tightness(term: &Term) -> Tightness {
+    let operator = |slot: usize| term.children().get(slot).map_or("", Term::label);
+    Tightness(match term.kind() {
+        Some(Kind::Yield | Kind::YieldFrom) => 0,
+        Some(Kind::Lambda | Kind::Conditional) => 1,
+        Some(Kind::BoolOp) if operator(1) == "or" => 2,
+        Some(Kind::BoolOp) => 3,
+        Some(Kind::UnaryOp) if operator(0) == "not" => 4,
+        Some(Kind::Compare | Kind::Chain) => 5,
+        Some(Kind::BinOp) => match operator(1) {
+            "|" => 6,
+            "^" => 7,
+            "&" => 8,
+            "<<" | ">>" => 9,
+            "+" | "-" => 10,
+            "**" => 13,
+            _ => 11,
+        },
+        Some(Kind::UnaryOp) => 12,
+        Some(Kind::Await) => 14,
+        _ => 15,
+    })
+}

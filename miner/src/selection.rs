@@ -1,0 +1,146 @@
+//! Chooses the levels of a family's hierarchy that become operators.
+
+use mbhmpi_bytecode::{Place, Scale};
+use mbhmpi_python::Kind;
+
+use crate::cluster::{self, Cluster, Family, Member};
+use crate::context::Context;
+use crate::draft::Draft;
+use crate::example::made_up;
+use crate::location::Location;
+use crate::ranking::Scored;
+use crate::term;
+use crate::wording::Wording;
+
+/// A specific operator must outweigh the more general ones by this much, or it would add nothing.
+const MIN_LEAD: f32 = 1.2;
+/// What a specific operator is taken to be worth while there are too few edits to measure it.
+const ASSUMED_BOOST: f32 = 2.0;
+
+/// An operator before it has a name of its own.
+pub(crate) struct Chosen<'c> {
+    pub(crate) is_general: bool,
+    pub(crate) wording: Wording,
+    pub(crate) location: Location,
+    pub(crate) place: Option<Place>,
+    pub(crate) weight: f64,
+    /// The rewrite with its `where` and its scales.
+    pub(crate) rewrite: String,
+    pub(crate) example: [String; 2],
+    pub(crate) members: &'c [Member<'c>],
+}
+
+/// The family's general operator, then its specific ones. None if it never matched its own bugs.
+pub(crate) fn select<'c>(
+    family: &'c Family<'c>,
+    contexts: &[Context],
+    scored: &Scored<'_>,
+    is_few: bool,
+) -> Vec<Chosen<'c>> {
+    let clusters = if is_few { plainest(family) } else { scored.boosted().collect() };
+    let mut clusters: Vec<_> = std::iter::once(0).chain(clusters).collect();
+    clusters.sort_by_key(|&cluster| std::cmp::Reverse(family.clusters[cluster].members.len()));
+    let mut chosen: Vec<(usize, f32, Chosen<'c>)> = Vec::new();
+    for index in clusters {
+        let cluster = &family.clusters[index];
+        let (pattern, replacement) = (
+            cluster.specialise(&family.shape.pattern),
+            cluster.specialise(&family.shape.replacement),
+        );
+        let draft = Draft { shape: family.shape, pattern, replacement };
+        let most_scales =
+            if index == 0 { crate::knob("SCALES", 12.0) } else { crate::knob("SCALES_C", 8.0) }
+                as usize;
+        let weighting = scored
+            .weighting(index, most_scales, |context| draft.can_say(&contexts[context].condition));
+        let Some(mut weighting) = weighting else { continue };
+        let rival =
+            chosen.iter().filter(|(other, ..)| is_within(cluster, &family.clusters[*other]));
+        let rival = rival.map(|&(_, weight, _)| weight).fold(0.0, f32::max);
+        if is_few {
+            weighting.weight = weighting.weight.max(rival * ASSUMED_BOOST);
+        }
+        let scale = |&(context, factor): &(usize, f32)| Scale {
+            factor: rounded(factor),
+            when: contexts[context].condition.clone(),
+        };
+        let rewrite = draft.text(&Vec::from_iter(weighting.scales.iter().map(scale)));
+        let example =
+            made_up([&draft.pattern, &draft.replacement], family.shape.pool, &cluster.location);
+        if let (Some(rewrite), Some(example)) = (rewrite, example)
+            && weighting.weight >= rival * MIN_LEAD * crate::knob("LEAD", 1.0)
+            && (index == 0 || !chosen.is_empty())
+        {
+            let operator = Chosen {
+                is_general: index == 0,
+                wording: Wording::of(family.shape).narrowed(
+                    family.shape,
+                    &draft.pattern,
+                    &cluster.location,
+                ),
+                location: cluster.location.clone(),
+                place: draft.place(&cluster.location),
+                weight: rounded(weighting.weight),
+                rewrite,
+                example,
+                members: &cluster.members,
+            };
+            chosen.push((index, weighting.weight, operator));
+        }
+    }
+    chosen.into_iter().map(|(.., operator)| operator).collect()
+}
+
+/// Whether every edit of `inner` is one of `outer`. Both are in the order of the corpus.
+fn is_within(inner: &Cluster<'_>, outer: &Cluster<'_>) -> bool {
+    let mut rest = outer.members.iter();
+    inner
+        .members
+        .iter()
+        .all(|member| rest.any(|other| std::ptr::eq(other.sighting, member.sighting)))
+}
+
+/// Among few edits: the largest clusters that name a function or an attribute, or that have a
+/// place in the nesting tree, so that each edit is in at most one.
+fn plainest(family: &Family<'_>) -> Vec<usize> {
+    let names = |cluster: &Cluster<'_>| {
+        let mut fillings = cluster.fillings.iter().flat_map(|filling| term::parts(filling));
+        fillings.any(|term| matches!(term.kind(), Some(Kind::Name | Kind::None | Kind::Operator)))
+    };
+    let is_placed = |cluster: &Cluster<'_>| cluster.location != family.clusters[0].location;
+    let mut candidates: Vec<_> = family
+        .clusters
+        .iter()
+        .enumerate()
+        .skip(1)
+        .filter(|(_, it)| names(it) || is_placed(it))
+        .collect();
+    candidates.sort_by_key(|(_, it)| {
+        let depth = if cluster::support(&it.members) > 1 || !names(it) {
+            it.location.keywords.len()
+        } else {
+            0
+        };
+        std::cmp::Reverse((names(it), it.members.len(), depth))
+    });
+    let mut taken: Vec<Member<'_>> = Vec::new();
+    let is_new = |(_, cluster): &(usize, &Cluster<'_>), taken: &[Member<'_>]| {
+        cluster
+            .members
+            .iter()
+            .all(|member| taken.iter().all(|other| !std::ptr::eq(other.sighting, member.sighting)))
+    };
+    let mut plainest = Vec::new();
+    for candidate in candidates {
+        if is_new(&candidate, &taken) {
+            taken.extend(&candidate.1.members);
+            plainest.push(candidate.0);
+        }
+    }
+    plainest
+}
+
+/// Two digits are all that the counts can bear out.
+fn rounded(number: f32) -> f64 {
+    format!("{:.1e}", number.max(1e-6)).parse().expect("a float reads back")
+}

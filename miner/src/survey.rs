@@ -1,0 +1,161 @@
+//! Runs every family's rewrite over the fixed functions, to see how often it matches healthy code,
+//! in which contexts, and which match was the bug.
+
+use mbhmpi_bytecode::{Application, Operator, Pack, Rule, Template};
+use mbhmpi_python::{Binding, Kind, Node, Tree, hash_bytes};
+use mbhmpi_runtime::{Match, Matcher};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::cluster::Family;
+use crate::context::Context;
+use crate::corpus::{Identity, Sighting, Specimen};
+use crate::draft::{Draft, numbered};
+use crate::location::Location;
+use crate::ranking::Row;
+
+/// How many of a family's matches in one function are all looked at, if its edit has full credit.
+/// Later ones are sampled ever more thinly.
+const UNSAMPLED: f32 = 6.0;
+
+#[derive(Default)]
+pub(crate) struct Findings {
+    /// For each function in which some match was the bug, its matches.
+    pub(crate) functions: Vec<Vec<Row>>,
+    /// For each edit's fingerprint, the hash of its function with that one bug back in it.
+    pub(crate) bugs: FxHashMap<u64, u64>,
+}
+pub(crate) fn survey(
+    specimens: &[Specimen],
+    families: &[Family<'_>],
+    contexts: &[Vec<Context>],
+) -> Findings {
+    let survey = Survey { matcher: probes(families), families, contexts };
+    let shapes: FxHashMap<_, _> =
+        families.iter().enumerate().map(|(index, family)| (family.shape, index)).collect();
+    let rows = specimens.par_iter().enumerate().filter_map(|(seed, specimen)| {
+        let bugs = specimen.sightings.iter().filter_map(|sighting| {
+            Some(Bug { family: *shapes.get(&sighting.shape)?, sighting, result: None })
+        });
+        let mut bugs: Vec<_> = bugs.collect();
+        let source = specimen.fixed.parse().filter(|_| !bugs.is_empty())?;
+        let rows = survey.function(source.tree(), specimen.is_module, &mut bugs, seed as u64);
+        rows.iter().any(|row| row.credit > 0.0).then_some((rows, bugs))
+    });
+    let mut findings = Findings::default();
+    for (rows, bugs) in rows.collect::<Vec<_>>() {
+        findings.functions.push(rows);
+        findings
+            .bugs
+            .extend(bugs.iter().filter_map(|bug| Some((bug.sighting.fingerprint, bug.result?))));
+    }
+    findings
+}
+
+/// One operator for each family, applied everywhere.
+fn probes(families: &[Family<'_>]) -> Matcher {
+    let probe = |(index, family): (usize, &Family<'_>)| {
+        let (draft, location) = (Draft::of(family.shape), &family.clusters[0].location);
+        Operator {
+            name: format!("{}.probe{index}", location.keyword()),
+            keyword: location.keywords.first().copied(),
+            place: draft.place(location),
+            rewrites: Vec::from_iter(draft.probe()),
+            weight: 1.0,
+            doc: None,
+            ask: None,
+            support: None,
+            tags: Vec::new(),
+            seen: Vec::new(),
+            examples: Vec::new(),
+        }
+    };
+    let operators = (0..families.len() as u32).collect();
+    let rule = Rule {
+        name: "anywhere".into(),
+        template: Template { label: Some("k".into()), keywords: Vec::new(), children: Vec::new() },
+        applications: vec![Application { operators, label: "k".into(), outermost: false }],
+    };
+    let pack =
+        Pack { operators: families.iter().enumerate().map(probe).collect(), rules: vec![rule] };
+    Matcher::new(vec![mbhmpi_compiler::emit(pack)])
+}
+
+struct Bug<'c> {
+    family: usize,
+    sighting: &'c Sighting,
+    result: Option<u64>,
+}
+
+struct Survey<'s> {
+    matcher: Matcher,
+    families: &'s [Family<'s>],
+    contexts: &'s [Vec<Context>],
+}
+
+impl Survey<'_> {
+    fn function(&self, tree: &Tree, is_module: bool, bugs: &mut [Bug<'_>], seed: u64) -> Vec<Row> {
+        let function = tree.root().descendants().find(|node| node.kind() == Kind::Def);
+        let unit = function.filter(|_| !is_module).unwrap_or(tree.root());
+        let unsampled = UNSAMPLED
+            * crate::knob("SAMPLE", 1.0)
+            * bugs.iter().map(|bug| bug.sighting.credit).sum::<f32>().min(1.0);
+        let (mut rows, mut misses) = (Vec::new(), vec![0_u32; self.families.len()]);
+        self.matcher.examine(tree, |found, holds| {
+            let (index, anchor) = (found.origin.operator, found.site.first());
+            let family = &self.families[index];
+            if anchor.ancestors().any(|holder| holder.kind() == Kind::Def) == is_module {
+                return;
+            }
+            let mut own = bugs.iter_mut().filter(|bug| bug.family == index).peekable();
+            let identity = own.peek().map(|_| identity(found, family, unit));
+            let mut credit = 0.0;
+            for bug in own.filter(|bug| Some(&bug.sighting.identity) == identity.as_ref()) {
+                bug.result = found.change().map(|change| change.result());
+                credit += bug.sighting.credit;
+            }
+            let mut count = 1.0;
+            if credit == 0.0 {
+                misses[index] += 1;
+                count = (misses[index] as f32 / unsampled).max(1.0);
+                let dice = hash_bytes(seed << 16 | index as u64, &misses[index].to_le_bytes());
+                if f32::from(dice as u16) * count > f32::from(u16::MAX) {
+                    return;
+                }
+            }
+            if found.change().is_none() {
+                return;
+            }
+            let holes: Vec<_> =
+                (0..family.shape.holes).map(|hole| nodes(found, hole).collect()).collect();
+            let clusters = family.clusters_of(&holes, &Location::of_match(family.shape, anchor));
+            let contexts = self.contexts[index]
+                .iter()
+                .enumerate()
+                .filter(|(_, context)| holds(&context.condition));
+            rows.push(Row {
+                family: index,
+                count,
+                credit,
+                clusters: clusters.into_iter().map(|cluster| cluster as u16).collect(),
+                contexts: contexts.map(|(context, _)| context as u16).collect(),
+            });
+        });
+        rows
+    }
+}
+
+fn nodes<'t>(found: &Match<'t>, hole: usize) -> impl Iterator<Item = Node<'t>> {
+    found.bindings.get(&numbered(hole)).map(Binding::nodes).into_iter().flatten()
+}
+
+fn identity<'t>(found: &Match<'t>, family: &Family<'_>, unit: Node<'t>) -> Identity {
+    let holes = family.shape.holes;
+    let wrong_name = nodes(found, holes).next().map(Node::label);
+    Identity::new(
+        unit,
+        found.site.first(),
+        (0..holes).map(|hole| nodes(found, hole).next()),
+        wrong_name,
+    )
+}

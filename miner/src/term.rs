@@ -1,0 +1,104 @@
+//! Python with holes, as a tree that the miner can build, compare and fill in.
+
+use mbhmpi_python::{Kind, Node};
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Term {
+    /// Its children are those that [`Kind`] lists. A clause whose block is absent is a header.
+    Node {
+        kind: Kind,
+        label: Box<str>,
+        children: Vec<Term>,
+    },
+    Hole(usize),
+    Run(usize),
+    /// The integer in a hole, plus a step.
+    Step(usize, i8),
+}
+
+impl Term {
+    pub(crate) fn leaf(kind: Kind, label: &str) -> Self {
+        Self::Node { kind, label: label.into(), children: Vec::new() }
+    }
+
+    pub(crate) fn absent() -> Self {
+        Self::leaf(Kind::Absent, "")
+    }
+
+    /// The head of `node` above other children.
+    pub(crate) fn like(node: Node<'_>, children: Vec<Self>) -> Self {
+        Self::Node { kind: node.kind(), label: node.label().into(), children }
+    }
+
+    pub(crate) fn kind(&self) -> Option<Kind> {
+        match self {
+            Self::Node { kind, .. } => Some(*kind),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn label(&self) -> &str {
+        match self {
+            Self::Node { label, .. } => label,
+            _ => "",
+        }
+    }
+
+    pub(crate) fn children(&self) -> &[Self] {
+        match self {
+            Self::Node { children, .. } => children,
+            _ => &[],
+        }
+    }
+
+    /// Whether its head is a word that a reader would name the code by.
+    pub(crate) fn is_telling(&self) -> bool {
+        self.kind().is_some_and(|kind| match kind {
+            Kind::Absent | Kind::Marker => false,
+            Kind::Return | Kind::Raise | Kind::Continue | Kind::Break => true,
+            _ => kind.is_leaf() && self.label() != "self",
+        })
+    }
+
+    pub(crate) fn hole(&self) -> Option<usize> {
+        match *self {
+            Self::Hole(hole) | Self::Run(hole) | Self::Step(hole, _) => Some(hole),
+            Self::Node { .. } => None,
+        }
+    }
+}
+
+/// Every term in and below `terms`, in preorder.
+pub(crate) fn parts(terms: &[Term]) -> impl Iterator<Item = &Term> {
+    let mut pending: Vec<_> = terms.iter().rev().collect();
+    std::iter::from_fn(move || {
+        let term = pending.pop()?;
+        pending.extend(term.children().iter().rev());
+        Some(term)
+    })
+}
+
+pub(crate) fn holes(terms: &[Term]) -> impl Iterator<Item = usize> {
+    parts(terms).filter_map(Term::hole)
+}
+
+/// `terms` with each hole and run replaced by what `fill` gives for it.
+pub(crate) fn filled(terms: &[Term], fill: &impl Fn(&Term) -> Vec<Term>) -> Vec<Term> {
+    let one = |term: &Term| match term {
+        Term::Node { kind, label, children } => {
+            vec![Term::Node { kind: *kind, label: label.clone(), children: filled(children, fill) }]
+        }
+        hole => fill(hole),
+    };
+    terms.iter().flat_map(one).collect()
+}
+
+/// Whether the miner writes `$x` for a node of this kind.
+pub(crate) fn can_be_hole(kind: Kind) -> bool {
+    kind.is_expression() || kind.is_statement()
+}
+
+/// Whether the miner writes `$$xs` for the children of a node of this kind.
+pub(crate) fn can_hold_run(kind: Kind) -> bool {
+    kind == Kind::Block || kind.holds_commas()
+}
