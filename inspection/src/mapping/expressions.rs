@@ -1,0 +1,117 @@
+//! Pairs the parts of two lines, from the top down.
+//!
+//! Two parts are paired along with their children, or one of them is taken to wrap the other, as
+//! `n + 1` wraps `n`. The choice with the highest score wins.
+
+use mbhmpi_python::Kind;
+use rustc_hash::FxHashMap;
+
+use super::sequence::align;
+use crate::outline::{Part, Role};
+
+const EQUAL: u32 = 20;
+/// Above half of [`EQUAL`], so that `f(x, y)` against `f(y, x)` is two new names and no move.
+const OTHER_LABEL: u32 = 11;
+const OTHER_OPERATOR: u32 = 14;
+const OTHER_KIND: u32 = 4;
+const WRAPPING: u32 = 3;
+/// Wrapping is not looked for between parts whose sizes multiply to more than this.
+const MOST_PAIRS: usize = 100_000;
+
+pub(super) fn pair_lines<'o>(
+    old: Part<'o>,
+    new: Part<'o>,
+    pair: &mut impl FnMut(Part<'o>, Part<'o>),
+) {
+    Aligner::default().pair(old, new, pair);
+}
+
+#[derive(Clone, Copy)]
+enum Choice<'o> {
+    Neither,
+    Both,
+    /// Pair these two in their stead; one is a child.
+    Within(Part<'o>, Part<'o>),
+}
+
+#[derive(Default)]
+struct Aligner<'o> {
+    known: FxHashMap<(usize, usize), (u32, Choice<'o>)>,
+}
+
+impl<'o> Aligner<'o> {
+    fn pair(&mut self, old: Part<'o>, new: Part<'o>, pair: &mut impl FnMut(Part<'o>, Part<'o>)) {
+        if old.hash() == new.hash() {
+            return old
+                .header_parts()
+                .zip(new.header_parts())
+                .for_each(|(old, new)| pair(old, new));
+        }
+        pair(old, new);
+        for (mut old, mut new) in self.children(old, new) {
+            loop {
+                match self.best(old, new).1 {
+                    Choice::Neither => break,
+                    Choice::Both => break self.pair(old, new, pair),
+                    Choice::Within(inner_old, inner_new) => (old, new) = (inner_old, inner_new),
+                }
+            }
+        }
+    }
+
+    fn children(&mut self, old: Part<'o>, new: Part<'o>) -> Vec<(Part<'o>, Part<'o>)> {
+        let (olds, news): (Vec<_>, Vec<_>) = (old.header().collect(), new.header().collect());
+        if old.kind() == new.kind() && olds.iter().all(|child| child.role() != Role::Member) {
+            return olds.into_iter().zip(news).collect();
+        }
+        let hashes = |parts: &[Part]| parts.iter().map(|part| part.hash()).collect::<Vec<_>>();
+        let pairs =
+            align(&hashes(&olds), &hashes(&news), &mut |i, j| self.best(olds[i], news[j]).0);
+        pairs.into_iter().map(|(i, j)| (olds[i], news[j])).collect()
+    }
+
+    fn best(&mut self, old: Part<'o>, new: Part<'o>) -> (u32, Choice<'o>) {
+        if old.hash() == new.hash() {
+            return (EQUAL * old.size() as u32, Choice::Both);
+        }
+        if old.kind().is_leaf() && new.kind().is_leaf() {
+            return match old.kind() {
+                kind if kind != new.kind() => (OTHER_KIND, Choice::Both),
+                Kind::Operator => (OTHER_OPERATOR, Choice::Both),
+                _ => (OTHER_LABEL, Choice::Both),
+            };
+        }
+        if let Some(&known) = self.known.get(&(old.index(), new.index())) {
+            return known;
+        }
+        let mut best = (0, Choice::Neither);
+        if old.kind() == new.kind() || are_kin(old.kind(), new.kind()) {
+            let own = if old.kind() == new.kind() { EQUAL } else { OTHER_KIND };
+            let children =
+                self.children(old, new).into_iter().map(|(old, new)| self.best(old, new).0);
+            best = (own + children.sum::<u32>(), Choice::Both);
+        }
+        if old.size() * new.size() <= MOST_PAIRS {
+            let within = old
+                .header()
+                .map(|child| (child, new))
+                .chain(new.header().map(|child| (old, child)));
+            for (old, new) in within {
+                let score = self.best(old, new).0.saturating_sub(WRAPPING);
+                if score > best.0 {
+                    best = (score, Choice::Within(old, new));
+                }
+            }
+        }
+        self.known.insert((old.index(), new.index()), best);
+        best
+    }
+}
+
+/// Whether one kind is often turned into the other with its children left as they are.
+fn are_kin(old: Kind, new: Kind) -> bool {
+    use Kind::*;
+    let families: [&[Kind]; 3] =
+        [&[BoolOp, BinOp, Compare, Chain], &[List, Tuple, Set], &[ListComp, SetComp, Generator]];
+    families.iter().any(|family| family.contains(&old) && family.contains(&new))
+}

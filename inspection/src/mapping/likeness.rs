@@ -1,0 +1,51 @@
+//! How alike two pieces of code are.
+
+use mbhmpi_python::Kind;
+
+use crate::outline::Part;
+
+/// The kinds and the words of some code, in no order.
+pub(crate) struct Tokens(Vec<u64>);
+
+impl Tokens {
+    pub(crate) fn of<'o>(parts: impl Iterator<Item = Part<'o>>) -> Self {
+        let tokens = |part: Part| [Some(part.kind() as u64), part.is_word().then(|| part.symbol())];
+        Self::sorted(parts.filter(|part| part.is_counted()).flat_map(tokens).flatten())
+    }
+
+    /// The words alone, which tell more about where code came from than its shape does.
+    pub(crate) fn words<'o>(parts: impl Iterator<Item = Part<'o>>) -> Self {
+        Self::sorted(parts.filter(|part| part.is_word()).map(Part::symbol))
+    }
+
+    fn sorted(tokens: impl Iterator<Item = u64>) -> Self {
+        let mut tokens: Vec<_> = tokens.collect();
+        tokens.sort_unstable();
+        Self(tokens)
+    }
+}
+
+/// The share of their tokens that two pieces have in common, in percent.
+pub(crate) fn likeness(Tokens(old): &Tokens, Tokens(new): &Tokens) -> u32 {
+    let (mut in_old, mut in_new, mut shared) = (0, 0, 0);
+    while let (Some(a), Some(b)) = (old.get(in_old), new.get(in_new)) {
+        shared += usize::from(a == b);
+        in_old += usize::from(a <= b);
+        in_new += usize::from(b <= a);
+    }
+    (200 * shared).checked_div(old.len() + new.len()).unwrap_or(100) as u32
+}
+
+/// Whether two lines share most of their words, or what they assign, call or test.
+pub(super) fn is_edit_of(old: Part, new: Part) -> bool {
+    let words = |line: Part| Tokens::words(line.header_parts());
+    old.is_definition()
+        || subject(old).is_some() && subject(old) == subject(new)
+        || likeness(&words(old), &words(new)) > 50
+}
+
+fn subject(line: Part) -> Option<u64> {
+    let first = line.header().find(|part| part.is_counted())?;
+    let called = first.header().next().filter(|_| first.kind() == Kind::Call);
+    Some(called.unwrap_or(first).hash())
+}

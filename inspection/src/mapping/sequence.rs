@@ -1,0 +1,64 @@
+//! Aligns two sequences in order, for the highest score.
+
+use std::ops::Range;
+
+use similar::{Algorithm, DiffTag, capture_diff_slices};
+
+/// The most pairs that are scored against each other at once.
+const MOST_PAIRS: usize = 90_000;
+
+/// Pairs items by their indexes; a pair that scores 0 is never made. The hashes find the equal
+/// items of sequences that are too long to score whole.
+pub(super) fn align(
+    old: &[u64],
+    new: &[u64],
+    score: &mut impl FnMut(usize, usize) -> u32,
+) -> Vec<(usize, usize)> {
+    if old.len() * new.len() <= MOST_PAIRS {
+        return best_alignment(0..old.len(), 0..new.len(), score);
+    }
+    let mut pairs = Vec::new();
+    for change in capture_diff_slices(Algorithm::Myers, old, new) {
+        let (tag, old, new) = change.as_tag_tuple();
+        if tag == DiffTag::Equal {
+            pairs.extend(old.zip(new));
+            continue;
+        }
+        let pieces = (old.len() * new.len()).div_ceil(MOST_PAIRS).isqrt().max(1);
+        let piece = |of: &Range<usize>, n| {
+            of.start + of.len() * n / pieces..of.start + of.len() * (n + 1) / pieces
+        };
+        pairs.extend(
+            (0..pieces).flat_map(|n| best_alignment(piece(&old, n), piece(&new, n), score)),
+        );
+    }
+    pairs
+}
+
+fn best_alignment(
+    old: Range<usize>,
+    new: Range<usize>,
+    score: &mut impl FnMut(usize, usize) -> u32,
+) -> Vec<(usize, usize)> {
+    // best[i][j] is the highest score of what follows the first i and j items.
+    let mut best = vec![vec![0; new.len() + 1]; old.len() + 1];
+    for i in (0..old.len()).rev() {
+        for j in (0..new.len()).rev() {
+            let paired = best[i + 1][j + 1] + score(old.start + i, new.start + j);
+            best[i][j] = paired.max(best[i + 1][j]).max(best[i][j + 1]);
+        }
+    }
+    let (mut pairs, mut i, mut j) = (Vec::new(), 0, 0);
+    while i < old.len() && j < new.len() {
+        let gain = score(old.start + i, new.start + j);
+        if gain > 0 && best[i][j] == best[i + 1][j + 1] + gain {
+            pairs.push((old.start + i, new.start + j));
+            (i, j) = (i + 1, j + 1);
+        } else if best[i][j] == best[i + 1][j] {
+            i += 1;
+        } else {
+            j += 1;
+        }
+    }
+    pairs
+}

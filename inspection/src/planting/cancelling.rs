@@ -1,0 +1,94 @@
+//! Finds mutations in one expression that undo each other, as `a - b` to `a + -b` does.
+//!
+//! Both versions are worked out on sample integers. Whatever is no operator, such as a name or a
+//! call, stands for a small number drawn from its hash.
+
+use mbhmpi_python::{Kind, hash_bytes};
+
+use crate::outline::Part;
+use crate::scoring::Sites;
+
+const SAMPLES: u64 = 200;
+
+pub(super) fn any(sites: &Sites) -> bool {
+    let expression = |site| {
+        let host = sites.host(site);
+        let first = site.clean.first().map_or(host, |it| sites.clean.part(it.index));
+        first.ancestors().take_while(|&it| it == first || is_operation(it)).last().unwrap_or(first)
+    };
+    let mut expressions: Vec<_> =
+        sites.all.iter().filter(|it| sites.is_inline(it)).map(expression).collect();
+    expressions.sort_by_key(|it| it.index());
+    expressions.chunk_by(|a, b| a == b).filter(|shared| shared.len() > 1).any(|shared| {
+        let clean = shared[0];
+        let images = sites.clean_to_mutant();
+        let Some(inner) = clean.header_parts().find_map(|part| images.of(part)) else {
+            return false;
+        };
+        let planted = inner
+            .ancestors()
+            .take_while(|&it| it == inner || is_operation(it))
+            .last()
+            .unwrap_or(inner);
+        (0..SAMPLES).all(|sample| value(clean, sample) == value(planted, sample))
+    })
+}
+
+fn is_operation(part: Part) -> bool {
+    matches!(
+        part.kind(),
+        Kind::BinOp | Kind::UnaryOp | Kind::Compare | Kind::BoolOp | Kind::AugAssign
+    )
+}
+
+fn value(part: Part, sample: u64) -> i64 {
+    let drawn = |hash: u64| (hash_bytes(hash, &sample.to_le_bytes()) % 9) as i64 - 4;
+    if !is_operation(part) {
+        return match part.syntax().label() {
+            "True" => 1,
+            "False" => 0,
+            label => label
+                .parse()
+                .ok()
+                .filter(|_| part.kind() == Kind::Int)
+                .unwrap_or_else(|| drawn(part.hash())),
+        };
+    }
+    let children: Vec<_> = part.header().collect();
+    let right = value(children[children.len() - 1], sample);
+    let left = if children.len() == 3 { value(children[0], sample) } else { 0 };
+    let operator = children[children.len() - 2].syntax().label();
+    let operator =
+        if part.kind() == Kind::AugAssign { operator.trim_end_matches('=') } else { operator };
+    let unknown = |name: &str| drawn(hash_bytes((left ^ (right << 8)) as u64, name.as_bytes()));
+    match operator {
+        "+" => left.wrapping_add(right),
+        "-" => left.wrapping_sub(right),
+        "*" => left.wrapping_mul(right),
+        "~" => !right,
+        "not" => (right == 0).into(),
+        "and" => {
+            if left == 0 {
+                left
+            } else {
+                right
+            }
+        }
+        "or" => {
+            if left == 0 {
+                right
+            } else {
+                left
+            }
+        }
+        "<" => (left < right).into(),
+        "<=" => (left <= right).into(),
+        ">" => (left > right).into(),
+        ">=" => (left >= right).into(),
+        "==" | "is" => (left == right).into(),
+        "!=" | "is not" => (left != right).into(),
+        "in" => (unknown("in") > 0).into(),
+        "not in" => (unknown("in") <= 0).into(),
+        other => unknown(other),
+    }
+}

@@ -1,0 +1,112 @@
+//! Picks the mutations, one after another.
+//!
+//! Nothing here depends on a path, a byte offset or the platform's arithmetic, so a seed gives the
+//! same picks everywhere.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use fastrand::Rng;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Candidate, Planter};
+
+/// Indexes of candidates that lie apart: `count` of them, if so many fit.
+pub(super) fn choose(planter: &Planter, banned: &[bool], count: usize, seed: u64) -> Vec<usize> {
+    let candidates = &planter.candidates;
+    let mut open: Vec<_> = (0..candidates.len()).filter(|&index| !banned[index]).collect();
+    let count = count.min(room(open.iter().map(|&index| &candidates[index])));
+    let mut picker = Picker {
+        planter,
+        random: Rng::with_seed(seed),
+        in_function: vec![0; planter.risks.len()],
+        uses: FxHashMap::default(),
+        statements: FxHashSet::default(),
+    };
+    let mut chosen = Vec::new();
+    while chosen.len() < count {
+        let Some(pick) = picker.pick(&open) else { break };
+        let is_apart =
+            |&index: &usize| !overlap(&candidates[index].footprint, &candidates[pick].footprint);
+        let rest: Vec<_> = open.iter().copied().filter(is_apart).collect();
+        if chosen.len() + 1 + room(rest.iter().map(|&index| &candidates[index])) < count {
+            // It would crowd out others that are needed.
+            open.retain(|&index| index != pick);
+            continue;
+        }
+        picker.note(&candidates[pick]);
+        chosen.push(pick);
+        open = rest;
+    }
+    chosen
+}
+
+fn overlap(a: &Range<usize>, b: &Range<usize>) -> bool {
+    a.start < b.end && b.start < a.end
+}
+
+/// How many of the candidates, which come in order of their ends, fit side by side.
+fn room<'a>(candidates: impl Iterator<Item = &'a Candidate>) -> usize {
+    let take = |(count, end), Candidate { footprint, .. }: &Candidate| match footprint.start >= end
+    {
+        true => (count + 1, footprint.end),
+        false => (count, end),
+    };
+    candidates.fold((0, 0), take).0
+}
+
+struct Picker<'p> {
+    planter: &'p Planter<'p>,
+    random: Rng,
+    in_function: Vec<u32>,
+    uses: FxHashMap<&'p str, u32>,
+    statements: FxHashSet<usize>,
+}
+
+impl<'p> Picker<'p> {
+    /// Narrows the candidates to the best by rank, then draws an operator and one of its places.
+    fn pick(&mut self, open: &[usize]) -> Option<usize> {
+        let candidates = &self.planter.candidates;
+        let best = open.iter().map(|&index| self.rank(&candidates[index])).min()?;
+        let mut by_operator = BTreeMap::<_, Vec<_>>::new();
+        for &index in open.iter().filter(|&&index| self.rank(&candidates[index]) == best) {
+            by_operator.entry(&candidates[index].mutation.operator).or_default().push(index);
+        }
+        let weight = |&index: &usize| candidates[index].mutation.weight;
+        let groups: Vec<_> = by_operator.into_values().collect();
+        let group = self.draw(&groups, |group| group.iter().map(weight).fold(0.0, f64::max))?;
+        self.draw(group, weight).copied()
+    }
+
+    /// Lower is better. Functions share the mutations as parties share seats under D'Hondt's
+    /// method, with complexity for votes.
+    fn rank(&self, candidate: &Candidate) -> impl Ord + use<> {
+        let function = candidate.function;
+        let claim = u64::from(self.planter.risks[function]) * 1000
+            / u64::from(self.in_function[function] + 1);
+        let uses = self.uses.get(&*candidate.mutation.operator).copied().unwrap_or(0);
+        (
+            candidate.is_conspicuous,
+            self.statements.contains(&candidate.statement),
+            Reverse(claim),
+            uses,
+        )
+    }
+
+    fn draw<'a, T>(&mut self, items: &'a [T], weight: impl Fn(&T) -> f64) -> Option<&'a T> {
+        let share = (self.random.u64(..) >> 11) as f64 / (1u64 << 53) as f64;
+        let mut left = share * items.iter().map(&weight).sum::<f64>();
+        let is_drawn = |item: &&T| {
+            left -= weight(item);
+            left < 0.0
+        };
+        items.iter().find(is_drawn).or(items.last())
+    }
+
+    fn note(&mut self, candidate: &'p Candidate) {
+        self.in_function[candidate.function] += 1;
+        *self.uses.entry(&candidate.mutation.operator).or_default() += 1;
+        self.statements.insert(candidate.statement);
+    }
+}

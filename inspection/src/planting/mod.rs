@@ -1,0 +1,132 @@
+//! Chooses mutations worth hunting, and plants them together.
+
+mod cancelling;
+mod choice;
+mod focus;
+mod futile;
+mod giveaways;
+
+use std::ops::Range;
+
+pub use focus::Focus;
+use mbhmpi_python::{Node, Source};
+use mbhmpi_runtime::{Matcher, Mutant};
+
+use crate::scoring::Sites;
+use crate::{Key, Mutation, hotspots};
+
+/// The mutations that could be planted in one file.
+pub struct Planter<'s> {
+    file: &'s str,
+    source: &'s Source,
+    /// In order of their footprints' ends.
+    candidates: Vec<Candidate>,
+    /// The complexity of each function, and last that of the code outside any.
+    risks: Vec<u32>,
+}
+
+struct Candidate {
+    mutation: Mutation,
+    /// The text that no other mutation may touch.
+    footprint: Range<usize>,
+    /// The start of the statement or clause that it changes.
+    statement: usize,
+    /// An index into [`Planter::risks`].
+    function: usize,
+    is_conspicuous: bool,
+}
+
+impl<'s> Planter<'s> {
+    pub fn new(file: &'s str, source: &'s Source, matcher: &Matcher, focus: &Focus) -> Self {
+        let (tree, mut functions) = (source.tree(), hotspots(source.tree()));
+        functions.sort_by_key(|function| function.range.start);
+        let (futile, focus) = (futile::Regions::of(tree), focus.ranges(tree));
+        let layout = giveaways::Layout::of(tree);
+        let candidate = |mutant: Mutant| {
+            let (parent, slots) = (tree.node(mutant.changed.0), mutant.changed.1.clone());
+            let changed: Vec<_> = slots.filter_map(|slot| parent.try_child(slot)).collect();
+            let place = changed.first().copied().unwrap_or(tree.node(mutant.node));
+            let at = place.range().start;
+            if futile.holds(at) || !focus.iter().any(|range| range.contains(&at)) {
+                return None;
+            }
+            let is_line = |node: &Node| node.kind().is_statement() || node.kind().is_clause();
+            let statement = place.ancestors().find(is_line).map_or(at, |it| it.range().start);
+            let mutation = layout.tidied(mutation(matcher, mutant), source);
+            let ranges = changed.iter().filter(|node| !is_line(node)).map(|node| node.range());
+            let Range { start, end } =
+                ranges.fold(mutation.range(), |a, b| a.start.min(b.start)..a.end.max(b.end));
+            let function = functions.partition_point(|function| function.range.end <= at);
+            let is_inside = functions.get(function).is_some_and(|it| it.range.start <= at);
+            Some(Candidate {
+                is_conspicuous: layout.gives_away(&mutation),
+                mutation,
+                footprint: start..end.max(start + 1),
+                statement,
+                function: if is_inside { function } else { functions.len() },
+            })
+        };
+        let mutants = matcher.mutants(file, source, None).mutants;
+        let mut candidates: Vec<_> = mutants.into_iter().filter_map(candidate).collect();
+        candidates.sort_by_key(|candidate| candidate.footprint.end);
+        let risks = functions.iter().map(|function| function.complexity + 1).chain([0]).collect();
+        Self { file, source, candidates, risks }
+    }
+
+    /// Every mutation that might be planted.
+    pub fn mutations(&self) -> impl Iterator<Item = (usize, &Mutation)> {
+        self.candidates.iter().map(|it| (it.statement, &it.mutation))
+    }
+
+    /// Plants `count` mutations, or as many as fit. `None` if there is none to plant.
+    pub fn plant(&self, count: usize, seed: u64) -> Option<Key> {
+        let mut banned = vec![false; self.candidates.len()];
+        loop {
+            let chosen = choice::choose(self, &banned, count, seed);
+            if chosen.is_empty() {
+                return None;
+            }
+            if let Some(key) = self.together(&chosen, seed) {
+                return Some(key);
+            }
+            // Ban the first choice that spoils those before it.
+            let lengths: Vec<_> = (1..chosen.len()).collect();
+            let sound =
+                lengths.partition_point(|&length| self.together(&chosen[..length], seed).is_some());
+            banned[chosen[sound]] = true;
+        }
+    }
+
+    /// The key, if the mutations compile together and each is still a fault of its own.
+    fn together(&self, chosen: &[usize], seed: u64) -> Option<Key> {
+        let mutations = chosen.iter().map(|&index| self.candidates[index].mutation.clone());
+        let key = Key::new(self.file, seed, self.source.clone(), mutations.collect()).ok()?;
+        let sites = Sites::of(&key);
+        let is_sound =
+            sites.all.iter().all(|site| !site.clean.is_empty() || !site.planted.is_empty())
+                && !futile::one_hides_another(&key)
+                && !cancelling::any(&sites);
+        is_sound.then_some(key)
+    }
+}
+
+fn mutation(matcher: &Matcher, mutant: Mutant) -> Mutation {
+    let operator = matcher.operator(&mutant);
+    Mutation {
+        doc: operator.doc.clone(),
+        ask: operator.ask.clone(),
+        text_start: (mutant.range.start != mutant.start).then_some(mutant.range.start),
+        id: mutant.id,
+        file: mutant.file,
+        line: mutant.line,
+        column: mutant.column,
+        start: mutant.start,
+        end: mutant.end,
+        original: mutant.original,
+        replacement: mutant.replacement,
+        operator: mutant.operator,
+        rule: mutant.rule,
+        keyword: mutant.keyword.to_string(),
+        weight: mutant.weight,
+    }
+}

@@ -1,0 +1,126 @@
+//! What each mutation did to the tree.
+//!
+//! A *witness* is a part that tells the two versions apart. For `range(n)` to `range(n + 1)`, the
+//! clean witness is `n`, which moved; the planted ones are the sum, `+` and `1`, and `n` again.
+
+use std::ops::Range;
+
+use crate::Key;
+use crate::mapping::{Images, Mapping};
+use crate::outline::{Outline, Part};
+
+pub(crate) struct Sites<'k> {
+    pub(crate) key: &'k Key,
+    pub(crate) clean: Outline<'k>,
+    pub(crate) mutant: Outline<'k>,
+    mapping: Mapping,
+    /// In the key's order.
+    pub(crate) all: Vec<Site>,
+}
+
+/// Witnesses in preorder.
+#[derive(Clone, Default)]
+pub(crate) struct Site {
+    pub(crate) clean: Vec<Witness>,
+    pub(crate) planted: Vec<Witness>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Witness {
+    pub(crate) index: usize,
+    pub(crate) fate: Fate,
+}
+
+/// What the other version has in a witness's stead.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Fate {
+    Gone,
+    Relabelled,
+    Moved,
+}
+
+impl<'k> Sites<'k> {
+    pub(crate) fn of(key: &'k Key) -> Self {
+        let (clean, mutant) = (Outline::of(key.clean().tree()), Outline::of(key.mutant().tree()));
+        let clean_ranges: Vec<_> = key.mutations().iter().map(|it| it.range()).collect();
+        let planted_ranges = key.planted_ranges();
+        let same_place = |old: Part, new: Part| {
+            let (old, new) = (old.header_range().start, new.header_range().start);
+            match clean_ranges.partition_point(|range| range.end <= old).checked_sub(1) {
+                Some(last) => old + planted_ranges[last].end == new + clean_ranges[last].end,
+                None => old == new,
+            }
+        };
+        let mapping = Mapping::guided(&clean, &mutant, &same_place);
+        let images = mapping.between(&clean, &mutant);
+        let mut all = vec![Site::default(); clean_ranges.len()];
+        let owners =
+            witnesses(images, &clean_ranges, |_| None, |site, it| all[site].clean.push(it));
+        let owner_of_image = |part: Part| owners[images.reversed().of(part)?.index()];
+        witnesses(images.reversed(), &planted_ranges, owner_of_image, |site, it| {
+            all[site].planted.push(it)
+        });
+        Self { key, clean, mutant, mapping, all }
+    }
+
+    pub(crate) fn clean_to_mutant(&self) -> Images<'_> {
+        self.mapping.between(&self.clean, &self.mutant)
+    }
+
+    /// The part of the clean file directly below which the site lies.
+    pub(crate) fn host(&self, site: &Site) -> Part<'_> {
+        let to_clean = self.clean_to_mutant().reversed();
+        let in_clean = site.clean.first().and_then(|it| self.clean.part(it.index).parent());
+        let in_mutant = || {
+            self.mutant
+                .part(site.planted.first()?.index)
+                .ancestors()
+                .skip(1)
+                .find_map(|it| to_clean.of(it))
+        };
+        in_clean.or_else(in_mutant).unwrap_or(self.clean.root())
+    }
+
+    /// Whether the site is within one line, and no matter of whole lines.
+    pub(crate) fn is_inline(&self, site: &Site) -> bool {
+        let is_inline = |outline: &Outline, witnesses: &[Witness]| {
+            witnesses.iter().all(|it| !outline.part(it.index).is_line())
+        };
+        is_inline(&self.clean, &site.clean) && is_inline(&self.mutant, &site.planted)
+    }
+}
+
+/// Reports each witness of one version with its site, and returns the site of each part.
+fn witnesses(
+    images: Images,
+    ranges: &[Range<usize>],
+    known_owner: impl Fn(Part) -> Option<usize>,
+    mut report: impl FnMut(usize, Witness),
+) -> Vec<Option<usize>> {
+    let mut owners = vec![None; images.from.len()];
+    for part in images.from.root().descendants() {
+        let fate = match images.of(part) {
+            None => Fate::Gone,
+            Some(image) if image.symbol() != part.symbol() => Fate::Relabelled,
+            Some(_) if !images.keeps_place(part) => Fate::Moved,
+            Some(_) => continue,
+        };
+        let inherited =
+            part.parent().filter(|&it| images.of(it).is_none()).and_then(|it| owners[it.index()]);
+        let owner =
+            known_owner(part).or(inherited).unwrap_or_else(|| nearest(ranges, part.header_range()));
+        owners[part.index()] = Some(owner);
+        report(owner, Witness { index: part.index(), fate });
+    }
+    owners
+}
+
+/// The range that overlaps `place` most, or else lies nearest to it.
+fn nearest(ranges: &[Range<usize>], place: Range<usize>) -> usize {
+    let gap = |range: &Range<usize>| {
+        range.start.max(place.start) as i64 - range.end.min(place.end) as i64
+    };
+    let first = ranges.partition_point(|range| range.end < place.start).saturating_sub(1);
+    let last = ranges.partition_point(|range| range.start <= place.end).min(ranges.len() - 1);
+    (first..=last).min_by_key(|&index| gap(&ranges[index])).unwrap_or(last)
+}

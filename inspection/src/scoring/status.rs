@@ -1,0 +1,144 @@
+//! Whether a mutation was restored, missed or changed.
+
+use mbhmpi_python::Kind;
+use serde::{Deserialize, Serialize};
+
+use super::sites::{Fate, Witness};
+use super::{Repair, Site};
+use crate::mapping::Images;
+use crate::outline::Part;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    /// The clean code is back.
+    Restored,
+    /// The mutation is still there.
+    Missed,
+    /// Something else is there now.
+    Changed,
+}
+
+impl Status {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Restored => "restored",
+            Self::Missed => "missed",
+            Self::Changed => "changed",
+        }
+    }
+}
+
+pub(super) fn of(repair: &Repair, site: &Site) -> Status {
+    let host = repair.sites.host(site);
+    let (clean_images, planted_images) = (repair.clean_to_fixed(), repair.mutant_to_fixed());
+    let is_inline = repair.sites.is_inline(site);
+    let clean =
+        Version { images: clean_images, witnesses: &site.clean, host: Some(host), is_inline };
+    let host = repair.sites.clean_to_mutant().of(host);
+    let planted = Version { images: planted_images, witnesses: &site.planted, host, is_inline };
+    // A version that only lacks something is also found wherever the other is, so it comes last.
+    if planted.has_code_of_its_own() && planted.is_present() {
+        Status::Missed
+    } else if clean.is_present() && (!site.clean.is_empty() || !planted.has_stand_in(clean_images))
+    {
+        Status::Restored
+    } else if planted.is_present()
+        && (!site.planted.is_empty() && is_inline || !clean.has_stand_in(planted_images))
+    {
+        Status::Missed
+    } else {
+        Status::Changed
+    }
+}
+
+/// The clean or the planted version of a site, mapped onto the repaired file.
+struct Version<'a> {
+    images: Images<'a>,
+    witnesses: &'a [Witness],
+    host: Option<Part<'a>>,
+    is_inline: bool,
+}
+
+impl<'a> Version<'a> {
+    fn parts(&self) -> impl Iterator<Item = (Part<'a>, Fate)> {
+        self.witnesses.iter().map(|it| (self.images.from.part(it.index), it.fate))
+    }
+
+    fn has_code_of_its_own(&self) -> bool {
+        self.parts().any(|(part, fate)| fate != Fate::Moved && part.kind() != Kind::Pass)
+    }
+
+    fn is_present(&self) -> bool {
+        // The author may have rewritten some of the lines that a mutation only moved.
+        let matters = |&(part, fate): &(Part, Fate)| {
+            fate != Fate::Moved || !part.is_line() || self.images.of(part).is_some()
+        };
+        (self.witnesses.is_empty() || self.parts().any(|witness| matters(&witness)))
+            && self.parts().filter(matters).all(|(part, fate)| self.is_intact(part, fate))
+            && self.has_its_setting()
+    }
+
+    fn is_intact(&self, part: Part, fate: Fate) -> bool {
+        let images = self.images;
+        let Some(image) = images.of(part).filter(|_| images.keeps(part)) else { return false };
+        let is_whole = fate != Fate::Gone || part.header().count() == image.header().count();
+        match (fate, part.is_line()) {
+            (Fate::Moved, true) => images.keeps_place(part),
+            (Fate::Moved, false) => {
+                let (kept, all) = self.kept_words(part);
+                images.keeps_place(part) && (all == 0 || 2 * kept > all)
+            }
+            (_, true) => {
+                is_whole && self.keeps_place_if_wrapped(part, image) && self.keeps_twins(part)
+            }
+            (_, false) => is_whole && images.keeps_place(part),
+        }
+    }
+
+    /// A line is still in its place when the author puts a `try` or a `with` around it.
+    fn keeps_place_if_wrapped(&self, line: Part, image: Part) -> bool {
+        let back = self.images.reversed();
+        let outermost = image
+            .ancestors()
+            .find(|it| it.parent().is_some_and(|parent| back.of(parent).is_some()));
+        let parent = line.parent().and_then(|parent| self.images.of(parent));
+        let is_below =
+            outermost.is_some_and(|it| it.parent() == parent && it.role() == line.role());
+        (is_below || parent.is_none()) && self.images.keeps_order(line)
+    }
+
+    /// Of equal lines in a row, any one could stand for another, so all must be there.
+    fn keeps_twins(&self, line: Part) -> bool {
+        let is_twin = |other: &Part| other.deep_hash() == line.deep_hash();
+        let mut twins = line.earlier().take_while(is_twin).chain(line.later().take_while(is_twin));
+        twins.all(|twin| self.images.of(twin).is_some())
+    }
+
+    /// Whether the code around the site is still there, so that a match is no accident.
+    fn has_its_setting(&self) -> bool {
+        let Some(host) = self.host else { return true };
+        if !self.is_inline {
+            return !self.witnesses.is_empty() || self.images.of(host).is_some();
+        }
+        let (kept, all) = self.kept_words(host.line());
+        self.images.of(host).is_some() && 4 * kept >= all
+    }
+
+    fn kept_words(&self, part: Part) -> (usize, usize) {
+        let words = part.header_parts().filter(|it| it.is_word());
+        (words.clone().filter(|&word| self.images.keeps(word)).count(), words.count())
+    }
+
+    /// Whether the author wrote something like the code that only this version has.
+    fn has_stand_in(&self, other: Images) -> bool {
+        self.parts().filter(|&(_, fate)| fate == Fate::Gone).any(|(part, _)| {
+            let Some(image) = self.images.of(part) else { return false };
+            let is_alike = match part.is_line() {
+                true => self.images.recognises(part) || part.is_jump() && image.is_jump(),
+                false => self.is_inline,
+            };
+            is_alike && other.reversed().of(image).is_none()
+        })
+    }
+}
