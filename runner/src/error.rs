@@ -1,0 +1,77 @@
+//! Why a run stopped.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum RunError {
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+    #[error("found no Python to run the tests with")]
+    NoPython,
+    #[error("another run is using this project")]
+    Busy,
+    #[error("a worker stopped unexpectedly\n{0}")]
+    WorkerDied(String),
+    #[error("{place}: {cause}")]
+    BadInput { place: String, cause: String },
+    #[error("{}: {cause}", path.display())]
+    Io { path: PathBuf, cause: io::Error },
+    #[error("{}: {cause}", path.display())]
+    Store { path: PathBuf, cause: String },
+    #[error("{} has format {version}, from a newer release", path.display())]
+    NewerStore { path: PathBuf, version: i64 },
+}
+
+/// Why no verdict on this project could be trusted. Workers find these.
+#[derive(Debug, Deserialize, thiserror::Error)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Refusal {
+    #[error("the tests fail without any mutant\n\n{0}")]
+    RedBaseline(String),
+    #[error("no tests were found\n\n{0}")]
+    NoTests(String),
+    #[error("{0} has no pytest")]
+    NoPytest(String),
+    #[error("the tests import another copy of the code: {0}")]
+    AnotherCopy(String),
+    #[error("the tests pass with every source file broken: they use another copy of it, or none")]
+    CodeUnused(String),
+    #[error("the hook failed\n\n{0}")]
+    HookFailed(String),
+}
+
+impl RunError {
+    /// What the user can do about it.
+    pub fn advice(&self) -> Option<&'static str> {
+        Some(match self {
+            Self::NoPython | Self::Refused(Refusal::NoPytest(_)) => {
+                "activate the project's virtualenv, or give --python or --test-command"
+            }
+            Self::Refused(Refusal::RedBaseline(_)) => {
+                "they run in a copy of the project, with their memory capped by `memory_limit_mib`"
+            }
+            Self::Refused(Refusal::NoTests(_)) => {
+                "run this where you run pytest, or give --test-command"
+            }
+            Self::Refused(Refusal::AnotherCopy(_) | Refusal::CodeUnused(_)) => {
+                "install the project with `pip install -e .`, or set `paths` to the code under test"
+            }
+            Self::Store { .. } => "if it is damaged, delete it and run again",
+            Self::NewerStore { .. } => "upgrade mbhmpi, or delete the file and run again",
+            _ => return None,
+        })
+    }
+
+    pub(crate) fn at(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |cause| Self::Io { path: path.to_owned(), cause }
+    }
+
+    pub(crate) fn bad(place: impl ToString, cause: impl ToString) -> Self {
+        Self::BadInput { place: place.to_string(), cause: cause.to_string() }
+    }
+}

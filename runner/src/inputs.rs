@@ -1,0 +1,164 @@
+//! What a verdict rests on. It stands for as long as the digest of its inputs is the same.
+//!
+//! | input | stands for |
+//! |---|---|
+//! | `file:NAME` | a file's bytes, or a directory's entries |
+//! | `function:FUNCTION:NAME` | the trees of a file's outermost functions of that name |
+//! | `outline:NAME` | a file's tree without the bodies of its ordinary functions |
+//! | `ending:TEXT` | the names and bytes of all files whose names end so |
+//! | `all:` | the names and bytes of all files |
+//! | `outside:PATH` | the size and time of a file outside the project, or a directory's entries |
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::{self, Metadata};
+use std::path::Path;
+use std::time::SystemTime;
+
+use blake3::{Hash, Hasher};
+use mbhmpi_python::{Kind, Node, Source};
+use rustc_hash::FxHashMap;
+
+/// Variables that change what pytest or Python does.
+const VARIABLES: [&str; 6] =
+    ["PYTEST_ADDOPTS", "PYTEST_PLUGINS", "PYTHONPATH", "PYTHONWARNINGS", "PYTHONOPTIMIZE", "TZ"];
+
+/// Every verdict rests on these.
+pub(crate) const CONFIGURATION: [&str; 9] = [
+    "file:pyproject.toml",
+    "file:setup.cfg",
+    "file:tox.ini",
+    "file:pytest.ini",
+    "file:.pytest.ini",
+    "file:pytest.toml",
+    "file:.pytest.toml",
+    "file:.coveragerc",
+    "ending:conftest.py",
+];
+
+type Stamp = Option<(u64, Option<SystemTime>)>;
+
+/// The project as it was when the run began.
+pub(crate) struct Project<'a> {
+    root: &'a Path,
+    /// Its files, but for those that are hidden or that git ignores.
+    stamps: BTreeMap<String, Stamp>,
+    /// How the tests are run.
+    manner: String,
+    digests: FxHashMap<String, Hash>,
+    sources: FxHashMap<String, Option<Source>>,
+}
+
+impl<'a> Project<'a> {
+    pub(crate) fn new(root: &'a Path, manner: String) -> Self {
+        let mut walk = ignore::WalkBuilder::new(root);
+        walk.require_git(false).parents(false).filter_entry(|entry| !is_generated(entry.path()));
+        let files = walk.build().flatten().filter(|entry| entry.path().is_file());
+        let stamps = files.filter_map(|entry| {
+            let name = entry.path().strip_prefix(root).ok()?.to_str()?.to_owned();
+            Some((name, stamp(entry.path().metadata())))
+        });
+        let variables = VARIABLES.map(std::env::var_os);
+        Self {
+            root,
+            stamps: stamps.collect(),
+            manner: format!("{} {manner} {variables:?}", env!("CARGO_PKG_VERSION")),
+            digests: FxHashMap::default(),
+            sources: FxHashMap::default(),
+        }
+    }
+
+    pub(crate) fn digest(&mut self, inputs: &[String]) -> String {
+        let mut hasher = Hasher::new();
+        hasher.update(self.manner.as_bytes());
+        for input in inputs {
+            hasher.update(input.as_bytes()).update(self.digest_of(input).as_bytes());
+        }
+        hasher.finalize().to_hex()[..32].to_owned()
+    }
+
+    fn digest_of(&mut self, input: &str) -> Hash {
+        if let Some(known) = self.digests.get(input) {
+            return *known;
+        }
+        let (kind, name) = input.split_once(':').unwrap_or_default();
+        let content = match kind {
+            "outside" if Path::new(name).is_dir() => entries(Path::new(name)),
+            "outside" => format!("{:?}", stamp(fs::metadata(name))).into_bytes(),
+            "file" => self.read(name),
+            "outline" => self.of_tree(name, outline),
+            "function" => {
+                let (function, name) = name.split_once(':').unwrap_or_default();
+                self.of_tree(name, |module| functions(module, function))
+            }
+            _ => {
+                let names = self.stamps.keys().filter(|file| file.ends_with(name));
+                let files: Vec<_> = names.map(|file| format!("file:{file}")).collect();
+                self.digest(&files).into_bytes()
+            }
+        };
+        *self.digests.entry(input.to_owned()).or_insert(blake3::hash(&content))
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        let path = self.root.join(name);
+        match self.stamps.get(name) {
+            // Edited during the run: the workers have the old text, so this must match nothing.
+            Some(before) if *before != stamp(path.metadata()) => b"\0edited".to_vec(),
+            _ if path.is_dir() => entries(&path),
+            _ if path.is_file() => fs::read(path).unwrap_or_default(),
+            _ => b"\0absent".to_vec(),
+        }
+    }
+
+    fn of_tree(&mut self, name: &str, hashes: impl Fn(Node<'_>) -> Vec<u64>) -> Vec<u8> {
+        if !self.sources.contains_key(name) {
+            self.sources.insert(name.to_owned(), Source::decode_unchecked(self.read(name)).ok());
+        }
+        match &self.sources[name] {
+            Some(source) => {
+                hashes(source.tree().root()).iter().flat_map(|h| h.to_le_bytes()).collect()
+            }
+            None => self.read(name),
+        }
+    }
+}
+
+fn functions(module: Node<'_>, name: &str) -> Vec<u64> {
+    let outermost = module.walk(|node| node.kind() != Kind::Def);
+    let named =
+        outermost.filter(|node| node.kind() == Kind::Def && node.defined_name() == Some(name));
+    named.map(Node::hash).collect()
+}
+
+/// A special method stays whole, since it is called without being named.
+fn outline(module: Node<'_>) -> Vec<u64> {
+    let is_body = |node: Node<'_>| {
+        let function = node.parent().filter(|parent| parent.kind() == Kind::Def);
+        let name = function.and_then(Node::defined_name);
+        node.kind() == Kind::Block && name.is_some_and(|name| !name.ends_with("__"))
+    };
+    let shape = |node: Node<'_>| match node.children().len() {
+        _ if is_body(node) => 0,
+        0 => node.hash(),
+        children => (children as u64) << 8 | node.kind() as u64,
+    };
+    module.walk(|node| !is_body(node)).map(shape).collect()
+}
+
+fn stamp(metadata: std::io::Result<Metadata>) -> Stamp {
+    metadata.ok().map(|metadata| (metadata.len(), metadata.modified().ok()))
+}
+
+fn entries(directory: &Path) -> Vec<u8> {
+    let names = fs::read_dir(directory).into_iter().flatten().flatten();
+    let names = names.map(|entry| entry.file_name().to_string_lossy().into_owned());
+    let names: BTreeSet<_> =
+        names.filter(|name| name != "__pycache__" && !name.starts_with('.')).collect();
+    format!("{names:?}").into_bytes()
+}
+
+fn is_generated(path: &Path) -> bool {
+    path.ends_with("__pycache__")
+        || path.ends_with("node_modules")
+        || ["pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"].iter().any(|mark| path.join(mark).exists())
+}

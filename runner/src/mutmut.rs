@@ -1,0 +1,111 @@
+//! The settings of mutmut 2 and 3, from pyproject.toml or else setup.cfg.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use crate::{RunError, Settings};
+
+const HOOK: &str = "mutmut_config.py";
+
+/// Each setting as a list of its items or lines.
+type Table = BTreeMap<String, Vec<String>>;
+
+pub(crate) fn fill_in(settings: &mut Settings, root: &Path) -> Result<(), RunError> {
+    let table = match from_pyproject(&read(root, "pyproject.toml")?)? {
+        Some(table) => table,
+        None => from_setup_cfg(&read(root, "setup.cfg")?),
+    };
+    let items = |keys: &[&str]| -> Vec<String> {
+        keys.iter().filter_map(|key| table.get(*key)).flatten().cloned().collect()
+    };
+    // mutmut 2 put commas between these.
+    let words = |keys: &[&str]| -> Vec<String> {
+        let items = items(keys);
+        let words = items.iter().flat_map(|item| item.split(',')).map(str::trim);
+        words.filter(|word| !word.is_empty()).map(str::to_owned).collect()
+    };
+    let excluded = words(&["paths_to_exclude"]).into_iter().flat_map(|name| {
+        ["", "*/"].map(|before| ["", "/*"].map(|after| format!("{before}{name}{after}"))).concat()
+    });
+    let types = words(&["disable_mutation_types"]);
+    let arguments = items(&["pytest_add_cli_args", "pytest_add_cli_args_test_selection"]);
+
+    or(&mut settings.paths, words(&["source_paths"]).into_iter().map(PathBuf::from));
+    or(&mut settings.paths, words(&["paths_to_mutate"]).into_iter().map(PathBuf::from));
+    or(&mut settings.include, items(&["only_mutate"]));
+    or(&mut settings.exclude, items(&["do_not_mutate"]).into_iter().chain(excluded));
+    or(&mut settings.skip_lines, items(&["do_not_mutate_patterns"]));
+    or(&mut settings.skip_operators, types.iter().map(|name| format!("tag:{}", tag_of(name))));
+    or(&mut settings.dict_synonyms, words(&["dict_synonyms"]));
+    or(&mut settings.pytest_args, arguments.into_iter().chain(words(&["tests_dir"])));
+    settings.test_command = settings.test_command.take().or(items(&["runner"]).pop());
+    if settings.hook.is_none() && root.join(HOOK).is_file() {
+        settings.hook = Some(HOOK.into());
+    }
+    Ok(())
+}
+
+/// The tag that std:classic gives to one of mutmut's types of mutation.
+fn tag_of(mutation_type: &str) -> String {
+    mutation_type.replace(['.', '_'], "-")
+}
+
+fn or<T>(setting: &mut Vec<T>, fallback: impl IntoIterator<Item = T>) {
+    if setting.is_empty() {
+        setting.extend(fallback);
+    }
+}
+
+fn read(root: &Path, name: &str) -> Result<String, RunError> {
+    let path = root.join(name);
+    if !path.exists() {
+        return Ok(String::new());
+    }
+    let bytes = std::fs::read(&path).map_err(RunError::at(&path))?;
+    Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned())
+}
+
+fn from_pyproject(text: &str) -> Result<Option<Table>, RunError> {
+    let project: toml::Table =
+        text.parse().map_err(|error| RunError::bad("pyproject.toml", error))?;
+    let strings = |value: &toml::Value| {
+        let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+        items.iter().filter_map(toml::Value::as_str).map(str::to_owned).collect()
+    };
+    let table = project.get("tool").and_then(|tool| tool.get("mutmut")?.as_table());
+    Ok(table.map(|table| table.iter().map(|(key, value)| (key.clone(), strings(value))).collect()))
+}
+
+/// As Python's configparser reads it: an indented line goes on with the value above.
+fn from_setup_cfg(text: &str) -> Table {
+    let is_noise = |line: &&str| line.trim().is_empty() || line.trim().starts_with(['#', ';']);
+    let lines = text.lines().filter(|line| !is_noise(line));
+    let section = lines.skip_while(|line| line.trim_end() != "[mutmut]").skip(1);
+    let (mut table, mut key) = (Table::new(), String::new());
+    for mut line in section.take_while(|line| !line.starts_with('[')) {
+        if let Some((name, value)) = line.split_once(['=', ':'])
+            && (key.is_empty() || !line.starts_with([' ', '\t']))
+        {
+            (key, line) = (name.trim().to_lowercase(), value);
+        }
+        if !line.trim().is_empty() {
+            table.entry(key.clone()).or_default().push(line.trim().replace("%%", "%"));
+        }
+    }
+    table
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn setup_cfg_values_run_over_indented_lines() {
+        let text = "[a]\r\nrunner=no\r\n[mutmut]\r\n; note\r\nRunner: make x=1\r\n\r\n\
+                    do_not_mutate=\r\n  a.py\r\n\tb=c.py\r\n[b]\r\nrunner=no";
+        let table = from_setup_cfg(text);
+        assert_eq!(table["runner"], ["make x=1"]);
+        assert_eq!(table["do_not_mutate"], ["a.py", "b=c.py"]);
+        assert_eq!(table.len(), 2);
+    }
+}

@@ -1,0 +1,132 @@
+//! Mutants with their verdicts, as they are stored and shown.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use mbhmpi_python::Source;
+use mbhmpi_runtime::Mutant;
+use serde::{Deserialize, Serialize};
+use strum::{EnumString, IntoStaticStr, VariantArray};
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    EnumString,
+    IntoStaticStr,
+    VariantArray,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Status {
+    /// A test failed.
+    Killed,
+    /// The tests ran far longer than they do with no mutant.
+    Timeout,
+    /// Every test passed.
+    Survived,
+    /// No test runs the mutated code.
+    NoCoverage,
+    /// A pragma, a setting or the hook left it out.
+    Skipped,
+}
+
+impl Status {
+    /// Whether the tests noticed the mutant.
+    pub fn is_caught(self) -> bool {
+        matches!(self, Self::Killed | Self::Timeout)
+    }
+
+    /// Whether it shows a gap in the tests.
+    pub fn is_missed(self) -> bool {
+        matches!(self, Self::Survived | Self::NoCoverage)
+    }
+}
+
+/// The fields of a [`Mutant`] that outlive the run that listed it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Listed {
+    pub id: String,
+    pub file: String,
+    pub line: usize,
+    pub column: usize,
+    pub start: usize,
+    pub end: usize,
+    pub original: String,
+    pub replacement: String,
+    pub operator: String,
+    pub rule: String,
+    pub keyword: String,
+    pub weight: f64,
+    /// The same range in [`Source::text`].
+    #[serde(skip)]
+    pub range: Range<usize>,
+}
+
+impl From<Mutant> for Listed {
+    fn from(mutant: Mutant) -> Self {
+        Self {
+            id: mutant.id,
+            file: mutant.file,
+            line: mutant.line,
+            column: mutant.column,
+            start: mutant.start,
+            end: mutant.end,
+            original: mutant.original,
+            replacement: mutant.replacement,
+            operator: mutant.operator,
+            rule: mutant.rule,
+            keyword: mutant.keyword.to_string(),
+            weight: mutant.weight,
+            range: mutant.range,
+        }
+    }
+}
+
+impl Listed {
+    /// The text of the mutated file.
+    pub fn text_in(&self, source: &Source) -> String {
+        let text = source.text();
+        [&text[..self.range.start], &self.replacement, &text[self.range.end..]].concat()
+    }
+}
+
+/// It serialises to a line of `results --json`.
+#[derive(Clone, Debug, Serialize)]
+pub struct Judged {
+    #[serde(flatten)]
+    pub mutant: Listed,
+    pub status: Status,
+    /// The id of a test that failed, where pytest named one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub killed_by: Option<String>,
+}
+
+pub struct JudgedFile {
+    pub name: String,
+    /// The file as it was when its mutants were listed.
+    pub source: Source,
+    pub mutants: Vec<Judged>,
+}
+
+#[derive(Clone, Debug)]
+pub struct OperatorNote {
+    pub doc: Option<String>,
+    pub ask: Option<String>,
+    /// Whether real fixes stand behind it.
+    pub is_mined: bool,
+}
+
+/// Every verdict that stood at the end of the last run, in order of file and position.
+pub struct Results {
+    pub files: Vec<JudgedFile>,
+    pub operators: BTreeMap<String, OperatorNote>,
+    /// How many mutants have no verdict yet.
+    pub pending: usize,
+}

@@ -1,0 +1,83 @@
+//! The top level of `[tool.mbhmpi]`.
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use crate::{RunError, mutmut};
+
+/// docs/testing.md describes each.
+#[derive(Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Settings {
+    pub paths: Vec<PathBuf>,
+    pub include: Vec<String>,
+    pub exclude: Vec<String>,
+    pub skip_lines: Vec<String>,
+    pub skip_operators: Vec<String>,
+    pub dict_synonyms: Vec<String>,
+    pub rules: Vec<PathBuf>,
+    pub mined_per_function: usize,
+    pub python: Option<PathBuf>,
+    pub pytest_args: Vec<String>,
+    pub test_command: Option<String>,
+    pub hook: Option<PathBuf>,
+    pub jobs: Option<usize>,
+    pub timeout_factor: f64,
+    pub timeout_seconds: f64,
+    pub memory_limit_mib: u32,
+    /// Other commands' tables.
+    #[serde(rename = "mine")]
+    _mine: IgnoredAny,
+    #[serde(rename = "inspect")]
+    _inspect: IgnoredAny,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            paths: Vec::new(),
+            include: Vec::new(),
+            exclude: Vec::new(),
+            skip_lines: Vec::new(),
+            skip_operators: Vec::new(),
+            dict_synonyms: Vec::new(),
+            rules: Vec::new(),
+            mined_per_function: 3,
+            python: None,
+            pytest_args: Vec::new(),
+            test_command: None,
+            hook: None,
+            jobs: None,
+            timeout_factor: 3.0,
+            timeout_seconds: 2.0,
+            memory_limit_mib: 2048,
+            _mine: IgnoredAny,
+            _inspect: IgnoredAny,
+        }
+    }
+}
+
+impl Settings {
+    /// Checks these settings, and takes those that are not set from mutmut's.
+    pub fn completed(mut self, root: &Path) -> Result<Self, RunError> {
+        let refuse = |cause| Err(RunError::bad("pyproject.toml", cause));
+        if !(1.0..=1e6).contains(&self.timeout_factor) {
+            return refuse("timeout_factor must be from 1 to a million");
+        }
+        if !(0.0..=1e6).contains(&self.timeout_seconds) {
+            return refuse("timeout_seconds must be from 0 to a million");
+        }
+        if self.jobs == Some(0) || self.memory_limit_mib < 64 {
+            return refuse("jobs must be at least 1, and memory_limit_mib at least 64");
+        }
+        mutmut::fill_in(&mut self, root)?;
+        let is_part = |c: char| c.is_alphanumeric() || c == '_' || c == '.';
+        match self.dict_synonyms.iter().find(|name| !name.chars().all(is_part)) {
+            Some(name) => Err(RunError::bad("dict_synonyms", format!("{name:?} is not a name"))),
+            None => Ok(self),
+        }
+    }
+}

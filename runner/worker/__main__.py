@@ -1,0 +1,5 @@
+"""Starts a worker: `python DIRECTORY`."""
+
+from mbhmpi_worker.main import main
+
+main()

@@ -1,0 +1,235 @@
+"""Finds a mutant's verdict with as few tests as can be shown to give plain pytest's answer.
+
+Scouts, a few likely killers, look for a quick failure. If they find none, the proof runs the suite
+in its own order. Only the proof can call a mutant a survivor.
+"""
+
+from __future__ import annotations
+
+import dis
+import marshal
+import os
+import sys
+import sysconfig
+import time
+import warnings
+from collections.abc import Collection
+from functools import cache
+from inspect import CO_NEWLOCALS
+from types import CodeType
+
+from ..mirror import Mirror
+from ..protocol import Link, Mutant, Refusal, Setup, Verdict
+from .inputs import Inputs
+from .messages import Baseline, Leg, Outcome, Trial
+from .planning import Planner, reaches, sees_unrun
+from .stations import Stations
+from .swap import Difference, compiled, key_of, walk
+
+# The first scouts take about as long as the fork that they run in.
+_SCOUT_SECONDS = 0.01
+_KNOWN_KILLERS = 4
+# Scouts that take this many times as long as in the baseline are stuck, however long the suite is.
+_SCOUT_PATIENCE = 10
+
+
+class FastJudge:
+    def __init__(self, setup: Setup, mirror: Mirror, link: Link) -> None:
+        self._setup, self._mirror = setup, mirror
+        self._started = time.monotonic()
+        self.stations = Stations(setup, mirror, link)
+        self.baseline = Baseline()
+        # The lines at which each test has killed, for each file.
+        self._kills: dict[str, dict[int, list[int]]] = {}
+        self._original = cache(self._compile_original)
+        self._passes_alone = cache(self._run_alone)
+
+    def take_baseline(self) -> str | None:
+        """Gives the reason if this suite cannot be run in forks."""
+        stations = self.stations
+        outcome = stations.await_pause(stations.early)
+        if outcome is None:
+            self._mirror.keep_present_files()
+            outcome = stations.run(stations.early, Trial(records=True), None)
+        if outcome.passed and outcome.baseline is None and not stations.await_pause(stations.late):
+            self._mirror.keep_present_files()
+            outcome = stations.run(stations.late, Trial(records=True), None)
+        self.baseline = outcome.baseline or self.baseline
+        if not outcome.passed or not self.baseline.tests:
+            stations.close()
+            self._mirror.tidy()
+            return outcome.obstacle or f"{outcome.failed_test or 'pytest'} fails in a traced fork"
+        self._suite_seconds = time.monotonic() - self._started
+        self._check_for_other_copies()
+        self._planner = Planner(self.baseline)
+        self.inputs = Inputs(self.baseline, self._setup.copy, self._original)
+        return None
+
+    def _check_for_other_copies(self) -> None:
+        ran = set().union(*(activity.lines for activity in self.baseline.activities))
+        library = sysconfig.get_path("stdlib")
+        for path in self._mirror.originals.keys() - ran:
+            name, is_in_package = _module_name(path)
+            other = self.baseline.modules.get(name, path)
+            is_standard = other.startswith(library) and "site-packages" not in other
+            is_elsewhere = not other.startswith(self._setup.copy) and not is_standard
+            # A loose script may share its name with any library.
+            if is_elsewhere and (is_in_package or not ran):
+                raise Refusal("another_copy", f"{name} from {other}")
+
+    def _compile_original(self, path: str) -> CodeType:
+        content = self._mirror.originals.get(path)
+        if content is None:
+            with open(path, "rb") as file:
+                content = file.read()
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            code: CodeType = compile(content, path, "exec", dont_inherit=True)
+        return code
+
+    def verdict(self, mutant: Mutant, path: str, content: bytes) -> Verdict:
+        baseline = self.baseline
+        if not any(path in each.lines or sees_unrun(each, path) for each in baseline.activities):
+            return Verdict("no_coverage")
+        code, difference = compiled(content, path), Difference()
+        if code is not None:
+            difference.add(self._original(path), code)
+        lines = _lines_that_matter(mutant, difference)
+        reaching = self._planner.reaching(path, lines)
+        is_run_outside_tests = any(
+            reaches(activity, path, lines) for activity in (baseline.start_up, baseline.wind_down)
+        )
+        is_in_function = (
+            code is not None
+            and not difference.changes_interface
+            and all(changed.co_flags & CO_NEWLOCALS for changed in difference.changed)
+        )
+        if is_in_function and not reaching and not is_run_outside_tests:
+            return Verdict("no_coverage")
+        can_swap = (
+            is_in_function
+            and baseline.can_fork_late
+            and path not in baseline.instrumented
+            and not sees_unrun(baseline.start_up, path)
+            and baseline.start_up.entered.isdisjoint(map(key_of, difference.changed))
+        )
+        files = {path: content}
+        killers = self._likely_killers(mutant, path, reaching if can_swap else None)
+        if can_swap:
+            swap = path, marshal.dumps(difference.replacements)
+            outcome, tests = self._try_swapped(
+                files, swap, killers, reaching, may_skip=not is_run_outside_tests
+            )
+        else:
+            outcome, tests = self._try_from_start(
+                files, [*killers, *reaching[:: len(reaching) // 4 + 1]]
+            )
+        if outcome.passed:
+            return Verdict("survived" if reaching or is_run_outside_tests else "no_coverage")
+        if outcome.timed_out:
+            return Verdict("timeout")
+        killer = self._planner.positions.get(outcome.failed_test or "")
+        if killer is None:
+            return Verdict("killed", outcome.failed_test)
+        self._kills.setdefault(path, {}).setdefault(killer, []).append(mutant.first_line)
+        ran = (test for test in tests if test <= killer)
+        return Verdict("killed", outcome.failed_test, self.inputs.of_kill(ran, path, can_swap))
+
+    def _likely_killers(self, mutant: Mutant, path: str, among: list[int] | None) -> list[int]:
+        """The test that killed it last time, then those that have killed nearest to it."""
+        kills = self._kills.get(path, {})
+        known = kills.keys() if among is None else kills.keys() & among
+        ranked = sorted(known, key=lambda t: min(abs(n - mutant.first_line) for n in kills[t]))
+        last = self._planner.positions.get(mutant.last_killer or "")
+        return [last] if last is not None else ranked[:_KNOWN_KILLERS]
+
+    def _try_swapped(
+        self,
+        files: dict[str, bytes],
+        swap: tuple[str, bytes],
+        killers: list[int],
+        reaching: list[int],
+        may_skip: bool,
+    ) -> tuple[Outcome, Collection[int]]:
+        """The outcome, and the tests that it may have come from."""
+        planner, suite = self._planner, range(len(self.baseline.tests))
+        legs = planner.proof(reaching) if may_skip and reaching else [Leg(suite)]
+        sure_seconds = sum(planner.seconds(leg.tests) for leg in legs if leg.unless_state is None)
+        spread = sorted(reaching, key=lambda test: test * 0.618034 % 1)
+        first = planner.sample(killers, sure_seconds / 2) | planner.sample(
+            spread[:20], _SCOUT_SECONDS
+        )
+        second = planner.sample((test for test in spread if test not in first), sure_seconds / 4)
+        for scouts in (first, second):
+            if scouts:
+                outcome = self._scout(files, swap, sorted(scouts))
+                if outcome.timed_out or self._is_sure_kill(outcome):
+                    return outcome, scouts
+        outcome = self._run_late(files, Trial(legs, swap=swap), self._time_limit())
+        was_partial = outcome.skipped_tests or legs[0].tests[0] != 0
+        if was_partial and not (outcome.passed or outcome.timed_out or self._is_sure_kill(outcome)):
+            outcome = self._run_late(files, Trial(swap=swap), self._time_limit())
+        return outcome, suite
+
+    def _try_from_start(
+        self, files: dict[str, bytes], killers: list[int]
+    ) -> tuple[Outcome, Collection[int]]:
+        early, suite = self.stations.early, range(len(self.baseline.tests))
+        self._mirror.show(files)
+        if self.baseline.can_fork_late:
+            scouts = sorted(self._planner.sample(killers, self._planner.seconds(suite) / 8))
+            ids = [self.baseline.tests[test].test for test in scouts]
+            outcome = self.stations.run(early, Trial(scouts=ids), self._time_limit())
+            if not outcome.by_scout:
+                return outcome, suite
+            if self._is_sure_kill(outcome):
+                return outcome, scouts
+            self._mirror.show(files)
+        return self.stations.run(early, Trial(), self._time_limit()), suite
+
+    def _scout(
+        self, files: dict[str, bytes], swap: tuple[str, bytes] | None, tests: list[int]
+    ) -> Outcome:
+        patience = self._planner.seconds(tests) * _SCOUT_PATIENCE
+        limit = min(
+            self._time_limit(),
+            (patience + self._setup.timeout_seconds) * self._setup.timeout_factor,
+        )
+        return self._run_late(files, Trial([Leg(tests)], finishes=False, swap=swap), limit)
+
+    def _is_sure_kill(self, outcome: Outcome) -> bool:
+        """Whether a test failed that does not fail merely for being run without the others."""
+        test = self._planner.positions.get(outcome.failed_test or "")
+        return test is not None and self._passes_alone(test)
+
+    def _run_alone(self, test: int) -> bool:
+        return self._scout({}, None, sorted(self._planner.with_prerequisites(test))).passed
+
+    def _run_late(self, files: dict[str, bytes], trial: Trial, seconds: float) -> Outcome:
+        self._mirror.show(files)
+        return self.stations.run(self.stations.late, trial, seconds)
+
+    def _time_limit(self) -> float:
+        return self._suite_seconds * self._setup.timeout_factor + self._setup.timeout_seconds
+
+
+def _lines_that_matter(mutant: Mutant, difference: Difference) -> range:
+    """Lines of which one must run before the mutant can make any difference."""
+    lines = range(mutant.first_line, mutant.last_line + 1)
+    codes = [code for changed in difference.changed for _, code in walk(changed)]
+    traced = {line for code in codes for _, line in dis.findlinestarts(code) if line}
+    # Before Python 3.10 the compiler lets some lines run with no event.
+    is_exact = sys.version_info >= (3, 10) and not traced.isdisjoint(lines)
+    if is_exact and not difference.changes_scopes:
+        return lines
+    return range(min(traced | {lines[0]}), max(traced | {lines[-1]}) + 1)
+
+
+def _module_name(path: str) -> tuple[str, bool]:
+    """The name by which `path` is imported, and whether it is part of a package."""
+    folder, name = os.path.split(path.removesuffix(".py"))
+    parts = [name]
+    while os.path.exists(os.path.join(folder, "__init__.py")):
+        folder, name = os.path.split(folder)
+        parts.insert(0, name)
+    return ".".join(parts).removesuffix(".__init__"), len(parts) > 1

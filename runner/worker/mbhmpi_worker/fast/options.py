@@ -1,0 +1,52 @@
+"""What the plugin needs to know of, or change in, the way that a project sets pytest up."""
+
+from __future__ import annotations
+
+import gc
+import os
+from typing import Any
+
+import pytest
+from _pytest.fixtures import FixtureDef
+
+
+def stop_coverage(config: pytest.Config) -> bool:
+    """Turns pytest-cov off. Gives whether it would fail a run for too little coverage."""
+    given = config.known_args_namespace
+    if not getattr(given, "cov_source", None) or given.no_cov:
+        return False
+    import coverage
+
+    given.no_cov = True
+    if given.cov_fail_under is not None:
+        return bool(given.cov_fail_under)
+    return bool(coverage.Coverage(config_file=given.cov_config).get_option("report:fail_under"))
+
+
+def stay_in_one_process(config: pytest.Config, arguments: list[str]) -> None:
+    if hasattr(config.known_args_namespace, "numprocesses"):
+        arguments += ["--numprocesses=0", "--dist=no"]
+
+
+def has_conftest(project: str) -> bool:
+    return any("conftest.py" in files for _, _, files in os.walk(project))
+
+
+def has_own_test_loop(config: pytest.Config, ours: object) -> bool:
+    return any(
+        not (loop.hookwrapper or getattr(loop, "wrapper", False))
+        and loop.plugin is not ours
+        and loop.plugin_name != "main"
+        for loop in config.hook.pytest_runtestloop.get_hookimpls()
+    )
+
+
+def wide_fixtures() -> list[Any]:
+    """The fixtures that outlive a test. Where pytest lists them differs between its versions."""
+    fixtures = [value for value in gc.get_objects() if type(value) is FixtureDef]
+    return [fixture for fixture in fixtures if fixture.scope != "function"]
+
+
+def render_no_failure_of(item: Any) -> None:
+    """A traceback takes several times as long to render as most tests take to run."""
+    item.repr_failure = item._repr_failure_py = lambda *_, **__: "failed"

@@ -1,0 +1,245 @@
+"""The pytest plugin: it pauses pytest at two points, and runs one trial in each fork from there.
+
+The early pause comes before any of the project's code has run, so its forks import the mutant
+from disk. The late pause comes after collection, so its forks only swap code objects.
+
+PYTEST_DONT_REWRITE
+"""
+
+from __future__ import annotations
+
+import atexit
+import gc
+import io
+import os
+import random
+import sys
+import threading
+from collections.abc import Generator, Sequence
+from os import _exit, getpid
+from typing import Any, NoReturn
+
+import pytest
+
+from .. import processes
+from ..mirror import Mirror
+from ..protocol import Setup
+from . import options
+from .effects import Effects
+from .messages import Activity, Channel, Leg, Outcome, Trial
+from .recorder import Recorder
+from .state import State, digest, module_files
+from .swap import LiveFunctions
+
+
+def run_pytest(setup: Setup, mirror: Mirror, early: Channel, late: Channel) -> NoReturn:
+    plugin = _Plugin(setup, mirror, early, late)
+    code = 1
+    try:
+        sys.argv = [pytest.__file__.replace("__init__", "__main__"), *setup.pytest_arguments]
+        code = pytest.main(sys.argv[1:], plugins=[plugin])
+        # What the interpreter does on its way out can still hang, or run mutated code.
+        threading._shutdown()  # type: ignore[attr-defined]
+        atexit._run_exitfuncs()
+    finally:
+        plugin.end(passed=code == 0)
+
+
+class _Plugin:
+    def __init__(self, setup: Setup, mirror: Mirror, early: Channel, late: Channel) -> None:
+        self._setup, self._mirror, self._channel, self._late = setup, mirror, early, late
+        self._effects = Effects(setup.copy, setup.temporary)
+        self._process = getpid()
+        self._trial: Trial | None = None
+        self._outcome = Outcome()
+        self._recorder: Recorder | None = None
+        self._has_coverage_floor = False
+
+    def end(self, passed: bool) -> NoReturn:
+        try:
+            # A test's own fork may get here too.
+            if getpid() == self._process:
+                self._outcome.passed = passed
+                self._outcome.touched_files &= passed or self._effects.touched_files
+                if self._recorder:
+                    self._outcome.baseline = self._recorder.finish()
+                    self._outcome.baseline.has_coverage_floor = self._has_coverage_floor
+                self._channel.send(self._outcome)
+        finally:
+            _exit(0)
+
+    def _give_up(self, obstacle: str) -> NoReturn:
+        self._outcome.obstacle = obstacle
+        self.end(passed=False)
+
+    def _fork(self) -> int:
+        # Python reseeds in a fork, but the project may have chosen a seed.
+        seed = random.getstate()
+        child = os.fork()
+        if child == 0:
+            random.setstate(seed)
+            self._process = getpid()
+        return child
+
+    def _pause(self) -> Trial:
+        """Forks for each trial that arrives, and returns only in the forks."""
+        # Or the collector would write to every page that the forks could have shared.
+        gc.freeze()
+        self._channel.send(getpid())
+        while True:
+            try:
+                trial: Trial = self._channel.receive()
+            except EOFError:
+                _exit(0)
+            child = self._fork()
+            if child == 0:
+                os.setsid()
+                self._channel.send(getpid())
+                self._effects.touched_files = self._effects.changed_outside = False
+                return trial
+            os.waitpid(child, 0)
+            self._channel.send(None)
+
+    def _pause_early(self) -> None:
+        if any(map(self._effects.is_project_code, module_files().values())):
+            self._give_up("pytest loads the project's code as a plugin")
+        if len(sys._current_frames()) > 1:
+            self._give_up("a pytest plugin starts a thread")
+        processes.cap_memory(self._setup.memory_bytes)
+        self._trial = self._pause()
+        if self._trial.records:
+            self._recorder = Recorder(self._mirror.originals, self._effects)
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_load_initial_conftests(
+        self, early_config: pytest.Config, args: list[str]
+    ) -> Generator[None, None, None]:
+        self._has_coverage_floor = options.stop_coverage(early_config)
+        options.stay_in_one_process(early_config, args)
+        if options.has_conftest(self._setup.copy):
+            self._pause_early()
+        yield
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_collection(self) -> Generator[None, None, None]:
+        if self._trial is None:
+            self._pause_early()
+        yield
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.failed:
+            self._effects.touched_files = True
+            self.end(passed=False)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> bool:
+        assert self._trial is not None
+        trial, self._session = self._trial, session
+        if self._recorder:
+            trial = self._start_baseline(self._recorder)
+        if trial.scouts and len(sys._current_frames()) == 1:
+            self._scout(trial.scouts)
+        self._run_legs(trial.legs or [Leg(range(len(session.items)))])
+        if not trial.finishes:
+            self._outcome.touched_files = self._effects.touched_files
+            self.end(passed=True)
+        return True
+
+    def _start_baseline(self, recorder: Recorder) -> Trial:
+        """Becomes the late pause if that is safe. Otherwise this process runs the baseline."""
+        changed_outside = recorder.end_start_up()
+        if options.has_own_test_loop(self._session.config, self):
+            self._give_up("a pytest plugin runs the tests in its own way")
+        gc.unfreeze()
+        self._state = State(self._effects.is_project_code, options.wide_fixtures())
+        trial = Trial(records=True)
+        if not (changed_outside or len(sys._current_frames()) > 1 or _has_open_files()):
+            functions = LiveFunctions(self._mirror.originals)
+            recorder.baseline.can_fork_late = True
+            recorder.baseline.instrumented = functions.instrumented
+            threading.settrace(None)
+            # The early pause is waiting for this process, so a child takes over.
+            if self._fork() != 0:
+                self._recorder = None
+                self.end(passed=True)
+            self._channel = self._late
+            trial = self._pause()
+            if trial.swap:
+                functions.swap(*trial.swap)
+        if trial.records:
+            recorder.start_tests(self._state)
+        else:
+            self._recorder = None
+        return trial
+
+    def _scout(self, ids: list[str]) -> None:
+        """Runs these tests in a fork, and ends the trial if one of them fails there."""
+        positions = {item.nodeid: index for index, item in enumerate(self._session.items)}
+        tests = [positions[test] for test in ids if test in positions]
+        if len(tests) < len(ids) or tests != sorted(tests):
+            return
+        worker = self._channel
+        reader, self._channel = Channel.pair()
+        if self._fork() == 0:
+            self._run_legs([Leg(tests)])
+            self._outcome.touched_files = self._effects.touched_files
+            self.end(passed=True)
+        self._channel.close()
+        self._channel = worker
+        # If the scout crashed, this raises, and so the trial fails too.
+        outcome: Outcome = reader.receive()
+        os.wait()
+        reader.close()
+        if not outcome.passed or outcome.touched_files:
+            self._outcome, outcome.by_scout = outcome, True
+            self._effects.touched_files |= outcome.touched_files
+            self.end(passed=outcome.passed)
+
+    def _run_legs(self, legs: list[Leg]) -> None:
+        items = self._session.items
+        may_skip = True
+        for leg, next_leg in zip(legs, [*legs[1:], None]):
+            if leg.unless_state is not None and may_skip:
+                is_known = not self._effects.changed_outside
+                may_skip = is_known and digest(self._state.snapshot()) == leg.unless_state
+                if may_skip:
+                    self._outcome.skipped_tests = True
+                    self._tear_down(items[next_leg.tests[0]] if next_leg else None)
+                    continue
+            self._run_tests(leg.tests, items[next_leg.tests[0]] if next_leg else None)
+
+    def _run_tests(self, tests: Sequence[int], following: pytest.Item | None) -> None:
+        session = self._session
+        items = [session.items[test] for test in tests]
+        for item, next_item in zip(items, [*items[1:], following]):
+            options.render_no_failure_of(item)
+            item.config.hook.pytest_runtest_protocol(item=item, nextitem=next_item)
+            if session.testsfailed or session.shouldfail or session.shouldstop:
+                self._outcome.failed_test = item.nodeid
+                try:
+                    self._tear_down(None)
+                finally:
+                    self.end(passed=False)
+            if self._recorder:
+                self._recorder.end_test(_activity_of(item), is_last=next_item is None)
+
+    def _tear_down(self, next_item: pytest.Item | None) -> None:
+        self._session._setupstate.teardown_exact(next_item)
+
+
+def _activity_of(item: pytest.Item) -> Activity:
+    is_doctest = type(item).__name__ == "DoctestItem"
+    return Activity(
+        test=item.nodeid,
+        file=os.path.realpath(item.path),
+        names=set(getattr(item, "fixturenames", ())),
+        # Another kind of test, such as a linter's, may look at any file.
+        is_opaque=not (is_doctest or isinstance(item, pytest.Function)),
+    )
+
+
+def _has_open_files() -> bool:
+    """Forks would share their read positions."""
+    files: list[Any] = [value for value in gc.get_objects() if type(value) is io.FileIO]
+    names = [file.name for file in files if not file.closed and not file.writable()]
+    return any(not isinstance(name, int) and name not in (os.devnull, "<stdin>") for name in names)

@@ -1,0 +1,202 @@
+"""Hashes the state that one test can leave for another.
+
+That is whatever the project's modules and the live wide fixtures can reach, what has been set on
+the modules that the project imports, and the settings of the process.
+"""
+
+from __future__ import annotations
+
+import contextvars
+import gc
+import marshal
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
+from typing import Any
+
+# Native types whose `repr` tells all their state.
+_TOLD_BY_REPR = {
+    *("int", "float", "complex", "str", "bytes", "bytearray", "range", "slice", "Decimal"),
+    *("date", "time", "datetime", "timedelta", "timezone", "ZoneInfo", "count", "UnionType"),
+}
+# Native types that show all their state to the garbage collector, or have none that matters.
+_TOLD_BY_REFERENTS = {
+    *("object", "list", "tuple", "set", "frozenset", "dict", "deque", "defaultdict", "OrderedDict"),
+    *("cell", "method", "property", "classmethod", "staticmethod", "partial", "mappingproxy"),
+    *("_lru_cache_wrapper", "_local", "SimpleNamespace", "itemgetter", "attrgetter"),
+    *("builtin_function_or_method", "method-wrapper", "GenericAlias"),
+}
+_STATELESS = {
+    *("_abc_data", "getset_descriptor", "member_descriptor", "wrapper_descriptor", "_tuplegetter"),
+    *("method_descriptor", "classmethod_descriptor", "TypeVar", "ParamSpec", "TypeVarTuple"),
+    *("TypeAliasType", "Union", "ReferenceType", "weakref", "lock", "RLock", "ContextVar"),
+    *("Struct", "NotImplementedType", "tzinfo", "Generic"),
+}
+_FRAMEWORKS = ("_pytest", "pytest", "pluggy", "typing", "__future__")
+_BOOKKEEPING = {"__builtins__", "__loader__", "__spec__", "__warningregistry__", "__slotnames__"}
+_HEAP_TYPE = 1 << 9
+
+# The hash of each named piece of state, or None where native code hides some of it.
+Snapshot = dict[tuple[str, str], "int | None"]
+
+
+class _Hidden(Exception):
+    pass
+
+
+class State:
+    def __init__(self, is_project_code: Callable[[str], bool], fixtures: Iterable[Any]) -> None:
+        self._is_project_code, self._fixtures = is_project_code, list(fixtures)
+        self._module_count = 0
+        self._modules: dict[str, ModuleType] = {}
+        self._find_modules()
+        values = (value for module in self._modules.values() for value in vars(module).values())
+        imported = [value for value in values if type(value) is ModuleType]
+        self._foreign = {
+            module: dict(vars(module))
+            for module in (*imported, sys.modules["builtins"], sys)
+            if module.__name__ not in self._modules
+        }
+        self._seen: dict[int, tuple[object, int | None]] = {}
+
+    def snapshot(self) -> Snapshot:
+        self._find_modules()
+        snapshot: Snapshot = {}
+        for owner, name, value in self._roots():
+            try:
+                snapshot[owner, name] = self._hash(value)
+            except (_Hidden, RuntimeError):  # Too deep, or changed by a thread meanwhile.
+                snapshot[owner, name] = None
+        self._seen.clear()
+        return snapshot
+
+    def _find_modules(self) -> None:
+        if len(sys.modules) != self._module_count:
+            self._module_count = len(sys.modules)
+            self._modules = {
+                name: sys.modules[name]
+                for name, file in module_files().items()
+                if self._is_project_code(file)
+            }
+
+    def _roots(self) -> Iterator[tuple[str, str, object]]:
+        for owner, module in self._modules.items():
+            for name, value in list(vars(module).items()):
+                if name not in _BOOKKEEPING:
+                    yield owner, name, value
+        for module, before in self._foreign.items():
+            for name, value in list(vars(module).items()):
+                if before.get(name, before) is not value and name not in _BOOKKEEPING:
+                    is_quiet = name.startswith("last_") or type(value) is ModuleType
+                    if not is_quiet:
+                        yield module.__name__, name, value
+        for index, fixture in enumerate(self._fixtures):
+            if fixture.cached_result is not None:
+                value = fixture.cached_result[0]
+                # What a shared path leads to is out of sight.
+                is_path = isinstance(value, os.PathLike)
+                yield f"fixture {index}", fixture.argname, iter(()) if is_path else value
+        yield from _process_settings()
+
+    def _hash(self, value: object) -> int:
+        kind = type(value)
+        if kind is str or value is None:
+            return hash(value)
+        if id(value) not in self._seen:
+            # A cycle meets the zero. Holding the value keeps its id from being used again.
+            self._seen[id(value)] = value, 0
+            found = None
+            try:
+                found = self._hash_anew(value, kind)
+            finally:
+                self._seen[id(value)] = value, found
+        found = self._seen[id(value)][1]
+        if found is None:
+            raise _Hidden
+        return found
+
+    def _hash_anew(self, value: Any, kind: type) -> int:
+        if kind in (int, bool, float, bytes, tuple, list, dict, set, frozenset):
+            try:
+                return hash(marshal.dumps(value, 2))
+            except ValueError:
+                pass
+        return hash((kind.__name__, *map(self._hash, self._parts(value, kind))))
+
+    def _parts(self, value: Any, kind: type) -> Iterable[object]:
+        if kind is FunctionType:
+            parts = value.__defaults__, value.__kwdefaults__, value.__closure__, value.__dict__
+            return value.__qualname__, *(part for part in parts if part)
+        if issubclass(kind, type):
+            if value.__module__ not in self._modules:
+                return (value.__qualname__,)
+            return *value.__bases__, *_flat(vars(value).items())
+        if issubclass(kind, ModuleType):
+            return (object.__getattribute__(value, "__dict__").get("__name__"),)
+        base = _native_base(kind)
+        if kind is CodeType or base.__name__ in _STATELESS or _is_framework(kind):
+            return ()
+        if kind.__module__ == "logging" and kind.__name__.endswith("Logger"):
+            return value.level, value.disabled, value.propagate, len(value.handlers)
+        if base.__name__ == "Pattern":
+            return value.pattern, value.flags
+        if base.__name__ in _TOLD_BY_REPR:
+            return base.__repr__(value), *gc.get_referents(value)  # type: ignore[call-arg]
+        if issubclass(kind, dict):
+            # The collector is not shown keys that are strings.
+            return *dict.keys(value), *gc.get_referents(value)
+        if base.__name__ in _TOLD_BY_REFERENTS or issubclass(kind, BaseException):
+            return gc.get_referents(value)
+        raise _Hidden
+
+
+def digest(snapshot: Snapshot) -> int:
+    return hash(frozenset(snapshot.items()))
+
+
+def module_files() -> dict[str, str]:
+    """The file of each imported module, found without waking a lazy one."""
+    modules = [item for item in list(sys.modules.items()) if issubclass(type(item[1]), ModuleType)]
+    files = {name: object.__getattribute__(m, "__dict__").get("__file__") for name, m in modules}
+    return {name: file for name, file in files.items() if isinstance(file, str)}
+
+
+def _flat(items: Iterable[tuple[str, object]]) -> list[object]:
+    return [part for item in items if item[0] not in _BOOKKEEPING for part in item]
+
+
+def _is_framework(kind: type) -> bool:
+    return str(kind.__module__).partition(".")[0] in _FRAMEWORKS
+
+
+def _native_base(kind: type) -> type:
+    """The nearest base that is not written in Python, found as `copyreg` finds it."""
+    for base in kind.__mro__:
+        new = vars(base).get("__new__")
+        if not base.__flags__ & _HEAP_TYPE or isinstance(new, BuiltinFunctionType):
+            return base
+        if "__module__" not in vars(base) or base.__flags__ & 1 << 8:  # Immutable.
+            return base
+    return object
+
+
+def _process_settings() -> Iterator[tuple[str, str, object]]:
+    """Each is named by the word that code which reads it is likely to use."""
+    yield "", "environ", dict(os.environ)
+    yield "", "getcwd", os.path.exists(".") and os.path.realpath(".")
+    yield "", "path", list(sys.path)
+    yield "", "Thread", len(sys._current_frames())
+    yield "", "getrecursionlimit", sys.getrecursionlimit()
+    for variable, value in contextvars.copy_context().items():
+        if variable.name != "current_context":
+            yield "context", variable.name, value
+    probes: dict[str, Callable[[Any], object]] = {
+        "random": lambda random: random.getstate(),
+        "locale": lambda locale: locale.setlocale(locale.LC_ALL),
+        "decimal": lambda decimal: (decimal.getcontext().prec, decimal.getcontext().rounding),
+        "logging": lambda logging: (logging.root.level, logging.root.manager.disable),
+    }
+    for name, probe in probes.items():
+        if name in sys.modules:
+            yield "", name, probe(sys.modules[name])
