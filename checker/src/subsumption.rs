@@ -75,8 +75,7 @@ impl<'a> Entry<'a> {
         let sides = |rewrite: &'a Rewrite| Sides {
             rewrite,
             weight: operator.weight,
-            pattern: Term::parse(&rewrite.pattern).unwrap_or_default(),
-            replacement: Term::parse(&rewrite.replacement),
+            terms: Term::parse(&rewrite.pattern).zip(Term::parse(&rewrite.replacement)),
         };
         Self { operator, rewrites: operator.rewrites.iter().map(sides).collect(), uses: Vec::new() }
     }
@@ -110,18 +109,16 @@ impl<'a> Entry<'a> {
 struct Sides<'a> {
     rewrite: &'a Rewrite,
     weight: f64,
-    pattern: Vec<Term>,
-    /// `None` if it computes; then only its text is compared.
-    replacement: Option<Vec<Term>>,
+    /// The pattern and the replacement. Without them, only their text is compared.
+    terms: Option<(Vec<Term>, Vec<Term>)>,
 }
 
 impl Sides<'_> {
     fn words(&self) -> Vec<Word<'_>> {
         let mut words = Vec::new();
-        self.pattern
-            .iter()
-            .chain(self.replacement.iter().flatten())
-            .for_each(|it| it.words(&mut words));
+        if let Some((pattern, replacement)) = &self.terms {
+            pattern.iter().chain(replacement).for_each(|term| term.words(&mut words));
+        }
         words
     }
 
@@ -131,26 +128,32 @@ impl Sides<'_> {
             * self.rewrite.scales.iter().map(|it| it.factor).filter(applies).product::<f64>()
     }
 
+    /// Whether this weight is never below the other's, whichever scales hold.
+    fn outweighs(&self, other: &Self) -> bool {
+        let (own, others) = (self.rewrite, other.rewrite);
+        if own.pattern == others.pattern && own.scales == others.scales {
+            return self.weight >= other.weight;
+        }
+        self.scaled(|factor| *factor < 1.0) >= other.scaled(|factor| *factor > 1.0)
+    }
+
     fn covers(&self, special: &Self, has_parts: bool) -> bool {
-        if self.scaled(|factor| *factor < 1.0) < special.scaled(|factor| *factor > 1.0) {
+        if !self.outweighs(special) {
             return false;
         }
-        let Some((general_after, mut after)) =
-            self.replacement.as_deref().zip(special.replacement.as_deref())
-        else {
-            let given = conjuncts(special.rewrite);
+        let given = conjuncts(special.rewrite);
+        let (Some(general), Some((before, after))) = (&self.terms, &special.terms) else {
             return self.rewrite.pattern == special.rewrite.pattern
                 && self.rewrite.replacement == special.rewrite.replacement
                 && conjuncts(self.rewrite).iter().all(|needed| given.contains(needed));
         };
-        let (mut before, mut is_whole) = (&special.pattern[..], true);
+        let (mut before, mut after, mut is_whole) = (&before[..], &after[..], true);
         loop {
             let is_implied = |instance: &Instance| {
-                let given = conjuncts(special.rewrite);
                 conjuncts(self.rewrite).iter().all(|it| is_implied(it, &given, instance, is_whole))
             };
             let may_match = is_whole || matches!(before, [Term::Node { is_value: true, .. }]);
-            let goals = [(general_after, after), (&self.pattern[..], before)];
+            let goals = [(&general.1[..], after), (&general.0[..], before)];
             if may_match && Instance::default().exists(&goals, &is_implied) {
                 return true;
             }

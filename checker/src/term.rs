@@ -4,6 +4,8 @@ use mbhmpi_python::{HoleShape, Kind, Node, Pattern};
 
 /// How many ways to split runs are tried before giving up, which only costs a warning.
 const MAX_STEPS: usize = 10_000;
+/// Comparing two terms takes up to the square of their size.
+const MAX_NODES: usize = 500;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Term {
@@ -21,12 +23,14 @@ pub(crate) enum Term {
 }
 
 impl Term {
-    /// The roots of the code between backticks. `None` if it computes with `${…}`.
+    /// The roots of the code between backticks. `None` if it computes with `${…}`, or is huge.
     pub(crate) fn parse(code: &str) -> Option<Vec<Self>> {
         if code.is_empty() {
             return Some(Vec::new());
         }
-        let pattern = Pattern::parse(code).ok()?;
+        let pattern = Pattern::parse(code)
+            .ok()
+            .filter(|it| it.roots().map(Node::size).sum::<usize>() <= MAX_NODES)?;
         Some(pattern.roots().map(|root| Self::of(root, &pattern)).collect())
     }
 

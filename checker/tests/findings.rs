@@ -121,6 +121,8 @@ fn an_instance_is_subsumed() {
         "`f($x)` => `$x` where $x ~ /a/",
         "`f($y)` => `$y` where it is last and $y ~ /a/"
     ));
+    let scaled = "`f($x)` => `$x` scale 2 when it is last";
+    assert!(subsumes(scaled, scaled));
     assert!(subsumes("`$n` => `${n + 1}`", "`$n` => `${n + 1}` where $n is int"));
 }
 
@@ -144,4 +146,11 @@ fn only_one_of_two_equal_operators_is_subsumed() {
     assert_eq!(findings(&format!("{twins} {EVERYWHERE}"), "subsumed").len(), 1);
     let apart = "rule r { match k: for { j: if } apply any.a at k apply any.b at j }";
     assert_eq!(findings(&format!("{twins} {apart}"), "subsumed"), [""; 0]);
+}
+
+#[test]
+fn huge_rewrites_are_compared_by_their_text_alone() {
+    let rewrite = |first: &str| format!("`f({first}{})` => `0`", ", a".repeat(1_000));
+    assert!(subsumes(&rewrite("a"), &rewrite("a")));
+    assert!(!subsumes(&rewrite("$x"), &rewrite("a")));
 }

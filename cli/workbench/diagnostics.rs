@@ -29,7 +29,7 @@ pub(super) fn show(diagnostic: &Diagnostic) {
 fn describe(diagnostic: &Diagnostic) -> String {
     let kind = if diagnostic.severity == Severity::Warning { "warning: " } else { "" };
     let mut text = quote(&diagnostic.location, &format!("{kind}{}", diagnostic.message));
-    if let Some((location, note)) = &diagnostic.related {
+    if let Some((location, note)) = diagnostic.related.as_deref() {
         text += &format!("\n{}", quote(location, note));
     }
     if let Some(help) = &diagnostic.help {

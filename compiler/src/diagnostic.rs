@@ -26,7 +26,7 @@ pub struct Diagnostic {
     pub message: String,
     pub help: Option<String>,
     /// The other side of a conflict, and what stands there.
-    pub related: Option<(Location, String)>,
+    pub related: Option<Box<(Location, String)>>,
 }
 
 /// Everything that keeps a pack from compiling, by file and position.
@@ -56,7 +56,7 @@ impl Diagnostic {
 
     #[must_use]
     pub fn related(self, location: Location, note: &str) -> Self {
-        Self { related: Some((location, note.to_owned())), ..self }
+        Self { related: Some((location, note.to_owned()).into()), ..self }
     }
 }
 
@@ -75,7 +75,7 @@ impl fmt::Display for Location {
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: {}", self.location, self.message)?;
-        if let Some((location, note)) = &self.related {
+        if let Some((location, note)) = self.related.as_deref() {
             write!(f, "\n  {location}: {note}")?;
         }
         self.help.iter().try_for_each(|help| write!(f, "\n  help: {help}"))

@@ -24,7 +24,7 @@ pub(crate) fn diagnostics(workspace: &Workspace, uri: &lsp::Uri) -> Option<Vec<l
 fn diagnostic(workspace: &Workspace, root: &Unit, finding: &Diagnostic) -> lsp::Diagnostic {
     let Diagnostic { location, message, .. } = finding;
     let (span, mut message, related) = if Arc::ptr_eq(&location.document, &root.document) {
-        (location.span.clone(), message.clone(), finding.related.clone())
+        (location.span.clone(), message.clone(), finding.related.as_deref().cloned())
     } else {
         let related = Some((location.clone(), message.clone()));
         (use_that_leads_to(finding, root), format!("{location}: {message}"), related)
