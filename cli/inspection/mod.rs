@@ -1,8 +1,15 @@
 //! The inspection loop.
 
+mod console;
+mod grade;
+mod handout;
+mod history;
+mod hotspots;
+mod inspect;
 mod mutate;
 mod planting;
 mod report;
+mod rounds;
 mod score;
 mod store;
 
@@ -14,6 +21,16 @@ pub(crate) enum Command {
     Mutate(mutate::Mutate),
     /// Score a repaired mutant against its key
     Score(score::Score),
+    /// Hunt planted faults in your own code, in your editor, round by round
+    Inspect(inspect::Inspect),
+    /// Rank functions by cognitive complexity, each with a checklist
+    Hotspots(hotspots::Hotspots),
+    /// Make a different mutant for each member of a class
+    Handout(handout::Handout),
+    /// Score many repairs into one CSV
+    Grade(grade::Grade),
+    /// Show which kinds of fault a person tends to miss
+    History(history::ShowHistory),
 }
 
 impl Command {
@@ -21,6 +38,11 @@ impl Command {
         match self {
             Self::Mutate(command) => command.run(),
             Self::Score(command) => command.run(),
+            Self::Inspect(command) => command.run(),
+            Self::Hotspots(command) => command.run(),
+            Self::Handout(command) => command.run(),
+            Self::Grade(command) => command.run(),
+            Self::History(command) => command.run(),
         }
     }
 }

@@ -1,8 +1,11 @@
 //! A score, as text for a person.
 
-use anstyle::{AnsiColor, Style};
-use mbhmpi_inspection::{Key, Mutation, Score, Status, Thresholds, Verdict};
+use std::path::Path;
 
+use anstyle::{AnsiColor, Style};
+use mbhmpi_inspection::{Key, Mutation, OwnFixes, Score, Status, Thresholds, Verdict};
+
+use super::store::shown;
 use crate::output::inert;
 
 pub(super) const BOLD: Style = Style::new().bold();
@@ -120,6 +123,20 @@ pub(super) fn summary(score: &Score, thresholds: Thresholds) -> String {
         paper.distance_to_clean,
         score.verdict.name(),
     )
+}
+
+/// Says which of the author's edits the patch lacks, and that `copy` still has them.
+pub(super) fn left_out(fixes: &OwnFixes, copy: &Path) -> Option<String> {
+    let lines: Vec<_> = fixes.left_out.iter().map(|edit| edit.line.to_string()).collect();
+    let (edits, are) =
+        if lines.len() == 1 { ("edit at line", "It is") } else { ("edits at lines", "They are") };
+    (!lines.is_empty()).then(|| {
+        format!(
+            "{YELLOW}The patch leaves out all or part of your {edits} {}, which might carry a planted fault.{YELLOW:#} {are} still in {}.",
+            lines.join(", "),
+            shown(copy),
+        )
+    })
 }
 
 /// A unified diff in colour.

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use mbhmpi_inspection::{Thresholds, Verdict};
+use mbhmpi_inspection::{Thresholds, Verdict, own_fixes, unified_diff};
 use miette::Result;
 
-use super::{report, store};
+use super::{history, report, store};
 use crate::exit::Exit;
 use crate::{files, output};
 
@@ -17,6 +17,12 @@ pub(crate) struct Score {
     fixed: PathBuf,
     #[command(flatten)]
     judging: Judging,
+    /// Write the author's own fixes, without any planted fault, as a patch to the clean file
+    #[arg(long, value_name = "FILE")]
+    patch: Option<PathBuf>,
+    /// Add the result to this person's history
+    #[arg(long, value_name = "NAME")]
+    person: Option<String>,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -59,6 +65,26 @@ impl Score {
         let (key, fixed) = (store::load_key(&self.key)?, files::load_source(&self.fixed)?);
         let thresholds = self.judging.thresholds();
         let score = mbhmpi_inspection::score(&key, &fixed, thresholds);
+        if let Some(path) = &self.patch {
+            for input in [
+                ("KEY", &*self.key),
+                ("FIXED", &*self.fixed),
+                ("the clean file", key.file().as_ref()),
+            ] {
+                store::keep_apart(&[input, ("--patch", path)])?;
+            }
+            let fixes = own_fixes(&key, &fixed);
+            output::write_file(
+                path,
+                unified_diff(key.file(), key.clean().bytes(), fixes.source.bytes()),
+            )?;
+            if let Some(warning) = report::left_out(&fixes, &self.fixed) {
+                output::note(warning);
+            }
+        }
+        if let Some(person) = &self.person {
+            history::update(|history| history.record(person, &key, &score, &[]))?;
+        }
         if self.json {
             output::json(&score)?;
         } else {

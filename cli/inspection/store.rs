@@ -36,6 +36,10 @@ pub(super) fn load<T>(
     parse(&text).map_err(|error| refuse(error.to_string()))
 }
 
+pub(super) fn make_directory(path: &Path) -> Result<()> {
+    std::fs::create_dir_all(path).map_err(|error| miette!("cannot make {}: {error}", shown(path)))
+}
+
 /// Refuses if any two of the paths, each with the name of its argument, are one file.
 pub(super) fn keep_apart(paths: &[(&str, &Path)]) -> Result<()> {
     for (index, &(name, path)) in paths.iter().enumerate() {

@@ -11,9 +11,10 @@ use std::ops::Range;
 pub use focus::Focus;
 use mbhmpi_python::{Node, Source};
 use mbhmpi_runtime::{Matcher, Mutant};
+use rustc_hash::FxHashSet;
 
 use crate::scoring::Sites;
-use crate::{Key, Mutation, hotspots};
+use crate::{Hotspot, Key, Mutation, hotspots};
 
 /// The mutations that could be planted in one file.
 pub struct Planter<'s> {
@@ -73,9 +74,24 @@ impl<'s> Planter<'s> {
         Self { file, source, candidates, risks }
     }
 
-    /// Every mutation that might be planted.
-    pub fn mutations(&self) -> impl Iterator<Item = (usize, &Mutation)> {
-        self.candidates.iter().map(|it| (it.statement, &it.mutation))
+    /// What to ask oneself about a function: the `ask` of each operator that fits in it, from the
+    /// highest weight down.
+    pub fn checklist(&self, function: &Hotspot) -> Vec<&str> {
+        let first = self.candidates.partition_point(|it| it.footprint.end <= function.range.start);
+        let near = self.candidates[first..]
+            .iter()
+            .take_while(|it| it.footprint.start < function.range.end);
+        let mut mutations: Vec<_> = near
+            .filter(|it| function.range.contains(&it.statement))
+            .map(|it| &it.mutation)
+            .collect();
+        mutations.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        let mut asked = FxHashSet::default();
+        mutations
+            .iter()
+            .filter_map(|it| it.ask.as_deref())
+            .filter(|&ask| asked.insert(ask))
+            .collect()
     }
 
     /// Plants `count` mutations, or as many as fit. `None` if there is none to plant.

@@ -21,6 +21,8 @@ pub(crate) struct Sites<'k> {
 /// Witnesses in preorder.
 #[derive(Clone, Default)]
 pub(crate) struct Site {
+    /// Of its mutation in the key.
+    pub(crate) index: usize,
     pub(crate) clean: Vec<Witness>,
     pub(crate) planted: Vec<Witness>,
 }
@@ -53,7 +55,8 @@ impl<'k> Sites<'k> {
         };
         let mapping = Mapping::guided(&clean, &mutant, &same_place);
         let images = mapping.between(&clean, &mutant);
-        let mut all = vec![Site::default(); clean_ranges.len()];
+        let mut all =
+            Vec::from_iter((0..clean_ranges.len()).map(|index| Site { index, ..Site::default() }));
         let owners =
             witnesses(images, &clean_ranges, |_| None, |site, it| all[site].clean.push(it));
         let owner_of_image = |part: Part| owners[images.reversed().of(part)?.index()];

@@ -1,0 +1,196 @@
+//! Ways to put clean code back into the repaired file. They are guesses, which the caller checks.
+
+use std::ops::Range;
+
+use mbhmpi_python::{Kind, Tree};
+use rustc_hash::FxHashMap;
+
+use super::copies;
+use crate::outline::Part;
+use crate::scoring::{Repair, Site};
+use crate::text::{self, line_end, line_start, next_line};
+
+/// How many of the expressions around a site are tried before its whole line.
+const MOST_EXPRESSIONS: usize = 4;
+
+pub(super) struct Revert {
+    /// In the repaired file.
+    range: Range<usize>,
+    text: String,
+}
+
+impl Revert {
+    pub(super) fn applied(&self, tree: &Tree) -> Option<Tree> {
+        let text = tree.text();
+        Tree::parse(
+            &[text.get(..self.range.start)?, &self.text, text.get(self.range.end..)?].concat(),
+        )
+        .ok()
+    }
+}
+
+/// From the narrowest to the whole function.
+pub(super) fn of_site(repair: &Repair, site: &Site) -> Vec<Revert> {
+    let sites = repair.sites;
+    let host = sites.host(site);
+    let witnesses: Vec<_> = site.clean.iter().map(|it| sites.clean.part(it.index)).collect();
+    let names = new_names(repair, host.function().unwrap_or(host.line()));
+    let clean = Clean { repair, names };
+    let mut lines: Vec<_> = witnesses.iter().map(|part| part.line()).collect();
+    if sites.is_inline(site) {
+        lines.push(host.line());
+    }
+    lines.sort_by_key(|line| line.index());
+    lines.dedup();
+
+    let mut reverts = Vec::new();
+    if let [line] = lines[..] {
+        let holds_all =
+            |part: &Part| !part.is_line() && witnesses.iter().all(|&it| part.contains(it));
+        let around = witnesses.first().unwrap_or(&host).ancestors().filter(holds_all);
+        reverts.extend(
+            around.take(MOST_EXPRESSIONS).chain([line]).filter_map(|part| clean.in_place_of(part)),
+        );
+    }
+    if site.planted.iter().all(|it| {
+        repair.sites.clean_to_mutant().reversed().of(sites.mutant.part(it.index)).is_some()
+    }) {
+        reverts.extend(clean.inserted(&lines));
+    }
+    if !copies::is_rewritten(repair, host) {
+        reverts.extend(clean.between_neighbours(site, &lines));
+    }
+    let piece = piece_of(lines.first().copied().unwrap_or(host.line()));
+    reverts.extend(repair.image(piece).map(|image| whole(repair, piece, image)));
+    reverts
+}
+
+/// Takes back all that the author did to the function or statement that holds a repaired line.
+pub(super) fn of_piece(repair: &Repair, line: Part) -> Revert {
+    let (piece, back) = (piece_of(line), repair.clean_to_fixed().reversed());
+    if let Some(clean) = back.of(piece) {
+        return whole(repair, clean, piece);
+    }
+    let added = piece.ancestors().take_while(|&it| back.of(it).is_none()).last().unwrap_or(piece);
+    let (text, range) = (repair.fixed.tree().text(), added.range());
+    let mut start = line_start(text, range.start);
+    while let Some(above) =
+        text::previous_line(text, start).filter(|&above| text[above..start].trim().is_empty())
+    {
+        start = above;
+    }
+    Revert { range: start..next_line(text, range.end), text: String::new() }
+}
+
+/// The outermost function, or else the whole statement in a module or a class.
+fn piece_of(line: Part<'_>) -> Part<'_> {
+    let is_outermost =
+        |it: &Part| it.parent().is_none_or(|it| matches!(it.kind(), Kind::Module | Kind::Class));
+    line.function().or_else(|| line.ancestors().find(is_outermost)).unwrap_or(line)
+}
+
+fn whole(repair: &Repair, clean: Part, image: Part) -> Revert {
+    let text = Clean { repair, names: Vec::new() }.text(clean.range(), clean, image);
+    Revert { range: image.range(), text }
+}
+
+/// Each place in a clean piece that names a renamed local, with the new name.
+fn new_names<'r>(repair: &'r Repair, piece: Part) -> Vec<(Range<usize>, &'r str)> {
+    let renamed = |old: Part| {
+        let new = repair.clean_to_fixed().of(old).filter(|new| new.symbol() == old.symbol())?;
+        (new.syntax().label() != old.syntax().label())
+            .then_some((old.variable()?, new.syntax().label()))
+    };
+    let names: FxHashMap<_, _> = piece.descendants().filter_map(renamed).collect();
+    piece
+        .descendants()
+        .filter_map(|it| Some((it.header_range(), *names.get(&it.variable()?)?)))
+        .collect()
+}
+
+/// The clean text, as it must read in the repaired file.
+struct Clean<'r> {
+    repair: &'r Repair<'r>,
+    names: Vec<(Range<usize>, &'r str)>,
+}
+
+impl Clean<'_> {
+    fn in_place_of(&self, part: Part) -> Option<Revert> {
+        let image = self.repair.image(part)?;
+        let text = self.text(part.header_range(), part.line(), image.line());
+        Some(Revert { range: image.header_range(), text })
+    }
+
+    /// Lines that the mutation deleted, put back after the line that came before them.
+    fn inserted(&self, lines: &[Part]) -> Option<Revert> {
+        let (clean, fixed) = (self.repair.sites.clean.tree(), self.repair.fixed.tree());
+        let (first, last) = (*lines.first()?, *lines.last()?);
+        let earlier: Vec<_> = piece_of(first).lines().take_while(|&line| line != first).collect();
+        let (anchor, image) =
+            earlier.iter().rev().find_map(|&line| Some((line, self.repair.image(line)?)))?;
+        let start = line_end(clean.text(), earlier.last()?.header_range().end);
+        let end = line_end(clean.text(), last.header_range().end);
+        let text = self.text((start < end).then_some(start..end)?, anchor, image);
+        // What the author added to the block before must stay in that block.
+        let code = text::lines(&text)
+            .find(|row| !row.trim().is_empty() && !row.trim().starts_with('#'))?;
+        let depth = code.len() - code.trim_start().len();
+        let following = self.repair.fixed.root().lines().skip_while(|&line| line != image).skip(1);
+        let deeper = following
+            .take_while(|line| fixed.indentation_at(line.header_range().start).len() > depth);
+        let at = line_end(fixed.text(), deeper.last().unwrap_or(image).header_range().end);
+        Some(Revert { range: at..at, text })
+    }
+
+    /// All that lies between the nearest lines before and after the site that are still there.
+    fn between_neighbours(&self, site: &Site, lines: &[Part]) -> Option<Revert> {
+        let (repair, host) = (self.repair, self.repair.sites.host(site));
+        let changed = repair.sites.key.mutations()[site.index].range();
+        let start = lines.first().map_or(changed.start, |line| line.header_range().start);
+        let end = lines.last().map_or(changed.end, |line| line.header_range().end);
+        let scope = host.function().unwrap_or(repair.sites.clean.root());
+        let kept = scope.lines().filter_map(|line| Some((line, repair.image(line)?)));
+        let (anchor, image) =
+            kept.clone().take_while(|(line, _)| line.header_range().end <= start).last()?;
+        let next = kept.clone().find(|(line, _)| line.header_range().start >= end);
+        let (clean_end, fixed_end) = match next {
+            Some((line, image)) => (line.header_range().start, image.header_range().start),
+            None => (scope.range().end, repair.image(scope)?.range().end),
+        };
+        let (old, range) =
+            (anchor.header_range().end..clean_end, image.header_range().end..fixed_end);
+        (old.start <= old.end && range.start <= range.end)
+            .then(|| Revert { range, text: self.text(old, anchor, image) })
+    }
+
+    /// With the new names, and indented as much more or less as `image` is than `line`.
+    fn text(&self, range: Range<usize>, line: Part, image: Part) -> String {
+        let (clean, fixed) = (self.repair.sites.clean.tree(), self.repair.fixed.tree());
+        let old = clean.indentation_at(line.header_range().start);
+        let new = fixed.indentation_at(image.header_range().start);
+        let inside = |place: &&(Range<usize>, &str)| {
+            range.start <= place.0.start && place.0.end <= range.end
+        };
+        let mut edits: Vec<_> = self.names.iter().filter(inside).cloned().collect();
+        let mut at = range.start;
+        while line_end(clean.text(), at) < range.end && old != new {
+            at = next_line(clean.text(), at);
+            if !clean.is_inside_string(at) && line_end(clean.text(), at) > at {
+                let indentation = clean.indentation_at(at).len();
+                let shared = indentation.min(old.len());
+                edits.push((
+                    at..at + shared,
+                    &new[..(new.len() + shared).saturating_sub(old.len())],
+                ));
+            }
+        }
+        edits.sort_by_key(|(place, _)| (place.start, place.end));
+        let (mut text, mut copied) = (String::new(), range.start);
+        for (place, replacement) in edits {
+            text += clean.text().get(copied..place.start).unwrap_or_default();
+            text += replacement;
+            copied = place.end;
+        }
+        text + clean.text().get(copied..range.end).unwrap_or_default()
+    }
+}
