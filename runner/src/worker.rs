@@ -41,6 +41,8 @@ const PACKAGE: &[(&str, &str)] = &embed![
     "mbhmpi_worker/fast/state.py",
     "mbhmpi_worker/fast/stations.py",
     "mbhmpi_worker/fast/swap.py",
+    "mbhmpi_worker/fast/tracing.py",
+    "mbhmpi_worker/fast/warming.py",
 ];
 
 /// Where workers are started from: `run/` in the state directory.

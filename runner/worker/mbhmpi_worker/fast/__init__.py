@@ -9,7 +9,8 @@ In the worker, which never runs the user's code:
 In pytest:
 
 - `plugin` pauses, forks and runs a trial's tests;
-- `recorder` takes the baseline, with `effects` and `state`.
+- `recorder` takes the baseline, with `tracing`, `effects` and `state`;
+- `options` and `warming` take away work that cannot change a verdict.
 
 `messages` is what passes between the two.
 """

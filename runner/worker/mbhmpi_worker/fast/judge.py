@@ -61,6 +61,7 @@ class FastJudge:
             return outcome.obstacle or f"{outcome.failed_test or 'pytest'} fails in a traced fork"
         self._suite_seconds = time.monotonic() - self._started
         self._check_for_other_copies()
+        stations.warm_up(self.baseline)
         self._planner = Planner(self.baseline)
         self.inputs = Inputs(self.baseline, self._setup.copy, self._original)
         return None

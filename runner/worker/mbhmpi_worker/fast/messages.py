@@ -54,6 +54,7 @@ class Baseline:
     can_fork_late: bool = False
     # Files whose live functions are not what their source compiles to.
     instrumented: set[str] = field(default_factory=set)
+    patterns: list[tuple[str | bytes, int]] = field(default_factory=list)
     has_coverage_floor: bool = False
     shared: str | None = None
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 import os
+from functools import cache
 from typing import Any
 
 import pytest
@@ -47,6 +48,21 @@ def wide_fixtures() -> list[Any]:
     return [fixture for fixture in fixtures if fixture.scope != "function"]
 
 
-def render_no_failure_of(item: Any) -> None:
-    """A traceback takes several times as long to render as most tests take to run."""
+def report_no_progress(session: Any) -> None:
+    hooks = session.config.hook
+    for hook in (
+        hooks.pytest_runtest_logstart,
+        hooks.pytest_runtest_logreport,
+        hooks.pytest_runtest_logfinish,
+    ):
+        for listener in hook.get_hookimpls():
+            if listener.plugin_name == "terminalreporter":
+                listener.function = lambda *_: None
+    # After collection, no more conftest files are loaded.
+    session.gethookproxy = cache(session.gethookproxy)
+
+
+def report_little_of(item: Any) -> None:
+    """Rendering a traceback, or finding a test's line, takes longer than most tests do."""
+    item.location = item.nodeid.partition("::")[0], 0, item.name
     item.repr_failure = item._repr_failure_py = lambda *_, **__: "failed"

@@ -24,7 +24,7 @@ import pytest
 from .. import processes
 from ..mirror import Mirror
 from ..protocol import Setup
-from . import options
+from . import options, warming
 from .effects import Effects
 from .messages import Activity, Channel, Leg, Outcome, Trial
 from .recorder import Recorder
@@ -88,9 +88,13 @@ class _Plugin:
         self._channel.send(getpid())
         while True:
             try:
-                trial: Trial = self._channel.receive()
+                trial = self._channel.receive()
             except EOFError:
                 _exit(0)
+            if not isinstance(trial, Trial):
+                warming.compile_patterns(trial)
+                gc.freeze()
+                continue
             child = self._fork()
             if child == 0:
                 os.setsid()
@@ -116,6 +120,7 @@ class _Plugin:
     ) -> Generator[None, None, None]:
         self._has_coverage_floor = options.stop_coverage(early_config)
         options.stay_in_one_process(early_config, args)
+        warming.import_doctest(early_config)
         if options.has_conftest(self._setup.copy):
             self._pause_early()
         yield
@@ -135,6 +140,7 @@ class _Plugin:
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         assert self._trial is not None
         trial, self._session = self._trial, session
+        options.report_no_progress(session)
         if self._recorder:
             trial = self._start_baseline(self._recorder)
         if trial.scouts and len(sys._current_frames()) == 1:
@@ -157,7 +163,6 @@ class _Plugin:
             functions = LiveFunctions(self._mirror.originals)
             recorder.baseline.can_fork_late = True
             recorder.baseline.instrumented = functions.instrumented
-            threading.settrace(None)
             # The early pause is waiting for this process, so a child takes over.
             if self._fork() != 0:
                 self._recorder = None
@@ -212,7 +217,7 @@ class _Plugin:
         session = self._session
         items = [session.items[test] for test in tests]
         for item, next_item in zip(items, [*items[1:], following]):
-            options.render_no_failure_of(item)
+            options.report_little_of(item)
             item.config.hook.pytest_runtest_protocol(item=item, nextitem=next_item)
             if session.testsfailed or session.shouldfail or session.shouldstop:
                 self._outcome.failed_test = item.nodeid

@@ -3,86 +3,41 @@
 from __future__ import annotations
 
 import sys
-import threading
 from collections.abc import Collection
-from functools import cache
-from os.path import realpath
 from time import perf_counter
-from types import CodeType, FrameType
-from typing import Any
 
+from . import warming
 from .effects import Effects
 from .messages import OUTSIDE, Activity, Baseline, Stretch
 from .state import State, digest, module_files
+from .tracing import best_tracer, real_path
 
 # A stretch's tests take at least this many times as long as the snapshot that ends it.
 _STRETCH_TO_SNAPSHOT = 6
-_real_path = cache(realpath)
 
 
 class Recorder:
     def __init__(self, sources: Collection[str], effects: Effects) -> None:
         self.baseline = Baseline()
-        self._sources, self._effects = sources, effects
-        self._codes: dict[int, CodeType] = {}
-        self._lines: dict[str, set[int]] = {}
-        self._tracers: dict[str, Any] = {}
-        self._tracer = self._make_tracer()
+        self._effects = effects
+        self._tracer = best_tracer(sources, effects.is_project_code)
         self._changed_outside = False
         self._resume()
 
-    def _make_tracer(self) -> Any:
-        tracers, codes = self._tracers, self._codes
-
-        def on_call(frame: FrameType, _event: str, _argument: object) -> Any:
-            code = frame.f_code
-            try:
-                tracer = tracers[code.co_filename]
-            except KeyError:
-                tracer = tracers[code.co_filename] = self._tracer_for(code.co_filename)
-            if tracer is None:
-                return None
-            codes[id(code)] = code
-            return tracer or None
-
-        return on_call
-
-    def _tracer_for(self, file: str) -> Any:
-        """A line tracer for a source, False for the project's other code, None for the rest."""
-        if not self._effects.is_project_code(file):
-            return None
-        if _real_path(file) not in self._sources:
-            return False
-        add = self._lines.setdefault(_real_path(file), set()).add
-
-        def on_line(frame: FrameType, _event: str, _argument: object) -> Any:
-            add(frame.f_lineno)
-            return on_line
-
-        return on_line
-
     def _resume(self) -> None:
-        threading.settrace(self._tracer)
-        sys.settrace(self._tracer)
+        self._tracer.start()
         self._started = perf_counter()
 
     def _take(self, activity: Activity) -> None:
-        """Stops tracing, and moves what has been seen since the last call into `activity`."""
-        was_replaced = sys.gettrace() is not self._tracer
-        sys.settrace(None)
-        effects = self._effects
+        """Moves what has been seen since the last call into `activity`."""
+        saw_all, effects = self._tracer.rest(), self._effects
         activity.seconds = perf_counter() - self._started
-        for file, lines in list(self._lines.items()):
-            if lines:
-                activity.lines[file] = lines.copy()
-                lines -= activity.lines[file]
-        while self._codes:
-            code = self._codes.popitem()[1]
-            file = _real_path(code.co_filename)
-            activity.entered.add((file, code.co_firstlineno, code.co_name))
+        codes, activity.lines = self._tracer.take()
+        for code in codes:
+            activity.entered.add((real_path(code.co_filename), code.co_firstlineno, code.co_name))
             activity.names.update(code.co_names)
         activity.files_read, effects.files_read = effects.files_read, set()
-        activity.is_opaque |= was_replaced or effects.spawned
+        activity.is_opaque |= effects.spawned or not saw_all
         if effects.changed_outside or activity.files_read:
             activity.names.add(OUTSIDE)
         self._changed_outside |= effects.changed_outside
@@ -93,6 +48,8 @@ class Recorder:
     def end_start_up(self) -> bool:
         """Gives whether start-up changed anything outside the process."""
         self._take(self.baseline.start_up)
+        if len(sys._current_frames()) == 1:
+            self._tracer.stop()
         return self._changed_outside
 
     def start_tests(self, state: State) -> None:
@@ -128,5 +85,6 @@ class Recorder:
         self._take(self.baseline.wind_down)
         self.baseline.modules = module_files()
         self.baseline.files_opened = self._effects.files_opened
+        self.baseline.patterns = warming.cached_patterns()
         self.baseline.shared = self._effects.shared
         return self.baseline

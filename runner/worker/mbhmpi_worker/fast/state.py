@@ -88,8 +88,9 @@ class State:
         for module, before in self._foreign.items():
             for name, value in list(vars(module).items()):
                 if before.get(name, before) is not value and name not in _BOOKKEEPING:
-                    is_quiet = name.startswith("last_") or type(value) is ModuleType
-                    if not is_quiet:
+                    # What pytest and doctest note there, and submodules imported since.
+                    is_note = name.startswith("last_") or name == "_" and not callable(value)
+                    if not is_note and type(value) is not ModuleType:
                         yield module.__name__, name, value
         for index, fixture in enumerate(self._fixtures):
             if fixture.cached_result is not None:

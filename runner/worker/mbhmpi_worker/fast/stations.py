@@ -8,7 +8,7 @@ import time
 from .. import processes
 from ..mirror import Mirror
 from ..protocol import Link, Setup
-from .messages import Channel, Outcome, Trial
+from .messages import Baseline, Channel, Outcome, Trial
 
 
 class Stations:
@@ -42,6 +42,10 @@ class Stations:
             return message
         self.processes.append(message)
         return None
+
+    def warm_up(self, baseline: Baseline) -> None:
+        for station in (self.early, self.late) if baseline.can_fork_late else (self.early,):
+            station.send(baseline.patterns)
 
     def run(self, station: Channel, trial: Trial, seconds: float | None) -> Outcome:
         """Runs a trial, ends all that it started, and undoes what it did to the files."""
