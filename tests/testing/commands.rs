@@ -1,0 +1,99 @@
+//! What the commands print, write and exit with.
+
+use std::process::Command;
+
+use super::{check, field, results, run, shop, statuses};
+use crate::sandbox::{Outcome, Sandbox, in_repository};
+
+#[test]
+fn the_summary_leads_with_survivors_and_the_score_sets_the_exit_code() {
+    let sandbox = shop();
+    let summary = check(&sandbox, &["--fail-under", "50"]).exits(0).stdout;
+    insta::assert_snapshot!(summary.replace(&field(&sandbox, "id")[1], "ID"), @r"
+    The survivors most like real bugs
+    ID  shop.py:2  200 → 201
+    `mbhmpi show ID` shows one, and `mbhmpi results` lists them all.
+
+          1 survived    bad: every test still passed
+          1 killed      good: a test failed
+    The tests catch 50.0% of the mutants.
+    ");
+    check(&sandbox, &["--fail-under", "50.1"]).exits(1);
+}
+
+#[test]
+fn results_are_the_listed_mutants_with_a_status() {
+    let sandbox = shop();
+    sandbox.run(&["results"]).exits(2).says("no results");
+    check(&sandbox, &[]).exits(0);
+    let mut listed =
+        sandbox.run(&["mutants", "shop.py", "--rules", "few.mbr", "--json"]).json_lines();
+    (listed[0]["status"], listed[1]["status"]) = ("killed".into(), "survived".into());
+    assert_eq!(results(&sandbox), listed);
+    let text = sandbox.run(&["results"]).stdout;
+    assert!(text.contains("shop.py:2") && !text.contains("shop.py:1"), "{text}");
+}
+
+#[test]
+fn show_gives_a_diff_and_apply_writes_it_once() {
+    let sandbox = shop();
+    check(&sandbox, &[]).exits(0);
+    let ids = field(&sandbox, "id");
+    let diff = sandbox.run(&["show", &ids[1]]).exits(0).stdout;
+    assert!(diff.ends_with(" PRICE = 100\n-STOCK = 200\n+STOCK = 201\n"), "{diff}");
+    assert_eq!(sandbox.run(&["show", "shop.py"]).stdout, diff);
+    sandbox.run(&["show", "absent"]).exits(2).says("no mutant has the id");
+    sandbox.run(&["apply", &ids[1]]).exits(0);
+    sandbox.run(&["apply", &ids[0]]).exits(2).says("has changed since");
+    assert_eq!(sandbox.read("shop.py"), "PRICE = 100\nSTOCK = 201\n");
+}
+
+#[test]
+fn a_command_that_fails_or_ignores_the_code_stops_the_run() {
+    let sandbox = shop();
+    run(&sandbox, &["--test-command", "echo broken; exit 1"]).exits(2).says("broken");
+    run(&sandbox, &["--test-command", "exit 0"]).exits(2).says("every source file broken");
+}
+
+#[test]
+fn diff_keeps_the_changed_lines() {
+    let sandbox = shop();
+    for arguments in ["init", "add .", "-c user.name=a -c user.email=a@example.org commit -m a"] {
+        let mut git = Command::new("git");
+        Outcome::of(git.args(arguments.split(' ')).current_dir(sandbox.path(""))).exits(0);
+    }
+    sandbox.write("shop.py", "PRICE = 100\nSTOCK = 300\n");
+    check(&sandbox, &["--diff", "HEAD"]).exits(0);
+    assert_eq!(field(&sandbox, "replacement"), ["301"]);
+}
+
+#[test]
+fn shards_merge_into_the_whole() {
+    let (shards, whole) = ([shop(), shop()], Sandbox::new());
+    check(&shards[0], &["--shard", "1/2"]).says("Tested 1 mutant ");
+    check(&shards[1], &["--shard", "2/2"]).says("Tested 1 mutant ");
+    let paths = shards.each_ref().map(|shard| shard.path(".mbhmpi").display().to_string());
+    whole.run(&["merge", &paths[0]]).exits(0).says("In none of the shards: 1 mutant");
+    whole.run(&["merge", &paths[0], &paths[1], "--fail-under", "60"]).exits(1);
+    assert_eq!(statuses(&whole), ["killed", "survived"]);
+
+    shards[1].write("shop.py", "PRICE = 100\n");
+    check(&shards[1], &[]).exits(0);
+    whole.run(&["merge", &paths[0], &paths[1]]).exits(2).says("another version of shop.py");
+    assert_eq!(statuses(&whole), ["killed", "survived"]);
+    check(&whole, &["--shard", "3/2"]).exits(2).says("K from 1 to N");
+}
+
+#[test]
+fn a_first_format_database_opens_and_a_newer_or_damaged_one_is_refused() {
+    let sandbox = Sandbox::new();
+    let mut database = std::fs::read(in_repository("tests/testing/results-v1.sqlite")).unwrap();
+    sandbox.write(".mbhmpi/results.sqlite", &database);
+    assert_eq!(statuses(&sandbox), ["killed", "survived"]);
+    // The last byte of the header's user version.
+    database[63] = 99;
+    sandbox.write(".mbhmpi/results.sqlite", &database);
+    sandbox.run(&["results"]).exits(2).says("newer release");
+    sandbox.write(".mbhmpi/results.sqlite", "not a database");
+    sandbox.run(&["results"]).exits(2).says("delete it");
+}

@@ -1,0 +1,88 @@
+//! Projects that their tests find through a virtualenv.
+
+use std::process::Command;
+
+use super::{project, statuses};
+use crate::sandbox::{Outcome, Sandbox};
+
+const FILES: &str = "
+--- src/app/__init__.py
+def fee():
+    return 100
+def shout():
+    print(200)
+--- tests/test_app.py
+import app, subprocess, sys
+def test_fee(): assert app.fee() == 100
+def test_child():
+    command = [sys.executable, '-Ic', 'import app; app.shout()']
+    assert subprocess.check_output(command, cwd='/', env={}) == b'200\\n'";
+
+/// Makes `.venv`, which sees the packages of the Python on PATH, and gives its site-packages.
+fn local_virtualenv(sandbox: &Sandbox) -> String {
+    let script = "import glob, site, venv
+venv.create('.venv', symlinks=True)
+[own] = glob.glob('.venv/lib/*/site-packages')
+open(own + '/outer.pth', 'w').write('\\n'.join(site.getsitepackages()))
+print(own, end='')";
+    let mut python = Command::new("python3");
+    Outcome::of(python.args(["-c", script]).current_dir(sandbox.path(""))).exits(0).stdout
+}
+
+fn run(sandbox: &Sandbox) -> Outcome {
+    Outcome::of(sandbox.command(&["run", "--rules", "few.mbr"]).env_remove("VIRTUAL_ENV"))
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn an_editable_install_by_path_leads_to_the_mutant() {
+    let sandbox = project(FILES);
+    let site = local_virtualenv(&sandbox);
+    sandbox.write(format!("{site}/app.pth"), sandbox.path("src").to_str().unwrap());
+    run(&sandbox).exits(0);
+    assert_eq!(statuses(&sandbox), ["killed", "killed"]);
+    assert!(!sandbox.path("src/app/__pycache__").exists());
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn an_editable_install_by_finder_leads_to_the_mutant() {
+    let sandbox = project(FILES);
+    let (site, root) = (local_virtualenv(&sandbox), sandbox.path("").display().to_string());
+    let finder = format!(
+        "import sys, importlib.util as u
+class Finder:
+    def find_spec(name, *_):
+        if name == 'app': return u.spec_from_file_location(name, '{root}src/app/__init__.py')
+sys.meta_path.append(Finder)"
+    );
+    let origin = format!(r#"{{"url": "file://{root}", "dir_info": {{"editable": true}}}}"#);
+    sandbox
+        .write(format!("{site}/finder.py"), finder)
+        .write(format!("{site}/app.pth"), "import finder");
+    sandbox.write(format!("{site}/app-1.dist-info/direct_url.json"), origin);
+    sandbox.write(format!("{site}/app-1.dist-info/METADATA"), "Name: app\nVersion: 1\n");
+    run(&sandbox).exits(0);
+    assert_eq!(statuses(&sandbox), ["killed", "killed"]);
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn an_installed_copy_stops_the_run() {
+    let sandbox = project(FILES);
+    let site = local_virtualenv(&sandbox);
+    sandbox.write(format!("{site}/app/__init__.py"), sandbox.read("src/app/__init__.py"));
+    run(&sandbox).exits(2).says("another copy of the code").says("pip install -e");
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_new_dependency_makes_every_verdict_fall() {
+    let sandbox = project(FILES);
+    let site = local_virtualenv(&sandbox);
+    sandbox.write(format!("{site}/app.pth"), sandbox.path("src").to_str().unwrap());
+    run(&sandbox).says("Tested 2 mutants");
+    run(&sandbox).says("Tested 0 mutants");
+    sandbox.write(format!("{site}/library.py"), "");
+    run(&sandbox).says("Tested 2 mutants");
+}

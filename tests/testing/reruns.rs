@@ -1,0 +1,72 @@
+//! Only what may have changed runs again.
+
+use super::{RULES, check, field, project, run, shop, statuses};
+
+#[test]
+fn an_unchanged_rerun_starts_no_test() {
+    let sandbox = shop();
+    check(&sandbox, &[]).says("Tested 2 mutants");
+    let again = check(&sandbox, &[]).exits(0).says("Tested 0 mutants");
+    assert!(!again.stderr.contains("Running") && again.stdout.contains("50.0%"));
+}
+
+#[test]
+fn an_id_or_a_file_is_judged_again() {
+    let sandbox = shop();
+    check(&sandbox, &[]).exits(0);
+    check(&sandbox, &[&field(&sandbox, "id")[1]]).says("Tested 1 mutant ");
+    check(&sandbox, &["./shop.py"]).says("Tested 2 mutants");
+    check(&sandbox, &["."]).says("Tested 0 mutants");
+    check(&sandbox, &["--confirm"]).says("Tested 1 mutant ");
+    check(&sandbox, &["0123456789ab"]).exits(2).says("neither a path nor the id");
+}
+
+#[test]
+fn a_new_rule_adds_only_its_own_mutants() {
+    let sandbox = shop();
+    check(&sandbox, &[]).exits(0);
+    sandbox.write("few.mbr", format!("{RULES} operator any.zero {{ `200` => `0` }}"));
+    check(&sandbox, &[]).says("Tested 1 mutant ");
+    assert_eq!(statuses(&sandbox), ["killed", "survived", "survived"]);
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn an_edit_reruns_the_survivors_and_the_kills_that_rest_on_it() {
+    let sandbox = project(
+        "
+--- app.py
+def helper(n):
+    return n
+def fee():
+    return helper(100)
+def tax():
+    return 200
+def weak():
+    return 300
+--- tax.txt
+200
+--- test_app.py
+import app
+def test_fee(): assert app.fee() == 100
+def test_tax(): assert str(app.tax()) in open('tax.txt').read()
+def test_weak(): app.weak()",
+    );
+    let edit = |name, old, new| sandbox.write(name, sandbox.read(name).replace(old, new));
+    run(&sandbox, &[]).says("Tested 3 mutants");
+    sandbox.write("NOTES.md", "No test reads this.");
+    run(&sandbox, &[]).says("Tested 0 mutants");
+
+    edit("test_app.py", "app.weak()", "assert app.weak() == 300");
+    run(&sandbox, &[]).says("Tested 1 mutant ");
+    assert_eq!(statuses(&sandbox), ["killed"; 3]);
+
+    edit("app.py", "return n", "return n - n % 2");
+    run(&sandbox, &[]).says("Tested 1 mutant ");
+    edit("tax.txt", "200", "200 201");
+    run(&sandbox, &[]).says("Tested 2 mutants");
+    assert_eq!(statuses(&sandbox), ["survived", "survived", "killed"]);
+
+    sandbox.write("test_new.py", "def test_red(): assert False\n");
+    run(&sandbox, &["--shard", "3/3"]).exits(2).says("fail without any mutant");
+}
