@@ -38,13 +38,8 @@ impl Threshold {
     }
 }
 
-fn tally(results: &Results, counts: impl Fn(Status) -> bool) -> usize {
-    all(results).filter(|(_, judged)| counts(judged.status)).count()
-}
-
 fn score(results: &Results) -> Option<f64> {
-    let (caught, missed) = (tally(results, Status::is_caught), tally(results, Status::is_missed));
-    (caught + missed > 0).then(|| 100.0 * caught as f64 / (caught + missed) as f64)
+    Status::score(all(results).map(|(_, judged)| judged.status))
 }
 
 /// The survivors most like real bugs, then the totals.
@@ -67,19 +62,13 @@ pub(super) fn show(results: &Results) -> Result<()> {
     output::styled(text + &totals(results))
 }
 
-/// Mutants of mined operators come first, since real fixes stand behind them, then by weight.
 pub(super) fn most_like_real_bugs(
     results: &Results,
     keep: impl Fn(Status) -> bool,
 ) -> Vec<&Judged> {
-    let is_mined = |judged: &Judged| {
-        results.operators.get(&judged.mutant.operator).is_some_and(|note| note.is_mined)
-    };
     let mut kept: Vec<_> = all(results).map(|(_, judged)| judged).collect();
     kept.retain(|judged| keep(judged.status));
-    kept.sort_by(|a, b| {
-        is_mined(b).cmp(&is_mined(a)).then(b.mutant.weight.total_cmp(&a.mutant.weight))
-    });
+    kept.sort_by(|a, b| results.by_likeness(a, b));
     kept
 }
 
@@ -87,7 +76,7 @@ pub(super) fn totals(results: &Results) -> String {
     let mut text = String::new();
     for status in STATUSES {
         let (name, meaning, style) = words(status);
-        let count = tally(results, |own| own == status);
+        let count = all(results).filter(|(_, judged)| judged.status == status).count();
         if count > 0 {
             text += &format!("{style}{count:>7} {name:<12}{style:#}{meaning}\n");
         }

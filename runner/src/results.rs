@@ -1,5 +1,6 @@
 //! Mutants with their verdicts, as they are stored and shown.
 
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
@@ -46,6 +47,16 @@ impl Status {
     /// Whether it shows a gap in the tests.
     pub fn is_missed(self) -> bool {
         matches!(self, Self::Survived | Self::NoCoverage)
+    }
+
+    /// The percentage that the tests caught, skipped mutants aside.
+    pub fn score(statuses: impl IntoIterator<Item = Self>) -> Option<f64> {
+        let (mut caught, mut tested) = (0.0, 0.0);
+        for status in statuses.into_iter().filter(|status| *status != Self::Skipped) {
+            caught += f64::from(status.is_caught());
+            tested += 1.0;
+        }
+        (tested > 0.0).then(|| 100.0 * caught / tested)
     }
 }
 
@@ -129,4 +140,14 @@ pub struct Results {
     pub operators: BTreeMap<String, OperatorNote>,
     /// How many mutants have no verdict yet.
     pub pending: usize,
+}
+
+impl Results {
+    /// Puts the mutant more like a real bug first: one of a mined operator, then by weight.
+    pub fn by_likeness(&self, a: &Judged, b: &Judged) -> Ordering {
+        let is_mined = |judged: &Judged| {
+            self.operators.get(&judged.mutant.operator).is_some_and(|note| note.is_mined)
+        };
+        is_mined(b).cmp(&is_mined(a)).then(b.mutant.weight.total_cmp(&a.mutant.weight))
+    }
 }
