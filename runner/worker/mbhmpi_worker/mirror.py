@@ -62,8 +62,10 @@ class Mirror:
             raise OSError(f"{path} leads out of the copy of the project")
         if os.path.exists(path) and not os.access(path, os.W_OK):
             os.chmod(path, os.stat(path).st_mode | 0o200)
-        with open(path, "wb") as file:
+        # Emptying a file first would make ext4 flush it to the disk.
+        with open(path, "r+b" if os.path.exists(path) else "wb") as file:
             file.write(content)
+            file.truncate()
         # A .pyc is taken for current when the size and the second match, so no second is reused.
         self._clock += 2
         os.utime(path, (self._clock, self._clock))

@@ -6,11 +6,10 @@ import os
 import sysconfig
 from collections.abc import Callable, Iterable
 from functools import cache
-from inspect import CO_NEWLOCALS
 from types import CodeType
 
+from .compiling import children, is_function, key_of, walk
 from .messages import Activity, Baseline, CodeKey
-from .swap import children, key_of, walk
 
 # An outermost function, by its file and name.
 Function = tuple[str, str]
@@ -75,11 +74,11 @@ class Inputs:
             waiting = set().union(*(self._files_named_in.get(file, ()) for file in files)) - names
             names = names | waiting
         # A doctest, or a file of some other kind, is not in any function.
-        is_function = any(key[0] == activity.file for key in activity.entered)
+        is_in_function = any(key[0] == activity.file for key in activity.entered)
         return (
             {f"function:{name}:{file[len(self._copy) :]}" for file, name in functions}
             | self._files(files & self._files_named_in.keys(), "outline")
-            | self._files([] if is_function else [activity.file])
+            | self._files([] if is_in_function else [activity.file])
             | self._read_by(activity)
             | self._read_by(start_up)
         )
@@ -98,11 +97,11 @@ class Inputs:
         path = scope.co_filename
         self._files_named_in[path].update(*(name.split(".") for name in scope.co_names))
         for code in children(scope):
-            if not code.co_flags & CO_NEWLOCALS or code.co_name.startswith("<"):
+            if not is_function(code) or code.co_name.startswith("<"):
                 self._index_scope(code)
                 continue
             function = path, code.co_name
             self._functions_called.setdefault(code.co_name, []).append(function)
-            for _, inner in walk(code):
+            for inner in walk(code):
                 self._owners[key_of(inner)] = function
                 self._names_in.setdefault(function, set()).update(inner.co_names)

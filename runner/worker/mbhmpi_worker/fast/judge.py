@@ -12,23 +12,22 @@ import os
 import sys
 import sysconfig
 import time
-import warnings
 from collections.abc import Collection
 from functools import cache
-from inspect import CO_NEWLOCALS
-from types import CodeType
 
 from ..mirror import Mirror
 from ..protocol import Link, Mutant, Refusal, Setup, Verdict
+from .compiling import Difference, Original, key_of, walk
 from .inputs import Inputs
 from .messages import Baseline, Leg, Outcome, Trial
 from .planning import Planner, reaches, sees_unrun
 from .stations import Stations
-from .swap import Difference, compiled, key_of, walk
 
 # The first scouts take about as long as the fork that they run in.
 _SCOUT_SECONDS = 0.01
 _KNOWN_KILLERS = 4
+# Beside scouts that take longer, a fork is cheap.
+_RESIDENT_SECONDS = 0.05
 # Scouts that take this many times as long as in the baseline are stuck, however long the suite is.
 _SCOUT_PATIENCE = 10
 
@@ -51,7 +50,7 @@ class FastJudge:
         if outcome is None:
             self._mirror.keep_present_files()
             outcome = stations.run(stations.early, Trial(records=True), None)
-        if outcome.passed and outcome.baseline is None and not stations.await_pause(stations.late):
+        if outcome.passed and outcome.baseline is None and stations.await_late_pauses():
             self._mirror.keep_present_files()
             outcome = stations.run(stations.late, Trial(records=True), None)
         self.baseline = outcome.baseline or self.baseline
@@ -63,7 +62,7 @@ class FastJudge:
         self._check_for_other_copies()
         stations.warm_up(self.baseline)
         self._planner = Planner(self.baseline)
-        self.inputs = Inputs(self.baseline, self._setup.copy, self._original)
+        self.inputs = Inputs(self.baseline, self._setup.copy, lambda p: self._original(p).code)
         return None
 
     def _check_for_other_copies(self) -> None:
@@ -78,37 +77,26 @@ class FastJudge:
             if is_elsewhere and (is_in_package or not ran):
                 raise Refusal("another_copy", f"{name} from {other}")
 
-    def _compile_original(self, path: str) -> CodeType:
-        content = self._mirror.originals.get(path)
-        if content is None:
-            with open(path, "rb") as file:
-                content = file.read()
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            code: CodeType = compile(content, path, "exec", dont_inherit=True)
-        return code
+    def _compile_original(self, path: str) -> Original:
+        if path in self._mirror.originals:
+            return Original(path, self._mirror.originals[path])
+        with open(path, "rb") as file:
+            return Original(path, file.read())
 
     def verdict(self, mutant: Mutant, path: str, content: bytes) -> Verdict:
         baseline = self.baseline
         if not any(path in each.lines or sees_unrun(each, path) for each in baseline.activities):
             return Verdict("no_coverage")
-        code, difference = compiled(content, path), Difference()
-        if code is not None:
-            difference.add(self._original(path), code)
+        difference = self._original(path).difference(content, mutant.first_line, mutant.last_line)
         lines = _lines_that_matter(mutant, difference)
         reaching = self._planner.reaching(path, lines)
         is_run_outside_tests = any(
             reaches(activity, path, lines) for activity in (baseline.start_up, baseline.wind_down)
         )
-        is_in_function = (
-            code is not None
-            and not difference.changes_interface
-            and all(changed.co_flags & CO_NEWLOCALS for changed in difference.changed)
-        )
-        if is_in_function and not reaching and not is_run_outside_tests:
+        if difference.is_in_function and not reaching and not is_run_outside_tests:
             return Verdict("no_coverage")
         can_swap = (
-            is_in_function
+            difference.is_in_function
             and baseline.can_fork_late
             and path not in baseline.instrumented
             and not sees_unrun(baseline.start_up, path)
@@ -117,9 +105,8 @@ class FastJudge:
         files = {path: content}
         killers = self._likely_killers(mutant, path, reaching if can_swap else None)
         if can_swap:
-            swap = path, marshal.dumps(difference.replacements)
             outcome, tests = self._try_swapped(
-                files, swap, killers, reaching, may_skip=not is_run_outside_tests
+                files, difference, killers, reaching, may_skip=not is_run_outside_tests
             )
         else:
             outcome, tests = self._try_from_start(
@@ -147,13 +134,16 @@ class FastJudge:
     def _try_swapped(
         self,
         files: dict[str, bytes],
-        swap: tuple[str, bytes],
+        difference: Difference,
         killers: list[int],
         reaching: list[int],
         may_skip: bool,
     ) -> tuple[Outcome, Collection[int]]:
         """The outcome, and the tests that it may have come from."""
         planner, suite = self._planner, range(len(self.baseline.tests))
+        [path] = files
+        swap = path, marshal.dumps(difference.replacements)
+        names = {name for _, new in difference.replacements for name in new.co_names}
         legs = planner.proof(reaching) if may_skip and reaching else [Leg(suite)]
         sure_seconds = sum(planner.seconds(leg.tests) for leg in legs if leg.unless_state is None)
         spread = sorted(reaching, key=lambda test: test * 0.618034 % 1)
@@ -163,7 +153,7 @@ class FastJudge:
         second = planner.sample((test for test in spread if test not in first), sure_seconds / 4)
         for scouts in (first, second):
             if scouts:
-                outcome = self._scout(files, swap, sorted(scouts))
+                outcome = self._scout(files, swap, sorted(scouts), names)
                 if outcome.timed_out or self._is_sure_kill(outcome):
                     return outcome, scouts
         outcome = self._run_late(files, Trial(legs, swap=swap), self._time_limit())
@@ -189,22 +179,30 @@ class FastJudge:
         return self.stations.run(early, Trial(), self._time_limit()), suite
 
     def _scout(
-        self, files: dict[str, bytes], swap: tuple[str, bytes] | None, tests: list[int]
+        self, files: dict[str, bytes], swap: tuple[str, bytes], tests: list[int], names: set[str]
     ) -> Outcome:
-        patience = self._planner.seconds(tests) * _SCOUT_PATIENCE
-        limit = min(
-            self._time_limit(),
-            (patience + self._setup.timeout_seconds) * self._setup.timeout_factor,
-        )
-        return self._run_late(files, Trial([Leg(tests)], finishes=False, swap=swap), limit)
+        trial, limit = Trial([Leg(tests)], finishes=False, swap=swap), self._scout_limit(tests)
+        if self._planner.seconds(tests) < _RESIDENT_SECONDS:
+            trial.names = names.union(*(self.baseline.tests[test].names for test in tests))
+            self._mirror.show(files)
+            outcome = self.stations.run(self.stations.resident, trial, limit)
+            if outcome.stays or outcome.passed or not outcome.is_doubtful:
+                return outcome
+        return self._run_late(files, trial, limit)
+
+    def _scout_limit(self, tests: list[int]) -> float:
+        patience = self._planner.seconds(tests) * _SCOUT_PATIENCE + self._setup.timeout_seconds
+        return min(self._time_limit(), patience * self._setup.timeout_factor)
 
     def _is_sure_kill(self, outcome: Outcome) -> bool:
         """Whether a test failed that does not fail merely for being run without the others."""
         test = self._planner.positions.get(outcome.failed_test or "")
-        return test is not None and self._passes_alone(test)
+        return test is not None and (outcome.stays or self._passes_alone(test))
 
     def _run_alone(self, test: int) -> bool:
-        return self._scout({}, None, sorted(self._planner.with_prerequisites(test))).passed
+        tests = sorted(self._planner.with_prerequisites(test))
+        trial = Trial([Leg(tests)], finishes=False)
+        return self._run_late({}, trial, self._scout_limit(tests)).passed
 
     def _run_late(self, files: dict[str, bytes], trial: Trial, seconds: float) -> Outcome:
         self._mirror.show(files)
@@ -217,7 +215,7 @@ class FastJudge:
 def _lines_that_matter(mutant: Mutant, difference: Difference) -> range:
     """Lines of which one must run before the mutant can make any difference."""
     lines = range(mutant.first_line, mutant.last_line + 1)
-    codes = [code for changed in difference.changed for _, code in walk(changed)]
+    codes = [code for changed in difference.changed for code in walk(changed)]
     traced = {line for code in codes for _, line in dis.findlinestarts(code) if line}
     # Before Python 3.10 the compiler lets some lines run with no event.
     is_exact = sys.version_info >= (3, 10) and not traced.isdisjoint(lines)

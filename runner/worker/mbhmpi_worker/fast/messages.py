@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 import pickle
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from os import read, write  # Bound now, since a test may patch `os`.
-from typing import Any
+from typing import Any, NamedTuple
 
 # A code object's file, first line and name.
 CodeKey = tuple[str, int, str]
@@ -82,11 +82,13 @@ class Trial:
     legs: list[Leg] | None = None
     # Whether pytest goes on to its own end when the legs have passed.
     finishes: bool = True
-    # A file, and the marshalled code to put in place of each of its code objects, by position.
+    # A file, and marshalled pairs of its code objects with those to put in their place.
     swap: tuple[str, bytes] | None = None
     # Ids of tests to try in a fork of their own first.
     scouts: list[str] = field(default_factory=list)
     records: bool = False
+    # For a resident: the names of the state that the tests and the mutant use.
+    names: Collection[str] = ()
 
 
 @dataclass
@@ -96,6 +98,10 @@ class Outcome:
     failed_test: str | None = None
     by_scout: bool = False
     skipped_tests: bool = False
+    # A resident found nothing amiss with itself, and waits for the next trial.
+    stays: bool = False
+    # It came from a resident that had run other mutants. Unless that stays, they may be the cause.
+    is_doubtful: bool = False
     touched_files: bool = True
     baseline: Baseline | None = None
     # Why this project cannot be tested in forks.
@@ -134,3 +140,11 @@ class Channel:
     def close(self) -> None:
         os.close(self.incoming)
         os.close(self._outgoing)
+
+
+class Channels(NamedTuple):
+    """One for each station. `resident` leads to a twin of the late one, whose forks may stay."""
+
+    early: Channel
+    late: Channel
+    resident: Channel

@@ -49,6 +49,8 @@ def wide_fixtures() -> list[Any]:
 
 
 def report_no_progress(session: Any) -> None:
+    # The runner stops at the first failure by itself, and a resident goes on after it.
+    session.config.option.maxfail = 0
     hooks = session.config.hook
     for hook in (
         hooks.pytest_runtest_logstart,

@@ -1,4 +1,4 @@
-"""The pytest plugin: it pauses pytest at two points, and runs one trial in each fork from there.
+"""The pytest plugin: it pauses pytest at two points, and runs trials in forks from there.
 
 The early pause comes before any of the project's code has run, so its forks import the mutant
 from disk. The late pause comes after collection, so its forks only swap code objects.
@@ -26,17 +26,19 @@ from ..mirror import Mirror
 from ..protocol import Setup
 from . import options, warming
 from .effects import Effects
-from .messages import Activity, Channel, Leg, Outcome, Trial
+from .messages import Channel, Channels, Leg, Outcome, Trial
 from .recorder import Recorder
+from .resident import Resident
+from .running import Runner
 from .state import State, digest, module_files
 from .swap import LiveFunctions
 
 
-def run_pytest(setup: Setup, mirror: Mirror, early: Channel, late: Channel) -> NoReturn:
-    plugin = _Plugin(setup, mirror, early, late)
+def run_pytest(setup: Setup, mirror: Mirror, channels: Channels) -> NoReturn:
+    plugin = _Plugin(setup, mirror, channels)
     code = 1
     try:
-        sys.argv = [pytest.__file__.replace("__init__", "__main__"), *setup.pytest_arguments]
+        sys.argv = [pytest.__file__.replace("__init__", "__main__"), "-x", *setup.pytest_arguments]
         code = pytest.main(sys.argv[1:], plugins=[plugin])
         # What the interpreter does on its way out can still hang, or run mutated code.
         threading._shutdown()  # type: ignore[attr-defined]
@@ -46,8 +48,9 @@ def run_pytest(setup: Setup, mirror: Mirror, early: Channel, late: Channel) -> N
 
 
 class _Plugin:
-    def __init__(self, setup: Setup, mirror: Mirror, early: Channel, late: Channel) -> None:
-        self._setup, self._mirror, self._channel, self._late = setup, mirror, early, late
+    def __init__(self, setup: Setup, mirror: Mirror, channels: Channels) -> None:
+        self._setup, self._mirror, self._channels = setup, mirror, channels
+        self._channel = channels.early
         self._effects = Effects(setup.copy, setup.temporary)
         self._process = getpid()
         self._trial: Trial | None = None
@@ -81,16 +84,19 @@ class _Plugin:
             self._process = getpid()
         return child
 
+    def _receive(self) -> Any:
+        try:
+            return self._channel.receive()
+        except EOFError:
+            _exit(0)
+
     def _pause(self) -> Trial:
         """Forks for each trial that arrives, and returns only in the forks."""
         # Or the collector would write to every page that the forks could have shared.
         gc.freeze()
         self._channel.send(getpid())
         while True:
-            try:
-                trial = self._channel.receive()
-            except EOFError:
-                _exit(0)
+            trial = self._receive()
             if not isinstance(trial, Trial):
                 warming.compile_patterns(trial)
                 gc.freeze()
@@ -139,10 +145,9 @@ class _Plugin:
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         assert self._trial is not None
-        trial, self._session = self._trial, session
-        options.report_no_progress(session)
+        trial, self._runner = self._trial, Runner(session)
         if self._recorder:
-            trial = self._start_baseline(self._recorder)
+            trial = self._start_baseline(self._recorder, session.config)
         if trial.scouts and len(sys._current_frames()) == 1:
             self._scout(trial.scouts)
         self._run_legs(trial.legs or [Leg(range(len(session.items)))])
@@ -151,42 +156,58 @@ class _Plugin:
             self.end(passed=True)
         return True
 
-    def _start_baseline(self, recorder: Recorder) -> Trial:
+    def _start_baseline(self, recorder: Recorder, config: pytest.Config) -> Trial:
         """Becomes the late pause if that is safe. Otherwise this process runs the baseline."""
         changed_outside = recorder.end_start_up()
-        if options.has_own_test_loop(self._session.config, self):
+        if options.has_own_test_loop(config, self):
             self._give_up("a pytest plugin runs the tests in its own way")
         gc.unfreeze()
         self._state = State(self._effects.is_project_code, options.wide_fixtures())
         trial = Trial(records=True)
         if not (changed_outside or len(sys._current_frames()) > 1 or _has_open_files()):
-            functions = LiveFunctions(self._mirror.originals)
-            recorder.baseline.can_fork_late = True
-            recorder.baseline.instrumented = functions.instrumented
-            # The early pause is waiting for this process, so a child takes over.
-            if self._fork() != 0:
-                self._recorder = None
-                self.end(passed=True)
-            self._channel = self._late
-            trial = self._pause()
-            if trial.swap:
-                functions.swap(*trial.swap)
+            trial = self._pause_late(recorder)
         if trial.records:
+            self._recorder = self._runner.recorder = recorder
             recorder.start_tests(self._state)
-        else:
-            self._recorder = None
         return trial
+
+    def _pause_late(self, recorder: Recorder) -> Trial:
+        functions = LiveFunctions(self._mirror.originals)
+        recorder.baseline.can_fork_late = True
+        recorder.baseline.instrumented = functions.instrumented
+        self._recorder = None
+        # The early pause is waiting for this process, so its children take over.
+        if self._fork() == 0:
+            self._channel = self._channels.resident
+            self._reside(Resident(self._runner, functions, self._state, self._effects))
+        if self._fork() != 0:
+            self.end(passed=True)
+        self._channel = self._channels.late
+        trial = self._pause()
+        if trial.swap:
+            functions.swap(*trial.swap)
+        return trial
+
+    def _reside(self, resident: Resident) -> NoReturn:
+        trial = self._pause()
+        try:
+            while (outcome := resident.scout(trial)).stays and getpid() == self._process:
+                self._channel.send(outcome)
+                trial = self._receive()
+            self._outcome = outcome
+        finally:
+            self.end(self._outcome.passed)
 
     def _scout(self, ids: list[str]) -> None:
         """Runs these tests in a fork, and ends the trial if one of them fails there."""
-        positions = {item.nodeid: index for index, item in enumerate(self._session.items)}
+        positions = {item.nodeid: index for index, item in enumerate(self._runner.items)}
         tests = [positions[test] for test in ids if test in positions]
         if len(tests) < len(ids) or tests != sorted(tests):
             return
         worker = self._channel
         reader, self._channel = Channel.pair()
         if self._fork() == 0:
-            self._run_legs([Leg(tests)])
+            self._run_tests(tests, None)
             self._outcome.touched_files = self._effects.touched_files
             self.end(passed=True)
         self._channel.close()
@@ -201,46 +222,25 @@ class _Plugin:
             self.end(passed=outcome.passed)
 
     def _run_legs(self, legs: list[Leg]) -> None:
-        items = self._session.items
         may_skip = True
-        for leg, next_leg in zip(legs, [*legs[1:], None]):
+        for leg, following in zip(legs, [*(leg.tests[0] for leg in legs[1:]), None]):
             if leg.unless_state is not None and may_skip:
                 is_known = not self._effects.changed_outside
                 may_skip = is_known and digest(self._state.snapshot()) == leg.unless_state
                 if may_skip:
                     self._outcome.skipped_tests = True
-                    self._tear_down(items[next_leg.tests[0]] if next_leg else None)
+                    self._runner.tear_down(following)
                     continue
-            self._run_tests(leg.tests, items[next_leg.tests[0]] if next_leg else None)
+            self._run_tests(leg.tests, following)
 
-    def _run_tests(self, tests: Sequence[int], following: pytest.Item | None) -> None:
-        session = self._session
-        items = [session.items[test] for test in tests]
-        for item, next_item in zip(items, [*items[1:], following]):
-            options.report_little_of(item)
-            item.config.hook.pytest_runtest_protocol(item=item, nextitem=next_item)
-            if session.testsfailed or session.shouldfail or session.shouldstop:
-                self._outcome.failed_test = item.nodeid
-                try:
-                    self._tear_down(None)
-                finally:
-                    self.end(passed=False)
-            if self._recorder:
-                self._recorder.end_test(_activity_of(item), is_last=next_item is None)
-
-    def _tear_down(self, next_item: pytest.Item | None) -> None:
-        self._session._setupstate.teardown_exact(next_item)
-
-
-def _activity_of(item: pytest.Item) -> Activity:
-    is_doctest = type(item).__name__ == "DoctestItem"
-    return Activity(
-        test=item.nodeid,
-        file=os.path.realpath(item.path),
-        names=set(getattr(item, "fixturenames", ())),
-        # Another kind of test, such as a linter's, may look at any file.
-        is_opaque=not (is_doctest or isinstance(item, pytest.Function)),
-    )
+    def _run_tests(self, tests: Sequence[int], following: int | None) -> None:
+        failed = self._runner.run(tests, following)
+        if failed is not None:
+            self._outcome.failed_test = self._runner.items[failed].nodeid
+            try:
+                self._runner.tear_down()
+            finally:
+                self.end(passed=False)
 
 
 def _has_open_files() -> bool:

@@ -62,12 +62,18 @@ class Recorder:
         self._snapshot = self._state.snapshot()
         self._due = perf_counter() + (perf_counter() - started) * _STRETCH_TO_SNAPSHOT
 
-    def end_test(self, activity: Activity, is_last: bool) -> None:
+    def end_test(self, activity: Activity) -> None:
         self._take(activity)
+        activity.file = real_path(activity.file)
         self.baseline.tests.append(activity)
-        if is_last or self._changed_outside or perf_counter() > self._due:
-            self._end_stretch()
         self._resume()
+
+    def end_batch(self, is_last: bool) -> None:
+        """State is compared only here, where pytest has undone its own changes to it."""
+        if is_last or self._changed_outside or perf_counter() > self._due:
+            self._tracer.rest()
+            self._end_stretch()
+            self._resume()
 
     def _end_stretch(self) -> None:
         tests, stretches, before = self.baseline.tests, self.baseline.stretches, self._snapshot

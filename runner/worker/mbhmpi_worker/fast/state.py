@@ -11,7 +11,7 @@ import gc
 import marshal
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -60,16 +60,23 @@ class State:
         }
         self._seen: dict[int, tuple[object, int | None]] = {}
 
-    def snapshot(self) -> Snapshot:
+    def snapshot(self, names: Collection[str] | None = None) -> Snapshot:
+        """With `names`, the project's other globals are left out."""
         self._find_modules()
-        snapshot: Snapshot = {}
-        for owner, name, value in self._roots():
-            try:
-                snapshot[owner, name] = self._hash(value)
-            except (_Hidden, RuntimeError):  # Too deep, or changed by a thread meanwhile.
-                snapshot[owner, name] = None
+        snapshot = {(owner, name): self._try(value) for owner, name, value in self._roots(names)}
         self._seen.clear()
         return snapshot
+
+    def hash_of(self, value: object) -> int | None:
+        found = self._try(value)
+        self._seen.clear()
+        return found
+
+    def _try(self, value: object) -> int | None:
+        try:
+            return self._hash(value)
+        except (_Hidden, RuntimeError):  # Too deep, or changed by a thread meanwhile.
+            return None
 
     def _find_modules(self) -> None:
         if len(sys.modules) != self._module_count:
@@ -80,10 +87,10 @@ class State:
                 if self._is_project_code(file)
             }
 
-    def _roots(self) -> Iterator[tuple[str, str, object]]:
+    def _roots(self, names: Collection[str] | None) -> Iterator[tuple[str, str, object]]:
         for owner, module in self._modules.items():
             for name, value in list(vars(module).items()):
-                if name not in _BOOKKEEPING:
+                if name not in _BOOKKEEPING if names is None else name in names:
                     yield owner, name, value
         for module, before in self._foreign.items():
             for name, value in list(vars(module).items()):

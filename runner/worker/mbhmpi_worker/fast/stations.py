@@ -1,4 +1,4 @@
-"""The worker's end of the two paused pytest processes."""
+"""The worker's end of the paused pytest processes."""
 
 from __future__ import annotations
 
@@ -8,28 +8,32 @@ import time
 from .. import processes
 from ..mirror import Mirror
 from ..protocol import Link, Setup
-from .messages import Baseline, Channel, Outcome, Trial
+from .messages import Baseline, Channel, Channels, Outcome, Trial
 
 
 class Stations:
     def __init__(self, setup: Setup, mirror: Mirror, link: Link) -> None:
         self._mirror, self._lifeline = mirror, link.requests.fileno()
-        (self.early, early), (self.late, late) = Channel.pair(), Channel.pair()
+        ours, theirs = (
+            Channels(*ends) for ends in zip(*(Channel.pair() for _ in Channels._fields))
+        )
+        self.early, self.late, self.resident = self._channels = ours
         self.processes: list[int] = []
+        self._staying: dict[Channel, int] = {}
         if os.fork() == 0:
             try:
                 os.setsid()
                 link.close()
-                self.early.close()
-                self.late.close()
+                for channel in ours:
+                    channel.close()
                 os.dup2(1, 2)
                 from .plugin import run_pytest
 
-                run_pytest(setup, mirror, early, late)
+                run_pytest(setup, mirror, theirs)
             finally:
                 os._exit(1)
-        early.close()
-        late.close()
+        for channel in theirs:
+            channel.close()
 
     def await_pause(self, station: Channel) -> Outcome | None:
         """Waits until pytest has paused there. Gives an outcome if it ended instead."""
@@ -43,19 +47,25 @@ class Stations:
         self.processes.append(message)
         return None
 
+    def await_late_pauses(self) -> bool:
+        return not (self.await_pause(self.late) or self.await_pause(self.resident))
+
     def warm_up(self, baseline: Baseline) -> None:
-        for station in (self.early, self.late) if baseline.can_fork_late else (self.early,):
+        for station in self._channels if baseline.can_fork_late else (self.early,):
             station.send(baseline.patterns)
 
     def run(self, station: Channel, trial: Trial, seconds: float | None) -> Outcome:
         """Runs a trial, ends all that it started, and undoes what it did to the files."""
         station.send(trial)
-        fork: int = station.receive()
+        fork: int = self._staying.pop(station, None) or station.receive()
         try:
             outcome = self._outcome(station, fork, seconds)
         except BaseException:
             processes.end_group(fork)
             raise
+        if outcome.stays:
+            self._staying[station] = fork
+            return outcome
         if outcome.passed and trial.records and outcome.baseline is None:
             # It has become the late station.
             return outcome
@@ -66,7 +76,7 @@ class Stations:
         return outcome
 
     def _outcome(self, station: Channel, fork: int, seconds: float | None) -> Outcome:
-        """Reads up to the None with which the station says that the fork has gone."""
+        """Reads up to the None with which the station says that the fork has gone, if it goes."""
         outcome = Outcome()
         deadline = None if seconds is None else time.monotonic() + seconds
         while True:
@@ -77,10 +87,12 @@ class Stations:
             message: Outcome | None = station.receive()
             if message is None:
                 return outcome
-            outcome = message
+            if message.stays and not outcome.timed_out:
+                return message
+            outcome = outcome if message.stays else message
 
     def close(self) -> None:
-        self.early.close()
-        self.late.close()
+        for channel in self._channels:
+            channel.close()
         self.processes.clear()
         processes.end_children()

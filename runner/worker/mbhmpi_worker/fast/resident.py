@@ -1,0 +1,66 @@
+"""A fork that scouts for one mutant after another, since forking takes longer than most kills.
+
+It may keep traces of earlier mutants, so it never calls one a survivor. It calls one killed only
+if the state that the tests name is as it was after collection, and the test that failed then
+passes here with the original code.
+"""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+from .effects import Effects
+from .messages import Outcome, Trial
+from .running import Runner
+from .state import State
+from .swap import LiveFunctions
+
+
+class Resident:
+    def __init__(
+        self, runner: Runner, functions: LiveFunctions, state: State, effects: Effects
+    ) -> None:
+        self._runner, self._functions = runner, functions
+        self._state, self._effects = state, effects
+        self._pristine = state.snapshot()
+        self._is_used = False
+
+    def scout(self, trial: Trial) -> Outcome:
+        assert trial.legs and trial.swap
+        outcome = Outcome(is_doubtful=self._is_used)
+        self._is_used = True
+        with self._functions.swapped(*trial.swap):
+            failed, kept_arguments = self._run(trial.legs[0].tests)
+        outcome.passed = failed is None
+        outcome.failed_test = None if failed is None else self._runner.items[failed].nodeid
+        is_pristine = self._state.snapshot(trial.names).items() <= self._pristine.items()
+        if kept_arguments and is_pristine and self._is_contained():
+            if failed is None or self._run([failed]) == (None, True):
+                outcome.stays = self._is_contained()
+        outcome.touched_files = self._effects.touched_files
+        return outcome
+
+    def _is_contained(self) -> bool:
+        effects = self._effects
+        is_alone = len(sys._current_frames()) == 1
+        return is_alone and not (effects.touched_files or effects.changed_outside)
+
+    def _run(self, tests: Sequence[int]) -> tuple[int | None, bool]:
+        """The test that failed, and whether all of them left their parameters as they were."""
+        items: list[Any] = [self._runner.items[test] for test in tests]
+        arguments = [item.callspec.params for item in items if hasattr(item, "callspec")]
+        before = self._state.hash_of(arguments)
+        # A doctest empties its namespace when it ends.
+        namespaces = [(i.dtest.globs, dict(i.dtest.globs)) for i in items if hasattr(i, "dtest")]
+        failed = self._runner.run(tests)
+        self._runner.tear_down()
+        for namespace, content in namespaces:
+            namespace.clear()
+            namespace.update(content)
+        for item in items:
+            if vars(item).pop("_instance", None) is not None:
+                # A method gets a new instance of its class.
+                item._obj = None
+        return failed, before is not None and self._state.hash_of(arguments) == before
