@@ -95,7 +95,7 @@ fn describe(error: &ParseError, parsed: &Parsed<ModModule>, text: &str) -> Synta
             TokenKind::Lpar | TokenKind::Lsqb | TokenKind::Lbrace => {
                 open.push(token.as_tuple().1.start().to_usize())
             }
-            TokenKind::Rpar | TokenKind::Rsqb | TokenKind::Rbrace => drop(open.pop()),
+            TokenKind::Rpar | TokenKind::Rsqb | TokenKind::Rbrace => _ = open.pop(),
             _ => {}
         }
     }

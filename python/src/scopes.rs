@@ -82,7 +82,7 @@ pub fn locals(function: Node<'_>) -> Vec<Node<'_>> {
     let mut names: Vec<_> = parameters(function).filter(|name| seen.insert(name.label())).collect();
     for node in own_nodes(function).filter(|node| node.kind() == Kind::Name) {
         match node.parent().map(Node::kind) {
-            Some(Kind::Global | Kind::Nonlocal) => drop(seen.insert(node.label())),
+            Some(Kind::Global | Kind::Nonlocal) => _ = seen.insert(node.label()),
             Some(Kind::Alias | Kind::Def | Kind::Class | Kind::TypeAlias) => {}
             _ if node.is_target() && seen.insert(node.label()) => names.push(node),
             _ => {}

@@ -1,12 +1,15 @@
 //! Runs a compiled pack over Python source and lists its mutants.
 //!
 //! The `vm` finds where patterns match. `targets` and `places` keep the matches at which a rule
-//! applies, and `conditions` those whose `where` holds. `mutants` turns them into edits.
+//! applies, and `conditions` those whose `where` holds. `mutants` turns them into edits. The
+//! `interpreter` finds the same matches plainly, for `explain` and as the tests' oracle.
 
 mod conditions;
 mod examine;
+mod explain;
 mod file;
 mod ids;
+mod interpreter;
 mod loaded;
 mod matcher;
 mod mutants;
@@ -14,5 +17,6 @@ mod places;
 mod targets;
 mod vm;
 
+pub use explain::{ApplicationStory, Explanation, NestLine, RuleStory, Step};
 pub use matcher::{Match, Matcher, Origin};
 pub use mutants::{Listing, Mutant};

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::sync::OnceLock;
 
 use mbhmpi_bytecode::{Instruction, Program, Template, Test};
-use mbhmpi_python::{Bindings, Form, Node, Replacement};
+use mbhmpi_python::{Bindings, Form, Kind, Node, Pattern, Replacement, Site};
 use regex::Regex;
 use rustc_hash::FxHashMap;
 
@@ -19,6 +19,8 @@ pub(crate) struct Loaded {
     pub(crate) applications: Vec<Vec<(usize, usize)>>,
     rewrites: Vec<Vec<OnceLock<Option<Parsed>>>>,
     regexes: FxHashMap<String, OnceLock<Option<Regex>>>,
+    /// For the interpreter, in the order of the program's probes.
+    probed: Vec<OnceLock<Option<Pattern>>>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -29,10 +31,20 @@ pub(crate) struct Selector {
 }
 
 pub(crate) struct Parsed {
-    pub(crate) form: Form,
-    /// Whether the pattern is nothing but a `$x`.
-    pub(crate) is_lone_hole: bool,
+    pub(crate) pattern: Pattern,
     pub(crate) replacement: Replacement,
+}
+
+impl Parsed {
+    /// False for a lone `$x` at a statement that is only an expression, as that has its own match,
+    /// and for a run of statements among clauses.
+    pub(crate) fn counts_at(&self, site: &Site<'_>) -> bool {
+        match self.pattern.form() {
+            Form::Expression => site.first().kind() != Kind::Expression,
+            Form::Statements => !site.first().kind().is_clause(),
+            Form::Empty | Form::Header | Form::Clauses => true,
+        }
+    }
 }
 
 impl Loaded {
@@ -74,15 +86,21 @@ impl Loaded {
                 _ => None,
             });
         let regexes = regexes.collect();
-        Self { program, selectors, applications, rewrites, regexes }
+        let probed = program.probes.iter().map(|_| OnceLock::new()).collect();
+        Self { program, selectors, applications, rewrites, regexes, probed }
+    }
+
+    pub(crate) fn probed_pattern(&self, text: &str) -> Option<&Pattern> {
+        let index =
+            self.program.probes.binary_search_by(|probe| probe.pattern.as_str().cmp(text)).ok()?;
+        self.probed[index].get_or_init(|| Pattern::parse(text).ok()).as_ref()
     }
 
     pub(crate) fn parsed(&self, operator: usize, rewrite: usize) -> Option<&Parsed> {
         let parse = || {
             let (pattern, replacement) =
                 self.program.pack.operators[operator].rewrites[rewrite].parse().ok()?;
-            let is_lone_hole = pattern.form() == Form::Expression && pattern.kind().is_none();
-            Some(Parsed { form: pattern.form(), is_lone_hole, replacement })
+            Some(Parsed { pattern, replacement })
         };
         self.rewrites[operator][rewrite].get_or_init(parse).as_ref()
     }

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::ops::ControlFlow;
 
 use mbhmpi_bytecode::{Instruction, Operator, Program};
-use mbhmpi_python::{Bindings, Change, Form, Keyword, Kind, NodeId, Replacement, Site, Tree};
+use mbhmpi_python::{Bindings, Change, Form, Keyword, NodeId, Replacement, Site, Tree};
 
 use crate::conditions::Scene;
 use crate::file::File;
@@ -122,8 +122,7 @@ impl<'a> Pass<'_, 'a> {
         bindings.undo_to(0);
         vm.bind(captures, bindings).then_some(())?;
         let (site, parsed) = (vm.site(*end)?, self.loaded.parsed(operator, rewrite)?);
-        // The expression inside such a statement has a match of its own.
-        (!parsed.is_lone_hole || site.first().kind() != Kind::Expression).then_some(())?;
+        parsed.counts_at(&site).then_some(())?;
         let (rule, keyword) = self.target(operator, &site, parsed)?;
         let origin = Origin { program: self.program, operator, rewrite, rule };
         let scene = Scene::new(self.file, &site, &self.loaded);
@@ -149,7 +148,7 @@ impl<'a> Pass<'_, 'a> {
         let (definition, nesting) =
             (&self.loaded.program.pack.operators[operator], self.file.nesting());
         let mut nests = site.nodes().flat_map(|node| {
-            nests_with(nesting, node, definition.place, parsed.form == Form::Header)
+            nests_with(nesting, node, definition.place, parsed.pattern.form() == Form::Header)
         });
         nests.find_map(|nest| {
             let keyword = nesting.nests()[nest].keyword;

@@ -52,6 +52,8 @@ impl Hole {
 #[derive(Clone, Debug)]
 pub(crate) struct Fragment {
     pub(crate) tree: Tree,
+    /// The tree's text with the holes undisguised.
+    pub(super) spelling: String,
     pub(crate) form: Form,
     /// How often the code uses syntax that Python 3.8 lacks.
     pub(crate) new_syntax: usize,
@@ -102,7 +104,7 @@ impl Fragment {
                 .map(|mark| Ok((place_of(names[&mark.range.end], &mark, &roots)?, mark.hole)));
             let holes = places.collect::<Result<_, _>>().map_err(in_text)?;
             let own_text = own_text.clone();
-            return Ok(Self { tree, form, new_syntax, roots, holes, own_text });
+            return Ok(Self { tree, spelling: whole, form, new_syntax, roots, holes, own_text });
         }
     }
 
@@ -210,7 +212,7 @@ fn hole_marks(text: &str, is_entries: &dyn Fn(&str) -> bool) -> Vec<Mark> {
     while let Some(&byte) = text.as_bytes().get(at) {
         match byte {
             b'(' | b'[' | b'{' => brackets.push(byte),
-            b')' | b']' | b'}' => drop(brackets.pop()),
+            b')' | b']' | b'}' => _ = brackets.pop(),
             b'$' => {
                 if let Some((length, hole)) = hole_at(&text[at..]) {
                     let is_entries = hole.shape == HoleShape::Run

@@ -60,6 +60,11 @@ impl Pattern {
         self.code.hole(node)
     }
 
+    /// One of the pattern's nodes as the rule spells it.
+    pub fn text_of(&self, node: Node<'_>) -> &str {
+        &self.code.spelling[node.range()]
+    }
+
     /// The hole of this name, without its `$`.
     pub fn hole_named(&self, name: &str) -> Option<&Hole> {
         self.named_holes().find(|hole| hole.name == name)

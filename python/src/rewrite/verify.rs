@@ -53,7 +53,8 @@ impl Rewriter<'_> {
             new = patch.applied_to(source, unit.range.clone());
         }
         if new.trim().is_empty() {
-            return Some(change.result());
+            return Some(hash_with(&unit.site, Digest::default()))
+                .filter(|&result| result == change.result());
         }
         let (tree, new_syntax) =
             parse_counting_new_syntax(&[unit.before, &new, unit.after].concat()).ok()?;

@@ -71,7 +71,7 @@ fn check_order(scope: Node<'_>) -> Verdict {
             }
             Some(Kind::Alias) => {}
             _ if (name.is_value() || name.is_target()) && !name.is_frozen() => {
-                drop(used.insert(name.label()))
+                used.insert(name.label());
             }
             _ => {}
         }

@@ -1,0 +1,151 @@
+//! The rules read plainly: each pattern on its own, by recursion, with no bytecode.
+//!
+//! This is the meaning that the compiler and the VM must keep, and tests hold them to it. It is
+//! slow, but it can say where a match failed, which is what `explain` needs.
+
+pub(crate) mod pattern;
+pub(crate) mod template;
+
+use std::ops::ControlFlow;
+
+use mbhmpi_python::{Bindings, Form, Keyword, Node, Pattern, Site, Tree};
+
+use self::pattern::Attempt;
+use crate::conditions::{Scene, Searcher};
+use crate::file::File;
+use crate::loaded::Loaded;
+use crate::matcher::solve;
+use crate::places::nests_with;
+use crate::vm::is_anchor;
+use crate::{Match, Matcher, Origin};
+
+/// Searches without the VM.
+pub(crate) struct Plain<'a> {
+    pub(crate) loaded: &'a Loaded,
+}
+
+impl<'a> Searcher<'a> for Plain<'a> {
+    fn regex_matches(&self, regex: &str, text: &str) -> bool {
+        self.loaded.regex_matches(regex, text)
+    }
+
+    fn pattern_matches(
+        &self,
+        pattern: &str,
+        mut nodes: &mut dyn Iterator<Item = Node<'a>>,
+        bindings: &mut Bindings<'a>,
+    ) -> bool {
+        let Some(pattern) = self.loaded.probed_pattern(pattern) else { return false };
+        (&mut nodes).any(|node| {
+            Attempt::new(pattern).at(node, bindings, &mut |_, _| ControlFlow::Break(())).is_break()
+        })
+    }
+}
+
+/// For each rule and each of its applications, the nests that are its targets.
+pub(crate) fn all_targets(loaded: &Loaded, file: &File<'_>) -> Vec<Vec<Vec<usize>>> {
+    let rules = loaded.program.pack.rules.iter();
+    rules
+        .map(|rule| {
+            rule.applications
+                .iter()
+                .map(|application| template::targets(file.nesting(), &rule.template, application))
+                .collect()
+        })
+        .collect()
+}
+
+/// The nests of the operator's keyword that have `site` in the operator's place, innermost first.
+pub(crate) fn nests_for(
+    loaded: &Loaded,
+    file: &File<'_>,
+    operator: usize,
+    pattern: &Pattern,
+    site: &Site<'_>,
+) -> Vec<(usize, Keyword)> {
+    let (operator, nesting) = (&loaded.program.pack.operators[operator], file.nesting());
+    let nests = site
+        .nodes()
+        .flat_map(|node| nests_with(nesting, node, operator.place, pattern.form() == Form::Header));
+    nests
+        .map(|nest| (nest, nesting.nests()[nest].keyword))
+        .filter(|&(_, keyword)| operator.keyword.is_none_or(|wanted| wanted == keyword))
+        .collect()
+}
+
+impl Matcher {
+    /// The same matches as [`Matcher::matches`] finds, in another order and without the bytecode.
+    pub fn interpret<'a>(&'a self, tree: &'a Tree) -> Vec<Match<'a>> {
+        let (file, mut matches) = (File::new(tree), Vec::new());
+        for (program, loaded) in self.programs.iter().enumerate() {
+            let targets = all_targets(loaded, &file);
+            for (operator, definition) in loaded.program.pack.operators.iter().enumerate() {
+                for rewrite in 0..definition.rewrites.len() {
+                    interpret_rewrite(
+                        loaded,
+                        &file,
+                        &targets,
+                        Origin { program, operator, rewrite, rule: 0 },
+                        &mut matches,
+                    );
+                }
+            }
+        }
+        matches
+    }
+}
+
+fn interpret_rewrite<'a>(
+    loaded: &'a Loaded,
+    file: &File<'a>,
+    targets: &[Vec<Vec<usize>>],
+    origin: Origin,
+    matches: &mut Vec<Match<'a>>,
+) {
+    let Some(parsed) = loaded.parsed(origin.operator, origin.rewrite) else { return };
+    let (rules, definition) =
+        (&loaded.program.pack.rules, &loaded.program.pack.operators[origin.operator]);
+    let applies = |rule: usize, nest: usize| {
+        let mut applications = rules[rule].applications.iter().zip(&targets[rule]);
+        applications.any(|(application, targets)| {
+            application.operators.contains(&(origin.operator as u32)) && targets.contains(&nest)
+        })
+    };
+    for node in file.tree.root().descendants().filter(|&node| is_anchor(node)) {
+        let _ = Attempt::new(&parsed.pattern).at(
+            node,
+            &mut Bindings::default(),
+            &mut |site, bindings| {
+                let target = nests_for(loaded, file, origin.operator, &parsed.pattern, site)
+                    .into_iter()
+                    .find_map(|(nest, keyword)| {
+                        (0..rules.len())
+                            .filter(|&rule| applies(rule, nest))
+                            .min_by_key(|&rule| &rules[rule].name)
+                            .map(|rule| (rule, keyword))
+                    });
+                if let Some((rule, keyword)) = target.filter(|_| parsed.counts_at(site)) {
+                    solve(
+                        &Scene::new(file, site, &Plain { loaded }),
+                        definition,
+                        origin.rewrite,
+                        bindings,
+                        |bindings, weight| {
+                            let (origin, site, bindings) =
+                                (Origin { rule, ..origin }, site.clone(), bindings.clone());
+                            matches.push(Match {
+                                origin,
+                                keyword,
+                                site,
+                                bindings,
+                                weight,
+                                replacement: &parsed.replacement,
+                            });
+                        },
+                    );
+                }
+                ControlFlow::Continue(())
+            },
+        );
+    }
+}
