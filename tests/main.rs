@@ -2,6 +2,7 @@
 
 mod inspection;
 mod learning;
+mod matching;
 mod mining;
 mod reporting;
 mod sandbox;

@@ -1,0 +1,57 @@
+//! Who owns a mutant, which ones a limit keeps, and what their ids and offsets mean.
+
+use mbhmpi_python::Source;
+use mbhmpi_runtime::Matcher;
+
+use crate::{mutants, program, source};
+
+#[test]
+fn the_heaviest_operator_owns_a_mutant_and_then_the_first_name() {
+    let rules = "operator any.c { weight 2 `a + b` => `a` }  operator any.b { weight 2 `$x + $_` => `$x` }  operator any.a { `$_ + b` => `a` }";
+    let owners: Vec<_> = mutants(rules, "v = a + b\n")
+        .into_iter()
+        .map(|mutant| (mutant.operator, mutant.weight))
+        .collect();
+    assert_eq!(owners, [("any.b".to_owned(), 2.0)]);
+}
+
+#[test]
+fn a_limit_keeps_the_heaviest_of_each_outermost_function() {
+    let rules = "operator any.x { `$n` => `0` where $n is int  scale 5 when $n is returned }";
+    let text = "def f():\n  use(1)\n  def g(): return 2\ndef h():\n  use(3, 4)\nuse(5, 6)\n";
+    let kept =
+        Matcher::new(vec![program(rules)]).mutants("case.py", &source(text), Some(1)).mutants;
+    assert_eq!(
+        kept.iter().map(|mutant| (&*mutant.original, mutant.weight)).collect::<Vec<_>>(),
+        [("2", 5.0), ("3", 1.0), ("5", 1.0)]
+    );
+}
+
+#[test]
+fn ids_differ_and_survive_edits_elsewhere() {
+    let rules = "operator any.x { `if $c:` => `if not $c:`  `n + 1` => `n` }";
+    let ids =
+        |text: &str| mutants(rules, text).into_iter().map(|mutant| mutant.id).collect::<Vec<_>>();
+    let before = ids("def f(n):\n  if n:\n    use(n + 1, n + 1)\n    use(n + 1, n + 1)\n");
+    let after = ids(
+        "import os\n\n\ndef f(n):\n    m = 0\n    if n:  # why\n        use(n+1, n+1)\n        go()\n        use(n+1, n+1)\n",
+    );
+    assert_eq!(before, after);
+    assert_eq!(before.iter().collect::<std::collections::HashSet<_>>().len(), 5);
+}
+
+#[test]
+fn offsets_count_the_files_bytes_and_columns_its_characters() {
+    let matcher = Matcher::new(vec![program("operator any.x { `n` => `m`  `n` => `'€'` }")]);
+    let places = |bytes: &[u8]| {
+        let listing = matcher.mutants("case.py", &Source::decode(bytes.to_vec()).unwrap(), None);
+        listing
+            .mutants
+            .iter()
+            .map(|mutant| (mutant.line, mutant.column, mutant.start))
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(places("\u{feff}v = 'é', n".as_bytes()), [(1, 10, 13); 2]);
+    // Latin-1 has no euro sign, so that mutant could not be written.
+    assert_eq!(places(b"# coding: latin-1\nv = '\xe9', n"), [(2, 10, 27)]);
+}

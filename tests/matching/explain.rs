@@ -1,0 +1,31 @@
+//! What `explain` says of each step at which a rule can fail.
+
+use super::project;
+
+const RULES: &str = "
+operator for.fires { `range($n)` => `range($n + 1)` }
+operator for.repeats { weight 0.5 `range($n)` => `range($n + 1)` }
+operator while.wrong_keyword { `$x` => `None` }
+operator for.near_miss { `range($a, $b)` => `range($b)` }
+operator for.wrong_place { in header `use($x)` => `$x` }
+operator for.picky { `range($n)` => `range(0)` where $n is int }
+operator for.invalid { `use($x)` => `await $x` }
+rule loops { match k: for  apply for.* | while.* at k }
+rule nested { match k: for { for }  apply for.fires at k }
+";
+
+#[test]
+fn the_tree_is_drawn_and_each_failing_step_is_named() {
+    let sandbox = project();
+    sandbox.write("r.mbr", RULES);
+    insta::assert_snapshot!(sandbox.run(&["explain", "a.py", "--rules", "r.mbr"]).exits(0).stdout);
+}
+
+#[test]
+fn a_line_narrows_the_story() {
+    let sandbox = project();
+    sandbox.write("a.py", super::LOOP.repeat(2));
+    let story = sandbox.run(&["explain", "a.py:5", "--rules", "r.mbr"]).exits(0).stdout;
+    assert!(story.contains("for.boundary fired at line 5\n"), "{story}");
+    sandbox.run(&["explain", "a.py:7"]).exits(2).says("a.py has lines 1 to 6 only");
+}

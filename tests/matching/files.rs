@@ -1,0 +1,69 @@
+//! Which files are read, and files as people save them.
+
+use super::{LOOP, mutants_of, project};
+use crate::sandbox::Sandbox;
+
+const BROKEN: &str = "x = 1\nprint(x\ny = 2\n";
+
+fn files_with_mutants(sandbox: &Sandbox, path: &str) -> Vec<String> {
+    let file = |mutant: &serde_json::Value| mutant["file"].as_str().unwrap().to_owned();
+    mutants_of(sandbox, path).iter().map(file).collect()
+}
+
+#[test]
+fn a_directory_is_searched_without_what_is_ignored_or_installed() {
+    let sandbox = project();
+    for name in ["src/b.py", "build/c.py", "env/lib/d.py", ".tox/e.py", "notes.txt"] {
+        sandbox.write(name, LOOP);
+    }
+    sandbox.write(".gitignore", "build/\n").write("env/pyvenv.cfg", "");
+    assert_eq!(files_with_mutants(&sandbox, "."), ["a.py", "src/b.py"]);
+    assert_eq!(files_with_mutants(&sandbox, "build/c.py"), ["build/c.py"]);
+}
+
+#[test]
+fn a_broken_file_in_a_directory_is_a_warning() {
+    let sandbox = project();
+    sandbox.write("0.py", BROKEN);
+    let outcome = sandbox.run(&["mutants", ".", "--rules", "r.mbr", "--json"]).exits(0);
+    assert_eq!(outcome.says("skipped 0.py:2:6: this `(` is never closed").json_lines().len(), 1);
+}
+
+#[test]
+fn a_named_file_must_be_there_and_be_python() {
+    let sandbox = project();
+    sandbox.write("b.py", BROKEN).run(&["mutants", "b.py"]).exits(2).says("b.py:2:6");
+    sandbox.write("b.py", b"s = '\xe9'\n").run(&["mutants", "b.py"]).exits(2).says("b.py:1:6");
+    sandbox.run(&["mutants", "c.py"]).exits(2).says("cannot read c.py");
+}
+
+#[cfg(unix)]
+#[test]
+fn odd_names_come_back_as_they_are() {
+    let sandbox = project();
+    for name in ["-x.py", "two words.py", "ünï/日本.py", "\"q\"\n$(x).py", "a.py:3"] {
+        assert_eq!(files_with_mutants(sandbox.write(name, LOOP), name), [name]);
+    }
+}
+
+#[test]
+fn however_a_file_is_saved_the_edit_fits_its_bytes() {
+    let latin = [b"# coding: latin-1\n# caf\xe9\n", LOOP.as_bytes()].concat();
+    let variants = [
+        format!("\u{feff}{LOOP}").into_bytes(),
+        LOOP.replace('\n', "\r\n").into_bytes(),
+        LOOP.replace('\n', "\r").into_bytes(),
+        LOOP.replace("    ", "\t").into_bytes(),
+        LOOP.replace('\n', " \n\x0c\n").into_bytes(),
+        LOOP.trim_end().into(),
+        latin,
+    ];
+    let sandbox = project();
+    let clean = mutants_of(&sandbox, "a.py").remove(0);
+    for bytes in variants {
+        let [mutant] = &mutants_of(sandbox.write("a.py", &bytes), "a.py")[..] else { panic!() };
+        let offset = |field: &str| mutant[field].as_u64().unwrap() as usize;
+        assert_eq!(&bytes[offset("start")..offset("end")], b"range(n)");
+        assert_eq!([&mutant["id"], &mutant["replacement"]], [&clean["id"], &clean["replacement"]]);
+    }
+}
