@@ -2,6 +2,7 @@
 
 mod eval;
 mod fixes;
+mod mine;
 mod sources;
 mod summary;
 
@@ -9,6 +10,8 @@ use crate::exit::Exit;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
+    /// Learn a rule pack from the bug fixes in a history
+    Mine(mine::Mine),
     /// List the changes that `mine` takes for bug fixes
     Fixes(fixes::Fixes),
     /// Count the real bugs that rules re-create from the fixed code
@@ -18,6 +21,7 @@ pub(crate) enum Command {
 impl Command {
     pub(crate) fn run(self) -> miette::Result<Exit> {
         match self {
+            Self::Mine(command) => command.run(),
             Self::Fixes(command) => command.run(),
             Self::Eval(command) => command.run(),
         }

@@ -90,6 +90,11 @@ impl Sources {
         origins.iter().map(read).collect()
     }
 
+    /// The arguments, taken as paths.
+    pub(super) fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.sources.iter().map(Path::new)
+    }
+
     fn options(&self) -> Result<Options> {
         if self.since.zip(self.until).is_some_and(|(since, until)| since > until) {
             bail!("--since is later than --until");

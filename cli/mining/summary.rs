@@ -1,13 +1,17 @@
 //! The account of a mining run, for a person.
 
+use std::cmp::Reverse;
+
 use anstyle::Style;
 use indicatif::HumanCount;
 use mbhmpi_history::{Skip, Tally};
+use mbhmpi_miner::Library;
 
 use crate::output::inert;
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
+const SHOWN_OPERATORS: usize = 5;
 
 pub(super) fn of_sources(tallies: &[(String, Tally)]) -> String {
     let mut text = String::new();
@@ -24,6 +28,35 @@ pub(super) fn of_sources(tallies: &[(String, Tally)]) -> String {
         } else if tally.fixes == 0 && tally.skipped.contains_key(&Skip::NotAFix) {
             text += "  If the project marks fixes its own way, use --fix-pattern or --fix-label.\n";
         }
+    }
+    text
+}
+
+pub(super) fn of_learning(tally: &mbhmpi_miner::Tally, library: &Library) -> String {
+    let operators = count(library.operators.len(), "operator", "operators");
+    let (edits, fixes) = (count(tally.edits, "edit", "edits"), count(tally.fixes, "fix", "fixes"));
+    let mut text = format!("{BOLD}Learned {operators}{BOLD:#} from {edits} in {fixes}\n");
+    text += &left_out(
+        "left out",
+        [
+            (tally.reformatted, "fixes of layout, comments, annotations or imports alone"),
+            (tally.too_large, "fixes too large to show one mistake"),
+            (tally.repeated, "edits that an earlier fix had made"),
+            (tally.python2, "files in Python 2"),
+            (tally.unparsable, "other files that do not parse"),
+            (library.known, "operators that --against already covers"),
+        ],
+    );
+    let mut commonest = Vec::from_iter(&library.operators);
+    commonest.sort_by_key(|operator| Reverse(operator.support));
+    commonest.truncate(SHOWN_OPERATORS);
+    let width = commonest.iter().map(|operator| operator.name.chars().count()).max().unwrap_or(0);
+    if !commonest.is_empty() {
+        text += "  the commonest mistakes, by the number of fixes:\n";
+    }
+    for operator in commonest {
+        let (support, name, doc) = (operator.support, &operator.name, inert(&operator.doc));
+        text += &format!("  {support:>7} {name:width$}  {doc}\n");
     }
     text
 }

@@ -17,7 +17,13 @@ for (const [index, file] of data.files.entries()) {
 const everyMutant = data.files.flatMap((file) => file.mutants);
 
 const having = (mutants, status) => mutants.filter((mutant) => mutant.status === status);
-const percent = (score) => (score === null ? "–" : `${Math.floor(score * 10) / 10}%`);
+
+/** The share that the tests catch, rounded down so that 100% means all. Null if none was judged. */
+function score(mutants) {
+  const judged = mutants.length - having(mutants, "skipped").length;
+  const caught = having(mutants, "killed").length + having(mutants, "timeout").length;
+  return judged ? `${Math.floor((1000 * caught) / judged) / 10}%` : null;
+}
 
 function bar(mutants) {
   const parts = ["killed", "timeout", "no_coverage", "survived"].map((status) => {
@@ -35,7 +41,7 @@ function change({ file, start, end, replacement }) {
 }
 
 function card(mutant) {
-  const { file, fileIndex, start, status } = mutant;
+  const { file, fileIndex, start, status, killedBy } = mutant;
   const { doc, ask } = data.operators[mutant.operator] ?? {};
   const heading = [
     span("pill", OUTCOMES[status].label),
@@ -49,13 +55,15 @@ function card(mutant) {
     element("div", { className: "row" }, heading),
     doc || ask ? element("p", {}, doc ?? "", " ", span("quiet", ask ?? "")) : null,
     change(mutant),
+    killedBy ? element("p", { className: "quiet" }, "Caught by ", element("code", {}, killedBy)) : null,
   );
 }
 
 function overview() {
   const mutants = everyMutant.filter((mutant) => shown.has(mutant.status));
   const rank = (mutant) => Object.keys(OUTCOMES).indexOf(mutant.status);
-  mutants.sort((a, b) => rank(a) - rank(b) || b.weight - a.weight);
+  const isMined = (mutant) => data.operators[mutant.operator]?.isMined ?? false;
+  mutants.sort((a, b) => rank(a) - rank(b) || isMined(b) - isMined(a) || b.weight - a.weight);
   const advice = mutants.length
     ? "Survivors come first, and of those the ones most like real bugs."
     : "No mutant has the outcomes that are ticked above.";
@@ -98,7 +106,7 @@ function draw() {
   const [index, line] = location.hash.slice(1).split(":").map((part) => parseInt(part));
   const current = data.files[index];
   const links = data.files.map((file, index) =>
-    navigationLink(index, file === current, span("", file.path), span("quiet", percent(file.score)), bar(file.mutants)),
+    navigationLink(index, file === current, span("", file.path), span("quiet", score(file.mutants)), bar(file.mutants)),
   );
   fill(byId("files"), navigationLink("", !current, "Overview"), links);
   fill(byId("view"), current ? source(current, line) : overview()).scrollTop = 0;
@@ -118,8 +126,10 @@ function filter([status, { label, meaning }]) {
   );
 }
 
-fill(byId("score"), data.score === null ? "No mutant was judged" : `The tests catch ${percent(data.score)} of the mutants`);
-fill(byId("summary"), `${count(everyMutant.length, "mutant")} in ${count(data.files.length, "file")}`);
+const total = score(everyMutant);
+const pending = data.pending ? `, and ${data.pending} not tested yet` : "";
+fill(byId("score"), total ? `The tests catch ${total} of the mutants` : "No mutant was judged");
+fill(byId("summary"), `${count(everyMutant.length, "mutant")} in ${count(data.files.length, "file")}`, pending);
 fill(byId("overall"), bar(everyMutant));
 fill(byId("filters"), span("quiet", "Show"), Object.entries(OUTCOMES).map(filter));
 addEventListener("hashchange", draw);

@@ -1,22 +1,24 @@
 //! Workflow commands, which GitHub Actions shows on the lines of a pull request.
 
-use crate::results::{Results, Status, visible};
+use mbhmpi_runner::{Judged, Results, Status};
+
+use crate::placed::{self, visible};
 
 /// `prefix` leads from the top of the repository to the project: empty, or ending in `/`.
 pub fn github_annotations(results: &Results, prefix: &str) -> String {
-    let commands = results.gaps().into_iter().map(|(file, gap, sentence)| {
-        let (judged, start, end) = (&gap.judged, gap.start, gap.end);
-        let level = if judged.status == Status::Survived { "warning" } else { "notice" };
+    let commands = placed::missed(results).into_iter().map(|missed| {
+        let (Judged { mutant, status, .. }, start, end) = (missed.judged, missed.start, missed.end);
+        let level = if *status == Status::Survived { "warning" } else { "notice" };
         // GitHub takes columns only within one line, and its ends are inclusive.
         let extent = if start.line == end.line {
             format!("col={},endColumn={}", start.column, start.column.max(end.column - 1))
         } else {
             format!("endLine={}", end.line - usize::from(end.column == 1))
         };
-        let file = property(&format!("{prefix}{}", file.path));
-        let title = property(&format!("Mutant {} ({})", judged.id, judged.operator));
-        let line = start.line;
-        format!("::{level} file={file},line={line},{extent},title={title}::{}\n", data(&sentence))
+        let file = property(&format!("{prefix}{}", mutant.file));
+        let title = property(&format!("Mutant {} ({})", mutant.id, mutant.operator));
+        let (line, message) = (start.line, data(&missed.complaint()));
+        format!("::{level} file={file},line={line},{extent},title={title}::{message}\n")
     });
     commands.collect()
 }
@@ -32,7 +34,7 @@ fn property(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::results::tests::survivor;
+    use crate::placed::tests::survivor;
 
     #[test]
     fn a_path_cannot_start_a_command_of_its_own() {

@@ -1,14 +1,15 @@
 //! JSON in the mutation-testing-report-schema, which mutation-testing-elements displays.
 
+use mbhmpi_runner::{Results, Status};
 use serde_json::{Map, Value, json};
 
-use crate::results::{Placed, Results, Status};
+use crate::placed::{self, Placed};
 
 pub fn elements_json(results: &Results) -> String {
-    let files = results.files.iter().map(|file| {
-        let mutants: Vec<_> = file.mutants.iter().map(|placed| mutant(results, placed)).collect();
+    let files = placed::files(results).into_iter().map(|file| {
+        let mutants: Vec<_> = file.mutants.iter().map(mutant).collect();
         (
-            file.path.clone(),
+            file.path.to_owned(),
             json!({"language": "python", "source": file.source, "mutants": mutants}),
         )
     });
@@ -22,11 +23,11 @@ pub fn elements_json(results: &Results) -> String {
     format!("{report}\n")
 }
 
-fn mutant(results: &Results, Placed { judged, start, end, .. }: &Placed) -> Value {
+fn mutant(Placed { judged, start, end, replacement, doc }: &Placed) -> Value {
     let mut mutant = json!({
-        "id": judged.id,
-        "mutatorName": judged.operator,
-        "replacement": judged.replacement,
+        "id": judged.mutant.id,
+        "mutatorName": judged.mutant.operator,
+        "replacement": replacement,
         "location": {"start": start, "end": end},
         "status": match judged.status {
             Status::Killed => "Killed",
@@ -36,8 +37,11 @@ fn mutant(results: &Results, Placed { judged, start, end, .. }: &Placed) -> Valu
             Status::Skipped => "Ignored",
         },
     });
-    if let Some(doc) = results.doc(&judged.operator) {
+    if let Some(doc) = *doc {
         mutant["description"] = doc.into();
+    }
+    if let Some(test) = &judged.killed_by {
+        mutant["statusReason"] = format!("{test} fails").into();
     }
     mutant
 }

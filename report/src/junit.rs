@@ -1,24 +1,30 @@
 //! JUnit XML: a suite for each file, and a case for each mutant, which fails if the tests miss it.
 
-use crate::results::{MutatedFile, Placed, Results, Status, visible};
+use mbhmpi_runner::{Judged, Results, Status};
+
+use crate::placed::{self, Placed, PlacedFile, visible};
 
 pub fn junit_xml(results: &Results) -> String {
-    let counts = counts(results.files.iter().flat_map(|file| &file.mutants));
-    let suites: String = results.files.iter().map(|file| suite(results, file)).collect();
+    let files = placed::files(results);
+    let counts = counts(files.iter().flat_map(|file| &file.mutants));
+    let suites: String = files.iter().map(suite).collect();
     let declaration = r#"<?xml version="1.0" encoding="UTF-8"?>"#;
     format!("{declaration}\n<testsuites name=\"mbhmpi\" {counts}>\n{suites}</testsuites>\n")
 }
 
-fn suite(results: &Results, file: &MutatedFile) -> String {
-    let path = escaped(&file.path);
+fn suite(file: &PlacedFile) -> String {
+    let path = escaped(file.path);
     let mut xml = format!("  <testsuite name=\"{path}\" {}>\n", counts(file.mutants.iter()));
-    for mutant in &file.mutants {
-        let Placed { judged, start, .. } = mutant;
-        let (name, line) = (escaped(&format!("{} {}", judged.operator, judged.id)), start.line);
-        let outcome = match results.gap(mutant).as_deref().map(escaped) {
-            Some(gap) => format!(r#"<failure message="{gap}">{path}:{line}: {gap}</failure>"#),
-            None if judged.status == Status::Skipped => "<skipped/>".to_owned(),
-            None => String::new(),
+    for placed in &file.mutants {
+        let (Judged { mutant, status, .. }, line) = (placed.judged, placed.start.line);
+        let name = escaped(&format!("{} {}", mutant.operator, mutant.id));
+        let outcome = match status {
+            Status::Survived | Status::NoCoverage => {
+                let message = escaped(&placed.complaint());
+                format!(r#"<failure message="{message}">{path}:{line}: {message}</failure>"#)
+            }
+            Status::Skipped => "<skipped/>".to_owned(),
+            Status::Killed | Status::Timeout => String::new(),
         };
         let attributes = format!(r#"name="{name}" classname="{path}" file="{path}" line="{line}""#);
         xml += &format!("    <testcase {attributes}>{outcome}</testcase>\n");
@@ -26,11 +32,11 @@ fn suite(results: &Results, file: &MutatedFile) -> String {
     xml + "  </testsuite>\n"
 }
 
-fn counts<'a>(mutants: impl Iterator<Item = &'a Placed>) -> String {
+fn counts<'a>(mutants: impl Iterator<Item = &'a Placed<'a>>) -> String {
     let (mut tests, mut failures, mut skipped) = (0, 0, 0);
     for status in mutants.map(|mutant| mutant.judged.status) {
         tests += 1;
-        failures += usize::from(status.complaint().is_some());
+        failures += usize::from(status.is_missed());
         skipped += usize::from(status == Status::Skipped);
     }
     format!(r#"tests="{tests}" failures="{failures}" errors="0" skipped="{skipped}""#)
@@ -45,7 +51,7 @@ fn escaped(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::results::tests::survivor;
+    use crate::placed::tests::survivor;
 
     #[test]
     fn code_and_paths_stay_text() {

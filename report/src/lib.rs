@@ -8,12 +8,14 @@ mod annotations;
 mod elements;
 mod junit;
 mod page;
+mod placed;
 mod results;
+mod review;
 mod sarif;
 
 pub use annotations::github_annotations;
 pub use elements::elements_json;
 pub use junit::junit_xml;
-pub use page::results_page;
-pub use results::{Judged, MutatedFile, OperatorNote, Results, Status};
+pub use results::results_page;
+pub use review::review_page;
 pub use sarif::sarif;

@@ -1,15 +1,13 @@
-//! The two pages. Each is one file that needs no network: its data is JSON inside it, and the
+//! A page is one file that needs no network: its data is JSON inside it, and the
 //! scripts in pages/ draw that.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use crate::Results;
-
-struct Page {
-    title: &'static str,
-    body: &'static str,
-    style: &'static str,
-    script: &'static str,
+pub(crate) struct Page {
+    pub(crate) title: &'static str,
+    pub(crate) body: &'static str,
+    pub(crate) style: &'static str,
+    pub(crate) script: &'static str,
 }
 
 macro_rules! page {
@@ -23,8 +21,10 @@ macro_rules! page {
     };
 }
 
+pub(crate) use page;
+
 impl Page {
-    fn with(self, data: &Value) -> String {
+    pub(crate) fn with(self, data: &Value) -> String {
         include_str!("../pages/page.html")
             .replace("{{title}}", self.title)
             .replace("{{body}}", self.body)
@@ -33,11 +33,4 @@ impl Page {
             // Last, so that nothing in it is taken for a slot. Without `<` it cannot end its tag.
             .replace("{{data}}", &data.to_string().replace('<', r"\u003c"))
     }
-}
-
-/// The source with its mutants.
-pub fn results_page(results: &Results) -> String {
-    let Results { files, operators } = results;
-    let data = json!({"score": results.score(), "files": files, "operators": operators});
-    page!("results", "Mutation testing").with(&data)
 }

@@ -2,39 +2,42 @@
 
 use std::collections::BTreeSet;
 
+use mbhmpi_runner::{Judged, Results, Status};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use crate::results::{Results, Status};
+use crate::placed::{self, Placed};
 
 const ESCAPED_IN_PATH: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'_').remove(b'-');
 
 /// `prefix` leads from the top of the repository to the project: empty, or ending in `/`.
 pub fn sarif(results: &Results, prefix: &str) -> String {
-    let gaps = results.gaps();
-    let operators: BTreeSet<_> = gaps.iter().map(|(_, gap, _)| &gap.judged.operator).collect();
+    let missed = placed::missed(results);
+    let operators: BTreeSet<_> = missed.iter().map(|one| &one.judged.mutant.operator).collect();
     let rules = operators.into_iter().map(|name| {
-        let doc = results.doc(name).unwrap_or(name);
-        let ask = results.operators.get(name).and_then(|note| note.ask.as_deref());
+        let note = results.operators.get(name);
+        let doc = note.and_then(|note| note.doc.as_deref()).unwrap_or(name);
+        let ask = note.and_then(|note| note.ask.as_deref());
         json!({"id": name, "shortDescription": message(doc), "help": message(ask.unwrap_or(doc))})
     });
-    let findings = gaps.iter().map(|(file, gap, sentence)| {
+    let findings = missed.iter().map(|placed| {
+        let Placed { judged: Judged { mutant, status, .. }, start, end, .. } = placed;
         let uri =
-            utf8_percent_encode(&format!("{prefix}{}", file.path), ESCAPED_IN_PATH).to_string();
+            utf8_percent_encode(&format!("{prefix}{}", mutant.file), ESCAPED_IN_PATH).to_string();
         json!({
-            "ruleId": gap.judged.operator,
-            "level": if gap.judged.status == Status::Survived { "warning" } else { "note" },
-            "message": message(sentence),
+            "ruleId": mutant.operator,
+            "level": if *status == Status::Survived { "warning" } else { "note" },
+            "message": message(&placed.complaint()),
             "locations": [{"physicalLocation": {
                 "artifactLocation": {"uri": uri, "uriBaseId": "%SRCROOT%"},
                 "region": {
-                    "startLine": gap.start.line, "startColumn": gap.start.column,
-                    "endLine": gap.end.line, "endColumn": gap.end.column,
+                    "startLine": start.line, "startColumn": start.column,
+                    "endLine": end.line, "endColumn": end.column,
                 },
             }}],
-            "partialFingerprints": {"mutantId/v1": gap.judged.id},
-            "properties": {"status": gap.judged.status, "weight": gap.judged.weight},
+            "partialFingerprints": {"mutantId/v1": mutant.id},
+            "properties": {"status": status, "weight": mutant.weight},
         })
     });
     let log = json!({
@@ -61,7 +64,7 @@ fn message(text: &str) -> Value {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::results::tests::survivor;
+    use crate::placed::tests::survivor;
 
     #[test]
     fn code_is_no_link_or_placeholder_and_a_path_is_a_uri() {

@@ -96,6 +96,17 @@ fn a_pull_request_is_its_head_against_the_merge_base_with_or_without_a_landing_c
 }
 
 #[test]
+fn the_pack_cites_pull_requests_and_holds_nothing_of_the_server() {
+    let packs = [Hosted::new(), Hosted::new()].map(|hosted| {
+        let api = format!("{}/api/v3", hosted.server.root);
+        let mut mine = hosted.project.sandbox.command(&["mine", "acme/shop", "--cache-dir=cache"]);
+        Outcome::of(mine.args(["--api-url", &api]).env("no_proxy", "127.0.0.1")).exits(0).stdout
+    });
+    assert!(packs[0].contains(r#"seen    "acme/shop#"#), "{}", packs[0]);
+    assert_eq!(packs[0], packs[1]);
+}
+
+#[test]
 fn a_second_run_fetches_only_what_is_new() {
     let hosted = Hosted::new();
     let recent = hosted.run(&["--since", "2024-01-20"]).exits(0);

@@ -2,6 +2,7 @@
 
 mod clones;
 mod github;
+mod mine;
 mod pairs;
 mod project;
 mod selection;
