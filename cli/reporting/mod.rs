@@ -1,11 +1,14 @@
 //! Reports and shell set-up.
 
 mod completions;
+mod report;
 
 use crate::exit::Exit;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
+    /// Render the last run's results as HTML, JSON, SARIF, JUnit XML or GitHub annotations
+    Report(report::Report),
     /// Print a completion script for a shell
     Completions(completions::Completions),
 }
@@ -13,6 +16,7 @@ pub(crate) enum Command {
 impl Command {
     pub(crate) fn run(self) -> miette::Result<Exit> {
         match self {
+            Self::Report(command) => command.run(),
             Self::Completions(command) => command.run(),
         }
     }

@@ -1,0 +1,33 @@
+// node review.js PAGE PICKED.mbr: picks the operator with most support, and saves it there.
+
+import assert from "node:assert/strict";
+import { MARKUP, visit } from "./browser.js";
+
+await visit(process.argv[2], async (page) => {
+  const cards = page.locator(".operator");
+  const total = await cards.count();
+  assert.ok(total >= 2);
+  assert.ok(await page.locator("#download").isDisabled());
+
+  const evidence = cards.first().locator(".evidence").first();
+  assert.ok((await evidence.textContent()).includes(`Fix ${MARKUP}`));
+  assert.match(await evidence.locator("a").getAttribute("href"), /^https:.*\/pull\/\d+$/);
+  assert.ok((await evidence.locator(".removed").textContent()).includes(`"${MARKUP}")`));
+  assert.ok((await evidence.locator(".added").textContent()).includes(", None)"));
+
+  await page.locator("nav").getByRole("link", { name: /^if/ }).click();
+  await page.locator("nav a[aria-current]", { hasText: /^if/ }).waitFor();
+  for (const name of await cards.locator("label").allTextContents()) assert.match(name, /^if\./);
+  await page.getByRole("link", { name: "All keywords" }).click();
+  await page.locator("nav a[aria-current]", { hasText: "All" }).waitFor();
+
+  await page.getByRole("button", { name: "Pick all shown" }).click();
+  assert.equal(await page.getByRole("status").textContent(), `${total} picked`);
+  await page.getByRole("button", { name: "Clear" }).click();
+  await cards.first().getByRole("checkbox").check();
+
+  await page.getByRole("searchbox").fill("no such words");
+  assert.equal(await cards.count(), 0);
+  const [download] = await Promise.all([page.waitForEvent("download"), page.click("#download")]);
+  await download.saveAs(process.argv[3]);
+});

@@ -1,0 +1,64 @@
+//! What `report` writes for other programs, and where.
+
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use super::tested_shop;
+use crate::sandbox::{Outcome, Sandbox};
+
+#[test]
+fn a_file_s_ending_chooses_the_format_unless_the_flag_does() {
+    let sandbox = tested_shop(".");
+    assert_eq!(sandbox.run(&["report"]).exits(0).says("Wrote .mbhmpi/report.html").stdout, "");
+    assert!(sandbox.read(".mbhmpi/report.html").starts_with("<!doctype html>"));
+    for (name, format) in
+        [("r.json", "json"), ("r.XML", "junit"), ("r.sarif", "sarif"), ("r.sarif.json", "sarif")]
+    {
+        sandbox.run(&["report", "-o", name]).exits(0);
+        assert_eq!(sandbox.read(name), sandbox.run(&["report", "--format", format]).stdout);
+    }
+    sandbox.run(&["report", "-o", "r.json", "--format", "github"]).exits(0);
+    assert!(sandbox.read("r.json").starts_with("::warning "));
+}
+
+#[test]
+fn github_gets_the_survivors_by_weight_with_paths_from_the_top_of_the_repository() {
+    let sandbox = tested_shop("apps/shop");
+    sandbox.write(".git/HEAD", "");
+    let report = |format| {
+        let mut command = sandbox.command(&["report", "--format", format]);
+        Outcome::of(command.current_dir(sandbox.path("apps/shop"))).exits(0)
+    };
+    let annotations = report("github").stdout;
+    let places = annotations.lines().map(|line| line.split_once(",col=").unwrap().0);
+    let expected = [10, 6].map(|n| format!("::warning file=apps/shop/shop & co.py,line={n}"));
+    assert_eq!(Vec::from_iter(places), expected);
+
+    let log = report("sarif").json_lines().remove(0);
+    let findings = log["runs"][0]["results"].as_array().unwrap();
+    let rules = Value::from_iter(findings.iter().map(|finding| finding["ruleId"].clone()));
+    assert_eq!(rules, json!(["any.strict", "any.minus"]));
+    let place = &findings[1]["locations"][0]["physicalLocation"];
+    assert_eq!(place["artifactLocation"]["uri"], "apps/shop/shop%20%26%20co.py");
+    assert_eq!(place["region"]["startLine"], 6);
+}
+
+#[test]
+fn an_xml_parser_reads_the_junit_report_back_as_text() {
+    let sandbox = tested_shop(".");
+    sandbox.run(&["report", "-o", "r.xml"]).exits(0);
+    let read = "import sys, xml.etree.ElementTree as xml
+for case in xml.parse(sys.argv[1]).iter('testcase'):
+    print(case.get('file'), case.get('line'), *(f.get('message').split('. ')[1:] for f in case))";
+    let cases = Outcome::of(Command::new("python3").args(["-c", read]).arg(sandbox.path("r.xml")));
+    assert_eq!(
+        cases.exits(0).stdout,
+        "shop & co.py 2\nshop & co.py 6 ['Subtracts <b>instead</b>.']\nshop & co.py 10 []\n"
+    );
+}
+
+#[test]
+fn a_report_needs_a_run() {
+    Sandbox::new().run(&["report"]).exits(2).says("mbhmpi run");
+}
