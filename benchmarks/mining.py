@@ -9,38 +9,18 @@ from __future__ import annotations
 
 import argparse
 import json
-import os
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from cost import Cost, measure
+
 MAX_TIME_OVER_GIT = 2
 MAX_MEGABYTES = 1000
 MAX_GROWTH_FOR_TEN_TIMES = 15
-
-
-@dataclass(frozen=True, order=True)
-class Cost:
-    seconds: float
-    cpu_seconds: float
-    megabytes: float  # of the largest process
-
-
-def measure(command: Sequence[str], output: Path) -> Cost:
-    start = time.perf_counter()
-    with output.open("wb") as stdout:
-        process = subprocess.Popen(command, stdout=stdout, stderr=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        sys.exit(f"{' '.join(command)} exited with {process.returncode}")
-    unit = 1 if sys.platform == "darwin" else 1024
-    cpu_seconds = usage.ru_utime + usage.ru_stime
-    return Cost(time.perf_counter() - start, cpu_seconds, usage.ru_maxrss * unit / 1e6)
 
 
 @dataclass(frozen=True)
@@ -59,7 +39,7 @@ class Benchmark:
 
     def beside_git(self, clone: Path) -> bool:
         command = [self.git, "-C", str(clone), "log", "-p", "--", "*.py"]
-        log = min(measure(command, Path(os.devnull)) for _ in range(self.repeats))
+        log = min(measure(command) for _ in range(self.repeats))
         mine, edits = self.mine(clone)
         ratio = mine.seconds / log.seconds
         print(

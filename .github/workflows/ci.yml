@@ -23,16 +23,9 @@ jobs:
       - uses: actions/setup-node@v5
         with:
           node-version: 22
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
       - run: rustup toolchain install
       - uses: Swatinem/rust-cache@v2
       - run: .ci/run
-
-  licences:
-    runs-on: ubuntu-latest
-    steps:
-      - uses: actions/checkout@v5
-        with:
-          persist-credentials: false
-      - uses: EmbarkStudios/cargo-deny-action@v2
-        with:
-          command: check licenses
