@@ -4,7 +4,7 @@ use std::io::{IsTerminal, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use miette::{Result, miette};
+use miette::{Result, bail};
 
 use super::store::shown;
 use crate::output::{self, inert};
@@ -18,7 +18,7 @@ pub(super) fn choose<T: Copy>(question: &str, choices: &[(&str, T)]) -> Option<T
         // With stderr closed there is nobody left to ask.
         let _ = write!(std::io::stderr(), "{question} {} > ", words.join(", "));
         let answer = std::io::stdin().lines().next().and_then(Result::ok);
-        if answer.is_none() || !std::io::stdin().is_terminal() {
+        if answer.is_none() || !is_live() {
             output::note(inert(answer.as_deref().unwrap_or_default()));
         }
         let answer = answer?.trim().to_lowercase();
@@ -28,19 +28,36 @@ pub(super) fn choose<T: Copy>(question: &str, choices: &[(&str, T)]) -> Option<T
     }
 }
 
-/// Opens a file in `$VISUAL` or `$EDITOR` and waits. False if the editor reports a failure.
-pub(super) fn edit(path: &Path) -> Result<bool> {
+/// Whether a person is at the keyboard, and the answers do not come from a pipe or a file.
+pub(super) fn is_live() -> bool {
+    std::io::stdin().is_terminal()
+}
+
+/// Opens a file in `$VISUAL` or `$EDITOR`, and waits.
+pub(super) fn edit(path: &Path) -> Result<()> {
     let mut settings = ["VISUAL", "EDITOR"].into_iter().filter_map(|name| std::env::var(name).ok());
     let fallback = if cfg!(windows) { "notepad" } else { "vi" };
     let editor = settings.find(|it| !it.trim().is_empty()).unwrap_or(fallback.into());
-    let words =
-        shlex::split(&editor).filter(|words| !words.is_empty() && !Path::new(&editor).is_file());
-    let words = words.unwrap_or_else(|| vec![editor.clone()]);
     // Answers that are piped in are not for the editor.
-    let input = if std::io::stdin().is_terminal() { Stdio::inherit() } else { Stdio::null() };
-    let status = Command::new(&words[0]).args(&words[1..]).arg(path).stdin(input).status();
-    status.map(|status| status.success()).map_err(|error| {
-        let help = format!("set VISUAL or EDITOR and run this again; your copy is {}", shown(path));
-        miette!(help = help, "cannot run the editor {}: {error}", inert(&editor))
-    })
+    let input = if is_live() { Stdio::inherit() } else { Stdio::null() };
+    let cause = match command(&editor).arg(path).stdin(input).status() {
+        Ok(status) if status.success() => return Ok(()),
+        Ok(status) => status.to_string(),
+        Err(error) => error.to_string(),
+    };
+    let help = format!("check VISUAL or EDITOR and run this again; your copy is {}", shown(path));
+    bail!(help = help, "the editor {} failed: {cause}", inert(&editor))
+}
+
+/// The setting is a program's path or, as for git, the start of a shell command.
+fn command(editor: &str) -> Command {
+    if Path::new(editor).is_file() {
+        return Command::new(editor);
+    }
+    let mut shell = Command::new(if cfg!(windows) { "cmd" } else { "sh" });
+    match cfg!(windows) {
+        true => shell.arg("/C").args(editor.split_whitespace()),
+        false => shell.args(["-c", &format!("{editor} \"$@\""), "sh"]),
+    };
+    shell
 }

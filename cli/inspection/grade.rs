@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use csv::QuoteStyle;
 use mbhmpi_inspection::{Score, Status, score};
 use mbhmpi_python::{MAX_SOURCE_BYTES, Source};
 use miette::{IntoDiagnostic, Result, bail, miette};
@@ -78,7 +79,9 @@ impl Grade {
             };
             rows.insert(name, row);
         }
-        let mut table = csv::Writer::from_writer(Vec::new());
+        // Unquoted, a name with a semicolon is two cells where that is the local separator.
+        let mut table =
+            csv::WriterBuilder::new().quote_style(QuoteStyle::NonNumeric).from_writer(Vec::new());
         table.write_record(COLUMNS).into_diagnostic()?;
         for (name, row) in &rows {
             table.write_record(std::iter::once(&as_text(name)).chain(row)).into_diagnostic()?;
@@ -149,14 +152,10 @@ fn unscored(cause: &str) -> Vec<String> {
     std::iter::repeat_n(String::new(), COLUMNS.len() - 2).chain([as_text(cause)]).collect()
 }
 
-/// A spreadsheet runs what begins like a formula, and reads `007` or `1-2` as a number or a date.
-/// An apostrophe before it keeps it text.
+/// A spreadsheet runs what begins like a formula, and reads `007`, `1-2` or `true` as a number, a
+/// date or a truth value. An apostrophe before it keeps it text.
 fn as_text(cell: &str) -> String {
-    let is_read = |first: char| "=+-@".contains(first) || first.is_ascii_digit();
-    let prefix = if cell.trim_start().starts_with(is_read) || cell.starts_with(['\t', '\r']) {
-        "'"
-    } else {
-        ""
-    };
-    format!("{prefix}{}", output::inert(cell))
+    let is_value = ["true", "false"].contains(&&*cell.to_lowercase());
+    let is_read = is_value || cell.starts_with(|first: char| !first.is_alphabetic());
+    format!("{}{}", if is_read { "'" } else { "" }, output::inert(cell))
 }

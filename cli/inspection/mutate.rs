@@ -43,12 +43,14 @@ impl Mutate {
         output::write_file(&self.key, key.to_json())?;
         output::write_file(&self.output, key.mutant().bytes())?;
         let planted = key.mutations().len();
+        let (mutant, answers) = (shown(&self.output), shown(&self.key));
         output::note(format_args!(
-            "Planted {}{} in {}. The answers are in {}.",
+            "Planted {}{} in {mutant}, a copy of {}. The answers are in {answers}.\n\
+             Repair what you can find, then run: mbhmpi score {}",
             count(planted, "fault"),
             if planted < wanted { " (no more fit)" } else { "" },
-            shown(&self.output),
-            shown(&self.key),
+            shown(&target.path),
+            shlex::try_join([&*answers, &*mutant]).unwrap_or_default(),
         ));
         Ok(Exit::Done)
     }

@@ -4,9 +4,10 @@ use std::path::Path;
 
 use anstyle::{AnsiColor, Style};
 use mbhmpi_inspection::{Key, Mutation, OwnFixes, Score, Status, Thresholds, Verdict};
+use mbhmpi_python::Source;
 
 use super::store::shown;
-use crate::output::inert;
+use crate::output::{count, inert};
 
 pub(super) const BOLD: Style = Style::new().bold();
 pub(super) const DIM: Style = Style::new().dimmed();
@@ -18,8 +19,8 @@ const MOST_EDITS: usize = 12;
 const MOST_ROWS: usize = 8;
 
 /// Each mutation's status. One that was not restored is shown, with what it does.
-pub(super) fn mutations(key: &Key, score: &Score) -> String {
-    let mut text = String::new();
+pub(super) fn mutations(key: &Key, fixed: &Source, score: &Score) -> String {
+    let mut text = format!("{BOLD}Planted faults{BOLD:#}\n");
     for (mutation, judged) in key.mutations().iter().zip(&score.mutations) {
         let style = match judged.status {
             Status::Restored => GREEN,
@@ -27,7 +28,7 @@ pub(super) fn mutations(key: &Key, score: &Score) -> String {
             Status::Changed => YELLOW,
         };
         let (status, operator) = (judged.status.name(), inert(&judged.operator));
-        text += &format!("{style}{status:8}{style:#}  line {:<4} {operator}", judged.fixed_line);
+        text += &format!("  {style}{status:8}{style:#}  line {:<4} {operator}", judged.fixed_line);
         if judged.status == Status::Restored {
             text += "\n";
             continue;
@@ -35,6 +36,10 @@ pub(super) fn mutations(key: &Key, score: &Score) -> String {
         text += &mutation.doc.as_ref().map_or("\n".into(), |doc| format!(": {}\n", inert(doc)));
         let (clean, planted) = in_context(key.clean().text(), mutation);
         text += &(rows("clean    ", &clean, GREEN) + &rows("planted  ", &planted, RED));
+        if judged.status == Status::Changed {
+            let yours = fixed.text().lines().nth(judged.fixed_line - 1).unwrap_or_default();
+            text += &rows("now      ", yours.trim(), YELLOW);
+        }
     }
     text
 }
@@ -101,42 +106,52 @@ pub(super) fn summary(score: &Score, thresholds: Thresholds) -> String {
     let at_least = |exact: bool| if exact { "" } else { "at least " };
     let (paper, Thresholds { tm, tc, by_paper }) = (&score.paper, thresholds);
     let (style, advice) = match score.verdict {
-        Verdict::Continue => (GREEN, "Enough of the faults were found."),
-        Verdict::Inspect => (RED, "Too many faults are left: read the code again."),
-        Verdict::Remutate => (YELLOW, "Much of the code is new: it needs faults of its own."),
+        Verdict::Continue => (GREEN, "enough faults were found, so go on with your work"),
+        Verdict::Inspect => (RED, "too many faults are left, so read the code again"),
+        Verdict::Remutate => (YELLOW, "much of the code is new, so plant faults in it afresh"),
     };
-    let (bound, literal, style) =
-        (at_least(paper.exact), if by_paper { BOLD } else { DIM }, style.bold());
+    let limits =
+        [format!("; {} passes", percent(tm)), format!("; from {} it counts as new", percent(tc))];
+    let ([tm, tc], [paper_tm, paper_tc], literal) = match by_paper {
+        true => (Default::default(), limits, Style::new()),
+        false => (limits, Default::default(), DIM),
+    };
+    let (bound, style) = (at_least(paper.exact), style.bold());
     format!(
-        "\nRestored     {} of {} (MDR {:.2}; {tm} to continue)\n\
-         Own changes  {}{:.1}% of the code (CMR; {}% to mutate again)\n\
-         {literal}Paper        MDR {bound}{:.2}, CMR {bound}{:.3}, {bound}{} edits from the clean file{literal:#}\n\
-         Verdict      {style}{}{style:#}. {advice}\n",
+        "\nRestored     {} of {} (MDR {}{tm})\n\
+         Own changes  {}{} of the inspected code (CMR{tc})\n\
+         {literal}By the paper MDR {bound}{}{paper_tm}, CMR {bound}{}{paper_tc}{literal:#}\n\
+         Verdict      {style}{}{style:#}: {advice}\n",
         score.count(Status::Restored),
-        score.mutations.len(),
-        score.mdr,
+        count(score.mutations.len(), "planted fault"),
+        percent(score.mdr),
         at_least(score.exact),
-        score.cmr * 100.0,
-        (tc * 1e6).round() / 1e4,
-        paper.mdr,
-        paper.cmr,
-        paper.distance_to_clean,
+        percent(score.cmr),
+        percent(paper.mdr),
+        percent(paper.cmr),
         score.verdict.name(),
     )
 }
 
-/// Says which of the author's edits the patch lacks, and that `copy` still has them.
-pub(super) fn left_out(fixes: &OwnFixes, copy: &Path) -> Option<String> {
-    let lines: Vec<_> = fixes.left_out.iter().map(|edit| edit.line.to_string()).collect();
-    let (edits, are) =
-        if lines.len() == 1 { ("edit at line", "It is") } else { ("edits at lines", "They are") };
-    (!lines.is_empty()).then(|| {
+/// Rounded down, so that a figure below a threshold never reads as equal to it.
+fn percent(share: f64) -> String {
+    format!("{}%", (share * 1000.0 + 1e-9).floor() / 10.0)
+}
+
+/// What to know before applying the patch, a line each. `copy` holds the repair.
+pub(super) fn cautions(fixes: &OwnFixes, copy: &Path) -> Vec<String> {
+    let left_out = fixes.left_out.iter().take(MOST_EDITS).map(|edit| {
+        let place = format!("{}:{}", shown(copy), edit.line);
         format!(
-            "{YELLOW}The patch leaves out all or part of your {edits} {}, which might carry a planted fault.{YELLOW:#} {are} still in {}.",
-            lines.join(", "),
-            shown(copy),
+            "The patch lacks all or part of your edit at {place}: it might carry a planted fault."
         )
-    })
+    });
+    let more = fixes.left_out.len().saturating_sub(MOST_EDITS);
+    let more = (more > 0).then(|| format!("The same goes for {}.", count(more, "further edit")));
+    let rewritten = fixes.rewritten.iter().map(|name| {
+        format!("You wrote {} anew. Check that no planted fault misled you.", inert(name))
+    });
+    left_out.chain(more).chain(rewritten).map(|it| format!("{YELLOW}{it}{YELLOW:#}")).collect()
 }
 
 /// A unified diff in colour.

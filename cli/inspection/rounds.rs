@@ -62,10 +62,14 @@ const QUIT: (&str, Step) = ("quit for now", Step::Quit);
 impl Rounds<'_> {
     pub(super) fn run(mut self) -> Result<Ending> {
         self.open_round()?;
-        let mut step = Step::Edit;
+        // An editor would cover the round's opening words before they are read.
+        let mut step =
+            if console::is_live() { next(&[EDIT, SCORE, HINT, QUIT]) } else { Step::Edit };
         loop {
-            if step == Step::Quit || step == Step::Edit && !console::edit(&self.copy())? {
-                return Ok(self.stop());
+            match step {
+                Step::Quit => return Ok(self.stop()),
+                Step::Edit => console::edit(&self.copy())?,
+                _ => {}
             }
             // The copy is read anew for each step, as an editor may still have it open.
             let fixed = match files::load_source(&self.copy()) {
@@ -108,6 +112,11 @@ impl Rounds<'_> {
         self.folder.join(format!("round-{}", self.session.round)).join(name)
     }
 
+    /// Whether the user's file is as it was when the session began.
+    fn is_unchanged(&self) -> bool {
+        std::fs::read(self.path).is_ok_and(|bytes| bytes == self.session.original.bytes())
+    }
+
     fn save(&self) -> Result<()> {
         output::write_file(&self.record, self.session.to_json())
     }
@@ -118,6 +127,10 @@ impl Rounds<'_> {
         self.save()?;
         if !copy.exists() {
             output::write_file(&copy, key.mutant().bytes())?;
+        }
+        if !self.is_unchanged() {
+            let file = shown(self.path);
+            output::note(format_args!("{file} has changed since the inspection began."));
         }
         output::note(format_args!(
             "{BOLD}Round {}{BOLD:#}: {} planted in {}.\nRepair what you find, and fix any bug of your own. {} is not touched.",
@@ -146,9 +159,8 @@ impl Rounds<'_> {
         let key = self.session.key();
         history::update(|history| history.record(&self.person, key, score, self.session.hints()))?;
         let fixes = own_fixes(key, fixed);
-        let left_out =
-            report::left_out(&fixes, &self.copy()).map_or(String::new(), |it| format!("\n{it}\n"));
-        output::styled(format!("\n{}{left_out}\n", report::mutations(key, score)))?;
+        output::styled(format!("\n{}\n", report::mutations(key, fixed, score)))?;
+        report::cautions(&fixes, &self.copy()).into_iter().for_each(output::note);
         Ok(fixes.source)
     }
 
@@ -175,9 +187,8 @@ impl Rounds<'_> {
             let patch = self.folder.join("fixes.patch");
             output::write_file(&patch, &diff)?;
             output::styled(format!("{BOLD}Your own fixes{BOLD:#}\n{}", report::patch(&diff)))?;
-            let is_unchanged = || std::fs::read(self.path).is_ok_and(|bytes| bytes == original);
             let question = format!("Apply them to {file}?");
-            let answer = if is_unchanged() {
+            let answer = if self.is_unchanged() {
                 console::choose(&question, &[("no", false), ("yes", true)])
             } else {
                 Some(true)
@@ -190,7 +201,7 @@ impl Rounds<'_> {
                 Some(false) => {
                     output::note(format_args!("Not applied. The patch is in {}.", shown(&patch)))
                 }
-                Some(true) if is_unchanged() => {
+                Some(true) if self.is_unchanged() => {
                     output::write_file(self.path, source.bytes())?;
                     output::note(format_args!("Applied to {file}."));
                 }

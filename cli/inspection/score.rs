@@ -78,9 +78,7 @@ impl Score {
                 path,
                 unified_diff(key.file(), key.clean().bytes(), fixes.source.bytes()),
             )?;
-            if let Some(warning) = report::left_out(&fixes, &self.fixed) {
-                output::note(warning);
-            }
+            report::cautions(&fixes, &self.fixed).into_iter().for_each(output::note);
         }
         if let Some(person) = &self.person {
             history::update(|history| history.record(person, &key, &score, &[]))?;
@@ -89,7 +87,7 @@ impl Score {
             output::json(&score)?;
         } else {
             output::styled(
-                report::mutations(&key, &score)
+                report::mutations(&key, &fixed, &score)
                     + &report::own_work(&score)
                     + &report::summary(&score, thresholds),
             )?;

@@ -4,7 +4,7 @@
 //! `n + 1` wraps `n`. The choice with the highest score wins.
 
 use mbhmpi_python::Kind;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::sequence::align;
 use crate::outline::{Part, Role};
@@ -15,7 +15,7 @@ const OTHER_LABEL: u32 = 11;
 const OTHER_OPERATOR: u32 = 14;
 const OTHER_KIND: u32 = 4;
 const WRAPPING: u32 = 3;
-/// Wrapping is not looked for between parts whose sizes multiply to more than this.
+/// Between parts whose sizes multiply to more than this, only the likeliest wrappings are tried.
 const MOST_PAIRS: usize = 100_000;
 
 pub(super) fn pair_lines<'o>(
@@ -48,7 +48,8 @@ impl<'o> Aligner<'o> {
                 .for_each(|(old, new)| pair(old, new));
         }
         pair(old, new);
-        for (mut old, mut new) in self.children(old, new) {
+        let children = self.children(old, new);
+        for (mut old, mut new) in reordered(old, new, &children).into_iter().chain(children) {
             loop {
                 match self.best(old, new).1 {
                     Choice::Neither => break,
@@ -91,21 +92,35 @@ impl<'o> Aligner<'o> {
                 self.children(old, new).into_iter().map(|(old, new)| self.best(old, new).0);
             best = (own + children.sum::<u32>(), Choice::Both);
         }
-        if old.size() * new.size() <= MOST_PAIRS {
-            let within = old
-                .header()
-                .map(|child| (child, new))
-                .chain(new.header().map(|child| (old, child)));
-            for (old, new) in within {
-                let score = self.best(old, new).0.saturating_sub(WRAPPING);
-                if score > best.0 {
-                    best = (score, Choice::Within(old, new));
-                }
+        let is_small = old.size() * new.size() <= MOST_PAIRS;
+        let is_promising = |(a, b): &(Part, Part)| {
+            let are_near = a.size().max(b.size()) < 2 * a.size().min(b.size());
+            is_small || a.hash() == b.hash() || old.kind() != new.kind() && are_near
+        };
+        let within = old.header().map(|it| (it, new)).chain(new.header().map(|it| (old, it)));
+        for (old, new) in within.filter(is_promising) {
+            let score = self.best(old, new).0.saturating_sub(WRAPPING);
+            if score > best.0 {
+                best = (score, Choice::Within(old, new));
             }
         }
         self.known.insert((old.index(), new.index()), best);
         best
     }
+}
+
+/// The equal children that an alignment in order had to leave out, as in `f(a, 1)` and `f(1, a)`.
+fn reordered<'o>(
+    old: Part<'o>,
+    new: Part<'o>,
+    aligned: &[(Part<'o>, Part<'o>)],
+) -> Vec<(Part<'o>, Part<'o>)> {
+    let (olds, news): (FxHashSet<_>, FxHashSet<_>) =
+        aligned.iter().map(|(old, new)| (old.index(), new.index())).unzip();
+    let mut left: FxHashMap<_, _> =
+        new.header().filter(|it| !news.contains(&it.index())).map(|it| (it.hash(), it)).collect();
+    let olds = old.header().filter(|it| !olds.contains(&it.index()));
+    olds.filter_map(|old| Some((old, left.remove(&old.hash())?))).collect()
 }
 
 /// Whether one kind is often turned into the other with its children left as they are.

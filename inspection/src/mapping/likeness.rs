@@ -42,6 +42,16 @@ pub(super) fn is_edit_of(old: Part, new: Part) -> bool {
     old.is_definition()
         || subject(old).is_some() && subject(old) == subject(new)
         || likeness(&words(old), &words(new)) > 50
+        || differ_in_one_word(old, new)
+}
+
+/// As `rows.sort()` and `keys.sort()` do. What they share must be a name.
+fn differ_in_one_word(old: Part, new: Part) -> bool {
+    let pairs = || old.header_parts().zip(new.header_parts());
+    let is_same = |(old, new): &(Part, Part)| old.symbol() == new.symbol();
+    old.header_size() == new.header_size()
+        && pairs().filter(|pair| !is_same(pair)).count() == 1
+        && pairs().filter(is_same).any(|(old, _)| old.kind() == Kind::Name)
 }
 
 fn subject(line: Part) -> Option<u64> {

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::sequence::align;
-use super::{SamePlace, Tokens, likeness};
+use super::{Tokens, Zones, likeness};
 use crate::outline::Part;
 
 /// Lines of different kinds are paired only when they are this alike.
@@ -11,12 +11,10 @@ const ACROSS_KINDS: u32 = 60;
 /// A pair that is less alike gives way to an equal line that moved.
 const FIRM: u32 = 70;
 
+type Pair<'o> = (Part<'o>, Part<'o>);
+
 /// Nested definitions are left out: they are paired by name.
-pub(super) fn pairs<'o>(
-    old: Part<'o>,
-    new: Part<'o>,
-    same_place: SamePlace,
-) -> Vec<(Part<'o>, Part<'o>)> {
+pub(super) fn pairs<'o>(old: Part<'o>, new: Part<'o>, [in_old, in_new]: Zones) -> Vec<Pair<'o>> {
     let own = |scope: Part<'o>| {
         scope.lines_outside(Part::is_definition).skip(1).filter(|line| !line.is_definition())
     };
@@ -24,11 +22,20 @@ pub(super) fn pairs<'o>(
         return own(old).zip(own(new)).collect();
     }
     let (old, new) = (Line::all(own(old)), Line::all(own(new)));
+    let pair_zone = |old: &[Line<'o>]| {
+        let zone = in_old(old[0].part);
+        let start = new.partition_point(|line| in_new(line.part) < zone);
+        aligned(old, &new[start..new.partition_point(|line| in_new(line.part) <= zone)])
+    };
+    old.chunk_by(|a, b| in_old(a.part) == in_old(b.part)).flat_map(pair_zone).collect()
+}
+
+fn aligned<'o>(old: &[Line<'o>], new: &[Line<'o>]) -> Vec<Pair<'o>> {
     let hashes = |lines: &[Line]| lines.iter().map(|line| line.part.hash()).collect::<Vec<_>>();
-    let (old_hashes, new_hashes) = (hashes(&old), hashes(&new));
+    let (old_hashes, new_hashes) = (hashes(old), hashes(new));
     let mut images = vec![None; old.len()];
     let mut sources = vec![None; new.len()];
-    let mut score = |i: usize, j: usize| old[i].score(&new[j], same_place);
+    let mut score = |i: usize, j: usize| old[i].score(&new[j]);
     for (i, j) in align(&old_hashes, &new_hashes, &mut score) {
         (images[i], sources[j]) = (Some(j), Some(i));
     }
@@ -55,7 +62,7 @@ pub(super) fn pairs<'o>(
     }
     images
         .iter()
-        .zip(&old)
+        .zip(old)
         .filter_map(|(&image, line)| Some((line.part, new[image?].part)))
         .collect()
 }
@@ -88,7 +95,7 @@ impl<'o> Line<'o> {
 
     /// An equal line is worth about two that are much alike, so that a renaming does not shift the
     /// alignment. Where the lines sit only settles ties.
-    fn score(&self, other: &Self, same_place: SamePlace) -> u32 {
+    fn score(&self, other: &Self) -> u32 {
         let (old, new) = (self.part, other.part);
         let content = if old.hash() == new.hash() {
             1000
@@ -101,12 +108,7 @@ impl<'o> Line<'o> {
             50 + likeness * likeness * 8 / 100
         };
         let same_parent = old.parent().map(Part::hash) == new.parent().map(Part::hash);
-        let ties = [
-            self.depth == other.depth,
-            same_parent,
-            old.role() == new.role(),
-            same_place(old, new),
-        ];
+        let ties = [self.depth == other.depth, same_parent, old.role() == new.role()];
         content + 15 * ties.into_iter().map(u32::from).sum::<u32>()
     }
 }

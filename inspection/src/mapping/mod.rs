@@ -21,18 +21,19 @@ pub(crate) struct Mapping {
     backward: Vec<Option<u32>>,
 }
 
-/// Tells whether two lines are known to be in the same place, which settles ties.
-pub(crate) type SamePlace<'a> = &'a dyn Fn(Part, Part) -> bool;
+/// For each file, the zone that a line lies in. Zones are numbered in the order of the text, and
+/// only lines of the same zone are paired.
+pub(crate) type Zones<'a> = [&'a dyn Fn(Part) -> usize; 2];
 
 impl Mapping {
     pub(crate) fn of(old: &Outline, new: &Outline) -> Self {
-        Self::guided(old, new, &|_, _| false)
+        Self::within(old, new, [&|_| 0, &|_| 0])
     }
 
-    pub(crate) fn guided(old: &Outline, new: &Outline, same_place: SamePlace) -> Self {
+    pub(crate) fn within(old: &Outline, new: &Outline, zones: Zones) -> Self {
         let mut mapping = Self { forward: vec![None; old.len()], backward: vec![None; new.len()] };
         for (old, new) in definitions::pairs(old.root(), new.root()) {
-            for (old, new) in lines::pairs(old, new, same_place).into_iter().chain([(old, new)]) {
+            for (old, new) in lines::pairs(old, new, zones).into_iter().chain([(old, new)]) {
                 expressions::pair_lines(old, new, &mut |old, new| {
                     mapping.forward[old.index()] = Some(new.index() as u32);
                     mapping.backward[new.index()] = Some(old.index() as u32);

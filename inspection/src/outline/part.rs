@@ -116,6 +116,11 @@ impl<'o> Part<'o> {
         (self.index..self.index + self.size()).contains(&other.index)
     }
 
+    /// Whether `other` is this part or lies in its header.
+    pub(crate) fn header_contains(self, other: Self) -> bool {
+        (self.index..self.index + self.header_size()).contains(&other.index)
+    }
+
     /// The children that are no lines.
     pub(crate) fn header(self) -> impl Iterator<Item = Self> + Clone {
         self.siblings(self.index + 1..self.index + self.header_size())

@@ -35,16 +35,13 @@ impl Part<'_> {
 impl Outline<'_> {
     pub(super) fn resolve_variables(&mut self) {
         let scopes = enclosing_scopes(self);
+        let innermost =
+            |name: Part| owner_of_parameter(name).map_or(scopes[name.index()], Part::index);
         let names = || self.root().descendants().filter(|&part| names_a_variable(part));
         let (mut bound, mut declared) = (FxHashSet::default(), FxHashSet::default());
         for name in names() {
             let holder = name.parent().map(Part::kind);
-            let mut scope = scopes[name.index()];
-            if is_parameter(name) {
-                let owner =
-                    name.ancestors().find(|it| matches!(it.kind(), Kind::Def | Kind::Lambda));
-                scope = owner.map_or(scope, Part::index);
-            }
+            let mut scope = innermost(name);
             while holder == Some(Kind::Walrus) && self.part(scope).kind().is_comprehension() {
                 scope = scopes[scope];
             }
@@ -58,12 +55,8 @@ impl Outline<'_> {
         bound.retain(|variable| !declared.contains(variable));
 
         let scope_of = |name: Part| {
-            let owner =
-                name.ancestors().take(4).find(|it| matches!(it.kind(), Kind::Def | Kind::Lambda));
-            let innermost =
-                owner.filter(|_| is_parameter(name)).map_or(scopes[name.index()], Part::index);
             let outwards =
-                std::iter::successors(Some(innermost), |&it| (it > 0).then(|| scopes[it]))
+                std::iter::successors(Some(innermost(name)), |&it| (it > 0).then(|| scopes[it]))
                     .filter(|&scope| !is_namespace(self.part(scope)))
                     .map(|scope| scope as u32);
             let binds = |&scope: &u32| bound.contains(&Variable { scope, name: name.symbol() });
@@ -106,8 +99,9 @@ fn names_a_variable(part: Part) -> bool {
         && (part.syntax().is_value() || part.syntax().is_target() || is_declaration())
 }
 
-fn is_parameter(name: Part) -> bool {
-    let mut holders = name.ancestors().skip(1).map(Part::kind);
-    let holder = holders.find(|kind| !matches!(kind, Kind::Starred | Kind::DoubleStarred));
-    name.syntax().is_target() && holder == Some(Kind::Parameter)
+/// The function or lambda that has this name as a parameter.
+fn owner_of_parameter(name: Part<'_>) -> Option<Part<'_>> {
+    let mut holders = name.ancestors().skip(1);
+    let holder = holders.find(|it| !matches!(it.kind(), Kind::Starred | Kind::DoubleStarred))?;
+    holders.nth(1).filter(|_| name.syntax().is_target() && holder.kind() == Kind::Parameter)
 }

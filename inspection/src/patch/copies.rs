@@ -3,15 +3,14 @@
 use mbhmpi_python::Kind;
 use rustc_hash::FxHashSet;
 
+use super::traces::{TELLING, Traces, counted};
 use crate::Status;
 use crate::mapping::{Tokens, likeness};
 use crate::outline::Part;
-use crate::scoring::{Repair, Site, Sites};
+use crate::scoring::{Repair, Site};
 
 /// How alike a new line and a mutated one must be for one to pass as a copy of the other.
 const COPY: u32 = 80;
-/// Code with fewer counted nodes, such as `None` or `return`, is too common to trace.
-const TELLING: usize = 3;
 
 /// Whether less than half is left of the function that holds a clean part.
 pub(super) fn is_rewritten(repair: &Repair, part: Part) -> bool {
@@ -25,13 +24,12 @@ pub(super) fn is_rewritten(repair: &Repair, part: Part) -> bool {
 }
 
 /// Whether the author wrote the function anew, and nothing of the mutated place is left in it.
-pub(super) fn is_written_over(repair: &Repair, site: usize) -> bool {
-    let (status, site) = (repair.statuses[site], &repair.sites.all[site]);
+pub(super) fn is_written_over(repair: &Repair, site: &Site) -> bool {
     let traces = Traces::of(repair.sites, site);
-    let is_left = |&line: &Part| repair.mutant_to_fixed().recognises(line);
-    status == Status::Changed
+    let is_left = |line: &Part| repair.mutant_to_fixed().recognises(line.line());
+    repair.statuses[site.index] == Status::Changed
         && is_rewritten(repair, repair.sites.host(site))
-        && !traces.lines.iter().any(is_left)
+        && !traces.marks.iter().any(is_left)
         && traces.neighbours.iter().filter(|line| is_left(line)).count() < 2
 }
 
@@ -40,29 +38,14 @@ pub(super) fn suspect_line<'r>(
     repair: &'r Repair,
     lost_names: &FxHashSet<u64>,
 ) -> Option<Part<'r>> {
-    let back = repair.clean_to_fixed().reversed();
-    let written = |line: Part<'r>| {
-        let was = back.of(line);
-        was.is_none_or(|was| was.hash() != line.hash()).then(|| Written {
-            line,
-            was,
-            is_new: !back.recognises(line),
-            tokens: Tokens::of(line.header_parts()),
-        })
+    let written: Vec<_> =
+        repair.fixed.root().lines().filter_map(|line| Written::of(repair, line)).collect();
+    let uses_lost_name = |line: &Part| {
+        line.header_parts().any(|part| lost_names.contains(&part.symbol()) && !part.is_local())
     };
-    let written: Vec<_> = repair.fixed.root().lines().filter_map(written).collect();
-    let uses_lost_name = |it: &&Written| {
-        it.line.header_parts().any(|part| lost_names.contains(&part.symbol()) && !part.is_local())
-    };
-    let copy = |site| {
-        let home = repair.sites.host(site).function().and_then(|function| repair.image(function));
-        Traces::of(repair.sites, site).copy_among(&written, home)
-    };
-    written
-        .iter()
-        .find(uses_lost_name)
-        .map(|it| it.line)
-        .or_else(|| repair.sites.all.iter().find_map(copy))
+    let copy = |site| Search::new(repair, site).copy_among(&written);
+    let stranded = written.iter().map(|it| it.line).find(uses_lost_name);
+    stranded.or_else(|| repair.sites.all.iter().find_map(copy))
 }
 
 /// A line that is not as it was in the clean file.
@@ -73,142 +56,105 @@ struct Written<'r> {
     tokens: Tokens,
 }
 
-/// What a copy of a mutated place would look like.
-struct Traces<'s> {
-    /// The mutant's lines that hold something planted.
-    lines: Vec<Part<'s>>,
-    /// The smallest telling code around the fault in each of them.
-    marks: Vec<Part<'s>>,
-    /// Where whole lines were added, dropped or moved, the lines around them.
-    neighbours: Vec<Part<'s>>,
-    /// What a copy that was made after the repair has instead.
-    clean_marks: Vec<Part<'s>>,
+impl<'r> Written<'r> {
+    fn of(repair: &'r Repair, line: Part<'r>) -> Option<Self> {
+        let back = repair.clean_to_fixed().reversed();
+        let was = back.of(line);
+        was.is_none_or(|was| was.hash() != line.hash()).then(|| Self {
+            line,
+            was,
+            is_new: !back.recognises(line),
+            tokens: Tokens::of(line.header_parts()),
+        })
+    }
 }
 
-impl<'s> Traces<'s> {
-    fn of(sites: &'s Sites, site: &Site) -> Self {
-        let (images, host) = (sites.clean_to_mutant(), sites.host(site));
-        let clean: Vec<_> = site.clean.iter().map(|it| sites.clean.part(it.index)).collect();
-        let planted: Vec<_> = site.planted.iter().map(|it| sites.mutant.part(it.index)).collect();
-        let mut marks: Vec<_> =
-            planted.iter().copied().filter(|it| it.is_line() && it.kind() != Kind::Pass).collect();
-        marks
-            .retain(|&line| images.reversed().of(line).is_none_or(|was| was.hash() != line.hash()));
-        let mut clean_marks: Vec<_> = clean.iter().copied().filter(|it| it.is_line()).collect();
-        let mut neighbours = Vec::new();
-        if sites.is_inline(site) {
-            marks.extend(mark(&planted, images.of(host)));
-            clean_marks.extend(mark(&clean, Some(host)));
-        } else {
-            // Of a site that only adds lines, those lines tell where it is.
-            let own = if clean_marks.is_empty() { &marks } else { &clean_marks };
-            let in_mutant =
-                |line: Part<'s>| if clean_marks.is_empty() { Some(line) } else { images.of(line) };
-            if let Some(&first) = own.first() {
-                let parent = first.parent().filter(|it| !it.is_definition() && it.index() > 0);
-                neighbours.extend(parent.and_then(in_mutant));
-                neighbours.extend(first.earlier().find_map(in_mutant));
-                neighbours.extend(first.later().find_map(in_mutant));
-            }
-            neighbours.extend(
-                planted
-                    .iter()
-                    .filter(|it| it.is_line() && !neighbours.contains(it))
-                    .take(2)
-                    .collect::<Vec<_>>(),
-            );
-        }
+/// Looks for copies of one mutated place.
+struct Search<'r> {
+    traces: Traces<'r>,
+    /// The function in which the site is now.
+    home: Option<Part<'r>>,
+    /// Whether enough of it is left to know that its locals have their old names.
+    knows_names: bool,
+}
+
+impl<'r> Search<'r> {
+    fn new(repair: &'r Repair, site: &Site) -> Self {
+        let host = repair.sites.host(site);
         Self {
-            lines: marks.iter().map(|mark| mark.line()).collect(),
-            marks,
-            neighbours,
-            clean_marks,
+            traces: Traces::of(repair.sites, site),
+            home: host.function().and_then(|function| repair.image(function)),
+            knows_names: !is_rewritten(repair, host),
         }
     }
 
-    /// `home` is the function in which the site is, where the locals have their old names.
-    fn copy_among<'r>(&self, written: &[Written<'r>], home: Option<Part>) -> Option<Part<'r>> {
-        let is_home = |line: Part| line.function() == home;
-        let is_repaired =
-            |line: Part| self.clean_marks.iter().any(|&mark| holds(line, mark, |it| it.hash()));
-        let gained = |it: &Written, mark: Part, hash: fn(Part) -> u64| {
-            holds(it.line, mark, hash) && !it.was.is_some_and(|was| holds(was, mark, hash))
+    fn copy_among(&self, written: &[Written<'r>]) -> Option<Part<'r>> {
+        let has_mark = |it: &&Written| self.traces.marks.iter().any(|&mark| self.gained(it, mark));
+        let mut functions = written.chunk_by(|a, b| a.line.function() == b.line.function());
+        let copy = written.iter().find(has_mark).or_else(|| self.edited_copy(written));
+        copy.or_else(|| functions.find_map(|lines| self.copied_neighbours(lines))).map(|it| it.line)
+    }
+
+    fn may_have_other_names(&self, line: Part) -> bool {
+        !self.knows_names || line.function() != self.home
+    }
+
+    /// Whether the line holds the mark more often than it did in the clean file.
+    fn gained(&self, written: &Written, mark: Part) -> bool {
+        let is_telling = counted(mark) >= TELLING;
+        let is_blind = is_telling && self.may_have_other_names(written.line);
+        let is_like = |part: Part, other: Part| {
+            part.hash() == other.hash()
+                || is_blind
+                    && (part.kind(), part.header_size()) == (other.kind(), other.header_size())
+                    && part.blind_hash() == other.blind_hash()
         };
-        let has_mark = |it: &&Written| {
-            self.marks.iter().any(|&mark| match counted(mark) >= TELLING {
-                true => {
-                    gained(it, mark, |it| it.hash())
-                        || !is_home(it.line)
-                            && !is_repaired(it.line)
-                            && gained(it, mark, |it| it.blind_hash())
-                }
-                false => is_home(it.line) && gained(it, mark, |it| it.hash()),
+        // The clean `n - k + 1` holds the planted `n - k`.
+        let is_clean = |part: Part| {
+            self.traces.clean_marks.iter().any(|&clean| {
+                let mut around = part.ancestors().skip(1).take_while(|it| it.header_contains(part));
+                part.hash() == clean.hash() || around.any(|it| is_like(it, clean))
             })
         };
-        if let Some(found) = written.iter().find(has_mark) {
-            return Some(found.line);
-        }
-        let tokens = |lines: &[Part<'s>]| {
-            lines.iter().map(|&it| (it, Tokens::of(it.header_parts()))).collect::<Vec<_>>()
+        let count = |line: Part| {
+            line.header_parts().filter(|&part| is_like(part, mark) && !is_clean(part)).count()
         };
-        let (lines, neighbours) = (tokens(&self.lines), tokens(&self.neighbours));
-        let resembles = |it: &Written, (line, tokens): &(Part, Tokens)| {
-            it.is_new
-                && (likeness(&it.tokens, tokens) >= COPY
-                    || !is_home(it.line) && it.line.blind_hash() == line.blind_hash())
+        (is_telling || written.line.function() == self.home)
+            && count(written.line) > written.was.map_or(0, count)
+    }
+
+    /// A new line that is much like a mutated one, and lacks the clean code.
+    fn edited_copy<'w>(&self, written: &'w [Written<'r>]) -> Option<&'w Written<'r>> {
+        let is_repaired = |it: &Written| {
+            let holds = |clean: &Part| it.line.header_parts().any(|it| it.hash() == clean.hash());
+            self.traces.clean_marks.iter().any(holds)
         };
-        let is_edited_copy = |it: &&Written| {
-            !is_repaired(it.line)
-                && lines.iter().any(|line| counted(line.0) > TELLING && resembles(it, line))
-        };
+        let lines = self.traces.marks.iter().map(|mark| mark.line());
+        let mut telling = lines.filter(|&line| counted(line) > TELLING);
+        telling.find_map(|line| self.copies_of(line, written).find(|it| !is_repaired(it)))
+    }
+
+    /// Copies, in one function, of the lines around some that were dropped, added or moved.
+    fn copied_neighbours<'w>(&self, function: &'w [Written<'r>]) -> Option<&'w Written<'r>> {
+        let Traces { neighbours, clean_marks, .. } = &self.traces;
+        let first_copy = |&line: &Part<'r>| self.copies_of(line, function).next();
+        let copied: Vec<_> = neighbours.iter().filter_map(first_copy).collect();
+        let is_there = |clean: &Part| function.iter().any(|it| it.line.hash() == clean.hash());
+        let is_repaired = self.traces.only_drops_lines() && clean_marks.iter().all(is_there);
         // One neighbour alone does not carry what is missing between two.
-        let among_neighbours = |function: &[Written<'r>]| {
-            let copied: Vec<_> = neighbours
-                .iter()
-                .filter_map(|line| function.iter().find(|it| resembles(it, line)))
-                .collect();
-            let has_clean = |&mark: &Part| function.iter().any(|it| it.line.hash() == mark.hash());
-            let is_repaired = self.marks.is_empty()
-                && neighbours.len() <= 3
-                && self.clean_marks.iter().all(has_clean)
-                && self.drops_lines();
-            copied
-                .first()
-                .filter(|_| copied.len() >= neighbours.len().min(2) && !is_repaired)
-                .map(|it| it.line)
-        };
-        let mut by_function = written.chunk_by(|a, b| a.line.function() == b.line.function());
-        written
-            .iter()
-            .find(is_edited_copy)
-            .map(|it| it.line)
-            .or_else(|| by_function.find_map(among_neighbours))
+        copied.first().copied().filter(|_| copied.len() >= neighbours.len().min(2) && !is_repaired)
     }
 
-    /// Whether a clean line is missing from the mutant, and not merely elsewhere in it.
-    fn drops_lines(&self) -> bool {
-        self.clean_marks
-            .iter()
-            .any(|clean| self.neighbours.iter().all(|line| line.hash() != clean.hash()))
+    fn copies_of<'w>(
+        &self,
+        line: Part<'r>,
+        written: &'w [Written<'r>],
+    ) -> impl Iterator<Item = &'w Written<'r>> {
+        let (tokens, blind) = (Tokens::of(line.header_parts()), line.blind_hash());
+        written.iter().filter(move |it| {
+            it.is_new
+                && (likeness(&it.tokens, &tokens) >= COPY
+                    || self.may_have_other_names(it.line) && it.line.blind_hash() == blind)
+        })
     }
-}
-
-/// The smallest part that holds the witnesses of one line and is telling, or else that line.
-fn mark<'s>(witnesses: &[Part<'s>], host: Option<Part<'s>>) -> Option<Part<'s>> {
-    let start = witnesses.first().copied().or(host)?;
-    let in_line = || witnesses.iter().filter(|it| it.line() == start.line());
-    let is_mark = |part: &Part| {
-        part.is_counted() && counted(*part) >= TELLING && in_line().all(|&it| part.contains(it))
-    };
-    start.ancestors().find(|part| part.is_line() || is_mark(part))
-}
-
-fn counted(part: Part) -> usize {
-    part.header_parts().filter(|it| it.is_counted()).take(TELLING + 1).count()
-}
-
-fn holds(line: Part, mark: Part, hash: fn(Part) -> u64) -> bool {
-    let is_like =
-        |part: &Part| part.kind() == mark.kind() && part.header_size() == mark.header_size();
-    line.header_parts().filter(is_like).any(|part| hash(part) == hash(mark))
 }

@@ -7,11 +7,13 @@
 mod copies;
 mod layout;
 mod reverts;
+mod traces;
 
 pub use layout::unified_diff;
 use mbhmpi_python::{Source, Tree, check};
 use rustc_hash::FxHashSet;
 
+use crate::hotspots::qualified_name;
 use crate::outline::Part;
 use crate::scoring::{OwnWork, Repair, Sites};
 use crate::{Key, OwnEdit, Status};
@@ -24,15 +26,20 @@ pub struct OwnFixes {
     pub source: Source,
     /// The edits that might carry a planted fault, and are missing in whole or in part.
     pub left_out: Vec<OwnEdit>,
+    /// The functions that were written anew over a planted fault, and are taken as they are.
+    pub rewritten: Vec<String>,
 }
 
 pub fn own_fixes(key: &Key, fixed: &Source) -> OwnFixes {
     let sites = Sites::of(key);
-    let safe = without_faults(&sites, fixed.tree().clone());
+    let repair = Repair::of(&sites, fixed.tree());
+    let is_gone: Vec<_> =
+        sites.all.iter().map(|site| copies::is_written_over(&repair, site)).collect();
+    let safe = without_faults(&sites, &is_gone, fixed.tree().clone());
     let source = safe.and_then(|tree| Source::from_text(layout::as_in_clean(key, &tree)).ok());
     let source = source.unwrap_or_else(|| key.clean().clone());
-    let edits = |source: &Source| OwnWork::of(&Repair::of(&sites, source.tree())).edits;
-    let (mut left_out, kept) = (edits(fixed), edits(&source));
+    let patched = Repair::of(&sites, source.tree());
+    let (mut left_out, kept) = (OwnWork::of(&repair).edits, OwnWork::of(&patched).edits);
     let kept: FxHashSet<_> = kept
         .iter()
         .flat_map(|edit| rows(&edit.after, true).chain(rows(&edit.before, false)))
@@ -41,17 +48,20 @@ pub fn own_fixes(key: &Key, fixed: &Source) -> OwnFixes {
         let adds = !edit.after.is_empty();
         rows(if adds { &edit.after } else { &edit.before }, adds).any(|row| !kept.contains(&row))
     });
-    OwnFixes { source, left_out }
+    let unrestored =
+        sites.all.iter().filter(|site| patched.statuses[site.index] != Status::Restored);
+    let homes = unrestored.filter_map(|site| patched.image(sites.host(site).function()?));
+    let mut rewritten: Vec<_> = homes.map(|function| qualified_name(function.syntax())).collect();
+    rewritten.dedup();
+    OwnFixes { source, left_out, rewritten }
 }
 
 fn rows(text: &str, is_added: bool) -> impl Iterator<Item = (&str, bool)> {
     text.lines().map(move |row| (row.trim(), is_added))
 }
 
-fn without_faults(sites: &Sites, mut tree: Tree) -> Option<Tree> {
-    let first = Repair::of(sites, &tree);
-    let is_gone: Vec<_> =
-        (0..sites.all.len()).map(|site| copies::is_written_over(&first, site)).collect();
+/// `is_gone` tells for each site whether the author wrote over it.
+fn without_faults(sites: &Sites, is_gone: &[bool], mut tree: Tree) -> Option<Tree> {
     // Names that the author gave to functions that have since been taken out.
     let mut lost_names = FxHashSet::default();
     for _ in 0..sites.all.len() + MOST_COPIES {
@@ -89,9 +99,12 @@ fn restores(before: &Repair, next: &Tree, site: usize) -> bool {
     }
     let after = Repair::of(before.sites, next);
     let mut statuses = before.statuses.iter().zip(&after.statuses);
+    // What a revert leaves behind of the fault, or puts in twice, would pass for the author's work.
+    let adds_work = || OwnWork::of(&after).distance > OwnWork::of(before).distance;
     after.statuses[site] == Status::Restored
         && statuses.all(|(&was, &is)| was != Status::Restored || is == Status::Restored)
         && (before.statuses[site] == Status::Missed || !strands_a_name(before, &after, site))
+        && !adds_work()
 }
 
 /// Whether clean code and the author's now disagree on a variable, and one reads what none binds.

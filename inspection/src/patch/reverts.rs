@@ -52,13 +52,14 @@ pub(super) fn of_site(repair: &Repair, site: &Site) -> Vec<Revert> {
             around.take(MOST_EXPRESSIONS).chain([line]).filter_map(|part| clean.in_place_of(part)),
         );
     }
-    if site.planted.iter().all(|it| {
-        repair.sites.clean_to_mutant().reversed().of(sites.mutant.part(it.index)).is_some()
-    }) {
+    if site.planted.is_empty() {
         reverts.extend(clean.inserted(&lines));
     }
     if !copies::is_rewritten(repair, host) {
-        reverts.extend(clean.between_neighbours(site, &lines));
+        let ends =
+            [Part::header_range, Part::range].map(|of| lines.iter().map(|&it| of(it).end).max());
+        reverts
+            .extend(ends.into_iter().filter_map(|end| clean.between_neighbours(site, &lines, end)));
     }
     let piece = piece_of(lines.first().copied().unwrap_or(host.line()));
     reverts.extend(repair.image(piece).map(|image| whole(repair, piece, image)));
@@ -143,11 +144,16 @@ impl Clean<'_> {
     }
 
     /// All that lies between the nearest lines before and after the site that are still there.
-    fn between_neighbours(&self, site: &Site, lines: &[Part]) -> Option<Revert> {
+    fn between_neighbours(
+        &self,
+        site: &Site,
+        lines: &[Part],
+        end: Option<usize>,
+    ) -> Option<Revert> {
         let (repair, host) = (self.repair, self.repair.sites.host(site));
         let changed = repair.sites.key.mutations()[site.index].range();
         let start = lines.first().map_or(changed.start, |line| line.header_range().start);
-        let end = lines.last().map_or(changed.end, |line| line.header_range().end);
+        let end = end.unwrap_or(changed.end);
         let scope = host.function().unwrap_or(repair.sites.clean.root());
         let kept = scope.lines().filter_map(|line| Some((line, repair.image(line)?)));
         let (anchor, image) =

@@ -7,23 +7,28 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use fastrand::Rng;
+use mbhmpi_python::hash_bytes;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Candidate, Planter};
 
 /// Indexes of candidates that lie apart: `count` of them, if so many fit.
-pub(super) fn choose(planter: &Planter, banned: &[bool], count: usize, seed: u64) -> Vec<usize> {
+pub(super) fn choose(planter: &Planter, banned: &[usize], count: usize, seed: u64) -> Vec<usize> {
     let candidates = &planter.candidates;
-    let mut open: Vec<_> = (0..candidates.len()).filter(|&index| !banned[index]).collect();
+    let mut open: Vec<_> = (0..candidates.len()).filter(|index| !banned.contains(index)).collect();
     let count = count.min(room(open.iter().map(|&index| &candidates[index])));
     let mut picker = Picker {
         planter,
-        random: Rng::with_seed(seed),
+        seed,
+        draws: 0,
         in_function: vec![0; planter.risks.len()],
         uses: FxHashMap::default(),
         statements: FxHashSet::default(),
     };
+    // An operator that has clashed is likely to again, so it yields to the others.
+    for &index in banned {
+        *picker.uses.entry(&candidates[index].mutation.operator).or_default() += 1;
+    }
     let mut chosen = Vec::new();
     while chosen.len() < count {
         let Some(pick) = picker.pick(&open) else { break };
@@ -58,7 +63,8 @@ fn room<'a>(candidates: impl Iterator<Item = &'a Candidate>) -> usize {
 
 struct Picker<'p> {
     planter: &'p Planter<'p>,
-    random: Rng,
+    seed: u64,
+    draws: u64,
     in_function: Vec<u32>,
     uses: FxHashMap<&'p str, u32>,
     statements: FxHashSet<usize>,
@@ -95,7 +101,10 @@ impl<'p> Picker<'p> {
     }
 
     fn draw<'a, T>(&mut self, items: &'a [T], weight: impl Fn(&T) -> f64) -> Option<&'a T> {
-        let share = (self.random.u64(..) >> 11) as f64 / (1u64 << 53) as f64;
+        // A library's generator may change its stream from one version to the next.
+        self.draws += 1;
+        let random = hash_bytes(self.seed, &self.draws.to_le_bytes());
+        let share = (random >> 11) as f64 / (1u64 << 53) as f64;
         let mut left = share * items.iter().map(&weight).sum::<f64>();
         let is_drawn = |item: &&T| {
             left -= weight(item);

@@ -16,6 +16,9 @@ use rustc_hash::FxHashSet;
 use crate::scoring::Sites;
 use crate::{Hotspot, Key, Mutation, hotspots};
 
+/// After this many clashes, a mutation that spoils others is dropped and not replaced.
+const MOST_RETRIES: usize = 64;
+
 /// The mutations that could be planted in one file.
 pub struct Planter<'s> {
     file: &'s str,
@@ -96,20 +99,23 @@ impl<'s> Planter<'s> {
 
     /// Plants `count` mutations, or as many as fit. `None` if there is none to plant.
     pub fn plant(&self, count: usize, seed: u64) -> Option<Key> {
-        let mut banned = vec![false; self.candidates.len()];
+        let (mut banned, mut chosen) = (Vec::new(), Vec::new());
         loop {
-            let chosen = choice::choose(self, &banned, count, seed);
+            if banned.len() < MOST_RETRIES {
+                chosen = choice::choose(self, &banned, count, seed);
+                chosen.sort_unstable();
+            }
             if chosen.is_empty() {
                 return None;
             }
             if let Some(key) = self.together(&chosen, seed) {
                 return Some(key);
             }
-            // Ban the first choice that spoils those before it.
-            let lengths: Vec<_> = (1..chosen.len()).collect();
-            let sound =
-                lengths.partition_point(|&length| self.together(&chosen[..length], seed).is_some());
-            banned[chosen[sound]] = true;
+            // Ban the last that spoils those after it: a fault hides only what follows it.
+            let starts: Vec<_> = (1..chosen.len()).collect();
+            let spoiler =
+                starts.partition_point(|&it| self.together(&chosen[it..], seed).is_none());
+            banned.push(chosen.remove(spoiler));
         }
     }
 

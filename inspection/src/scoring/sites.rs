@@ -46,14 +46,8 @@ impl<'k> Sites<'k> {
         let (clean, mutant) = (Outline::of(key.clean().tree()), Outline::of(key.mutant().tree()));
         let clean_ranges: Vec<_> = key.mutations().iter().map(|it| it.range()).collect();
         let planted_ranges = key.planted_ranges();
-        let same_place = |old: Part, new: Part| {
-            let (old, new) = (old.header_range().start, new.header_range().start);
-            match clean_ranges.partition_point(|range| range.end <= old).checked_sub(1) {
-                Some(last) => old + planted_ranges[last].end == new + clean_ranges[last].end,
-                None => old == new,
-            }
-        };
-        let mapping = Mapping::guided(&clean, &mutant, &same_place);
+        let mapping =
+            Mapping::within(&clean, &mutant, [&zones(&clean_ranges), &zones(&planted_ranges)]);
         let images = mapping.between(&clean, &mutant);
         let mut all =
             Vec::from_iter((0..clean_ranges.len()).map(|index| Site { index, ..Site::default() }));
@@ -91,6 +85,14 @@ impl<'k> Sites<'k> {
         };
         is_inline(&self.clean, &site.clean) && is_inline(&self.mutant, &site.planted)
     }
+}
+
+/// Numbers the ranges and the gaps between them, so that the mapping keeps to what was edited.
+/// Ranges that touch are one zone.
+fn zones(ranges: &[Range<usize>]) -> impl Fn(Part) -> usize + use<> {
+    let runs = ranges.chunk_by(|a, b| a.end == b.start);
+    let borders: Vec<_> = runs.flat_map(|run| [run[0].start, run[run.len() - 1].end + 1]).collect();
+    move |line| borders.partition_point(|&border| border <= line.header_range().start)
 }
 
 /// Reports each witness of one version with its site, and returns the site of each part.

@@ -30,21 +30,28 @@ impl Status {
 }
 
 pub(super) fn of(repair: &Repair, site: &Site) -> Status {
-    let host = repair.sites.host(site);
-    let (clean_images, planted_images) = (repair.clean_to_fixed(), repair.mutant_to_fixed());
-    let is_inline = repair.sites.is_inline(site);
-    let clean =
-        Version { images: clean_images, witnesses: &site.clean, host: Some(host), is_inline };
-    let host = repair.sites.clean_to_mutant().of(host);
-    let planted = Version { images: planted_images, witnesses: &site.planted, host, is_inline };
+    let (host, across) = (repair.sites.host(site), repair.sites.clean_to_mutant());
+    let clean = Version {
+        images: repair.clean_to_fixed(),
+        rival: repair.mutant_to_fixed(),
+        witnesses: &site.clean,
+        host: Some(host),
+        is_inline: repair.sites.is_inline(site),
+    };
+    let planted = Version {
+        images: clean.rival,
+        rival: clean.images,
+        witnesses: &site.planted,
+        host: across.of(host),
+        ..clean
+    };
     // A version that only lacks something is also found wherever the other is, so it comes last.
     if planted.has_code_of_its_own() && planted.is_present() {
         Status::Missed
-    } else if clean.is_present() && (!site.clean.is_empty() || !planted.has_stand_in(clean_images))
-    {
+    } else if clean.is_present() && (!site.clean.is_empty() || !planted.has_stand_in()) {
         Status::Restored
     } else if planted.is_present()
-        && (!site.planted.is_empty() && is_inline || !clean.has_stand_in(planted_images))
+        && (!site.planted.is_empty() && planted.is_inline || !clean.has_stand_in())
     {
         Status::Missed
     } else {
@@ -55,6 +62,8 @@ pub(super) fn of(repair: &Repair, site: &Site) -> Status {
 /// The clean or the planted version of a site, mapped onto the repaired file.
 struct Version<'a> {
     images: Images<'a>,
+    /// The other version's mapping.
+    rival: Images<'a>,
     witnesses: &'a [Witness],
     host: Option<Part<'a>>,
     is_inline: bool,
@@ -92,7 +101,7 @@ impl<'a> Version<'a> {
             (_, true) => {
                 is_whole && self.keeps_place_if_wrapped(part, image) && self.keeps_twins(part)
             }
-            (_, false) => is_whole && images.keeps_place(part),
+            (_, false) => is_whole && images.keeps_place(part) && !is_regrouped(part, image),
         }
     }
 
@@ -122,7 +131,16 @@ impl<'a> Version<'a> {
             return !self.witnesses.is_empty() || self.images.of(host).is_some();
         }
         let (kept, all) = self.kept_words(host.line());
-        self.images.of(host).is_some() && 4 * kept >= all
+        self.images.of(host).is_some() && 4 * kept >= all && !self.is_mistaken(host.line())
+    }
+
+    /// Whether a line seems to have moved, but the other version has that very line in that place.
+    fn is_mistaken(&self, line: Part) -> bool {
+        let is_in_place = |image: Part| {
+            let owner = self.rival.reversed().of(image);
+            owner.is_some_and(|owner| owner.hash() == image.hash() && self.rival.keeps_place(owner))
+        };
+        !self.images.keeps_place(line) && self.images.of(line).is_some_and(is_in_place)
     }
 
     fn kept_words(&self, part: Part) -> (usize, usize) {
@@ -131,14 +149,28 @@ impl<'a> Version<'a> {
     }
 
     /// Whether the author wrote something like the code that only this version has.
-    fn has_stand_in(&self, other: Images) -> bool {
+    fn has_stand_in(&self) -> bool {
         self.parts().filter(|&(_, fate)| fate == Fate::Gone).any(|(part, _)| {
             let Some(image) = self.images.of(part) else { return false };
             let is_alike = match part.is_line() {
                 true => self.images.recognises(part) || part.is_jump() && image.is_jump(),
                 false => self.is_inline,
             };
-            is_alike && other.reversed().of(image).is_none()
+            is_alike && self.rival.reversed().of(image).is_none()
         })
+    }
+}
+
+/// Whether an operator's image stands between other operands. Both `a + b + c` and `a + b * c` have
+/// a `+` on top, but it is not the same one.
+fn is_regrouped(operator: Part, image: Part) -> bool {
+    let words_around = |operator: Part| {
+        let words =
+            operator.parent().into_iter().flat_map(Part::header_parts).filter(|it| it.is_word());
+        (words.clone().take_while(|&word| word != operator).count(), words.count())
+    };
+    operator.kind() == Kind::Operator && {
+        let ((before, all), (now_before, now_all)) = (words_around(operator), words_around(image));
+        all == now_all && before != now_before
     }
 }
