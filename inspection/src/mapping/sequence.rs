@@ -6,6 +6,8 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 /// The most pairs that are scored against each other at once.
 const MOST_PAIRS: usize = 90_000;
+/// Next to a change, an equal item may be another's twin, so this many are scored all the same.
+const MARGIN: usize = 8;
 
 /// Pairs items by their indexes; a pair that scores 0 is never made. The hashes find the equal
 /// items of sequences that are too long to score whole.
@@ -17,22 +19,31 @@ pub(super) fn align(
     if old.len() * new.len() <= MOST_PAIRS {
         return best_alignment(0..old.len(), 0..new.len(), score);
     }
-    let mut pairs = Vec::new();
+    let (mut pairs, mut reached) = (Vec::new(), (0, 0));
     for change in capture_diff_slices(Algorithm::Myers, old, new) {
         let (tag, old, new) = change.as_tag_tuple();
-        if tag == DiffTag::Equal {
+        if tag == DiffTag::Equal && old.len() > 2 * MARGIN {
+            let [old, new] = [old, new].map(|run| run.start + MARGIN..run.end - MARGIN);
+            pairs.extend(in_pieces(reached.0..old.start, reached.1..new.start, score));
+            reached = (old.end, new.end);
             pairs.extend(old.zip(new));
-            continue;
         }
-        let pieces = (old.len() * new.len()).div_ceil(MOST_PAIRS).isqrt().max(1);
-        let piece = |of: &Range<usize>, n| {
-            of.start + of.len() * n / pieces..of.start + of.len() * (n + 1) / pieces
-        };
-        pairs.extend(
-            (0..pieces).flat_map(|n| best_alignment(piece(&old, n), piece(&new, n), score)),
-        );
     }
+    pairs.extend(in_pieces(reached.0..old.len(), reached.1..new.len(), score));
     pairs
+}
+
+/// Aligns long ranges piece by piece along their diagonal, at a cost that follows their length.
+fn in_pieces(
+    old: Range<usize>,
+    new: Range<usize>,
+    score: &mut impl FnMut(usize, usize) -> u32,
+) -> Vec<(usize, usize)> {
+    let pieces = (old.len() * new.len()).div_ceil(MOST_PAIRS).isqrt().max(1);
+    let piece = |of: &Range<usize>, n| {
+        of.start + of.len() * n / pieces..of.start + of.len() * (n + 1) / pieces
+    };
+    (0..pieces).flat_map(|n| best_alignment(piece(&old, n), piece(&new, n), score)).collect()
 }
 
 fn best_alignment(

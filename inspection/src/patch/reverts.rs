@@ -6,6 +6,7 @@ use mbhmpi_python::{Kind, Tree};
 use rustc_hash::FxHashMap;
 
 use super::copies;
+use crate::Status;
 use crate::outline::Part;
 use crate::scoring::{Repair, Site};
 use crate::text::{self, line_end, line_start, next_line};
@@ -52,15 +53,16 @@ pub(super) fn of_site(repair: &Repair, site: &Site) -> Vec<Revert> {
             around.take(MOST_EXPRESSIONS).chain([line]).filter_map(|part| clean.in_place_of(part)),
         );
     }
-    if site.planted.is_empty() {
-        reverts.extend(clean.inserted(&lines));
-    }
+    let mut insertion = clean.inserted(&lines).filter(|_| site.planted.is_empty());
+    // Beside a wrong repair, an insertion would leave both.
+    reverts.extend(insertion.take_if(|_| repair.statuses[site.index] == Status::Missed));
     if !copies::is_rewritten(repair, host) {
         let ends =
             [Part::header_range, Part::range].map(|of| lines.iter().map(|&it| of(it).end).max());
         reverts
             .extend(ends.into_iter().filter_map(|end| clean.between_neighbours(site, &lines, end)));
     }
+    reverts.extend(insertion);
     let piece = piece_of(lines.first().copied().unwrap_or(host.line()));
     reverts.extend(repair.image(piece).map(|image| whole(repair, piece, image)));
     reverts

@@ -1,14 +1,14 @@
 //! Finds mutations in one expression that undo each other, as `a - b` to `a + -b` does.
 //!
 //! Both versions are worked out on sample integers. Whatever is no operator, such as a name or a
-//! call, stands for a small number drawn from its hash.
+//! call, stands for a number drawn from its hash: a small one, or one near a literal.
 
 use mbhmpi_python::{Kind, hash_bytes};
 
 use crate::outline::Part;
 use crate::scoring::Sites;
 
-const SAMPLES: u64 = 200;
+const SAMPLES: u64 = 1000;
 
 pub(super) fn any(sites: &Sites) -> bool {
     let expression = |site| {
@@ -30,7 +30,15 @@ pub(super) fn any(sites: &Sites) -> bool {
             .take_while(|&it| it == inner || is_operation(it))
             .last()
             .unwrap_or(inner);
-        (0..SAMPLES).all(|sample| value(clean, sample) == value(planted, sample))
+        let literals = clean.header_parts().filter_map(literal);
+        let near = literals.flat_map(|it| [it.wrapping_sub(1), it, it.wrapping_add(1)]);
+        let numbers: Vec<_> = (-4..=4).chain(near).collect();
+        (0..SAMPLES).all(|sample| {
+            let drawn = |hash| {
+                numbers[(hash_bytes(hash, &sample.to_le_bytes()) % numbers.len() as u64) as usize]
+            };
+            value(clean, &drawn) == value(planted, &drawn)
+        })
     })
 }
 
@@ -41,22 +49,21 @@ fn is_operation(part: Part) -> bool {
     )
 }
 
-fn value(part: Part, sample: u64) -> i64 {
-    let drawn = |hash: u64| (hash_bytes(hash, &sample.to_le_bytes()) % 9) as i64 - 4;
+fn literal(part: Part) -> Option<i64> {
+    match part.kind() {
+        Kind::Bool => Some((part.syntax().label() == "True").into()),
+        Kind::Int => part.syntax().label().parse().ok(),
+        _ => None,
+    }
+}
+
+fn value(part: Part, drawn: &impl Fn(u64) -> i64) -> i64 {
     if !is_operation(part) {
-        return match part.syntax().label() {
-            "True" => 1,
-            "False" => 0,
-            label => label
-                .parse()
-                .ok()
-                .filter(|_| part.kind() == Kind::Int)
-                .unwrap_or_else(|| drawn(part.hash())),
-        };
+        return literal(part).unwrap_or_else(|| drawn(part.hash()));
     }
     let children: Vec<_> = part.header().collect();
-    let right = value(children[children.len() - 1], sample);
-    let left = if children.len() == 3 { value(children[0], sample) } else { 0 };
+    let right = value(children[children.len() - 1], drawn);
+    let left = if children.len() == 3 { value(children[0], drawn) } else { 0 };
     let operator = children[children.len() - 2].syntax().label();
     let operator =
         if part.kind() == Kind::AugAssign { operator.trim_end_matches('=') } else { operator };
@@ -67,20 +74,9 @@ fn value(part: Part, sample: u64) -> i64 {
         "*" => left.wrapping_mul(right),
         "~" => !right,
         "not" => (right == 0).into(),
-        "and" => {
-            if left == 0 {
-                left
-            } else {
-                right
-            }
-        }
-        "or" => {
-            if left == 0 {
-                right
-            } else {
-                left
-            }
-        }
+        "and" if left == 0 => left,
+        "or" if left != 0 => left,
+        "and" | "or" => right,
         "<" => (left < right).into(),
         "<=" => (left <= right).into(),
         ">" => (left > right).into(),

@@ -7,6 +7,8 @@ use crate::text::{self, line_end, line_start, next_line, previous_line};
 
 /// No line up to this long stands out.
 const ORDINARY_WIDTH: usize = 79;
+/// A line that runs on for this many bytes has no layout to spoil.
+const ENDLESS: usize = 1000;
 
 pub(super) struct Layout<'t> {
     tree: &'t Tree,
@@ -68,6 +70,10 @@ impl<'t> Layout<'t> {
     /// Whether it leaves a `pass`, a comment without its code, or the longest line of the file.
     pub(super) fn gives_away(&self, mutation: &Mutation) -> bool {
         let (text, range) = (self.tree.text(), mutation.range());
+        let (ahead, behind) = (text[range.end..].bytes(), text[..range.start].bytes().rev());
+        if runs_on(ahead) || runs_on(behind) {
+            return false;
+        }
         let lines = line_start(text, range.start)..line_end(text, range.end);
         let after =
             [&text[lines.start..range.start], &mutation.replacement, &text[range.end..lines.end]]
@@ -98,6 +104,10 @@ impl<'t> Layout<'t> {
     fn is_comment(&self, line: usize) -> bool {
         self.content(line).starts_with('#') && !self.tree.is_inside_string(line)
     }
+}
+
+fn runs_on(bytes: impl Iterator<Item = u8>) -> bool {
+    bytes.take_while(|byte| !b"\n\r".contains(byte)).nth(ENDLESS).is_some()
 }
 
 fn widest(text: &str) -> usize {

@@ -9,7 +9,7 @@ mod giveaways;
 use std::ops::Range;
 
 pub use focus::Focus;
-use mbhmpi_python::{Node, Source};
+use mbhmpi_python::{Node, Source, Tree};
 use mbhmpi_runtime::{Matcher, Mutant};
 use rustc_hash::FxHashSet;
 
@@ -45,7 +45,7 @@ impl<'s> Planter<'s> {
         let (tree, mut functions) = (source.tree(), hotspots(source.tree()));
         functions.sort_by_key(|function| function.range.start);
         let (futile, focus) = (futile::Regions::of(tree), focus.ranges(tree));
-        let layout = giveaways::Layout::of(tree);
+        let (layout, statements) = (giveaways::Layout::of(tree), statement_starts(tree));
         let candidate = |mutant: Mutant| {
             let (parent, slots) = (tree.node(mutant.changed.0), mutant.changed.1.clone());
             let changed: Vec<_> = slots.filter_map(|slot| parent.try_child(slot)).collect();
@@ -54,10 +54,8 @@ impl<'s> Planter<'s> {
             if futile.holds(at) || !focus.iter().any(|range| range.contains(&at)) {
                 return None;
             }
-            let is_line = |node: &Node| node.kind().is_statement() || node.kind().is_clause();
-            let statement = place.ancestors().find(is_line).map_or(at, |it| it.range().start);
             let mutation = layout.tidied(mutation(matcher, mutant), source);
-            let ranges = changed.iter().filter(|node| !is_line(node)).map(|node| node.range());
+            let ranges = changed.iter().filter(|&&node| !is_line(node)).map(|node| node.range());
             let Range { start, end } =
                 ranges.fold(mutation.range(), |a, b| a.start.min(b.start)..a.end.max(b.end));
             let function = functions.partition_point(|function| function.range.end <= at);
@@ -66,7 +64,7 @@ impl<'s> Planter<'s> {
                 is_conspicuous: layout.gives_away(&mutation),
                 mutation,
                 footprint: start..end.max(start + 1),
-                statement,
+                statement: statements[place.id().index()],
                 function: if is_inside { function } else { functions.len() },
             })
         };
@@ -130,6 +128,22 @@ impl<'s> Planter<'s> {
                 && !cancelling::any(&sites);
         is_sound.then_some(key)
     }
+}
+
+fn is_line(node: Node) -> bool {
+    node.kind().is_statement() || node.kind().is_clause()
+}
+
+/// For each node, the start of the statement or clause that is or holds it.
+fn statement_starts(tree: &Tree) -> Vec<usize> {
+    let mut starts = vec![0; tree.root().size()];
+    for node in tree.root().descendants() {
+        starts[node.id().index()] = match node.parent() {
+            Some(parent) if !is_line(node) => starts[parent.id().index()],
+            _ => node.range().start,
+        };
+    }
+    starts
 }
 
 fn mutation(matcher: &Matcher, mutant: Mutant) -> Mutation {

@@ -153,7 +153,10 @@ impl<'a> Version<'a> {
         self.parts().filter(|&(_, fate)| fate == Fate::Gone).any(|(part, _)| {
             let Some(image) = self.images.of(part) else { return false };
             let is_alike = match part.is_line() {
-                true => self.images.recognises(part) || part.is_jump() && image.is_jump(),
+                true if part.is_jump() && part.kind() != image.kind() => {
+                    image.is_jump() && self.images.keeps_place(part)
+                }
+                true => self.images.recognises(part) || part.is_jump(),
                 false => self.is_inline,
             };
             is_alike && self.rival.reversed().of(image).is_none()
