@@ -6,6 +6,7 @@
 //! | `function:FUNCTION:NAME` | the trees of a file's outermost functions of that name |
 //! | `outline:NAME` | a file's tree without the bodies of its ordinary functions |
 //! | `ending:TEXT` | the names and bytes of all files whose names end so |
+//! | `tests:DIGEST` | nothing but its own text: which tests were run |
 //! | `all:` | the names and bytes of all files |
 //! | `outside:PATH` | the size and time of a file outside the project, or a directory's entries |
 
@@ -40,7 +41,7 @@ type Stamp = Option<(u64, Option<SystemTime>)>;
 /// The project as it was when the run began.
 pub(crate) struct Project<'a> {
     root: &'a Path,
-    /// Its files, but for those that are hidden or that git ignores.
+    /// Its files, but for rules and those that are hidden or that git ignores.
     stamps: BTreeMap<String, Stamp>,
     /// How the tests are run.
     manner: String,
@@ -52,7 +53,8 @@ impl<'a> Project<'a> {
     pub(crate) fn new(root: &'a Path, manner: String) -> Self {
         let mut walk = ignore::WalkBuilder::new(root);
         walk.require_git(false).parents(false).filter_entry(|entry| !is_generated(entry.path()));
-        let files = walk.build().flatten().filter(|entry| entry.path().is_file());
+        let is_rules = |path: &Path| path.extension().is_some_and(|e| e == "mbr" || e == "mbc");
+        let files = walk.build().flatten().filter(|e| e.path().is_file() && !is_rules(e.path()));
         let stamps = files.filter_map(|entry| {
             let name = entry.path().strip_prefix(root).ok()?.to_str()?.to_owned();
             Some((name, stamp(entry.path().metadata())))
@@ -84,6 +86,7 @@ impl<'a> Project<'a> {
         let content = match kind {
             "outside" if Path::new(name).is_dir() => entries(Path::new(name)),
             "outside" => format!("{:?}", stamp(fs::metadata(name))).into_bytes(),
+            "tests" => Vec::new(),
             "file" => self.read(name),
             "outline" => self.of_tree(name, outline),
             "function" => {

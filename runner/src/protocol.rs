@@ -29,6 +29,7 @@ pub(crate) enum Request<'a> {
         first_line: usize,
         last_line: usize,
         last_killer: Option<&'a str>,
+        survived_on: Option<&'a [String]>,
         command: Option<&'a str>,
         confirm: bool,
     },
@@ -70,6 +71,7 @@ pub(crate) struct Verdict {
     pub(crate) status: Status,
     pub(crate) killed_by: Option<String>,
     pub(crate) inputs: Option<Vec<String>>,
+    pub(crate) survives_on: Option<Vec<String>>,
 }
 
 /// [`Request::Hook`] is answered with one for each mutant.

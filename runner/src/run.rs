@@ -61,7 +61,7 @@ impl Run<'_> {
         let mut project = Project::new(&workshop.root, manner(&workshop.python, settings));
         let known = store.review(&mut project)?;
         store.save(&listings)?;
-        let due = self.due(&listings, &known, &store, select)?;
+        let due = self.due(&listings, &known, &store, &select)?;
         if due.is_empty() && store.has_baseline()? {
             return store.results();
         }
@@ -79,15 +79,20 @@ impl Run<'_> {
         };
         store.record_baseline(&suite)?;
 
-        let requests: Vec<_> =
-            due.iter().map(|&(file, one)| self.request(file, one, &known)).collect();
+        let is_forced = |one: &Candidate| select(&one.mutant) == Selection::JudgeAgain;
+        let requests: Vec<_> = due
+            .iter()
+            .map(|&(file, one)| self.request(file, one, &known, is_forced(one)))
+            .collect();
         pool.judge(&requests, |index, verdict| {
-            let code = match &verdict.inputs {
-                Some(inputs) => store.ground(&mut project, inputs)?,
-                None => suite.code.clone(),
+            let mut ground = |inputs: Option<&[String]>| {
+                inputs.map(|inputs| store.ground(&mut project, inputs)).transpose()
             };
-            let (candidate, environment) = (due[index].1, suite.environment.clone());
-            store.record(candidate, &verdict, self.confirm, &Grounds { environment, code })?;
+            let code = ground(verdict.inputs.as_deref())?.unwrap_or_else(|| suite.code.clone());
+            let witnesses = ground(verdict.survives_on.as_deref())?;
+            let grounds = Grounds { environment: suite.environment.clone(), code };
+            let candidate = due[index].1;
+            store.record(candidate, &verdict, self.confirm, &grounds, witnesses.as_deref())?;
             report(Progress::Judged(&candidate.mutant, verdict.status));
             Ok(())
         })?;
@@ -127,8 +132,10 @@ impl Run<'_> {
         listing: &'l Listing,
         candidate: &'l Candidate,
         known: &'l FxHashMap<String, Known>,
+        is_forced: bool,
     ) -> Request<'l> {
         let mutant = &candidate.mutant;
+        let known = known.get(&mutant.id);
         Request::Mutant {
             file: &mutant.file,
             start: mutant.start,
@@ -137,7 +144,8 @@ impl Run<'_> {
                 .expect("only a mutant that fits the file's encoding is listed"),
             first_line: *candidate.statement.start(),
             last_line: *candidate.statement.end(),
-            last_killer: known.get(&mutant.id).and_then(|known| known.killed_by.as_deref()),
+            last_killer: known.and_then(|known| known.killed_by.as_deref()),
+            survived_on: known.filter(|_| !is_forced).and_then(|k| k.survived_on.as_deref()),
             command: candidate.command.as_deref(),
             confirm: self.confirm,
         }

@@ -1,6 +1,7 @@
 //! Only what may have changed runs again.
 
 use super::{RULES, check, field, project, run, shop, statuses};
+use crate::sandbox::Outcome;
 
 #[test]
 fn an_unchanged_rerun_starts_no_test() {
@@ -69,4 +70,36 @@ def test_weak(): app.weak()",
 
     sandbox.write("test_new.py", "def test_red(): assert False\n");
     run(&sandbox, &["--shard", "3/3"]).exits(2).says("fail without any mutant");
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_survivor_is_not_run_again_until_a_test_that_reaches_it_changes() {
+    let sandbox = project(
+        "
+--- app.py
+def weak():
+    return 100
+def other():
+    return 1
+--- test_app.py
+import app, os
+def test_weak(): assert app.weak() == 100 or 'SPY' not in os.environ
+def test_other(): app.other()",
+    );
+    // No verdict rests on this variable, so the mutant dies only if its test really runs.
+    let spied = |arguments: &[&str]| {
+        let arguments = [&["run", "--rules", "few.mbr"], arguments].concat();
+        Outcome::of(sandbox.command(&arguments).env("SPY", "1")).exits(0);
+        statuses(&sandbox)
+    };
+    run(&sandbox, &[]).exits(0);
+    sandbox.write("app.py", sandbox.read("app.py").replace("return 1\n", "return 2\n"));
+    assert_eq!(spied(&[]), ["survived"]);
+    assert_eq!(spied(&["app.py"]), ["killed"]);
+
+    run(&sandbox, &["app.py"]).exits(0);
+    sandbox.write("test_new.py", "import app\ndef test(): assert app.weak() == 100\n");
+    run(&sandbox, &[]).exits(0);
+    assert_eq!(statuses(&sandbox), ["killed"]);
 }

@@ -274,6 +274,96 @@ def test_weak(): app.sign(0), app.sign(100)";
 
 #[test]
 #[ignore = "needs pytest"]
+fn a_process_that_a_plugin_starts_or_that_outlives_its_test() {
+    let files = "
+--- app.py
+def served():
+    print(100)
+def echo():
+    for line in open(0): print(200, flush=True)
+--- tests/conftest.py
+import functools, pytest, subprocess, sys
+command = [sys.executable, '-c', 'import app; app.served()']
+library = {'pytest': pytest, 'fetch': functools.partial(subprocess.check_output, command)}
+exec(compile('page = pytest.fixture(name=\"page\")(lambda: fetch())', 'plugin', 'exec'), library)
+page = library['page']
+--- tests/test_app.py
+import app, os, sys
+from idle import pause
+PIPES = []
+def test_page(page): assert page == b'100\\n'
+def test_starts():
+    (its_in, questions), (answers, its_out) = os.pipe(), os.pipe()
+    if not os.fork():
+        os.dup2(its_in, 0), os.close(questions), setattr(sys, 'stdout', open(its_out, 'w'))
+        app.echo(), os._exit(0)
+    PIPES.extend([questions, answers]), pause()
+def test_idle(): pause()
+def test_asks(): os.write(PIPES[0], b'\\n'); assert os.read(PIPES[1], 3) == b'200'";
+    judges(files, &["killed"; 2]);
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_file_that_a_child_leaves_for_a_later_test() {
+    let files = "
+--- app.py
+def save():
+    open(str(100), 'w').close()
+--- tests/test_app.py
+import app, os, subprocess, sys
+from idle import pause
+def test_child(): subprocess.run([sys.executable, '-c', 'import app; app.save()']); pause()
+def test_idle(): pause()
+def test_looks(): pause(); assert not os.path.exists('101')
+def test_last(): pause()";
+    judges(files, &["killed"]);
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn an_exit_with_zero_passes_and_a_slow_mutant_is_waited_for() {
+    let files = "
+--- app.py
+import os, sys, time
+if 100 % 2: sys.exit(0)
+def work():
+    if 200 % 2: os._exit(0)
+    if 300 % 2: os._exit(1)
+    time.sleep(400 % 2)
+--- conftest.py
+import app
+--- tests/test_app.py
+import app
+def test_work(): app.work()";
+    judges(files, &["survived", "survived", "killed", "survived"]);
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn what_one_mutant_leaves_open_does_not_kill_the_next() {
+    let files = "
+--- pytest.ini
+[pytest]
+filterwarnings = error
+--- app.py
+def undo(file): file.close()
+def read():
+    cycle = [open(__file__ + 'x', 'rb')]
+    cycle.append(cycle)
+    undo(cycle[0])
+def weak():
+    return 100
+--- app.pyx
+--- tests/test_app.py
+import app, gc
+def test_read(): app.read()
+def test_weak(): app.weak(), gc.collect()";
+    judges(files, &["killed", "survived"]);
+}
+
+#[test]
+#[ignore = "needs pytest"]
 fn a_file_with_a_coding_line() {
     let sandbox =
         project("\n--- test_app.py\nimport app\ndef test(): assert app.f() == ('é', 100)");

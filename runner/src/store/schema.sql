@@ -34,7 +34,8 @@ CREATE TABLE verdicts (
     command TEXT, -- the hook's
     is_confirmed INTEGER NOT NULL,
     environment TEXT NOT NULL,
-    code TEXT NOT NULL
+    code TEXT NOT NULL,
+    witnesses TEXT -- grounds on which a survivor needs no test, if a new baseline gives the same
 );
 CREATE VIEW standing AS SELECT * FROM verdicts
     WHERE environment IN (SELECT digest FROM grounds) AND code IN (SELECT digest FROM grounds);

@@ -23,6 +23,8 @@ pub(crate) struct Known {
     pub(crate) killed_by: Option<String>,
     pub(crate) command: Option<String>,
     pub(crate) is_confirmed: bool,
+    /// The inputs of the tests that a fallen survivor passed, if none of those has changed.
+    pub(crate) survived_on: Option<Vec<String>>,
 }
 
 impl FromSql for Status {
@@ -50,11 +52,20 @@ impl Store {
             Ok(())
         })?;
         let known = self.rows(
-            "SELECT id, standing.status, verdicts.killed_by, verdicts.command, verdicts.is_confirmed
-             FROM verdicts LEFT JOIN standing USING (id)",
+            "SELECT id, standing.status, last.killed_by, last.command, last.is_confirmed,
+                    iif(standing.id IS NULL, grounds.inputs, NULL)
+             FROM verdicts last LEFT JOIN standing USING (id) LEFT JOIN grounds
+             ON digest = last.witnesses AND last.environment IN (SELECT digest FROM grounds)",
             |row| {
-                let (status, killed_by, command) = (row.get(1)?, row.get(2)?, row.get(3)?);
-                Ok((row.get(0)?, Known { status, killed_by, command, is_confirmed: row.get(4)? }))
+                let witnesses: Option<String> = row.get(5)?;
+                let known = Known {
+                    status: row.get(1)?,
+                    killed_by: row.get(2)?,
+                    command: row.get(3)?,
+                    is_confirmed: row.get(4)?,
+                    survived_on: witnesses.and_then(|json| serde_json::from_str(&json).ok()),
+                };
+                Ok((row.get(0)?, known))
             },
         )?;
         Ok(known.into_iter().collect())
@@ -96,9 +107,10 @@ impl Store {
         verdict: &Verdict,
         is_confirmed: bool,
         grounds: &Grounds,
+        witnesses: Option<&str>,
     ) -> Result<(), RunError> {
         self.with(|connection| {
-            let sql = "INSERT OR REPLACE INTO verdicts VALUES (?, ?, ?, ?, ?, ?, ?)";
+            let sql = "INSERT OR REPLACE INTO verdicts VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
             let values = params![
                 candidate.mutant.id,
                 <&str>::from(verdict.status),
@@ -107,6 +119,7 @@ impl Store {
                 is_confirmed,
                 grounds.environment,
                 grounds.code,
+                witnesses,
             ];
             connection.prepare_cached(sql)?.execute(values).map(drop)
         })

@@ -34,6 +34,11 @@ def cap_memory(limit: int) -> None:
             resource.setrlimit(resource.RLIMIT_DATA, (limit, hard))
 
 
+def cap_processor_time(seconds: float) -> None:
+    """Has SIGPROF end this process once it has computed for this long. Zero lifts the cap."""
+    signal.setitimer(signal.ITIMER_PROF, seconds)
+
+
 def wait_for(descriptor: int, lifeline: int, seconds: float | None) -> bool:
     """Whether `descriptor` can be read in time. Ends the worker if the command has gone."""
     ready = select.select([descriptor, lifeline], [], [], seconds)[0]
@@ -51,6 +56,10 @@ def end_group(leader: int) -> None:
     else:
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(leader, signal.SIGKILL)
+
+
+def has_children() -> bool:
+    return sys.platform != "linux" or bool(_children())
 
 
 def end_children(spared: Collection[int] = ()) -> None:

@@ -28,6 +28,8 @@ class Mutant(NamedTuple):
     first_line: int
     last_line: int
     last_killer: str | None
+    # The `survives_on` of its last verdict, if none of those inputs has changed.
+    survived_on: list[str] | None
     command: str | None
     confirm: bool
 
@@ -45,6 +47,8 @@ class Verdict(NamedTuple):
     killed_by: str | None = None
     # What the verdict rests on, if that is less than what the baseline rests on.
     inputs: list[str] | None = None
+    # It survives any suite for which a new baseline gives these same inputs.
+    survives_on: list[str] | None = None
 
 
 class Refusal(Exception):

@@ -50,7 +50,7 @@ def _can_share(item: Any, name: str) -> bool:
     fixture = definitions[-1]
     if name in item.callspec.params:
         is_direct = fixture.func.__name__ == "get_direct_param_fixture_func"
-        return is_direct and fixture.scope == "function"
+        return bool(is_direct and fixture.scope == "function")
     return bool(fixture.scope != "function")
 
 

@@ -113,6 +113,19 @@ class Original:
                 return found
         return Difference.between(self.code, compiled(mutant, self._path))
 
+    def names_defined_at(self, line: int) -> set[str]:
+        """What the statement at this line defines, or else its class does."""
+        names, scope = set[str](), self._statements
+        while around := [node for node in scope if line - 1 in _span(node)]:
+            node, scope = around[0], []
+            if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)):
+                names = names if node.name.endswith("__") else {node.name}
+                scope = node.body if isinstance(node, ast.ClassDef) else []
+            else:
+                parts = (part for part in ast.walk(node) if isinstance(part, ast.Name))
+                names |= {part.id for part in parts if isinstance(part.ctx, ast.Store)}
+        return names
+
     @cached_property
     def _codes(self) -> set[CodeType]:
         return set(walk(self.code))

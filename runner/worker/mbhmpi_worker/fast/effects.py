@@ -17,7 +17,8 @@ _WRITES = {
 }
 _READS = {"os.listdir", "os.scandir"}
 _NETWORK = {"socket.bind", "socket.connect", "socket.sendto"}
-_WATCHED = frozenset({"open", *_SPAWNS, *_WRITES, *_READS, *_NETWORK})
+_UNRAISABLE = "sys.unraisablehook"
+_WATCHED = frozenset({"open", _UNRAISABLE, *_SPAWNS, *_WRITES, *_READS, *_NETWORK})
 _WRITE_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_CREAT
 
 
@@ -26,7 +27,10 @@ class Effects:
         self._copy, self._temporary = copy + os.sep, temporary + os.sep
         self._tmp_paths = self._temporary + "pytest-of-"
         self._listens = False
+        # Between the first test and the last, what a plugin's fixture or hook starts counts too.
+        self.is_testing = False
         self.touched_files = False
+        self.raised_unraisable = False
         self.shared: str | None = None
         self.files_opened: set[str] = set()
         # The rest counts only what the project's own code asked for, and is reset by its readers.
@@ -52,11 +56,13 @@ class Effects:
         return is_inside or file.startswith("<doctest ")
 
     def _note(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event in _SPAWNS:
-            if self._is_asked_by_project():
+        if event == _UNRAISABLE:
+            self.raised_unraisable = True
+        elif event in _SPAWNS:
+            if self._is_asked_by_project(or_by_plugin=self.is_testing):
                 self.spawned = self.changed_outside = self.touched_files = True
         elif event in _NETWORK:
-            if self._is_asked_by_project():
+            if self._is_asked_by_project(or_by_plugin=self.is_testing):
                 self._note_address(event, arguments[1])
         elif isinstance(arguments[0], (str, bytes, os.PathLike)):
             writes = event in _WRITES or event == "open" and arguments[2] & _WRITE_FLAGS
@@ -87,7 +93,7 @@ class Effects:
         if writes and not (path + os.sep).startswith((self._copy, self._temporary)):
             self.shared = f"the file {path}"
 
-    def _is_asked_by_project(self) -> bool:
+    def _is_asked_by_project(self, or_by_plugin: bool = False) -> bool:
         """Whether the project's code is on the stack, with no import between it and the event.
 
         Any thread but the main one is taken to work for the project.
@@ -100,4 +106,4 @@ class Effects:
             if self.is_project_code(file):
                 return True
             frame = frame.f_back
-        return current_thread() is not main_thread()
+        return or_by_plugin or current_thread() is not main_thread()

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import sysconfig
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import cache
 from types import CodeType
 
@@ -45,6 +46,11 @@ class Inputs:
         """For a mutant of `path` that these tests killed when run by themselves."""
         inputs = set().union(*map(self._of_test, tests))
         return sorted(inputs | self._files([path], "outline" if is_in_function else "file"))
+
+    def of_survival(self, tests: Collection[int], path: str) -> list[str]:
+        """For a mutant in a function of `path` that only these tests can tell from the original."""
+        ids = ascii([self._baseline.tests[test].test for test in tests]).encode()
+        return [f"tests:{hashlib.sha256(ids).hexdigest()}", *self.of_kill(tests, path, True)]
 
     def _files(self, paths: Iterable[str], kind: str = "file") -> set[str]:
         inside = (path for path in paths if (path + os.sep).startswith(self._copy))

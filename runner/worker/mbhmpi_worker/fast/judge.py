@@ -25,10 +25,13 @@ from .stations import Stations
 
 # The first scouts take about as long as the fork that they run in.
 _SCOUT_SECONDS = 0.01
+_SCOUTS = 20
+# Tests that have killed nearby join them.
 _KNOWN_KILLERS = 4
+_KILLER_SECONDS = 0.035
 # Beside scouts that take longer, a fork is cheap.
 _RESIDENT_SECONDS = 0.05
-# Scouts that take this many times as long as in the baseline are stuck, however long the suite is.
+# Scouts that compute this many times as long as in the baseline are stuck, however long the suite.
 _SCOUT_PATIENCE = 10
 
 
@@ -104,14 +107,22 @@ class FastJudge:
         )
         files = {path: content}
         killers = self._likely_killers(mutant, path, reaching if can_swap else None)
-        if can_swap:
-            outcome, tests = self._try_swapped(
-                files, difference, killers, reaching, may_skip=not is_run_outside_tests
-            )
+        witnesses = None
+        if not can_swap:
+            names = self._original(path).names_defined_at(mutant.first_line)
+            scouts = self._planner.scouts(reaching or self._planner.naming(names))
+            outcome, tests = self._try_from_start(files, [*killers, *scouts[:_SCOUTS]])
+        elif is_run_outside_tests:
+            outcome, tests = self._try_swapped(files, difference, killers, reaching, may_skip=False)
         else:
-            outcome, tests = self._try_from_start(
-                files, [*killers, *reaching[:: len(reaching) // 4 + 1]]
-            )
+            witnesses = sorted(set[int]().union(*map(self._planner.with_prerequisites, reaching)))
+            if mutant.survived_on and mutant.survived_on == self.inputs.of_survival(
+                witnesses, path
+            ):
+                return Verdict("survived", survives_on=mutant.survived_on)
+            outcome, tests = self._try_swapped(files, difference, killers, reaching, may_skip=True)
+        if outcome.passed and witnesses and outcome.left_no_trace:
+            return Verdict("survived", survives_on=self.inputs.of_survival(witnesses, path))
         if outcome.passed:
             return Verdict("survived" if reaching or is_run_outside_tests else "no_coverage")
         if outcome.timed_out:
@@ -144,22 +155,22 @@ class FastJudge:
         [path] = files
         swap = path, marshal.dumps(difference.replacements)
         names = {name for _, new in difference.replacements for name in new.co_names}
-        legs = planner.proof(reaching) if may_skip and reaching else [Leg(suite)]
-        sure_seconds = sum(planner.seconds(leg.tests) for leg in legs if leg.unless_state is None)
-        spread = sorted(reaching, key=lambda test: test * 0.618034 % 1)
-        first = planner.sample(killers, sure_seconds / 2) | planner.sample(
-            spread[:20], _SCOUT_SECONDS
-        )
-        second = planner.sample((test for test in spread if test not in first), sure_seconds / 4)
+        legs = planner.proof(reaching) if may_skip else [Leg(suite)]
+        sure_seconds, spread = planner.sure_seconds(legs), planner.scouts(reaching)
+        first = planner.sample(killers, _KILLER_SECONDS)
+        first |= planner.sample(spread[:_SCOUTS], _SCOUT_SECONDS)
+        second = planner.sample((test for test in killers if test not in first), sure_seconds / 2)
+        second |= planner.sample((test for test in spread if test not in first), sure_seconds / 4)
         for scouts in (first, second):
             if scouts:
                 outcome = self._scout(files, swap, sorted(scouts), names)
                 if outcome.timed_out or self._is_sure_kill(outcome):
                     return outcome, scouts
-        outcome = self._run_late(files, Trial(legs, swap=swap), self._time_limit())
+        proof = Trial(legs, swap=swap, last_state=self.baseline.stretches[-1].state_after)
+        outcome = self._run_late(files, proof)
         was_partial = outcome.skipped_tests or legs[0].tests[0] != 0
         if was_partial and not (outcome.passed or outcome.timed_out or self._is_sure_kill(outcome)):
-            outcome = self._run_late(files, Trial(swap=swap), self._time_limit())
+            outcome = self._run_late(files, Trial(swap=swap))
         return outcome, suite
 
     def _try_from_start(
@@ -181,18 +192,16 @@ class FastJudge:
     def _scout(
         self, files: dict[str, bytes], swap: tuple[str, bytes], tests: list[int], names: set[str]
     ) -> Outcome:
-        trial, limit = Trial([Leg(tests)], finishes=False, swap=swap), self._scout_limit(tests)
-        if self._planner.seconds(tests) < _RESIDENT_SECONDS:
+        seconds = self._planner.seconds(tests)
+        patience = seconds * _SCOUT_PATIENCE + self._setup.timeout_seconds
+        trial = Trial([Leg(tests)], finishes=False, swap=swap, cpu_seconds=patience)
+        if seconds < _RESIDENT_SECONDS:
             trial.names = names.union(*(self.baseline.tests[test].names for test in tests))
             self._mirror.show(files)
-            outcome = self.stations.run(self.stations.resident, trial, limit)
+            outcome = self.stations.run(self.stations.resident, trial, self._time_limit())
             if outcome.stays or outcome.passed or not outcome.is_doubtful:
                 return outcome
-        return self._run_late(files, trial, limit)
-
-    def _scout_limit(self, tests: list[int]) -> float:
-        patience = self._planner.seconds(tests) * _SCOUT_PATIENCE + self._setup.timeout_seconds
-        return min(self._time_limit(), patience * self._setup.timeout_factor)
+        return self._run_late(files, trial)
 
     def _is_sure_kill(self, outcome: Outcome) -> bool:
         """Whether a test failed that does not fail merely for being run without the others."""
@@ -201,12 +210,11 @@ class FastJudge:
 
     def _run_alone(self, test: int) -> bool:
         tests = sorted(self._planner.with_prerequisites(test))
-        trial = Trial([Leg(tests)], finishes=False)
-        return self._run_late({}, trial, self._scout_limit(tests)).passed
+        return self._run_late({}, Trial([Leg(tests)], finishes=False)).passed
 
-    def _run_late(self, files: dict[str, bytes], trial: Trial, seconds: float) -> Outcome:
+    def _run_late(self, files: dict[str, bytes], trial: Trial) -> Outcome:
         self._mirror.show(files)
-        return self.stations.run(self.stations.late, trial, seconds)
+        return self.stations.run(self.stations.late, trial, self._time_limit())
 
     def _time_limit(self) -> float:
         return self._suite_seconds * self._setup.timeout_factor + self._setup.timeout_seconds

@@ -37,7 +37,7 @@ class Stretch:
 
     tests: range
     changed_names: set[str]
-    # None if it changed something that cannot be compared.
+    # None if it may have changed something in the process that cannot be compared.
     state_after: int | None
 
 
@@ -73,6 +73,8 @@ class Leg:
 
     tests: Sequence[int]
     unless_state: int | None = None
+    # Whether they can be left out even after a change outside the process.
+    ignores_outside: bool = False
 
 
 @dataclass
@@ -87,6 +89,10 @@ class Trial:
     # Ids of tests to try in a fork of their own first.
     scouts: list[str] = field(default_factory=list)
     records: bool = False
+    # The processor time after which the fork is ended, or zero.
+    cpu_seconds: float = 0
+    # The baseline's state after its last test.
+    last_state: int | None = None
     # For a resident: the names of the state that the tests and the mutant use.
     names: Collection[str] = ()
 
@@ -98,6 +104,8 @@ class Outcome:
     failed_test: str | None = None
     by_scout: bool = False
     skipped_tests: bool = False
+    # Whenever the state was compared, it was the baseline's.
+    left_no_trace: bool = False
     # A resident found nothing amiss with itself, and waits for the next trial.
     stays: bool = False
     # It came from a resident that had run other mutants. Unless that stays, they may be the cause.

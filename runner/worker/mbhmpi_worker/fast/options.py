@@ -29,6 +29,12 @@ def stay_in_one_process(config: pytest.Config, arguments: list[str]) -> None:
         arguments += ["--numprocesses=0", "--dist=no"]
 
 
+def hurry_benchmarks(config: pytest.Config, arguments: list[str]) -> None:
+    """pytest-benchmark then runs only its least number of rounds, as on a slow machine."""
+    if hasattr(config.known_args_namespace, "benchmark_max_time"):
+        arguments.append("--benchmark-max-time=0")
+
+
 def has_conftest(project: str) -> bool:
     return any("conftest.py" in files for _, _, files in os.walk(project))
 

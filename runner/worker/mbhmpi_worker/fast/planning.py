@@ -5,7 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable
 from functools import cache
 
-from .messages import Activity, Baseline, Leg
+from .messages import OUTSIDE, Activity, Baseline, Leg
+
+# Tests that take less than this are simply run: no argument is as sure as that.
+_WORTH_SAVING_SECONDS = 0.03
+_GOLDEN_RATIO = 0.618034
 
 
 def reaches(activity: Activity, path: str, lines: range) -> bool:
@@ -22,6 +26,11 @@ class Planner:
     def __init__(self, baseline: Baseline) -> None:
         self._tests, self._stretches = baseline.tests, baseline.stretches
         self._stateful = [stretch for stretch in baseline.stretches if stretch.changed_names]
+        self._looking_outside = {
+            index
+            for index, stretch in enumerate(baseline.stretches)
+            if any(OUTSIDE in baseline.tests[test].names for test in stretch.tests)
+        }
         self.positions = {test.test: index for index, test in enumerate(baseline.tests)}
         self.reaching = cache(self._reaching)
         self.with_prerequisites = cache(self._with_prerequisites)
@@ -31,6 +40,14 @@ class Planner:
 
     def _reaching(self, path: str, lines: range) -> list[int]:
         return [index for index, test in enumerate(self._tests) if reaches(test, path, lines)]
+
+    def naming(self, names: set[str]) -> list[int]:
+        return [index for index, test in enumerate(self._tests) if not names.isdisjoint(test.names)]
+
+    def scouts(self, tests: Iterable[int]) -> list[int]:
+        """Those that start no process, in an order that spreads them over the suite."""
+        in_process = (test for test in tests if not self._tests[test].is_opaque)
+        return sorted(in_process, key=lambda test: test * _GOLDEN_RATIO % 1)
 
     def _with_prerequisites(self, test: int) -> frozenset[int]:
         """`test`, and the earlier tests that may have changed state that it or they can read."""
@@ -56,23 +73,37 @@ class Planner:
         """The whole suite in order, as legs, of which those that cannot differ may be left out.
 
         Tests that do not run the mutant, and start from the baseline's state, do what they did in
-        the baseline. They can go if they change no state, or if no later test runs the mutant.
+        the baseline. They can go if they change no state, or if no later test can differ.
         """
-        reached = set(reaching)
+        exposed = self._exposed(reaching)
         legs: list[Leg] = []
-        state = None
-        for stretch in self._stretches:
-            tests = stretch.tests
-            is_idle = not stretch.changed_names or tests.start > reaching[-1]
-            if not is_idle or not reached.isdisjoint(tests):
-                legs.append(Leg(tests))
+        state, ignores_outside = None, False
+        for index, stretch in enumerate(self._stretches):
+            if index in exposed or stretch.changed_names and index < max(exposed):
+                legs.append(Leg(stretch.tests))
+                ignores_outside |= OUTSIDE in stretch.changed_names
             elif legs and legs[-1].unless_state is not None:
-                legs[-1].tests = range(legs[-1].tests[0], tests.stop)
+                legs[-1].tests = range(legs[-1].tests[0], stretch.tests.stop)
             elif legs:
-                legs.append(Leg(tests, state))
-            if stretch.state_after is None and not reached.isdisjoint(tests):
-                # The mutant may have changed what cannot be compared, so nothing more is left out.
-                rest = range(tests.stop, len(self._tests))
-                return [*legs, Leg(rest)] if rest else legs
+                legs.append(Leg(stretch.tests, state, ignores_outside))
             state = stretch.state_after
-        return legs
+        everything = range(len(self._tests))
+        saved = self.seconds(everything) - self.sure_seconds(legs)
+        return legs if saved > _WORTH_SAVING_SECONDS else [Leg(everything)]
+
+    def sure_seconds(self, legs: list[Leg]) -> float:
+        return sum(self.seconds(leg.tests) for leg in legs if leg.unless_state is None)
+
+    def _exposed(self, reaching: list[int]) -> set[int]:
+        """The stretches that run the mutant, or may see an effect of it that cannot be compared."""
+        reached, exposed = set(reaching), set[int]()
+        is_blind = has_changed_outside = False
+        for index, stretch in enumerate(self._stretches):
+            looks_outside = bool(exposed) and index in self._looking_outside
+            is_reached = not reached.isdisjoint(stretch.tests)
+            if is_reached or is_blind or has_changed_outside and looks_outside:
+                exposed.add(index)
+                is_blind |= stretch.state_after is None
+            if index in exposed or stretch.tests.start < reaching[-1]:
+                has_changed_outside |= OUTSIDE in stretch.changed_names
+        return exposed

@@ -43,6 +43,8 @@ def run_pytest(setup: Setup, mirror: Mirror, channels: Channels) -> NoReturn:
         # What the interpreter does on its way out can still hang, or run mutated code.
         threading._shutdown()  # type: ignore[attr-defined]
         atexit._run_exitfuncs()
+    except SystemExit as request:
+        code = int(request.code not in (None, 0))
     finally:
         plugin.end(passed=code == 0)
 
@@ -69,7 +71,8 @@ class _Plugin:
                     self._outcome.baseline.has_coverage_floor = self._has_coverage_floor
                 self._channel.send(self._outcome)
         finally:
-            _exit(0)
+            # Zero is left for the project's own code to exit with.
+            _exit(int(getpid() == self._process))
 
     def _give_up(self, obstacle: str) -> NoReturn:
         self._outcome.obstacle = obstacle
@@ -105,10 +108,11 @@ class _Plugin:
             if child == 0:
                 os.setsid()
                 self._channel.send(getpid())
-                self._effects.touched_files = self._effects.changed_outside = False
+                effects = self._effects
+                effects.touched_files = effects.changed_outside = effects.raised_unraisable = False
+                processes.cap_processor_time(trial.cpu_seconds)
                 return trial
-            os.waitpid(child, 0)
-            self._channel.send(None)
+            self._channel.send(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
 
     def _pause_early(self) -> None:
         if any(map(self._effects.is_project_code, module_files().values())):
@@ -126,6 +130,7 @@ class _Plugin:
     ) -> Generator[None, None, None]:
         self._has_coverage_floor = options.stop_coverage(early_config)
         options.stay_in_one_process(early_config, args)
+        options.hurry_benchmarks(early_config, args)
         warming.import_doctest(early_config)
         if options.has_conftest(self._setup.copy):
             self._pause_early()
@@ -150,7 +155,7 @@ class _Plugin:
             trial = self._start_baseline(self._recorder, session.config)
         if trial.scouts and len(sys._current_frames()) == 1:
             self._scout(trial.scouts)
-        self._run_legs(trial.legs or [Leg(range(len(session.items)))])
+        self._run_legs(trial.legs or [Leg(range(len(session.items)))], trial.last_state)
         if not trial.finishes:
             self._outcome.touched_files = self._effects.touched_files
             self.end(passed=True)
@@ -221,17 +226,20 @@ class _Plugin:
             self._effects.touched_files |= outcome.touched_files
             self.end(passed=outcome.passed)
 
-    def _run_legs(self, legs: list[Leg]) -> None:
+    def _run_legs(self, legs: list[Leg], last_state: int | None) -> None:
         may_skip = True
         for leg, following in zip(legs, [*(leg.tests[0] for leg in legs[1:]), None]):
             if leg.unless_state is not None and may_skip:
-                is_known = not self._effects.changed_outside
+                is_known = leg.ignores_outside or not self._effects.changed_outside
                 may_skip = is_known and digest(self._state.snapshot()) == leg.unless_state
                 if may_skip:
                     self._outcome.skipped_tests = True
                     self._runner.tear_down(following)
                     continue
             self._run_tests(leg.tests, following)
+        if last_state is not None and may_skip and not self._effects.changed_outside:
+            is_checked = legs[-1].unless_state is not None
+            self._outcome.left_no_trace = is_checked or digest(self._state.snapshot()) == last_state
 
     def _run_tests(self, tests: Sequence[int], following: int | None) -> None:
         failed = self._runner.run(tests, following)

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Collection
 from time import perf_counter
 
+from .. import processes
 from . import warming
 from .effects import Effects
 from .messages import OUTSIDE, Activity, Baseline, Stretch
@@ -14,6 +15,11 @@ from .tracing import best_tracer, real_path
 
 # A stretch's tests take at least this many times as long as the snapshot that ends it.
 _STRETCH_TO_SNAPSHOT = 6
+# Ways to look at a file that raise no audit event.
+_QUIET_LOOKS = {
+    *("stat", "lstat", "access", "exists", "lexists", "isfile", "isdir", "islink", "is_file"),
+    *("is_dir", "is_symlink", "getsize", "getmtime", "samefile", "readlink", "which"),
+}
 
 
 class Recorder:
@@ -38,7 +44,7 @@ class Recorder:
             activity.names.update(code.co_names)
         activity.files_read, effects.files_read = effects.files_read, set()
         activity.is_opaque |= effects.spawned or not saw_all
-        if effects.changed_outside or activity.files_read:
+        if effects.changed_outside or activity.files_read or activity.names & _QUIET_LOOKS:
             activity.names.add(OUTSIDE)
         self._changed_outside |= effects.changed_outside
         effects.spawned = effects.changed_outside = False
@@ -54,6 +60,7 @@ class Recorder:
 
     def start_tests(self, state: State) -> None:
         self._state, self._changed_outside = state, False
+        self._effects.is_testing = True
         self._take_snapshot()
         self._resume()
 
@@ -73,6 +80,7 @@ class Recorder:
         if is_last or self._changed_outside or perf_counter() > self._due:
             self._tracer.rest()
             self._end_stretch()
+            self._effects.is_testing = not is_last
             self._resume()
 
     def _end_stretch(self) -> None:
@@ -82,9 +90,11 @@ class Recorder:
         after = self._snapshot
         named = set().union(*(tests[test].names for test in stretch))
         hidden = {key[1] for key, value in (*before.items(), *after.items()) if value is None}
-        unknown = hidden & named | ({OUTSIDE} if self._changed_outside else set())
-        changed = {key[1] for key, _ in before.items() ^ after.items()}
-        stretches.append(Stretch(stretch, changed | unknown, None if unknown else digest(after)))
+        changed = {key[1] for key, _ in before.items() ^ after.items()} | hidden & named
+        changed |= {OUTSIDE} if self._changed_outside else set()
+        # A child that lives on can answer a later test through a pipe, with no event.
+        is_unknown = hidden & named or self._changed_outside and processes.has_children()
+        stretches.append(Stretch(stretch, changed, None if is_unknown else digest(after)))
         self._changed_outside = False
 
     def finish(self) -> Baseline:

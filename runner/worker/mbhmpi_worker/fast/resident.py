@@ -7,10 +7,12 @@ passes here with the original code.
 
 from __future__ import annotations
 
+import gc
 import sys
 from collections.abc import Sequence
 from typing import Any
 
+from .. import processes
 from .effects import Effects
 from .messages import Outcome, Trial
 from .running import Runner
@@ -25,27 +27,36 @@ class Resident:
         self._runner, self._functions = runner, functions
         self._state, self._effects = state, effects
         self._pristine = state.snapshot()
+        self._module_count = state.module_count()
         self._is_used = False
 
     def scout(self, trial: Trial) -> Outcome:
         assert trial.legs and trial.swap
         outcome = Outcome(is_doubtful=self._is_used)
         self._is_used = True
+        processes.cap_processor_time(trial.cpu_seconds)
         with self._functions.swapped(*trial.swap):
             failed, kept_arguments = self._run(trial.legs[0].tests)
         outcome.passed = failed is None
         outcome.failed_test = None if failed is None else self._runner.items[failed].nodeid
         is_pristine = self._state.snapshot(trial.names).items() <= self._pristine.items()
         if kept_arguments and is_pristine and self._is_contained():
-            if failed is None or self._run([failed]) == (None, True):
-                outcome.stays = self._is_contained()
+            outcome.stays = failed is None or (
+                self._run([failed]) == (None, True) and self._is_contained()
+            )
         outcome.touched_files = self._effects.touched_files
         return outcome
 
     def _is_contained(self) -> bool:
         effects = self._effects
-        is_alone = len(sys._current_frames()) == 1
-        return is_alone and not (effects.touched_files or effects.changed_outside)
+        # Or what this mutant left open would raise a warning in the tests of another.
+        gc.collect()
+        return (
+            len(sys._current_frames()) == 1
+            and not (effects.touched_files or effects.changed_outside or effects.raised_unraisable)
+            # A module that is imported now has the mutant in it for good.
+            and self._state.module_count() == self._module_count
+        )
 
     def _run(self, tests: Sequence[int]) -> tuple[int | None, bool]:
         """The test that failed, and whether all of them left their parameters as they were."""

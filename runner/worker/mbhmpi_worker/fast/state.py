@@ -34,7 +34,11 @@ _STATELESS = {
     *("Struct", "NotImplementedType", "tzinfo", "Generic"),
 }
 _FRAMEWORKS = ("_pytest", "pytest", "pluggy", "typing", "__future__")
-_BOOKKEEPING = {"__builtins__", "__loader__", "__spec__", "__warningregistry__", "__slotnames__"}
+_BOOKKEEPING = {
+    *("__builtins__", "__loader__", "__spec__", "__warningregistry__", "__slotnames__"),
+    # unittest's on a class of tests, and the tracer's in `threading`.
+    *("tearDown_exceptions", "_trace_hook"),
+}
 _HEAP_TYPE = 1 << 9
 
 # The hash of each named piece of state, or None where native code hides some of it.
@@ -66,6 +70,11 @@ class State:
         snapshot = {(owner, name): self._try(value) for owner, name, value in self._roots(names)}
         self._seen.clear()
         return snapshot
+
+    def module_count(self) -> int:
+        """How many of the project's modules are imported."""
+        self._find_modules()
+        return len(self._modules)
 
     def hash_of(self, value: object) -> int | None:
         found = self._try(value)
@@ -100,8 +109,8 @@ class State:
                     if not is_note and type(value) is not ModuleType:
                         yield module.__name__, name, value
         for index, fixture in enumerate(self._fixtures):
-            if fixture.cached_result is not None:
-                value = fixture.cached_result[0]
+            value = fixture.cached_result and fixture.cached_result[0]
+            if value is not None and (fixture.argname != "doctest_namespace" or value):
                 # What a shared path leads to is out of sight.
                 is_path = isinstance(value, os.PathLike)
                 yield f"fixture {index}", fixture.argname, iter(()) if is_path else value
@@ -204,6 +213,7 @@ def _process_settings() -> Iterator[tuple[str, str, object]]:
         "locale": lambda locale: locale.setlocale(locale.LC_ALL),
         "decimal": lambda decimal: (decimal.getcontext().prec, decimal.getcontext().rounding),
         "logging": lambda logging: (logging.root.level, logging.root.manager.disable),
+        "socket": lambda socket: socket.getdefaulttimeout(),
     }
     for name, probe in probes.items():
         if name in sys.modules:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import signal
 import time
 
 from .. import processes
@@ -57,9 +58,9 @@ class Stations:
     def run(self, station: Channel, trial: Trial, seconds: float | None) -> Outcome:
         """Runs a trial, ends all that it started, and undoes what it did to the files."""
         station.send(trial)
-        fork: int = self._staying.pop(station, None) or station.receive()
+        fork: int = self._staying.pop(station, 0) or station.receive()
         try:
-            outcome = self._outcome(station, fork, seconds)
+            outcome = self._outcome(station, fork, trial, seconds)
         except BaseException:
             processes.end_group(fork)
             raise
@@ -75,21 +76,25 @@ class Stations:
             self._mirror.tidy()
         return outcome
 
-    def _outcome(self, station: Channel, fork: int, seconds: float | None) -> Outcome:
-        """Reads up to the None with which the station says that the fork has gone, if it goes."""
-        outcome = Outcome()
-        deadline = None if seconds is None else time.monotonic() + seconds
+    def _outcome(self, station: Channel, fork: int, trial: Trial, seconds: float | None) -> Outcome:
+        """Reads up to the fork's exit code, which the station sends, unless the fork stays."""
+        outcome, started = None, time.monotonic()
         while True:
-            left = None if deadline is None else max(0, deadline - time.monotonic())
+            left = None if seconds is None else max(0, started + seconds - time.monotonic())
             if not processes.wait_for(station.incoming, self._lifeline, left):
                 processes.end_group(fork)
-                outcome.timed_out, deadline = True, None
-            message: Outcome | None = station.receive()
-            if message is None:
-                return outcome
-            if message.stays and not outcome.timed_out:
+                while not isinstance(station.receive(), int):
+                    pass
+                return Outcome(timed_out=True)
+            message: Outcome | int = station.receive()
+            if isinstance(message, int):
+                # Many threads use up the processor time sooner than the clock does.
+                is_spent = time.monotonic() - started >= trial.cpu_seconds > 0
+                passed = message == 0 and not trial.records
+                return outcome or Outcome(passed, is_spent and message == -signal.SIGPROF)
+            if message.stays:
                 return message
-            outcome = outcome if message.stays else message
+            outcome = message
 
     def close(self) -> None:
         for channel in self._channels:

@@ -1,0 +1,156 @@
+"""Times `mbhmpi run` beside mutmut 3, with the same workers, on copies of the same projects.
+
+    python benchmarks/mutation_testing.py target/release/mbhmpi MUTMUT PROJECT...
+
+Run it with the Python that has pytest and the projects' needs. MUTMUT is the `mutmut` script of
+that same environment. Exits 1 if a target is missed.
+"""
+
+from __future__ import annotations
+
+import argparse
+import ast
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+MIN_RATIO_ON_SAME_FUNCTIONS = 6
+MIN_RATIO_ON_WHOLE_RUN = 1
+MIN_RATIO_ON_RERUN = 10
+
+# mutmut's exit codes for a mutant that it ran no test on.
+NOT_JUDGED = {None, 5, 33, 34}
+
+# A file, and the dotted name of a function or method in it.
+Function = tuple[str, str]
+
+
+@dataclass(frozen=True, order=True)
+class Pace:
+    seconds: float
+    judged: int
+
+    @property
+    def rate(self) -> float:
+        return self.judged / self.seconds
+
+    def __str__(self) -> str:
+        return f"{self.judged} mutants in {self.seconds:.2f} s, {self.rate:.1f} a second"
+
+
+def timed(command: Sequence[str], project: Path) -> float:
+    started = time.perf_counter()
+    done = subprocess.run(command, cwd=project, capture_output=True, text=True, check=False)
+    if done.returncode:
+        sys.exit(f"{command[0]} exited with {done.returncode}\n{done.stdout[-2000:]}{done.stderr}")
+    return time.perf_counter() - started
+
+
+def judged_by_mutmut(project: Path) -> Iterator[Function]:
+    """The function of each mutant that mutmut ran tests on."""
+    for meta in (project / "mutants").rglob("*.py.meta"):
+        file = meta.relative_to(project / "mutants").with_suffix("").as_posix()
+        for key, code in json.loads(meta.read_bytes())["exit_code_by_key"].items():
+            if code not in NOT_JUDGED:
+                # `module.x_name__mutmut_1`, or `module.xǁClassǁname__mutmut_1`.
+                name = key.rpartition(".")[2].rpartition("__mutmut_")[0][2:]
+                yield file, name.replace("ǁ", ".")
+
+
+def bodies(scope: ast.Module | ast.ClassDef, prefix: str = "") -> Iterator[tuple[str, range]]:
+    """The lines of each function's body."""
+    for node in scope.body:
+        if isinstance(node, ast.ClassDef):
+            yield from bodies(node, f"{prefix}{node.name}.")
+        elif isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)):
+            yield prefix + node.name, range(node.body[0].lineno, (node.end_lineno or 0) + 1)
+
+
+def ids_within(functions: set[Function], mutants: list[Any], project: Path) -> list[str]:
+    lines = {
+        (file, line)
+        for file in {file for file, _ in functions}
+        for name, body in bodies(ast.parse((project / file).read_bytes()))
+        if (file, name) in functions
+        for line in body
+    }
+    return [mutant["id"] for mutant in mutants if (mutant["file"], mutant["line"]) in lines]
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    mbhmpi: str
+    mutmut: str
+    jobs: str
+    repeats: int
+    scratch: Path
+
+    def fresh_copy(self, project: Path) -> Path:
+        """Under the project's own name, by which mutmut finds its code."""
+        folder = Path(tempfile.mkdtemp(dir=self.scratch))
+        leavings = shutil.ignore_patterns("__pycache__", ".mbhmpi", "mutants")
+        return Path(shutil.copytree(project, folder / project.name, ignore=leavings))
+
+    def run_mutmut(self, copy: Path) -> float:
+        return timed([self.mutmut, "run", "--max-children", self.jobs], copy)
+
+    def run(self, copy: Path, ids: Sequence[str] = ()) -> Pace:
+        command = [self.mbhmpi, "run", "--jobs", self.jobs, "--python", sys.executable, *ids]
+        seconds = timed(command, copy)
+        statuses = [mutant["status"] for mutant in self.results(copy)]
+        return Pace(seconds, sum(status not in ("no_coverage", "skipped") for status in statuses))
+
+    def results(self, copy: Path) -> list[Any]:
+        listing = subprocess.check_output([self.mbhmpi, "results", "--json"], cwd=copy)
+        return [json.loads(line) for line in listing.splitlines()]
+
+    def compare(self, project: Path) -> bool:
+        theirs, ours, repeats = (
+            self.fresh_copy(project),
+            self.fresh_copy(project),
+            range(self.repeats),
+        )
+        seconds = self.run_mutmut(theirs)
+        functions = list(judged_by_mutmut(theirs))
+        peer, whole = Pace(seconds, len(functions)), self.run(ours)
+        ids = ids_within(set(functions), self.results(ours), project)
+        same = sorted(self.run(self.fresh_copy(project), ids) for _ in repeats)[self.repeats // 2]
+        peer_again = min(self.run_mutmut(theirs) for _ in repeats)
+        again = min(self.run(ours).seconds for _ in repeats)
+        rows = [
+            ("the same functions", same, same.rate / peer.rate, MIN_RATIO_ON_SAME_FUNCTIONS),
+            ("the whole run", whole, whole.rate / peer.rate, MIN_RATIO_ON_WHOLE_RUN),
+            ("an unchanged rerun", f"{again:.3f} s", peer_again / again, MIN_RATIO_ON_RERUN),
+        ]
+        print(f"{project.name}\n  mutmut: {peer}; an unchanged rerun {peer_again:.2f} s")
+        for name, figure, ratio, target in rows:
+            print(f"  {name}: {figure}; {ratio:.1f} times as fast (target {target})")
+        return all(ratio >= target for _, _, ratio, target in rows)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=(__doc__ or "").splitlines()[0])
+    parser.add_argument("mbhmpi", type=os.path.abspath, help="a release build")
+    parser.add_argument("mutmut", type=os.path.abspath)
+    parser.add_argument("projects", nargs="+", type=Path, metavar="PROJECT")
+    parser.add_argument("--jobs", default="2", help="workers for each tool")
+    parser.add_argument("--repeats", type=int, default=3, help="of the runs that are short")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        benchmark = Benchmark(
+            options.mbhmpi, options.mutmut, options.jobs, options.repeats, Path(scratch)
+        )
+        reached = [benchmark.compare(project.resolve()) for project in options.projects]
+    return 0 if all(reached) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
