@@ -208,28 +208,34 @@ pub enum Kind {
 }
 
 impl Kind {
+    #[inline]
     fn within(self, first: Self, last: Self) -> bool {
         (first..=last).contains(&self)
     }
 
     /// Whether a node of this kind is told from its like by a label, and has no children.
+    #[inline]
     pub fn is_leaf(self) -> bool {
         self <= Self::Text
     }
 
+    #[inline]
     pub fn is_expression(self) -> bool {
         self.within(Self::Name, Self::Ellipsis) || self.within(Self::BoolOp, Self::TString)
     }
 
+    #[inline]
     pub fn is_statement(self) -> bool {
         self.within(Self::Expression, Self::Class)
     }
 
     /// A statement that holds other statements.
+    #[inline]
     pub fn is_compound(self) -> bool {
         self.within(Self::If, Self::Class)
     }
 
+    #[inline]
     pub fn is_clause(self) -> bool {
         self.within(Self::IfClause, Self::Case)
     }
@@ -240,6 +246,7 @@ impl Kind {
     }
 
     /// A block or a module.
+    #[inline]
     pub fn holds_statements(self) -> bool {
         matches!(self, Self::Module | Self::Block)
     }
@@ -253,6 +260,7 @@ impl Kind {
     }
 
     /// Whether each child starts a line of its own: statements, clauses or cases.
+    #[inline]
     pub fn holds_lines(self) -> bool {
         self.holds_statements() || self == Self::Cases || self.within(Self::If, Self::Try)
     }
@@ -271,6 +279,7 @@ impl Kind {
     }
 
     /// Whether a `$x` hole may stand for a node of this kind.
+    #[inline]
     pub fn fills_hole(self) -> bool {
         !self.is_clause()
             && !matches!(

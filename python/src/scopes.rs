@@ -94,7 +94,14 @@ pub fn locals(function: Node<'_>) -> Vec<Node<'_>> {
 impl<'t> Node<'t> {
     /// The innermost `def` whose body holds this node.
     pub fn function(self) -> Option<Node<'t>> {
-        scopes(holders(self)).find(|scope| scope.kind() == Kind::Def)
+        // A body's line is its own `def`; all else there is the header, which runs outside.
+        let start = if self.kind() == Kind::Block { self } else { self.line() };
+        scopes(holders(start)).find(|scope| scope.kind() == Kind::Def)
+    }
+
+    /// The outermost `def` that is or holds this node.
+    pub fn outermost_function(self) -> Option<Node<'t>> {
+        self.line().ancestors().filter(|node| node.kind() == Kind::Def).last()
     }
 
     /// The name that a `def` or a `class` binds.

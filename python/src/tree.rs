@@ -12,6 +12,7 @@ use crate::digest::Digest;
 pub struct NodeId(pub(crate) u32);
 
 impl NodeId {
+    #[inline]
     pub fn index(self) -> usize {
         self.0 as usize
     }
@@ -33,6 +34,8 @@ pub(crate) struct Record {
     pub(crate) end: u32,
     pub(crate) parent: u32,
     pub(crate) slot: u32,
+    /// See [`Node::line`]. It is kept, as an expression may be thousands of levels deep.
+    pub(crate) line: u32,
     pub(crate) size: u32,
     /// A range of `Tree::labels` for a leaf, and of `Tree::edges` for any other node.
     pub(crate) content: Range<u32>,
@@ -212,9 +215,15 @@ impl<'t> Node<'t> {
             && other.id.0.wrapping_sub(self.id.0) < self.record().size
     }
 
+    /// The nearest statement or clause that is or holds this node, or else the module.
+    #[inline]
+    pub fn line(self) -> Node<'t> {
+        self.tree.node(NodeId(self.record().line))
+    }
+
     /// The nearest statement that is or holds this node.
     pub fn statement(self) -> Option<Node<'t>> {
-        self.ancestors().find(|node| node.kind().is_statement())
+        self.line().ancestors().find(|node| node.kind().is_statement())
     }
 
     pub fn is_absent(self) -> bool {

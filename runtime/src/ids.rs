@@ -34,7 +34,7 @@ impl Ids {
         let node = site.first();
         let start =
             if node.kind().holds_lines() { node.try_child(0).unwrap_or(node) } else { node };
-        let line = start.ancestors().find(|&node| is_line(node)).unwrap_or(start);
+        let line = start.line().ancestors().find(|&node| is_line(node)).unwrap_or(start);
         if self.lines.is_empty() {
             self.name_lines(node.tree().root(), self.file, &mut FxHashMap::default());
         }

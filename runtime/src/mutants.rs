@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use mbhmpi_bytecode::Operator;
-use mbhmpi_python::{Change, Edit, Keyword, Kind, Node, NodeId, Position, Rewriter, Source};
+use mbhmpi_python::{Change, Edit, Keyword, Node, NodeId, Position, Rewriter, Source};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
@@ -93,7 +93,9 @@ impl Matcher {
             .iter()
             .filter_map(|found| {
                 let count = counts
-                    .entry(limit.and_then(|_| outermost_function(found.site.first())))
+                    .entry(
+                        limit.and_then(|_| found.site.first().outermost_function()).map(Node::id),
+                    )
                     .or_default();
                 limit.is_none_or(|limit| *count < limit).then_some(())?;
                 let change = found.change().filter(|change| !results.contains(&change.result()))?;
@@ -148,8 +150,4 @@ impl Matcher {
             origin: found.origin,
         }
     }
-}
-
-fn outermost_function(node: Node<'_>) -> Option<NodeId> {
-    node.ancestors().filter(|node| node.kind() == Kind::Def).last().map(Node::id)
 }

@@ -11,10 +11,7 @@ pub(crate) fn nests_with(
     place: Option<Place>,
     is_header: bool,
 ) -> impl Iterator<Item = usize> {
-    let owner = node
-        .ancestors()
-        .find(|node| node.kind().is_statement() || node.kind().is_clause())
-        .unwrap_or(node);
+    let owner = node.line();
     let (kind, is_whole) = (owner.kind(), owner == node);
     let is_simple = kind.is_statement() && !kind.is_compound();
     let in_body = is_simple && Keyword::of(kind).is_none();

@@ -62,6 +62,11 @@ impl Builder<'_> {
     #[inline]
     fn push_record(&mut self, kind: Kind, start: usize, flags: u8) -> u32 {
         let (parent, first_child) = self.open.last().copied().unwrap_or_default();
+        let id = self.tree.records.len() as u32;
+        let line = match self.tree.records.get(parent as usize) {
+            Some(parent) if !kind.is_statement() && !kind.is_clause() => parent.line,
+            _ => id,
+        };
         self.tree.records.push(Record {
             kind,
             flags: flags | self.inherited,
@@ -69,12 +74,13 @@ impl Builder<'_> {
             end: start as u32,
             parent,
             slot: (self.finished.len() - first_child) as u32,
+            line,
             size: 1,
             content: 0..0,
             hash: 0,
             before: self.digest,
         });
-        self.tree.records.len() as u32 - 1
+        id
     }
 
     #[inline]

@@ -7,7 +7,7 @@ use super::draft::Draft;
 use super::print::Patch;
 use super::{Rewriter, Site};
 use crate::digest::Digest;
-use crate::layout::{line_start, tail_end};
+use crate::layout::{has_line_break, line_start, marks, tail_end};
 use crate::parse::parse_counting_new_syntax;
 use crate::validity::Excerpt;
 use crate::{Form, Kind, Node};
@@ -28,7 +28,9 @@ impl Rewriter<'_> {
         focus: &Focus<'_, '_>,
         patch: &Patch,
     ) -> Option<u64> {
-        if swaps_only_an_operator(focus) {
+        if swaps_only_an_operator(focus)
+            || drops_inner_members(focus, patch) && !self.touches_declaration(&focus.site, patch)
+        {
             return Some(change.result());
         }
         let source = self.tree.text();
@@ -41,8 +43,7 @@ impl Rewriter<'_> {
         });
         let mut new = patch.applied_to(source, unit.range.clone());
         if self.reaches_further(&unit, &new, patch) {
-            let function =
-                unit.site.first().ancestors().filter(|node| node.kind() == Kind::Def).last();
+            let function = unit.site.first().outermost_function();
             let is_inside =
                 |function: &Node<'_>| unit.site.nodes().all(|node| function.contains(node));
             unit = statement_unit(
@@ -84,16 +85,18 @@ impl Rewriter<'_> {
 
     /// Whether the edit's validity hangs on code outside the unit.
     fn reaches_further(&self, unit: &Unit<'_>, new: &str, patch: &Patch) -> bool {
-        let old = &self.tree.text()[patch.range.clone()];
         let has = |word: &str| new.contains(word);
         let is_in_coroutine =
             || unit.site.first().function().is_some_and(|function| !function.child(1).is_absent());
         let is_statement = unit.site.parent.kind().holds_statements();
-        if is_statement && (has("global") || has("nonlocal") || has("__future__"))
+        is_statement && (has("global") || has("nonlocal") || has("__future__"))
             || (has("yield") || has("return")) && is_in_coroutine()
-        {
-            return true;
-        }
+            || self.touches_declaration(&unit.site, patch)
+    }
+
+    /// Whether the edit may add or drop a name that its function declares `global` or `nonlocal`.
+    fn touches_declaration(&self, site: &Site<'_>, patch: &Patch) -> bool {
+        let old = &self.tree.text()[patch.range.clone()];
         let declarations = self.declarations.get_or_init(|| {
             self.tree
                 .root()
@@ -101,19 +104,48 @@ impl Rewriter<'_> {
                 .filter(|node| matches!(node.kind(), Kind::Global | Kind::Nonlocal))
                 .collect()
         });
-        let outermost = |node: Node<'_>| {
-            node.ancestors().filter(|node| node.kind() == Kind::Def).last().map(Node::id)
-        };
-        let is_touched = |declaration: &&Node<'_>| {
-            declaration
-                .children()
-                .any(|name| old.contains(name.label()) || patch.text.contains(name.label()))
-        };
-        declarations
-            .iter()
-            .filter(is_touched)
-            .any(|&declaration| outermost(declaration) == outermost(unit.site.parent))
+        // They are in source order, so those of one function are neighbours.
+        let function = site.parent.outermost_function();
+        let scope = function.unwrap_or(self.tree.root());
+        let first = declarations.partition_point(|declaration| declaration.id() < scope.id());
+        let within = declarations[first..].iter().take_while(|&&node| scope.contains(node));
+        within
+            .filter(|declaration| declaration.outermost_function() == function)
+            .flat_map(|declaration| declaration.children())
+            .any(|name| old.contains(name.label()) || patch.text.contains(name.label()))
     }
+}
+
+/// Whether the patch takes members out of the middle of a list, and leaves its neighbours properly
+/// apart. That is sound as it stands, and a long list is not parsed once for each of its members.
+fn drops_inner_members(focus: &Focus<'_, '_>, patch: &Patch) -> bool {
+    let (site, tree) = (&focus.site, focus.site.parent.tree());
+    if !focus.drafts.is_empty() || site.slots.is_empty() {
+        return false;
+    }
+    let (Some(previous), Some(next)) =
+        (site.first().previous_sibling(), site.last().next_sibling())
+    else {
+        return false;
+    };
+    let gap = previous.extent().end..next.extent().start;
+    if covering(gap.clone(), patch) != gap {
+        return false;
+    }
+    let left = patch.applied_to(tree.text(), gap.clone());
+    let last_line = &left[line_start(&left, left.len())..];
+    let mut marks = marks(&left, 0..left.len()).map(|(_, mark)| mark);
+    let are_apart = match site.parent.kind() {
+        Kind::List | Kind::Tuple | Kind::Set | Kind::Dict | Kind::Arguments => {
+            site.parent.is_bracketed() && marks.eq([b','])
+        }
+        Kind::If | Kind::Cases => {
+            let starts_line = has_line_break(&left) && last_line == tree.indentation_at(gap.end);
+            starts_line && marks.next().is_none()
+        }
+        _ => false,
+    };
+    are_apart && !last_line.contains('#') && !left.contains('\\')
 }
 
 /// No operator makes code invalid, and the printer has seen to the parentheses.

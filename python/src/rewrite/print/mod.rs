@@ -31,7 +31,7 @@ struct Hunk<'c, 'a> {
 
 /// The statement or clause whose indentation the lines of `node` are relative to.
 fn line_owner(node: Node<'_>) -> Option<Node<'_>> {
-    node.ancestors().find(|node| node.kind().is_statement() || node.kind().is_clause())
+    Some(node.line()).filter(|line| line.kind() != Kind::Module)
 }
 
 fn indentation_of(node: Node<'_>) -> &str {
