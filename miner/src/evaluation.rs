@@ -9,10 +9,11 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
+use crate::corpus::Origin;
 use crate::diff;
-use crate::library::Evidence;
-use crate::publish::around_change;
-use crate::revision::{Revision, Tally, fingerprint, statements_changed};
+use crate::evidence::Evidence;
+use crate::revision::{Revision, fingerprint, statements_changed};
+use crate::tally::Tally;
 
 /// The numbers of mutants a function at which recall is reported.
 const LIMITS: [usize; 4] = [1, 5, 10, 30];
@@ -175,13 +176,12 @@ fn trial(fix: &Fix, matcher: &Matcher, tally: &mut Tally) -> Option<Trial> {
         mutant.result == revision.buggy.tree().root().hash()
             || is_near(mutant) && is_bug(mutant, source, &revision.buggy)
     });
-    let [buggy, fixed] = around_change(edit.unit.buggy.text(), edit.unit.fixed.text());
-    let (citation, title, link) = (fix.citation(), fix.title.clone(), fix.link.clone());
+    let (buggy, fixed) = (edit.unit.buggy.text(), edit.unit.fixed.text());
     Some(Trial {
         fingerprint: fingerprint(edit),
         operators: mutants.into_iter().map(|mutant| mutant.operator).collect(),
         rank,
-        evidence: Evidence { citation, title, link, path: revision.path.into(), buggy, fixed },
+        evidence: Evidence::new(&Origin::of(fix), revision.path, buggy, fixed),
     })
 }
 

@@ -14,7 +14,7 @@ const KNOWN_SHARE: f32 = 0.8;
 
 /// `bugs` has the hash of each edit's mutant. Gives the number of operators that were left out.
 pub(crate) fn drop_known(
-    families: &mut [Vec<Chosen<'_>>],
+    operators: &mut Vec<Chosen<'_>>,
     bugs: &FxHashMap<u64, u64>,
     library: &Matcher,
 ) -> usize {
@@ -33,8 +33,6 @@ pub(crate) fn drop_known(
         let recreated = verdicts.iter().filter(|&&verdict| verdict).count();
         recreated > 0 && recreated as f32 >= KNOWN_SHARE * verdicts.len() as f32
     };
-    families
-        .par_iter_mut()
-        .map(|family| family.extract_if(.., |operator| is_known(operator)).count())
-        .sum()
+    let mut verdicts = operators.par_iter().map(is_known).collect::<Vec<_>>().into_iter();
+    operators.extract_if(.., |_| verdicts.next() == Some(true)).count()
 }

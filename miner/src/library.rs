@@ -5,11 +5,13 @@ use std::fmt::Write;
 use mbhmpi_grammar::quote;
 use serde::Serialize;
 
+use crate::evidence::Evidence;
+
 /// Operators, the rules that apply them, and the fixes behind them.
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Library {
-    /// By keyword, and each family's specific operators after its general one.
+    /// The best attested mistakes first, each general operator followed by its specific ones.
     pub operators: Vec<MinedOperator>,
     pub rules: Vec<MinedRule>,
     /// How many operators were left out because another library makes their mutants.
@@ -40,18 +42,6 @@ pub struct MinedOperator {
     /// Mined code, which is for review and never goes into a rule file.
     #[serde(skip)]
     pub evidence: Vec<Evidence>,
-}
-
-/// The lines that one fix changed.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Evidence {
-    pub citation: String,
-    pub title: String,
-    pub link: Option<String>,
-    pub path: String,
-    pub buggy: String,
-    pub fixed: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]

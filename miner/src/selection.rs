@@ -3,22 +3,26 @@
 use mbhmpi_bytecode::{Place, Scale};
 use mbhmpi_python::Kind;
 
+use crate::cluster::Location;
 use crate::cluster::{self, Cluster, Family, Member};
-use crate::context::Context;
-use crate::draft::Draft;
-use crate::example::made_up;
-use crate::location::Location;
+use crate::ranking::Context;
 use crate::ranking::Scored;
+use crate::shape::Shape;
 use crate::term;
-use crate::wording::Wording;
+use crate::writing::Draft;
+use crate::writing::Wording;
+use crate::writing::made_up;
 
 /// A specific operator must outweigh the more general ones by this much, or it would add nothing.
 const MIN_LEAD: f32 = 1.2;
 /// What a specific operator is taken to be worth while there are too few edits to measure it.
 const ASSUMED_BOOST: f32 = 2.0;
+const MAX_GENERAL_SCALES: usize = 20;
+const MAX_SPECIFIC_SCALES: usize = 14;
 
 /// An operator before it has a name of its own.
 pub(crate) struct Chosen<'c> {
+    pub(crate) shape: &'c Shape,
     pub(crate) is_general: bool,
     pub(crate) wording: Wording,
     pub(crate) location: Location,
@@ -48,9 +52,7 @@ pub(crate) fn select<'c>(
             cluster.specialise(&family.shape.replacement),
         );
         let draft = Draft { shape: family.shape, pattern, replacement };
-        let most_scales =
-            if index == 0 { crate::knob("SCALES", 12.0) } else { crate::knob("SCALES_C", 8.0) }
-                as usize;
+        let most_scales = if index == 0 { MAX_GENERAL_SCALES } else { MAX_SPECIFIC_SCALES };
         let weighting = scored
             .weighting(index, most_scales, |context| draft.can_say(&contexts[context].condition));
         let Some(mut weighting) = weighting else { continue };
@@ -68,16 +70,13 @@ pub(crate) fn select<'c>(
         let example =
             made_up([&draft.pattern, &draft.replacement], family.shape.pool, &cluster.location);
         if let (Some(rewrite), Some(example)) = (rewrite, example)
-            && weighting.weight >= rival * MIN_LEAD * crate::knob("LEAD", 1.0)
+            && weighting.weight >= rival * MIN_LEAD
             && (index == 0 || !chosen.is_empty())
         {
             let operator = Chosen {
+                shape: family.shape,
                 is_general: index == 0,
-                wording: Wording::of(family.shape).narrowed(
-                    family.shape,
-                    &draft.pattern,
-                    &cluster.location,
-                ),
+                wording: Wording::of(family.shape, &draft.pattern, &cluster.location),
                 location: cluster.location.clone(),
                 place: draft.place(&cluster.location),
                 weight: rounded(weighting.weight),

@@ -5,16 +5,17 @@
 //! imports that come or go are no edits.
 
 mod align;
+mod moves;
 
 use std::ops::Range;
 
 use mbhmpi_python::{Kind, Node};
 
+pub(crate) use self::moves::has_first_moved_last;
+use self::moves::{hoisted_block, is_one_move, is_reordered};
+
 /// How far below a node its other version is looked for, as `x` lies below `x.strip()`.
 const WRAPPING_DEPTH: usize = 3;
-/// The most neighbours that may change places in one edit.
-const MAX_REORDERED: usize = 4;
-
 /// One step that brings a bug back: some children of a fixed node become buggy ones.
 #[derive(Clone, Debug)]
 pub(crate) struct Edit<'t> {
@@ -36,6 +37,12 @@ pub(crate) struct Unit<'t> {
 impl<'t> Edit<'t> {
     pub(crate) fn fixed(&self) -> Vec<Node<'t>> {
         self.slots.clone().map(|slot| self.parent.child(slot)).collect()
+    }
+
+    /// The statement that the buggy ones follow, where the fix only removed those.
+    pub(crate) fn statement_before_excess(&self) -> Option<Node<'t>> {
+        let is_excess = self.slots.is_empty() && self.parent.kind().holds_statements();
+        self.parent.try_child(self.slots.start.checked_sub(1)?).filter(|_| is_excess)
     }
 
     /// The first fixed node, or else the one that the edit lies in.
@@ -100,7 +107,7 @@ impl<'t> Differ<'t> {
             if fixed.iter().any(|item| item.kind() != Kind::Keyword) {
                 self.replace(fixed, buggy);
             }
-        } else if has_moved_into_block(fixed, buggy) || has_moved_into_block(buggy, fixed) {
+        } else if is_one_move(fixed, buggy) {
             self.replace(fixed, buggy);
         } else {
             self.with_hoisted_blocks(parent, next_slot, fixed, buggy);
@@ -211,49 +218,6 @@ fn is_changed_inside(fixed: Node<'_>, buggy: Node<'_>) -> bool {
 fn wraps(outer: Node<'_>, inner: u64, depth: usize) -> bool {
     depth > 0
         && outer.children().any(|child| child.hash() == inner || wraps(child, inner, depth - 1))
-}
-
-fn is_reordered(fixed: &[Node<'_>], buggy: &[Node<'_>]) -> bool {
-    let sorted = |nodes: &[Node<'_>]| {
-        let mut hashes: Vec<_> = nodes.iter().map(|node| node.hash()).collect();
-        hashes.sort_unstable();
-        hashes
-    };
-    (2..=MAX_REORDERED).contains(&fixed.len()) && sorted(fixed) == sorted(buggy)
-}
-
-/// The blocks of a compound statement that opens no scope.
-fn blocks(statement: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    let clauses = match statement.kind() {
-        Kind::If | Kind::For | Kind::While | Kind::Try => statement.children().collect(),
-        Kind::With => vec![statement],
-        _ => Vec::new(),
-    };
-    clauses.into_iter().filter_map(|clause| clause.children().next_back())
-}
-
-/// Whether a statement that follows a compound one in `outside` ends its last block in `inside`.
-fn has_moved_into_block(outside: &[Node<'_>], inside: &[Node<'_>]) -> bool {
-    let (&[shorter, moved], &[longer]) = (outside, inside) else { return false };
-    let last_block = |statement| {
-        let block = blocks(statement).last().into_iter().flat_map(Node::children);
-        block.map(Node::hash).collect::<Vec<_>>()
-    };
-    let before = last_block(shorter);
-    shorter.kind() == longer.kind()
-        && last_block(longer).split_last() == Some((&moved.hash(), &before))
-}
-
-/// Where one of the blocks of `statement` stands in `buggy`, out in the open.
-fn hoisted_block(statement: Node<'_>, buggy: &[Node<'_>]) -> Option<Range<usize>> {
-    let nearby = &buggy[..buggy.len().min(100)];
-    if nearby.iter().any(|other| other.hash() == statement.hash()) {
-        return None;
-    }
-    blocks(statement).map(items).filter(|block| !block.is_empty()).find_map(|block| {
-        let is_block = |run: &[Node<'_>]| run.iter().zip(&block).all(|(a, b)| a.hash() == b.hash());
-        nearby.windows(block.len()).position(is_block).map(|start| start..start + block.len())
-    })
 }
 
 #[cfg(test)]

@@ -16,7 +16,7 @@ const PRIMARY: Tightness = Tightness(15);
 
 /// The code for `terms`, in which `hole` spells each hole. `None` for what no pattern can hold,
 /// such as the text of an f-string.
-pub(crate) fn python(terms: &[Term], hole: &dyn Fn(&Term) -> String) -> Option<String> {
+pub(super) fn python(terms: &[Term], hole: &dyn Fn(&Term) -> String) -> Option<String> {
     Printer { hole }.lines(terms)
 }
 

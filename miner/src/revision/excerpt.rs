@@ -8,7 +8,7 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 
 /// Both files, with `pass` in place of each function and class that is the same in the two.
-pub(crate) fn without_shared_definitions(fixed: &[u8], buggy: &[u8]) -> [Vec<u8>; 2] {
+pub(super) fn without_shared_definitions(fixed: &[u8], buggy: &[u8]) -> [Vec<u8>; 2] {
     let (in_fixed, in_buggy) = (definitions(fixed), definitions(buggy));
     [cut(fixed, &in_fixed, buggy, &in_buggy), cut(buggy, &in_buggy, fixed, &in_fixed)]
 }

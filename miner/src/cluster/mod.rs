@@ -4,20 +4,25 @@
 //! its pattern is their anti-unification. Splitting by traits, top down, takes time in proportion
 //! to the edits; merging nearest neighbours bottom up, as Getafix does, takes their square.
 
+mod location;
+mod quorum;
+mod sketch;
+
 use std::collections::BTreeMap;
 
 use mbhmpi_python::{Node, hash_bytes};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::corpus::{Corpus, Sighting, Specimen};
-use crate::location::Location;
+pub(crate) use self::location::Location;
+pub(crate) use self::quorum::Quorum;
+use self::sketch::AntiUnifier;
+pub(crate) use self::sketch::Sketch;
+use crate::corpus::{Sighting, Specimen};
 use crate::shape::Shape;
-use crate::sketch::{self, AntiUnifier};
 use crate::term::{self, Term};
 
-/// With fewer edits than this, counts say nothing, and every edit gives its operators.
-const FEW_EDITS: usize = 100;
+/// More would be more than anyone reviews.
 const MAX_FAMILIES: usize = 150;
 /// The most clusters right below a family's root, and below each of those.
 const MAX_BRANCHES: [usize; 2] = [250, 8];
@@ -42,44 +47,12 @@ pub(crate) struct Cluster<'c> {
     pub(crate) members: Vec<Member<'c>>,
 }
 
-/// How much evidence a cluster needs.
-pub(crate) struct Quorum<'c> {
-    corpus: &'c Corpus,
-    pub(crate) is_few: bool,
-    fixes: usize,
-    repositories: usize,
-}
-
-impl<'c> Quorum<'c> {
-    pub(crate) fn of(corpus: &'c Corpus) -> Self {
-        let edits: usize = corpus.specimens.iter().map(|specimen| specimen.sightings.len()).sum();
-        let repositories: FxHashSet<_> =
-            corpus.origins.iter().map(|origin| &origin.repository).collect();
-        let fixes = match edits {
-            ..FEW_EDITS => 1,
-            FEW_EDITS..1_000 => 2,
-            _ => 3,
-        };
-        // Among many projects, the habit of one is no lesson for the next.
-        let repositories = if fixes > 1 && repositories.len() > 3 { 2 } else { 1 };
-        Self { corpus, is_few: fixes == 1, fixes, repositories }
-    }
-
-    fn is_met_by(&self, members: &[Member<'_>]) -> bool {
-        let repository =
-            |member: &Member<'_>| &self.corpus.origins[member.specimen.origin].repository;
-        let is_spread =
-            || members.iter().any(|member| repository(member) != repository(&members[0]));
-        support(members) >= self.fixes && (self.repositories == 1 || is_spread())
-    }
-}
-
 /// How many fixes the members come from. They are in the order of their fixes.
 pub(crate) fn support(members: &[Member<'_>]) -> usize {
     members.chunk_by(|a, b| a.specimen.origin == b.specimen.origin).count()
 }
 
-pub(crate) fn credit(members: &[Member<'_>]) -> f32 {
+fn credit(members: &[Member<'_>]) -> f32 {
     members.iter().map(|member| member.sighting.credit).sum()
 }
 
@@ -94,8 +67,8 @@ pub(crate) fn families<'c>(
             by_shape.entry(&sighting.shape).or_default().push(Member { specimen, sighting });
         }
     }
-    let mut kept: Vec<_> =
-        by_shape.into_iter().filter(|(_, members)| quorum.is_met_by(members)).collect();
+    let mut kept = Vec::from_iter(by_shape);
+    kept.retain(|(_, members)| quorum.admits_family(members));
     kept.sort_by(|(a, ours), (b, theirs)| credit(theirs).total_cmp(&credit(ours)).then(a.cmp(b)));
     let kept: Vec<_> =
         kept.into_iter().filter(|(shape, _)| is_usable(shape)).take(MAX_FAMILIES).collect();
@@ -163,7 +136,7 @@ impl<'c> Family<'c> {
             (location.keywords.len()..own.keywords.len())
                 .for_each(|depth| join(own.innermost(depth + 1), 0));
         }
-        let groups = groups.into_iter().filter(|(_, members)| quorum.is_met_by(members));
+        let groups = groups.into_iter().filter(|(_, members)| quorum.admits_cluster(members));
         let mut groups: Vec<_> =
             groups.map(|((location, _), members)| (location, members)).collect();
         groups.sort_by(|(_, a), (_, b)| credit(b).total_cmp(&credit(a)));
@@ -172,7 +145,7 @@ impl<'c> Family<'c> {
 
     fn anti_unify(&self, members: &[Member<'_>]) -> Vec<Vec<Term>> {
         // The hole after the pattern's last is the pool's.
-        let mut unifier = AntiUnifier::new(self.shape.holes + 1);
+        let mut unifier = AntiUnifier::new(self.shape.holes + 1, support(members));
         let filling = |hole: usize| {
             let lists: Vec<_> =
                 members.iter().map(|member| &member.sighting.sketches[hole][..]).collect();

@@ -5,9 +5,9 @@ use mbhmpi_bytecode::{
 };
 use mbhmpi_python::Kind;
 
-use crate::draft::numbered;
 use crate::shape::Shape;
 use crate::term::{self, Term};
+use crate::writing::numbered;
 
 /// A condition on a family's matches.
 pub(crate) struct Context {
@@ -194,10 +194,11 @@ impl List {
                 self.above(part, Measure::Reads, &[0, 1, 3]);
             }
             Sort::Expression if is_hole => {
-                self.classes(
-                    part,
-                    &[EXPRESSIONS, VARIABLES, NEEDS, &[Class::Private, Class::Commented]].concat(),
-                );
+                self.classes(part, &[EXPRESSIONS, VARIABLES, NEEDS, &[Class::Private]].concat());
+                if part.subject != Subject::Hole(numbered(0)) {
+                    // The first hole begins where the match does.
+                    self.classes(part, &[Class::Commented]);
+                }
                 self.above(part, Measure::Size, &[3, 7]);
                 self.above(part, Measure::Novelty, &[0, 1]);
             }

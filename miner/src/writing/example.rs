@@ -3,9 +3,9 @@
 use mbhmpi_bytecode::Pool;
 use mbhmpi_python::{Keyword, Kind};
 
-use crate::hole_names::HoleNames;
-use crate::location::Location;
-use crate::print::python;
+use super::hole_names::HoleNames;
+use super::print::python;
+use crate::cluster::Location;
 use crate::term::{self, Term};
 
 /// Code that the rewrite applies to at `location`, and its mutant.
@@ -35,14 +35,8 @@ pub(crate) fn made_up(
         _ => vec![hole.clone()],
     };
     let frame = Frame { pattern, has_mutant: !replacement.is_empty(), pool, location };
-    let is_in = |kinds: &[Kind]| {
-        sides
-            .iter()
-            .flat_map(|side| term::parts(side))
-            .any(|t| t.kind().is_some_and(|k| kinds.contains(&k)))
-    };
     let complete =
-        |side| Some(frame.around(python(&term::filled(side, &without_padding), &spell)?, &is_in));
+        |side| Some(frame.around(python(&term::filled(side, &without_padding), &spell)?));
     Some([complete(pattern)?, complete(replacement)?])
 }
 
@@ -55,7 +49,7 @@ struct Frame<'a> {
 }
 
 impl Frame<'_> {
-    fn around(&self, code: String, is_in: &dyn Fn(&[Kind]) -> bool) -> String {
+    fn around(&self, code: String) -> String {
         let keywords = &self.location.keywords;
         let (own, outer) =
             keywords.split_at(usize::from(self.location.is_header).min(keywords.len()));
@@ -63,18 +57,10 @@ impl Frame<'_> {
         for &keyword in outer {
             code = under(keyword, None, &code);
         }
-        if is_in(&[Kind::Break, Kind::Continue])
-            && !keywords.iter().any(|k| matches!(k, Keyword::For | Keyword::While))
-        {
-            code = under(Keyword::For, None, &code);
-        }
+
         match self.pool {
             Some(Pool::Locals) => block("def run(x, wrong)", &code),
             Some(_) => block("def run(obj)", &format!("check(obj.wrong)\n{code}")),
-            None if is_in(&[Kind::Await]) => block("async def run()", &code),
-            None if is_in(&[Kind::Return, Kind::Yield, Kind::YieldFrom]) => {
-                block("def run()", &code)
-            }
             None => code,
         }
     }
@@ -93,7 +79,8 @@ impl Frame<'_> {
             }
             (Some(Kind::ElseClause), Some(keyword)) => begun(&under(keyword, None, "start()")),
             (Some(Kind::IfClause | Kind::ElseClause), _) => begun("if ready: start()"),
-            _ if !self.has_mutant => begun("start()"),
+            (Some(kind), _) if !self.has_mutant && kind.is_compound() => begun("start()"),
+            _ if !self.has_mutant => begun("start()").replace('\n', "; "),
             (Some(kind), _) if !kind.is_expression() => code,
             _ if self.pattern.len() > 1 => code,
             (_, Some(keyword)) => under(keyword, Some(&code), "work()"),

@@ -6,10 +6,10 @@ use mbhmpi_python::Kind;
 
 use crate::term::Term;
 
-pub(crate) struct HoleNames(BTreeMap<usize, String>);
+pub(super) struct HoleNames(BTreeMap<usize, String>);
 
 impl HoleNames {
-    pub(crate) fn of(pattern: &[Term], replacement: &[Term]) -> Self {
+    pub(super) fn of(pattern: &[Term], replacement: &[Term]) -> Self {
         let mut names = Self(BTreeMap::new());
         names.visit(pattern, Kind::Module, false);
         for hole in crate::term::holes(replacement) {
@@ -19,7 +19,7 @@ impl HoleNames {
     }
 
     /// Without its `$`.
-    pub(crate) fn get(&self, hole: usize) -> &str {
+    pub(super) fn get(&self, hole: usize) -> &str {
         &self.0[&hole]
     }
 
@@ -48,6 +48,7 @@ impl HoleNames {
 fn run_role(holder: Kind, slot: usize, length: usize) -> &'static str {
     match holder {
         Kind::Block => "body",
+        Kind::Module => "steps",
         _ if length > 1 && slot == 0 => "before",
         _ if length > 1 => "after",
         Kind::Arguments => "args",

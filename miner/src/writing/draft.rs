@@ -6,9 +6,9 @@ use mbhmpi_bytecode::{Class, Condition, Place, Pool, Rewrite, Scale, Subject, Te
 use mbhmpi_grammar::quote;
 use mbhmpi_python::Kind;
 
-use crate::hole_names::HoleNames;
-use crate::location::Location;
-use crate::print::python;
+use super::hole_names::HoleNames;
+use super::print::python;
+use crate::cluster::Location;
 use crate::shape::Shape;
 use crate::term::{self, Term};
 
@@ -17,7 +17,7 @@ pub(crate) fn numbered(hole: usize) -> String {
     format!("h{hole}")
 }
 
-pub(crate) fn number_of(name: &str) -> usize {
+fn number_of(name: &str) -> usize {
     name[1..].parse().expect("the miner numbered this hole")
 }
 

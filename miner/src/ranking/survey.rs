@@ -7,16 +7,26 @@ use mbhmpi_runtime::{Match, Matcher};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::context::Context;
 use crate::cluster::Family;
-use crate::context::Context;
+use crate::cluster::Location;
 use crate::corpus::{Identity, Sighting, Specimen};
-use crate::draft::{Draft, numbered};
-use crate::location::Location;
-use crate::ranking::Row;
+use crate::writing::{Draft, numbered};
 
 /// How many of a family's matches in one function are all looked at, if its edit has full credit.
 /// Later ones are sampled ever more thinly.
 const UNSAMPLED: f32 = 6.0;
+
+/// One match in healthy code.
+pub(crate) struct Row {
+    pub(super) family: usize,
+    /// How many matches it stands for, as common ones are sampled.
+    pub(super) count: f32,
+    /// Above zero if this match makes the bug that was fixed.
+    pub(super) credit: f32,
+    pub(super) clusters: Box<[u16]>,
+    pub(super) contexts: Box<[u16]>,
+}
 
 #[derive(Default)]
 pub(crate) struct Findings {
@@ -25,10 +35,12 @@ pub(crate) struct Findings {
     /// For each edit's fingerprint, the hash of its function with that one bug back in it.
     pub(crate) bugs: FxHashMap<u64, u64>,
 }
+
 pub(crate) fn survey(
     specimens: &[Specimen],
     families: &[Family<'_>],
     contexts: &[Vec<Context>],
+    least_credit: f32,
 ) -> Findings {
     let survey = Survey { matcher: probes(families), families, contexts };
     let shapes: FxHashMap<_, _> =
@@ -38,7 +50,10 @@ pub(crate) fn survey(
             Some(Bug { family: *shapes.get(&sighting.shape)?, sighting, result: None })
         });
         let mut bugs: Vec<_> = bugs.collect();
-        let source = specimen.fixed.parse().filter(|_| !bugs.is_empty())?;
+        let source = {
+            let credit: f32 = bugs.iter().map(|bug| bug.sighting.credit).sum();
+            (credit > least_credit).then(|| specimen.fixed.parse())??
+        };
         let rows = survey.function(source.tree(), specimen.is_module, &mut bugs, seed as u64);
         rows.iter().any(|row| row.credit > 0.0).then_some((rows, bugs))
     });
@@ -97,9 +112,8 @@ impl Survey<'_> {
     fn function(&self, tree: &Tree, is_module: bool, bugs: &mut [Bug<'_>], seed: u64) -> Vec<Row> {
         let function = tree.root().descendants().find(|node| node.kind() == Kind::Def);
         let unit = function.filter(|_| !is_module).unwrap_or(tree.root());
-        let unsampled = UNSAMPLED
-            * crate::knob("SAMPLE", 1.0)
-            * bugs.iter().map(|bug| bug.sighting.credit).sum::<f32>().min(1.0);
+        let unsampled =
+            UNSAMPLED * bugs.iter().map(|bug| bug.sighting.credit).sum::<f32>().min(1.0);
         let (mut rows, mut misses) = (Vec::new(), vec![0_u32; self.families.len()]);
         self.matcher.examine(tree, |found, holds| {
             let (index, anchor) = (found.origin.operator, found.site.first());

@@ -3,7 +3,7 @@
 use mbhmpi_python::{Kind, Node};
 use rustc_hash::FxHashMap;
 
-use crate::names::Names;
+use crate::shape::Names;
 use crate::term::{Term, can_be_hole, can_hold_run};
 
 /// How many levels below a hole a pattern may spell out.
@@ -62,7 +62,7 @@ impl Sketch {
 
 /// Calls `found` with a number for each thing that a pattern could spell of `sketches`, such as
 /// "the second member is `None`". Sketches that share one anti-unify to a pattern that spells it.
-pub(crate) fn traits(sketches: &[Sketch], path: u64, is_list: bool, found: &mut impl FnMut(u64)) {
+pub(super) fn traits(sketches: &[Sketch], path: u64, is_list: bool, found: &mut impl FnMut(u64)) {
     let mix = |path, number: usize| mbhmpi_python::hash_bytes(path, &number.to_le_bytes());
     if sketches.len() > MAX_ITEMS {
         return;
@@ -83,20 +83,22 @@ pub(crate) fn traits(sketches: &[Sketch], path: u64, is_list: bool, found: &mut 
 
 /// Finds the most specific terms of which all members are instances (Plotkin's least general
 /// generalisation). From `d.pop(k, None)` and `seen.pop(x.id, None)` it makes `$0.pop($1, None)`.
-pub(crate) struct AntiUnifier {
+pub(super) struct AntiUnifier {
     /// Places that differ in the same way in every member share a hole.
     holes: FxHashMap<Vec<u64>, usize>,
     next_hole: usize,
+    spells_strings: bool,
 }
 
 impl AntiUnifier {
-    /// The holes that it makes are numbered from `first_hole`.
-    pub(crate) fn new(first_hole: usize) -> Self {
-        Self { holes: FxHashMap::default(), next_hole: first_hole }
+    /// The holes that it makes are numbered from `first_hole`. A string that only one fix has is
+    /// that project's data, so it takes a `support` of two to spell one.
+    pub(super) fn new(first_hole: usize, support: usize) -> Self {
+        Self { holes: FxHashMap::default(), next_hole: first_hole, spells_strings: support > 1 }
     }
 
     /// Generalises the members' versions of one run. If they have nothing in common it is `own`.
-    pub(crate) fn list(&mut self, members: &[&[Sketch]], own: Option<usize>) -> Vec<Term> {
+    pub(super) fn list(&mut self, members: &[&[Sketch]], own: Option<usize>) -> Vec<Term> {
         let length = members[0].len();
         let is_even = length <= MAX_ITEMS && members.iter().all(|member| member.len() == length);
         let items = is_even.then(|| self.columns(members)).flatten();
@@ -109,9 +111,10 @@ impl AntiUnifier {
     }
 
     /// Generalises the members' versions of one node. `None` if no hole can stand for them.
-    pub(crate) fn node(&mut self, members: &[&Sketch], own: Option<usize>) -> Option<Term> {
+    pub(super) fn node(&mut self, members: &[&Sketch], own: Option<usize>) -> Option<Term> {
         let head = members[0]
             .head()
+            .filter(|(kind, ..)| self.spells_strings || !matches!(kind, Kind::Str | Kind::Bytes))
             .filter(|&head| members.iter().all(|member| member.head() == Some(head)));
         let children: Vec<_> = members.iter().map(|member| &member.children[..]).collect();
         let spelled = head.and_then(|(kind, label, _)| {

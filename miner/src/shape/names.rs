@@ -22,6 +22,7 @@ const PYTHON_2: [&str; 9] = [
 ];
 /// Long enough for a mode, a separator or a codec; too short for a message or a secret.
 const MAX_STRING_LENGTH: usize = 8;
+const MAX_NUMBER_LENGTH: usize = 5;
 
 /// The names around an edit.
 pub(crate) struct Names<'t> {
@@ -50,11 +51,11 @@ impl<'t> Names<'t> {
         }
     }
 
-    pub(crate) fn is_local(&self, name: Node<'_>) -> bool {
+    pub(super) fn is_local(&self, name: Node<'_>) -> bool {
         name.kind() == Kind::Name && name.is_value() && self.locals.contains(name.label())
     }
 
-    pub(crate) fn has_attribute(&self, name: Node<'_>) -> bool {
+    pub(super) fn has_attribute(&self, name: Node<'_>) -> bool {
         self.attributes.contains(name.label())
     }
 
@@ -62,15 +63,26 @@ impl<'t> Names<'t> {
     pub(crate) fn may_spell(&self, leaf: Node<'_>) -> bool {
         let label = leaf.label();
         match leaf.kind() {
-            Kind::Name => label.is_ascii() && !PYTHON_2.contains(&label) && self.is_public(leaf),
+            Kind::Name => is_current(label) && self.is_public(leaf),
             Kind::Str | Kind::Bytes => {
                 let is_plain = |c: char| c.is_ascii_alphanumeric() || " -_.,:;/*=\n".contains(c);
                 label.len() <= MAX_STRING_LENGTH && label.chars().all(is_plain)
             }
-            Kind::Int => label.len() <= 4,
-            Kind::Float | Kind::Text => false,
+            Kind::Int | Kind::Float => label.len() <= MAX_NUMBER_LENGTH,
+            Kind::Text => false,
             _ => true,
         }
+    }
+
+    /// The same for a leaf that is itself the mistake, as `.text` is in place of `.content`.
+    pub(super) fn may_contrast(&self, leaf: Node<'_>) -> bool {
+        let label = leaf.label();
+        let is_constant =
+            leaf.is_value() && !label.contains(char::is_lowercase) && !self.is_local(leaf);
+        let is_public =
+            leaf.kind() == Kind::Name && label.starts_with(|c: char| c.is_ascii_alphabetic());
+        self.may_spell(leaf)
+            || is_public && is_current(label) && (is_attribute_name(leaf) || is_constant)
     }
 
     fn is_public(&self, name: Node<'_>) -> bool {
@@ -97,10 +109,14 @@ impl<'t> Names<'t> {
     }
 }
 
-pub(crate) fn is_callee(node: Node<'_>) -> bool {
+fn is_current(name: &str) -> bool {
+    name.is_ascii() && !PYTHON_2.contains(&name)
+}
+
+pub(super) fn is_callee(node: Node<'_>) -> bool {
     node.slot() == 0 && node.parent().is_some_and(|parent| parent.kind() == Kind::Call)
 }
 
-pub(crate) fn is_attribute_name(node: Node<'_>) -> bool {
+pub(super) fn is_attribute_name(node: Node<'_>) -> bool {
     node.slot() == 1 && node.parent().is_some_and(|parent| parent.kind() == Kind::Attribute)
 }

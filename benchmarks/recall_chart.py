@@ -1,0 +1,72 @@
+"""Draws the curves of recall.py as SVG."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from html import escape
+
+WIDTH, HEIGHT = 720, 420
+LEFT, RIGHT, TOP, BOTTOM = 60, 690, 50, 365
+MUTANT_TICKS = (1, 3, 10, 30, 100, 300, 1000)
+RECALL_TICKS = (0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7)
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+COLOURS = ("#0072b2", "#009e73", "#e69f00", "#d55e00")
+TITLE = "Real bugs re-created in projects that the rules never saw"
+
+
+@dataclass(frozen=True)
+class Series:
+    name: str
+    points: Sequence[tuple[float, float]]  # mutants a function, recall
+
+
+def x_of(mutants: float) -> float:
+    share = math.log(max(mutants, 1), MUTANT_TICKS[-1])
+    return round(LEFT + share * (RIGHT - LEFT), 1)
+
+
+def y_of(recall: float) -> float:
+    return round(BOTTOM - recall / RECALL_TICKS[-1] * (BOTTOM - TOP), 1)
+
+
+def text(x: float, y: float, words: str, anchor: str = "middle", colour: str = "#333") -> str:
+    place = f'x="{x:g}" y="{y:g}" text-anchor="{anchor}"'
+    return f'<text {place} fill="{colour}">{escape(words)}</text>'
+
+
+def axes() -> Iterator[str]:
+    for recall in RECALL_TICKS:
+        yield f'<path d="M{LEFT} {y_of(recall)}H{RIGHT}" stroke="#e4e4e4"/>'
+        yield text(LEFT - 12, y_of(recall) + 4, f"{recall:.0%}", "end")
+    for mutants in MUTANT_TICKS:
+        yield text(x_of(mutants), BOTTOM + 20, str(mutants))
+    yield text((LEFT + RIGHT) / 2, BOTTOM + 42, "mutants a function (log scale)")
+    yield f'<g font-size="16" font-weight="bold">{text(LEFT, 28, TITLE, "start")}</g>'
+
+
+def plotted(index: int, series: Series) -> Iterator[str]:
+    colour, legend = COLOURS[index], TOP + 18 + 18 * index
+    corners = " ".join(f"{x_of(mutants)},{y_of(recall)}" for mutants, recall in series.points)
+    yield f'<polyline points="{corners}" fill="none" stroke="{colour}" stroke-width="2"/>'
+    # Series come in pairs that lie close, so every second one has its figures underneath.
+    shift = 18 if index % 2 else -9
+    for mutants, recall in series.points:
+        yield f'<circle cx="{x_of(mutants)}" cy="{y_of(recall)}" r="4" fill="{colour}"/>'
+        yield text(x_of(mutants) + 8, y_of(recall) + shift, f"{recall:.1%}", colour=colour)
+    yield f'<circle cx="{LEFT + 12}" cy="{legend - 4}" r="4" fill="{colour}"/>'
+    yield text(LEFT + 22, legend, series.name, "start")
+
+
+def chart(all_series: Sequence[Series]) -> str:
+    lines = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}" role="img"'
+        ' font-family="sans-serif" font-size="13">',
+        f"<title>{TITLE}</title>",
+        f'<rect width="{WIDTH}" height="{HEIGHT}" fill="white"/>',
+        *axes(),
+        *(line for index, series in enumerate(all_series) for line in plotted(index, series)),
+        "</svg>",
+    ]
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,100 @@
+//! Reads one fix: its edits, their shapes, and how much each says about the bug.
+
+use mbhmpi_history::{Certainty, Fix};
+use mbhmpi_python::Kind;
+use rustc_hash::FxHashMap;
+
+use super::{Identity, Sighting, Specimen};
+use crate::cluster::{Location, Sketch};
+use crate::diff::Edit;
+use crate::revision::{Revision, Snippet, fingerprint, statements_changed};
+use crate::shape::{self, Names};
+use crate::tally::Tally;
+
+/// A fix that changes more statements is a rewrite.
+const MAX_STATEMENTS: usize = 40;
+/// A module with more nodes is not kept as the healthy code around an edit.
+const MAX_MODULE_NODES: usize = 3_000;
+/// What a change counts for when it does not plainly say that it is a fix.
+const LIKELY_TRUST: f32 = 0.7;
+const DOUBTFUL_TRUST: f32 = 0.3;
+/// An edit's credit falls with this power of the number of edits in its fix.
+const CREDIT_DECAY: f32 = 2.0;
+
+/// All that one fix shows, before it is compared with earlier ones.
+#[derive(Default)]
+pub(super) struct Study {
+    pub(super) tally: Tally,
+    pub(super) fingerprints: Vec<u64>,
+    pub(super) specimens: Vec<Specimen>,
+}
+
+impl Study {
+    pub(super) fn of(fix: &Fix) -> Self {
+        let mut study = Self::default();
+        let revisions = Revision::all_of(fix, &mut study.tally);
+        let edits: Vec<_> = revisions.iter().map(Revision::edits).collect();
+        let unread = fix.files.len() - revisions.len();
+        match edits.iter().map(|edits| statements_changed(edits)).sum() {
+            0 => study.tally.reformatted += usize::from(unread == 0),
+            statements @ ..=MAX_STATEMENTS => {
+                let count = edits.iter().map(Vec::len).sum::<usize>();
+                let credit = credit(fix.certainty, count.max(statements) + unread);
+                for (revision, edits) in revisions.iter().zip(&edits) {
+                    study.add_file(revision.path, edits, credit);
+                }
+            }
+            _ => study.tally.too_large += 1,
+        }
+        study
+    }
+
+    fn add_file(&mut self, path: &str, edits: &[Edit<'_>], credit: f32) {
+        let mut by_unit: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        edits.iter().for_each(|edit| by_unit.entry(edit.unit.fixed.id()).or_default().push(edit));
+        let mut by_unit = Vec::from_iter(by_unit);
+        by_unit.sort_by_key(|&(unit, _)| unit);
+        for (_, edits) in by_unit {
+            self.fingerprints.extend(edits.iter().map(|edit| fingerprint(edit)));
+            let unit = edits[0].unit;
+            let is_module = unit.fixed.kind() == Kind::Module;
+            if is_module && unit.fixed.size() > MAX_MODULE_NODES {
+                continue;
+            }
+            let names = Names::of(unit.fixed);
+            self.specimens.push(Specimen {
+                origin: 0,
+                path: path.into(),
+                is_module,
+                fixed: Snippet::of(unit.fixed),
+                buggy: Snippet::of(unit.buggy),
+                sightings: edits.iter().filter_map(|edit| sighting(edit, &names, credit)).collect(),
+            });
+        }
+    }
+}
+
+fn sighting<'t>(edit: &Edit<'t>, names: &Names<'t>, credit: f32) -> Option<Sighting> {
+    let instance = shape::instance(edit, names)?;
+    let (holes, chosen) = instance.bindings.split_at(instance.shape.holes);
+    let wrong_name = chosen.iter().flatten().next().map(|name| name.label());
+    let starts = holes.iter().map(|nodes| nodes.first().copied());
+    Some(Sighting {
+        fingerprint: fingerprint(edit),
+        identity: Identity::new(edit.unit.fixed, instance.anchor, starts, wrong_name),
+        location: Location::of_match(&instance.shape, instance.anchor),
+        sketches: holes.iter().map(|nodes| Sketch::all_of(nodes, names)).collect(),
+        shape: instance.shape,
+        credit,
+    })
+}
+
+/// The only edit of a sure fix was the mistake. One edit among many more often follows from another.
+fn credit(certainty: Certainty, edits: usize) -> f32 {
+    let trust = match certainty {
+        Certainty::Sure => 1.0,
+        Certainty::Likely => LIKELY_TRUST,
+        Certainty::Doubtful => DOUBTFUL_TRUST,
+    };
+    trust / (edits as f32).powf(CREDIT_DECAY)
+}

@@ -1,0 +1,71 @@
+//! Recognises code that only moved: among its neighbours, into a block or out of one.
+
+use std::ops::Range;
+
+use mbhmpi_python::{Kind, Node};
+
+use super::items;
+
+/// The most neighbours that may change places in one edit.
+const MAX_REORDERED: usize = 4;
+/// The most statements that one may move past.
+const MAX_PASSED: usize = 10;
+/// How many statements are searched for a hoisted block, so that a long module stays quick.
+const MAX_SEARCHED: usize = 100;
+
+pub(super) fn is_reordered(fixed: &[Node<'_>], buggy: &[Node<'_>]) -> bool {
+    let sorted = |nodes: &[Node<'_>]| {
+        let mut hashes: Vec<_> = nodes.iter().map(|node| node.hash()).collect();
+        hashes.sort_unstable();
+        hashes
+    };
+    (2..=MAX_REORDERED).contains(&fixed.len()) && sorted(fixed) == sorted(buggy)
+}
+
+/// Whether the two lists differ in where one statement is.
+pub(super) fn is_one_move(fixed: &[Node<'_>], buggy: &[Node<'_>]) -> bool {
+    let ways = [(fixed, buggy), (buggy, fixed)];
+    ways.iter().any(|(from, to)| has_first_moved_last(from, to) || has_moved_into_block(from, to))
+}
+
+/// Whether the statements in `to` are those in `from`, with the first moved to the end.
+pub(crate) fn has_first_moved_last(from: &[Node<'_>], to: &[Node<'_>]) -> bool {
+    let hash = |node: &Node<'_>| node.hash();
+    (2..=MAX_PASSED + 1).contains(&from.len())
+        && from[0].kind().is_statement()
+        && from[1..].iter().chain(&from[..1]).map(hash).eq(to.iter().map(hash))
+}
+
+/// The blocks of a compound statement that opens no scope.
+fn blocks(statement: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    let clauses = match statement.kind() {
+        Kind::If | Kind::For | Kind::While | Kind::Try => statement.children().collect(),
+        Kind::With => vec![statement],
+        _ => Vec::new(),
+    };
+    clauses.into_iter().filter_map(|clause| clause.children().next_back())
+}
+
+/// Whether a statement that follows a compound one in `outside` ends its last block in `inside`.
+fn has_moved_into_block(outside: &[Node<'_>], inside: &[Node<'_>]) -> bool {
+    let (&[shorter, moved], &[longer]) = (outside, inside) else { return false };
+    let last_block = |statement| {
+        let block = blocks(statement).last().into_iter().flat_map(Node::children);
+        block.map(Node::hash).collect::<Vec<_>>()
+    };
+    let before = last_block(shorter);
+    shorter.kind() == longer.kind()
+        && last_block(longer).split_last() == Some((&moved.hash(), &before))
+}
+
+/// Where one of the blocks of `statement` stands in `buggy`, out in the open.
+pub(super) fn hoisted_block(statement: Node<'_>, buggy: &[Node<'_>]) -> Option<Range<usize>> {
+    let nearby = &buggy[..buggy.len().min(MAX_SEARCHED)];
+    if nearby.iter().any(|other| other.hash() == statement.hash()) {
+        return None;
+    }
+    blocks(statement).map(items).filter(|block| !block.is_empty()).find_map(|block| {
+        let is_block = |run: &[Node<'_>]| run.iter().zip(&block).all(|(a, b)| a.hash() == b.hash());
+        nearby.windows(block.len()).position(is_block).map(|start| start..start + block.len())
+    })
+}

@@ -1,0 +1,74 @@
+//! Compares the hits that some matches had with those that were expected of them.
+
+use std::ops::{AddAssign, Sub};
+
+/// How many made-up hits draw a context's factor toward 1.
+const CONTEXT_DOUBT: f32 = 2.0;
+/// The share of a full step that is taken, as many factors move at once.
+const STEP_RATE: f32 = 0.6;
+
+/// Hits as counted, and as the scores expect them.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Hits {
+    pub(super) seen: f32,
+    pub(super) expected: f32,
+}
+
+impl AddAssign for Hits {
+    fn add_assign(&mut self, other: Self) {
+        self.seen += other.seen;
+        self.expected += other.expected;
+    }
+}
+
+impl Sub for Hits {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self {
+            seen: (self.seen - other.seen).max(0.0),
+            expected: (self.expected - other.expected).max(0.0),
+        }
+    }
+}
+
+impl Hits {
+    /// The factor that would make the two agree, drawn toward 1 by `doubt` made-up hits.
+    pub(super) fn ratio(self, doubt: f32) -> f32 {
+        (self.seen + doubt) / (self.expected + doubt)
+    }
+
+    /// How much that factor would raise the log-likelihood.
+    pub(super) fn gain(self, doubt: f32) -> f32 {
+        let ratio = self.ratio(doubt);
+        self.seen * ratio.ln() - self.expected * (ratio - 1.0)
+    }
+}
+
+/// The hits of the matches for which something holds, and of the others.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Split {
+    pub(super) inside: Hits,
+    pub(super) outside: Hits,
+}
+
+impl Split {
+    pub(super) fn gain(self) -> f32 {
+        let doubt = CONTEXT_DOUBT;
+        let mut both = self.inside;
+        both += self.outside;
+        self.inside.gain(doubt) + self.outside.gain(doubt) - both.gain(doubt)
+    }
+
+    /// A step toward the best factor. `factor` is the one in force, which the doubt also pulls on.
+    pub(super) fn step(self, factor: f32) -> f32 {
+        let doubt = CONTEXT_DOUBT;
+        let Self { inside, outside } = self;
+        let share = (inside.expected + 1e-6) / (inside.expected + outside.expected + 2e-6);
+        let level =
+            (inside.seen + outside.seen + doubt) / (inside.expected + outside.expected + doubt);
+        let slope = inside.seen - level * inside.expected - doubt * factor.ln();
+        let curvature = inside.seen.max(level * inside.expected) * (1.0 - share) + doubt;
+        (STEP_RATE * slope / curvature).clamp(-0.7, 0.7).exp()
+    }
+}

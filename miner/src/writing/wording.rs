@@ -1,0 +1,244 @@
+//! Says in words what a rewrite gets wrong: an operator's name, `doc`, `ask` and tag.
+
+use mbhmpi_bytecode::Pool;
+use mbhmpi_python::Kind;
+
+use super::hole_names::HoleNames;
+use super::nouns::{Holder, indefinite, noun, slug, words_not_in, wrapping};
+use super::print::python;
+use crate::cluster::Location;
+use crate::shape::Shape;
+use crate::term::{self, Term};
+
+pub(crate) struct Wording {
+    /// Without the keyword.
+    pub(crate) name: String,
+    /// Longer names, for when another operator has that one.
+    pub(crate) longer_names: Vec<String>,
+    pub(crate) doc: String,
+    pub(crate) ask: String,
+    pub(crate) tag: &'static str,
+}
+
+impl Wording {
+    /// For a cluster of the family of `shape`, with its own `pattern` and `location`.
+    pub(crate) fn of(shape: &Shape, pattern: &[Term], location: &Location) -> Self {
+        let difference = Difference::between(None, &shape.pattern, &shape.replacement);
+        let Mistake { tag, name, mut doc, ask } = mistake(shape, &difference);
+        let mut words = words_not_in(pattern, &shape.pattern);
+        if pattern != shape.pattern {
+            doc += &format!(", as in `{}`", outline(pattern, pattern));
+        }
+        let places = location.keywords.iter().skip(usize::from(location.is_header));
+        let places = Vec::from_iter(places.map(|keyword| indefinite(&format!("`{keyword}`"))));
+        if !places.is_empty() {
+            doc += &format!(", inside {}", places.join(" in "));
+        }
+        words.extend(location.keywords.iter().skip(1).map(|keyword| format!("in {keyword}")));
+        let name = format!("{name} {}", words.join(" "));
+        let whole = noun(&shape.pattern[0], None);
+        let relation = if difference.holder.is_some() { "in" } else { "of" };
+        let parts = pattern[0].children().last().map_or(0, |last| last.children().len());
+        let longer = [format!("{relation} {whole}"), format!("{relation} {whole} {parts}")];
+        let longer = longer.iter().filter(|_| !slug(&name).contains(&slug(&whole)));
+        let longer_names = longer.map(|ending| slug(&format!("{name} {ending}"))).collect();
+        Self { name: slug(&name), longer_names, doc: doc + ".", ask, tag }
+    }
+}
+
+struct Mistake {
+    tag: &'static str,
+    name: String,
+    /// A sentence without its full stop.
+    doc: String,
+    ask: String,
+}
+
+fn said(tag: &'static str, [name, doc, ask]: [&str; 3]) -> Mistake {
+    Mistake { tag, name: name.into(), doc: doc.into(), ask: ask.into() }
+}
+
+/// The smallest parts in which the two sides of a rewrite differ.
+struct Difference<'a> {
+    holder: Holder,
+    lost: &'a [Term],
+    gained: &'a [Term],
+}
+
+impl<'a> Difference<'a> {
+    fn between(holder: Option<Kind>, lost: &'a [Term], gained: &'a [Term]) -> Self {
+        let is_same = |(a, b): &(&Term, &Term)| a == b;
+        let start = lost.iter().zip(gained).take_while(is_same).count();
+        let (lost, gained) = (&lost[start..], &gained[start..]);
+        let end = lost.iter().rev().zip(gained.iter().rev()).take_while(is_same).count();
+        match (&lost[..lost.len() - end], &gained[..gained.len() - end]) {
+            ([a], [b]) if a.kind() == b.kind() && !a.children().is_empty() => {
+                Self::between(a.kind(), a.children(), b.children())
+            }
+            (lost, gained) => Self { holder: holder.map(|kind| (kind, start)), lost, gained },
+        }
+    }
+}
+
+fn mistake(shape: &Shape, &Difference { holder, lost, gained }: &Difference<'_>) -> Mistake {
+    let is_absent = |term: &Term| term.kind() == Some(Kind::Absent);
+    let is_in = |outer, inner: &Term| term::parts(outer).any(|part| part == inner);
+    match (lost, gained) {
+        _ if shape.pool.is_some() => wrong_name(shape.pool == Some(Pool::Locals)),
+        (_, &[Term::Step(_, step)]) => off_by_one(step),
+        ([lost], []) => omitted(&noun(lost, holder)),
+        ([lost], [gained]) if is_absent(gained) => omitted(&noun(lost, holder)),
+        ([], [gained, ..]) => added(&noun(gained, holder)),
+        ([lost], [gained]) if is_absent(lost) => added(&noun(gained, holder)),
+        ([wrapper], [kept]) if is_in(lost, kept) => unwrapped(wrapper, kept),
+        ([kept], [wrapper]) if is_in(gained, kept) => added(&wrapping(wrapper, kept)),
+        ([statement], [bare])
+            if bare.kind() == Some(Kind::Expression) && is_in(lost, &bare.children()[0]) =>
+        {
+            let verb = if statement.kind() == Some(Kind::Return) { "return" } else { "keep" };
+            let doc = format!("Works out a value and does not {verb} it");
+            said("omission", [&format!("fail to {verb}"), &doc, "Is any result thrown away?"])
+        }
+        ([first, Term::Run(_), _], [_, _, last]) if holder.is_none() => {
+            let (name, way) =
+                if first == last { ("run too late", "down") } else { ("run too early", "up") };
+            let doc = format!("Moves a statement {way} past others");
+            said("order", [name, &doc, "Does each step come at the right time?"])
+        }
+        ([first, _, ..], _)
+            if lost.len() == gained.len() && gained.iter().all(|it| is_in(lost, it)) =>
+        {
+            let is_pair = lost.len() == 2 || holder.is_some_and(|(kind, _)| !kind.is_variadic());
+            reordered(if is_pair { "swap" } else { "reorder" }, &noun(first, holder))
+        }
+        ([block], [_, _]) if block.kind().is_some_and(Kind::is_compound) => moved("out of", block),
+        ([block, _], [_]) if block.kind().is_some_and(Kind::is_compound) => moved("into", block),
+        _ => replaced(shape, lost, gained),
+    }
+}
+
+fn wrong_name(is_variable: bool) -> Mistake {
+    let thing = if is_variable { "variable" } else { "attribute" };
+    let doc = format!("Uses another {thing} that the function mentions");
+    let ask = format!("Is each {thing} the one that is meant?");
+    said("wrong_name", [&format!("wrong {thing}"), &doc, &ask])
+}
+
+fn off_by_one(step: i8) -> Mistake {
+    let (name, size) = if step > 0 { ("one more", "large") } else { ("one less", "small") };
+    let doc = format!("Makes an integer too {size} by one");
+    said("wrong_value", [name, &doc, "Is each number exactly right?"])
+}
+
+fn omitted(thing: &str) -> Mistake {
+    let one = indefinite(thing);
+    let ask = match thing {
+        "guard" => "Is there a special case that needs a check first?".into(),
+        "assignment" => "Is all state set, and brought up to date?".into(),
+        "call statement" => "Is a step missing, such as a close, a flush or a reset?".into(),
+        "wrapping call" | "method call" => "Does any value need converting or cleaning up?".into(),
+        "keyword argument" => "Is every option passed on to the calls that need it?".into(),
+        _ if thing.ends_with("of an `and`") => "Does each condition check all that it must?".into(),
+        _ if thing.ends_with("of an `or`") => "Is an alternative or a fallback missing?".into(),
+        _ if thing.ends_with("of a pair") => "Does each tuple hold all that it should?".into(),
+        _ if thing.ends_with("branch") => "Is every case handled?".into(),
+        _ if thing.contains(" side of ") => "Does each calculation have all of its terms?".into(),
+        _ => format!("Is {one} missing?"),
+    };
+    said("omission", [&format!("drop {thing}"), &format!("Leaves out {one}"), &ask])
+}
+
+fn added(thing: &str) -> Mistake {
+    let doc = format!("Adds {} that does not belong", indefinite(thing));
+    said("excess", [&format!("add {thing}"), &doc, "Is there anything here that should not be?"])
+}
+
+fn reordered(verb: &str, thing: &str) -> Mistake {
+    let doc = format!("Puts {thing}s in the wrong order");
+    said(
+        "order",
+        [&format!("{verb} {thing}s"), &doc, &format!("Are the {thing}s in the right order?")],
+    )
+}
+
+fn moved(way: &str, statement: &Term) -> Mistake {
+    let block = noun(statement, None);
+    let doc = format!("Moves a statement {way} {}", indefinite(&block));
+    said(
+        "order",
+        [
+            &format!("move {way} {block}"),
+            &doc,
+            "Is each statement indented as far as it should be?",
+        ],
+    )
+}
+
+fn unwrapped(wrapper: &Term, kept: &Term) -> Mistake {
+    let (parts, whole) = (wrapper.children(), noun(wrapper, None));
+    let holds_kept = |part: &Term| term::parts(std::slice::from_ref(part)).any(|it| it == kept);
+    let slot = parts.iter().position(holds_kept).unwrap_or(0);
+    let side = if slot == 0 {
+        "first"
+    } else if slot + 1 == parts.len() {
+        "last"
+    } else {
+        "middle"
+    };
+    let (name, doc, ask) = match wrapper.kind() {
+        Some(Kind::If) if parts.len() == 1 => (
+            "drop condition".into(),
+            "Runs a block whether or not its condition holds".into(),
+            "Should any statement run only in some cases?",
+        ),
+        Some(kind @ (Kind::If | Kind::Conditional)) => (
+            format!("only {side} {}", if kind == Kind::If { "branch" } else { "choice" }),
+            format!("Always takes the {side} branch of {}", indefinite(&whole)),
+            "Is there a case that needs other treatment?",
+        ),
+        Some(Kind::Try) if slot > 0 => (
+            format!("only {}", noun(&parts[slot], None)),
+            format!("Runs only the {} of {}", noun(&parts[slot], None), indefinite(&whole)),
+            "Is there a better way that should be tried first?",
+        ),
+        Some(kind) if kind.is_compound() => (
+            format!("unwrap {whole}"),
+            format!("Runs a block without the {whole} around it"),
+            match kind {
+                Kind::Try | Kind::With => "What can raise here, and what happens then?",
+                _ => "Should any statement run more than once?",
+            },
+        ),
+        Some(Kind::Keyword) => (
+            "pass by position".into(),
+            "Passes by position what should go by keyword".into(),
+            "Does each argument reach the parameter that is meant?",
+        ),
+        _ => return omitted(&wrapping(wrapper, kept)),
+    };
+    said("omission", [&name, &doc, ask])
+}
+
+fn replaced(shape: &Shape, lost: &[Term], gained: &[Term]) -> Mistake {
+    let words = |own: &[Term], other| match words_not_in(own, other).join(" ") {
+        words if words.is_empty() => {
+            own.first().map_or(String::new(), |it| noun(it, Some((Kind::Expression, 0))))
+        }
+        words => words,
+    };
+    let (meant, written) =
+        (outline(&shape.pattern, &shape.pattern), outline(&shape.replacement, &shape.pattern));
+    let name = format!("{} for {}", words(gained, lost), words(lost, gained));
+    let doc = format!("Writes `{written}` where `{meant}` is meant");
+    said("confusion", [&name, &doc, &format!("Is the form `{written}` right wherever it is used?")])
+}
+
+/// One side of a rewrite on one line, with a word for each of the `pattern`'s holes.
+fn outline(side: &[Term], pattern: &[Term]) -> String {
+    let names = HoleNames::of(pattern, side);
+    let spell = |hole: &Term| match *hole {
+        Term::Hole(hole) if !names.get(hole).starts_with("step") => names.get(hole).into(),
+        _ => "…".to_owned(),
+    };
+    Vec::from_iter(python(side, &spell).unwrap_or_default().lines().map(str::trim)).join(" ")
+}
