@@ -55,7 +55,10 @@ impl<'t> Builder<'_, 't> {
             }
             rest = after;
         }
-        if terms.is_empty() || is_open && terms.len() > 1 {
+        if terms.is_empty() {
+            // A match binds what does nothing too, such as the `pass` of a handler.
+            terms.push(self.run(node.children()));
+        } else if is_open && terms.len() > 1 {
             terms.push(self.run(idle));
         }
         Term::like(node, terms)

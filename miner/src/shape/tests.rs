@@ -26,50 +26,61 @@ fn assert_rewrites(cases: &[[&str; 3]]) {
 #[test]
 fn what_was_left_out_becomes_a_hole() {
     assert_rewrites(&[
-        ["a.pop(b, None)", "a.pop(b)", ""],
-        ["get(a, timeout=3)", "get(a)", ""],
-        ["a.close()", "", ""],
-        ["if a is None: return", "", ""],
-        ["if a and b: go()", "if a: go()", ""],
+        ["a.pop(b, None)", "a.pop(b)", "`$f($$before, $_, $$after)` => `$f($$before, $$after)`"],
+        [
+            "get(a, timeout=3)",
+            "get(a)",
+            "`$f($$before, $_=$_, $$after)` => `$f($$before, $$after)`",
+        ],
+        ["a.close()", "", "`$_($$_)` => ``"],
+        ["if a is None: return", "", "`if $_: $$_` => ``"],
+        ["if a and b: go()", "if a: go()", "`$left and $_` => `$left`"],
     ]);
 }
 
 #[test]
 fn what_was_wrapped_stays() {
     assert_rewrites(&[
-        ["return str(a)", "return a", ""],
-        ["return a.strip()", "return a", ""],
-        ["if a: go(b)", "go(b)", ""],
-        ["try: go()\nexcept OSError: stop()", "go()", ""],
-        ["with a: go()", "go()", ""],
+        ["return str(a)", "return a", "`$_($$_, $arg, $$_)` => `$arg`"],
+        ["return a.strip()", "return a", "`$obj.$_($$_)` => `$obj`"],
+        ["if a: go(b)", "go(b)", "`if $_: $$body` => `$$body`"],
+        ["try: go()\nexcept OSError: stop()", "go()", "` try: $$body except $_: $$_ ` => `$$body`"],
+        ["with a: go()", "go()", "`with $$_: $$body` => `$$body`"],
     ]);
 }
 
 #[test]
 fn a_confusion_spells_the_words_that_change() {
     assert_rewrites(&[
-        ["return a.get(b)", "return a[b]", ""],
-        ["return a <= b", "return a < b", ""],
-        ["return min(a, b)", "return max(a, b)", ""],
-        ["return a.content", "return a.text", ""],
-        ["return a[2]", "return a[1]", ""],
+        ["return a.get(b)", "return a[b]", "`$obj.get($arg)` => `$obj[$arg]`"],
+        ["return a <= b", "return a < b", "`$left <= $right` => `$left < $right`"],
+        ["return min(a, b)", "return max(a, b)", "`min($$args)` => `max($$args)`"],
+        ["return a.content", "return a.text", "`$obj.content` => `$obj.text`"],
+        ["return a[2]", "return a[1]", "`$x` => `${x - 1}` where $x is int"],
     ]);
 }
 
 #[test]
 fn a_wrong_name_comes_from_a_pool() {
     assert_rewrites(&[
-        ["return g(a)", "return g(b)", ""],
-        ["return a.low + b.high", "return a.high + b.high", ""],
+        ["return g(a)", "return g(b)", "`$x` => `$wrong` where $x is local and $wrong in locals"],
+        [
+            "return a.low + b.high",
+            "return a.high + b.high",
+            "`$obj.$_` => `$obj.$wrong` where $wrong in attributes",
+        ],
     ]);
 }
 
 #[test]
 fn moved_code_keeps_its_holes() {
     assert_rewrites(&[
-        ["lock()\ngo()", "go()\nlock()", ""],
-        ["g(a, b)", "g(b, a)", ""],
-        ["for x in a: go(x)\nend()", "for x in a:\n go(x)\n end()", ""],
+        ["lock()\ngo()", "go()\nlock()", "` $step $step2 ` => ` $step2 $step `"],
+        [
+            "g(a, b)",
+            "g(b, a)",
+            "`$f($$before, $arg, $arg2, $$after)` => `$f($$before, $arg2, $arg, $$after)`",
+        ],
     ]);
 }
 

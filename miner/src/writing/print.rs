@@ -83,6 +83,7 @@ impl Printer<'_> {
             (Kind::Assert, [test, note]) => {
                 format!("assert {}{}", e(test)?, self.optional(", ", note)?)
             }
+            (Kind::Pass, _) => "pass".into(),
             (Kind::Break, _) => "break".into(),
             (Kind::Continue, _) => "continue".into(),
             (Kind::If, _) => {
