@@ -62,13 +62,20 @@ pub(crate) struct Graph {
     commits: Vec<Commit>,
     indices: HashMap<ObjectId, CommitIndex>,
     history_length: usize,
+    /// Commits that the walk has yet to reach, with their parents.
+    read_ahead: HashMap<ObjectId, (Commit, Vec<ObjectId>)>,
 }
 
 impl Graph {
     /// The history that ends at `tip`.
     pub(crate) fn read(objects: &mut Objects, tip: ObjectId) -> Result<Self, HistoryError> {
         let mut graph = Self::default();
+        let keep = |id, object: &[u8]| {
+            graph.read_ahead.extend(Commit::parse(id, object).map(|parsed| (id, parsed)));
+        };
+        objects.stream_commits(tip, MAX_COMMIT_BYTES, keep).map_err(HistoryError::NoGit)?;
         graph.add(objects, tip)?;
+        graph.read_ahead.shrink_to_fit();
         graph.history_length = graph.commits.len();
         Ok(graph)
     }
@@ -104,8 +111,7 @@ impl Graph {
         loop {
             let mut finished = self.indices.get(&next).copied();
             if finished.is_none() {
-                let [object] = objects.read([next], MAX_COMMIT_BYTES)?;
-                match object.ok().and_then(|object| Commit::parse(next, &object)) {
+                match self.load(objects, next)? {
                     Some((commit, parent_ids)) if parent_ids.is_empty() => {
                         finished = Some(self.push(commit, &mut unclaimed));
                     }
@@ -134,6 +140,18 @@ impl Graph {
                 finished = Some(self.push(visit.commit, &mut unclaimed));
             };
         }
+    }
+
+    fn load(
+        &mut self,
+        objects: &mut Objects,
+        id: ObjectId,
+    ) -> Result<Option<(Commit, Vec<ObjectId>)>, HistoryError> {
+        if let Some(parsed) = self.read_ahead.remove(&id) {
+            return Ok(Some(parsed));
+        }
+        let [object] = objects.read([id], MAX_COMMIT_BYTES)?;
+        Ok(object.ok().and_then(|object| Commit::parse(id, &object)))
     }
 
     fn push(&mut self, commit: Commit, unclaimed: &mut Vec<CommitIndex>) -> CommitIndex {

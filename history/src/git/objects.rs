@@ -81,9 +81,9 @@ impl Objects {
         let mut alive = process.requests.write_all(request.as_bytes()).is_ok();
         // Git exits at a corrupt object. That one counts as missing, and the next read restarts it.
         let contents = ids.map(|_| {
-            let reply = alive.then(|| process.reply(limit).ok()).flatten();
+            let reply = alive.then(|| reply(&mut process.replies, limit).ok()).flatten();
             alive = reply.is_some();
-            reply.unwrap_or(Err(Skip::MissingObject))
+            reply.map_or(Err(Skip::MissingObject), |(_, content)| content)
         });
         self.process = alive.then_some(process);
         Ok(contents)
@@ -93,48 +93,72 @@ impl Objects {
         Ok(self.read([id], 0)? != [Err(Skip::MissingObject)])
     }
 
+    /// Gives a commit and its ancestors to `take`, without the wait for each that `read` has. It
+    /// may end early at one that is missing.
+    pub(crate) fn stream_commits(
+        &self,
+        tip: ObjectId,
+        limit: usize,
+        mut take: impl FnMut(ObjectId, &[u8]),
+    ) -> io::Result<()> {
+        let (_lister, ids) = self.spawn(&["rev-list", &tip.to_string(), "--"], Stdio::null())?;
+        let (_reader, commits) = self.spawn(&["cat-file", "--batch", "--buffer"], ids.into())?;
+        let mut commits = BufReader::new(commits);
+        while let Ok((id, content)) = reply(&mut commits, limit) {
+            content.iter().for_each(|commit| take(id, commit));
+        }
+        Ok(())
+    }
+
     fn start(&self) -> io::Result<Process> {
-        let mut command = self.borrower.command(&["cat-file", "--batch"]);
+        let (mut running, replies) = self.spawn(&["cat-file", "--batch"], Stdio::piped())?;
+        let requests = running.0.stdin.take().expect("stdin is piped");
+        Ok(Process { _running: running, requests, replies: BufReader::new(replies) })
+    }
+
+    fn spawn(&self, arguments: &[&str], input: Stdio) -> io::Result<(Running, ChildStdout)> {
+        let mut command = self.borrower.command(arguments);
         command.env("GIT_OBJECT_DIRECTORY", &self.store);
         let mut child =
-            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
-        let requests = child.stdin.take().expect("stdin is piped");
-        let replies = BufReader::new(child.stdout.take().expect("stdout is piped"));
-        Ok(Process { child, requests, replies })
+            command.stdin(input).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+        let output = child.stdout.take().expect("stdout is piped");
+        Ok((Running(child), output))
     }
 }
 
 struct Process {
-    child: Child,
+    _running: Running,
     requests: ChildStdin,
     replies: BufReader<ChildStdout>,
 }
 
-impl Process {
-    /// Reads `ID TYPE SIZE\nCONTENT\n` or `ID missing\n`.
-    fn reply(&mut self, limit: usize) -> io::Result<Content> {
-        let mut header = String::new();
-        self.replies.read_line(&mut header)?;
-        let last_word = header.split_whitespace().next_back().unwrap_or_default();
-        if last_word == "missing" {
-            return Ok(Err(Skip::MissingObject));
-        }
-        let size: usize = last_word.parse().map_err(io::Error::other)?;
-        if size > limit {
-            io::copy(&mut self.replies.by_ref().take(size as u64 + 1), &mut io::sink())?;
-            return Ok(Err(Skip::TooLarge));
-        }
-        let mut content = vec![0; size + 1];
-        self.replies.read_exact(&mut content)?;
-        content.pop();
-        Ok(Ok(content))
+struct Running(Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        // It only reads, and may have ended already.
+        let _ = self.0.kill();
+        let _ = self.0.wait();
     }
 }
 
-impl Drop for Process {
-    fn drop(&mut self) {
-        // It only reads, and may have ended already.
-        let _ = self.child.kill();
-        let _ = self.child.wait();
+/// Reads `ID TYPE SIZE\nCONTENT\n` or `ID missing\n`.
+fn reply(replies: &mut impl BufRead, limit: usize) -> io::Result<(ObjectId, Content)> {
+    let mut header = String::new();
+    replies.read_line(&mut header)?;
+    let mut words = header.split_whitespace();
+    let id = words.next().and_then(ObjectId::from_hex).ok_or(io::ErrorKind::UnexpectedEof)?;
+    let last_word = words.next_back().unwrap_or_default();
+    if last_word == "missing" {
+        return Ok((id, Err(Skip::MissingObject)));
     }
+    let size: usize = last_word.parse().map_err(io::Error::other)?;
+    if size > limit {
+        io::copy(&mut replies.take(size as u64 + 1), &mut io::sink())?;
+        return Ok((id, Err(Skip::TooLarge)));
+    }
+    let mut content = vec![0; size + 1];
+    replies.read_exact(&mut content)?;
+    content.pop();
+    Ok((id, Ok(content)))
 }
