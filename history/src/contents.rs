@@ -91,7 +91,7 @@ impl Project {
         match reference {
             Reference::PullRequest(number) => Some(format!("{home}/pull/{number}")),
             Reference::Commit(id) => Some(format!("{home}/commit/{id}")),
-            Reference::Line(_) => None,
+            Reference::Pair(_) => None,
         }
     }
 }

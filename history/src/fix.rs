@@ -33,8 +33,8 @@ pub enum Reference {
     PullRequest(u64),
     /// A commit id, in hexadecimal.
     Commit(String),
-    /// A line of a file of pairs, from 1.
-    Line(usize),
+    /// The nth pair of a file, from 1. Blank lines do not count, so that they change no pack.
+    Pair(usize),
 }
 
 /// How plainly a change says that it is a fix.
@@ -55,7 +55,7 @@ impl Fix {
         match &self.reference {
             Reference::PullRequest(number) => format!("{}#{number}", self.repository),
             Reference::Commit(id) => format!("{}@{id:.7}", self.repository),
-            Reference::Line(line) => format!("{}:{line}", self.repository),
+            Reference::Pair(number) => format!("{}:{number}", self.repository),
         }
     }
 }

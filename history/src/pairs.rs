@@ -2,10 +2,12 @@
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
+use std::sync::LazyLock;
 
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
+use regex::Regex;
 use serde_json::{Map, Value};
 
 use crate::origin::Local;
@@ -40,7 +42,7 @@ pub(crate) fn read(
         if json.is_empty() {
             continue;
         }
-        let fix = parse(json, name, line).map_err(bad)?;
+        let fix = parse(json, name, tally.changes + 1).map_err(bad)?;
         let file = &fix.files[0];
         if fix.date.is_some_and(|date| !options.covers(date)) {
             tally.skip(Skip::OutsideDates);
@@ -57,7 +59,7 @@ pub(crate) fn read(
 }
 
 /// Data sets carry all sorts of other fields, so one that is not as expected is passed over.
-fn parse(json: &[u8], source: &str, line: usize) -> Result<Fix, String> {
+fn parse(json: &[u8], source: &str, number: usize) -> Result<Fix, String> {
     let object: Map<String, Value> = serde_json::from_slice(json).map_err(|error| {
         let place = format!(" at line 1 column {}", error.column());
         let cause = error.to_string().replace(&place, "");
@@ -65,7 +67,7 @@ fn parse(json: &[u8], source: &str, line: usize) -> Result<Fix, String> {
     })?;
     let text = |field: &str| object.get(field).and_then(Value::as_str);
     let code = |field: &str| match text(field) {
-        Some(code) => Ok(code.as_bytes().to_vec()),
+        Some(code) => Ok(as_utf8_file(code)),
         None if object.contains_key(field) => Err(format!("\"{field}\" is not a string")),
         None => Err(format!("the object has no \"{field}\"")),
     };
@@ -76,7 +78,7 @@ fn parse(json: &[u8], source: &str, line: usize) -> Result<Fix, String> {
     let is_web = |link: &&str| link.starts_with("https://") || link.starts_with("http://");
     Ok(Fix {
         repository: text("repository").filter(|_| reference.is_some()).unwrap_or(source).to_owned(),
-        reference: reference.unwrap_or(Reference::Line(line)),
+        reference: reference.unwrap_or(Reference::Pair(number)),
         title: text("title").unwrap_or_default().to_owned(),
         link: text("link").filter(is_web).map(str::to_owned),
         date: text("date").and_then(instant),
@@ -87,6 +89,15 @@ fn parse(json: &[u8], source: &str, line: usize) -> Result<Fix, String> {
             fixed: code("fixed")?,
         }],
     })
+}
+
+/// JSON holds text, so a coding line (PEP 263) in it no longer says how to read the bytes.
+fn as_utf8_file(code: &str) -> Vec<u8> {
+    static CODING: LazyLock<Regex> = LazyLock::new(|| {
+        let line = r"\A(\x{feff}?(?:.*\n)??[ \t\f]*#.*?coding[:=][ \t]*)[-_.a-zA-Z0-9]+";
+        Regex::new(line).expect("the pattern is well formed")
+    });
+    CODING.replace(code, "${1}utf-8").as_bytes().to_vec()
 }
 
 fn instant(text: &str) -> Option<Timestamp> {

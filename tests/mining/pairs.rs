@@ -14,9 +14,33 @@ fn marks_line_ends_and_blank_lines_change_nothing() {
     let clean = fixes(format!("{PAIR}\n{PAIR}\n")).exits(0);
     assert_eq!(column(&clean, "reference"), ["odd name.jsonl:1", "odd name.jsonl:2"]);
     for saved in
-        [format!("\u{feff}{PAIR}\r\n\u{feff}{PAIR}"), format!("\t{PAIR}\t\n{PAIR}\n\n \r\n")]
+        [format!("\u{feff}{PAIR}\r\n\u{feff}{PAIR}"), format!("\n\t{PAIR}\t\n\n{PAIR}\n\n \r\n")]
     {
         assert_eq!(fixes(saved).exits(0).stdout, clean.stdout);
+    }
+}
+
+#[test]
+fn how_a_pair_s_sources_were_saved_and_how_its_path_is_spelled_change_no_pack() {
+    let mine = |path: &str, save: fn(String) -> String| {
+        let pairs = (0..4).map(|n| {
+            let [buggy, fixed] = [")", ", None)"].map(|end| {
+                save(format!("def café{n}(d{n}):\n    d{n}.pop('€'{end}\n    return d{n}\n"))
+            });
+            format!("{}\n", serde_json::json!({"buggy": buggy, "fixed": fixed}))
+        });
+        let sandbox = Sandbox::new();
+        sandbox.write("data/pairs.jsonl", String::from_iter(pairs));
+        sandbox.run(&["mine", path]).exits(0).says("from 4 edits in 4 fixes").stdout
+    };
+    let clean = mine("data/pairs.jsonl", |code| code);
+    assert_eq!(mine("./data/../data/pairs.jsonl", |code| code), clean);
+    for save in [
+        |code: String| format!("\u{feff}{}", code.replace('\n', "\r\n")),
+        |code: String| code.replace("    ", "\t").trim_end().to_owned(),
+        |code: String| format!("#!/bin/python\n# -*- coding: iso-8859-15 -*-\n{code}"),
+    ] {
+        assert_eq!(mine("data/pairs.jsonl", save), clean);
     }
 }
 
