@@ -22,8 +22,6 @@ const span = (className, ...children) => element("span", { className }, children
 
 const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
-const shortNumber = (number) => String(Number(number.toPrecision(2)));
-
 const PYTHON_TOKEN = new RegExp(
   [
     /(?<comment>#.*)/,
@@ -53,11 +51,42 @@ function highlight(source) {
   return lines;
 }
 
-/** Each hunk is ["same" | "removed" | "added", lines of Python]. */
+/** Where two texts begin and cease to differ, by whole words: [start, how much is left after]. */
+function sharedEnds(one, other) {
+  const [a, b] = [one, other].map((text) => text.match(/[\p{L}\p{N}_]+|[^]/gu) ?? []);
+  let [start, rest] = [0, 0];
+  for (; a.length && a.at(-1) === b.at(-1); b.pop()) rest += a.pop().length;
+  for (let index = 0; index < a.length && a[index] === b[index]; index++) start += a[index].length;
+  return [start, rest];
+}
+
+/** A line in colour, with all but `start` characters at its front and `rest` at its end marked. */
+function marked(line, [start, rest]) {
+  const edges = [0, start, line.length - rest, line.length];
+  let offset = 0;
+  return highlight(line)[0].map((piece) => {
+    const text = piece.textContent ?? piece;
+    const part = (index) => text.slice(...edges.slice(index, index + 2).map((edge) => Math.max(edge - offset, 0)));
+    const parts = [part(0), part(1) ? element("mark", {}, part(1)) : null, part(2)];
+    offset += text.length;
+    return span(piece.className ?? "", parts);
+  });
+}
+
+/** Each hunk is ["same" | "removed" | "added", lines]. Their common indentation is left out. */
 function diff(hunks) {
-  const rows = hunks.map(([className, text]) =>
-    highlight(text).map((line) => element("div", { className }, line)),
-  );
+  const code = hunks.flatMap(([, lines]) => lines).filter((line) => line.trim());
+  const margin = code.reduce((least, line) => Math.min(least, line.search(/\S/)), Infinity);
+  const shifted = hunks.map(([kind, lines]) => [kind, lines.map((line) => line.slice(margin))]);
+  const rows = shifted.map(([className, lines], index) => {
+    if (!lines.length) return null;
+    const [kind, others] = shifted[index + (className === "removed" ? 1 : -1)] ?? [];
+    const isLineForLine = className !== "same" && kind !== "same" && others?.length === lines.length;
+    const drawn = isLineForLine
+      ? lines.map((line, number) => marked(line, sharedEnds(line, others[number])))
+      : highlight(lines.join("\n"));
+    return drawn.map((line) => element("div", { className }, line));
+  });
   return element("pre", { className: "diff panel" }, rows);
 }
 

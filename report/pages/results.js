@@ -9,6 +9,8 @@ const OUTCOMES = {
   skipped: { label: "skipped", meaning: "Left out by a pragma, setting or hook." },
 };
 const shown = new Set(["survived", "no_coverage"]);
+// Lines of source on each side of a mutant.
+const CONTEXT = 6;
 
 for (const [index, file] of data.files.entries()) {
   file.lines = file.source.split("\n");
@@ -17,13 +19,7 @@ for (const [index, file] of data.files.entries()) {
 const everyMutant = data.files.flatMap((file) => file.mutants);
 
 const having = (mutants, status) => mutants.filter((mutant) => mutant.status === status);
-
-/** The share that the tests catch, rounded down so that 100% means all. Null if none was judged. */
-function score(mutants) {
-  const judged = mutants.length - having(mutants, "skipped").length;
-  const caught = having(mutants, "killed").length + having(mutants, "timeout").length;
-  return judged ? `${Math.floor((1000 * caught) / judged) / 10}%` : null;
-}
+const range = (first, last) => Array.from({ length: last - first + 1 }, (_, index) => first + index);
 
 function bar(mutants) {
   const parts = ["killed", "timeout", "no_coverage", "survived"].map((status) => {
@@ -33,11 +29,18 @@ function bar(mutants) {
   return element("div", { className: "bar" }, parts);
 }
 
+/** The mutant's lines, with one more on each side. */
 function change({ file, start, end, replacement }) {
-  const before = file.lines.slice(start.line - 1, end.line);
-  const after = before[0].slice(0, start.column - 1) + replacement + before.at(-1).slice(end.column - 1);
-  const hunks = [["removed", before.join("\n")], ["added", after]];
-  return diff(hunks.filter(([, text]) => text.trim()));
+  const lines = (from, to) => file.lines.slice(Math.max(from - 1, 0), to);
+  const head = file.lines[start.line - 1].slice(0, start.column - 1);
+  const tail = file.lines[end.line - 1].slice(end.column - 1);
+  const before = lines(start.line, end.line);
+  const after = (head + replacement + tail).split("\n");
+  // A range that takes in a line end reaches into a line that it leaves as it is.
+  let last = end.line;
+  for (; before.length && before.at(-1) === after.at(-1); last--) [before, after].forEach((side) => side.pop());
+  const context = (number) => ["same", lines(number, number).filter((line) => line.trim())];
+  return diff([context(start.line - 1), ["removed", before], ["added", after], context(last + 1)]);
 }
 
 function card(mutant) {
@@ -61,9 +64,8 @@ function card(mutant) {
 
 function overview() {
   const mutants = everyMutant.filter((mutant) => shown.has(mutant.status));
-  const rank = (mutant) => Object.keys(OUTCOMES).indexOf(mutant.status);
-  const isMined = (mutant) => data.operators[mutant.operator]?.isMined ?? false;
-  mutants.sort((a, b) => rank(a) - rank(b) || isMined(b) - isMined(a) || b.weight - a.weight);
+  const severity = (mutant) => Object.keys(OUTCOMES).indexOf(mutant.status);
+  mutants.sort((a, b) => severity(a) - severity(b) || a.rank - b.rank);
   const advice = mutants.length
     ? "Survivors come first, and of those the ones most like real bugs."
     : "No mutant has the outcomes that are ticked above.";
@@ -92,13 +94,24 @@ function sourceLine(pieces, number, mutants, isOpen) {
   return mutants.length ? [line, cards] : line;
 }
 
+/** The file, with long stretches that hold no shown mutant folded away. */
 function source(file, openLine) {
   const visible = file.mutants.filter((mutant) => shown.has(mutant.status));
   const byLine = Map.groupBy(visible, (mutant) => mutant.start.line);
-  const lines = highlight(file.source.replace(/\n$/, "")).map((pieces, index) =>
-    sourceLine(pieces, index + 1, byLine.get(index + 1) ?? [], index + 1 === openLine),
-  );
-  return [element("h2", {}, file.path), element("div", { className: "card source" }, lines)];
+  const lines = highlight(file.source.replace(/\n$/, ""));
+  const drawLine = (number) => sourceLine(lines[number - 1], number, byLine.get(number) ?? [], number === openLine);
+  const near = new Set([...byLine.keys(), openLine].flatMap((line) => range(line - CONTEXT, line + CONTEXT)));
+  const stretches = [];
+  for (const number of range(1, lines.length)) {
+    if (number === 1 || near.has(number) !== near.has(number - 1)) stretches.push([]);
+    stretches.at(-1).push(number);
+  }
+  const rows = stretches.map((numbers) => {
+    if (near.has(numbers[0]) || numbers.length <= CONTEXT) return numbers.map(drawLine);
+    const onclick = ({ target }) => target.replaceWith(element("div", {}, numbers.map(drawLine)));
+    return element("button", { className: "fold", onclick }, `Show ${count(numbers.length, "line")}`);
+  });
+  return [element("h2", {}, file.path), element("div", { className: "card source" }, rows)];
 }
 
 /** The address ends in #FILE or #FILE:LINE, with the file's index. */
@@ -106,7 +119,7 @@ function draw() {
   const [index, line] = location.hash.slice(1).split(":").map((part) => parseInt(part));
   const current = data.files[index];
   const links = data.files.map((file, index) =>
-    navigationLink(index, file === current, span("", file.path), span("quiet", score(file.mutants)), bar(file.mutants)),
+    navigationLink(index, file === current, span("", file.path), span("quiet", file.score), bar(file.mutants)),
   );
   fill(byId("files"), navigationLink("", !current, "Overview"), links);
   fill(byId("view"), current ? source(current, line) : overview()).scrollTop = 0;
@@ -126,9 +139,8 @@ function filter([status, { label, meaning }]) {
   );
 }
 
-const total = score(everyMutant);
 const pending = data.pending ? `, and ${data.pending} not tested yet` : "";
-fill(byId("score"), total ? `The tests catch ${total} of the mutants` : "No mutant was judged");
+fill(byId("score"), data.score ? `The tests catch ${data.score} of the mutants` : "No mutant was judged");
 fill(byId("summary"), `${count(everyMutant.length, "mutant")} in ${count(data.files.length, "file")}`, pending);
 fill(byId("overall"), bar(everyMutant));
 fill(byId("filters"), span("quiet", "Show"), Object.entries(OUTCOMES).map(filter));

@@ -1,5 +1,7 @@
 // Mined operators by keyword, with the fixes behind them. The picked ones are saved as a .mbr.
 
+const WEIGHT = "About the chance that its mutant is the bug, in a function that has one.";
+
 const picked = new Set();
 const byKeyword = Map.groupBy(data.operators, (operator) => operator.keyword);
 
@@ -7,7 +9,7 @@ function shownOperators() {
   const query = byId("search").value.toLowerCase();
   const order = byId("order").value;
   return (byKeyword.get(location.hash.slice(1)) ?? data.operators)
-    .filter((operator) => operator.text.toLowerCase().includes(query))
+    .filter(({ text, evidence }) => [text, ...evidence.map((fix) => fix.title)].join("\n").toLowerCase().includes(query))
     .sort((a, b) => b[order] - a[order]);
 }
 
@@ -44,7 +46,7 @@ function card(operator) {
     element("label", {}, box, element("code", {}, operator.name)),
     operator.parent ? span("quiet", `a case of ${operator.parent}`) : null,
     span("pill support push", `${operator.support} ${operator.support === 1 ? "fix" : "fixes"}`),
-    span("pill", `weight ${shortNumber(operator.weight)}`),
+    element("span", { className: "pill", title: WEIGHT }, `weight ${operator.weight}`),
   ];
   const [first, ...others] = operator.evidence.map(evidence);
   const folded = (summary, content) => element("details", {}, element("summary", {}, summary), content);
@@ -53,6 +55,7 @@ function card(operator) {
     { className: "card operator" },
     element("div", { className: "row" }, heading),
     element("p", {}, operator.doc, " ", span("quiet", operator.ask)),
+    element("pre", { className: "panel definition rewrite" }, operator.rewrite),
     first ?? null,
     others.length ? folded(count(others.length, "more diff"), others) : null,
     folded("Definition", element("pre", { className: "panel definition" }, operator.text)),

@@ -11,6 +11,7 @@ await visit(process.argv[2], async (page) => {
     `    return len("😀 ${MARKUP}") > size`,
     "    return price - 1",
   ]);
+  assert.deepEqual(await texts(".mutant mark"), ["=", "+", "-"]);
 
   await page.getByLabel("1 killed").check();
   assert.equal(await page.locator(".mutant").count(), 3);
@@ -23,4 +24,9 @@ await visit(process.argv[2], async (page) => {
   await page.locator("#line-10 button").click();
   assert.equal(await page.locator(".mutant").count(), 2);
   assert.ok((await texts("#line-10 code"))[0].includes(MARKUP));
+
+  await page.locator("nav").getByRole("link", { name: "shop & co.py" }).click();
+  for (const outcome of ["1 killed", "2 survived"]) await page.getByLabel(outcome).uncheck();
+  await page.getByRole("button", { name: "Show 10 lines" }).click();
+  assert.equal(await page.locator(".line").count(), 10);
 });

@@ -9,6 +9,7 @@ await visit(process.argv[2], async (page) => {
   assert.ok(total >= 2);
   assert.ok(await page.locator("#download").isDisabled());
 
+  assert.match(await cards.first().locator(".rewrite").textContent(), /^`.*` => `.*`( where .*)?$/);
   const evidence = cards.first().locator(".evidence").first();
   assert.ok((await evidence.textContent()).includes(`Fix ${MARKUP}`));
   assert.match(await evidence.locator("a").getAttribute("href"), /^https:.*\/pull\/\d+$/);
