@@ -136,6 +136,7 @@ fn show(bar: &ProgressBar, source: &str, step: Progress) {
     // A pause goes to logs too, where there is no bar and it would look like a hang.
     let announce = |text: &str| bar.suspend(|| output::note(inert(&format!("{source}: {text}"))));
     match step {
+        Progress::Renamed(name) => announce(&format!("it is now called {name}")),
         Progress::Listing { known } => say(&format!("listing pull requests ({known} merged)")),
         Progress::Fetching(what) => say(&format!("fetching {what}")),
         Progress::Queued => announce("waiting for another run that uses the same cache"),

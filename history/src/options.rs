@@ -43,6 +43,8 @@ impl Options {
 /// What the reader is busy with.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Progress {
+    /// GitHub knows the repository by this name now.
+    Renamed(String),
     /// Asking GitHub for pull requests; this many merged ones are known.
     Listing { known: usize },
     /// Running `git fetch` for these things.

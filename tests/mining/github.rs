@@ -1,5 +1,6 @@
 //! A repository on GitHub, through a server of our own.
 
+use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
 use std::process::Command;
 
@@ -144,6 +145,19 @@ fn a_long_limit_stops_the_run_and_the_next_resumes() {
 }
 
 #[test]
+fn what_a_killed_git_left_does_not_stop_the_next_run() {
+    let hosted = Hosted::new();
+    assert_finds_all(hosted.run(&[]));
+    let mut cached = hosted.project.sandbox.path("cache").read_dir().unwrap();
+    let clone = cached.next().unwrap().unwrap().path().join("clone.git");
+    let leftovers = ["config.lock", "refs/heads/main.lock", "objects/pack/tmp_pack_a1"];
+    leftovers.iter().for_each(|name| std::fs::write(clone.join(name), "").unwrap());
+    hosted.pull(6, "Fix the tax", &[], Some(Project::merge));
+    assert_eq!(column(&hosted.run(&[]).exits(0), "reference")[3..], ["acme/shop#6"]);
+    assert!(!leftovers.iter().any(|name| clone.join(name).exists()));
+}
+
+#[test]
 fn what_the_server_lacks_costs_only_the_fixes_that_need_it() {
     let hosted = Hosted::new();
     let project = &hosted.project;
@@ -158,9 +172,9 @@ fn what_the_server_lacks_costs_only_the_fixes_that_need_it() {
 #[test]
 fn a_former_name_and_a_url_lead_to_the_same_repository() {
     let hosted = Hosted::new();
-    for source in ["acme/store", &format!("{}/acme/shop", hosted.server.root)] {
-        assert_finds_all(Outcome::of(&mut hosted.command(source)));
-    }
+    let run = |source: &str| Outcome::of(&mut hosted.command(source));
+    assert_finds_all(run("acme/store").says("acme/store: it is now called acme/shop"));
+    assert_finds_all(run(&format!("{}/acme/shop", hosted.server.root)));
 }
 
 #[test]
@@ -210,6 +224,34 @@ fn refusals_name_their_cause_and_never_the_token() {
     }
     hosted.server.state().clone_url = format!("file://{}", hosted.project.path().display());
     hosted.run(&[]).exits(2).says("it is not a web address");
+}
+
+#[test]
+fn a_proxy_is_asked_for_a_tunnel_and_never_sees_the_token() {
+    let (hosted, proxy) = (Hosted::new(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let api = hosted.server.root.replace("http://", "");
+    let address = proxy.local_addr().unwrap();
+    let (sender, requests) = std::sync::mpsc::channel();
+    std::thread::spawn(move || {
+        for mut stream in proxy.incoming().map(Result::unwrap) {
+            let lines = BufReader::new(&stream).lines().map(Result::unwrap);
+            sender.send(Vec::from_iter(lines.take_while(|line| !line.is_empty()))).unwrap();
+            stream.write_all(b"HTTP/1.1 407 Log in\r\n\r\n").unwrap();
+        }
+    });
+    let through = |proxy: String| {
+        let mut command = hosted.project.sandbox.command(&["fixes", "acme/shop"]);
+        command.env("GITHUB_API_URL", format!("https://{api}")).env("GH_TOKEN", TOKEN);
+        Outcome::of(command.env("HTTPS_PROXY", proxy).env("NO_PROXY", "")).exits(2)
+    };
+    let refused = through(format!("http://me:secret@{address}"));
+    let refused =
+        refused.says(&format!("authorization required, through the proxy http://{address}"));
+    assert!(!refused.stderr.contains("secret"));
+    let request = requests.recv().unwrap();
+    assert_eq!(request[0], format!("CONNECT {api} HTTP/1.1"));
+    assert!(request.concat().contains("Basic bWU6c2VjcmV0") && !request.concat().contains(TOKEN));
+    through(format!("socks5://{address}")).says("is not http://");
 }
 
 #[test]

@@ -1,18 +1,14 @@
-//! The REST API, one request at a time. The only module that knows octocrab and tokio.
+//! The REST API: its addresses, redirects and refusals.
 //!
-//! Octocrab's typed calls drop the headers that rate limits need, and its own retries and
-//! redirects are switched off: here every address is checked before the token goes to it.
+//! Every address is checked here before the token goes to it.
 
-use std::error::Error;
 use std::time::Duration;
 
-use http::{HeaderName, Response, StatusCode, header};
-use http_body_util::{BodyExt, Limited};
-use octocrab::Octocrab;
+use http::{HeaderMap, HeaderValue, StatusCode, header};
 use serde::de::DeserializeOwned;
-use tokio::runtime::Runtime;
 use url::Url;
 
+use super::connection::{Connection, Reply};
 use super::patience::{self, Attempts, Setback, header_text};
 use crate::options::Observer;
 use crate::{HistoryError, Options};
@@ -20,20 +16,15 @@ use crate::{HistoryError, Options};
 const GITHUB_COM: &str = "https://api.github.com";
 /// The last version with `merge_commit_sha`, and one that every Enterprise server knows.
 const API_VERSION: &str = "2022-11-28";
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
-const REQUEST_TIMEOUT: Duration = Duration::from_secs(60);
-const MAX_REPLY_BYTES: usize = 64 << 20;
+const USER_AGENT: &str = concat!("mbhmpi/", env!("CARGO_PKG_VERSION"));
 const MAX_REDIRECTS: usize = 5;
-
-type Reply = Response<Vec<u8>>;
 
 pub(super) struct Api<'a> {
     pub(super) address: Url,
     token: Option<&'a str>,
     max_wait: Duration,
     observer: Observer<'a>,
-    client: Octocrab,
-    runtime: Runtime,
+    connection: Connection,
     /// Set when the last reply used up the quota, to spare a request that would be refused.
     exhausted_for: Option<Duration>,
 }
@@ -42,26 +33,11 @@ impl<'a> Api<'a> {
     pub(super) fn new(options: &'a Options, observer: Observer<'a>) -> Result<Self, HistoryError> {
         let address = parse_address(options.api_url.as_deref().unwrap_or(GITHUB_COM))?;
         let token = options.token.as_deref();
-        if token.is_some_and(|token| !token.bytes().all(|byte| byte.is_ascii_graphic())) {
-            return Err(HistoryError::MalformedToken);
-        }
-        let unreachable = |error: &dyn Error| HistoryError::Unreachable {
-            url: address.to_string(),
-            cause: root_cause(error),
-        };
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-        let runtime = runtime.map_err(|error| unreachable(&error))?;
-        let client = runtime.block_on(async {
-            let builder = Octocrab::builder()
-                .base_uri(address.as_str())?
-                .add_header(header::ACCEPT, "application/vnd.github+json".into())
-                .add_header(HeaderName::from_static("x-github-api-version"), API_VERSION.into())
-                .set_connect_timeout(Some(CONNECT_TIMEOUT));
-            token.into_iter().fold(builder, |builder, token| builder.personal_token(token)).build()
-        });
-        let client = client.map_err(|error| unreachable(&error))?;
+        let connection = Connection::open(&address, headers(token)?).map_err(|error| {
+            HistoryError::Unreachable { url: address.to_string(), cause: error.to_string() }
+        })?;
         let max_wait = options.max_wait;
-        Ok(Self { address, token, max_wait, observer, client, runtime, exhausted_for: None })
+        Ok(Self { address, token, max_wait, observer, connection, exhausted_for: None })
     }
 
     /// The site that this API serves: api.github.com serves github.com.
@@ -142,7 +118,7 @@ impl<'a> Api<'a> {
         loop {
             let setback = match self.exhausted_for.take() {
                 Some(pause) => Setback::RateLimit(Some(pause)),
-                None => match self.send(url) {
+                None => match self.connection.get(url) {
                     Err(cause) => Setback::Fault(cause),
                     Ok(reply) => match Setback::of(&reply) {
                         Some(setback) => setback,
@@ -166,17 +142,6 @@ impl<'a> Api<'a> {
         }
     }
 
-    fn send(&self, url: &Url) -> Result<Reply, String> {
-        let exchange = async {
-            let (head, body) = self.client._get(url.as_str()).await?.into_parts();
-            let body = Limited::new(body, MAX_REPLY_BYTES).collect().await?.to_bytes();
-            Ok(Reply::from_parts(head, body.into()))
-        };
-        let outcome: Result<Reply, Box<dyn Error + Send + Sync>> =
-            self.runtime.block_on(async { tokio::time::timeout(REQUEST_TIMEOUT, exchange).await? });
-        outcome.map_err(|error| root_cause(&*error))
-    }
-
     fn unreachable(&self, url: &Url, cause: impl ToString) -> HistoryError {
         HistoryError::Unreachable { url: url.to_string(), cause: self.redacted(cause.to_string()) }
     }
@@ -185,6 +150,21 @@ impl<'a> Api<'a> {
     fn redacted(&self, text: String) -> String {
         self.token.map_or_else(|| text.clone(), |token| text.replace(token, "[token]"))
     }
+}
+
+fn headers(token: Option<&str>) -> Result<HeaderMap, HistoryError> {
+    let mut headers = HeaderMap::new();
+    headers.insert(header::ACCEPT, HeaderValue::from_static("application/vnd.github+json"));
+    headers.insert(header::USER_AGENT, HeaderValue::from_static(USER_AGENT));
+    headers.insert("x-github-api-version", HeaderValue::from_static(API_VERSION));
+    if let Some(token) = token {
+        let login = HeaderValue::try_from(format!("Bearer {token}")).ok();
+        let login = login.filter(|_| token.bytes().all(|byte| byte.is_ascii_graphic()));
+        let mut login = login.ok_or(HistoryError::MalformedToken)?;
+        login.set_sensitive(true);
+        headers.insert(header::AUTHORIZATION, login);
+    }
+    Ok(headers)
 }
 
 fn parse_address(text: &str) -> Result<Url, HistoryError> {
@@ -212,14 +192,6 @@ fn next_query(links: &str) -> Option<String> {
     let mut links = links.split('<').filter_map(|link| link.split_once('>'));
     let (address, _) = links.find(|(_, attributes)| attributes.contains(r#"rel="next""#))?;
     Some(address.split_once('?')?.1.to_owned())
-}
-
-/// The outer errors only say that a service failed, and may carry a backtrace.
-fn root_cause(mut error: &dyn Error) -> String {
-    while let Some(cause) = error.source() {
-        error = cause;
-    }
-    error.to_string()
 }
 
 #[cfg(test)]

@@ -70,6 +70,7 @@ impl<'a> Mirror<'a> {
             settings.push((format!("http.{url}.followRedirects"), "false".to_owned()));
         }
         std::fs::create_dir_all(path).map_err(HistoryError::file(path))?;
+        remove_leftovers(path).map_err(HistoryError::file(path))?;
         Ok(Self { git: Git::init(path, "sha1")?, url, settings, observer })
     }
 
@@ -151,6 +152,20 @@ impl<'a> Mirror<'a> {
             }
         }
     }
+}
+
+/// A git that was killed leaves locks, which would stop every later run, and half a pack. None is
+/// in use, since the caller holds the cache.
+fn remove_leftovers(clone: &Path) -> io::Result<()> {
+    for entry in ignore::WalkBuilder::new(clone).standard_filters(false).build() {
+        let entry = entry.map_err(io::Error::other)?;
+        let (name, path) = (entry.file_name().to_string_lossy(), entry.path());
+        let is_draft = name.starts_with("tmp_") && path.starts_with(clone.join("objects"));
+        if (name.ends_with(".lock") || is_draft) && path.is_file() {
+            std::fs::remove_file(path)?;
+        }
+    }
+    Ok(())
 }
 
 fn says(message: &str, phrases: &[&str]) -> bool {

@@ -2,6 +2,7 @@
 
 mod api;
 mod cache;
+mod connection;
 mod listing;
 mod mirror;
 mod patience;
@@ -40,6 +41,9 @@ pub(crate) fn read(
     let mut api = Api::new(options, observer)?;
     api.check_host(host)?;
     let repository: Repository = api.repository(name)?;
+    if !repository.full_name.eq_ignore_ascii_case(name) {
+        observer(Progress::Renamed(repository.full_name.clone()));
+    }
     let mut cache = Cache::open(options, &api.address, &repository, observer)?;
     listing::update(&mut api, &repository.full_name, &mut cache, options, observer)?;
 

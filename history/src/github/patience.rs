@@ -5,11 +5,11 @@
 
 use std::time::Duration;
 
-use http::Response;
 use jiff::Timestamp;
 use jiff::fmt::rfc2822::DateTimeParser;
 use serde_json::Value;
 
+use super::connection::Reply;
 use crate::Progress;
 use crate::options::Observer;
 
@@ -29,7 +29,7 @@ pub(super) enum Setback {
 }
 
 impl Setback {
-    pub(super) fn of(reply: &Response<Vec<u8>>) -> Option<Self> {
+    pub(super) fn of(reply: &Reply) -> Option<Self> {
         let asked = number(reply, "retry-after").map(Duration::from_secs);
         match reply.status().as_u16() {
             status @ (403 | 429) => {
@@ -45,23 +45,23 @@ impl Setback {
 }
 
 /// The time until the quota is renewed, if it is used up. The server's clock counts, not ours.
-pub(super) fn until_reset(reply: &Response<Vec<u8>>) -> Option<Duration> {
+pub(super) fn until_reset(reply: &Reply) -> Option<Duration> {
     number(reply, "x-ratelimit-remaining").filter(|&remaining| remaining == 0)?;
     let date = header_text(reply, "date").map(|date| DateTimeParser::new().parse_timestamp(date));
     let now = date.and_then(Result::ok).unwrap_or_else(Timestamp::now).as_second();
     Some(Duration::from_secs(number(reply, "x-ratelimit-reset")?.saturating_sub_signed(now)))
 }
 
-pub(super) fn header_text<'a>(reply: &'a Response<Vec<u8>>, name: &str) -> Option<&'a str> {
+pub(super) fn header_text<'a>(reply: &'a Reply, name: &str) -> Option<&'a str> {
     reply.headers().get(name)?.to_str().ok()
 }
 
-fn number(reply: &Response<Vec<u8>>, name: &str) -> Option<u64> {
+fn number(reply: &Reply, name: &str) -> Option<u64> {
     header_text(reply, name)?.parse().ok()
 }
 
 /// GitHub's own words for a refusal.
-pub(super) fn message(reply: &Response<Vec<u8>>) -> String {
+pub(super) fn message(reply: &Reply) -> String {
     let body: Value = serde_json::from_slice(reply.body()).unwrap_or_default();
     body["message"].as_str().or(reply.status().canonical_reason()).unwrap_or_default().to_owned()
 }
@@ -115,7 +115,7 @@ mod tests {
     use super::*;
 
     fn setback(status: u16, headers: &[(&str, &str)], message: &str) -> Option<Setback> {
-        let head = Response::builder().status(status);
+        let head = http::Response::builder().status(status);
         let head = headers.iter().fold(head, |head, &(name, value)| head.header(name, value));
         Setback::of(&head.body(format!(r#"{{"message": "{message}"}}"#).into_bytes()).unwrap())
     }
