@@ -110,8 +110,11 @@ class FastJudge:
         witnesses = None
         if not can_swap:
             names = self._original(path).names_defined_at(mutant.first_line)
-            scouts = self._planner.scouts(reaching or self._planner.naming(names))
-            outcome, tests = self._try_from_start(files, [*killers, *scouts[:_SCOUTS]])
+            users = self._planner.scouts(reaching) or self._planner.scouts(
+                self._planner.naming(names)
+            )
+            scouts = self._planner.scouts(killers) + users[:_SCOUTS]
+            outcome, tests = self._try_from_start(files, scouts)
         elif is_run_outside_tests:
             outcome, tests = self._try_swapped(files, difference, killers, reaching, may_skip=False)
         else:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from functools import cache
 
-from .messages import OUTSIDE, Activity, Baseline, Leg
+from .messages import OUTSIDE, Activity, Baseline, Leg, Stretch
 
 # Tests that take less than this are simply run: no argument is as sure as that.
 _WORTH_SAVING_SECONDS = 0.03
@@ -25,7 +25,7 @@ def sees_unrun(activity: Activity, path: str) -> bool:
 class Planner:
     def __init__(self, baseline: Baseline) -> None:
         self._tests, self._stretches = baseline.tests, baseline.stretches
-        self._stateful = [stretch for stretch in baseline.stretches if stretch.changed_names]
+        self._stateful = [(s, self._writers(s)) for s in baseline.stretches if s.changed_names]
         self._looking_outside = {
             index
             for index, stretch in enumerate(baseline.stretches)
@@ -49,12 +49,19 @@ class Planner:
         in_process = (test for test in tests if not self._tests[test].is_opaque)
         return sorted(in_process, key=lambda test: test * _GOLDEN_RATIO % 1)
 
+    def _writers(self, stretch: Stretch) -> list[int]:
+        """The tests that name what has changed, or all of them if some of it is named by none."""
+        changed = stretch.changed_names
+        naming = [test for test in stretch.tests if not changed.isdisjoint(self._tests[test].names)]
+        named = set[str]().union(*(self._tests[test].names for test in naming))
+        return naming if changed <= named else list(stretch.tests)
+
     def _with_prerequisites(self, test: int) -> frozenset[int]:
         """`test`, and the earlier tests that may have changed state that it or they can read."""
         needed, names = {test}, set(self._tests[test].names)
-        for stretch in reversed(self._stateful):
+        for stretch, writers in reversed(self._stateful):
             if stretch.tests.start < test and not names.isdisjoint(stretch.changed_names):
-                earlier = range(stretch.tests.start, min(stretch.tests.stop, test))
+                earlier = [writer for writer in writers if writer < test]
                 needed.update(earlier)
                 names.update(*(self._tests[other].names for other in earlier))
         return frozenset(needed)

@@ -212,6 +212,7 @@ class _Plugin:
         worker = self._channel
         reader, self._channel = Channel.pair()
         if self._fork() == 0:
+            self._effects.touched_files = False
             self._run_tests(tests, None)
             self._outcome.touched_files = self._effects.touched_files
             self.end(passed=True)
@@ -224,6 +225,7 @@ class _Plugin:
         if not outcome.passed or outcome.touched_files:
             self._outcome, outcome.by_scout = outcome, True
             self._effects.touched_files |= outcome.touched_files
+            outcome.touched_files = self._effects.touched_files
             self.end(passed=outcome.passed)
 
     def _run_legs(self, legs: list[Leg], last_state: int | None) -> None:

@@ -15,6 +15,9 @@ from .tracing import best_tracer, real_path
 
 # A stretch's tests take at least this many times as long as the snapshot that ends it.
 _STRETCH_TO_SNAPSHOT = 6
+# It ends sooner after a likely change of state, while snapshots have taken less than this share.
+_SNAPSHOT_SHARE = 0.3
+_FREE_SECONDS = 0.05
 # Ways to look at a file that raise no audit event.
 _QUIET_LOOKS = {
     *("stat", "lstat", "access", "exists", "lexists", "isfile", "isdir", "islink", "is_file"),
@@ -62,12 +65,21 @@ class Recorder:
         self._state, self._changed_outside = state, False
         self._effects.is_testing = True
         self._take_snapshot()
+        self._tests_started = perf_counter()
         self._resume()
 
     def _take_snapshot(self) -> None:
         started = perf_counter()
         self._snapshot = self._state.snapshot()
-        self._due = perf_counter() + (perf_counter() - started) * _STRETCH_TO_SNAPSHOT
+        self._modules, self._milestone = self._state.modules(), self._state.milestone()
+        self._snapshot_seconds = perf_counter() - started
+        self._due = perf_counter() + self._snapshot_seconds * _STRETCH_TO_SNAPSHOT
+
+    def _is_snapshot_due(self) -> bool:
+        now = perf_counter()
+        spent = self._snapshot_seconds * len(self.baseline.stretches)
+        can_afford = spent < (now - self._tests_started) * _SNAPSHOT_SHARE + _FREE_SECONDS
+        return now > self._due or can_afford and self._state.milestone() != self._milestone
 
     def end_test(self, activity: Activity) -> None:
         self._take(activity)
@@ -77,20 +89,24 @@ class Recorder:
 
     def end_batch(self, is_last: bool) -> None:
         """State is compared only here, where pytest has undone its own changes to it."""
-        if is_last or self._changed_outside or perf_counter() > self._due:
-            self._tracer.rest()
+        self._tracer.rest()
+        if is_last or self._changed_outside or self._is_snapshot_due():
             self._end_stretch()
-            self._effects.is_testing = not is_last
-            self._resume()
+        self._effects.is_testing = not is_last
+        self._resume()
 
     def _end_stretch(self) -> None:
         tests, stretches, before = self.baseline.tests, self.baseline.stretches, self._snapshot
         stretch = range(stretches[-1].tests.stop if stretches else 0, len(tests))
+        modules_before = self._modules
         self._take_snapshot()
-        after = self._snapshot
+        after, imported = self._snapshot, self._modules - modules_before
         named = set().union(*(tests[test].names for test in stretch))
         hidden = {key[1] for key, value in (*before.items(), *after.items()) if value is None}
-        changed = {key[1] for key, _ in before.items() ^ after.items()} | hidden & named
+        differing = {key for key, _ in before.items() ^ after.items()}
+        changed = {name for owner, name in differing if owner not in imported} | hidden & named
+        # A test gets at a new module's globals only by way of the module's own name.
+        changed |= {name for module in imported for name in (module, module.rpartition(".")[2])}
         changed |= {OUTSIDE} if self._changed_outside else set()
         # A child that lives on can answer a later test through a pipe, with no event.
         is_unknown = hidden & named or self._changed_outside and processes.has_children()

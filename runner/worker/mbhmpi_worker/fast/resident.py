@@ -27,7 +27,7 @@ class Resident:
         self._runner, self._functions = runner, functions
         self._state, self._effects = state, effects
         self._pristine = state.snapshot()
-        self._module_count = state.module_count()
+        self._modules = state.modules()
         self._is_used = False
 
     def scout(self, trial: Trial) -> Outcome:
@@ -55,7 +55,7 @@ class Resident:
             len(sys._current_frames()) == 1
             and not (effects.touched_files or effects.changed_outside or effects.raised_unraisable)
             # A module that is imported now has the mutant in it for good.
-            and self._state.module_count() == self._module_count
+            and self._state.modules() == self._modules
         )
 
     def _run(self, tests: Sequence[int]) -> tuple[int | None, bool]:

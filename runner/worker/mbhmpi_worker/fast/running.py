@@ -71,7 +71,7 @@ def _activity_of(item: pytest.Item) -> Activity:
     return Activity(
         test=item.nodeid,
         file=os.fspath(item.path),
-        names=set(getattr(item, "fixturenames", ())),
+        names={*getattr(item, "fixturenames", ()), *(["doctest_namespace"] if is_doctest else ())},
         # Another kind of test, such as a linter's, may look at any file.
         is_opaque=not (is_doctest or isinstance(item, pytest.Function)),
     )

@@ -71,10 +71,15 @@ class State:
         self._seen.clear()
         return snapshot
 
-    def module_count(self) -> int:
-        """How many of the project's modules are imported."""
+    def modules(self) -> set[str]:
+        """The project's modules that are imported."""
         self._find_modules()
-        return len(self._modules)
+        return set(self._modules)
+
+    def milestone(self) -> object:
+        """A quick look, which changes when a module is imported or a wide fixture comes or goes."""
+        self._find_modules()
+        return len(self._modules), [owner for owner, _, _ in self._fixture_roots()]
 
     def hash_of(self, value: object) -> int | None:
         found = self._try(value)
@@ -99,7 +104,7 @@ class State:
     def _roots(self, names: Collection[str] | None) -> Iterator[tuple[str, str, object]]:
         for owner, module in self._modules.items():
             for name, value in list(vars(module).items()):
-                if name not in _BOOKKEEPING if names is None else name in names:
+                if (names is None or name in names) and name not in _BOOKKEEPING:
                     yield owner, name, value
         for module, before in self._foreign.items():
             for name, value in list(vars(module).items()):
@@ -108,13 +113,16 @@ class State:
                     is_note = name.startswith("last_") or name == "_" and not callable(value)
                     if not is_note and type(value) is not ModuleType:
                         yield module.__name__, name, value
+        yield from self._fixture_roots()
+        yield from _process_settings()
+
+    def _fixture_roots(self) -> Iterator[tuple[str, str, object]]:
         for index, fixture in enumerate(self._fixtures):
             value = fixture.cached_result and fixture.cached_result[0]
             if value is not None and (fixture.argname != "doctest_namespace" or value):
                 # What a shared path leads to is out of sight.
                 is_path = isinstance(value, os.PathLike)
                 yield f"fixture {index}", fixture.argname, iter(()) if is_path else value
-        yield from _process_settings()
 
     def _hash(self, value: object) -> int:
         kind = type(value)
@@ -202,7 +210,8 @@ def _process_settings() -> Iterator[tuple[str, str, object]]:
     """Each is named by the word that code which reads it is likely to use."""
     yield "", "environ", dict(os.environ)
     yield "", "getcwd", os.path.exists(".") and os.path.realpath(".")
-    yield "", "path", list(sys.path)
+    # pytest moves entries to the front as it enters packages.
+    yield "", "path", sorted(set(map(str, sys.path)))
     yield "", "Thread", len(sys._current_frames())
     yield "", "getrecursionlimit", sys.getrecursionlimit()
     for variable, value in contextvars.copy_context().items():

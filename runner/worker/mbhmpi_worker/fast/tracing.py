@@ -51,32 +51,33 @@ class Tracer:
         return self._lines.setdefault(path, set()) if path in self._sources else None
 
     def _make_call_tracer(self) -> Any:
-        tracers: dict[str, Any] = {}
+        codes = self._codes
+        # For each file: False outside the project, and None where lines do not matter.
+        line_tracers: dict[str, Any] = {}
 
         def on_call(frame: FrameType, _event: str, _argument: object) -> Any:
+            code = frame.f_code
             try:
-                return tracers[frame.f_code.co_filename] and enter(frame.f_code)
+                line_tracer = line_tracers[code.co_filename]
             except KeyError:
-                file = frame.f_code.co_filename
-                tracers[file] = (
-                    self._make_line_tracer(file) if self._is_project_code(file) else None
-                )
-                return on_call(frame, _event, _argument)
-
-        def enter(code: CodeType) -> Any:
-            self._codes[id(code)] = code
-            return tracers[code.co_filename]
+                line_tracer = self._make_line_tracer(code.co_filename)
+                line_tracers[code.co_filename] = line_tracer
+            if line_tracer is False:
+                return None
+            codes[id(code)] = code
+            return line_tracer
 
         return on_call
 
     def _make_line_tracer(self, file: str) -> Any:
+        if not self._is_project_code(file):
+            return False
         lines = self._lines_of(file)
+        if lines is None:
+            return None
 
         def on_line(frame: FrameType, _event: str, _argument: object) -> Any:
-            if lines is None:
-                frame.f_trace_lines = False
-            else:
-                lines.add(frame.f_lineno)
+            lines.add(frame.f_lineno)
             return on_line
 
         return on_line
