@@ -37,12 +37,27 @@ pub(crate) fn fill_in(settings: &mut Settings, root: &Path) -> Result<(), RunErr
     or(&mut settings.skip_lines, items(&["do_not_mutate_patterns"]));
     or(&mut settings.skip_operators, types.iter().map(|name| format!("tag:{}", tag_of(name))));
     or(&mut settings.dict_synonyms, words(&["dict_synonyms"]));
-    or(&mut settings.pytest_args, arguments.into_iter().chain(words(&["tests_dir"])));
-    settings.test_command = settings.test_command.take().or(items(&["runner"]).pop());
+    let runner = items(&["runner"]).pop();
+    match runner.as_deref().and_then(pytest_arguments) {
+        Some(own) => or(&mut settings.pytest_args, own),
+        None => {
+            or(&mut settings.pytest_args, arguments.into_iter().chain(words(&["tests_dir"])));
+            settings.test_command = settings.test_command.take().or(runner);
+        }
+    }
     if settings.hook.is_none() && root.join(HOOK).is_file() {
         settings.hook = Some(HOOK.into());
     }
     Ok(())
+}
+
+/// The arguments of a command that does nothing but run pytest, and so can use the forks.
+fn pytest_arguments(command: &str) -> Option<Vec<String>> {
+    let starts = ["pytest ", "python -m pytest ", "python3 -m pytest "];
+    let command = format!("{command} ");
+    let arguments = starts.iter().find_map(|start| command.strip_prefix(start))?;
+    let needs_shell = arguments.contains(['&', '|', ';', '<', '>', '$', '`', '*', '?', '~']);
+    shlex::split(arguments).filter(|_| !needs_shell)
 }
 
 /// The tag that std:classic gives to one of mutmut's types of mutation.
@@ -98,6 +113,14 @@ fn from_setup_cfg(text: &str) -> Table {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_a_bare_pytest_command_becomes_arguments() {
+        assert_eq!(pytest_arguments("python -m pytest -m 'not slow'").unwrap(), ["-m", "not slow"]);
+        assert_eq!(pytest_arguments("pytest"), Some(Vec::new()));
+        assert_eq!(pytest_arguments("pytest && mypy"), None);
+        assert_eq!(pytest_arguments("pytest-3"), None);
+    }
 
     #[test]
     fn setup_cfg_values_run_over_indented_lines() {

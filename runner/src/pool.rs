@@ -90,9 +90,12 @@ fn start_one(
     let temporary = system.canonicalize().and_then(|system| TempDir::with_prefix_in("mb", system));
     let temporary = temporary.map_err(RunError::at(&system))?;
     let mut worker = workshop.start()?;
+    let root = workshop.root.as_path();
+    let top = root.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(root);
     let ready = worker.ask(&Request::Setup {
-        root: &workshop.root,
-        copy: worker.copy_of(&workshop.root),
+        root,
+        top,
+        copy: worker.copy_of(root, top),
         temporary: temporary.path(),
         sources: listings.iter().map(|listing| listing.name.as_str()).collect(),
         pytest_arguments: &settings.pytest_args,

@@ -12,6 +12,7 @@ use crate::{Listed, Refusal, Status};
 pub(crate) enum Request<'a> {
     Setup {
         root: &'a Path,
+        top: &'a Path,
         copy: PathBuf,
         temporary: &'a Path,
         sources: Vec<&'a str>,

@@ -33,6 +33,7 @@ const PACKAGE: &[(&str, &str)] = &embed![
     "mbhmpi_worker/fast/cases.py",
     "mbhmpi_worker/fast/compiling.py",
     "mbhmpi_worker/fast/effects.py",
+    "mbhmpi_worker/fast/forking.py",
     "mbhmpi_worker/fast/inputs.py",
     "mbhmpi_worker/fast/judge.py",
     "mbhmpi_worker/fast/messages.py",
@@ -106,9 +107,13 @@ pub(crate) struct Worker {
 }
 
 impl Worker {
-    /// Where its copy of the project goes, under the project's own name.
-    pub(crate) fn copy_of(&self, root: &Path) -> PathBuf {
-        self.home.path().join("copy").join(root.file_name().unwrap_or("project".as_ref()))
+    /// Where its copy of the project goes, under the same names from `top` down.
+    pub(crate) fn copy_of(&self, root: &Path, top: &Path) -> PathBuf {
+        let below = root.strip_prefix(top).into_iter().flatten();
+        let mut copy = self.home.path().join("copy");
+        copy.push(top.file_name().unwrap_or("project".as_ref()));
+        copy.extend(below);
+        copy
     }
 
     pub(crate) fn ask<T: DeserializeOwned>(

@@ -86,3 +86,36 @@ fn a_new_dependency_makes_every_verdict_fall() {
     sandbox.write(format!("{site}/library.py"), "");
     run(&sandbox).says("Tested 2 mutants");
 }
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_command_that_names_the_virtualenv_leads_to_the_mutant() {
+    let sandbox = project(FILES);
+    let site = local_virtualenv(&sandbox);
+    sandbox.write(format!("{site}/app.pth"), sandbox.path("src").to_str().unwrap());
+    let settings = "[tool.mbhmpi]\ntest_command = '.venv/bin/python -m pytest'\n";
+    sandbox.write("pyproject.toml", settings);
+    run(&sandbox).exits(0);
+    assert_eq!(statuses(&sandbox), ["killed", "killed"]);
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_project_deep_in_a_repository_keeps_its_surroundings() {
+    let sandbox = project(
+        "
+--- .git/HEAD
+--- pytest.ini
+[pytest]
+pythonpath = parts/shop/src
+--- prices.txt
+100
+--- parts/shop/src/app.py
+FEE = 100
+--- parts/shop/test_app.py
+import app
+def test_fee(): assert app.FEE == int(open('../../prices.txt').read())",
+    );
+    let mut command = sandbox.command(&["run", "--rules", "../../few.mbr", "--fail-under", "100"]);
+    Outcome::of(command.current_dir(sandbox.path("parts/shop"))).exits(0).says("Tested 1 mutant ");
+}

@@ -138,6 +138,43 @@ def test_needs_the_first(): app.weak(); assert json.JSONEncoder.seen";
 
 #[test]
 #[ignore = "needs pytest"]
+fn a_test_that_fails_only_when_a_clean_up_is_left_out_kills_nothing() {
+    let files = "
+--- app.py
+MODE = []
+def weak():
+    return 100
+--- tests/test_app.py
+import app
+from idle import pause
+def test_first(): pause()
+def test_enters(): app.weak(), app.MODE.append('on')
+def test_leaves(): app.MODE.clear()
+def test_needs_it_off():
+    try: assert app.weak() and not app.MODE
+    finally: app.MODE.clear()";
+    judges(files, &["survived"]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+#[ignore = "needs pytest"]
+fn a_native_thread_started_at_import() {
+    let files = "
+--- app.py
+import ctypes
+libc = ctypes.CDLL(None)
+libc.pthread_create(ctypes.byref(ctypes.c_ulong()), None, libc.pause, None)
+def fee():
+    return 100
+--- tests/test_app.py
+import app, os
+def test_fee(): assert len(os.listdir('/proc/self/task')) == 1 or app.fee() == 100";
+    judges(files, &["killed"]);
+}
+
+#[test]
+#[ignore = "needs pytest"]
 fn a_thread_started_at_import() {
     let files = "
 --- app.py

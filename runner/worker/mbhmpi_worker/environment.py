@@ -23,7 +23,8 @@ def enter(setup: Setup) -> None:
         os.environ["PYTHONPATH"] = os.pathsep.join(map(finder.moved, entries))
     sys.path[:] = [finder.moved(entry) if entry in given_paths else entry for entry in sys.path]
     sys.path[0] = setup.copy
-    os.environ.update(PWD=setup.copy, TMPDIR=setup.temporary)
+    # `uv run` would otherwise install the copy into the user's virtualenv.
+    os.environ.update(PWD=setup.copy, TMPDIR=setup.temporary, UV_NO_SYNC="1")
     _put_first_on_path(os.path.dirname(sys.executable))
     if any(finder.moved(entry) != entry for entry in sys.path) or _has_editable_finder(setup.root):
         finder.install()
@@ -77,7 +78,18 @@ def _redirecting_python(setup: Setup) -> str:
         start_up.write(f"import _mbhmpi_redirect as r; r.Redirect{arguments}.install()\n")
     python = os.path.join(paths["scripts"], "python.exe" if os.name == "nt" else "python")
     _copy_scripts(sysconfig.get_path("scripts"), paths["scripts"])
+    _stand_in_for_virtualenv(home, setup)
     return python
+
+
+def _stand_in_for_virtualenv(home: str, setup: Setup) -> None:
+    """For a test command that finds Python as `.venv/bin/python`, `uv run` or `poetry run` do."""
+    if "VIRTUAL_ENV" in os.environ:
+        os.environ["VIRTUAL_ENV"] = home
+    for entry in list(os.scandir(setup.copy)):
+        if entry.is_symlink() and os.path.realpath(entry) == os.path.realpath(sys.prefix):
+            os.unlink(entry)
+            os.symlink(home, entry)
 
 
 def _copy_scripts(originals: str, copies: str) -> None:

@@ -21,7 +21,9 @@ class Judge:
     def __init__(self, setup: Setup, link: Link) -> None:
         self._setup, self._link = setup, link
         self._mirror = Mirror(setup.root, setup.copy, setup.temporary, setup.sources)
+        self._mirror.link_surroundings(setup.top)
         environment.enter(setup)
+        self._mirror.keep_present_files()
         self._fast: FastJudge | None = None
         self._pytest = [sys.executable, "-m", "pytest", "-x", *setup.pytest_arguments]
         # How long each command takes with no mutant. None is the project's own.

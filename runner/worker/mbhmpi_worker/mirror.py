@@ -27,10 +27,17 @@ class Mirror:
         self._written: dict[str, bytes] = {}
         self._clock = 1_000_000_000
         self._stamps: dict[str, tuple[int, ...]] = {}
-        self.keep_present_files()
 
     def path(self, name: str) -> str:
         return os.path.normpath(os.path.join(self.copy, name))
+
+    def link_surroundings(self, top: str) -> None:
+        """Makes the rest of the repository reachable by `..`, as pytest and tests expect."""
+        original, copy = self.root, self.copy
+        while original != top:
+            original, copy = os.path.dirname(original), os.path.dirname(copy)
+            for name in set(os.listdir(original)) - set(os.listdir(copy)) - _LEFT_OUT:
+                os.symlink(os.path.join(original, name), os.path.join(copy, name))
 
     def _copy(self, original: str, copy: str) -> None:
         if os.path.islink(original):

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 
 class Setup(NamedTuple):
     root: str
+    # The top of the repository that the project is part of, or else its root.
+    top: str
     copy: str
     temporary: str
     sources: list[str]

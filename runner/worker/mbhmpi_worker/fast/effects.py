@@ -101,7 +101,7 @@ class Effects:
         frame: FrameType | None = sys._getframe()
         while frame is not None:
             file = frame.f_code.co_filename
-            if file.startswith("<frozen importlib._bootstrap"):
+            if file == "<frozen importlib._bootstrap>":
                 return False
             if self.is_project_code(file):
                 return True

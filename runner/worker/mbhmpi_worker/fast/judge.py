@@ -20,7 +20,7 @@ from ..protocol import Link, Mutant, Refusal, Setup, Verdict
 from .compiling import Difference, Original, key_of, walk
 from .inputs import Inputs
 from .messages import Baseline, Leg, Outcome, Trial
-from .planning import Planner, reaches, sees_unrun
+from .planning import Planner, reaches, sees_unrun, tests_run
 from .stations import Stations
 
 # The first scouts take about as long as the fork that they run in.
@@ -44,7 +44,7 @@ class FastJudge:
         # The lines at which each test has killed, for each file.
         self._kills: dict[str, dict[int, list[int]]] = {}
         self._original = cache(self._compile_original)
-        self._passes_alone = cache(self._run_alone)
+        self._pass_unmutated = cache(self._run_unmutated)
 
     def take_baseline(self) -> str | None:
         """Gives the reason if this suite cannot be run in forks."""
@@ -167,12 +167,14 @@ class FastJudge:
         for scouts in (first, second):
             if scouts:
                 outcome = self._scout(files, swap, sorted(scouts), names)
-                if outcome.timed_out or self._is_sure_kill(outcome):
+                if outcome.timed_out or self._is_sure_kill(outcome, sorted(scouts)):
                     return outcome, scouts
         proof = Trial(legs, swap=swap, last_state=self.baseline.stretches[-1].state_after)
         outcome = self._run_late(files, proof)
-        was_partial = outcome.skipped_tests or legs[0].tests[0] != 0
-        if was_partial and not (outcome.passed or outcome.timed_out or self._is_sure_kill(outcome)):
+        tests = tests_run(legs, outcome.skipped_legs)
+        if outcome.passed or outcome.timed_out or self._is_sure_kill(outcome, tests):
+            return outcome, tests
+        if len(tests) < len(suite):
             outcome = self._run_late(files, Trial(swap=swap))
         return outcome, suite
 
@@ -187,7 +189,7 @@ class FastJudge:
             outcome = self.stations.run(early, Trial(scouts=ids), self._time_limit())
             if not outcome.by_scout:
                 return outcome, suite
-            if self._is_sure_kill(outcome):
+            if self._is_sure_kill(outcome, scouts):
                 return outcome, scouts
             self._mirror.show(files)
         return self.stations.run(early, Trial(), self._time_limit()), suite
@@ -206,13 +208,15 @@ class FastJudge:
                 return outcome
         return self._run_late(files, trial)
 
-    def _is_sure_kill(self, outcome: Outcome) -> bool:
-        """Whether a test failed that does not fail merely for being run without the others."""
-        test = self._planner.positions.get(outcome.failed_test or "")
-        return test is not None and (outcome.stays or self._passes_alone(test))
+    def _is_sure_kill(self, outcome: Outcome, tests: list[int]) -> bool:
+        """Whether one of `tests` failed, and not merely because others were left out."""
+        failed = self._planner.positions.get(outcome.failed_test or "")
+        if failed is None:
+            return False
+        ran = tuple(test for test in tests if test <= failed)
+        return outcome.stays or len(ran) == failed + 1 or self._pass_unmutated(ran)
 
-    def _run_alone(self, test: int) -> bool:
-        tests = sorted(self._planner.with_prerequisites(test))
+    def _run_unmutated(self, tests: tuple[int, ...]) -> bool:
         return self._run_late({}, Trial([Leg(tests)], finishes=False)).passed
 
     def _run_late(self, files: dict[str, bytes], trial: Trial) -> Outcome:

@@ -103,7 +103,8 @@ class Outcome:
     timed_out: bool = False
     failed_test: str | None = None
     by_scout: bool = False
-    skipped_tests: bool = False
+    # How many of the legs that may be left out were, from the first.
+    skipped_legs: int = 0
     # Whenever the state was compared, it was the baseline's.
     left_no_trace: bool = False
     # A resident found nothing amiss with itself, and waits for the next trial.

@@ -35,8 +35,10 @@ def hurry_benchmarks(config: pytest.Config, arguments: list[str]) -> None:
         arguments.append("--benchmark-max-time=0")
 
 
-def has_conftest(project: str) -> bool:
-    return any("conftest.py" in files for _, _, files in os.walk(project))
+def runs_project_before_collection(config: pytest.Config, project: str) -> bool:
+    """pytest-django imports the settings at the time that conftest files are loaded."""
+    has_conftest = any("conftest.py" in files for _, _, files in os.walk(project))
+    return has_conftest or config.pluginmanager.hasplugin("django")
 
 
 def has_own_test_loop(config: pytest.Config, ours: object) -> bool:

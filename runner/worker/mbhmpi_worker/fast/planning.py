@@ -22,6 +22,11 @@ def sees_unrun(activity: Activity, path: str) -> bool:
     return activity.is_opaque or path in activity.files_read
 
 
+def tests_run(legs: list[Leg], skipped_legs: int) -> list[int]:
+    skipped = [leg for leg in legs if leg.unless_state is not None][:skipped_legs]
+    return [test for leg in legs if leg not in skipped for test in leg.tests]
+
+
 class Planner:
     def __init__(self, baseline: Baseline) -> None:
         self._tests, self._stretches = baseline.tests, baseline.stretches

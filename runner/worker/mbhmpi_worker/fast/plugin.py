@@ -10,9 +10,7 @@ from __future__ import annotations
 
 import atexit
 import gc
-import io
 import os
-import random
 import sys
 import threading
 from collections.abc import Generator, Sequence
@@ -24,7 +22,7 @@ import pytest
 from .. import processes
 from ..mirror import Mirror
 from ..protocol import Setup
-from . import options, warming
+from . import forking, options, warming
 from .effects import Effects
 from .messages import Channel, Channels, Leg, Outcome, Trial
 from .recorder import Recorder
@@ -79,11 +77,8 @@ class _Plugin:
         self.end(passed=False)
 
     def _fork(self) -> int:
-        # Python reseeds in a fork, but the project may have chosen a seed.
-        seed = random.getstate()
-        child = os.fork()
+        child = forking.fork()
         if child == 0:
-            random.setstate(seed)
             self._process = getpid()
         return child
 
@@ -132,7 +127,7 @@ class _Plugin:
         options.stay_in_one_process(early_config, args)
         options.hurry_benchmarks(early_config, args)
         warming.import_doctest(early_config)
-        if options.has_conftest(self._setup.copy):
+        if options.runs_project_before_collection(early_config, self._setup.copy):
             self._pause_early()
         yield
 
@@ -169,7 +164,7 @@ class _Plugin:
         gc.unfreeze()
         self._state = State(self._effects.is_project_code, options.wide_fixtures())
         trial = Trial(records=True)
-        if not (changed_outside or len(sys._current_frames()) > 1 or _has_open_files()):
+        if not changed_outside and forking.is_faithful():
             trial = self._pause_late(recorder)
         if trial.records:
             self._recorder = self._runner.recorder = recorder
@@ -235,7 +230,7 @@ class _Plugin:
                 is_known = leg.ignores_outside or not self._effects.changed_outside
                 may_skip = is_known and digest(self._state.snapshot()) == leg.unless_state
                 if may_skip:
-                    self._outcome.skipped_tests = True
+                    self._outcome.skipped_legs += 1
                     self._runner.tear_down(following)
                     continue
             self._run_tests(leg.tests, following)
@@ -251,10 +246,3 @@ class _Plugin:
                 self._runner.tear_down()
             finally:
                 self.end(passed=False)
-
-
-def _has_open_files() -> bool:
-    """Forks would share their read positions."""
-    files: list[Any] = [value for value in gc.get_objects() if type(value) is io.FileIO]
-    names = [file.name for file in files if not file.closed and not file.writable()]
-    return any(not isinstance(name, int) and name not in (os.devnull, "<stdin>") for name in names)

@@ -1,8 +1,8 @@
 """A fork that scouts for one mutant after another, since forking takes longer than most kills.
 
 It may keep traces of earlier mutants, so it never calls one a survivor. It calls one killed only
-if the state that the tests name is as it was after collection, and the test that failed then
-passes here with the original code.
+if the state that the tests name is as it was after collection, and the same tests then pass
+here with the original code.
 """
 
 from __future__ import annotations
@@ -35,15 +35,16 @@ class Resident:
         outcome = Outcome(is_doubtful=self._is_used)
         self._is_used = True
         processes.cap_processor_time(trial.cpu_seconds)
+        tests = trial.legs[0].tests
         with self._functions.swapped(*trial.swap):
-            failed, kept_arguments = self._run(trial.legs[0].tests)
+            failed, kept_arguments = self._run(tests)
         outcome.passed = failed is None
         outcome.failed_test = None if failed is None else self._runner.items[failed].nodeid
         is_pristine = self._state.snapshot(trial.names).items() <= self._pristine.items()
-        if kept_arguments and is_pristine and self._is_contained():
-            outcome.stays = failed is None or (
-                self._run([failed]) == (None, True) and self._is_contained()
-            )
+        outcome.stays = kept_arguments and is_pristine and self._is_contained()
+        if outcome.stays and failed is not None:
+            again = self._run(tests[: tests.index(failed) + 1])
+            outcome.stays = again == (None, True) and self._is_contained()
         outcome.touched_files = self._effects.touched_files
         return outcome
 
