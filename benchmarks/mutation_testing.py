@@ -16,11 +16,12 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from cost import measure
 
 MIN_RATIO_ON_SAME_FUNCTIONS = 6
 MIN_RATIO_ON_WHOLE_RUN = 1
@@ -44,14 +45,6 @@ class Pace:
 
     def __str__(self) -> str:
         return f"{self.judged} mutants in {self.seconds:.2f} s, {self.rate:.1f} a second"
-
-
-def timed(command: Sequence[str], project: Path) -> float:
-    started = time.perf_counter()
-    done = subprocess.run(command, cwd=project, capture_output=True, text=True, check=False)
-    if done.returncode:
-        sys.exit(f"{command[0]} exited with {done.returncode}\n{done.stdout[-2000:]}{done.stderr}")
-    return time.perf_counter() - started
 
 
 def judged_by_mutmut(project: Path) -> Iterator[Function]:
@@ -100,11 +93,11 @@ class Benchmark:
         return Path(shutil.copytree(project, folder / project.name, ignore=leavings))
 
     def run_mutmut(self, copy: Path) -> float:
-        return timed([self.mutmut, "run", "--max-children", self.jobs], copy)
+        return measure([self.mutmut, "run", "--max-children", self.jobs], cwd=copy).seconds
 
     def run(self, copy: Path, ids: Sequence[str] = ()) -> Pace:
         command = [self.mbhmpi, "run", "--jobs", self.jobs, "--python", sys.executable, *ids]
-        seconds = timed(command, copy)
+        seconds = measure(command, cwd=copy).seconds
         statuses = [mutant["status"] for mutant in self.results(copy)]
         return Pace(seconds, sum(status not in ("no_coverage", "skipped") for status in statuses))
 
@@ -113,11 +106,8 @@ class Benchmark:
         return [json.loads(line) for line in listing.splitlines()]
 
     def compare(self, project: Path) -> bool:
-        theirs, ours, repeats = (
-            self.fresh_copy(project),
-            self.fresh_copy(project),
-            range(self.repeats),
-        )
+        theirs, ours = self.fresh_copy(project), self.fresh_copy(project)
+        repeats = range(self.repeats)
         seconds = self.run_mutmut(theirs)
         functions = list(judged_by_mutmut(theirs))
         peer, whole = Pace(seconds, len(functions)), self.run(ours)
