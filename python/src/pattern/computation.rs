@@ -4,7 +4,7 @@ use super::{Binding, Bindings};
 use crate::{Kind, Node, Tree};
 
 const ALLOWED: &str =
-    "`${…}` takes holes, numbers, strings, `+ - * // %`, `upper(…)` and `lower(…)`";
+    "`${…}` takes holes, numbers, strings, `+ - * // %`, `upper(…)`, `lower(…)` and `name(…)`";
 
 #[derive(Clone, Debug)]
 pub(crate) struct Computation {
@@ -17,6 +17,8 @@ enum Value<'a> {
     Float(f64),
     /// With the node that it came from, which says whether it is a name or which quotes it has.
     Text(String, Option<Node<'a>>),
+    /// An identifier that was a string.
+    Name(String),
 }
 
 impl Computation {
@@ -40,6 +42,7 @@ impl Computation {
             Value::Int(value, model) => spell_int(value, model.unwrap_or_default()),
             Value::Float(value) => value.is_finite().then(|| format!("{value:?}"))?,
             Value::Text(text, Some(model)) if model.kind() == Kind::Name => text,
+            Value::Name(name) => name,
             Value::Text(text, model) => spell_string(&text, model),
         })
     }
@@ -68,7 +71,7 @@ fn check(node: Node<'_>, check_hole: &dyn Fn(&str) -> Result<(), String>) -> Res
             check(node.child(0), check_hole).and_then(|()| check(node.child(2), check_hole))
         }
         Kind::Call
-            if matches!(node.child(0).text(), "upper" | "lower")
+            if matches!(node.child(0).text(), "upper" | "lower" | "name")
                 && node.child(1).child_ids().len() == 1 =>
         {
             check(node.child(1).child(0), check_hole)
@@ -92,14 +95,22 @@ fn evaluate<'a>(node: Node<'_>, bindings: &Bindings<'a>) -> Option<Value<'a>> {
             node.child(1).label(),
             evaluate(node.child(2), bindings)?,
         ),
-        _ => match evaluate(node.child(1).child(0), bindings)? {
-            Value::Text(text, model) if node.child(0).label() == "upper" => {
-                Some(Value::Text(text.to_uppercase(), model))
+        _ => {
+            let Value::Text(text, model) = evaluate(node.child(1).child(0), bindings)? else {
+                return None;
+            };
+            match node.child(0).label() {
+                "upper" => Some(Value::Text(text.to_uppercase(), model)),
+                "lower" => Some(Value::Text(text.to_lowercase(), model)),
+                _ => is_identifier(&text).then_some(Value::Name(text)),
             }
-            Value::Text(text, model) => Some(Value::Text(text.to_lowercase(), model)),
-            _ => None,
-        },
+        }
     }
+}
+
+fn is_identifier(text: &str) -> bool {
+    let is_all = |node: Node<'_>| node.kind() == Kind::Name && node.text() == text;
+    Tree::parse(text).is_ok_and(|tree| tree.root().descendants().any(is_all))
 }
 
 fn value_of(node: Node<'_>) -> Option<Value<'_>> {
@@ -118,7 +129,7 @@ fn combine<'a>(left: Value<'a>, operator: &str, right: Value<'a>) -> Option<Valu
     let float = |value: &Value<'_>| match *value {
         Value::Int(value, _) => Some(value as f64),
         Value::Float(value) => Some(value),
-        Value::Text(..) => None,
+        Value::Text(..) | Value::Name(_) => None,
     };
     match (left, right) {
         (Value::Text(a, model), Value::Text(b, other)) => {

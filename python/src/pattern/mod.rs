@@ -66,7 +66,7 @@ impl Pattern {
     }
 
     /// The hole of this name, without its `$`.
-    pub fn hole_named(&self, name: &str) -> Option<&Hole> {
+    pub(crate) fn hole_named(&self, name: &str) -> Option<&Hole> {
         self.named_holes().find(|hole| hole.name == name)
     }
 
