@@ -23,12 +23,7 @@ from .messages import Baseline, Leg, Outcome, Trial
 from .planning import Planner, reaches, sees_unrun, tests_run
 from .stations import Stations
 
-# The first scouts take about as long as the fork that they run in.
-_SCOUT_SECONDS = 0.01
-_SCOUTS = 20
-# Tests that have killed nearby join them.
 _KNOWN_KILLERS = 4
-_KILLER_SECONDS = 0.035
 # Beside scouts that take longer, a fork is cheap.
 _RESIDENT_SECONDS = 0.05
 # Scouts that compute this many times as long as in the baseline are stuck, however long the suite.
@@ -110,11 +105,9 @@ class FastJudge:
         witnesses = None
         if not can_swap:
             names = self._original(path).names_defined_at(mutant.first_line)
-            users = self._planner.scouts(reaching) or self._planner.scouts(
-                self._planner.naming(names)
+            outcome, tests = self._try_from_start(
+                files, self._planner.scouts_from_start(killers, reaching, names)
             )
-            scouts = self._planner.scouts(killers) + users[:_SCOUTS]
-            outcome, tests = self._try_from_start(files, scouts)
         elif is_run_outside_tests:
             outcome, tests = self._try_swapped(files, difference, killers, reaching, may_skip=False)
         else:
@@ -159,16 +152,10 @@ class FastJudge:
         swap = path, marshal.dumps(difference.replacements)
         names = {name for _, new in difference.replacements for name in new.co_names}
         legs = planner.proof(reaching) if may_skip else [Leg(suite)]
-        sure_seconds, spread = planner.sure_seconds(legs), planner.scouts(reaching)
-        first = planner.sample(killers, _KILLER_SECONDS)
-        first |= planner.sample(spread[:_SCOUTS], _SCOUT_SECONDS)
-        second = planner.sample((test for test in killers if test not in first), sure_seconds / 2)
-        second |= planner.sample((test for test in spread if test not in first), sure_seconds / 4)
-        for scouts in (first, second):
-            if scouts:
-                outcome = self._scout(files, swap, sorted(scouts), names)
-                if outcome.timed_out or self._is_sure_kill(outcome, sorted(scouts)):
-                    return outcome, scouts
+        for scouts in planner.rounds(killers, reaching, planner.sure_seconds(legs)):
+            outcome = self._scout(files, swap, scouts, names)
+            if outcome.timed_out or self._is_sure_kill(outcome, scouts):
+                return outcome, scouts
         proof = Trial(legs, swap=swap, last_state=self.baseline.stretches[-1].state_after)
         outcome = self._run_late(files, proof)
         tests = tests_run(legs, outcome.skipped_legs)
@@ -179,12 +166,11 @@ class FastJudge:
         return outcome, suite
 
     def _try_from_start(
-        self, files: dict[str, bytes], killers: list[int]
+        self, files: dict[str, bytes], scouts: list[int]
     ) -> tuple[Outcome, Collection[int]]:
         early, suite = self.stations.early, range(len(self.baseline.tests))
         self._mirror.show(files)
         if self.baseline.can_fork_late:
-            scouts = sorted(self._planner.sample(killers, self._planner.seconds(suite) / 8))
             ids = [self.baseline.tests[test].test for test in scouts]
             outcome = self.stations.run(early, Trial(scouts=ids), self._time_limit())
             if not outcome.by_scout:

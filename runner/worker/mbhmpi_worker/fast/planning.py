@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 
 from .messages import OUTSIDE, Activity, Baseline, Leg, Stretch
@@ -10,6 +10,10 @@ from .messages import OUTSIDE, Activity, Baseline, Leg, Stretch
 # Tests that take less than this are simply run: no argument is as sure as that.
 _WORTH_SAVING_SECONDS = 0.03
 _GOLDEN_RATIO = 0.618034
+# The first scouts take about as long as a fork does. Tests that have killed nearby get longer.
+_SCOUTS = 20
+_SCOUT_SECONDS = 0.01
+_KILLER_SECONDS = 0.035
 
 
 def reaches(activity: Activity, path: str, lines: range) -> bool:
@@ -46,11 +50,32 @@ class Planner:
     def _reaching(self, path: str, lines: range) -> list[int]:
         return [index for index, test in enumerate(self._tests) if reaches(test, path, lines)]
 
-    def naming(self, names: set[str]) -> list[int]:
-        return [index for index, test in enumerate(self._tests) if not names.isdisjoint(test.names)]
+    def rounds(
+        self, killers: list[int], reaching: list[int], proof_seconds: float
+    ) -> Iterator[list[int]]:
+        """Ever larger sets of scouts, for a mutant in a function."""
+        spread = self._spread(reaching)
+        first = self._sample(killers[:1], _SCOUT_SECONDS)
+        killers = [test for test in killers if test not in first]
+        second = self._sample(killers, _KILLER_SECONDS)
+        second |= self._sample([t for t in spread[:_SCOUTS] if t not in first], _SCOUT_SECONDS)
+        tried = first | second
+        third = self._sample([test for test in killers if test not in tried], proof_seconds / 2)
+        third |= self._sample([test for test in spread if test not in tried], proof_seconds / 4)
+        return (sorted(scouts) for scouts in (first, second, third) if scouts)
 
-    def scouts(self, tests: Iterable[int]) -> list[int]:
-        """Those that start no process, in an order that spreads them over the suite."""
+    def scouts_from_start(
+        self, killers: list[int], reaching: list[int], names: set[str]
+    ) -> list[int]:
+        """For a mutant in import-time code that defines these names."""
+        suite = range(len(self._tests))
+        naming = (test for test in suite if not names.isdisjoint(self._tests[test].names))
+        users = self._spread(reaching) or self._spread(naming)
+        candidates = self._spread(killers) + users[:_SCOUTS]
+        return sorted(self._sample(candidates, self.seconds(suite) / 8))
+
+    def _spread(self, tests: Iterable[int]) -> list[int]:
+        """Those that start no process, in an order that jumps all over the suite."""
         in_process = (test for test in tests if not self._tests[test].is_opaque)
         return sorted(in_process, key=lambda test: test * _GOLDEN_RATIO % 1)
 
@@ -71,7 +96,7 @@ class Planner:
                 names.update(*(self._tests[other].names for other in earlier))
         return frozenset(needed)
 
-    def sample(self, candidates: Iterable[int], seconds: float) -> set[int]:
+    def _sample(self, candidates: Iterable[int], seconds: float) -> set[int]:
         """The first candidates that fit in the time, with their prerequisites."""
         chosen: set[int] = set()
         for test in candidates:

@@ -29,6 +29,7 @@ class Resident:
         self._pristine = state.snapshot()
         self._modules = state.modules()
         self._is_used = False
+        self._pass_together: set[tuple[int, ...]] = set()
 
     def scout(self, trial: Trial) -> Outcome:
         assert trial.legs and trial.swap
@@ -43,7 +44,9 @@ class Resident:
         is_pristine = self._state.snapshot(trial.names).items() <= self._pristine.items()
         outcome.stays = kept_arguments and is_pristine and self._is_contained()
         if outcome.stays and failed is not None:
-            again = self._run(tests[: tests.index(failed) + 1])
+            ran = tuple(tests[: tests.index(failed) + 1])
+            again = self._run([failed] if ran in self._pass_together else ran)
+            self._pass_together.add(ran)
             outcome.stays = again == (None, True) and self._is_contained()
         outcome.touched_files = self._effects.touched_files
         return outcome
