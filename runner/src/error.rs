@@ -53,7 +53,7 @@ impl RunError {
                 "activate the project's virtualenv, or give --python or --test-command"
             }
             Self::Refused(Refusal::RedBaseline(_)) => {
-                "they run in a copy of the project, with their memory capped by `memory_limit_mib`"
+                "make them pass first; here they run in a copy of the project, within `memory_limit_mib`"
             }
             Self::Refused(Refusal::NoTests(_)) => {
                 "run this where you run pytest, or give --test-command"

@@ -4,7 +4,7 @@
 //! |---|---|
 //! | `file:NAME` | a file's bytes, or a directory's entries |
 //! | `function:FUNCTION:NAME` | the trees of a file's outermost functions of that name |
-//! | `outline:NAME` | a file's tree without the bodies of its ordinary functions |
+//! | `outline:NAME` | a file's tree without its tests and the bodies of its ordinary functions |
 //! | `ending:TEXT` | the names and bytes of all files whose names end so |
 //! | `tests:DIGEST` | nothing but its own text: which tests were run |
 //! | `all:` | the names and bytes of all files |
@@ -12,12 +12,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, Metadata};
+use std::hash::BuildHasher;
 use std::path::Path;
 use std::time::SystemTime;
 
 use blake3::{Hash, Hasher};
 use mbhmpi_python::{Kind, Node, Source};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 /// Variables that change what pytest or Python does.
 const VARIABLES: [&str; 6] =
@@ -130,11 +131,19 @@ fn functions(module: Node<'_>, name: &str) -> Vec<u64> {
     let outermost = module.walk(|node| node.kind() != Kind::Def);
     let named =
         outermost.filter(|node| node.kind() == Kind::Def && node.defined_name() == Some(name));
-    named.map(Node::hash).collect()
+    let with_classes = |function: Node<'_>| {
+        let classes: Vec<_> = function.ancestors().filter_map(Node::defined_name).collect();
+        [function.hash(), FxBuildHasher.hash_one(classes)]
+    };
+    named.flat_map(with_classes).collect()
 }
 
-/// A special method stays whole, since it is called without being named.
+/// A special method stays whole, since it is called without being named. A test goes altogether,
+/// so that adding one disturbs no other.
 fn outline(module: Node<'_>) -> Vec<u64> {
+    let is_test = |node: Node<'_>| {
+        node.kind() == Kind::Def && node.defined_name().is_some_and(|name| name.starts_with("test"))
+    };
     let is_body = |node: Node<'_>| {
         let function = node.parent().filter(|parent| parent.kind() == Kind::Def);
         let name = function.and_then(Node::defined_name);
@@ -143,9 +152,12 @@ fn outline(module: Node<'_>) -> Vec<u64> {
     let shape = |node: Node<'_>| match node.children().len() {
         _ if is_body(node) => 0,
         0 => node.hash(),
-        children => (children as u64) << 8 | node.kind() as u64,
+        _ => {
+            (node.children().filter(|&one| !is_test(one)).count() as u64) << 8 | node.kind() as u64
+        }
     };
-    module.walk(|node| !is_body(node)).map(shape).collect()
+    let nodes = module.walk(|node| !is_body(node) && !is_test(node));
+    nodes.filter(|&node| !is_test(node)).map(shape).collect()
 }
 
 fn stamp(metadata: std::io::Result<Metadata>) -> Stamp {

@@ -47,6 +47,7 @@ const PACKAGE: &[(&str, &str)] = &embed![
     "mbhmpi_worker/fast/stations.py",
     "mbhmpi_worker/fast/swap.py",
     "mbhmpi_worker/fast/tracing.py",
+    "mbhmpi_worker/fast/trials.py",
     "mbhmpi_worker/fast/warming.py",
 ];
 

@@ -95,6 +95,7 @@ def test_other(): app.other()",
     };
     run(&sandbox, &[]).exits(0);
     sandbox.write("app.py", sandbox.read("app.py").replace("return 1\n", "return 2\n"));
+    sandbox.write("test_app.py", sandbox.read("test_app.py") + "def test_more(): app.other()\n");
     assert_eq!(spied(&[]), ["survived"]);
     assert_eq!(spied(&["app.py"]), ["killed"]);
 

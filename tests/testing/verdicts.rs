@@ -157,6 +157,27 @@ def test_needs_it_off():
 }
 
 #[test]
+#[ignore = "needs pytest"]
+fn a_slow_set_up_that_an_earlier_test_paid_for_is_no_timeout() {
+    let files = "
+--- pyproject.toml
+[tool.mbhmpi]
+timeout_seconds = 0
+--- app.py
+def weak():
+    return 100
+--- tests/test_app.py
+import app, pytest, time
+@pytest.fixture(scope='session', autouse=True)
+def slow():
+    done = time.process_time() + 1.2
+    while time.process_time() < done: pass
+def test_first(): pass
+def test_weak(): app.weak()";
+    judges(files, &["survived"]);
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 #[ignore = "needs pytest"]
 fn a_native_thread_started_at_import() {

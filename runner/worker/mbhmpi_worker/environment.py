@@ -26,7 +26,12 @@ def enter(setup: Setup) -> None:
     # `uv run` would otherwise install the copy into the user's virtualenv.
     os.environ.update(PWD=setup.copy, TMPDIR=setup.temporary, UV_NO_SYNC="1")
     _put_first_on_path(os.path.dirname(sys.executable))
-    if any(finder.moved(entry) != entry for entry in sys.path) or _has_editable_finder(setup.root):
+    editable = [finder.moved(entry) for entry in sys.path if finder.moved(entry) != entry]
+    if editable and setup.command:
+        # The command may name the user's own Python, which has no redirect.
+        given = [os.environ["PYTHONPATH"]] if given_paths else []
+        os.environ["PYTHONPATH"] = os.pathsep.join(given + editable)
+    if editable or _has_editable_finder(setup.root):
         finder.install()
         sys.executable = _redirecting_python(setup)
         _put_first_on_path(os.path.dirname(sys.executable))

@@ -3,6 +3,7 @@
 In the worker, which never runs the user's code:
 
 - `judge` decides which trials a mutant needs, with `planning` and `compiling`;
+- `trials` runs them, and checks what they find;
 - `stations` starts the paused processes and has them run trials;
 - `inputs` says what a verdict rests on.
 

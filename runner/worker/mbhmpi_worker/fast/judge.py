@@ -1,13 +1,8 @@
-"""Finds a mutant's verdict with as few tests as can be shown to give plain pytest's answer.
-
-Scouts, a few likely killers, look for a quick failure. If they find none, the proof runs the suite
-in its own order. Only the proof can call a mutant a survivor.
-"""
+"""Takes the baseline in forks, and finds from it which trials a mutant needs, if any."""
 
 from __future__ import annotations
 
 import dis
-import marshal
 import os
 import sys
 import sysconfig
@@ -19,15 +14,12 @@ from ..mirror import Mirror
 from ..protocol import Link, Mutant, Refusal, Setup, Verdict
 from .compiling import Difference, Original, key_of, walk
 from .inputs import Inputs
-from .messages import Baseline, Leg, Outcome, Trial
-from .planning import Planner, reaches, sees_unrun, tests_run
+from .messages import Baseline, Outcome, Trial
+from .planning import Planner, reaches, sees_unrun
 from .stations import Stations
+from .trials import Trials
 
 _KNOWN_KILLERS = 4
-# Beside scouts that take longer, a fork is cheap.
-_RESIDENT_SECONDS = 0.05
-# Scouts that compute this many times as long as in the baseline are stuck, however long the suite.
-_SCOUT_PATIENCE = 10
 
 
 class FastJudge:
@@ -39,7 +31,6 @@ class FastJudge:
         # The lines at which each test has killed, for each file.
         self._kills: dict[str, dict[int, list[int]]] = {}
         self._original = cache(self._compile_original)
-        self._pass_unmutated = cache(self._run_unmutated)
 
     def take_baseline(self) -> str | None:
         """Gives the reason if this suite cannot be run in forks."""
@@ -56,10 +47,11 @@ class FastJudge:
             stations.close()
             self._mirror.tidy()
             return outcome.obstacle or f"{outcome.failed_test or 'pytest'} fails in a traced fork"
-        self._suite_seconds = time.monotonic() - self._started
+        seconds = time.monotonic() - self._started
         self._check_for_other_copies()
         stations.warm_up(self.baseline)
         self._planner = Planner(self.baseline)
+        self._trials = Trials(self._setup, self._mirror, stations, self._planner, seconds)
         self.inputs = Inputs(self.baseline, self._setup.copy, lambda p: self._original(p).code)
         return None
 
@@ -102,25 +94,31 @@ class FastJudge:
         )
         files = {path: content}
         killers = self._likely_killers(mutant, path, reaching if can_swap else None)
-        witnesses = None
-        if not can_swap:
-            names = self._original(path).names_defined_at(mutant.first_line)
-            outcome, tests = self._try_from_start(
-                files, self._planner.scouts_from_start(killers, reaching, names)
-            )
-        elif is_run_outside_tests:
-            outcome, tests = self._try_swapped(files, difference, killers, reaching, may_skip=False)
+        grounds = None
+        if can_swap and not is_run_outside_tests and mutant.survived_on:
+            grounds = self._grounds_of_survival(reaching, path)
+        if grounds and grounds == mutant.survived_on:
+            return Verdict("survived", survives_on=grounds)
+        if can_swap:
+            may_skip = not is_run_outside_tests
+            outcome, tests = self._trials.swapped(files, difference, killers, reaching, may_skip)
         else:
-            witnesses = sorted(set[int]().union(*map(self._planner.with_prerequisites, reaching)))
-            if mutant.survived_on and mutant.survived_on == self.inputs.of_survival(
-                witnesses, path
-            ):
-                return Verdict("survived", survives_on=mutant.survived_on)
-            outcome, tests = self._try_swapped(files, difference, killers, reaching, may_skip=True)
-        if outcome.passed and witnesses and outcome.left_no_trace:
-            return Verdict("survived", survives_on=self.inputs.of_survival(witnesses, path))
-        if outcome.passed:
-            return Verdict("survived" if reaching or is_run_outside_tests else "no_coverage")
+            names = self._original(path).names_defined_at(mutant.first_line)
+            scouts = self._planner.scouts_from_start(killers, reaching, names)
+            outcome, tests = self._trials.from_start(files, scouts)
+        if not outcome.passed:
+            return self._caught(mutant, path, outcome, tests, can_swap)
+        if outcome.left_no_trace and not is_run_outside_tests:
+            return Verdict("survived", survives_on=self._grounds_of_survival(reaching, path))
+        return Verdict("survived" if reaching or is_run_outside_tests else "no_coverage")
+
+    def _grounds_of_survival(self, reaching: list[int], path: str) -> list[str]:
+        witnesses = set[int]().union(*map(self._planner.with_prerequisites, reaching))
+        return self.inputs.of_survival(sorted(witnesses), path)
+
+    def _caught(
+        self, mutant: Mutant, path: str, outcome: Outcome, tests: Collection[int], swapped: bool
+    ) -> Verdict:
         if outcome.timed_out:
             return Verdict("timeout")
         killer = self._planner.positions.get(outcome.failed_test or "")
@@ -128,7 +126,7 @@ class FastJudge:
             return Verdict("killed", outcome.failed_test)
         self._kills.setdefault(path, {}).setdefault(killer, []).append(mutant.first_line)
         ran = (test for test in tests if test <= killer)
-        return Verdict("killed", outcome.failed_test, self.inputs.of_kill(ran, path, can_swap))
+        return Verdict("killed", outcome.failed_test, self.inputs.of_kill(ran, path, swapped))
 
     def _likely_killers(self, mutant: Mutant, path: str, among: list[int] | None) -> list[int]:
         """The test that killed it last time, then those that have killed nearest to it."""
@@ -137,80 +135,6 @@ class FastJudge:
         ranked = sorted(known, key=lambda t: min(abs(n - mutant.first_line) for n in kills[t]))
         last = self._planner.positions.get(mutant.last_killer or "")
         return [last] if last is not None else ranked[:_KNOWN_KILLERS]
-
-    def _try_swapped(
-        self,
-        files: dict[str, bytes],
-        difference: Difference,
-        killers: list[int],
-        reaching: list[int],
-        may_skip: bool,
-    ) -> tuple[Outcome, Collection[int]]:
-        """The outcome, and the tests that it may have come from."""
-        planner, suite = self._planner, range(len(self.baseline.tests))
-        [path] = files
-        swap = path, marshal.dumps(difference.replacements)
-        names = {name for _, new in difference.replacements for name in new.co_names}
-        legs = planner.proof(reaching) if may_skip else [Leg(suite)]
-        for scouts in planner.rounds(killers, reaching, planner.sure_seconds(legs)):
-            outcome = self._scout(files, swap, scouts, names)
-            if outcome.timed_out or self._is_sure_kill(outcome, scouts):
-                return outcome, scouts
-        proof = Trial(legs, swap=swap, last_state=self.baseline.stretches[-1].state_after)
-        outcome = self._run_late(files, proof)
-        tests = tests_run(legs, outcome.skipped_legs)
-        if outcome.passed or outcome.timed_out or self._is_sure_kill(outcome, tests):
-            return outcome, tests
-        if len(tests) < len(suite):
-            outcome = self._run_late(files, Trial(swap=swap))
-        return outcome, suite
-
-    def _try_from_start(
-        self, files: dict[str, bytes], scouts: list[int]
-    ) -> tuple[Outcome, Collection[int]]:
-        early, suite = self.stations.early, range(len(self.baseline.tests))
-        self._mirror.show(files)
-        if self.baseline.can_fork_late:
-            ids = [self.baseline.tests[test].test for test in scouts]
-            outcome = self.stations.run(early, Trial(scouts=ids), self._time_limit())
-            if not outcome.by_scout:
-                return outcome, suite
-            if self._is_sure_kill(outcome, scouts):
-                return outcome, scouts
-            self._mirror.show(files)
-        return self.stations.run(early, Trial(), self._time_limit()), suite
-
-    def _scout(
-        self, files: dict[str, bytes], swap: tuple[str, bytes], tests: list[int], names: set[str]
-    ) -> Outcome:
-        seconds = self._planner.seconds(tests)
-        patience = seconds * _SCOUT_PATIENCE + self._setup.timeout_seconds
-        trial = Trial([Leg(tests)], finishes=False, swap=swap, cpu_seconds=patience)
-        if seconds < _RESIDENT_SECONDS:
-            trial.names = names.union(*(self.baseline.tests[test].names for test in tests))
-            self._mirror.show(files)
-            outcome = self.stations.run(self.stations.resident, trial, self._time_limit())
-            if outcome.stays or outcome.passed or not outcome.is_doubtful:
-                return outcome
-        return self._run_late(files, trial)
-
-    def _is_sure_kill(self, outcome: Outcome, tests: list[int]) -> bool:
-        """Whether one of `tests` failed, and not merely because others were left out."""
-        failed = self._planner.positions.get(outcome.failed_test or "")
-        if failed is None:
-            return False
-        ran = tuple(test for test in tests if test <= failed)
-        return outcome.stays or len(ran) == failed + 1 or self._pass_unmutated(ran)
-
-    def _run_unmutated(self, tests: tuple[int, ...]) -> bool:
-        return self._run_late({}, Trial([Leg(tests)], finishes=False)).passed
-
-    def _run_late(self, files: dict[str, bytes], trial: Trial) -> Outcome:
-        self._mirror.show(files)
-        return self.stations.run(self.stations.late, trial, self._time_limit())
-
-    def _time_limit(self) -> float:
-        return self._suite_seconds * self._setup.timeout_factor + self._setup.timeout_seconds
 
 
 def _lines_that_matter(mutant: Mutant, difference: Difference) -> range:

@@ -47,6 +47,8 @@ class Baseline:
     tests: list[Activity] = field(default_factory=list)
     wind_down: Activity = field(default_factory=Activity)
     stretches: list[Stretch] = field(default_factory=list)
+    # The time that each slow, wide fixture takes to set up.
+    set_up_seconds: dict[str, float] = field(default_factory=dict)
     # The file of each module that was imported.
     modules: dict[str, str] = field(default_factory=dict)
     files_opened: set[str] = field(default_factory=set)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 
 from .messages import OUTSIDE, Activity, Baseline, Leg, Stretch
@@ -33,6 +33,7 @@ def tests_run(legs: list[Leg], skipped_legs: int) -> list[int]:
 
 class Planner:
     def __init__(self, baseline: Baseline) -> None:
+        self.baseline = baseline
         self._tests, self._stretches = baseline.tests, baseline.stretches
         self._stateful = [(s, self._writers(s)) for s in baseline.stretches if s.changed_names]
         self._looking_outside = {
@@ -46,6 +47,12 @@ class Planner:
 
     def seconds(self, tests: Iterable[int]) -> float:
         return sum(self._tests[test].seconds for test in tests)
+
+    def seconds_alone(self, tests: Collection[int]) -> float:
+        """With the wide fixtures that they need, which in the suite others may have set up."""
+        set_ups = self.baseline.set_up_seconds.items()
+        needed = (s for name, s in set_ups if any(name in self._tests[t].names for t in tests))
+        return self.seconds(tests) + sum(needed)
 
     def _reaching(self, path: str, lines: range) -> list[int]:
         return [index for index, test in enumerate(self._tests) if reaches(test, path, lines)]
@@ -101,7 +108,7 @@ class Planner:
         chosen: set[int] = set()
         for test in candidates:
             more = self.with_prerequisites(test) - chosen
-            if self.seconds(more) <= seconds:
+            if self.seconds_alone(more) <= seconds:
                 seconds -= self.seconds(more)
                 chosen |= more
         return chosen

@@ -168,6 +168,7 @@ class _Plugin:
             trial = self._pause_late(recorder)
         if trial.records:
             self._recorder = self._runner.recorder = recorder
+            config.pluginmanager.register(recorder)
             recorder.start_tests(self._state)
         return trial
 

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Generator
 from time import perf_counter
+from typing import Any
+
+import pytest
 
 from .. import processes
 from . import warming
@@ -18,6 +21,7 @@ _STRETCH_TO_SNAPSHOT = 6
 # It ends sooner after a likely change of state, while snapshots have taken less than this share.
 _SNAPSHOT_SHARE = 0.3
 _FREE_SECONDS = 0.05
+_SLOW_SET_UP_SECONDS = 0.02
 # Ways to look at a file that raise no audit event.
 _QUIET_LOOKS = {
     *("stat", "lstat", "access", "exists", "lexists", "isfile", "isdir", "islink", "is_file"),
@@ -67,6 +71,14 @@ class Recorder:
         self._take_snapshot()
         self._tests_started = perf_counter()
         self._resume()
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_fixture_setup(self, fixturedef: Any) -> Generator[None, None, None]:
+        started = perf_counter()
+        yield
+        seconds = perf_counter() - started
+        if fixturedef.scope != "function" and seconds > _SLOW_SET_UP_SECONDS:
+            self.baseline.set_up_seconds[fixturedef.argname] = seconds
 
     def _take_snapshot(self) -> None:
         started = perf_counter()
