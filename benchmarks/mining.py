@@ -44,7 +44,8 @@ class Benchmark:
         ratio = mine.seconds / log.seconds
         print(
             f"{clone}: {edits} edits in {mine.seconds:.2f} s ({mine.cpu_seconds:.2f} s of CPU) and "
-            f"{mine.megabytes:.0f} MB; git log {log.seconds:.2f} s; ratio {ratio:.2f}"
+            f"{mine.megabytes:.0f} MB; git log {log.seconds:.2f} s; ratio {ratio:.2f}",
+            flush=True,
         )
         return ratio <= MAX_TIME_OVER_GIT and mine.megabytes < MAX_MEGABYTES
 
