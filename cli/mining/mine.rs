@@ -6,7 +6,7 @@ use mbhmpi_miner::{Library, Miner};
 use miette::{Result, bail};
 use serde::Serialize;
 
-use super::sources::Sources;
+use super::sources::{Sources, spinner};
 use super::summary;
 use crate::exit::Exit;
 use crate::files::name_of;
@@ -56,11 +56,16 @@ impl Mine {
         for path in [&self.output, &self.html].into_iter().flatten() {
             self.check_destination(path)?;
         }
+        if self.output.is_some() && self.output == self.html {
+            bail!("--output and --html name the same file");
+        }
         let against = Rules { packs: self.against.clone() };
         let against = (!against.packs.is_empty()).then(|| against.matcher(&[])).transpose()?;
         let mut miner = Miner::default();
         let tallies = self.sources.read(|batch| miner.add(batch))?;
+        let spinner = spinner().with_message("learning");
         let library = miner.learn(against.as_ref());
+        spinner.finish_and_clear();
 
         if let Some(path) = &self.output {
             output::write_file(path, library.text())?;
@@ -87,6 +92,9 @@ impl Mine {
         let name = inert(&path.to_string_lossy()).into_owned();
         if path.is_dir() {
             bail!("cannot write {name}: it is a directory");
+        }
+        if path.extension().is_some_and(|ending| ending == "mbc") {
+            bail!(help = "write a .mbr, and compile that", "{name} would not hold bytecode");
         }
         if path.parent().is_some_and(|folder| !Path::new(".").join(folder).is_dir()) {
             bail!("cannot write {name}: its directory does not exist");

@@ -82,7 +82,8 @@ impl Sources {
         let options = self.options()?;
         let origins = Origin::parse_all(&self.sources).map_err(explain)?;
         let read = |origin: &Origin| {
-            let (name, bar) = (origin.to_string(), output::progress(0));
+            let (name, bar) = (origin.to_string(), spinner());
+            bar.set_message(inert(&name).into_owned());
             let tally = origin.read(&options, &|step| show(&bar, &name, step), &mut consume);
             bar.finish_and_clear();
             Ok((name, tally.map_err(explain)?))
@@ -131,6 +132,13 @@ fn instant(text: &str, time: Time) -> Result<Timestamp, String> {
     parsed.map_err(|_| "expected a day such as 2024-03-31, or 2024-03-31T12:00:00Z".to_owned())
 }
 
+/// For work of unknown length. It is hidden when stderr is not a terminal.
+pub(super) fn spinner() -> ProgressBar {
+    let spinner = ProgressBar::new_spinner();
+    spinner.enable_steady_tick(Duration::from_millis(120));
+    spinner
+}
+
 fn show(bar: &ProgressBar, source: &str, step: Progress) {
     let say = |text: &str| bar.set_message(inert(&format!("{source}: {text}")).into_owned());
     // A pause goes to logs too, where there is no bar and it would look like a hang.
@@ -146,6 +154,7 @@ fn show(bar: &ProgressBar, source: &str, step: Progress) {
         }
         Progress::Reading { done: 0, total } => {
             bar.reset();
+            bar.set_style(output::progress(0).style());
             bar.set_length(total as u64);
             say("reading fixes");
         }

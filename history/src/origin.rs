@@ -42,8 +42,9 @@ fn last_names(path: &Path, count: usize) -> String {
 }
 
 impl Origin {
-    /// Parses each argument. A repeated one is read once, and namesakes are told apart by the
-    /// directories that they are in.
+    /// Each argument is `owner/repo`, a GitHub URL, the path of a clone or of a file of pairs, or
+    /// `NAME=PATH`, which also says what to call it. A repeated one is read once, and namesakes are
+    /// told apart by the directories that they are in.
     pub fn parse_all(arguments: &[impl AsRef<OsStr>]) -> Result<Vec<Self>, HistoryError> {
         let mut origins = Vec::new();
         let mut uses = HashMap::<String, usize>::new();
@@ -66,9 +67,8 @@ impl Origin {
         Ok(origins)
     }
 
-    /// Reads `owner/repo`, a GitHub URL, the path of a clone or of a file of pairs, or `NAME=PATH`,
-    /// which also says what to call it. A path that exists wins over every other reading.
-    pub fn parse(argument: impl AsRef<OsStr>) -> Result<Self, HistoryError> {
+    /// A path that exists wins over every other reading.
+    fn parse(argument: impl AsRef<OsStr>) -> Result<Self, HistoryError> {
         let path = Path::new(argument.as_ref());
         if path.exists() {
             return Ok(Local::origin(path, None));

@@ -61,6 +61,9 @@ pub(crate) fn read(
 /// Data sets carry all sorts of other fields, so one that is not as expected is passed over.
 fn parse(json: &[u8], source: &str, number: usize) -> Result<Fix, String> {
     let object: Map<String, Value> = serde_json::from_slice(json).map_err(|error| {
+        if error.is_data() {
+            return "not a JSON object".to_owned();
+        }
         let place = format!(" at line 1 column {}", error.column());
         let cause = error.to_string().replace(&place, "");
         format!("not a JSON object: {cause:.200} (column {})", error.column().max(1))

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 /// What became of a source's changes.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Tally {
     /// Commits, pull requests or pairs that were looked at.
     pub changes: usize,

@@ -54,6 +54,8 @@ fn no_input_or_earlier_pack_is_lost() {
         ("bad.jsonl --html bad.jsonl", "is an input"),
         ("shop bad.jsonl -o library.mbr", "bad.jsonl:1"),
         ("shop -o nowhere/shop.mbr", "its directory does not exist"),
+        ("shop -o shop.mbc", "would not hold bytecode"),
+        ("shop -o a --html a", "name the same file"),
         ("shop -o shop", "it is a directory"),
     ] {
         let arguments = Vec::from_iter(["mine"].into_iter().chain(arguments.split(' ')));

@@ -63,6 +63,7 @@ fn a_bad_line_is_named_with_its_fault() {
         (br#"{"buggy": null, "fixed": ""}"#, r#""buggy" is not a string"#),
         (br#"{"buggy": "x" "fixed"}"#, "not a JSON object: expected `,` or `}` (column 15)"),
         (b"{\"buggy\": \"\xe9\"}", "not a JSON object: invalid unicode"),
+        (b"[]", "not a JSON object\n"),
         (deep.as_bytes(), "not a JSON object: recursion limit exceeded"),
         (&vec![b'x'; 33 << 20], "the line is over 32 MiB long"),
     ] {
