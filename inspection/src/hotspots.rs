@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use mbhmpi_python::{Kind, Node, Tree};
 
-use crate::complexity;
+use crate::complexity::Complexity;
 
 /// An outermost function or method. What it defines inside counts towards it.
 #[derive(Clone, Debug)]
@@ -20,11 +20,12 @@ pub struct Hotspot {
 
 /// The most complex first, and in order of position among equals.
 pub fn hotspots(tree: &Tree) -> Vec<Hotspot> {
+    let complexity = Complexity::new(tree);
     let is_function = |node: Node| node.kind() == Kind::Def;
     let hotspot = |function: Node| Hotspot {
         name: qualified_name(function),
         line: tree.position(function.child(2).range().start).line,
-        complexity: complexity::of(function),
+        complexity: complexity.of(function),
         range: function.range(),
     };
     let functions = tree.root().walk(|node| !is_function(node)).filter(|&node| is_function(node));
