@@ -62,6 +62,15 @@ fn own_edits_are_listed_and_a_long_file_does_not_hide_them() {
 }
 
 #[test]
+fn a_fault_in_a_long_statement_is_judged_apart_from_one_in_its_shape() {
+    let (sandbox, list) = (Sandbox::new(), format!("[{}]", "'row', ".repeat(400)));
+    sandbox.write_faults(&["`t = $v` => `$v`", "`frozenset($x)` => `$x`"]);
+    let value = format!("Table({list}, frozenset(['a', 'b', 'c']))\n");
+    sandbox.write("a.py", format!("t = {value}")).mutate(&["a.py", "--rules", "faults.mbr"]);
+    assert_eq!(statuses(&sandbox.write("b.py", value).score(&["b.py"])), ["missed", "restored"]);
+}
+
+#[test]
 fn a_formatter_makes_no_edit() {
     let sandbox = Sandbox::with_window();
     sandbox.mutate(&["window.py"]);

@@ -45,13 +45,14 @@ pub(super) fn is_edit_of(old: Part, new: Part) -> bool {
         || differ_in_one_word(old, new)
 }
 
-/// As `rows.sort()` and `keys.sort()` do. What they share must be a name.
+/// As `rows.sort()` and `keys.sort()` do. They must share a name, or more shape than `a = 0` has.
 fn differ_in_one_word(old: Part, new: Part) -> bool {
     let pairs = || old.header_parts().zip(new.header_parts());
     let is_same = |(old, new): &(Part, Part)| old.symbol() == new.symbol();
     old.header_size() == new.header_size()
         && pairs().filter(|pair| !is_same(pair)).count() == 1
-        && pairs().filter(is_same).any(|(old, _)| old.kind() == Kind::Name)
+        && (pairs().filter(is_same).any(|(old, _)| old.kind() == Kind::Name)
+            || old.header_parts().filter(|it| it.is_counted()).count() > 3)
 }
 
 fn subject(line: Part) -> Option<u64> {

@@ -5,21 +5,25 @@ use rustc_hash::FxHashSet;
 
 use super::traces::{TELLING, Traces, counted};
 use crate::Status;
-use crate::mapping::{Tokens, likeness};
+use crate::mapping::{Images, Tokens, likeness};
 use crate::outline::Part;
 use crate::scoring::{Repair, Site};
 
 /// How alike a new line and a mutated one must be for one to pass as a copy of the other.
 const COPY: u32 = 80;
 
-/// Whether less than half is left of the function that holds a clean part.
+/// Whether less than half is left of the function that holds a clean part, in either version.
 pub(super) fn is_rewritten(repair: &Repair, part: Part) -> bool {
-    let planted = part.function().and_then(|function| repair.sites.clean_to_mutant().of(function));
-    planted.is_some_and(|function| {
+    let is_mostly_gone = |function: Part, images: Images| {
         let lines =
             function.lines().skip(1).filter(|line| line.header().any(|it| it.kind() != Kind::Str));
-        let kept = lines.clone().filter(|&line| repair.mutant_to_fixed().recognises(line));
-        2 * kept.count() < lines.count() || repair.mutant_to_fixed().of(function).is_none()
+        let kept = lines.clone().filter(|&line| images.recognises(line));
+        2 * kept.count() < lines.count() || images.of(function).is_none()
+    };
+    part.function().is_some_and(|clean| {
+        let planted = repair.sites.clean_to_mutant().of(clean);
+        planted.is_some_and(|planted| is_mostly_gone(planted, repair.mutant_to_fixed()))
+            && is_mostly_gone(clean, repair.clean_to_fixed())
     })
 }
 
@@ -134,13 +138,12 @@ impl<'r> Search<'r> {
         telling.find_map(|line| self.copies_of(line, written).find(|it| !is_repaired(it)))
     }
 
-    /// Copies, in one function, of the lines around some that were dropped, added or moved.
+    /// Copies, in one function, of the lines around the site.
     fn copied_neighbours<'w>(&self, function: &'w [Written<'r>]) -> Option<&'w Written<'r>> {
-        let Traces { neighbours, clean_marks, .. } = &self.traces;
+        let neighbours = &self.traces.neighbours;
         let first_copy = |&line: &Part<'r>| self.copies_of(line, function).next();
         let copied: Vec<_> = neighbours.iter().filter_map(first_copy).collect();
-        let is_there = |clean: &Part| function.iter().any(|it| it.line.hash() == clean.hash());
-        let is_repaired = self.traces.only_drops_lines() && clean_marks.iter().all(is_there);
+        let is_repaired = self.traces.is_absent_from(function.iter().map(|it| it.line));
         // One neighbour alone does not carry what is missing between two.
         copied.first().copied().filter(|_| copied.len() >= neighbours.len().min(2) && !is_repaired)
     }

@@ -1,6 +1,6 @@
 //! The patch as text: the clean file's layout where it should stay, and the unified diff.
 
-use mbhmpi_python::Tree;
+use mbhmpi_python::{Kind, Node, Tree};
 use similar::{Algorithm, DiffTag, capture_diff_slices, group_diff_ops};
 
 use crate::Key;
@@ -41,11 +41,28 @@ pub(super) fn as_in_clean(key: &Key, fixed: &Tree) -> String {
             && sites.iter().any(|&(first, last)| first <= rows.end && rows.start <= last + 1)
         {
             is_clean[index] = true;
-            is_clean[index] = Tree::parse(&joined(&is_clean))
-                .is_ok_and(|it| it.root().hash() == fixed.root().hash());
+            is_clean[index] = reparsed(fixed, &joined(&is_clean))
+                .is_some_and(|it| it.root().hash() == fixed.root().hash());
         }
     }
     joined(&is_clean)
+}
+
+/// An edit of `tree`, unless it is no Python or begins to mix tabs and spaces.
+pub(super) fn reparsed(tree: &Tree, text: &str) -> Option<Tree> {
+    let edited = Tree::parse(text).ok()?;
+    (!mixes_indentation(&edited) || mixes_indentation(tree)).then_some(edited)
+}
+
+/// Whether some statement's indentation does not begin with that of the line that opens its block.
+fn mixes_indentation(tree: &Tree) -> bool {
+    let indentation = |node: Node| tree.indentation_at(node.range().start);
+    let mut blocks = tree.root().descendants().filter(|node| node.kind() == Kind::Block);
+    tree.text().contains('\t')
+        && blocks.any(|block| {
+            let outer = block.parent().map_or("", indentation);
+            block.children().any(|line| !indentation(line).starts_with(outer))
+        })
 }
 
 /// A diff of two versions of the file `name`, byte for byte, for `git apply` or `patch -p1`. It is

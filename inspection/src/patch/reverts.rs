@@ -5,7 +5,7 @@ use std::ops::Range;
 use mbhmpi_python::{Kind, Tree};
 use rustc_hash::FxHashMap;
 
-use super::copies;
+use super::{copies, layout};
 use crate::Status;
 use crate::outline::Part;
 use crate::scoring::{Repair, Site};
@@ -23,10 +23,8 @@ pub(super) struct Revert {
 impl Revert {
     pub(super) fn applied(&self, tree: &Tree) -> Option<Tree> {
         let text = tree.text();
-        Tree::parse(
-            &[text.get(..self.range.start)?, &self.text, text.get(self.range.end..)?].concat(),
-        )
-        .ok()
+        let parts = [text.get(..self.range.start)?, &self.text, text.get(self.range.end..)?];
+        layout::reparsed(tree, &parts.concat())
     }
 }
 
@@ -44,18 +42,21 @@ pub(super) fn of_site(repair: &Repair, site: &Site) -> Vec<Revert> {
     lines.sort_by_key(|line| line.index());
     lines.dedup();
 
+    let is_missed = repair.statuses[site.index] == Status::Missed;
     let mut reverts = Vec::new();
     if let [line] = lines[..] {
         let holds_all =
             |part: &Part| !part.is_line() && witnesses.iter().all(|&it| part.contains(it));
         let around = witnesses.first().unwrap_or(&host).ancestors().filter(holds_all);
-        reverts.extend(
-            around.take(MOST_EXPRESSIONS).chain([line]).filter_map(|part| clean.in_place_of(part)),
-        );
+        // A wrong repair may have regrouped a formula, so that no piece of it stands for another.
+        let widened = |part| if is_missed { part } else { whole_formula(part) };
+        let parts = around.take(MOST_EXPRESSIONS).chain([line]).map(widened);
+        reverts
+            .extend(parts.filter_map(|it| Some(clean.in_place_of(it, widened(repair.image(it)?)))));
     }
     let mut insertion = clean.inserted(&lines).filter(|_| site.planted.is_empty());
     // Beside a wrong repair, an insertion would leave both.
-    reverts.extend(insertion.take_if(|_| repair.statuses[site.index] == Status::Missed));
+    reverts.extend(insertion.take_if(|_| is_missed));
     if !copies::is_rewritten(repair, host) {
         let ends =
             [Part::header_range, Part::range].map(|of| lines.iter().map(|&it| of(it).end).max());
@@ -92,6 +93,15 @@ fn piece_of(line: Part<'_>) -> Part<'_> {
     line.function().or_else(|| line.ancestors().find(is_outermost)).unwrap_or(line)
 }
 
+fn whole_formula(part: Part<'_>) -> Part<'_> {
+    part.ancestors().skip(1).take_while(|it| it.kind() == Kind::BinOp).last().unwrap_or(part)
+}
+
+fn parenthesised(tree: &Tree, range: &Range<usize>) -> Option<Range<usize>> {
+    let (before, after) = (&tree.text()[..range.start], &tree.text()[range.end..]);
+    (before.ends_with('(') && after.starts_with(')')).then(|| range.start - 1..range.end + 1)
+}
+
 fn whole(repair: &Repair, clean: Part, image: Part) -> Revert {
     let text = Clean { repair, names: Vec::new() }.text(clean.range(), clean, image);
     Revert { range: image.range(), text }
@@ -118,10 +128,23 @@ struct Clean<'r> {
 }
 
 impl Clean<'_> {
-    fn in_place_of(&self, part: Part) -> Option<Revert> {
-        let image = self.repair.image(part)?;
+    fn in_place_of(&self, part: Part, image: Part) -> Revert {
         let text = self.text(part.header_range(), part.line(), image.line());
-        Some(Revert { range: image.header_range(), text })
+        let revert = Revert { range: image.header_range(), text };
+        self.without_parentheses(&revert, part, image).unwrap_or(revert)
+    }
+
+    /// The revert without the parentheses that only the mutation needed, if there are any.
+    fn without_parentheses(&self, revert: &Revert, part: Part, image: Part) -> Option<Revert> {
+        let (clean, fixed) = (self.repair.sites.clean.tree(), self.repair.fixed.tree());
+        let [old, new] = [part, image].map(|it| {
+            it.parent().filter(|_| it.kind() == Kind::Operator).unwrap_or(it).header_range()
+        });
+        let range = parenthesised(fixed, &new).filter(|_| parenthesised(clean, &old).is_none())?;
+        let (before, after) = (new.start..revert.range.start, revert.range.end..new.end);
+        let text = [fixed.text().get(before)?, &revert.text, fixed.text().get(after)?].concat();
+        let result = |revert: &Revert| revert.applied(fixed).map(|tree| tree.root().hash());
+        Some(Revert { range, text }).filter(|bare| result(bare) == result(revert))
     }
 
     /// Lines that the mutation deleted, put back after the line that came before them.

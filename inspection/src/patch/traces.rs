@@ -13,8 +13,10 @@ pub(super) struct Traces<'s> {
     pub(super) marks: Vec<Part<'s>>,
     /// What a copy that was made after the repair has instead.
     pub(super) clean_marks: Vec<Part<'s>>,
-    /// Where whole lines were added, dropped or moved, the mutant's lines around them.
+    /// The mutant's lines around those that were added, dropped or moved, or around a common one.
     pub(super) neighbours: Vec<Part<'s>>,
+    /// The mutated line, if it is as common as `return True`.
+    common: Option<Part<'s>>,
 }
 
 impl<'s> Traces<'s> {
@@ -23,11 +25,12 @@ impl<'s> Traces<'s> {
         let clean: Vec<_> = site.clean.iter().map(|it| sites.clean.part(it.index)).collect();
         let planted: Vec<_> = site.planted.iter().map(|it| sites.mutant.part(it.index)).collect();
         if sites.is_inline(site) {
-            return Self {
-                marks: Vec::from_iter(mark(&planted, images.of(host))),
-                clean_marks: Vec::from_iter(mark(&clean, Some(host))),
-                neighbours: Vec::new(),
-            };
+            let planted = mark(&planted, images.of(host));
+            let common = planted.filter(|&line| counted(line) < TELLING);
+            let mut neighbours = common.map_or(Vec::new(), |line| around(line, Some));
+            neighbours.extend(common);
+            let clean_marks = Vec::from_iter(mark(&clean, Some(host)));
+            return Self { marks: Vec::from_iter(planted), clean_marks, neighbours, common };
         }
         let [clean, planted] = [clean, planted]
             .map(|parts| Vec::from_iter(parts.into_iter().filter(|it| it.is_line())));
@@ -45,11 +48,19 @@ impl<'s> Traces<'s> {
         let moved =
             Vec::from_iter(planted.into_iter().filter(|it| !neighbours.contains(it)).take(2));
         neighbours.extend(moved);
-        Self { marks, clean_marks: clean, neighbours }
+        Self { marks, clean_marks: clean, neighbours, common: None }
     }
 
-    /// Whether all that the mutation did was to delete lines.
-    pub(super) fn only_drops_lines(&self) -> bool {
+    /// Whether some lines that copy the neighbours are known to be without the fault.
+    pub(super) fn is_absent_from(&self, lines: impl Iterator<Item = Part<'s>> + Clone) -> bool {
+        if let Some(common) = self.common {
+            return lines.into_iter().all(|line| line.blind_hash() != common.blind_hash());
+        }
+        let is_there = |clean: &Part| lines.clone().any(|line| line.hash() == clean.hash());
+        self.only_drops_lines() && self.clean_marks.iter().all(is_there)
+    }
+
+    fn only_drops_lines(&self) -> bool {
         let is_dropped = |clean: &Part| self.neighbours.iter().all(|it| it.hash() != clean.hash());
         self.marks.is_empty() && self.clean_marks.iter().any(is_dropped)
     }

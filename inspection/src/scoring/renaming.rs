@@ -29,6 +29,7 @@ pub(super) fn find(sites: &Sites, images: Images) -> (Vec<Renamed>, Vec<(usize, 
         let new = images.of(old)?;
         Some(Vote { old: old.variable()?, new: new.variable()?, parts: (old, new) })
     });
+    let unchanged: Vec<_> = names.clone().filter(|it| it.old.name == it.new.name).collect();
     let (doubtful, mut votes): (Vec<_>, Vec<_>) =
         names.partition(|it| at_a_site.contains(&it.parts.0.index()));
     let (old_heard, new_heard): (FxHashSet<_>, FxHashSet<_>) =
@@ -69,9 +70,16 @@ pub(super) fn find(sites: &Sites, images: Images) -> (Vec<Renamed>, Vec<(usize, 
     // Where the old name is still in use, the renaming was only partial.
     let present: FxHashSet<_> = images.to.root().descendants().filter_map(Part::variable).collect();
     loop {
+        // Without its binding, the name of a comprehension's variable falls to a scope outside.
+        let left_behind: FxHashSet<_> = unchanged
+            .iter()
+            .filter(|it| !accepted.contains_key(&it.new))
+            .map(|it| it.old)
+            .collect();
         let lingers = |(new, vote): (&Variable, &&Vote)| {
             let old = Variable { scope: new.scope, name: vote.old.name };
-            (present.contains(&old) && !accepted.contains_key(&old)).then_some(*new)
+            let is_left = present.contains(&old) && !accepted.contains_key(&old);
+            (is_left || left_behind.contains(&vote.old)).then_some(*new)
         };
         let partial: Vec<_> = accepted.iter().filter_map(lingers).collect();
         if partial.is_empty() {

@@ -3,6 +3,7 @@
 //! A *witness* is a part that tells the two versions apart. For `range(n)` to `range(n + 1)`, the
 //! clean witness is `n`, which moved; the planted ones are the sum, `+` and `1`, and `n` again.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use crate::Key;
@@ -110,22 +111,30 @@ fn witnesses(
             Some(_) if !images.keeps_place(part) => Fate::Moved,
             Some(_) => continue,
         };
-        let inherited =
-            part.parent().filter(|&it| images.of(it).is_none()).and_then(|it| owners[it.index()]);
-        let owner =
-            known_owner(part).or(inherited).unwrap_or_else(|| nearest(ranges, part.header_range()));
+        let is_cause = |&parent: &Part| {
+            images.of(parent).is_none() || fate == Fate::Moved && !images.keeps(parent)
+        };
+        let inherited = part.parent().filter(is_cause).and_then(|it| owners[it.index()]);
+        let owner = known_owner(part).or(inherited).unwrap_or_else(|| nearest(ranges, part));
         owners[part.index()] = Some(owner);
         report(owner, Witness { index: part.index(), fate });
     }
     owners
 }
 
-/// The range that overlaps `place` most, or else lies nearest to it.
-fn nearest(ranges: &[Range<usize>], place: Range<usize>) -> usize {
-    let gap = |range: &Range<usize>| {
-        range.start.max(place.start) as i64 - range.end.min(place.end) as i64
+/// The range that touches the part's own text and not just a child's, or else overlaps it most, or
+/// else lies nearest to it.
+fn nearest(ranges: &[Range<usize>], part: Part) -> usize {
+    let place = part.header_range();
+    let rank = |range: &Range<usize>| {
+        let overlap = |part: Part| {
+            let place = part.header_range();
+            range.end.min(place.end) as i64 - range.start.max(place.start) as i64
+        };
+        let in_children: i64 = part.header().map(|child| overlap(child).max(0)).sum();
+        Reverse((overlap(part) > in_children, overlap(part)))
     };
     let first = ranges.partition_point(|range| range.end < place.start).saturating_sub(1);
     let last = ranges.partition_point(|range| range.start <= place.end).min(ranges.len() - 1);
-    (first..=last).min_by_key(|&index| gap(&ranges[index])).unwrap_or(last)
+    (first..=last).min_by_key(|&index| rank(&ranges[index])).unwrap_or(last)
 }

@@ -8,6 +8,9 @@ use super::{Repair, Site};
 use crate::mapping::Images;
 use crate::outline::Part;
 
+/// An expression of this many parts is a setting in itself.
+const LONG: usize = 40;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Status {
@@ -130,8 +133,15 @@ impl<'a> Version<'a> {
         if !self.is_inline {
             return !self.witnesses.is_empty() || self.images.of(host).is_some();
         }
-        let (kept, all) = self.kept_words(host.line());
-        self.images.of(host).is_some() && 4 * kept >= all && !self.is_mistaken(host.line())
+        // Of a long line, another mutation may have taken the most.
+        let near = host.ancestors().find(|it| it.is_line() || it.header_size() >= LONG);
+        let is_kept = |part: Part| {
+            let (kept, all) = self.kept_words(part);
+            4 * kept >= all
+        };
+        self.images.of(host).is_some()
+            && (is_kept(host.line()) || near.is_some_and(is_kept))
+            && !self.is_mistaken(host.line())
     }
 
     /// Whether a line seems to have moved, but the other version has that very line in that place.
