@@ -2,6 +2,7 @@
 
 Each program takes two files that hold a tree in bracket notation, and prints the distance and the
 seconds that it took, reading excluded. Ours is `cargo build --release --example distance`.
+It also measures a whole `score` of each file, for the mutant and for a complete rewrite.
 """
 
 import argparse
@@ -13,11 +14,15 @@ import sysconfig
 import tempfile
 from pathlib import Path
 
+import cost
+
 FILES = ["textwrap.py", "shutil.py", "difflib.py", "argparse.py", "inspect.py", "_pydecimal.py"]
 EDITS = 10
 SEEDS = 5
 REPEATS = 3
 TARGET = 5
+MOST_MEGABYTES = 100
+LIBRARY = Path(sysconfig.get_path("stdlib"))
 
 
 def brackets(node: ast.AST) -> str:
@@ -49,7 +54,9 @@ def measure(program: Path, old: str, new: str) -> tuple[int, float]:
         paths = Path(folder, "old"), Path(folder, "new")
         for path, tree in zip(paths, (old, new)):
             path.write_text(tree + "\n")
-        runs = [subprocess.check_output([program, *paths]).split() for _ in range(REPEATS)]
+        runs = [
+            subprocess.check_output([program.resolve(), *paths]).split() for _ in range(REPEATS)
+        ]
     return int(runs[0][0]), min(float(seconds) for _, seconds in runs)
 
 
@@ -62,7 +69,7 @@ def check_pairs(ours: Path, pairs: Path) -> bool:
 
 
 def compare(ours: Path, peer: Path, name: str) -> bool:
-    source = Path(sysconfig.get_path("stdlib"), name).read_text(encoding="utf-8")
+    source = (LIBRARY / name).read_text(encoding="utf-8")
     old = brackets(ast.parse(source))
     distances, our_times, peer_times = [], [], []
     for seed in range(SEEDS):
@@ -85,13 +92,30 @@ def compare(ours: Path, peer: Path, name: str) -> bool:
     return worst >= TARGET
 
 
+def score(mbhmpi: Path, name: str, rewrite: str) -> bool:
+    """Another of the files stands in for the rewrite."""
+    with tempfile.TemporaryDirectory() as folder:
+        mutant, key = Path(folder, "mutant.py"), Path(folder, "key.json")
+        cost.measure([mbhmpi, "mutate", LIBRARY / name, "-o", mutant, "--key", key])
+        commands = [[mbhmpi, "score", key, fixed] for fixed in (mutant, LIBRARY / rewrite)]
+        costs = [cost.measure(list(map(str, it)), exit_codes=[1]) for it in commands]
+    cells = " | ".join(f"{it.cpu_seconds:.2f} s, {it.megabytes:.0f} MB" for it in costs)
+    print(f"| {name} | {cells} |")
+    return all(it.megabytes < MOST_MEGABYTES for it in costs)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("mbhmpi", type=Path)
     parser.add_argument("ours", type=Path)
     parser.add_argument("peer", type=Path)
     parser.add_argument("--pairs", type=Path, help="ted_test_data.txt of tree-similarity")
     arguments = parser.parse_args()
     passed = [check_pairs(arguments.ours, arguments.pairs)] if arguments.pairs else []
+    # A child's peak memory is at least this process's, so these run before any tree is built.
+    print("| file | score of the mutant | score of a rewrite |")
+    rewrites = [*FILES[1:], FILES[-2]]
+    passed += [score(arguments.mbhmpi.resolve(), *pair) for pair in zip(FILES, rewrites)]
     print("| file | lines | nodes | distance | peer, ms | ours, ms | least ratio |")
     passed += [compare(arguments.ours, arguments.peer, name) for name in FILES]
     raise SystemExit(0 if all(passed) else 1)

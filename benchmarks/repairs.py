@@ -6,6 +6,7 @@ Every change can be recognised and undone without mbhmpi, so the trials have an 
 from __future__ import annotations
 
 import ast
+import copy
 import functools
 import keyword
 import os.path
@@ -66,6 +67,9 @@ def wrong_repair(original: str, replacement: str, rng: random.Random) -> str | N
         if "\n" in differing.strip() or "#" in differing or "\\" in differing:
             return None
         for index in range(head, len(tokens) - tail):
+            # A new name for what a site binds may be a consistent renaming, or a line of one's own.
+            if tokens[index + 1 : index + 3] in ([" ", "in"], [" ", "="]):
+                continue
             for third in alternatives(tokens[index], rng):
                 if third not in other and tokens[index] not in other:
                     repairs.append("".join([*tokens[:index], third, *tokens[index + 1 :]]))
@@ -245,16 +249,27 @@ def dumps(source: bytes) -> set[str]:
 def is_clean(patched: bytes, clean: bytes, names: dict[str, str]) -> bool:
     """Whether the file is the clean one, but for the changes above and the renaming `names`."""
     old_names, found = {new: old for old, new in names.items()}, set()
-    for path, node in pieces(patched):
-        dump = path + ast.dump(node)
-        found.add(dump if dump in dumps(clean) else path + ast.dump(renamed(node, old_names)))
+    try:
+        patched_pieces = pieces(patched)
+    except SyntaxError:
+        return False
+    for path, node in patched_pieces:
+        readings = (path + ast.dump(it) for it in unrenamed(node, old_names))
+        found.add(next((it for it in readings if it in dumps(clean)), None))
     return found == dumps(clean)
 
 
-def renamed(function: ast.AST, names: dict[str, str]) -> ast.AST:
-    for node in ast.walk(function):
-        if isinstance(node, ast.Name):
-            node.id = names.get(node.id, node.id)
-        elif isinstance(node, ast.arg):
-            node.arg = names.get(node.arg, node.arg)
-    return function
+def unrenamed(piece: ast.AST, names: dict[str, str]) -> Iterator[ast.AST]:
+    """The piece as it is, and with the old names. A nested function that a mutation had deleted
+    comes back with its old names, so each is also tried as it is."""
+    yield piece
+    nested = [i for i, node in enumerate(ast.walk(piece)) if i and isinstance(node, Function)]
+    for spared in [None, *nested]:
+        nodes = list(ast.walk(copy.deepcopy(piece)))
+        kept = set() if spared is None else set(ast.walk(nodes[spared]))
+        for node in set(nodes) - kept:
+            if isinstance(node, ast.Name):
+                node.id = names.get(node.id, node.id)
+            elif isinstance(node, ast.arg):
+                node.arg = names.get(node.arg, node.arg)
+        yield nodes[0]

@@ -1,7 +1,7 @@
 """Seeded trials of `score` on real files: are the statuses right, and is the patch free of faults?
 
-Each trial plants ten mutations, restores some, repairs some wrongly, and then disturbs the file in
-one to three ways. It needs Python 3.12 or later with ruff and black, and git.
+Each trial plants ten mutations, restores a random subset, and then disturbs the file in one to
+three ways. It needs Python 3.12 or later with ruff and black, and git.
 """
 
 from __future__ import annotations
@@ -14,6 +14,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import warnings
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -49,13 +50,13 @@ class Trial:
     ways: list[str] = field(default_factory=list)
     names: dict[str, str] = field(default_factory=dict)
 
-    def repair(self, key: Path) -> None:
+    def repair(self, key: Path, wrong_share: float) -> None:
         edits, shift = [], 0
         for mutation in json.loads(key.read_text(encoding="utf-8"))["mutations"]:
             start, end = mutation["start"], mutation["end"]
             versions = {"restored": mutation["original"], "missed": mutation["replacement"]}
             wrong = repairs.wrong_repair(mutation["original"], mutation["replacement"], self.rng)
-            if wrong and self.rng.random() < 0.25:
+            if wrong and self.rng.random() < wrong_share:
                 versions = {"changed": wrong}
             status = self.rng.choice(list(versions))
             text = versions[status].encode()
@@ -112,8 +113,8 @@ class Trial:
         return repairs.rename(file, function, self.names)
 
 
-def prepare(mbhmpi: Path, rules: str, path: Path, seed: int, folder: Path) -> Trial | None:
-    """Writes file.py, key and fixed.py. `None` if nothing could be planted or disturbed."""
+def plant(mbhmpi: Path, rules: str, path: Path, seed: int, folder: Path) -> Trial | None:
+    """Writes file.py and key. `None` if nothing could be planted."""
     trial = Trial(random.Random(seed), path.read_bytes())
     (folder / "file.py").write_bytes(trial.clean)
     options = ["--rules", rules, "--seed", str(seed), "-o", "mutant.py", "--key", "key"]
@@ -124,13 +125,11 @@ def prepare(mbhmpi: Path, rules: str, path: Path, seed: int, folder: Path) -> Tr
         return None
     planted.check_returncode()
     compile((folder / "mutant.py").read_bytes(), f"the mutant of {path}, seed {seed}", "exec")
-    trial.repair(folder / "key")
-    trial.disturb()
-    (folder / "fixed.py").write_bytes(trial.source)
-    return trial if trial.ways else None
+    return trial
 
 
 def judge(mbhmpi: Path, trial: Trial, title: str, folder: Path) -> Counter[str]:
+    (folder / "fixed.py").write_bytes(trial.source)
     arguments = ["score", "key", "fixed.py", "--json", "--patch", "patch"]
     scored = subprocess.run([mbhmpi, *arguments], cwd=folder, capture_output=True, check=False)
     judged = json.loads(scored.stdout)["mutations"]
@@ -141,9 +140,8 @@ def judge(mbhmpi: Path, trial: Trial, title: str, folder: Path) -> Counter[str]:
     for it, status in zip(judged, trial.statuses):
         if it["status"] != status:
             tally["wrong"] += 1
-            print(
-                f"{title} {trial.ways}: {it['operator']} at {it['line']} was {status}, not {it['status']}"
-            )
+            site = f"{it['operator']} at line {it['line']}"
+            print(f"{title} {trial.ways}: {site} is {status}, and was scored {it['status']}")
     if patched != trial.clean and not repairs.is_clean(patched, trial.clean, trial.names):
         tally["faulty"] += 1
         print(f"{title} {trial.ways}: the patched file is not clean")
@@ -167,8 +165,10 @@ def main() -> None:
     parser.add_argument("--rules", nargs="+", default=["std:inspect", "std:classic", "std:mined"])
     parser.add_argument("--trials", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=0, help="of the first trial")
+    parser.add_argument("--wrong", type=float, default=0, help="the share to repair wrongly")
     parser.add_argument("--keep", type=Path, help="a directory for the trials that fail")
     arguments = parser.parse_args()
+    warnings.simplefilter("ignore", SyntaxWarning)
     packages = [sorted(filter(is_suitable, it.rglob("*.py"))) for it in arguments.packages]
     total: Counter[str] = Counter()
     seed, mbhmpi = arguments.seed, arguments.mbhmpi.resolve()
@@ -176,7 +176,10 @@ def main() -> None:
         rng = random.Random(f"file {seed}")
         path, rules = rng.choice(rng.choice(packages)), rng.choice(arguments.rules)
         with tempfile.TemporaryDirectory() as folder:
-            if trial := prepare(mbhmpi, rules, path, seed, Path(folder)):
+            if trial := plant(mbhmpi, rules, path, seed, Path(folder)):
+                trial.repair(Path(folder, "key"), arguments.wrong)
+                trial.disturb()
+            if trial and trial.ways:
                 tally = judge(mbhmpi, trial, f"seed {seed} {path.name}", Path(folder))
                 if arguments.keep and tally["wrong"] + tally["faulty"]:
                     shutil.copytree(folder, arguments.keep / str(seed), dirs_exist_ok=True)
