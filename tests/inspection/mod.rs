@@ -8,6 +8,8 @@ mod repairs;
 mod score;
 #[cfg(unix)]
 mod session;
+#[cfg(unix)]
+mod tutorial;
 
 use serde_json::Value;
 

@@ -23,10 +23,20 @@ fn with_own_fix() -> String {
     WINDOW.replace("best = 0", "best = values[start]")
 }
 
-fn inspect(sandbox: &Sandbox, arguments: &[&str], editor: &str, answers: &str) -> Outcome {
+pub(super) fn answered(
+    sandbox: &Sandbox,
+    arguments: &[&str],
+    editor: &str,
+    answers: &str,
+) -> Outcome {
     let answers = File::open(sandbox.write("answers", answers).path("answers")).unwrap();
-    let mut command = sandbox.command(&["inspect", "--rules", "faults.mbr", "--person", "ann"]);
-    Outcome::of(command.args(arguments).env_remove("VISUAL").env("EDITOR", editor).stdin(answers))
+    let mut command = sandbox.command(arguments);
+    Outcome::of(command.env_remove("VISUAL").env("EDITOR", editor).stdin(answers))
+}
+
+fn inspect(sandbox: &Sandbox, arguments: &[&str], editor: &str, answers: &str) -> Outcome {
+    let command = ["inspect", "--rules", "faults.mbr", "--person", "ann"];
+    answered(sandbox, &[&command, arguments].concat(), editor, answers)
 }
 
 #[test]
