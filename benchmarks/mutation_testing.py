@@ -21,7 +21,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from cost import measure
+from cost import Cost, measure
 
 MIN_RATIO_ON_SAME_FUNCTIONS = 6
 MIN_RATIO_ON_WHOLE_RUN = 1
@@ -36,15 +36,16 @@ Function = tuple[str, str]
 
 @dataclass(frozen=True, order=True)
 class Pace:
-    seconds: float
+    cost: Cost
     judged: int
 
-    @property
-    def rate(self) -> float:
-        return self.judged / self.seconds
+    def ratio_to(self, peer: Pace) -> float:
+        return self.judged / peer.judged * peer.cost.seconds / self.cost.seconds
 
     def __str__(self) -> str:
-        return f"{self.judged} mutants in {self.seconds:.2f} s, {self.rate:.1f} a second"
+        seconds, cpu_seconds = self.cost.seconds, self.cost.cpu_seconds
+        rate = f"{self.judged / seconds:.1f} a second"
+        return f"{self.judged} mutants in {seconds:.2f} s ({cpu_seconds:.1f} s of CPU), {rate}"
 
 
 def judged_by_mutmut(project: Path) -> Iterator[Function]:
@@ -92,14 +93,14 @@ class Benchmark:
         leavings = shutil.ignore_patterns("__pycache__", ".mbhmpi", "mutants")
         return Path(shutil.copytree(project, folder / project.name, ignore=leavings))
 
-    def run_mutmut(self, copy: Path) -> float:
-        return measure([self.mutmut, "run", "--max-children", self.jobs], cwd=copy).seconds
+    def run_mutmut(self, copy: Path) -> Cost:
+        return measure([self.mutmut, "run", "--max-children", self.jobs], cwd=copy)
 
     def run(self, copy: Path, ids: Sequence[str] = ()) -> Pace:
         command = [self.mbhmpi, "run", "--jobs", self.jobs, "--python", sys.executable, *ids]
-        seconds = measure(command, cwd=copy).seconds
+        cost = measure(command, cwd=copy)
         statuses = [mutant["status"] for mutant in self.results(copy)]
-        return Pace(seconds, sum(status not in ("no_coverage", "skipped") for status in statuses))
+        return Pace(cost, sum(status not in ("no_coverage", "skipped") for status in statuses))
 
     def results(self, copy: Path) -> list[Any]:
         listing = subprocess.check_output([self.mbhmpi, "results", "--json"], cwd=copy)
@@ -108,16 +109,16 @@ class Benchmark:
     def compare(self, project: Path) -> bool:
         theirs, ours = self.fresh_copy(project), self.fresh_copy(project)
         repeats = range(self.repeats)
-        seconds = self.run_mutmut(theirs)
+        cost = self.run_mutmut(theirs)
         functions = list(judged_by_mutmut(theirs))
-        peer, whole = Pace(seconds, len(functions)), self.run(ours)
+        peer, whole = Pace(cost, len(functions)), self.run(ours)
         ids = ids_within(set(functions), self.results(ours), project)
         same = sorted(self.run(self.fresh_copy(project), ids) for _ in repeats)[self.repeats // 2]
-        peer_again = min(self.run_mutmut(theirs) for _ in repeats)
-        again = min(self.run(ours).seconds for _ in repeats)
+        peer_again = min(self.run_mutmut(theirs).seconds for _ in repeats)
+        again = min(self.run(ours).cost.seconds for _ in repeats)
         rows = [
-            ("the same functions", same, same.rate / peer.rate, MIN_RATIO_ON_SAME_FUNCTIONS),
-            ("the whole run", whole, whole.rate / peer.rate, MIN_RATIO_ON_WHOLE_RUN),
+            ("the same functions", same, same.ratio_to(peer), MIN_RATIO_ON_SAME_FUNCTIONS),
+            ("the whole run", whole, whole.ratio_to(peer), MIN_RATIO_ON_WHOLE_RUN),
             ("an unchanged rerun", f"{again:.3f} s", peer_again / again, MIN_RATIO_ON_RERUN),
         ]
         print(f"{project.name}\n  mutmut: {peer}; an unchanged rerun {peer_again:.2f} s")

@@ -54,6 +54,29 @@ def test_case(case): assert case == 600";
 
 #[test]
 #[ignore = "needs pytest"]
+fn a_branch_that_import_did_not_take_and_a_cache_that_a_mutant_filled() {
+    let files = "
+--- app.py
+def count():
+    yield 0
+    yield 100
+COUNT = count()
+next(COUNT)
+CACHE = {}
+def fee(key):
+    if not key: return 0
+    if key not in CACHE: CACHE[key] = 200
+    return CACHE[key] + 0 * 300
+fee('')
+--- tests/test_app.py
+import app
+def test_fee(): assert app.fee('a') == 200
+def test_count(): assert next(app.COUNT) == 100";
+    judges(files, &["killed", "killed", "survived"]);
+}
+
+#[test]
+#[ignore = "needs pytest"]
 fn values_kept_by_a_cache_a_wide_fixture_or_a_late_import() {
     let files = "
 --- app.py

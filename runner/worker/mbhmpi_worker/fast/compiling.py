@@ -7,12 +7,13 @@ import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache, cached_property
-from inspect import CO_NEWLOCALS
+from inspect import CO_ASYNC_GENERATOR, CO_COROUTINE, CO_GENERATOR, CO_NEWLOCALS
 from types import CodeType
 from typing import Any
 
 from .messages import CodeKey
 
+_RESUMABLE = CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR
 _NO_LINES: dict[str, Any] = {
     "co_linetable" if hasattr(CodeType, "co_linetable") else "co_lnotab": b""
 }
@@ -64,6 +65,11 @@ class Difference:
         if old and new:
             difference._add(old, new)
         return difference
+
+    @property
+    def resumable(self) -> list[CodeType]:
+        """The generators and coroutines among the functions that are replaced."""
+        return [old for old, _ in self.replacements if old.co_flags & _RESUMABLE]
 
     def _add(self, old: CodeType, new: CodeType) -> None:
         if old == new:

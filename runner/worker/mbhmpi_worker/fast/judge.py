@@ -89,8 +89,9 @@ class FastJudge:
             difference.is_in_function
             and baseline.can_fork_late
             and path not in baseline.instrumented
-            and not sees_unrun(baseline.start_up, path)
-            and baseline.start_up.entered.isdisjoint(map(key_of, difference.changed))
+            and not reaches(baseline.start_up, path, lines)
+            # One that start-up left suspended would go on with its old code.
+            and baseline.start_up.entered.isdisjoint(map(key_of, difference.resumable))
         )
         files = {path: content}
         killers = self._likely_killers(mutant, path, reaching if can_swap else None)

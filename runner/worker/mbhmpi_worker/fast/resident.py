@@ -1,15 +1,15 @@
 """A fork that scouts for one mutant after another, since forking takes longer than most kills.
 
 It may keep traces of earlier mutants, so it never calls one a survivor. It calls one killed only
-if the state that the tests name is as it was after collection, and the same tests then pass
-here with the original code.
+if the state that the tests name was as after collection and can be made so again, and the same
+tests then pass here with the original code.
 """
 
 from __future__ import annotations
 
 import gc
 import sys
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from .. import processes
@@ -27,12 +27,15 @@ class Resident:
         self._runner, self._functions = runner, functions
         self._state, self._effects = state, effects
         self._pristine = state.snapshot()
+        self._containers = {key: (one, one.copy()) for key, one in state.containers().items()}
         self._modules = state.modules()
         self._is_used = False
         self._pass_together: set[tuple[int, ...]] = set()
 
     def scout(self, trial: Trial) -> Outcome:
         assert trial.legs and trial.swap
+        if not self._reset(trial.names):
+            return Outcome(is_doubtful=True)
         outcome = Outcome(is_doubtful=self._is_used)
         self._is_used = True
         processes.cap_processor_time(trial.cpu_seconds)
@@ -41,8 +44,7 @@ class Resident:
             failed, kept_arguments = self._run(tests)
         outcome.passed = failed is None
         outcome.failed_test = None if failed is None else self._runner.items[failed].nodeid
-        is_pristine = self._state.snapshot(trial.names).items() <= self._pristine.items()
-        outcome.stays = kept_arguments and is_pristine and self._is_contained()
+        outcome.stays = kept_arguments and self._reset(trial.names) and self._is_contained()
         if outcome.stays and failed is not None:
             ran = tuple(tests[: tests.index(failed) + 1])
             again = self._run([failed] if ran in self._pass_together else ran)
@@ -50,6 +52,15 @@ class Resident:
             outcome.stays = again == (None, True) and self._is_contained()
         outcome.touched_files = self._effects.touched_files
         return outcome
+
+    def _reset(self, names: Collection[str]) -> bool:
+        """Puts back what it can of this state, such as a cache. Gives whether that was all."""
+        changed = {key for key, _ in self._state.snapshot(names).items() - self._pristine.items()}
+        for key in changed & self._containers.keys():
+            container, content = self._containers[key]
+            container.clear()
+            (container.extend if type(container) is list else container.update)(content)
+        return not changed or self._state.snapshot(names).items() <= self._pristine.items()
 
     def _is_contained(self) -> bool:
         effects = self._effects

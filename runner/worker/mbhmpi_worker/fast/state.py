@@ -71,6 +71,11 @@ class State:
         self._seen.clear()
         return snapshot
 
+    def containers(self) -> dict[tuple[str, str], Any]:
+        """The project's globals that are plain containers."""
+        roots = (root for root in self._roots(None) if root[0] in self._modules)
+        return {(o, name): value for o, name, value in roots if type(value) in (dict, list, set)}
+
     def modules(self) -> set[str]:
         """The project's modules that are imported."""
         self._find_modules()
