@@ -42,6 +42,7 @@ pub(super) fn of_learning(tally: &mbhmpi_miner::Tally, library: &Library) -> Str
             (tally.reformatted, "fixes of layout, comments, annotations or imports alone"),
             (tally.too_large, "fixes too large to show one mistake"),
             (tally.repeated, "edits that an earlier fix had made"),
+            (tally.particular, "edits that make no pattern, such as a changed message"),
             (tally.python2, "files in Python 2"),
             (tally.unparsable, "other files that do not parse"),
             (library.known, "operators that --against already covers"),

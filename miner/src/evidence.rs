@@ -36,6 +36,9 @@ fn around_change(buggy: &str, fixed: &str) -> [String; 2] {
         buggy[start..].iter().rev().zip(fixed[start..].iter().rev()).take_while(is_same).count();
     let (start, end) = (start.saturating_sub(CONTEXT_LINES), end.saturating_sub(CONTEXT_LINES));
     [buggy, fixed].map(|lines| {
-        lines[start..lines.len() - end].iter().flat_map(|&line| [line, "\n"]).collect()
+        let mut lines = lines[start..lines.len() - end].to_vec();
+        // Each definition that the fix left alone was cut down to `...`, and one stands for several.
+        lines.dedup_by(|next, kept| kept.trim() == "..." && matches!(next.trim(), "..." | ""));
+        lines.iter().flat_map(|&line| [line, "\n"]).collect()
     })
 }

@@ -81,11 +81,22 @@ impl Library {
         text += PREFACE;
         self.operators.iter().for_each(|operator| _ = writeln!(text, "\n{}", operator.text));
         for MinedRule { name, template } in &self.rules {
-            let applied = self.operators.iter().filter(|operator| operator.rule == *name);
-            let applied = Vec::from_iter(applied.map(|operator| &*operator.name)).join(" | ");
+            let applied = self.applied_by(name);
             _ = writeln!(text, "\nrule {name} {{\nmatch {template}\napply {applied} at k\n}}");
         }
         formatted(&text)
+    }
+
+    /// A wildcard where one will do, so that deleting an operator takes no second edit.
+    fn applied_by(&self, rule: &str) -> String {
+        let (own, others): (Vec<_>, Vec<_>) =
+            self.operators.iter().partition(|operator| operator.rule == rule);
+        match own[..] {
+            [first, _, ..] if others.iter().all(|other| other.keyword != first.keyword) => {
+                format!("{}.*", first.keyword)
+            }
+            _ => Vec::from_iter(own.iter().map(|operator| &*operator.name)).join(" | "),
+        }
     }
 }
 

@@ -92,6 +92,7 @@ fn operator(
         .iter()
         .map(|member| corpus.origins[member.specimen.origin].citation.clone())
         .collect();
+    let text = formatted(&definition(chosen, name, &references));
     MinedOperator {
         name: name.into(),
         keyword: chosen.location.keyword().into(),
@@ -101,7 +102,7 @@ fn operator(
         weight: chosen.weight,
         parent,
         rule: chosen.location.rule_name(),
-        text: formatted(&definition(chosen, name, &references)),
+        text,
         evidence: members
             .iter()
             .take(MAX_EVIDENCE)

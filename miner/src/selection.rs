@@ -3,22 +3,19 @@
 use mbhmpi_bytecode::{Place, Scale};
 use mbhmpi_python::Kind;
 
-use crate::cluster::Location;
-use crate::cluster::{self, Cluster, Family, Member};
-use crate::ranking::Context;
-use crate::ranking::Scored;
+use crate::cluster::{self, Cluster, Family, Location, Member};
+use crate::ranking::{Context, Scored};
 use crate::shape::Shape;
 use crate::term;
-use crate::writing::Draft;
-use crate::writing::Wording;
-use crate::writing::made_up;
+use crate::writing::{Draft, Wording, made_up};
 
 /// A specific operator must outweigh the more general ones by this much, or it would add nothing.
 const MIN_LEAD: f32 = 1.2;
 /// What a specific operator is taken to be worth while there are too few edits to measure it.
 const ASSUMED_BOOST: f32 = 2.0;
-const MAX_GENERAL_SCALES: usize = 20;
-const MAX_SPECIFIC_SCALES: usize = 14;
+/// Further scales lengthen an operator and hardly change its ranks.
+const MAX_GENERAL_SCALES: usize = 16;
+const MAX_SPECIFIC_SCALES: usize = 12;
 
 /// An operator before it has a name of its own.
 pub(crate) struct Chosen<'c> {
@@ -44,50 +41,55 @@ pub(crate) fn select<'c>(
     let clusters = if is_few { plainest(family) } else { scored.boosted().collect() };
     let mut clusters: Vec<_> = std::iter::once(0).chain(clusters).collect();
     clusters.sort_by_key(|&cluster| std::cmp::Reverse(family.clusters[cluster].members.len()));
-    let mut chosen: Vec<(usize, f32, Chosen<'c>)> = Vec::new();
+    let mut chosen: Vec<(&Cluster<'c>, Chosen<'c>)> = Vec::new();
     for index in clusters {
         let cluster = &family.clusters[index];
-        let (pattern, replacement) = (
-            cluster.specialise(&family.shape.pattern),
-            cluster.specialise(&family.shape.replacement),
-        );
-        let draft = Draft { shape: family.shape, pattern, replacement };
-        let most_scales = if index == 0 { MAX_GENERAL_SCALES } else { MAX_SPECIFIC_SCALES };
-        let weighting = scored
-            .weighting(index, most_scales, |context| draft.can_say(&contexts[context].condition));
-        let Some(mut weighting) = weighting else { continue };
-        let rival =
-            chosen.iter().filter(|(other, ..)| is_within(cluster, &family.clusters[*other]));
-        let rival = rival.map(|&(_, weight, _)| weight).fold(0.0, f32::max);
-        if is_few {
-            weighting.weight = weighting.weight.max(rival * ASSUMED_BOOST);
-        }
-        let scale = |&(context, factor): &(usize, f32)| Scale {
-            factor: rounded(factor),
-            when: contexts[context].condition.clone(),
+        let Some(mut operator) = operator(family, index, contexts, scored) else {
+            if index == 0 { break } else { continue }
         };
-        let rewrite = draft.text(&Vec::from_iter(weighting.scales.iter().map(scale)));
-        let example =
-            made_up([&draft.pattern, &draft.replacement], family.shape.pool, &cluster.location);
-        if let (Some(rewrite), Some(example)) = (rewrite, example)
-            && weighting.weight >= rival * MIN_LEAD
-            && (index == 0 || !chosen.is_empty())
-        {
-            let operator = Chosen {
-                shape: family.shape,
-                is_general: index == 0,
-                wording: Wording::of(family.shape, &draft.pattern, &cluster.location),
-                location: cluster.location.clone(),
-                place: draft.place(&cluster.location),
-                weight: rounded(weighting.weight),
-                rewrite,
-                example,
-                members: &cluster.members,
-            };
-            chosen.push((index, weighting.weight, operator));
+        let wider = chosen.iter().filter(|(other, _)| is_within(cluster, other));
+        let rival = wider.map(|(_, it)| it.weight as f32).fold(0.0, f32::max);
+        if is_few {
+            operator.weight = operator.weight.max(rounded(rival * ASSUMED_BOOST));
+        }
+        if operator.weight as f32 >= rival * MIN_LEAD {
+            chosen.push((cluster, operator));
         }
     }
-    chosen.into_iter().map(|(.., operator)| operator).collect()
+    chosen.into_iter().map(|(_, operator)| operator).collect()
+}
+
+/// `None` if the cluster had no match, or if the language cannot say it.
+fn operator<'c>(
+    family: &'c Family<'c>,
+    index: usize,
+    contexts: &[Context],
+    scored: &Scored<'_>,
+) -> Option<Chosen<'c>> {
+    let (shape, cluster, is_general) = (family.shape, &family.clusters[index], index == 0);
+    let draft = Draft {
+        shape,
+        pattern: cluster.specialise(&shape.pattern),
+        replacement: cluster.specialise(&shape.replacement),
+    };
+    let most_scales = if is_general { MAX_GENERAL_SCALES } else { MAX_SPECIFIC_SCALES };
+    let can_say = |context: usize| draft.can_say(&contexts[context].condition);
+    let weighting = scored.weighting(index, most_scales, can_say)?;
+    let scales = weighting.scales.iter().map(|&(context, factor)| Scale {
+        factor: rounded(factor),
+        when: contexts[context].condition.clone(),
+    });
+    Some(Chosen {
+        shape,
+        is_general,
+        wording: Wording::of(shape, &draft.pattern, &cluster.location),
+        location: cluster.location.clone(),
+        place: draft.place(&cluster.location),
+        weight: rounded(weighting.weight),
+        rewrite: draft.text(&Vec::from_iter(scales))?,
+        example: made_up([&draft.pattern, &draft.replacement], shape.pool, &cluster.location)?,
+        members: &cluster.members,
+    })
 }
 
 /// Whether every edit of `inner` is one of `outer`. Both are in the order of the corpus.

@@ -11,6 +11,8 @@ pub struct Tally {
     pub edits: usize,
     /// Edits that an earlier fix had made, as in a backport.
     pub repeated: usize,
+    /// Edits whose buggy code no pattern can make from the fixed code, as when a message changed.
+    pub particular: usize,
     /// Files in Python 2.
     pub python2: usize,
     /// Other files that do not parse.
@@ -26,6 +28,7 @@ impl std::ops::AddAssign for Tally {
         self.fixes += other.fixes;
         self.edits += other.edits;
         self.repeated += other.repeated;
+        self.particular += other.particular;
         self.python2 += other.python2;
         self.unparsable += other.unparsable;
         self.reformatted += other.reformatted;

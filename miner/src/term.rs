@@ -14,6 +14,8 @@ pub(crate) enum Term {
     Run(usize),
     /// The integer in a hole, plus a step.
     Step(usize, i8),
+    /// The string in a hole, as a name.
+    Name(usize),
 }
 
 impl Term {
@@ -62,7 +64,9 @@ impl Term {
 
     pub(crate) fn hole(&self) -> Option<usize> {
         match *self {
-            Self::Hole(hole) | Self::Run(hole) | Self::Step(hole, _) => Some(hole),
+            Self::Hole(hole) | Self::Run(hole) | Self::Step(hole, _) | Self::Name(hole) => {
+                Some(hole)
+            }
             Self::Node { .. } => None,
         }
     }
@@ -100,5 +104,5 @@ pub(crate) fn can_be_hole(kind: Kind) -> bool {
 
 /// Whether the miner writes `$$xs` for the children of a node of this kind.
 pub(crate) fn can_hold_run(kind: Kind) -> bool {
-    kind == Kind::Block || kind.holds_commas()
+    matches!(kind, Kind::Block | Kind::Decorators) || kind.holds_commas()
 }

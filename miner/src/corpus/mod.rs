@@ -116,6 +116,9 @@ impl Corpus {
             specimen.origin = self.origins.len() - 1;
             specimen.sightings.retain(|sighting| new.contains(&sighting.fingerprint));
         }
+        let shaped: FxHashSet<_> =
+            specimens.iter().flat_map(|it| &it.sightings).map(|it| it.fingerprint).collect();
+        self.tally.particular += new.len() - shaped.len();
         self.specimens
             .extend(specimens.into_iter().filter(|specimen| !specimen.sightings.is_empty()));
     }

@@ -16,6 +16,7 @@ use self::moves::{hoisted_block, is_one_move, is_reordered};
 
 /// How far below a node its other version is looked for, as `x` lies below `x.strip()`.
 const WRAPPING_DEPTH: usize = 3;
+
 /// One step that brings a bug back: some children of a fixed node become buggy ones.
 #[derive(Clone, Debug)]
 pub(crate) struct Edit<'t> {

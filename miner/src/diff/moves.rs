@@ -25,7 +25,11 @@ pub(super) fn is_reordered(fixed: &[Node<'_>], buggy: &[Node<'_>]) -> bool {
 /// Whether the two lists differ in where one statement is.
 pub(super) fn is_one_move(fixed: &[Node<'_>], buggy: &[Node<'_>]) -> bool {
     let ways = [(fixed, buggy), (buggy, fixed)];
-    ways.iter().any(|(from, to)| has_first_moved_last(from, to) || has_moved_into_block(from, to))
+    ways.iter().any(|(from, to)| {
+        has_first_moved_last(from, to)
+            || has_moved_into_block(from, to)
+            || has_become_elif(from, to)
+    })
 }
 
 /// Whether the statements in `to` are those in `from`, with the first moved to the end.
@@ -58,14 +62,51 @@ fn has_moved_into_block(outside: &[Node<'_>], inside: &[Node<'_>]) -> bool {
         && last_block(longer).split_last() == Some((&moved.hash(), &before))
 }
 
+/// Whether the second of two `if` statements continues the first in `joined`.
+fn has_become_elif(apart: &[Node<'_>], joined: &[Node<'_>]) -> bool {
+    let (&[first, second], &[chain]) = (apart, joined) else { return false };
+    let content = |clause: Node<'_>| {
+        let parts = clause.children().skip(usize::from(clause.kind() == Kind::IfClause));
+        parts.map(Node::hash).collect::<Vec<_>>()
+    };
+    [first, second, chain].iter().all(|statement| statement.kind() == Kind::If)
+        && first.children().chain(second.children()).map(content).eq(chain.children().map(content))
+}
+
 /// Where one of the blocks of `statement` stands in `buggy`, out in the open.
 pub(super) fn hoisted_block(statement: Node<'_>, buggy: &[Node<'_>]) -> Option<Range<usize>> {
     let nearby = &buggy[..buggy.len().min(MAX_SEARCHED)];
     if nearby.iter().any(|other| other.hash() == statement.hash()) {
         return None;
     }
-    blocks(statement).map(items).filter(|block| !block.is_empty()).find_map(|block| {
+    let find = |block: Vec<Node<'_>>| {
         let is_block = |run: &[Node<'_>]| run.iter().zip(&block).all(|(a, b)| a.hash() == b.hash());
         nearby.windows(block.len()).position(is_block).map(|start| start..start + block.len())
-    })
+    };
+    let candidates = std::iter::once(unfailing_path(statement)).chain(blocks(statement).map(items));
+    let found = candidates.filter(|block| !block.is_empty()).find_map(find)?;
+    Some(with_handle(statement, nearby, found))
+}
+
+/// What a `try` runs when nothing raises.
+fn unfailing_path(statement: Node<'_>) -> Vec<Node<'_>> {
+    let is_on_path = |block: &Node<'_>| {
+        statement.kind() == Kind::Try && block.parent().map(Node::kind) != Some(Kind::ExceptClause)
+    };
+    blocks(statement).filter(is_on_path).flat_map(items).collect()
+}
+
+/// Adds to the block of a `with … as f` the `f = …` before it and the `f.close()` after it.
+fn with_handle(statement: Node<'_>, buggy: &[Node<'_>], block: Range<usize>) -> Range<usize> {
+    let item = statement.try_child(1).filter(|_| statement.kind() == Kind::With);
+    let Some(handle) = item.map(|items| items.child(0).child(1).hash()) else { return block };
+    let begins_with_handle =
+        |node: Node<'_>, depth| node.descendants().nth(depth).map(Node::hash) == Some(handle);
+    let opens = buggy[..block.start]
+        .last()
+        .is_some_and(|&it| it.kind() == Kind::Assign && begins_with_handle(it, 1));
+    let closes = buggy
+        .get(block.end)
+        .is_some_and(|&it| opens && it.kind() == Kind::Expression && begins_with_handle(it, 3));
+    block.start - usize::from(opens)..block.end + usize::from(closes)
 }

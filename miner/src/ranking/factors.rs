@@ -100,21 +100,19 @@ impl Factors {
     pub(super) fn adjust_own(&mut self, census: &Census, is_open: bool) {
         let split = |&inside: &Hits| Split { inside, outside: census.all - inside };
         let splits: Vec<_> = census.contexts.iter().map(split).collect();
-        adjust(&mut self.own, &splits, is_open.then_some(MIN_OWN_GAIN), 1);
+        adjust(&mut self.own, &splits, is_open.then_some(MIN_OWN_GAIN));
     }
 }
 
-/// Steps the factors in force, and lets in the `most` telling others that gain `threshold`.
-pub(super) fn adjust(factors: &mut [f32], splits: &[Split], threshold: Option<f32>, most: usize) {
-    let (mut stepped, unused): (Vec<_>, Vec<_>) =
+/// Steps the factors in force, and lets in the most telling other one if it gains `threshold`.
+pub(super) fn adjust(factors: &mut [f32], splits: &[Split], threshold: Option<f32>) {
+    let (in_force, unused): (Vec<_>, Vec<_>) =
         (0..factors.len()).partition(|&index| factors[index] != 1.0);
-    if let Some(threshold) = threshold {
-        let gains = unused.into_iter().map(|index| (index, splits[index].gain()));
-        let mut gains = Vec::from_iter(gains.filter(|&(_, gain)| gain > threshold));
-        gains.sort_by(|(_, a), (_, b)| b.total_cmp(a));
-        stepped.extend(gains.iter().take(most).map(|&(index, _)| index));
-    }
-    for index in stepped {
+    let gains = unused.into_iter().map(|index| (index, splits[index].gain()));
+    let newcomer = gains
+        .filter(|&(_, gain)| threshold.is_some_and(|least| gain > least))
+        .min_by(|(_, a), (_, b)| b.total_cmp(a));
+    for index in in_force.into_iter().chain(newcomer.map(|(index, _)| index)) {
         factors[index] *= splits[index].step(factors[index]);
     }
 }

@@ -1,5 +1,6 @@
 //! Compares the hits that some matches had with those that were expected of them.
 
+use std::f32::consts::LN_2;
 use std::ops::{AddAssign, Sub};
 
 /// How many made-up hits draw a context's factor toward 1.
@@ -54,21 +55,20 @@ pub(super) struct Split {
 
 impl Split {
     pub(super) fn gain(self) -> f32 {
-        let doubt = CONTEXT_DOUBT;
         let mut both = self.inside;
         both += self.outside;
-        self.inside.gain(doubt) + self.outside.gain(doubt) - both.gain(doubt)
+        self.inside.gain(CONTEXT_DOUBT) + self.outside.gain(CONTEXT_DOUBT)
+            - both.gain(CONTEXT_DOUBT)
     }
 
-    /// A step toward the best factor. `factor` is the one in force, which the doubt also pulls on.
+    /// A step of Newton's method toward the best factor. `factor` is the one in force, which the doubt also pulls on.
     pub(super) fn step(self, factor: f32) -> f32 {
-        let doubt = CONTEXT_DOUBT;
         let Self { inside, outside } = self;
         let share = (inside.expected + 1e-6) / (inside.expected + outside.expected + 2e-6);
-        let level =
-            (inside.seen + outside.seen + doubt) / (inside.expected + outside.expected + doubt);
-        let slope = inside.seen - level * inside.expected - doubt * factor.ln();
-        let curvature = inside.seen.max(level * inside.expected) * (1.0 - share) + doubt;
-        (STEP_RATE * slope / curvature).clamp(-0.7, 0.7).exp()
+        let level = (inside.seen + outside.seen + CONTEXT_DOUBT)
+            / (inside.expected + outside.expected + CONTEXT_DOUBT);
+        let slope = inside.seen - level * inside.expected - CONTEXT_DOUBT * factor.ln();
+        let curvature = inside.seen.max(level * inside.expected) * (1.0 - share) + CONTEXT_DOUBT;
+        (STEP_RATE * slope / curvature).clamp(-LN_2, LN_2).exp()
     }
 }

@@ -139,7 +139,7 @@ impl<'a> Model<'a> {
                 }
             }
         }
-        adjust(&mut self.topics, &splits, is_open.then_some(MIN_TOPIC_GAIN), 1);
+        adjust(&mut self.topics, &splits, is_open.then_some(MIN_TOPIC_GAIN));
     }
 
     /// Makes the scores in a typical function add up to [`COVERAGE`].

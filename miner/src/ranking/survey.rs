@@ -8,8 +8,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::context::Context;
-use crate::cluster::Family;
-use crate::cluster::Location;
+use crate::cluster::{Family, Location};
 use crate::corpus::{Identity, Sighting, Specimen};
 use crate::writing::{Draft, numbered};
 
@@ -50,10 +49,8 @@ pub(crate) fn survey(
             Some(Bug { family: *shapes.get(&sighting.shape)?, sighting, result: None })
         });
         let mut bugs: Vec<_> = bugs.collect();
-        let source = {
-            let credit: f32 = bugs.iter().map(|bug| bug.sighting.credit).sum();
-            (credit > least_credit).then(|| specimen.fixed.parse())??
-        };
+        let credit: f32 = bugs.iter().map(|bug| bug.sighting.credit).sum();
+        let source = (credit > least_credit).then(|| specimen.fixed.parse())??;
         let rows = survey.function(source.tree(), specimen.is_module, &mut bugs, seed as u64);
         rows.iter().any(|row| row.credit > 0.0).then_some((rows, bugs))
     });

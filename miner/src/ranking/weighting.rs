@@ -8,7 +8,7 @@ const MIN_WORTH: f32 = 0.004;
 /// An operator's numbers.
 pub(crate) struct Weighting {
     pub(crate) weight: f32,
-    /// Contexts with their factors, the most telling first.
+    /// Contexts with their factors, the largest first.
     pub(crate) scales: Vec<(usize, f32)>,
 }
 
@@ -64,6 +64,7 @@ impl Scored<'_> {
         scales.retain(|scale| worth(scale) > MIN_WORTH && can_say(scale.0));
         scales.sort_by(|a, b| worth(b).total_cmp(&worth(a)));
         scales.truncate(most);
+        scales.sort_by(|(_, a), (_, b)| b.total_cmp(a));
         let scale = |row: &Row| -> f32 {
             let holding =
                 scales.iter().filter(|(context, _)| row.contexts.contains(&(*context as u16)));

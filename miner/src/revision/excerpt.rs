@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-/// Both files, with `pass` in place of each function and class that is the same in the two.
+/// Both files, with `...` in place of each function and class that is the same in the two.
 pub(super) fn without_shared_definitions(fixed: &[u8], buggy: &[u8]) -> [Vec<u8>; 2] {
     let (in_fixed, in_buggy) = (definitions(fixed), definitions(buggy));
     [cut(fixed, &in_fixed, buggy, &in_buggy), cut(buggy, &in_buggy, fixed, &in_fixed)]
@@ -21,7 +21,7 @@ fn cut(file: &[u8], own: &[Range<usize>], other: &[u8], others: &[Range<usize>])
         if range.start >= done && shared.contains(definition) {
             let indentation = definition.len() - definition.trim_ascii_start().len();
             excerpt.extend(&file[done..range.start + indentation]);
-            excerpt.extend(b"pass\n");
+            excerpt.extend(b"...\n");
             done = range.end;
         }
     }
@@ -106,7 +106,7 @@ mod tests {
         let [fixed, _] = without_shared_definitions(file(1).as_bytes(), file(2).as_bytes());
         assert_eq!(
             String::from_utf8(fixed).unwrap(),
-            "import os\npass\n# note\nclass B:\n    def b(self):\n        return 1\n\n    pass\npass\n"
+            "import os\n...\n# note\nclass B:\n    def b(self):\n        return 1\n\n    ...\n...\n"
         );
     }
 }

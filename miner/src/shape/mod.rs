@@ -97,6 +97,7 @@ impl<'t> Builder<'_, 't> {
         let renumber = |hole: &Term| match *hole {
             Term::Run(old) => vec![Term::Run(number(old))],
             Term::Step(old, step) => vec![Term::Step(number(old), step)],
+            Term::Name(old) => vec![Term::Name(number(old))],
             _ => Vec::from_iter(hole.hole().map(number).map(Term::Hole)),
         };
         let pool = self.wrong_name;
@@ -116,6 +117,12 @@ impl Shape {
     pub(crate) fn needs_hole(&self, hole: usize) -> bool {
         let is_wrong_name =
             self.pool.is_some() && term::holes(&self.replacement).all(|kept| kept != hole);
-        is_wrong_name || matches!(self.replacement[..], [Term::Step(..)])
+        is_wrong_name
+            || matches!(self.replacement[..], [Term::Step(..)])
+            || self.makes_name_of(hole)
+    }
+
+    pub(crate) fn makes_name_of(&self, hole: usize) -> bool {
+        term::parts(&self.replacement).any(|term| *term == Term::Name(hole))
     }
 }

@@ -115,7 +115,8 @@ impl<'t> Builder<'_, 't> {
         let is_bare = matches!(sides.pattern[..], [Term::Hole(_)]) && self.wrong_name.is_none();
         match (&sides.pattern[..], &sides.replacement[..]) {
             (_, [Term::Step(..)]) => true,
-            _ if is_bare || is_callee(first) && self.wrong_name.is_none() => false,
+            _ if is_bare => false,
+            _ if is_callee(first) && self.wrong_name.is_none() && !self.is_omission => false,
             _ if first.kind().is_statement() => true,
             ([_], []) => first.kind().is_clause() && first.slot() > 0,
             ([_], [other]) if first.kind().is_clause() => {
@@ -135,7 +136,7 @@ impl<'t> Builder<'_, 't> {
     ) -> Option<(Vec<Term>, Vec<Term>)> {
         let (before, after) =
             (parent.children().take(slots.start), parent.children().skip(slots.end));
-        if parent.kind().holds_statements() || parent.kind() == Kind::Decorators {
+        if parent.kind().holds_statements() {
             return None;
         }
         // A pattern that says nothing of the code that changes must at least name its function.
@@ -147,8 +148,12 @@ impl<'t> Builder<'_, 't> {
             });
         if can_hold_run(parent.kind()) {
             let before = vec![self.run(before)];
-            let adds_last = slots.is_empty() && after.len() == 0;
-            return Some((before, if adds_last { Vec::new() } else { vec![self.run(after)] }));
+            let is_catch_all = |item: Node<'_>| {
+                item.kind() == Kind::Parameter && item.child(0).kind() == Kind::DoubleStarred
+            };
+            let ends_list =
+                after.len() == 0 && slots.clone().all(|slot| is_catch_all(parent.child(slot)));
+            return Some((before, if ends_list { Vec::new() } else { vec![self.run(after)] }));
         }
         if parent.child_ids().len() > MAX_TERMS {
             return None;

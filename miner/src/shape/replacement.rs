@@ -78,24 +78,21 @@ impl<'t> Builder<'_, 't> {
         depth: usize,
     ) -> Option<Vec<Term>> {
         let mut terms = Vec::new();
-        let lists =
-            shareable.iter().filter(|list| matches!(list.kind(), Kind::Block | Kind::Arguments));
-        let begins_both = |list: &Node<'t>| {
-            let (list, same) =
-                (items(*list), |(a, b): &(&Node<'_>, &Node<'_>)| a.hash() == b.hash());
-            let shared = list.iter().zip(buggy).take_while(same).count();
-            let is_whole = shared == list.len() || shared == buggy.len() && depth > 0;
-            let is_statements = list.first().is_some_and(|first| first.kind().is_statement());
-            let is_same_list = depth > 0 && shared == list.len() && shared == buggy.len();
-            (shared > 0 && (is_statements && is_whole || is_same_list))
-                .then(|| list[..shared].to_vec())
-        };
-        if let Some(shared) = lists.filter_map(begins_both).next() {
-            buggy = &buggy[shared.len()..];
-            terms.push(self.run(shared));
-        }
-        for &node in buggy {
-            terms.push(self.buggy(node, shareable, depth)?);
+        while let [node, rest @ ..] = buggy {
+            let is_start = terms.is_empty();
+            let shared =
+                shareable.iter().filter_map(|&list| shared_run(list, buggy, depth > 0, is_start));
+            // Two blocks may be alike, and each is a run of its own.
+            match shared.min_by_key(|run| self.bindings.iter().any(|bound| bound.nodes == *run)) {
+                Some(run) => {
+                    buggy = &buggy[run.len()..];
+                    terms.push(self.run(run));
+                }
+                None => {
+                    buggy = rest;
+                    terms.push(self.buggy(*node, shareable, depth)?);
+                }
+            }
         }
         Some(terms)
     }
@@ -111,10 +108,19 @@ impl<'t> Builder<'_, 't> {
         if let Some(&shared) = shared.filter(|shared| can_be_hole(shared.kind())) {
             return Some(self.hole(shared));
         }
+        // As in `getattr(a, "b", None)` and `a.b`.
+        let spells_it = |shared: &&Node<'_>| {
+            shared.kind() == Kind::Str && is_attribute_name(node) && shared.label() == node.label()
+        };
+        if let Some(&string) = shareable.iter().find(spells_it) {
+            self.is_omission = false;
+            return self.hole(string).hole().map(Term::Name);
+        }
         if depth > SHARING_DEPTH || node.child_ids().len() > MAX_TERMS {
             return None;
         }
         self.is_omission &= shared.is_some()
+            || node.kind() == Kind::Marker
             || node.kind().is_list()
             || node.kind().is_clause()
             || node.kind().is_compound();
@@ -129,6 +135,26 @@ impl<'t> Builder<'_, 't> {
         };
         Some(Term::like(node, children))
     }
+}
+
+/// The items of a fixed `list` that `buggy` begins with, if they are enough to be a run.
+/// `is_nested` says that `buggy` ends a list within the edit, and `is_start` that it also begins one.
+fn shared_run<'t>(
+    list: Node<'t>,
+    buggy: &[Node<'t>],
+    is_nested: bool,
+    is_start: bool,
+) -> Option<Vec<Node<'t>>> {
+    let mut run = matches!(list.kind(), Kind::Block | Kind::Arguments).then(|| items(list))?;
+    let shared = run.iter().zip(buggy).take_while(|(a, b)| a.hash() == b.hash()).count();
+    let (is_all_of_fixed, is_all_of_buggy) =
+        (shared == run.len(), is_nested && is_start && shared == buggy.len());
+    let is_enough = match list.kind() {
+        Kind::Block => is_all_of_fixed && (is_start || !is_nested) || is_all_of_buggy,
+        _ => is_all_of_fixed && is_all_of_buggy,
+    };
+    run.truncate(shared);
+    (shared > 0 && is_enough).then_some(run)
 }
 
 /// The fixed code that the buggy code may reuse: `roots` and a few levels below them.

@@ -64,6 +64,7 @@ impl<'s> Draft<'s> {
     fn rewrite(&self, name: &dyn Fn(usize) -> String) -> Option<Rewrite> {
         let spell = |hole: &Term| match *hole {
             Term::Run(hole) => format!("$${}", name(hole)),
+            Term::Name(hole) => format!("${{name({})}}", name(hole)),
             Term::Step(hole, step) => {
                 format!("${{{} {} 1}}", name(hole), if step > 0 { '+' } else { '-' })
             }
@@ -84,6 +85,7 @@ impl<'s> Draft<'s> {
         let changed = (0..self.shape.holes).find(|&hole| self.shape.needs_hole(hole))?;
         let wrong = self.shape.holes;
         Some(match self.shape.pool {
+            None if self.shape.makes_name_of(changed) => test(changed, Test::Is(vec![Class::Str])),
             None => test(changed, Test::Is(vec![Class::Int])),
             Some(Pool::Locals) => Condition::All(vec![
                 test(changed, Test::Is(vec![Class::Local])),

@@ -20,6 +20,9 @@ pub(crate) fn made_up(
     let spell = |hole: &Term| match *hole {
         Term::Step(_, step) => (2 + step).to_string(),
         _ if is_step => "2".into(),
+        Term::Hole(hole) if term::parts(replacement).any(|it| *it == Term::Name(hole)) => {
+            format!("{:?}", names.get(hole))
+        }
         _ => match names.get(hole.hole().unwrap_or_default()) {
             "body" => "work()".into(),
             name if name.starts_with("body") => format!("{}()", name.replace("body", "plan")),
@@ -58,6 +61,9 @@ impl Frame<'_> {
             code = under(keyword, None, &code);
         }
 
+        if self.pattern[0].kind() == Some(Kind::Nonlocal) {
+            code = block("def outer(names)", &block("def inner()", &code));
+        }
         match self.pool {
             Some(Pool::Locals) => block("def run(x, wrong)", &code),
             Some(_) => block("def run(obj)", &format!("check(obj.wrong)\n{code}")),

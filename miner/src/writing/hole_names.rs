@@ -11,6 +11,11 @@ pub(super) struct HoleNames(BTreeMap<usize, String>);
 impl HoleNames {
     pub(super) fn of(pattern: &[Term], replacement: &[Term]) -> Self {
         let mut names = Self(BTreeMap::new());
+        for term in crate::term::parts(replacement) {
+            if let Term::Name(hole) = *term {
+                names.name(hole, "field");
+            }
+        }
         names.visit(pattern, Kind::Module, false);
         for hole in crate::term::holes(replacement) {
             names.0.entry(hole).or_insert_with(|| "wrong".into());
@@ -30,8 +35,11 @@ impl HoleNames {
                     self.visit(children, *kind, holder == Kind::Call && slot == 0)
                 }
                 Term::Run(hole) => self.name(*hole, run_role(holder, slot, terms.len())),
-                Term::Hole(hole) | Term::Step(hole, _) => {
-                    self.name(*hole, role(holder, slot, terms.len(), is_callee))
+                Term::Hole(hole) | Term::Step(hole, _) | Term::Name(hole) => {
+                    let role = role(holder, slot, terms.len(), is_callee);
+                    let is_only_operand = matches!(role, "left" | "right")
+                        && terms.iter().filter(|term| term.hole().is_some()).count() == 1;
+                    self.name(*hole, if is_only_operand { "value" } else { role })
                 }
             }
         }
@@ -53,6 +61,7 @@ fn run_role(holder: Kind, slot: usize, length: usize) -> &'static str {
         _ if length > 1 => "after",
         Kind::Arguments => "args",
         Kind::Parameters => "params",
+        Kind::Global | Kind::Nonlocal => "names",
         _ => "items",
     }
 }
@@ -62,6 +71,8 @@ fn role(holder: Kind, slot: usize, length: usize, is_callee: bool) -> &'static s
         (Kind::Module, _) if length == 1 => "x",
         (Kind::Module | Kind::Block, _) => "step",
         (Kind::Call, _) | (Kind::Def, _) => "f",
+        (Kind::Class, _) => "Name",
+        (Kind::Decorator, _) => "decorator",
         (Kind::Arguments, _) => "arg",
         (Kind::Attribute | Kind::Subscript, 0) => "obj",
         (Kind::Attribute, _) if is_callee => "method",

@@ -54,7 +54,7 @@ pub(super) fn indefinite(noun: &str) -> String {
         {
             "the"
         }
-        noun if noun.starts_with(['a', 'e', 'i', 'o', 'u']) => "an",
+        noun if noun.starts_with(|c| "aeiouAEIOU".contains(c)) => "an",
         _ => "a",
     };
     format!("{article} {noun}")
@@ -85,6 +85,7 @@ pub(super) fn wrapping(wrapper: &Term, kept: &Term) -> String {
                 _ => format!("`{name}` call"),
             }
         }
+        Some(Kind::Starred | Kind::DoubleStarred) => "star".into(),
         Some(Kind::Attribute) if slot == 1 => "receiver".into(),
         Some(Kind::Tuple) if parts.len() == 2 => {
             format!("{} of a pair", if slot == 0 { "second" } else { "first" })
@@ -93,7 +94,7 @@ pub(super) fn wrapping(wrapper: &Term, kept: &Term) -> String {
         _ => noun(wrapper, None),
     };
     match inner.filter(|&inner| inner != kept && inner.kind().is_some_and(Kind::is_expression)) {
-        Some(inner) if wrapping(inner, kept) == outer => format!("{outer} twice over"),
+        Some(inner) if wrapping(inner, kept) == outer => format!("{outer} twice"),
         Some(inner) => format!("{outer} and {}", indefinite(&wrapping(inner, kept))),
         None => outer,
     }
@@ -141,9 +142,10 @@ pub(super) fn noun(term: &Term, holder: Holder) -> String {
         Kind::AugAssign => return format!("`{}` statement", parts[1].label()),
         Kind::If if parts.len() == 1 => "guard",
         Kind::If | Kind::Try => return format!("`{}`", clause_words(parts)),
-        Kind::IfClause if holder.is_some_and(|(_, slot)| slot == 0) => "first branch",
+
         Kind::ExceptClause if has(2) => "named handler",
         Kind::ExceptClause if !has(1) => "bare handler",
+        Kind::UnaryOp | Kind::BinOp if holder.is_some() => return role(holder),
         Kind::Return if !has(0) => "bare `return`",
         Kind::Assert if has(1) => "`assert` with a message",
         Kind::Assign if parts.len() > 2 => "chained assignment",
@@ -174,7 +176,7 @@ fn clause_words(clauses: &[Term]) -> String {
 }
 
 /// The noun for a hole, which only its place can tell.
-fn role(holder: Holder) -> String {
+pub(super) fn role(holder: Holder) -> String {
     let noun = match holder {
         Some((kind @ (Kind::List | Kind::Tuple | Kind::Set), _)) => {
             return format!("{} item", plain(kind));

@@ -17,7 +17,11 @@ const PRIMARY: Tightness = Tightness(15);
 /// The code for `terms`, in which `hole` spells each hole. `None` for what no pattern can hold,
 /// such as the text of an f-string.
 pub(super) fn python(terms: &[Term], hole: &dyn Fn(&Term) -> String) -> Option<String> {
-    Printer { hole }.lines(terms)
+    let printer = Printer { hole };
+    match terms {
+        [only] => printer.bare(only),
+        _ => printer.lines(terms),
+    }
 }
 
 struct Printer<'h> {
@@ -83,6 +87,8 @@ impl Printer<'_> {
             (Kind::Assert, [test, note]) => {
                 format!("assert {}{}", e(test)?, self.optional(", ", note)?)
             }
+            (Kind::Global, _) => format!("global {}", self.joined(children, ", ")?),
+            (Kind::Nonlocal, _) => format!("nonlocal {}", self.joined(children, ", ")?),
             (Kind::Pass, _) => "pass".into(),
             (Kind::Break, _) => "break".into(),
             (Kind::Continue, _) => "continue".into(),
@@ -98,8 +104,10 @@ impl Printer<'_> {
             }
             (Kind::For | Kind::While | Kind::Try, _) => self.lines(children)?,
             (Kind::With, [_, items, block]) => self.clause(format!("with {}", e(items)?), block)?,
-            (Kind::Def, [_, _, name, _, parameters, _, block]) => {
-                self.clause(format!("def {}({})", e(name)?, e(parameters)?), block)?
+            (Kind::Def, [decorators, _, name, _, parameters, _, block]) => self
+                .clause(format!("{}def {}({})", e(decorators)?, e(name)?, e(parameters)?), block)?,
+            (Kind::Class, [decorators, name, _, bases, block]) => {
+                self.clause(format!("{}class {}({})", e(decorators)?, e(name)?, e(bases)?), block)?
             }
             (Kind::IfClause, [marker, test, block]) => {
                 let word = if marker.kind() == Some(Kind::Absent) { "if" } else { "elif" };
@@ -190,6 +198,10 @@ impl Printer<'_> {
             (Kind::Arguments | Kind::Parameters | Kind::WithItems, _) => {
                 self.joined(children, ", ")?
             }
+            (Kind::Decorators, _) => {
+                children.iter().map(|it| Some(format!("@{}\n", e(it)?))).collect::<Option<_>>()?
+            }
+            (Kind::Decorator, [value]) => e(value)?,
             (Kind::Keyword, _) => self.joined(children, "=")?,
             (Kind::Pair, _) => self.joined(children, ": ")?,
             (Kind::Starred, [value]) => format!("*{}", self.at(value, OPERAND)?),

@@ -1,10 +1,10 @@
 //! Says in words what a rewrite gets wrong: an operator's name, `doc`, `ask` and tag.
 
 use mbhmpi_bytecode::Pool;
-use mbhmpi_python::Kind;
+use mbhmpi_python::{Keyword, Kind};
 
 use super::hole_names::HoleNames;
-use super::nouns::{Holder, indefinite, noun, slug, words_not_in, wrapping};
+use super::nouns::{Holder, indefinite, noun, role, slug, words_not_in, wrapping};
 use super::print::python;
 use crate::cluster::Location;
 use crate::shape::Shape;
@@ -27,7 +27,10 @@ impl Wording {
         let Mistake { tag, name, mut doc, ask } = mistake(shape, &difference);
         let mut words = words_not_in(pattern, &shape.pattern);
         if pattern != shape.pattern {
-            doc += &format!(", as in `{}`", outline(pattern, pattern));
+            doc += &format!(", as in `{}`", outline(pattern, &HoleNames::of(pattern, &[])));
+        }
+        if location.is_header && shape.pattern[0].kind().is_none_or(Kind::is_expression) {
+            doc += &format!(", in {}", header_of(location.keywords[0]));
         }
         let places = location.keywords.iter().skip(usize::from(location.is_header));
         let places = Vec::from_iter(places.map(|keyword| indefinite(&format!("`{keyword}`"))));
@@ -43,6 +46,16 @@ impl Wording {
         let longer = longer.iter().filter(|_| !slug(&name).contains(&slug(&whole)));
         let longer_names = longer.map(|ending| slug(&format!("{name} {ending}"))).collect();
         Self { name: slug(&name), longer_names, doc: doc + ".", ask, tag }
+    }
+}
+
+fn header_of(keyword: Keyword) -> String {
+    let statement = indefinite(&format!("`{keyword}`"));
+    match keyword {
+        Keyword::If | Keyword::While => format!("the condition of {statement}"),
+        Keyword::Try => "the exceptions that a handler catches".into(),
+        Keyword::Assert => statement,
+        _ => format!("the header of {statement}"),
     }
 }
 
@@ -86,7 +99,17 @@ fn mistake(shape: &Shape, &Difference { holder, lost, gained }: &Difference<'_>)
     match (lost, gained) {
         _ if shape.pool.is_some() => wrong_name(shape.pool == Some(Pool::Locals)),
         (_, &[Term::Step(_, step)]) => off_by_one(step),
+        ([_], []) if holder == Some((Kind::If, 0)) => {
+            let doc = format!(
+                "Leaves out the first branch of {}",
+                indefinite(&noun(&shape.pattern[0], None))
+            );
+            said("omission", ["drop first branch", &doc, "Is every case handled?"])
+        }
         ([lost], []) => omitted(&noun(lost, holder)),
+        ([lost], [gained]) if is_absent(gained) && lost.is_telling() => {
+            omitted(&format!("{} {}", noun(lost, holder), role(holder)))
+        }
         ([lost], [gained]) if is_absent(gained) => omitted(&noun(lost, holder)),
         ([], [gained, ..]) => added(&noun(gained, holder)),
         ([lost], [gained]) if is_absent(lost) => added(&noun(gained, holder)),
@@ -95,7 +118,11 @@ fn mistake(shape: &Shape, &Difference { holder, lost, gained }: &Difference<'_>)
         ([statement], [bare])
             if bare.kind() == Some(Kind::Expression) && is_in(lost, &bare.children()[0]) =>
         {
-            let verb = if statement.kind() == Some(Kind::Return) { "return" } else { "keep" };
+            let verb = match statement.kind() {
+                Some(Kind::Return) => "return",
+                Some(Kind::Raise) => "raise",
+                _ => "keep",
+            };
             let doc = format!("Works out a value and does not {verb} it");
             said("omission", [&format!("fail to {verb}"), &doc, "Is any result thrown away?"])
         }
@@ -111,10 +138,38 @@ fn mistake(shape: &Shape, &Difference { holder, lost, gained }: &Difference<'_>)
             let is_pair = lost.len() == 2 || holder.is_some_and(|(kind, _)| !kind.is_variadic());
             reordered(if is_pair { "swap" } else { "reorder" }, &noun(first, holder))
         }
+        ([wrapper], [_, _, ..])
+            if matches!(wrapper.kind(), Some(Kind::Try | Kind::With))
+                && gained.iter().all(|it| it.kind() != wrapper.kind()) =>
+        {
+            let whole = noun(wrapper, None);
+            let doc = format!(
+                "Writes {} as plain statements, which an exception cuts short",
+                indefinite(&whole)
+            );
+            said(
+                "omission",
+                [&format!("flatten {whole}"), &doc, "Does the cleanup run after an exception too?"],
+            )
+        }
+        ([chain], [first, second]) if is_two_ifs(chain, first, second) => said(
+            "confusion",
+            ["if for elif", "Writes `if` where `elif` is meant", "Can two branches both run?"],
+        ),
+        ([first, second], [chain]) if is_two_ifs(chain, first, second) => said(
+            "confusion",
+            ["elif for if", "Writes `elif` where `if` is meant", "Does one branch hide another?"],
+        ),
         ([block], [_, _]) if block.kind().is_some_and(Kind::is_compound) => moved("out of", block),
         ([block, _], [_]) if block.kind().is_some_and(Kind::is_compound) => moved("into", block),
         _ => replaced(shape, lost, gained),
     }
+}
+
+/// Whether `first` and `second` share out the branches of `chain`.
+fn is_two_ifs(chain: &Term, first: &Term, second: &Term) -> bool {
+    [chain, first, second].iter().all(|term| term.kind() == Some(Kind::If))
+        && chain.children().len() == first.children().len() + second.children().len()
 }
 
 fn wrong_name(is_variable: bool) -> Mistake {
@@ -226,18 +281,31 @@ fn replaced(shape: &Shape, lost: &[Term], gained: &[Term]) -> Mistake {
         }
         words => words,
     };
-    let (meant, written) =
-        (outline(&shape.pattern, &shape.pattern), outline(&shape.replacement, &shape.pattern));
-    let name = format!("{} for {}", words(gained, lost), words(lost, gained));
+    let names = HoleNames::of(&shape.pattern, &shape.replacement);
+    let (meant, written) = (outline(&shape.pattern, &names), outline(&shape.replacement, &names));
+    let is_statement =
+        |side: &[Term]| side.first().and_then(Term::kind).is_some_and(Kind::is_statement);
+    let name = match (lost, gained) {
+        ([meant], [written]) if is_statement(lost) && is_statement(gained) => {
+            format!("{} for {}", noun(written, None), noun(meant, None))
+        }
+        _ if words_not_in(&shape.replacement, &shape.pattern).is_empty()
+            && !words_not_in(&shape.pattern, &shape.replacement).is_empty() =>
+        {
+            format!("without {}", words_not_in(&shape.pattern, &shape.replacement).join(" "))
+        }
+        _ => format!("{} for {}", words(gained, lost), words(lost, gained)),
+    };
     let doc = format!("Writes `{written}` where `{meant}` is meant");
     said("confusion", [&name, &doc, &format!("Is the form `{written}` right wherever it is used?")])
 }
 
-/// One side of a rewrite on one line, with a word for each of the `pattern`'s holes.
-fn outline(side: &[Term], pattern: &[Term]) -> String {
-    let names = HoleNames::of(pattern, side);
+/// One side of a rewrite on one line, with a word for each hole.
+fn outline(side: &[Term], names: &HoleNames) -> String {
     let spell = |hole: &Term| match *hole {
-        Term::Hole(hole) if !names.get(hole).starts_with("step") => names.get(hole).into(),
+        Term::Hole(hole) | Term::Name(hole) if !names.get(hole).starts_with("step") => {
+            names.get(hole).into()
+        }
         _ => "…".to_owned(),
     };
     Vec::from_iter(python(side, &spell).unwrap_or_default().lines().map(str::trim)).join(" ")
