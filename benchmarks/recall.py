@@ -23,7 +23,7 @@ from recall_chart import Series, chart
 
 Limit = Optional[int]
 
-LIMITS: tuple[Limit, ...] = (1, 5, 10, 30, None)  # those that `eval` reports
+LIMITS = (1, 5, 10, 30)  # those that `eval` reports
 TARGETS = {10: 0.30, 30: 0.40}
 TARGETS_FROM_ONE_PROJECT = {10: 0.18}
 # Not measured here: see docs/learning.md.
@@ -61,12 +61,13 @@ def run(*command: object) -> str:
     return done.stdout
 
 
-def by_eval(mbhmpi: str, rules: object, source: str) -> Curve:
+def by_eval(mbhmpi: str, rules: object, source: str, limits: Sequence[Limit] = LIMITS) -> Curve:
     result = json.loads(run(mbhmpi, "eval", "--rules", rules, source, "--json"))
     bugs = result["bugs"]
     return {
         row["limit"]: Count(bugs, row["recreated"], bugs * row["mutants_per_function"])
         for row in result["recall"]
+        if row["limit"] in limits
     }
 
 
@@ -82,12 +83,14 @@ class Yardstick:
         self.scratch = scratch
         self.pairs: dict[str, Path] = {}
 
-    def __call__(self, mbhmpi: str, rules: object, source: str) -> Curve:
+    def __call__(
+        self, mbhmpi: str, rules: object, source: str, limits: Sequence[Limit] = LIMITS
+    ) -> Curve:
         if source not in self.pairs:
             self.pairs[source] = self.scratch / f"{len(self.pairs)}.jsonl"
             clone = source.split("=", 1)[-1]
             self.pairs[source].write_text(run(sys.executable, self.script, "extract", clone))
-        return {limit: self.count(mbhmpi, rules, self.pairs[source], limit) for limit in LIMITS}
+        return {limit: self.count(mbhmpi, rules, self.pairs[source], limit) for limit in limits}
 
     def count(self, mbhmpi: str, rules: object, pairs: Path, limit: Limit) -> Count:
         flags = ["--rules", rules, *(["--limit-per-function", limit] if limit else [])]
@@ -99,13 +102,12 @@ class Yardstick:
 
 
 def pooled(curves: Sequence[Curve]) -> Curve:
-    return {limit: sum((curve[limit] for curve in curves), Count()) for limit in LIMITS}
+    return {limit: sum((curve[limit] for curve in curves), Count()) for limit in curves[0]}
 
 
 def show(name: str, curve: Curve) -> None:
     recalls = "".join(f"{curve[limit].recall:8.1%}" for limit in LIMITS)
-    whole = curve[None]
-    print(f"{name:36}{whole.bugs:6}{recalls}{whole.mutants_a_function:9.0f}", flush=True)
+    print(f"{name:36}{curve[LIMITS[0]].bugs:6}{recalls}", flush=True)
 
 
 def series(name: str, counts: Sequence[Count]) -> Series:
@@ -128,8 +130,8 @@ def main() -> int:
         parser.error("leaving a project out takes at least two")
     names = [source.split("=")[0] for source in sources]
 
-    limits = "".join(f"{limit or 'all':>8}" for limit in LIMITS)
-    print(f"{'':36}{'bugs':>6}{limits}{'mutants':>9}")
+    limits = "".join(f"{limit:8}" for limit in LIMITS)
+    print(f"{'':36}{'bugs':>6}{limits}")
     with tempfile.TemporaryDirectory() as scratch:
         judge = Yardstick(options.yardstick, Path(scratch)) if options.yardstick else by_eval
         rules, curves = Path(scratch, "mined.mbr"), []
@@ -139,15 +141,18 @@ def main() -> int:
             show(name, curves[-1])
         run(mbhmpi, "mine", sources[0], "-o", rules)
         alone = pooled([judge(mbhmpi, rules, source) for source in sources[1:]])
-        classic = pooled([judge(mbhmpi, "std:classic", source) for source in sources])
+        classic = pooled([judge(mbhmpi, "std:classic", source, [None]) for source in sources])[None]
 
     left_out = pooled(curves)
     mined = {"mined from the other projects": left_out, f"mined from {names[0]} alone": alone}
-    for name, curve in [*mined.items(), ("std:classic", classic)]:
+    for name, curve in mined.items():
         show(name, curve)
+    print(
+        f"std:classic: {classic.recall:.1%} at {classic.mutants_a_function:.0f} mutants a function"
+    )
     if options.chart:
         lines = [series(name, list(curve.values())) for name, curve in mined.items()]
-        options.chart.write_text(chart([*lines, series("std:classic", [classic[None]]), MUTMUT]))
+        options.chart.write_text(chart([*lines, series("std:classic", [classic]), MUTMUT]))
     return 0 if reaches(left_out, TARGETS) and reaches(alone, TARGETS_FROM_ONE_PROJECT) else 1
 
 

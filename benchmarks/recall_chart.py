@@ -9,8 +9,8 @@ from html import escape
 
 WIDTH, HEIGHT = 720, 420
 LEFT, RIGHT, TOP, BOTTOM = 60, 690, 50, 365
-MUTANT_TICKS = (1, 3, 10, 30, 100, 300, 1000)
-RECALL_TICKS = (0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7)
+MUTANT_TICKS = (1, 5, 10, 30, 100)
+RECALL_TICKS = (0, 0.1, 0.2, 0.3, 0.4, 0.5)
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ("#0072b2", "#009e73", "#e69f00", "#d55e00")
 TITLE = "Real bugs re-created in projects that the rules never saw"
@@ -60,9 +60,9 @@ def plotted(index: int, series: Series) -> Iterator[str]:
 
 
 def chart(all_series: Sequence[Series]) -> str:
+    font = 'font-family="sans-serif" font-size="13"'
     lines = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}" role="img"'
-        ' font-family="sans-serif" font-size="13">',
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}" {font}>',
         f"<title>{TITLE}</title>",
         f'<rect width="{WIDTH}" height="{HEIGHT}" fill="white"/>',
         *axes(),
