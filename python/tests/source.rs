@@ -109,6 +109,7 @@ fn an_open_bracket_is_blamed_where_it_opens() {
 fn what_cpython_would_not_compile_is_refused() {
     for (text, cause) in [
         ("return", "outside a function"),
+        ("if a:\n\tif b:\n        c", "mixes tabs and spaces"),
         ("for x in y: pass\nelse: break", "outside a loop"),
         ("while x:\n try: pass\n except* E: break", "cannot leave an `except*`"),
         ("def f(): [(yield) for x in y]", "in a comprehension"),

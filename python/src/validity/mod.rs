@@ -3,6 +3,7 @@
 mod case_patterns;
 mod declarations;
 mod placement;
+mod tabs;
 
 use rustc_hash::FxHashSet;
 
@@ -13,6 +14,7 @@ type Verdict = Result<(), SyntaxError>;
 
 /// Finds the first thing in `tree` that CPython would not compile.
 pub fn check(tree: &Tree) -> Result<(), SyntaxError> {
+    tabs::check(tree)?;
     Excerpt { root: tree.root(), host: None }.check()
 }
 
