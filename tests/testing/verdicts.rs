@@ -140,6 +140,32 @@ def test_file(): assert open('saved').read() == '300'; os.remove('saved')";
 
 #[test]
 #[ignore = "needs pytest"]
+fn state_that_native_code_holds() {
+    let files = "
+--- app.py
+import functools, random
+DICE, SEEN = random.Random(0), {}.setdefault
+@functools.lru_cache(8)
+def cached():
+    return 100
+def seed():
+    DICE.seed(200)
+def see():
+    SEEN('first', 300)
+--- tests/test_app.py
+import app, random
+from idle import pause
+def test_fills(): app.cached(); pause()
+def test_cache(): pause(); assert app.cached() == 100
+def test_seeds(): app.seed(); pause()
+def test_dice(): pause(); assert app.DICE.getstate() != random.Random(201).getstate()
+def test_sees(): app.see(); pause()
+def test_seen(): pause(); assert app.SEEN('first', 0) != 301";
+    judges(files, &["killed"; 3]);
+}
+
+#[test]
+#[ignore = "needs pytest"]
 fn a_test_that_fails_only_out_of_order_kills_nothing() {
     let files = "
 --- app.py

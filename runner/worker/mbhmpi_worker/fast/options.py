@@ -73,6 +73,11 @@ def report_no_progress(session: Any) -> None:
 
 
 def report_little_of(item: Any) -> None:
-    """Rendering a traceback, or finding a test's line, takes longer than most tests do."""
+    """Finding a test's line takes longer than most tests do."""
     item.location = item.nodeid.partition("::")[0], 0, item.name
-    item.repr_failure = item._repr_failure_py = lambda *_, **__: "failed"
+    render_no_traceback(item)
+
+
+def render_no_traceback(node: Any) -> None:
+    """That takes longer than the test, or the import, that failed."""
+    node.repr_failure = node._repr_failure_py = lambda *_, **__: "failed"

@@ -137,6 +137,9 @@ class _Plugin:
             self._pause_early()
         yield
 
+    def pytest_collectstart(self, collector: pytest.Collector) -> None:
+        options.render_no_traceback(collector)
+
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
             self._effects.touched_files = True

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import pytest
@@ -18,7 +19,7 @@ class Runner:
         self.items = session.items
         self.recorder: Recorder | None = None
         self._session = session
-        self._batch_keys = cases.BatchKeys(session.config)
+        self._batch_key = cache(cases.BatchKeys(session.config).of)
         options.report_no_progress(session)
 
     def run(self, tests: Sequence[int], following: int | None = None) -> int | None:
@@ -26,8 +27,8 @@ class Runner:
         session, failures = self._session, self._session.testsfailed
         start = 0
         while start < len(tests):
-            key, stop = self._batch_keys.of(self.items[tests[start]]), start + 1
-            while stop < len(tests) and self._batch_keys.of(self.items[tests[stop]]) == key:
+            key, stop = self._batch_key(self.items[tests[start]]), start + 1
+            while stop < len(tests) and self._batch_key(self.items[tests[stop]]) == key:
                 stop += 1
             next_test = tests[stop] if stop < len(tests) else following
             last = self._run_batch(tests[start:stop], self._item(next_test))

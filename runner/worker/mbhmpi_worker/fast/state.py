@@ -12,6 +12,7 @@ import marshal
 import os
 import sys
 from collections.abc import Callable, Collection, Iterable, Iterator
+from operator import is_
 from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -25,19 +26,22 @@ _TOLD_BY_REFERENTS = {
     *("object", "list", "tuple", "set", "frozenset", "dict", "deque", "defaultdict", "OrderedDict"),
     *("cell", "method", "property", "classmethod", "staticmethod", "partial", "mappingproxy"),
     *("_lru_cache_wrapper", "_local", "SimpleNamespace", "itemgetter", "attrgetter"),
-    *("builtin_function_or_method", "method-wrapper", "GenericAlias"),
+    *("builtin_function_or_method", "builtin_method", "method-wrapper", "methodcaller"),
+    *("GenericAlias", "dict_keys", "dict_values", "dict_items"),
 }
 _STATELESS = {
     *("_abc_data", "getset_descriptor", "member_descriptor", "wrapper_descriptor", "_tuplegetter"),
     *("method_descriptor", "classmethod_descriptor", "TypeVar", "ParamSpec", "TypeVarTuple"),
     *("TypeAliasType", "Union", "ReferenceType", "weakref", "lock", "RLock", "ContextVar"),
-    *("Struct", "NotImplementedType", "tzinfo", "Generic"),
+    *("Struct", "NotImplementedType", "ellipsis", "tzinfo", "Generic", "NoDefaultType"),
+    # The cache that owns one shows its key and result.
+    "_lru_list_elem",
 }
 _FRAMEWORKS = ("_pytest", "pytest", "pluggy", "typing", "__future__")
 _BOOKKEEPING = {
     *("__builtins__", "__loader__", "__spec__", "__warningregistry__", "__slotnames__"),
-    # unittest's on a class of tests, and the tracer's in `threading`.
-    *("tearDown_exceptions", "_trace_hook"),
+    # unittest's on a class of tests, the tracer's in `threading`, and `tempfile`'s dice.
+    *("tearDown_exceptions", "_trace_hook", "_name_sequence"),
 }
 _HEAP_TYPE = 1 << 9
 
@@ -108,11 +112,15 @@ class State:
 
     def _roots(self, names: Collection[str] | None) -> Iterator[tuple[str, str, object]]:
         for owner, module in self._modules.items():
-            for name, value in list(vars(module).items()):
-                if (names is None or name in names) and name not in _BOOKKEEPING:
-                    yield owner, name, value
+            members = vars(module).copy()
+            for name in members if names is None else members.keys() & names:
+                if name not in _BOOKKEEPING:
+                    yield owner, name, members[name]
         for module, before in self._foreign.items():
-            for name, value in list(vars(module).items()):
+            members = vars(module).copy()
+            if len(members) == len(before) and all(map(is_, members.values(), before.values())):
+                continue
+            for name, value in members.items():
                 if before.get(name, before) is not value and name not in _BOOKKEEPING:
                     # What pytest and doctest note there, and submodules imported since.
                     is_note = name.startswith("last_") or name == "_" and not callable(value)
@@ -171,12 +179,14 @@ class State:
             return value.level, value.disabled, value.propagate, len(value.handlers)
         if base.__name__ == "Pattern":
             return value.pattern, value.flags
+        if base.__name__ == "Random":
+            return vars(base)["getstate"](value), *gc.get_referents(value)
         if base.__name__ in _TOLD_BY_REPR:
             return base.__repr__(value), *gc.get_referents(value)  # type: ignore[call-arg]
         if issubclass(kind, dict):
             # The collector is not shown keys that are strings.
             return *dict.keys(value), *gc.get_referents(value)
-        if base.__name__ in _TOLD_BY_REFERENTS or issubclass(kind, BaseException):
+        if base.__name__ in _TOLD_BY_REFERENTS or issubclass(kind, (BaseException, tuple)):
             return gc.get_referents(value)
         raise _Hidden
 
