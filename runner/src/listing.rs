@@ -28,8 +28,8 @@ pub(crate) struct Candidate {
 }
 
 impl Listing {
-    /// Lists the mutants of each matcher, up to its limit for a function. Of two mutants with the
-    /// same result, the later matcher's is kept.
+    /// Lists the mutants of each matcher. One with a limit gives that many in each function, and
+    /// none outside. Of two mutants with the same result, the later matcher's is kept.
     pub fn new(
         name: String,
         source: Source,
@@ -42,9 +42,11 @@ impl Listing {
         for (matcher, limit) in matchers.iter().rev() {
             for mutant in matcher.mutants(&name, &source, *limit).mutants {
                 let operator = matcher.operator(&mutant);
-                let tree = source.tree();
-                let starts =
-                    [mutant.line, tree.position(tree.node(mutant.node).range().start).line];
+                let node = source.tree().node(mutant.node);
+                if limit.is_some() && node.outermost_function().is_none() {
+                    continue;
+                }
+                let starts = [mutant.line, source.tree().position(node.range().start).line];
                 let is_named = |entry: &String| match entry.strip_prefix("tag:") {
                     Some(tag) => operator.tags.iter().any(|own| own == tag),
                     None => *entry == operator.name,

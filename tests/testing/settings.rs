@@ -72,3 +72,19 @@ fn the_default_rules_give_each_result_once() {
     let operators = field(&sandbox, "operator");
     assert!(operators.contains(&"any.assign_nothing".into()) && listed > 3, "{operators:?}");
 }
+
+#[test]
+fn mined_mutants_are_added_only_in_functions() {
+    let sandbox = shop();
+    let listed = |setting: &str| {
+        sandbox.write("pyproject.toml", format!("[tool.mbhmpi]\n{setting}\n"));
+        sandbox.run(&[&["run"], &CHECK[..]].concat()).exits(0);
+        statuses(&sandbox).len()
+    };
+    let added = || listed("") - listed("mined_per_function = 0");
+    let code = "found = dict(a=1).get('a', 0) or len(sorted([PRICE]))";
+    sandbox.write("shop.py", format!("PRICE = 100\n{code}\n"));
+    assert_eq!(added(), 0);
+    sandbox.write("shop.py", format!("PRICE = 100\ndef f():\n    {code}\n"));
+    assert!((1..=3).contains(&added()));
+}
