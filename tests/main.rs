@@ -5,6 +5,7 @@ mod learning;
 mod matching;
 mod mining;
 mod reporting;
+mod repository;
 mod sandbox;
 mod testing;
 mod workbench;
