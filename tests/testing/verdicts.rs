@@ -328,7 +328,7 @@ fn doctests_xdist_warnings_and_a_seed() {
     let files = "
 --- pytest.ini
 [pytest]
-addopts = --doctest-modules -n 2
+addopts = --doctest-modules -n 2 -p no:asyncio
 testpaths = app tests
 filterwarnings = error
 --- app/__init__.py
@@ -452,6 +452,7 @@ fn what_one_mutant_leaves_open_does_not_kill_the_next() {
     let files = "
 --- pytest.ini
 [pytest]
+addopts = -p no:asyncio
 filterwarnings = error
 --- app.py
 def undo(file): file.close()

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import gc
+import inspect
 import os
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
@@ -50,10 +52,22 @@ def has_own_test_loop(config: pytest.Config, ours: object) -> bool:
     )
 
 
-def wide_fixtures() -> list[Any]:
-    """The fixtures that outlive a test. Where pytest lists them differs between its versions."""
-    fixtures = [value for value in gc.get_objects() if type(value) is FixtureDef]
-    return [fixture for fixture in fixtures if fixture.scope != "function"]
+def wide_fixtures(items: Sequence[Any], is_project_code: Callable[[str], bool]) -> list[Any]:
+    """The fixtures that outlive a test, but for those that a plugin sets up only for itself."""
+    # Where pytest lists them differs between its versions.
+    fixtures: list[Any] = [value for value in gc.get_objects() if type(value) is FixtureDef]
+    in_use = {name for item in items for name in getattr(item, "fixturenames", ())}
+    askers = [getattr(item, "_fixtureinfo", None) for item in items]
+    askers += [fixture for fixture in fixtures if fixture.argname in in_use]
+    asked_for = {name for asker in askers if asker for name in asker.argnames}
+
+    def is_plugins_own(fixture: Any) -> bool:
+        code = getattr(inspect.unwrap(fixture.func), "__code__", None)
+        is_foreign = code is not None and not is_project_code(code.co_filename)
+        is_unasked = getattr(fixture, "_autouse", False) and fixture.argname not in asked_for
+        return is_foreign and is_unasked
+
+    return [one for one in fixtures if one.scope != "function" and not is_plugins_own(one)]
 
 
 def report_no_progress(session: Any) -> None:

@@ -165,7 +165,8 @@ class _Plugin:
         if options.has_own_test_loop(config, self):
             self._give_up("a pytest plugin runs the tests in its own way")
         gc.unfreeze()
-        self._state = State(self._effects.is_project_code, options.wide_fixtures())
+        is_ours = self._effects.is_project_code
+        self._state = State(is_ours, options.wide_fixtures(self._runner.items, is_ours))
         trial = Trial(records=True)
         if not changed_outside and forking.is_faithful():
             trial = self._pause_late(recorder)
