@@ -14,6 +14,7 @@ use crate::text::{self, line_end, line_start, next_line};
 /// How many of the expressions around a site are tried before its whole line.
 const MOST_EXPRESSIONS: usize = 4;
 
+#[derive(Clone)]
 pub(super) struct Revert {
     /// In the repaired file.
     range: Range<usize>,
@@ -25,6 +26,21 @@ impl Revert {
         let text = tree.text();
         let parts = [text.get(..self.range.start)?, &self.text, text.get(self.range.end..)?];
         layout::reparsed(tree, &parts.concat())
+    }
+
+    /// Widened to delete the characters of `text` at these offsets, which lie outside its range.
+    fn also_deleting(&self, offsets: &[usize], text: &str) -> Self {
+        let start = offsets.iter().copied().fold(self.range.start, usize::min);
+        let end = offsets.iter().map(|at| at + 1).fold(self.range.end, usize::max);
+        let kept = |range: Range<usize>| -> String {
+            let characters = text[range.clone()].char_indices();
+            characters
+                .filter(|it| !offsets.contains(&(range.start + it.0)))
+                .map(|it| it.1)
+                .collect()
+        };
+        let text = kept(start..self.range.start) + &self.text + &kept(self.range.end..end);
+        Self { range: start..end, text }
     }
 }
 
@@ -97,6 +113,17 @@ fn whole_formula(part: Part<'_>) -> Part<'_> {
     part.ancestors().skip(1).take_while(|it| it.kind() == Kind::BinOp).last().unwrap_or(part)
 }
 
+/// What a mutation of `part` may have put in parentheses: for an operator, the operation and operands.
+fn groupable(part: Part) -> Vec<Range<usize>> {
+    match part.syntax().parent().filter(|_| part.kind() == Kind::Operator) {
+        Some(operation) => {
+            let operands = operation.children().filter(|it| it.kind() != Kind::Operator);
+            operands.chain([operation]).map(|it| it.range()).collect()
+        }
+        None => vec![part.header_range()],
+    }
+}
+
 fn parenthesised(tree: &Tree, range: &Range<usize>) -> Option<Range<usize>> {
     let (before, after) = (&tree.text()[..range.start], &tree.text()[range.end..]);
     (before.ends_with('(') && after.starts_with(')')).then(|| range.start - 1..range.end + 1)
@@ -130,21 +157,25 @@ struct Clean<'r> {
 impl Clean<'_> {
     fn in_place_of(&self, part: Part, image: Part) -> Revert {
         let text = self.text(part.header_range(), part.line(), image.line());
-        let revert = Revert { range: image.header_range(), text };
-        self.without_parentheses(&revert, part, image).unwrap_or(revert)
+        self.without_parentheses(Revert { range: image.header_range(), text }, part, image)
     }
 
-    /// The revert without the parentheses that only the mutation needed, if there are any.
-    fn without_parentheses(&self, revert: &Revert, part: Part, image: Part) -> Option<Revert> {
+    /// The revert without the parentheses that only the mutation needed.
+    fn without_parentheses(&self, revert: Revert, part: Part, image: Part) -> Revert {
         let (clean, fixed) = (self.repair.sites.clean.tree(), self.repair.fixed.tree());
-        let [old, new] = [part, image].map(|it| {
-            it.parent().filter(|_| it.kind() == Kind::Operator).unwrap_or(it).header_range()
-        });
-        let range = parenthesised(fixed, &new).filter(|_| parenthesised(clean, &old).is_none())?;
-        let (before, after) = (new.start..revert.range.start, revert.range.end..new.end);
-        let text = [fixed.text().get(before)?, &revert.text, fixed.text().get(after)?].concat();
         let result = |revert: &Revert| revert.applied(fixed).map(|tree| tree.root().hash());
-        Some(Revert { range, text }).filter(|bare| result(bare) == result(revert))
+        let pairs = groupable(part).into_iter().zip(groupable(image));
+        let added = pairs.filter(|(old, _)| parenthesised(clean, old).is_none());
+        let mut dropped: Vec<usize> = Vec::new();
+        let mut bare = revert.clone();
+        for group in added.filter_map(|(_, new)| parenthesised(fixed, &new)) {
+            let more = [&dropped[..], &[group.start, group.end - 1]].concat();
+            let attempt = revert.also_deleting(&more, fixed.text());
+            if result(&attempt) == result(&revert) {
+                (bare, dropped) = (attempt, more);
+            }
+        }
+        bare
     }
 
     /// Lines that the mutation deleted, put back after the line that came before them.

@@ -56,7 +56,12 @@ impl<'s> Traces<'s> {
         if let Some(common) = self.common {
             return lines.into_iter().all(|line| line.blind_hash() != common.blind_hash());
         }
-        let is_there = |clean: &Part| lines.clone().any(|line| line.hash() == clean.hash());
+        // A dropped line may have twins in its function, which do not stand in for it.
+        let is_there = |clean: &Part| {
+            let is_same = |line: &Part| line.hash() == clean.hash();
+            let needed = clean.function().map_or(1, |home| home.lines().filter(is_same).count());
+            lines.clone().filter(is_same).count() >= needed
+        };
         self.only_drops_lines() && self.clean_marks.iter().all(is_there)
     }
 
