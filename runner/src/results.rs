@@ -40,7 +40,7 @@ pub enum Status {
 
 impl Status {
     /// Whether the tests noticed the mutant.
-    pub fn is_caught(self) -> bool {
+    pub(crate) fn is_caught(self) -> bool {
         matches!(self, Self::Killed | Self::Timeout)
     }
 

@@ -28,16 +28,13 @@ impl Revert {
         layout::reparsed(tree, &parts.concat())
     }
 
-    /// Widened to delete the characters of `text` at these offsets, which lie outside its range.
-    fn also_deleting(&self, offsets: &[usize], text: &str) -> Self {
-        let start = offsets.iter().copied().fold(self.range.start, usize::min);
-        let end = offsets.iter().map(|at| at + 1).fold(self.range.end, usize::max);
+    /// Widened to delete these parts of `text`, which lie outside its range.
+    fn also_deleting(&self, gaps: &[Range<usize>], text: &str) -> Self {
+        let start = gaps.iter().map(|gap| gap.start).fold(self.range.start, usize::min);
+        let end = gaps.iter().map(|gap| gap.end).fold(self.range.end, usize::max);
         let kept = |range: Range<usize>| -> String {
-            let characters = text[range.clone()].char_indices();
-            characters
-                .filter(|it| !offsets.contains(&(range.start + it.0)))
-                .map(|it| it.1)
-                .collect()
+            let is_kept = |at: usize| !gaps.iter().any(|gap| gap.contains(&(range.start + at)));
+            text[range.clone()].char_indices().filter(|it| is_kept(it.0)).map(|it| it.1).collect()
         };
         let text = kept(start..self.range.start) + &self.text + &kept(self.range.end..end);
         Self { range: start..end, text }
@@ -124,9 +121,12 @@ fn groupable(part: Part) -> Vec<Range<usize>> {
     }
 }
 
-fn parenthesised(tree: &Tree, range: &Range<usize>) -> Option<Range<usize>> {
-    let (before, after) = (&tree.text()[..range.start], &tree.text()[range.end..]);
-    (before.ends_with('(') && after.starts_with(')')).then(|| range.start - 1..range.end + 1)
+/// The parentheses around `range`, each with the space that a formatter has put inside it.
+fn parentheses(tree: &Tree, range: &Range<usize>) -> Option<[Range<usize>; 2]> {
+    let text = tree.text();
+    let before = text[..range.start].trim_end().strip_suffix('(')?;
+    let after = text[range.end..].trim_start().strip_prefix(')')?;
+    Some([before.len()..range.start, range.end..text.len() - after.len()])
 }
 
 fn whole(repair: &Repair, clean: Part, image: Part) -> Revert {
@@ -165,11 +165,11 @@ impl Clean<'_> {
         let (clean, fixed) = (self.repair.sites.clean.tree(), self.repair.fixed.tree());
         let result = |revert: &Revert| revert.applied(fixed).map(|tree| tree.root().hash());
         let pairs = groupable(part).into_iter().zip(groupable(image));
-        let added = pairs.filter(|(old, _)| parenthesised(clean, old).is_none());
-        let mut dropped: Vec<usize> = Vec::new();
+        let added = pairs.filter(|(old, _)| parentheses(clean, old).is_none());
+        let mut dropped = Vec::new();
         let mut bare = revert.clone();
-        for group in added.filter_map(|(_, new)| parenthesised(fixed, &new)) {
-            let more = [&dropped[..], &[group.start, group.end - 1]].concat();
+        for pair in added.filter_map(|(_, new)| parentheses(fixed, &new)) {
+            let more = [&dropped[..], &pair].concat();
             let attempt = revert.also_deleting(&more, fixed.text());
             if result(&attempt) == result(&revert) {
                 (bare, dropped) = (attempt, more);
