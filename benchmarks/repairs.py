@@ -246,6 +246,11 @@ def dumps(source: bytes) -> set[str]:
     return {path + ast.dump(node) for path, node in pieces(source)}
 
 
+def in_order(found: list[tuple[str, ast.stmt]]) -> list[str]:
+    """The pieces that may not move: all but functions."""
+    return [path + ast.dump(node) for path, node in found if not isinstance(node, Function)]
+
+
 def is_clean(patched: bytes, clean: bytes, names: dict[str, str]) -> bool:
     """Whether the file is the clean one, but for the changes above and the renaming `names`."""
     old_names, found = {new: old for old, new in names.items()}, set()
@@ -256,7 +261,7 @@ def is_clean(patched: bytes, clean: bytes, names: dict[str, str]) -> bool:
     for path, node in patched_pieces:
         readings = (path + ast.dump(it) for it in unrenamed(node, old_names))
         found.add(next((it for it in readings if it in dumps(clean)), None))
-    return found == dumps(clean)
+    return found == dumps(clean) and in_order(patched_pieces) == in_order(pieces(clean))
 
 
 def unrenamed(piece: ast.AST, names: dict[str, str]) -> Iterator[ast.AST]:

@@ -96,7 +96,7 @@ impl<'a> Version<'a> {
         let Some(image) = images.of(part).filter(|_| images.keeps(part)) else { return false };
         let is_whole = fate != Fate::Gone || part.header().count() == image.header().count();
         match (fate, part.is_line()) {
-            (Fate::Moved, true) => images.keeps_place(part),
+            (Fate::Moved, true) => images.keeps_place(part) && !is_a_sibling(part, image),
             (Fate::Moved, false) => {
                 let (kept, all) = self.kept_words(part);
                 images.keeps_place(part) && (all == 0 || 2 * kept > all)
@@ -172,6 +172,13 @@ impl<'a> Version<'a> {
             is_alike && self.rival.reversed().of(image).is_none()
         })
     }
+}
+
+/// Whether a line's image is really another line of its block. Two that are much alike and have
+/// changed places can pass for two edits.
+fn is_a_sibling(line: Part, image: Part) -> bool {
+    line.hash() != image.hash()
+        && line.earlier().chain(line.later()).any(|sibling| sibling.hash() == image.hash())
 }
 
 /// Whether an operator's image stands between other operands. Both `a + b + c` and `a + b * c` have
