@@ -214,6 +214,14 @@ class Undo(ast.NodeTransformer):
         node.targets = [e for t in node.targets for e in (t.elts if type(t) is ast.Tuple else [t])]
         return node
 
+    def visit_BoolOp(self, node: ast.BoolOp) -> ast.AST:
+        """`(a or b) or c` is `a or b or c`, and a formatter may need the parentheses to wrap it."""
+        self.generic_visit(node)
+        first = node.values[0]
+        if isinstance(first, ast.BoolOp) and type(first.op) is type(node.op):
+            node.values[:1] = first.values
+        return node
+
     def visit_Constant(self, node: ast.Constant) -> ast.AST:
         return ast.Constant(node.value)
 
