@@ -54,6 +54,13 @@ def _can_share(item: Any, name: str) -> bool:
     return bool(fixture.scope != "function")
 
 
+def hand_parameters_to(host: Any) -> None:
+    """pytest would set each one up as a fixture, which takes a quarter of its protocol's time."""
+    if not host._request:
+        host._initrequest()
+    host.funcargs.update(host.callspec.params)
+
+
 def run_as_guest(case: Any, host: Any) -> None:
     """Calls a case's function, while the host is set up. It raises if the case fails."""
     own_arguments, case.funcargs = case.funcargs, {**host.funcargs, **case.callspec.params}

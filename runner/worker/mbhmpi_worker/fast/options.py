@@ -86,6 +86,13 @@ def report_no_progress(session: Any) -> None:
     session.gethookproxy = cache(session.gethookproxy)
 
 
+def remember_no_results(config: Any) -> None:
+    """What pytest notes for `--last-failed` and `--new-first` would only have to be undone."""
+    for listener in config.hook.pytest_sessionfinish.get_hookimpls():
+        if listener.plugin_name in ("lfplugin", "nfplugin"):
+            listener.function = lambda *_: None
+
+
 def report_little_of(item: Any) -> None:
     """Finding a test's line takes longer than most tests do."""
     item.location = item.nodeid.partition("::")[0], 0, item.name

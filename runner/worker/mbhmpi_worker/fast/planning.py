@@ -35,6 +35,7 @@ class Planner:
     def __init__(self, baseline: Baseline) -> None:
         self.baseline = baseline
         self._tests, self._stretches = baseline.tests, baseline.stretches
+        self._seconds = [test.seconds for test in baseline.tests]
         self._stateful = [(s, self._writers(s)) for s in baseline.stretches if s.changed_names]
         self._looking_outside = {
             index
@@ -46,7 +47,7 @@ class Planner:
         self.with_prerequisites = cache(self._with_prerequisites)
 
     def seconds(self, tests: Iterable[int]) -> float:
-        return sum(self._tests[test].seconds for test in tests)
+        return sum(map(self._seconds.__getitem__, tests))
 
     def seconds_alone(self, tests: Collection[int]) -> float:
         """With the wide fixtures that they need, which in the suite others may have set up."""

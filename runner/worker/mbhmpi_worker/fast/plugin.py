@@ -135,7 +135,8 @@ class _Plugin:
     def pytest_collection(self) -> Generator[None, None, None]:
         if self._trial is None:
             self._pause_early()
-        yield
+        with warming.few_sweeps():
+            yield
 
     def pytest_collectstart(self, collector: pytest.Collector) -> None:
         options.render_no_traceback(collector)
@@ -181,6 +182,7 @@ class _Plugin:
         recorder.baseline.can_fork_late = True
         recorder.baseline.instrumented = functions.instrumented
         self._recorder = None
+        self._runner.warm_up()
         # The early pause is waiting for this process, so its children take over.
         if self._fork() == 0:
             self._channel = self._channels.resident

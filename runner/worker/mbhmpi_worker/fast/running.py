@@ -21,6 +21,12 @@ class Runner:
         self._session = session
         self._batch_key = cache(cases.BatchKeys(session.config).of)
         options.report_no_progress(session)
+        options.remember_no_results(session.config)
+
+    def warm_up(self) -> None:
+        """Does once what every fork would."""
+        for item in self.items:
+            self._batch_key(item)
 
     def run(self, tests: Sequence[int], following: int | None = None) -> int | None:
         """Gives the test that failed. What the `following` test shares with these stays set up."""
@@ -60,6 +66,8 @@ class Runner:
                 last = test
                 cases.run_as_guest(self.items[test], host)
 
+        if self._batch_key(host) is not host:
+            cases.hand_parameters_to(host)
         if len(batch) > 1:
             host.runtest = run_cases
         options.report_little_of(host)

@@ -67,6 +67,7 @@ class State:
             if module.__name__ not in self._modules
         }
         self._seen: dict[int, tuple[object, int | None]] = {}
+        self._natures: dict[int, tuple[type, type, bool]] = {}
 
     def snapshot(self, names: Collection[str] | None = None) -> Snapshot:
         """With `names`, the project's other globals are left out."""
@@ -137,10 +138,13 @@ class State:
                 is_path = isinstance(value, os.PathLike)
                 yield f"fixture {index}", fixture.argname, iter(()) if is_path else value
 
-    def _hash(self, value: object) -> int:
+    def _hash(self, value: Any) -> int:
         kind = type(value)
         if kind is str or value is None:
             return hash(value)
+        if kind is int or kind is bool or kind is float:
+            # `hash` would take -1 for -2, and 1 for True.
+            return hash(marshal.dumps(value, 2))
         if id(value) not in self._seen:
             # A cycle meets the zero. Holding the value keeps its id from being used again.
             self._seen[id(value)] = value, 0
@@ -155,7 +159,7 @@ class State:
         return found
 
     def _hash_anew(self, value: Any, kind: type) -> int:
-        if kind in (int, bool, float, bytes, tuple, list, dict, set, frozenset):
+        if kind in (bytes, tuple, list, dict, set, frozenset):
             try:
                 return hash(marshal.dumps(value, 2))
             except ValueError:
@@ -172,8 +176,8 @@ class State:
             return *value.__bases__, *_flat(vars(value).items())
         if issubclass(kind, ModuleType):
             return (object.__getattribute__(value, "__dict__").get("__name__"),)
-        base = _native_base(kind)
-        if kind is CodeType or base.__name__ in _STATELESS or _is_framework(kind):
+        base, is_stateless = self._nature_of(kind)
+        if is_stateless:
             return ()
         if kind.__module__ == "logging" and kind.__name__.endswith("Logger"):
             return value.level, value.disabled, value.propagate, len(value.handlers)
@@ -189,6 +193,15 @@ class State:
         if base.__name__ in _TOLD_BY_REFERENTS or issubclass(kind, (BaseException, tuple)):
             return gc.get_referents(value)
         raise _Hidden
+
+    def _nature_of(self, kind: type) -> tuple[type, bool]:
+        """Its native base, and whether its instances hold nothing that matters."""
+        # By id, since a metaclass may define equality. Holding the type keeps the id its own.
+        if id(kind) not in self._natures:
+            base = _native_base(kind)
+            is_stateless = kind is CodeType or base.__name__ in _STATELESS or _is_framework(kind)
+            self._natures[id(kind)] = kind, base, is_stateless
+        return self._natures[id(kind)][1:]
 
 
 def digest(snapshot: Snapshot) -> int:
@@ -223,7 +236,8 @@ def _native_base(kind: type) -> type:
 
 def _process_settings() -> Iterator[tuple[str, str, object]]:
     """Each is named by the word that code which reads it is likely to use."""
-    yield "", "environ", dict(os.environ)
+    # Undecoded, unless a test has put something else in its place.
+    yield "", "environ", dict(getattr(os.environ, "_data", os.environ))
     yield "", "getcwd", os.path.exists(".") and os.path.realpath(".")
     # pytest moves entries to the front as it enters packages.
     yield "", "path", sorted(set(map(str, sys.path)))

@@ -18,7 +18,7 @@ from .planning import Planner, tests_run
 from .stations import Stations
 
 # Beside scouts that take longer, a fork is cheap.
-_RESIDENT_SECONDS = 0.05
+_RESIDENT_SECONDS = 0.2
 # Scouts that compute this many times as long as in the baseline are stuck, however long the suite.
 _SCOUT_PATIENCE = 10
 
