@@ -2,8 +2,11 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use strum::VariantArray;
+
 use crate::{
-    At, Capture, Child, Condition, Instruction, Program, Reach, Rewrite, Subject, Template, Test,
+    Also, At, Capture, Child, Condition, Directive, Extension, Instruction, Landmark, Limit,
+    Program, Reach, Rewrite, Subject, Template, Test,
 };
 
 fn joined<T: Display>(items: impl IntoIterator<Item = T>, separator: &str) -> String {
@@ -114,8 +117,67 @@ impl Display for Capture {
 
 impl Display for Rewrite {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        write!(out, "{} => {}", quoted(&self.pattern), quoted(&self.replacement))?;
-        self.condition.iter().try_for_each(|condition| write!(out, " where {condition}"))
+        let fix = if self.is_fix() { "fix " } else { "" };
+        write!(out, "{fix}{} => {}", quoted(&self.pattern), quoted(&self.replacement))?;
+        self.condition.iter().try_for_each(|condition| write_where(condition, out))?;
+        let mut later = self.directives().filter(|directive| *directive != Directive::Fix);
+        later.try_for_each(|directive| write!(out, " {directive}"))
+    }
+}
+
+/// The parts of a condition that test something, if there are any.
+fn write_where(condition: &Condition, out: &mut Formatter<'_>) -> fmt::Result {
+    let is_test = |part: &&Condition| !matches!(part.extension(), Some(Extension::Directive(_)));
+    match condition.conjuncts().into_iter().filter(is_test).collect::<Vec<_>>().as_slice() {
+        [] => Ok(()),
+        [only] => write!(out, " where {only}"),
+        several => write!(out, " where {}", joined(several.iter().copied().map(operand), " and ")),
+    }
+}
+
+/// A condition as it stands beside `and`, `or` or `not`.
+fn operand(part: &Condition) -> String {
+    match (part, part.extension()) {
+        (_, Some(Extension::Call { name: "", body, .. })) => operand(body),
+        (Condition::All(_) | Condition::Any(_), None) => format!("({part})"),
+        _ => part.to_string(),
+    }
+}
+
+impl Display for Directive<'_> {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Fix => write!(out, "fix"),
+            Self::Also(Also { every, in_class, sides, condition }) => {
+                let every = if *every { " every" } else { "" };
+                let in_class = if *in_class { " in class" } else { "" };
+                let (pattern, replacement) = sides.first().copied().unwrap_or_default();
+                write!(
+                    out,
+                    "also{every}{in_class} {} => {}",
+                    quoted(pattern),
+                    quoted(replacement)
+                )?;
+                write_where(condition, out)
+            }
+            Self::Needs(import) => write!(out, "needs {}", quoted(import)),
+            Self::Limit(Limit { count, .. }) => write!(out, "limit {count}"),
+        }
+    }
+}
+
+impl Display for Extension<'_> {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Is(subject, role) => write!(out, "{subject} is {role}"),
+            Self::Enclosed(subject, enclosure) => write!(out, "{subject} inside {enclosure}"),
+            Self::Inside(subject, around) => write!(out, "{subject} inside ({around})"),
+            Self::With(_, body) | Self::Call { name: "", body, .. } => body.fmt(out),
+            Self::Call { name, arguments, .. } => {
+                write!(out, "{name}({})", joined(arguments.iter().map(|(_, value)| value), ", "))
+            }
+            Self::Directive(directive) => directive.fmt(out),
+        }
     }
 }
 
@@ -149,14 +211,13 @@ impl Display for Child {
 
 impl Display for Condition {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        let inner = |part: &Self| match part {
-            Self::All(_) | Self::Any(_) => format!("({part})"),
-            _ => part.to_string(),
-        };
+        if let Some(extension) = self.extension() {
+            return extension.fmt(out);
+        }
         match self {
-            Self::All(parts) => out.write_str(&joined(parts.iter().map(inner), " and ")),
-            Self::Any(parts) => out.write_str(&joined(parts.iter().map(inner), " or ")),
-            Self::Not(part) => write!(out, "not {}", inner(part)),
+            Self::All(parts) => out.write_str(&joined(parts.iter().map(operand), " and ")),
+            Self::Any(parts) => out.write_str(&joined(parts.iter().map(operand), " or ")),
+            Self::Not(part) => write!(out, "not {}", operand(part)),
             Self::Imported(name) => write!(out, "imported {name}"),
             Self::Test(subject, test) => match test {
                 Test::Is(classes) => write!(out, "{subject} is {}", joined(classes, "|")),
@@ -178,7 +239,10 @@ impl Display for Condition {
 impl Display for Subject {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Hole(name) => write!(out, "${name}"),
+            Self::Hole(name) => match Landmark::VARIANTS.iter().find(|it| it.hole() == name) {
+                Some(landmark) => landmark.fmt(out),
+                None => write!(out, "${name}"),
+            },
             Self::Surrounding(word) => word.fmt(out),
         }
     }

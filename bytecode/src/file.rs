@@ -3,10 +3,11 @@
 
 use mbhmpi_python::TREE_VERSION;
 
-use crate::Program;
+use crate::{Condition, Program, Rewrite};
 
 const MAGIC: &[u8; 4] = b"\x7fMBC";
-const FORMAT_VERSION: u16 = 1;
+/// Format 2 is format 1 with extensions. A pack without any stays readable by the first release.
+const FORMAT_VERSION: u16 = 2;
 
 pub const MAX_PROGRAM_BYTES: usize = 64 << 20;
 
@@ -35,8 +36,14 @@ impl Program {
         let body =
             postcard::to_stdvec(self).expect("a program holds nothing that postcard refuses");
         let checksum = crc32fast::hash(&body).to_le_bytes();
-        [&MAGIC[..], &FORMAT_VERSION.to_le_bytes(), &TREE_VERSION.to_le_bytes(), &checksum, &body]
-            .concat()
+        let format = if self.has_extensions() { FORMAT_VERSION } else { 1 };
+        [&MAGIC[..], &format.to_le_bytes(), &TREE_VERSION.to_le_bytes(), &checksum, &body].concat()
+    }
+
+    fn has_extensions(&self) -> bool {
+        let rewrites = self.pack.operators.iter().flat_map(|operator| &operator.rewrites);
+        let mut parts = rewrites.flat_map(Rewrite::conditions).flat_map(Condition::parts);
+        parts.any(|part| part.extension().is_some())
     }
 
     /// Reads and verifies a .mbc.

@@ -5,6 +5,7 @@
 
 mod condition;
 mod dump;
+mod extension;
 mod file;
 mod instruction;
 mod nested;
@@ -13,6 +14,8 @@ mod verify;
 mod vocabulary;
 
 pub use condition::{Condition, Subject, Test};
+#[doc(hidden)]
+pub use extension::{Also, Directive, Extension, Limit};
 pub use file::{LoadError, MAX_PROGRAM_BYTES};
 pub use instruction::{Address, At, Capture, Instruction, Probe, Program, Reach, Register};
 pub use nested::MAX_NESTING;
@@ -20,3 +23,5 @@ pub use pack::{
     Application, Child, Example, Operator, Pack, Place, Rewrite, Rule, Scale, Template,
 };
 pub use vocabulary::{Class, Comparison, Measure, Pool, Relation, Surrounding};
+#[doc(hidden)]
+pub use vocabulary::{Enclosure, Landmark, Role};

@@ -3,9 +3,9 @@
 //! What passes is a forest whose jumps all lead forward, so one run passes each instruction once,
 //! but for those after a `Seek`, which the VM meters.
 
-use mbhmpi_python::Pattern;
+use mbhmpi_python::{NeededImport, Pattern};
 
-use crate::{Address, Instruction, Operator, Program, Rule, Test};
+use crate::{Address, Condition, Instruction, Operator, Program, Rewrite, Rule, Test};
 
 /// Longer code than any rule file may hold between backticks.
 const MAX_CODE_BYTES: usize = 64 << 10;
@@ -18,6 +18,21 @@ fn require(holds: bool, fault: &str) -> Verdict {
 
 fn is_weight(weight: f64) -> bool {
     weight.is_finite() && weight >= 0.0
+}
+
+fn verify_extensions(rewrite: &Rewrite) -> Verdict {
+    let mut parts = rewrite.conditions().flat_map(Condition::parts);
+    require(
+        parts.all(|part| part.escaped().is_none() || part.extension().is_some()),
+        "a condition is unknown",
+    )?;
+    let sides = rewrite.also().flat_map(|also| also.sides).flat_map(<[_; 2]>::from);
+    let is_short = sides.chain(rewrite.needs()).all(|code| code.len() <= MAX_CODE_BYTES);
+    require(is_short && rewrite.parse_also().is_ok(), "a further edit does not parse")?;
+    require(
+        rewrite.needs().all(|code| NeededImport::parse(code).is_ok()),
+        "an import does not parse",
+    )
 }
 
 impl Program {
@@ -44,6 +59,7 @@ impl Program {
                 "a rewrite is too long",
             )?;
             rewrite.parse().map_err(|error| format!("a rewrite does not parse ({error})"))?;
+            verify_extensions(rewrite)?;
             require(
                 rewrite.scales.iter().all(|scale| is_weight(scale.factor)),
                 "a scale is no number",

@@ -203,6 +203,44 @@ words! {
 }
 
 words! {
+    /// The surroundings that came after the first release.
+    Landmark {
+        /// The innermost class around the match.
+        Class,
+        /// The whole file.
+        Module,
+        /// The function of the innermost call that is or holds the match.
+        Callee,
+    }
+}
+
+words! {
+    /// The classes that came after the first release.
+    Role {
+        /// An expression whose value is read.
+        Read,
+        /// An expression that is assigned or deleted.
+        Target,
+        /// A part of the pattern of a `case`.
+        Pattern,
+    }
+}
+
+words! {
+    /// A block that code lies `inside`, at any depth within its function.
+    Enclosure {
+        /// The body of a `for` or a `while`.
+        Loop,
+        /// The body of a `try`.
+        TryBody,
+        /// The body of an `except`.
+        Handler,
+        /// The body of a `finally`.
+        Finally,
+    }
+}
+
+words! {
     /// A number to compare, as in `size($x) > 5`.
     Measure {
         /// How many expressions and statements it is made of.

@@ -1,14 +1,14 @@
 //! Runs an operator's examples: the operator alone, applied at every node, with results compared
 //! by tree.
 
-use mbhmpi_bytecode::{Application, Operator, Pack, Rule, Template};
+use mbhmpi_bytecode::{Application, Operator, Pack, Program, Rule, Template};
 use mbhmpi_compiler::{Diagnostic, emit};
 use mbhmpi_grammar::quote;
 use mbhmpi_grammar::syntax::Example;
-use mbhmpi_python::{Nesting, Source, Tree};
-use mbhmpi_runtime::Matcher;
+use mbhmpi_python::{Source, Tree};
+use mbhmpi_runtime::{Matcher, Step};
 
-use crate::check::Defined;
+use crate::defined::Defined;
 
 /// An example with a `return`, an `await` or a `break` needs something around it to compile. It
 /// gets the first of these in which both of its sides do.
@@ -18,13 +18,26 @@ const INDENT: &str = "    ";
 const MUTANTS_SHOWN: usize = 3;
 
 pub(crate) fn run(defined: &Defined) -> Vec<Diagnostic> {
-    if defined.syntax.examples.is_empty() {
+    let Defined { syntax, additions, .. } = defined;
+    let mut diagnostics = Vec::new();
+    if syntax.examples.is_empty() && !syntax.rewrites.is_empty() {
         let help = "show what it does: example `before` => `after`".to_owned();
-        return vec![defined.warning("has no example").help(help)];
+        diagnostics.push(defined.warning("has no example").help(help));
     }
-    let matcher = Matcher::new(vec![emit(applied_everywhere(defined.operator))]);
-    let failure = |example| judge(example, &matcher, defined).err();
-    defined.syntax.examples.iter().filter_map(failure).collect()
+    if additions.fix_examples.is_empty() && !additions.fixes.is_empty() {
+        let help = "show what it finds: example fix `wrong` => `right`".to_owned();
+        diagnostics.push(defined.warning("has no example of its fix").help(help));
+    }
+    let mut try_all = |examples: &[Example], matcher: fn(Vec<Program>) -> Matcher, noun| {
+        if !examples.is_empty() {
+            let matcher = matcher(vec![emit(applied_everywhere(defined.operator))]);
+            diagnostics
+                .extend(examples.iter().filter_map(|it| judge(it, &matcher, noun, defined).err()));
+        }
+    };
+    try_all(&syntax.examples, Matcher::new, "mutant");
+    try_all(&additions.fix_examples, Matcher::for_fixes, "fix");
+    diagnostics
 }
 
 fn applied_everywhere(operator: &Operator) -> Pack {
@@ -36,7 +49,13 @@ fn applied_everywhere(operator: &Operator) -> Pack {
     Pack { operators: vec![operator.clone()], rules: vec![rule] }
 }
 
-fn judge(example: &Example, matcher: &Matcher, defined: &Defined) -> Result<(), Diagnostic> {
+/// `noun` is what the matcher gives.
+fn judge(
+    example: &Example,
+    matcher: &Matcher,
+    noun: &str,
+    defined: &Defined,
+) -> Result<(), Diagnostic> {
     let Staged { source, start, expected } = stage(example, defined)?;
     let mut mutants = matcher.mutants("example.py", &source, None).mutants;
     mutants.retain(|mutant| source.tree().node(mutant.node).range().start >= start);
@@ -44,9 +63,9 @@ fn judge(example: &Example, matcher: &Matcher, defined: &Defined) -> Result<(), 
         None if mutants.is_empty() => return Ok(()),
         Some(tree) if mutants.iter().any(|mutant| mutant.result == tree) => return Ok(()),
         None => {
-            format!("`{}` gives a mutant where this example says `none`", defined.operator.name)
+            format!("`{}` gives a {noun} where this example says `none`", defined.operator.name)
         }
-        Some(_) => format!("`{}` does not give this example's mutant", defined.operator.name),
+        Some(_) => format!("`{}` does not give this example's {noun}", defined.operator.name),
     };
     let shown = mutants.iter().take(MUTANTS_SHOWN).map(|mutant| {
         let mut text = source.text().to_owned();
@@ -54,20 +73,26 @@ fn judge(example: &Example, matcher: &Matcher, defined: &Defined) -> Result<(), 
         quote::fragment(text.get(start..).unwrap_or_default())
     });
     let help = match (mutants.len(), shown.collect::<Vec<_>>().join(", ")) {
-        (0, _) => why_none(defined.operator, &source),
+        (0, _) => format!("it gives none: {}", why_none(defined.operator, matcher, &source)),
         (..=MUTANTS_SHOWN, shown) => format!("it gives {shown}"),
         (count, shown) => format!("it gives {shown} and {} more", count - MUTANTS_SHOWN),
     };
     Err(defined.document.at(&example.span).error(message).help(help))
 }
 
-fn why_none(operator: &Operator, source: &Source) -> String {
-    let nesting = Nesting::of(source.tree());
-    match operator.keyword {
-        Some(keyword) if nesting.nests().iter().all(|nest| nest.keyword != keyword) => {
-            format!("it gives none: it fires only at `{keyword}`, which the example lacks")
+/// The step at which the operator failed, as `explain` finds it.
+fn why_none(operator: &Operator, matcher: &Matcher, source: &Source) -> String {
+    let applications =
+        matcher.explain(source, None).rules.into_iter().flat_map(|it| it.applications);
+    match applications.flat_map(|it| it.operators).map(|(_, step)| step).max() {
+        Some(Step::Keyword) if let Some(keyword) = operator.keyword => {
+            format!("it fires only at `{keyword}`, which the example lacks")
         }
-        _ => "it gives none".to_owned(),
+        Some(Step::Pattern(Some(reason))) => format!("it failed at the pattern: {reason}"),
+        Some(Step::Place(reason)) => format!("it failed at the place: {reason}"),
+        Some(Step::Condition(reason)) => format!("it failed at the condition: {reason}"),
+        Some(Step::Replacement(reason)) => format!("it failed at the replacement: {reason}"),
+        _ => "it failed at the pattern, as nothing in the example is like it".to_owned(),
     }
 }
 

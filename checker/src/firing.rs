@@ -10,7 +10,7 @@ use mbhmpi_grammar::syntax::{Members, Rewrite, Word};
 use mbhmpi_python::{Keyword, Pattern};
 use strum::VariantArray;
 
-use crate::check::Defined;
+use crate::defined::Defined;
 use crate::reach;
 
 pub(crate) fn warnings(analysis: &Analysis, all: &[Defined], own: &[Defined]) -> Vec<Diagnostic> {
@@ -28,7 +28,9 @@ pub(crate) fn warnings(analysis: &Analysis, all: &[Defined], own: &[Defined]) ->
         applied.extend(site.operators.iter().map(|&operator| operator as usize));
         firing.extend(site.operators.iter().copied().filter(|&operator| fires(operator, site)));
     }
-    for defined in own.iter().filter(|defined| !applied.contains(&defined.index)) {
+    let is_unused =
+        |it: &&Defined| !applied.contains(&it.index) && it.additions.deprecated.is_none();
+    for defined in own.iter().filter(is_unused) {
         let name = &defined.operator.name;
         let help = format!("apply it, say with `rule all {{ match k: _  apply {name} at k }}`");
         warnings.push(defined.warning("is unused: no rule applies it").help(help));
@@ -43,7 +45,10 @@ pub(crate) fn warnings(analysis: &Analysis, all: &[Defined], own: &[Defined]) ->
         for &operator in site.operators.iter().filter(|&&operator| !fires(operator, site)) {
             let Defined { operator: Operator { name, .. }, document: home, .. } =
                 all[operator as usize];
-            let mention = site.mentions.iter().find(|word| word.text == *name);
+            let mention = site
+                .mentions
+                .iter()
+                .find(|word| word.text == analysis.mentions()[operator as usize]);
             let is_wasted = Arc::ptr_eq(home, document) && !firing.contains(&operator);
             if mention.is_some() || is_wasted || is_dead && site.operators[0] == operator {
                 let (label, reach) = (&site.label.text, &reaches[operator as usize]);
@@ -64,7 +69,7 @@ pub(crate) fn warnings(analysis: &Analysis, all: &[Defined], own: &[Defined]) ->
 
 /// One `apply`.
 struct Site<'a> {
-    operators: &'a [u32],
+    operators: Vec<u32>,
     /// The names that it adds up.
     mentions: Vec<&'a Word>,
     label: &'a Word,
@@ -76,7 +81,7 @@ fn sites(analysis: &Analysis) -> Vec<Site<'_>> {
     for (rule, written) in analysis.pack().rules.iter().zip(&analysis.root().syntax.rules) {
         for (application, written) in rule.applications.iter().zip(&written.applications) {
             sites.extend(labelled(&rule.template, &application.label).map(|node| Site {
-                operators: &application.operators,
+                operators: application.operators.iter().map(|&it| analysis.original(it)).collect(),
                 mentions: mentions(&written.members),
                 label: &written.label,
                 node,
@@ -102,7 +107,8 @@ fn mentions(members: &Members) -> Vec<&Word> {
 }
 
 fn patterns(operator: &Operator) -> impl Iterator<Item = Pattern> {
-    operator.rewrites.iter().filter_map(|rewrite| Pattern::parse(&rewrite.pattern).ok())
+    let rewrites = operator.rewrites.iter().filter(|rewrite| !rewrite.is_fix());
+    rewrites.filter_map(|rewrite| Pattern::parse(&rewrite.pattern).ok())
 }
 
 fn reach_of(operator: &Operator) -> Vec<Keyword> {

@@ -1,6 +1,7 @@
 //! Lints rule packs and runs their examples.
 
 mod check;
+mod defined;
 mod examples;
 mod firing;
 mod reach;

@@ -8,19 +8,21 @@
 use std::collections::{BTreeSet, HashMap};
 
 use mbhmpi_bytecode::{Application, Condition, Operator, Place, Rewrite, Rule, Subject, Test};
-use mbhmpi_compiler::Diagnostic;
+use mbhmpi_compiler::{Analysis, Diagnostic};
 use mbhmpi_python::Kind;
 use rayon::prelude::*;
 
-use crate::check::Defined;
+use crate::defined::Defined;
 use crate::term::{Instance, Term};
 
-pub(crate) fn warnings(rules: &[Rule], all: &[Defined], own: &[Defined]) -> Vec<Diagnostic> {
+pub(crate) fn warnings(analysis: &Analysis, all: &[Defined], own: &[Defined]) -> Vec<Diagnostic> {
     let mut entries: Vec<_> = all.par_iter().map(|defined| Entry::new(defined.operator)).collect();
-    for rule in rules {
+    for rule in &analysis.pack().rules {
         for application in &rule.applications {
             for &operator in &application.operators {
-                entries[operator as usize].uses.push((rule, application));
+                let entry = &mut entries[analysis.original(operator) as usize];
+                entry.uses.push((rule, application));
+                entry.is_restricted |= analysis.original(operator) != operator;
             }
         }
     }
@@ -68,6 +70,8 @@ struct Entry<'a> {
     operator: &'a Operator,
     rewrites: Vec<Sides<'a>>,
     uses: Vec<(&'a Rule, &'a Application)>,
+    /// Whether an `apply` of it has a `where` or a `limit`.
+    is_restricted: bool,
 }
 
 impl<'a> Entry<'a> {
@@ -77,7 +81,12 @@ impl<'a> Entry<'a> {
             weight: operator.weight,
             terms: Term::parse(&rewrite.pattern).zip(Term::parse(&rewrite.replacement)),
         };
-        Self { operator, rewrites: operator.rewrites.iter().map(sides).collect(), uses: Vec::new() }
+        Self {
+            operator,
+            rewrites: operator.rewrites.iter().map(sides).collect(),
+            uses: Vec::new(),
+            is_restricted: false,
+        }
     }
 
     fn subsumes(&self, special: &Self) -> bool {
@@ -87,6 +96,8 @@ impl<'a> Entry<'a> {
             || (place, special_place) == (Some(Place::Block), Some(Place::Body));
         let has_parts = special_place != Some(Place::Statement);
         covers_place
+            && !self.is_restricted
+            && special.operator.rewrites.iter().all(|it| it.directives().next().is_none())
             && self.operator.keyword.is_none_or(|keyword| special.operator.keyword == Some(keyword))
             && (special.rewrites.iter())
                 .all(|sides| self.rewrites.iter().any(|general| general.covers(sides, has_parts)))
@@ -207,6 +218,9 @@ fn renamed(condition: &Condition, instance: &Instance, is_whole: bool) -> Option
         },
     };
     Some(match condition {
+        _ if condition.extension().is_some() => {
+            (is_whole && instance.keeps_names()).then(|| condition.clone())?
+        }
         Condition::All(parts) => Condition::All(all(parts)?),
         Condition::Any(parts) => Condition::Any(all(parts)?),
         Condition::Not(part) => Condition::Not(renamed(part, instance, is_whole)?.into()),

@@ -6,15 +6,14 @@ use mbhmpi_bytecode::Pack;
 use mbhmpi_grammar::syntax;
 
 use crate::load::load;
-use crate::resolve::resolve;
+use crate::resolve::{Resolved, resolve};
 use crate::{Diagnostic, Document, Errors, Unit};
 
 #[derive(Debug)]
 pub struct Analysis {
     /// Each after those that it uses, so that the root is last.
     units: Vec<Unit>,
-    pack: Pack,
-    set_members: Vec<Vec<u32>>,
+    resolved: Resolved,
     errors: Vec<Diagnostic>,
 }
 
@@ -26,25 +25,50 @@ impl Analysis {
     /// A `use` of one of the `unsaved` documents takes it instead of the file on disk.
     pub fn with_unsaved(document: Arc<Document>, unsaved: &[Arc<Document>]) -> Self {
         let (units, mut errors) = load(document, unsaved);
-        let (pack, set_members) = resolve(&units, &mut errors);
+        let resolved = resolve(&units, &mut errors);
         errors.sort_by_cached_key(|Diagnostic { location, .. }| {
             let unit = units.iter().position(|it| Arc::ptr_eq(&it.document, &location.document));
             (unit, location.span.start)
         });
-        Self { units, pack, set_members, errors }
+        Self { units, resolved, errors }
     }
 
-    /// The file that was asked for. Only its rules are in the pack, in their order.
+    /// The file that was asked for. Its rules come first in the pack, in their order.
     pub fn root(&self) -> &Unit {
         self.units.last().expect("the root is always loaded")
     }
 
     /// Where there are errors, the parts that have them are missing or filled with defaults.
     pub fn pack(&self) -> &Pack {
-        &self.pack
+        &self.resolved.pack
     }
 
-    /// The definition of each of the pack's operators, in its order.
+    /// Every file, each after those that it uses.
+    #[doc(hidden)]
+    pub fn units(&self) -> &[Unit] {
+        &self.units
+    }
+
+    /// The operator that one of the pack's is a copy of, or else that one itself.
+    #[doc(hidden)]
+    pub fn original(&self, operator: u32) -> u32 {
+        self.resolved.originals[operator as usize]
+    }
+
+    /// For each of [`Self::operators`], a name by which the root can mention it.
+    #[doc(hidden)]
+    pub fn mentions(&self) -> &[String] {
+        &self.resolved.mentions
+    }
+
+    /// What resolving found in the root that is no error.
+    #[doc(hidden)]
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.resolved.warnings
+    }
+
+    /// The definition of each of the pack's operators, in its order. After them, the pack has a copy
+    /// of each operator that an `apply` with a `where` or a `limit` takes.
     pub fn operators(&self) -> impl Iterator<Item = (&Arc<Document>, &syntax::Operator)> {
         self.units
             .iter()
@@ -55,7 +79,7 @@ impl Analysis {
     pub fn sets(&self) -> impl Iterator<Item = (&Arc<Document>, &syntax::Set, &[u32])> {
         let sets =
             self.units.iter().flat_map(|unit| unit.syntax.sets.iter().map(move |it| (unit, it)));
-        sets.zip(&self.set_members)
+        sets.zip(&self.resolved.set_members)
             .map(|((unit, set), members)| (&unit.document, set, &members[..]))
     }
 
@@ -64,6 +88,6 @@ impl Analysis {
     }
 
     pub fn into_pack(self) -> Result<Pack, Errors> {
-        if self.errors.is_empty() { Ok(self.pack) } else { Err(Errors(self.errors)) }
+        if self.errors.is_empty() { Ok(self.resolved.pack) } else { Err(Errors(self.errors)) }
     }
 }

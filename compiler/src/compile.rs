@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use mbhmpi_bytecode::{Pack, Program};
+use mbhmpi_bytecode::{Condition, Directive, Limit, Pack, Program, Rewrite};
 
 use crate::{Analysis, Document, Errors, emit};
 
@@ -27,6 +27,18 @@ fn append(whole: &mut Pack, mut pack: Pack) {
     let applications = pack.rules.iter_mut().flat_map(|rule| &mut rule.applications);
     for operator in applications.flat_map(|application| &mut application.operators) {
         *operator += whole.operators.len() as u32;
+    }
+    // The limits of two files are counted apart.
+    let rewrites = whole.operators.iter().flat_map(|operator| &operator.rewrites);
+    let groups =
+        rewrites.filter_map(Rewrite::limit).map(|limit| limit.group + 1).max().unwrap_or(0);
+    for rewrite in pack.operators.iter_mut().flat_map(|operator| &mut operator.rewrites) {
+        if let (Some(limit), Some(Condition::All(parts))) =
+            (rewrite.limit(), &mut rewrite.condition)
+        {
+            parts
+                .insert(0, Directive::Limit(Limit { group: limit.group + groups, ..limit }).into());
+        }
     }
     whole.operators.append(&mut pack.operators);
     whole.rules.append(&mut pack.rules);

@@ -123,8 +123,8 @@ fn standard_name(source: &Path) -> Option<&str> {
 }
 
 fn standard_help(name: &str) -> String {
-    let known = mbhmpi_rules::PACKS.map(|(name, _)| name);
-    did_you_mean(name, known).map_or_else(
+    let known = mbhmpi_rules::names();
+    did_you_mean(name, known.iter().copied()).map_or_else(
         || format!("the standard packs are {STANDARD}{}", known.join(&format!(", {STANDARD}"))),
         |help| help.replacen('`', &format!("`{STANDARD}"), 1),
     )

@@ -1,11 +1,12 @@
 //! Follows `use` from one file to all that it needs, each read once.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use mbhmpi_grammar::additions::Additions;
 use mbhmpi_grammar::syntax::{File, Use};
-use mbhmpi_grammar::{MAX_NESTING, parse};
+use mbhmpi_grammar::{MAX_NESTING, parse_with_additions};
 use rustc_hash::FxHashMap;
 
 use crate::{Diagnostic, Document, Errors, Location};
@@ -17,8 +18,29 @@ pub struct Unit {
     pub syntax: File,
     /// What each `use` led to.
     pub used: Vec<Option<Arc<Document>>>,
-    /// The units whose names this one may mention: itself and those that it uses, at any remove.
+    #[doc(hidden)]
+    pub additions: Additions,
+    /// The units that this one uses itself.
+    pub(crate) uses: BTreeSet<usize>,
+    /// The units whose names this one may mention bare: itself and those that it uses without
+    /// `as`, at any remove.
     pub(crate) sees: BTreeSet<usize>,
+    /// This unit and those that it uses in any way, at any remove.
+    pub(crate) reaches: BTreeSet<usize>,
+    /// The unit that each word before a `::` stands for.
+    pub(crate) namespaces: BTreeMap<String, usize>,
+}
+
+impl Unit {
+    pub(crate) fn version(&self) -> u32 {
+        self.additions.version.unwrap_or(1)
+    }
+
+    /// The namespace that a `use` without `as` gives this unit.
+    fn name(&self) -> Option<&str> {
+        let stated = self.additions.about.as_ref().map(|about| about.name.text.as_str());
+        self.document.standard_name().or(stated)
+    }
 }
 
 /// The units, each after those that it uses, and the errors of reading and parsing them.
@@ -40,16 +62,42 @@ struct Loader<'a> {
 
 impl Loader<'_> {
     fn add(&mut self, document: Arc<Document>) -> usize {
-        let syntax = parse(document.text());
+        let (syntax, additions) = parse_with_additions(document.text());
         self.errors.extend(syntax.errors.iter().map(|it| Diagnostic::of_syntax(&document, it)));
         self.open.push(identity(document.path()));
         let used: Vec<_> = syntax.uses.iter().map(|it| self.follow(it, &document)).collect();
         let index = self.units.len();
         self.finished.extend(self.open.pop().map(|path| (path, index)));
-        let inherited = used.iter().flatten().flat_map(|&unit| &self.units[unit].sees);
-        let sees = inherited.copied().chain([index]).collect();
+        let (mut sees, mut reaches) = (BTreeSet::from([index]), BTreeSet::from([index]));
+        let (mut namespaces, mut aliased) = (BTreeMap::new(), BTreeMap::new());
+        for (unit, alias) in used.iter().zip(&additions.aliases) {
+            let Some(unit) = *unit else { continue };
+            let inner = &self.units[unit];
+            reaches.extend(&inner.reaches);
+            let Some(alias) = alias else {
+                sees.extend(&inner.sees);
+                namespaces.extend(inner.namespaces.clone());
+                namespaces.extend(inner.name().map(|name| (name.to_owned(), unit)));
+                continue;
+            };
+            if aliased.insert(alias.text.clone(), unit).is_some() {
+                let message = format!("two packs are used as `{}`", alias.text);
+                self.errors.push(document.at(&alias.span).error(message));
+            }
+        }
+        namespaces.append(&mut aliased);
+        let uses = used.iter().flatten().copied().collect();
         let used = used.iter().map(|it| it.map(|unit| self.units[unit].document.clone())).collect();
-        self.units.push(Unit { document, syntax, used, sees });
+        self.units.push(Unit {
+            document,
+            syntax,
+            used,
+            additions,
+            uses,
+            sees,
+            reaches,
+            namespaces,
+        });
         index
     }
 

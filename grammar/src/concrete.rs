@@ -4,10 +4,11 @@ use pest::Parser as _;
 use pest::error::{ErrorVariant, InputLocation};
 use pest::iterators::Pair;
 
+use crate::parser::{Parser, Rule};
 use crate::{Span, SyntaxError, expected, tokens};
 
-/// The newest version of the language, and that of a file which states none.
-pub const VERSION: u32 = 1;
+/// The newest version of the language. A file that states none is in version 1.
+pub const VERSION: u32 = 2;
 /// The size of the largest rule file.
 pub const MAX_BYTES: usize = 16 << 20;
 /// How deep braces and parentheses may nest outside backticks.
@@ -16,13 +17,6 @@ pub const MAX_NESTING: usize = 64;
 const MAX_ERRORS: usize = 100;
 
 pub(crate) const BOM: &str = "\u{feff}";
-
-mod generated {
-    #[derive(pest_derive::Parser)]
-    #[grammar = "mbr.pest"]
-    pub(super) struct Parser;
-}
-pub(crate) use generated::Rule;
 
 /// A token, or a phrase from its first token to its last.
 pub(crate) struct Node<'a> {
@@ -83,7 +77,7 @@ pub(crate) fn items(text: &str) -> impl Iterator<Item = Result<Node<'_>, Failure
 }
 
 fn item_at(text: &str, start: usize) -> Result<Node<'_>, Failure> {
-    let failure = match generated::Parser::parse(Rule::item, &text[start..]) {
+    let failure = match Parser::parse(Rule::item, &text[start..]) {
         Ok(mut pairs) => {
             return Ok(Node::new(pairs.next().expect("an item is one phrase"), start, text));
         }
@@ -111,7 +105,8 @@ fn next_item(text: &str, start: usize, error: usize) -> usize {
     let begins_item = |token: &Span| {
         let mut following = code_tokens(text, token.end).map(|token| &text[token]);
         match &text[token.clone()] {
-            "operator" | "rule" => following.nth(1) == Some("{"),
+            "operator" | "rule" | "pack" => following.nth(1) == Some("{"),
+            "condition" => following.nth(1) == Some("("),
             "set" => following.nth(1) == Some("="),
             "use" => following.next().is_some_and(|next| next == "std" || next.starts_with('"')),
             _ => false,

@@ -1,6 +1,6 @@
 //! Words for a failed parse: what was expected, what was found, and what may have been meant.
 
-use crate::concrete::Rule;
+use crate::parser::Rule;
 use crate::{SyntaxError, did_you_mean, tokens};
 
 /// The error for a parse that could take none of `expected` at `position`.
@@ -15,6 +15,12 @@ pub(crate) fn error(text: &str, position: usize, expected: &[Rule]) -> SyntaxErr
     if let Some((message, help)) = unclosed(found, expected) {
         let quote = found.find(|c| c != '`').unwrap_or(found.len()).max(1);
         return SyntaxError::new(span.start..span.start + quote, message).help(help);
+    }
+    let is_in_operator = expected.contains(&Rule::kw_example);
+    if is_in_operator && matches!(found, "where" | "also" | "needs" | "scale") {
+        let help = "a rewrite reads `a` => `b` where … also … needs … scale …, in this order and \
+                    with no other field between";
+        return SyntaxError::new(span, format!("`{found}` must follow its rewrite")).help(help);
     }
     let keywords: Vec<_> = expected.iter().filter_map(|rule| keyword(*rule)).collect();
     let help = did_you_mean(found, keywords.iter().map(String::as_str))
@@ -47,9 +53,10 @@ fn unclosed(found: &str, expected: &[Rule]) -> Option<(&'static str, &'static st
 fn advice(found: &str, expected: &[Rule]) -> Option<&'static str> {
     let wants = |rule| expected.contains(&rule);
     match found {
-        "operator" | "rule" | "set" | "use" if wants(Rule::close_brace) => {
+        "operator" | "rule" | "set" | "use" | "condition" | "pack" if wants(Rule::close_brace) => {
             Some("the item above lacks its closing brace")
         }
+        "at" if wants(Rule::kw_operator) => Some("`apply … at` belongs inside a rule"),
         _ if wants(Rule::standard_pack) => Some("write `use std:classic` or `use \"other.mbr\"`"),
         _ if wants(Rule::string) => Some("text goes between double quotes"),
         _ if wants(Rule::regex) => Some("a regex goes between slashes: `$x ~ /^get_/`"),
@@ -92,7 +99,8 @@ fn describe(rule: Rule) -> String {
         Rule::any_of | Rule::all_of | Rule::negation | Rule::test => "a condition",
         Rule::union | Rule::intersection | Rule::difference => "an operator or a set",
         Rule::template | Rule::child | Rule::keywords => "a template, such as `for { if }`",
-        Rule::word | Rule::name | Rule::reference | Rule::wildcard => "a name",
+        Rule::word | Rule::name | Rule::reference | Rule::callee => "a name",
+        Rule::wildcard | Rule::everything => "a name",
         Rule::tag => "a tag",
         Rule::hole => "a hole",
         Rule::relation => "a relation",

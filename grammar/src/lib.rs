@@ -2,17 +2,22 @@
 //!
 //! Nothing here knows Python or what a word means: the compiler resolves both.
 
+#[doc(hidden)]
+pub mod additions;
 mod build;
 mod concrete;
 mod error;
 mod expected;
 mod format;
 mod fragment;
+mod parser;
 pub mod quote;
 mod scan;
 pub mod syntax;
 
 pub use build::parse;
+#[doc(hidden)]
+pub use build::parse_with_additions;
 pub use concrete::{MAX_BYTES, MAX_NESTING, VERSION};
 pub use error::{SyntaxError, did_you_mean};
 pub use format::format;

@@ -119,7 +119,7 @@ fn a_missing_brace_does_not_hide_the_next_item() {
 #[test]
 fn a_newer_version_is_refused_whatever_follows() {
     valid("# Rules.\nversion 1");
-    let errors = errors("version 2\nmacro m!");
+    let errors = errors("version 3\nmacro m!");
     assert!(matches!(&errors[..], [only] if only.contains("upgrade")), "{errors:?}");
 }
 

@@ -125,7 +125,7 @@ fn packs(analysis: &Analysis) -> Vec<Meaning> {
         let pack = Meaning::new(&root.document.text()[name.span.clone()], Kind::MODULE, "");
         packs.extend(used.as_ref().map(|document| pack.defined_at(document.at(&(0..0)))));
     }
-    for name in mbhmpi_rules::PACKS.map(|(name, _)| format!("std:{name}")) {
+    for name in mbhmpi_rules::names().into_iter().map(|name| format!("std:{name}")) {
         if packs.iter().all(|pack| pack.word != name) {
             packs.push(Meaning::new(name, Kind::MODULE, ""));
         }

@@ -26,6 +26,8 @@ pub use limits::{MAX_SOURCE_BYTES, STACK_BYTES};
 pub use nesting::{Keyword, Nest, Nesting};
 pub use parse::SyntaxError;
 pub use pattern::{Binding, Bindings, Form, Hole, HoleShape, Pattern, Replacement};
+#[doc(hidden)]
+pub use rewrite::NeededImport;
 pub use rewrite::{Change, Edit, Rewriter, Site};
 pub use scopes::{locals, parameters};
 pub use source::{Source, SourceError};

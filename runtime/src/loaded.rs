@@ -4,12 +4,13 @@ use std::ops::ControlFlow;
 use std::sync::OnceLock;
 
 use mbhmpi_bytecode::{Instruction, Program, Template, Test};
-use mbhmpi_python::{Bindings, Form, Kind, Node, Pattern, Replacement, Site};
+use mbhmpi_python::{Bindings, Node, Pattern};
 use regex::Regex;
 use rustc_hash::FxHashMap;
 
 use crate::conditions::Searcher;
-use crate::vm::Vm;
+use crate::parsed::{Parsed, Unread};
+use crate::vm::{Vm, is_anchor};
 
 pub(crate) struct Loaded {
     pub(crate) program: Program,
@@ -17,6 +18,10 @@ pub(crate) struct Loaded {
     pub(crate) selectors: Vec<Selector>,
     /// For each operator, the rules that apply it, in order of their names, with their selectors.
     pub(crate) applications: Vec<Vec<(usize, usize)>>,
+    /// Whether the operators' fixes are matched, in place of their other rewrites.
+    finds_fixes: bool,
+    /// All that any rewrite asks for.
+    unread: Unread,
     rewrites: Vec<Vec<OnceLock<Option<Parsed>>>>,
     regexes: FxHashMap<String, OnceLock<Option<Regex>>>,
     /// For the interpreter, in the order of the program's probes.
@@ -28,23 +33,6 @@ pub(crate) struct Selector {
     pub(crate) template: Template,
     pub(crate) label: String,
     pub(crate) outermost: bool,
-}
-
-pub(crate) struct Parsed {
-    pub(crate) pattern: Pattern,
-    pub(crate) replacement: Replacement,
-}
-
-impl Parsed {
-    /// False for a lone `$x` at a statement that is only an expression, as that has its own match,
-    /// and for a run of statements among clauses.
-    pub(crate) fn counts_at(&self, site: &Site<'_>) -> bool {
-        match self.pattern.form() {
-            Form::Expression => site.first().kind() != Kind::Expression,
-            Form::Statements => !site.first().kind().is_clause(),
-            Form::Empty | Form::Header | Form::Clauses => true,
-        }
-    }
 }
 
 impl Loaded {
@@ -87,7 +75,40 @@ impl Loaded {
             });
         let regexes = regexes.collect();
         let probed = program.probes.iter().map(|_| OnceLock::new()).collect();
-        Self { program, selectors, applications, rewrites, regexes, probed }
+        let all = operators.iter().flat_map(|operator| &operator.rewrites);
+        let unread = all.map(Unread::asked_by).fold(Unread::default(), Unread::or);
+        Self {
+            program,
+            selectors,
+            applications,
+            finds_fixes: false,
+            unread,
+            rewrites,
+            regexes,
+            probed,
+        }
+    }
+
+    /// Keywords, places and templates describe right code, so a fix is looked for everywhere.
+    pub(crate) fn for_fixes(mut program: Program) -> Self {
+        const LABEL: &str = "k";
+        for operator in &mut program.pack.operators {
+            (operator.keyword, operator.place) = (None, None);
+        }
+        for rule in &mut program.pack.rules {
+            rule.template =
+                Template { label: Some(LABEL.into()), keywords: Vec::new(), children: Vec::new() };
+            for application in &mut rule.applications {
+                (application.label, application.outermost) = (LABEL.into(), false);
+            }
+        }
+        Self { finds_fixes: true, ..Self::new(program) }
+    }
+
+    /// Whether any of the program's patterns is tried at `node`.
+    #[inline]
+    pub(crate) fn is_anchor(&self, node: Node<'_>) -> bool {
+        is_anchor(node) || self.unread.includes(node)
     }
 
     pub(crate) fn probed_pattern(&self, text: &str) -> Option<&Pattern> {
@@ -96,11 +117,11 @@ impl Loaded {
         self.probed[index].get_or_init(|| Pattern::parse(text).ok()).as_ref()
     }
 
+    /// `None` for a rewrite that is not to be matched.
     pub(crate) fn parsed(&self, operator: usize, rewrite: usize) -> Option<&Parsed> {
         let parse = || {
-            let (pattern, replacement) =
-                self.program.pack.operators[operator].rewrites[rewrite].parse().ok()?;
-            Some(Parsed { pattern, replacement })
+            let rewrite = &self.program.pack.operators[operator].rewrites[rewrite];
+            (rewrite.is_fix() == self.finds_fixes).then(|| Parsed::new(rewrite)).flatten()
         };
         self.rewrites[operator][rewrite].get_or_init(parse).as_ref()
     }

@@ -3,15 +3,17 @@
 use std::cell::OnceCell;
 use std::ops::ControlFlow;
 
-use mbhmpi_bytecode::{Instruction, Operator, Program};
-use mbhmpi_python::{Bindings, Change, Form, Keyword, NodeId, Replacement, Site, Tree};
+use mbhmpi_bytecode::{Instruction, Limit, Operator, Program};
+use mbhmpi_python::{Bindings, Change, Edit, Keyword, NodeId, Replacement, Rewriter, Site, Tree};
 
 use crate::conditions::Scene;
 use crate::file::File;
-use crate::loaded::{Loaded, Parsed};
+use crate::further::{Further, Missing, complete};
+use crate::loaded::Loaded;
+use crate::parsed::Parsed;
 use crate::places::nests_with;
 use crate::targets::{NestSet, targets};
-use crate::vm::{Vm, is_anchor};
+use crate::vm::Vm;
 
 /// Programs ready to run over any number of files, from any number of threads.
 pub struct Matcher {
@@ -38,18 +40,60 @@ pub struct Match<'a> {
     /// The operator's weight, times each scale that holds.
     pub weight: f64,
     pub(crate) replacement: &'a Replacement,
+    /// `None` for a mutation of one place, as nearly all are.
+    pub(crate) further: Option<Box<Further<'a>>>,
 }
 
 impl<'a> Match<'a> {
     /// The new code. It is not yet known to compile. `None` if it is no different, or does not fit.
+    /// It leaves out what an `also` or a `needs` adds.
     pub fn change(&self) -> Option<Change<'a>> {
         Change::new(self.site.clone(), self.replacement, &self.bindings)
+    }
+
+    /// Whether [`Match::change`] is the whole mutation.
+    #[doc(hidden)]
+    pub fn is_single(&self) -> bool {
+        self.further.is_none()
+    }
+
+    /// The whole mutation as an edit that compiles, given the match's own `change`.
+    #[doc(hidden)]
+    pub fn edit(&self, change: &Change<'_>, rewriter: &Rewriter<'_>) -> Option<Edit> {
+        let first = rewriter.edit(change)?;
+        match &self.further {
+            Some(further) => further.joined_to(first, &self.site, rewriter),
+            None => Some(first),
+        }
+    }
+
+    /// The structural hash of the file after the whole mutation.
+    #[doc(hidden)]
+    pub fn result(&self) -> Option<u64> {
+        let change = self.change()?;
+        if self.is_single() {
+            return Some(change.result());
+        }
+        self.edit(&change, &Rewriter::new(self.site.parent.tree())).map(|edit| edit.result)
     }
 }
 
 impl Matcher {
     pub fn new(programs: Vec<Program>) -> Self {
         Self { programs: programs.into_iter().map(Loaded::new).collect() }
+    }
+
+    /// A matcher of the operators' fixes. Its mutants are findings: code that has a mistake, with
+    /// the fix as the replacement.
+    #[doc(hidden)]
+    pub fn for_fixes(programs: Vec<Program>) -> Self {
+        Self { programs: programs.into_iter().map(Loaded::for_fixes).collect() }
+    }
+
+    /// The `limit` of the `apply` that a match or a mutant comes from.
+    #[doc(hidden)]
+    pub fn limit_of(&self, origin: Origin) -> Option<Limit> {
+        self.programs[origin.program].parsed(origin.operator, origin.rewrite)?.limit
     }
 
     pub fn programs(&self) -> impl Iterator<Item = &Program> {
@@ -83,7 +127,7 @@ impl Matcher {
                 file,
                 targets: loaded.selectors.iter().map(|_| OnceCell::new()).collect(),
             };
-            for node in file.tree.root().descendants().filter(|&node| is_anchor(node)) {
+            for node in file.tree.root().descendants().filter(|&node| loaded.is_anchor(node)) {
                 let _ = vm.run(&loaded.program.code, 0, node, |vm, reached| {
                     pass.accept(vm, reached, &mut bindings, on_match);
                     ControlFlow::Continue(())
@@ -127,12 +171,8 @@ impl<'a> Pass<'_, 'a> {
         let origin = Origin { program: self.program, operator, rewrite, rule };
         let scene = Scene::new(self.file, &site, &self.loaded);
         let definition = &self.loaded.program.pack.operators[operator];
-        solve(&scene, definition, rewrite, bindings, |bindings, weight| {
-            let (site, bindings) = (site.clone(), bindings.clone());
-            on_match(
-                Match { origin, keyword, site, bindings, weight, replacement: &parsed.replacement },
-                &scene,
-            );
+        solve(&scene, definition, parsed, (origin, keyword), bindings, |found| {
+            on_match(found, &scene)
         });
         vm.gave_up |= scene.gave_up();
         Some(())
@@ -147,9 +187,9 @@ impl<'a> Pass<'_, 'a> {
     ) -> Option<(usize, Keyword)> {
         let (definition, nesting) =
             (&self.loaded.program.pack.operators[operator], self.file.nesting());
-        let mut nests = site.nodes().flat_map(|node| {
-            nests_with(nesting, node, definition.place, parsed.pattern.form() == Form::Header)
-        });
+        let mut nests = site
+            .nodes()
+            .flat_map(|node| nests_with(nesting, node, definition.place, parsed.fits_header()));
         nests.find_map(|nest| {
             let keyword = nesting.nests()[nest].keyword;
             definition.keyword.is_none_or(|wanted| wanted == keyword).then_some(())?;
@@ -168,24 +208,40 @@ impl<'a> Pass<'_, 'a> {
     }
 }
 
-/// Calls `then` with each way in which a rewrite's `where` holds, and the weight that it has then.
+/// Calls `then` with a match for each way in which a rewrite's `where` holds and its further edits
+/// can be made. Gives what was missing for those, if something was.
 pub(crate) fn solve<'a>(
     scene: &Scene<'_, 'a>,
     operator: &'a Operator,
-    rewrite: usize,
+    parsed: &'a Parsed,
+    (origin, keyword): (Origin, Keyword),
     bindings: &mut Bindings<'a>,
-    mut then: impl FnMut(&Bindings<'a>, f64),
-) {
-    let rewrite = &operator.rewrites[rewrite];
+    mut then: impl FnMut(Match<'a>),
+) -> Option<Missing<'a>> {
+    let (rewrite, mut missing) = (&operator.rewrites[origin.rewrite], None);
     let mut weigh = |bindings: &mut Bindings<'a>| {
         let scales = rewrite.scales.iter().filter(|scale| scene.holds(&scale.when, bindings));
         let weight =
             scales.fold(operator.weight, |weight, scale| (weight * scale.factor).min(f64::MAX));
-        then(bindings, weight);
+        let completed = complete(scene, rewrite, parsed, bindings, &mut |further| {
+            let (site, bindings) = (scene.site.clone(), bindings.clone());
+            let further = (!further.is_empty()).then(|| further.clone().into());
+            then(Match {
+                origin,
+                keyword,
+                site,
+                bindings,
+                weight,
+                replacement: &parsed.replacement,
+                further,
+            });
+        });
+        missing = completed.err();
         ControlFlow::Continue(())
     };
     let _ = match &rewrite.condition {
         Some(condition) => scene.solve(condition, bindings, &mut weigh),
         None => weigh(bindings),
     };
+    missing
 }

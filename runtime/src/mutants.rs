@@ -98,8 +98,10 @@ impl Matcher {
                     )
                     .or_default();
                 limit.is_none_or(|limit| *count < limit).then_some(())?;
-                let change = found.change().filter(|change| !results.contains(&change.result()))?;
-                let edit = rewriter.edit(&change).filter(|edit| {
+                let is_new =
+                    |change: &Change<'_>| !found.is_single() || !results.contains(&change.result());
+                let change = found.change().filter(is_new)?;
+                let edit = found.edit(&change, &rewriter).filter(|edit| {
                     source.encode(&edit.text).is_some() && results.insert(edit.result)
                 })?;
                 *count += 1;

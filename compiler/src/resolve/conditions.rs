@@ -3,41 +3,63 @@
 //! `$y in locals` and `$f names a.b` bind a new hole for what follows in their `and`. A binding
 //! does not leave a `not`, and leaves an `or` only if every branch makes it.
 
-use mbhmpi_bytecode::{Condition, Subject, Test};
+use mbhmpi_bytecode::{
+    Class, Condition, Enclosure, Extension, Landmark, MAX_NESTING, Role, Subject, Surrounding, Test,
+};
+use mbhmpi_grammar::Span;
+use mbhmpi_grammar::additions::LaterTest;
 use mbhmpi_grammar::syntax::{self, Fragment, Word};
-use mbhmpi_python::{HoleShape, Pattern};
+use mbhmpi_python::{Hole, HoleShape, Pattern};
+use strum::VariantArray;
 
-use super::Reporter;
+use super::named_conditions::NamedConditions;
+use super::reporter::Reporter;
+use super::scope::Scope;
+use super::variants;
 
 /// Each hole that a condition binds multiplies the ways to match.
 const MAX_CHOSEN: usize = 16;
 
 /// The holes that are bound so far.
-pub(super) struct Holes {
-    /// With their dollar signs: first the pattern's, then those that conditions chose.
+pub(super) struct Holes<'n> {
+    named: &'n NamedConditions<'n>,
+    /// With their dollar signs: first the patterns', then those that conditions chose.
     spellings: Vec<String>,
     in_pattern: usize,
 }
 
-impl Holes {
-    pub(super) fn of(pattern: &Pattern) -> Self {
+impl<'n> Holes<'n> {
+    pub(super) fn new(named: &'n NamedConditions<'n>, spellings: Vec<String>) -> Self {
+        Self { named, in_pattern: spellings.len(), spellings }
+    }
+
+    /// Adds the holes of a pattern, which has matched.
+    pub(super) fn add(&mut self, pattern: &Pattern) {
         let sigil = |shape| if shape == HoleShape::Run { "$$" } else { "$" };
-        let mut spellings: Vec<_> = pattern
+        let mut new: Vec<_> = pattern
             .named_holes()
             .map(|hole| format!("{}{}", sigil(hole.shape), hole.name))
+            .filter(|spelling| !self.spellings.contains(spelling))
             .collect();
-        spellings.sort();
-        spellings.dedup();
-        Self { in_pattern: spellings.len(), spellings }
+        new.sort();
+        new.dedup();
+        self.in_pattern += new.len();
+        self.spellings.splice(..0, new);
     }
 
     pub(super) fn spellings(&self) -> &[String] {
         &self.spellings
     }
 
-    /// The names that conditions bound.
-    pub(super) fn chosen(&self) -> Vec<&str> {
-        self.spellings[self.in_pattern..].iter().map(|spelling| name(spelling)).collect()
+    pub(super) fn bound(&self) -> Vec<Hole> {
+        let shape = |it: &str| if it.starts_with("$$") { HoleShape::Run } else { HoleShape::One };
+        let hole = |it: &String| Hole { name: name(it).to_owned(), shape: shape(it) };
+        self.spellings.iter().map(hole).collect()
+    }
+
+    /// Runs `resolve`, and forgets the holes that it binds.
+    pub(super) fn locally<T>(&self, resolve: impl FnOnce(&mut Self) -> T) -> T {
+        resolve(&mut Self { spellings: self.spellings.clone(), ..*self })
     }
 
     /// Resolves a condition and forgets what it binds.
@@ -58,6 +80,15 @@ impl Holes {
         reporter: &mut Reporter,
     ) -> Option<Condition> {
         use syntax::Condition as Written;
+        match condition.later_test() {
+            Some(LaterTest::Inside { subject, around }) => {
+                return self.inside(subject, around, reporter);
+            }
+            Some(LaterTest::Call { name, arguments }) => {
+                return self.call(name, &arguments, reporter);
+            }
+            None => {}
+        }
         let (subject, test) = match condition {
             Written::AllOf(parts) => {
                 let parts = parts.iter().filter_map(|part| self.condition(part, reporter));
@@ -69,16 +100,19 @@ impl Holes {
             }
             Written::Imported { module } => return Some(Condition::Imported(module.text.clone())),
             Written::Is { subject, classes } => {
-                let classes = classes.iter().filter_map(|class| reporter.word(class, "class"));
-                (subject, Some(Test::Is(classes.collect())))
+                let subject = self.subject(subject, reporter);
+                let test = is(subject.as_ref(), classes.iter(), Role::VARIANTS, reporter);
+                return Some(with_landmarks([&subject?], test?));
             }
             Written::Regex { subject, regex } => {
                 reporter.check_regex(regex);
                 (subject, Some(Test::Search(regex.text.clone())))
             }
-            Written::Has { subject, pattern } => (subject, probe(pattern, reporter).map(Test::Has)),
+            Written::Has { subject, pattern } => {
+                return self.search(subject, Test::Has, pattern, reporter);
+            }
             Written::Matches { subject, pattern } => {
-                (subject, probe(pattern, reporter).map(Test::Matches))
+                return self.search(subject, Test::Matches, pattern, reporter);
             }
             Written::Same { left, right } => {
                 (left, self.subject(right, reporter).map(Test::Equals))
@@ -105,7 +139,73 @@ impl Holes {
                 (subject, Some(Test::Names(names.iter().map(|name| name.text.clone()).collect())))
             }
         };
-        Some(Condition::Test(self.subject(subject, reporter)?, test?))
+        let (subject, test) = (self.subject(subject, reporter)?, test?);
+        let other = match &test {
+            Test::Equals(other) | Test::Related(_, other) => other.clone(),
+            _ => subject.clone(),
+        };
+        Some(with_landmarks([&subject, &other], Condition::Test(subject.clone(), test)))
+    }
+
+    fn search(
+        &self,
+        subject: &Word,
+        test: fn(String) -> Test,
+        pattern: &Fragment,
+        reporter: &mut Reporter,
+    ) -> Option<Condition> {
+        let variants = variants::of_probe(pattern, reporter);
+        let subject = self.subject(subject, reporter)?;
+        let tests = variants?.into_iter().map(|code| Condition::Test(subject.clone(), test(code)));
+        Some(with_landmarks([&subject], any(tests.collect())))
+    }
+
+    fn inside(
+        &mut self,
+        subject: &Word,
+        around: &syntax::Condition,
+        reporter: &mut Reporter,
+    ) -> Option<Condition> {
+        let subject = self.subject(subject, reporter);
+        let (mut enclosures, mut others) = (Vec::new(), Vec::new());
+        let around = match around {
+            syntax::Condition::Is { subject: it, classes } if it.text == "it" => {
+                for class in classes {
+                    class
+                        .text
+                        .parse::<Enclosure>()
+                        .map_or_else(|_| others.push(class), |it| enclosures.push(it));
+                }
+                let it = Subject::Surrounding(Surrounding::It);
+                is(Some(&it), others.into_iter(), Enclosure::VARIANTS, reporter)
+            }
+            _ => self.local_condition(around, reporter),
+        };
+        let subject = subject?;
+        let enclosed = enclosures.into_iter().map(|it| Extension::Enclosed(&subject, it));
+        let branches = enclosed.chain(around.iter().map(|it| Extension::Inside(&subject, it)));
+        Some(with_landmarks([&subject], any(branches.map(Condition::from).collect())))
+    }
+
+    fn call(&self, name: &Word, arguments: &[&Word], reporter: &mut Reporter) -> Option<Condition> {
+        let values: Vec<_> = arguments.iter().map(|it| self.subject(it, reporter)).collect();
+        let definition = self.named.called(name, values.len(), reporter)?;
+        let values = values.into_iter().collect::<Option<Vec<_>>>()?;
+        let arguments = definition.parameters.iter().map(String::as_str).zip(&values).collect();
+        let call = Extension::Call { name: &name.text, arguments, body: &definition.body };
+        Some(with_landmarks(&values, call.into()))
+    }
+
+    /// Resolves a condition that stands outside any rewrite, and so knows none of its holes.
+    pub(super) fn sealed(
+        named: &'n NamedConditions<'n>,
+        condition: &syntax::Condition,
+        span: &Span,
+        reporter: &mut Reporter,
+    ) -> Option<Condition> {
+        let body = Self::new(named, Vec::new()).condition(condition, reporter)?;
+        let call = Extension::Call { name: "", arguments: Vec::new(), body: &body };
+        within_depth(call.into(), span, reporter)
     }
 
     fn any_of(&mut self, branches: &[syntax::Condition], reporter: &mut Reporter) -> Condition {
@@ -142,8 +242,13 @@ impl Holes {
 
     fn subject(&self, word: &Word, reporter: &mut Reporter) -> Option<Subject> {
         let hole = &word.text;
+        if let Ok(landmark) = hole.parse::<Landmark>() {
+            return Some(Subject::Hole(landmark.hole().to_owned()));
+        }
         if !hole.starts_with('$') && self.spelling_of(hole).is_none() {
-            return reporter.word(word, "subject").map(Subject::Surrounding);
+            return reporter
+                .word_beside(word, "subject", Landmark::VARIANTS)
+                .map(Subject::Surrounding);
         }
         let (message, help) = match self.spelling_of(hole) {
             Some(spelling) if spelling == hole => {
@@ -175,6 +280,98 @@ fn name(spelling: &str) -> &str {
     spelling.trim_start_matches('$')
 }
 
-fn probe(pattern: &Fragment, reporter: &mut Reporter) -> Option<String> {
-    reporter.python(pattern, &[], Pattern::parse).map(|_| pattern.code.clone())
+/// The only branch as it is, or several under an `or`.
+fn any(branches: Vec<Condition>) -> Condition {
+    <[_; 1]>::try_from(branches).map_or_else(Condition::Any, |[only]| only)
+}
+
+/// `SUBJECT is WORDS`, if there is a subject and a word. An error suggests the `others` too.
+fn is<'w>(
+    subject: Option<&Subject>,
+    words: impl Iterator<Item = &'w Word>,
+    others: &[impl std::fmt::Display],
+    reporter: &mut Reporter,
+) -> Option<Condition> {
+    let (mut classes, mut roles) = (Vec::new(), Vec::new());
+    for word in words {
+        match word.text.parse::<Role>() {
+            Ok(role) => roles.push(role),
+            Err(_) if word.text.parse::<Enclosure>().is_ok() => {
+                let help = format!("write `inside {}`", word.text);
+                reporter.error(
+                    &word.span,
+                    format!("`{}` is a block, and no class", word.text),
+                    help,
+                );
+            }
+            Err(_) => classes.extend(reporter.word_beside::<Class>(word, "class", others)),
+        }
+    }
+    let subject = subject?;
+    let of_classes =
+        (!classes.is_empty()).then(|| Condition::Test(subject.clone(), Test::Is(classes)));
+    let of_roles = roles.into_iter().map(|role| Extension::Is(subject, role).into());
+    let branches: Vec<_> = of_classes.into_iter().chain(of_roles).collect();
+    (!branches.is_empty()).then(|| any(branches))
+}
+
+/// Binds the landmarks among the subjects of a test.
+fn with_landmarks<'s>(
+    subjects: impl IntoIterator<Item = &'s Subject>,
+    test: Condition,
+) -> Condition {
+    let subjects: Vec<_> = subjects.into_iter().collect();
+    let is_subject = |landmark: &&Landmark| {
+        subjects.iter().any(|it| matches!(it, Subject::Hole(hole) if hole == landmark.hole()))
+    };
+    let landmarks = Landmark::VARIANTS.iter().filter(is_subject);
+    landmarks.fold(test, |test, &landmark| Extension::With(landmark, &test).into())
+}
+
+/// Refuses a condition that calls have made too deep for a .mbc to hold.
+pub(super) fn within_depth(
+    condition: Condition,
+    span: &Span,
+    reporter: &mut Reporter,
+) -> Option<Condition> {
+    /// Leaves room for the `and` that joins the condition to others.
+    const MAX_DEPTH: usize = MAX_NESTING - 8;
+    fn depth(condition: &Condition) -> usize {
+        match condition {
+            Condition::All(parts) | Condition::Any(parts) => {
+                1 + parts.iter().map(depth).max().unwrap_or(0)
+            }
+            Condition::Not(part) => 1 + depth(part),
+            Condition::Imported(_) | Condition::Test(..) => 0,
+        }
+    }
+    if depth(&condition) > MAX_DEPTH {
+        let message =
+            format!("with its calls written out, a condition may nest at most {MAX_DEPTH} deep");
+        reporter.error(span, message, None);
+        return None;
+    }
+    Some(condition)
+}
+
+/// Resolves each named condition after those that it calls.
+pub(super) fn define_all<'a>(scope: &'a Scope<'a>, reporter: &mut Reporter) -> NamedConditions<'a> {
+    let mut named = NamedConditions::new(scope);
+    for index in named.order() {
+        let (unit, written) = scope.conditions[index];
+        reporter.enter(unit);
+        let mut holes = Holes::new(&named, Vec::new());
+        for parameter in &written.parameters {
+            if name(&parameter.text) == "_" || holes.spelling_of(&parameter.text).is_some() {
+                reporter.error(&parameter.span, "each parameter needs a name of its own", None);
+            }
+            holes.spellings.push(parameter.text.clone());
+            holes.in_pattern += 1;
+        }
+        let body = holes.condition(&written.body, reporter);
+        let body = body.and_then(|body| within_depth(body, &written.name.span, reporter));
+        let parameters = written.parameters.iter().map(|it| name(&it.text).to_owned()).collect();
+        named.define(index, parameters, body.unwrap_or(Condition::All(Vec::new())));
+    }
+    named
 }

@@ -2,32 +2,66 @@
 //!
 //! An error is recorded and resolving goes on, so that one run finds them all.
 
+mod adjustments;
 mod conditions;
+mod named_conditions;
 mod operators;
+mod order;
 mod reporter;
+mod restrictions;
+mod rewrites;
 mod rules;
 mod scope;
 mod sets;
+mod variants;
 
 use mbhmpi_bytecode::Pack;
 
 use self::reporter::Reporter;
+use self::restrictions::Restrictions;
 use self::scope::Scope;
 use self::sets::Sets;
 use crate::{Diagnostic, Unit};
 
-/// The pack of the last unit, and the members of every set.
-pub(crate) fn resolve(units: &[Unit], errors: &mut Vec<Diagnostic>) -> (Pack, Vec<Vec<u32>>) {
+#[derive(Debug)]
+pub(crate) struct Resolved {
+    /// The operators of all units, and the rules of the last.
+    pub(crate) pack: Pack,
+    pub(crate) set_members: Vec<Vec<u32>>,
+    /// For each of the pack's operators, the one that it is a copy of, or else itself.
+    pub(crate) originals: Vec<u32>,
+    /// For each operator that was written, a name by which the last unit can mention it.
+    pub(crate) mentions: Vec<String>,
+    pub(crate) warnings: Vec<Diagnostic>,
+}
+
+pub(crate) fn resolve(units: &[Unit], errors: &mut Vec<Diagnostic>) -> Resolved {
     let mut reporter = Reporter::new(units, errors);
-    let mut pack = Pack::default();
+    let scope = Scope::new(units, &mut reporter);
+    let named = conditions::define_all(&scope, &mut reporter);
+    let mut operators = Vec::new();
     for (index, unit) in units.iter().enumerate() {
         reporter.enter(index);
-        let operators = unit.syntax.operators.iter();
-        pack.operators.extend(operators.map(|it| operators::resolve(it, &mut reporter)));
+        for (operator, additions) in unit.syntax.operators.iter().zip(&unit.additions.operators) {
+            operators.push(operators::resolve(operator, additions, &named, &mut reporter));
+        }
     }
-    let scope = Scope::new(units, &mut reporter);
     let mut sets = Sets::evaluate(&scope, &mut reporter);
-    reporter.enter(units.len() - 1);
-    pack.rules = rules::resolve(&units[units.len() - 1].syntax.rules, &mut sets, &mut reporter);
-    (pack, sets.into_members())
+    for (index, unit) in units.iter().enumerate() {
+        reporter.enter(index);
+        for adjustment in &unit.additions.adjustments {
+            adjustments::apply(adjustment, &mut operators, &mut sets, &named, &mut reporter);
+        }
+    }
+    let mentions = scope.mentions();
+    for (operator, mention) in operators.iter_mut().zip(&mentions) {
+        if scope.is_hidden_by_root(&operator.name, mention) {
+            operator.name.clone_from(mention);
+        }
+    }
+    let mut restrictions = Restrictions::new(&named);
+    let rules = rules::resolve(units, &mut sets, &mut restrictions, &mut reporter);
+    let (pack, originals) = restrictions.lower(operators, rules, &mut reporter);
+    let (set_members, warnings) = (sets.into_members(), reporter.into_warnings());
+    Resolved { pack, set_members, originals, mentions, warnings }
 }

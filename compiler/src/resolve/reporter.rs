@@ -15,19 +15,41 @@ use crate::{Diagnostic, Location, Unit};
 const MAX_CODE_BYTES: usize = 64 << 10;
 /// A suggestion looks at every known name, so only the first errors get one.
 const MAX_SUGGESTIONS: usize = 100;
+/// A named condition is copied to each place that calls it, and that of an `apply` to each rewrite.
+/// A few lines could otherwise stand for more than any memory holds.
+const MAX_COPIED_BYTES: usize = 64 << 20;
 
 pub(super) struct Reporter<'a> {
     units: &'a [Unit],
     /// The unit that is being resolved.
     unit: usize,
     errors: &'a mut Vec<Diagnostic>,
+    /// Those of the last unit only: the others are checked by themselves.
+    warnings: Vec<Diagnostic>,
+    copied_bytes: usize,
     /// Compiling a regex costs far more than all else in an operator.
     valid_regexes: FxHashSet<String>,
 }
 
 impl<'a> Reporter<'a> {
     pub(super) fn new(units: &'a [Unit], errors: &'a mut Vec<Diagnostic>) -> Self {
-        Self { units, unit: 0, errors, valid_regexes: FxHashSet::default() }
+        Self {
+            units,
+            unit: 0,
+            errors,
+            warnings: Vec::new(),
+            copied_bytes: 0,
+            valid_regexes: FxHashSet::default(),
+        }
+    }
+
+    pub(super) fn into_warnings(self) -> Vec<Diagnostic> {
+        self.warnings
+    }
+
+    /// The version of the language that the present unit is in.
+    pub(super) fn version(&self) -> u32 {
+        self.units[self.unit].version()
     }
 
     pub(super) fn enter(&mut self, unit: usize) {
@@ -51,9 +73,28 @@ impl<'a> Reporter<'a> {
         self.errors.push(self.at(span).error(message).help(help));
     }
 
-    pub(super) fn defined_twice(&mut self, name: &Word, first: Location) {
+    pub(super) fn warning(&mut self, span: &Span, message: impl Into<String>, help: String) {
+        if self.unit == self.units.len() - 1 {
+            self.warnings.push(self.at(span).warning(message).help(help));
+        }
+    }
+
+    /// Counts a copy of about this many bytes toward the limit, and tells whether it is within it.
+    pub(super) fn may_copy(&mut self, bytes: usize, span: &Span) -> bool {
+        let was_within = self.copied_bytes <= MAX_COPIED_BYTES;
+        self.copied_bytes += bytes;
+        if was_within && self.copied_bytes > MAX_COPIED_BYTES {
+            let limit = MAX_COPIED_BYTES >> 20;
+            let message =
+                format!("with its conditions written out, a pack may hold at most {limit} MiB");
+            self.error(span, message, None);
+        }
+        self.copied_bytes <= MAX_COPIED_BYTES
+    }
+
+    pub(super) fn defined_twice(&mut self, name: &Word, first: Location, help: Option<String>) {
         let error = self.at(&name.span).error(format!("`{}` is defined twice", name.text));
-        self.errors.push(error.related(first, "the first definition"));
+        self.errors.push(error.related(first, "the first definition").help(help));
     }
 
     pub(super) fn is_suggesting(&self) -> bool {
@@ -73,11 +114,29 @@ impl<'a> Reporter<'a> {
     where
         T: FromStr + VariantArray + Display,
     {
+        self.word_beside(word, noun, &[] as &[&str])
+    }
+
+    /// Like [`Self::word`], where the caller has tried the `others` already.
+    pub(super) fn word_beside<T>(
+        &mut self,
+        word: &Word,
+        noun: &str,
+        others: &[impl Display],
+    ) -> Option<T>
+    where
+        T: FromStr + VariantArray + Display,
+    {
         let parsed = word.text.parse().ok();
         if parsed.is_none() {
-            self.unknown::<T>(word, noun, None);
+            self.unknown::<T>(word, noun, others);
         }
         parsed
+    }
+
+    pub(super) fn weight(&mut self, word: &Word) -> f64 {
+        let is_weight = |weight: &f64| weight.is_finite() && weight.is_sign_positive();
+        self.number(word, "a finite number, 0 or more", is_weight).unwrap_or(1.0)
     }
 
     /// A keyword of the nesting tree. `None` for `wildcard`, where one is allowed, and for an error.
@@ -91,7 +150,7 @@ impl<'a> Reporter<'a> {
             text => {
                 let keyword = text.parse().ok();
                 if keyword.is_none() {
-                    self.unknown::<Keyword>(word, "keyword", Some(wildcard));
+                    self.unknown::<Keyword>(word, "keyword", &[wildcard]);
                 }
                 return keyword;
             }
@@ -101,9 +160,17 @@ impl<'a> Reporter<'a> {
         None
     }
 
-    fn unknown<T: VariantArray + Display>(&mut self, word: &Word, noun: &str, also: Option<&str>) {
-        let known: Vec<_> =
-            T::VARIANTS.iter().map(T::to_string).chain(also.map(Into::into)).collect();
+    fn unknown<T: VariantArray + Display>(
+        &mut self,
+        word: &Word,
+        noun: &str,
+        others: &[impl Display],
+    ) {
+        let known: Vec<_> = T::VARIANTS
+            .iter()
+            .map(T::to_string)
+            .chain(others.iter().map(ToString::to_string))
+            .collect();
         let help = did_you_mean(&word.text, known.iter().map(String::as_str))
             .unwrap_or_else(|| format!("expected one of: {}", known.join(", ")));
         self.error(&word.span, format!("unknown {noun} `{}`", word.text), help);

@@ -1,47 +1,131 @@
 //! Rules: their templates, labels and applications.
 
+use std::collections::BTreeSet;
 use std::collections::hash_map::Entry;
 
 use mbhmpi_bytecode::{Application, Child, Rule, Template};
+use mbhmpi_grammar::additions::Reapplication;
 use mbhmpi_grammar::syntax::{self, Word};
 use rustc_hash::FxHashMap;
 
-use super::{Reporter, Sets};
+use super::reporter::Reporter;
+use super::restrictions::{RestrictedRule, Restrictions};
+use super::sets::Sets;
+use crate::Unit;
 
 /// Names, each with its first definition and what is known of it.
 type Table<'a, T> = FxHashMap<&'a str, (&'a Word, T)>;
 /// Each label, and whether it stands under a `!`.
 type Labels<'a> = Table<'a, bool>;
 
+/// The rules of the last unit: its own, and those that its `apply`s outside a rule take over.
 pub(super) fn resolve(
-    rules: &[syntax::Rule],
+    units: &[Unit],
     sets: &mut Sets,
+    restrictions: &mut Restrictions,
     reporter: &mut Reporter,
-) -> Vec<Rule> {
+) -> Vec<RestrictedRule> {
+    // The rules of a used pack are no concern of a file that does not take them over.
+    let mut needed = BTreeSet::from([units.len() - 1]);
+    for (index, unit) in units.iter().enumerate().rev() {
+        if needed.contains(&index) && !unit.additions.reapplications.is_empty() {
+            needed.extend(&unit.uses);
+        }
+    }
+    let mut resolved = vec![Vec::new(); units.len()];
+    for index in needed {
+        reporter.enter(index);
+        let mut rules = own_rules(&units[index], sets, restrictions, reporter);
+        for written in &units[index].additions.reapplications {
+            let used = units[index].uses.iter().flat_map(|&unit| &resolved[unit]);
+            rules.extend(taken_over(written, used, sets, restrictions, reporter));
+        }
+        resolved[index] = rules;
+    }
+    resolved.pop().unwrap_or_default()
+}
+
+fn own_rules(
+    unit: &Unit,
+    sets: &mut Sets,
+    restrictions: &mut Restrictions,
+    reporter: &mut Reporter,
+) -> Vec<RestrictedRule> {
     let mut names = Table::default();
     let mut resolved = Vec::new();
-    for rule in rules {
+    for (rule, restricted) in unit.syntax.rules.iter().zip(&unit.additions.restrictions) {
         define(&mut names, &rule.name, (), reporter);
         let mut labels = Labels::default();
         let template = template(&rule.template, false, &mut labels, reporter);
-        let applications = rule.applications.iter().map(|application| {
-            check_label(&application.label, &labels, reporter);
-            Application {
-                operators: sets.operators(&application.members, reporter),
-                label: application.label.text.clone(),
-                outermost: application.outermost,
-            }
-        });
-        let applications = applications.collect();
-        resolved.push(Rule { name: rule.name.text.clone(), template, applications });
+        let applications =
+            rule.applications.iter().zip(restricted).map(|(written, restriction)| {
+                check_label(&written.label, &labels, reporter);
+                let application = Application {
+                    operators: sets.operators(&written.members, reporter),
+                    label: written.label.text.clone(),
+                    outermost: written.outermost,
+                };
+                (
+                    application,
+                    Vec::from_iter(restrictions.add(restriction, &written.span, reporter)),
+                )
+            });
+        let (applications, restrictions) = applications.unzip();
+        let rule = Rule { name: rule.name.text.clone(), template, applications };
+        resolved.push(RestrictedRule { rule, restrictions });
     }
     resolved
+}
+
+/// The `used` rules, cut down to the operators of an `apply` outside any rule.
+fn taken_over<'r>(
+    written: &Reapplication,
+    used: impl Iterator<Item = &'r RestrictedRule>,
+    sets: &mut Sets,
+    restrictions: &mut Restrictions,
+    reporter: &mut Reporter,
+) -> Vec<RestrictedRule> {
+    /// What a rule costs beside its operators, so that packs cannot double their rules for ever.
+    const RULE_COST: usize = 100;
+    let members = sets.operators(&written.members, reporter);
+    let restriction = restrictions.add(&written.restriction, &written.span, reporter);
+    let mut rules = Vec::new();
+    for RestrictedRule { rule, restrictions } in used {
+        let operators = rule.applications.iter().map(|it| it.operators.len()).sum::<usize>();
+        if !sets.count(RULE_COST + operators, &written.span, reporter) {
+            return rules;
+        }
+        let narrowed =
+            rule.applications.iter().zip(restrictions).filter_map(|(application, earlier)| {
+                let mut application = application.clone();
+                application.operators.retain(|operator| members.binary_search(operator).is_ok());
+                let restrictions = restriction.iter().chain(earlier).copied().collect::<Vec<_>>();
+                (!application.operators.is_empty()).then_some((application, restrictions))
+            });
+        let (applications, restrictions): (Vec<_>, _) = narrowed.unzip();
+        if !applications.is_empty() {
+            let rule =
+                Rule { name: rule.name.clone(), template: rule.template.clone(), applications };
+            rules.push(RestrictedRule { rule, restrictions });
+        }
+    }
+    if rules.is_empty() {
+        let help = "to apply operators of this file, write `rule all { match k: _  apply … at k }`";
+        reporter.warning(
+            &written.span,
+            "no rule of a used pack applies these operators",
+            help.into(),
+        );
+    }
+    rules
 }
 
 fn define<'a, T>(table: &mut Table<'a, T>, name: &'a Word, value: T, reporter: &mut Reporter) {
     match table.entry(&name.text) {
         Entry::Vacant(entry) => _ = entry.insert((name, value)),
-        Entry::Occupied(first) => reporter.defined_twice(name, reporter.at(&first.get().0.span)),
+        Entry::Occupied(first) => {
+            reporter.defined_twice(name, reporter.at(&first.get().0.span), None)
+        }
     }
 }
 

@@ -1,9 +1,11 @@
 //! Set expressions to sorted lists of operators. A set means what it means in its own file.
 
+use mbhmpi_grammar::Span;
 use mbhmpi_grammar::syntax::{Members, Word};
 
-use super::Reporter;
-use super::scope::{Meaning, Scope};
+use super::order;
+use super::reporter::Reporter;
+use super::scope::{Meaning, Scope, Sort};
 
 /// How many operators the operands of all sets and `apply`s may stand for, together. A few
 /// megabytes of `any.*` would otherwise stand for more than any memory holds.
@@ -17,26 +19,20 @@ pub(super) struct Sets<'a> {
 }
 
 impl<'a> Sets<'a> {
-    /// Evaluates each set after those that it mentions. The stack is explicit, because a chain of
-    /// sets may be as long as the file.
     pub(super) fn evaluate(scope: &'a Scope<'a>, reporter: &mut Reporter) -> Self {
-        let count = scope.sets.len();
-        let mut sets = Self { scope, members: vec![None; count], mentions: 0 };
-        let mut is_begun = vec![false; count];
-        let mut pending: Vec<_> = (0..count).rev().map(|set| (set, false)).collect();
-        while let Some((set, is_ready)) = pending.pop() {
+        let mut sets = Self { scope, members: vec![None; scope.sets.len()], mentions: 0 };
+        let inner_sets = |set: usize| {
             let (unit, definition) = scope.sets[set];
-            if is_ready {
-                reporter.enter(unit);
-                sets.members[set] = Some(sets.operators(&definition.members, reporter));
-            } else if !std::mem::replace(&mut is_begun[set], true) {
-                pending.push((set, true));
-                for name in names(&definition.members) {
-                    if let Some(Meaning::Set(inner)) = scope.meaning(&name.text, unit) {
-                        pending.push((inner, false));
-                    }
-                }
-            }
+            let inner = |name: &Word| match scope.meaning(Sort::Members, &name.text, unit)? {
+                Meaning::Set(inner) => Some(inner),
+                _ => None,
+            };
+            names(&definition.members).into_iter().filter_map(inner).collect()
+        };
+        for set in order::by_dependency(scope.sets.len(), inner_sets) {
+            let (unit, definition) = scope.sets[set];
+            reporter.enter(unit);
+            sets.members[set] = Some(sets.operators(&definition.members, reporter));
         }
         sets
     }
@@ -50,6 +46,9 @@ impl<'a> Sets<'a> {
             return Vec::new();
         }
         let (word, operators) = match members {
+            Members::Name(all) if all.text.ends_with('*') => {
+                (all, self.scope.everything(all, reporter))
+            }
             Members::Name(name) => (name, self.named(name, reporter)),
             Members::Tag(tag) => (tag, self.scope.tagged(tag, reporter)),
             Members::Keyword(keyword) => (keyword, self.scope.of_keyword(keyword, reporter)),
@@ -69,13 +68,20 @@ impl<'a> Sets<'a> {
                 return kept;
             }
         };
-        self.mentions += operators.len();
-        if self.mentions > MAX_MENTIONS {
+        self.count(operators.len(), &word.span, reporter);
+        operators
+    }
+
+    /// Counts more operators toward the limit, and tells whether they are within it.
+    pub(super) fn count(&mut self, operators: usize, span: &Span, reporter: &mut Reporter) -> bool {
+        let was_within = self.mentions <= MAX_MENTIONS;
+        self.mentions += operators;
+        if was_within && self.mentions > MAX_MENTIONS {
             let message =
                 format!("a pack's sets may mention at most {MAX_MENTIONS} operators in all");
-            reporter.error(&word.span, message, None);
+            reporter.error(span, message, None);
         }
-        operators
+        self.mentions <= MAX_MENTIONS
     }
 
     fn union(&mut self, parts: &[Members], reporter: &mut Reporter) -> Vec<u32> {
@@ -87,8 +93,11 @@ impl<'a> Sets<'a> {
     }
 
     fn named(&self, name: &Word, reporter: &mut Reporter) -> Vec<u32> {
-        match self.scope.meaning(&name.text, reporter.unit()) {
-            Some(Meaning::Operator(operator)) => return vec![operator],
+        match self.scope.meaning(Sort::Members, &name.text, reporter.unit()) {
+            Some(Meaning::Operator(operator)) => {
+                self.scope.check_mention(operator, name, reporter);
+                return vec![operator];
+            }
             Some(Meaning::Set(set)) if let Some(members) = &self.members[set] => {
                 return members.clone();
             }
@@ -96,7 +105,7 @@ impl<'a> Sets<'a> {
                 let message = format!("the set `{}` is defined in terms of itself", name.text);
                 reporter.error(&name.span, message, None);
             }
-            None => self.scope.report_unknown(name, reporter),
+            _ => self.scope.report_unknown(Sort::Members, name, reporter),
         }
         Vec::new()
     }

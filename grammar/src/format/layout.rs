@@ -1,6 +1,7 @@
 //! The style: what goes before each token, by the phrase that holds it.
 
-use crate::concrete::{Node, Rule};
+use crate::concrete::Node;
+use crate::parser::Rule;
 
 pub(super) const INDENT: usize = 2;
 /// Field values line up after the longest field name and a space.
@@ -40,7 +41,8 @@ pub(super) enum Blank {
 
 /// The tokens of an item, which follows an item of the kind `previous`.
 pub(super) fn pieces<'a>(item: &'a Node<'a>, previous: Option<Rule>) -> Vec<Piece<'a>> {
-    let in_a_list = matches!(item.rule, Rule::import | Rule::set) && previous == Some(item.rule);
+    let is_block = matches!(item.rule, Rule::operator | Rule::rule_item | Rule::pack);
+    let in_a_list = !is_block && previous == Some(item.rule);
     let blank = if in_a_list { Blank::AsWritten } else { Blank::Always };
     let mut pieces = Vec::new();
     add(item, Gap::Line { indent: 0, blank }, 0, &mut pieces);
@@ -64,18 +66,18 @@ fn gap_between(phrase: Rule, left: &Node, right: &Node, depth: usize) -> Gap {
     let line = |indent, blank| Gap::Line { indent, blank };
     let joint = |depth, rank| Gap::Joint(Tightness { depth, rank });
     match (phrase, left.rule, right.rule) {
-        (R::operator | R::rule_item, _, R::close_brace) => line(0, Blank::Never),
-        (R::operator | R::rule_item, R::open_brace, _) => line(INDENT, Blank::Never),
-        (R::operator | R::rule_item, _, _) if !right.children.is_empty() => {
+        (R::operator | R::rule_item | R::pack, _, R::close_brace) => line(0, Blank::Never),
+        (R::operator | R::rule_item | R::pack, R::open_brace, _) => line(INDENT, Blank::Never),
+        (R::operator | R::rule_item | R::pack, _, _) if !right.children.is_empty() => {
             line(INDENT, Blank::AsWritten)
         }
-        (_, _, R::scale) => line(2 * INDENT, Blank::Never),
-        (R::doc | R::ask | R::weight | R::place | R::support, _, _)
+        (_, _, R::also | R::needs | R::scale) => line(2 * INDENT, Blank::Never),
+        (R::doc | R::ask | R::weight | R::place | R::support | R::link, _, _)
         | (_, R::kw_tags | R::kw_seen, _) => Gap::Spaces(FIELD_WIDTH - left.text.len()),
         (_, R::open_paren | R::bang | R::tag_prefix, _)
         | (_, _, R::close_paren | R::comma | R::colon)
-        | (R::measure, _, R::open_paren) => Gap::Spaces(0),
-        (_, _, R::kw_where | R::kw_at) => joint(depth, 0),
+        | (R::measure | R::call | R::definition, _, R::open_paren) => Gap::Spaces(0),
+        (_, _, R::kw_where | R::kw_at | R::kw_limit) => joint(depth, 0),
         (_, _, R::arrow | R::kw_or) => joint(depth, 1),
         (_, _, R::kw_and) | (_, R::comma, _) => joint(depth, 2),
         (R::test, _, R::bar) => joint(depth + 1, 3),

@@ -5,7 +5,8 @@ mod layout;
 mod printer;
 
 use crate::SyntaxError;
-use crate::concrete::{self, BOM, Rule};
+use crate::concrete::{self, BOM};
+use crate::parser::Rule;
 use printer::Printer;
 
 /// The file in the standard layout. It keeps its byte order mark and its kind of line end.

@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 
 use super::layout::{Blank, Gap, INDENT, Piece, Tightness};
-use crate::concrete::{BOM, Node, Rule};
+use crate::concrete::{BOM, Node};
 use crate::fragment::{self, Fragment};
+use crate::parser::Rule;
 use crate::quote;
 use crate::scan::is_blank;
 

@@ -76,6 +76,14 @@ impl<'a> Bindings<'a> {
         agrees
     }
 
+    /// Only the holes that a rule can mention, for another pattern to begin with.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn named(&self) -> Self {
+        let is_named = |(name, _): &&(&str, _)| *name != "_" && !name.starts_with('#');
+        Self { entries: self.entries.iter().filter(is_named).cloned().collect() }
+    }
+
     /// A point to return to with [`Bindings::undo_to`].
     pub fn mark(&self) -> usize {
         self.entries.len()

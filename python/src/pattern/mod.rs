@@ -1,5 +1,6 @@
 //! The two sides of a rewrite: Python with holes.
 
+mod anchors;
 mod bindings;
 mod computation;
 mod fragment;
@@ -44,6 +45,12 @@ impl Pattern {
             code.set_hole(slot, Hole { name: format!("#{index}"), shape: HoleShape::Carried });
         }
         Ok(Self { code })
+    }
+
+    /// Whether `text` spells a part of a `case`'s pattern, as `case ... [$a, $b]` does.
+    #[doc(hidden)]
+    pub fn is_case_pattern(text: &str) -> bool {
+        text.starts_with("case ...")
     }
 
     pub fn form(&self) -> Form {

@@ -14,6 +14,13 @@ impl Replacement {
     /// Parses the text between backticks, already dedented. `extra_holes` are the names that the
     /// rewrite's condition binds. An error's offset is into `text`.
     pub fn parse(text: &str, pattern: &Pattern, extra_holes: &[&str]) -> Result<Self, SyntaxError> {
+        let one = |name: &&str| Hole { name: (*name).to_owned(), shape: HoleShape::One };
+        Self::parse_with(text, pattern, &Vec::from_iter(extra_holes.iter().map(one)))
+    }
+
+    /// Like [`Replacement::parse`], where the holes that are bound elsewhere may be runs.
+    #[doc(hidden)]
+    pub fn parse_with(text: &str, pattern: &Pattern, bound: &[Hole]) -> Result<Self, SyntaxError> {
         let is_entries = |name: &str| {
             pattern
                 .code
@@ -25,7 +32,7 @@ impl Replacement {
         check_forms(pattern.form(), code.form).map_err(|message| SyntaxError::new(message, 0))?;
         let shape_of = |name: &str| match pattern.hole_named(name) {
             Some(hole) => Ok(hole.shape),
-            None if extra_holes.contains(&name) => Ok(HoleShape::One),
+            None if let Some(hole) = bound.iter().find(|hole| hole.name == name) => Ok(hole.shape),
             None if name == "_" => {
                 Err("`$_` binds nothing, so a replacement cannot use it; give the hole a name"
                     .to_owned())

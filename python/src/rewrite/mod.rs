@@ -8,7 +8,9 @@
 
 mod align;
 mod change;
+mod combine;
 mod draft;
+mod imports;
 mod precedence;
 mod print;
 mod verify;
@@ -17,6 +19,7 @@ use std::cell::OnceCell;
 use std::ops::Range;
 
 pub use self::change::Change;
+pub use self::imports::NeededImport;
 use self::print::{Patch, Printer};
 use crate::layout::has_line_break;
 use crate::{Kind, Node, Tree};

@@ -1,6 +1,7 @@
 //! Evaluates `where` and `when` for one match.
 
 mod classes;
+mod extensions;
 mod imports;
 mod measures;
 mod relations;
@@ -84,6 +85,9 @@ impl<'s, 'a> Scene<'s, 'a> {
         then: OnSolution<'_, 'a>,
     ) -> ControlFlow<()> {
         let holds = match condition {
+            _ if let Some(extension) = condition.extension() => {
+                self.extension_holds(extension, bindings)
+            }
             Condition::All(parts) => return self.solve_all(parts, bindings, then),
             Condition::Any(parts) if parts.iter().any(|part| has_open_hole(part, bindings)) => {
                 return parts.iter().try_for_each(|part| {
@@ -249,6 +253,7 @@ fn first_clause(statement: Node<'_>) -> Option<Node<'_>> {
 
 fn has_open_hole(condition: &Condition, bindings: &Bindings<'_>) -> bool {
     match condition {
+        _ if condition.extension().is_some() => false,
         Condition::All(parts) | Condition::Any(parts) => {
             parts.iter().any(|part| has_open_hole(part, bindings))
         }

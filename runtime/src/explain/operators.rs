@@ -3,15 +3,15 @@
 use std::ops::ControlFlow;
 
 use mbhmpi_bytecode::{Condition, Operator};
-use mbhmpi_python::{Bindings, Change, Kind, Node, Pattern, Rewriter, Site};
+use mbhmpi_python::{Bindings, Keyword, Kind, Node, Pattern, Rewriter, Site};
 
 use super::{Inquiry, Step, covers, line_of};
 use crate::conditions::Scene;
+use crate::further::Missing;
 use crate::interpreter::pattern::{Attempt, Miss};
 use crate::interpreter::{Plain, nests_for};
-use crate::loaded::Parsed;
-use crate::matcher::solve;
-use crate::vm::is_anchor;
+use crate::matcher::{Origin, solve};
+use crate::parsed::Parsed;
 
 /// The first line of some code, cut short if it is long.
 fn excerpt(code: &str) -> String {
@@ -54,11 +54,11 @@ impl<'a> Inquiry<'_, 'a> {
                 .tree
                 .root()
                 .descendants()
-                .filter(|&node| is_anchor(node) && self.is_asked_about(node))
+                .filter(|&node| self.loaded.is_anchor(node) && self.is_asked_about(node))
             {
                 let attempt = Attempt::new(&parsed.pattern);
                 let _ = attempt.at(node, &mut Bindings::default(), &mut |site, bindings| {
-                    let is_placed = nests_for(self.loaded, self.file, index, &parsed.pattern, site)
+                    let is_placed = nests_for(self.loaded, self.file, index, parsed, site)
                         .iter()
                         .any(|(nest, _)| targets.contains(nest));
                     if !is_placed {
@@ -112,9 +112,10 @@ impl<'a> Inquiry<'_, 'a> {
     ) {
         let (plain, count) = (Plain { loaded: self.loaded }, steps.len());
         let scene = Scene::new(self.file, site, &plain);
-        solve(&scene, operator, rewrite, bindings, |bindings, _| {
-            let edit = Change::new(site.clone(), &parsed.replacement, bindings)
-                .map(|change| Rewriter::new(self.file.tree).edit(&change));
+        let source = (Origin { rewrite, ..Origin::default() }, Keyword::Module);
+        let missing = solve(&scene, operator, parsed, source, bindings, |found| {
+            let edit =
+                found.change().map(|change| found.edit(&change, &Rewriter::new(self.file.tree)));
             let owner = edit
                 .iter()
                 .flatten()
@@ -136,6 +137,19 @@ impl<'a> Inquiry<'_, 'a> {
                 )),
             });
         });
+        steps.extend(missing.map(|missing| {
+            Step::Replacement(match missing {
+                Missing::Place(pattern) => {
+                    format!("{} has no other place for `also` {}", self.at(site), excerpt(pattern))
+                }
+                Missing::Name(name) => {
+                    format!(
+                        "{} needs an import, but `{name}` means something else there",
+                        self.at(site)
+                    )
+                }
+            })
+        }));
         if let Some(condition) =
             operator.rewrites[rewrite].condition.as_ref().filter(|_| steps.len() == count)
         {

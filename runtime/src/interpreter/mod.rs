@@ -8,15 +8,15 @@ pub(crate) mod template;
 
 use std::ops::ControlFlow;
 
-use mbhmpi_python::{Bindings, Form, Keyword, Node, Pattern, Site, Tree};
+use mbhmpi_python::{Bindings, Keyword, Node, Site, Tree};
 
 use self::pattern::Attempt;
 use crate::conditions::{Scene, Searcher};
 use crate::file::File;
 use crate::loaded::Loaded;
 use crate::matcher::solve;
+use crate::parsed::Parsed;
 use crate::places::nests_with;
-use crate::vm::is_anchor;
 use crate::{Match, Matcher, Origin};
 
 /// Searches without the VM.
@@ -60,13 +60,13 @@ pub(crate) fn nests_for(
     loaded: &Loaded,
     file: &File<'_>,
     operator: usize,
-    pattern: &Pattern,
+    parsed: &Parsed,
     site: &Site<'_>,
 ) -> Vec<(usize, Keyword)> {
     let (operator, nesting) = (&loaded.program.pack.operators[operator], file.nesting());
     let nests = site
         .nodes()
-        .flat_map(|node| nests_with(nesting, node, operator.place, pattern.form() == Form::Header));
+        .flat_map(|node| nests_with(nesting, node, operator.place, parsed.fits_header()));
     nests
         .map(|nest| (nest, nesting.nests()[nest].keyword))
         .filter(|&(_, keyword)| operator.keyword.is_none_or(|wanted| wanted == keyword))
@@ -111,12 +111,12 @@ fn interpret_rewrite<'a>(
             application.operators.contains(&(origin.operator as u32)) && targets.contains(&nest)
         })
     };
-    for node in file.tree.root().descendants().filter(|&node| is_anchor(node)) {
+    for node in file.tree.root().descendants().filter(|&node| loaded.is_anchor(node)) {
         let _ = Attempt::new(&parsed.pattern).at(
             node,
             &mut Bindings::default(),
             &mut |site, bindings| {
-                let target = nests_for(loaded, file, origin.operator, &parsed.pattern, site)
+                let target = nests_for(loaded, file, origin.operator, parsed, site)
                     .into_iter()
                     .find_map(|(nest, keyword)| {
                         (0..rules.len())
@@ -125,24 +125,12 @@ fn interpret_rewrite<'a>(
                             .map(|rule| (rule, keyword))
                     });
                 if let Some((rule, keyword)) = target.filter(|_| parsed.counts_at(site)) {
-                    solve(
-                        &Scene::new(file, site, &Plain { loaded }),
-                        definition,
-                        origin.rewrite,
-                        bindings,
-                        |bindings, weight| {
-                            let (origin, site, bindings) =
-                                (Origin { rule, ..origin }, site.clone(), bindings.clone());
-                            matches.push(Match {
-                                origin,
-                                keyword,
-                                site,
-                                bindings,
-                                weight,
-                                replacement: &parsed.replacement,
-                            });
-                        },
-                    );
+                    let plain = Plain { loaded };
+                    let (scene, origin) =
+                        (Scene::new(file, site, &plain), Origin { rule, ..origin });
+                    solve(&scene, definition, parsed, (origin, keyword), bindings, |found| {
+                        matches.push(found)
+                    });
                 }
                 ControlFlow::Continue(())
             },

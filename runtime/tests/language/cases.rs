@@ -19,6 +19,8 @@ pub(crate) fn all() -> BTreeMap<String, Case> {
         include_str!("../cases/templates.toml"),
         include_str!("../cases/patterns.toml"),
         include_str!("../cases/conditions.toml"),
+        include_str!("../cases/surroundings.toml"),
+        include_str!("../cases/further.toml"),
         include_str!("../cases/layout.toml"),
         include_str!("../cases/validity.toml"),
     ];

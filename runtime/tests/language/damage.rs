@@ -38,9 +38,9 @@ fn every_cut_and_every_flipped_byte_is_refused() {
 #[test]
 fn a_newer_format_says_what_to_do() {
     let mut bytes = small().to_bytes();
-    bytes[4] = 2;
+    bytes[4] = 3;
     let error = Program::from_bytes(&bytes).unwrap_err();
-    assert_eq!(error, LoadError::Newer { format: 2, tree: 1 });
+    assert_eq!(error, LoadError::Newer { format: 3, tree: 1 });
     assert!(error.to_string().contains("upgrade mbhmpi"));
 }
 

@@ -2,6 +2,7 @@
 
 mod cases;
 mod damage;
+mod fixes;
 mod limits;
 mod listing;
 mod oracle;

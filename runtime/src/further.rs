@@ -1,0 +1,185 @@
+//! The further edits of a match: its `also`s and its imports.
+
+use std::ops::ControlFlow;
+
+use mbhmpi_bytecode::{Also, Rewrite};
+use mbhmpi_python::{
+    Bindings, Change, Edit, Kind, NeededImport, Node, Pattern, Replacement, Rewriter, Site,
+};
+
+use crate::conditions::Scene;
+use crate::interpreter::pattern::Attempt;
+use crate::parsed::{Parsed, Unread, counts_at};
+use crate::vm::is_anchor;
+
+/// How many choices of places one match may try. Each `also` multiplies them.
+const PLACE_BUDGET: usize = 1_000;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Further<'a> {
+    places: Vec<Place<'a>>,
+    /// The imports that the file lacks.
+    imports: Vec<&'a NeededImport>,
+}
+
+#[derive(Clone, Debug)]
+struct Place<'a> {
+    site: Site<'a>,
+    bindings: Bindings<'a>,
+    replacement: &'a Replacement,
+    /// An `also every` passes over a place where its edit does not fit.
+    is_required: bool,
+}
+
+impl Further<'_> {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.places.is_empty() && self.imports.is_empty()
+    }
+
+    /// All the edits as one with the match's own.
+    pub(crate) fn joined_to(
+        &self,
+        first: Edit,
+        site: &Site<'_>,
+        rewriter: &Rewriter<'_>,
+    ) -> Option<Edit> {
+        let (mut required, mut optional) = (vec![first], Vec::new());
+        for Place { site, bindings, replacement, is_required } in &self.places {
+            let edit =
+                Change::new(site.clone(), replacement, bindings).and_then(|it| rewriter.edit(&it));
+            if *is_required { required.push(edit?) } else { optional.extend(edit) }
+        }
+        required.extend(self.imports.iter().map(|import| import.insertion(site.parent.tree())));
+        rewriter.combine(required, optional)
+    }
+}
+
+/// Calls `then` with each way to complete the match of `scene`. An error says what is missing, if
+/// there is none.
+pub(crate) fn complete<'a>(
+    scene: &Scene<'_, 'a>,
+    rewrite: &'a Rewrite,
+    parsed: &'a Parsed,
+    bindings: &Bindings<'a>,
+    then: &mut dyn FnMut(&Further<'a>),
+) -> Result<(), Missing<'a>> {
+    let mut further = Further::default();
+    for import in &parsed.imports {
+        if is_lacking(import, scene.site.first()).ok_or(Missing::Name(import.variable()))? {
+            further.imports.push(import);
+        }
+    }
+    if parsed.also.is_empty() {
+        then(&further);
+        return Ok(());
+    }
+    let steps: Vec<_> = rewrite.also().zip(&parsed.also).collect();
+    let mut search = Search { scene, further, tried: 0, steps_met: 0, then };
+    search.go_on(&steps, 0, bindings);
+    if search.tried > PLACE_BUDGET {
+        scene.give_up();
+    }
+    let unmet = steps.get(search.steps_met).and_then(|(also, _)| also.sides.first());
+    unmet.map_or(Ok(()), |&(pattern, _)| Err(Missing::Place(pattern)))
+}
+
+pub(crate) enum Missing<'a> {
+    /// No other place matches this pattern.
+    Place(&'a str),
+    /// An import would bind this name, which means something else.
+    Name(&'a str),
+}
+
+/// Whether the import has to be added for code at `node`. `None` if its name is taken.
+fn is_lacking(import: &NeededImport, node: Node<'_>) -> Option<bool> {
+    let is_in_scope = |name: &Node<'_>| {
+        let statement = name.statement();
+        let is_own_name = statement.and_then(Node::defined_name) == Some(name.label())
+            && name.parent() == statement;
+        let from = if is_own_name { name.parent() } else { Some(*name) };
+        let mut around = from.into_iter().flat_map(|it| it.ancestors().skip(1));
+        around
+            .find(|it| matches!(it.kind(), Kind::Def | Kind::Class))
+            .is_none_or(|it| it.contains(node))
+    };
+    let binders = node.tree().root().descendants().filter(|name| {
+        name.is_target()
+            && name.label().split('.').next() == Some(import.variable())
+            && is_in_scope(name)
+    });
+    let statements: Vec<_> = binders.filter_map(Node::statement).collect();
+    let is_free = statements.iter().all(|&statement| import.agrees_with(statement));
+    is_free.then(|| !statements.iter().any(|&statement| import.is_part_of(statement)))
+}
+
+type Step<'a> = (Also<'a>, &'a Vec<(Pattern, Replacement)>);
+
+struct Search<'s, 'a> {
+    scene: &'s Scene<'s, 'a>,
+    further: Further<'a>,
+    tried: usize,
+    /// The most steps that any choice has passed.
+    steps_met: usize,
+    then: &'s mut dyn FnMut(&Further<'a>),
+}
+
+impl<'a> Search<'_, 'a> {
+    fn go_on(&mut self, steps: &[Step<'a>], index: usize, bindings: &Bindings<'a>) {
+        self.steps_met = self.steps_met.max(index);
+        let Some(step) = steps.get(index) else { return (self.then)(&self.further) };
+        let (mut places, count) = (self.places(step, bindings), self.further.places.len());
+        if step.0.every {
+            places.dedup_by(|later, earlier| later.site == earlier.site);
+            self.further.places.append(&mut places);
+            self.go_on(steps, index + 1, bindings);
+        }
+        for place in places {
+            self.tried += 1;
+            if self.tried > PLACE_BUDGET {
+                break;
+            }
+            let bindings = place.bindings.clone();
+            self.further.places.push(place);
+            self.go_on(steps, index + 1, &bindings);
+            self.further.places.pop();
+        }
+        self.further.places.truncate(count);
+    }
+
+    /// Each way in which an `also` matches at a place that is not yet taken, in order of position.
+    fn places(&self, (also, variants): &Step<'a>, bindings: &Bindings<'a>) -> Vec<Place<'a>> {
+        let unit = if also.in_class { Kind::Class } else { Kind::Def };
+        let first = self.scene.site.first();
+        let unit =
+            first.ancestors().find(|node| node.kind() == unit).unwrap_or(first.tree().root());
+        let is_own = |node: Node<'_>| {
+            unit.kind() != Kind::Module || !matches!(node.kind(), Kind::Def | Kind::Class)
+        };
+        let is_taken = |site: &Site<'a>| {
+            site == self.scene.site || self.further.places.iter().any(|it| it.site == *site)
+        };
+        let case_patterns = also.sides.iter().any(|(pattern, _)| Pattern::is_case_pattern(pattern));
+        let unread = Unread::asked_in(also.condition).or(Unread { targets: true, case_patterns });
+        let (mut bindings, mut places) = (bindings.named(), Vec::new());
+        for node in unit.walk(is_own).filter(|&node| is_anchor(node) || unread.includes(node)) {
+            for (pattern, replacement) in *variants {
+                let _ = Attempt::new(pattern).at(node, &mut bindings, &mut |site, bindings| {
+                    if is_taken(site) || !counts_at(pattern, site, unread) {
+                        return ControlFlow::Continue(());
+                    }
+                    self.scene.at(site).solve(also.condition, bindings, &mut |bindings| {
+                        let (site, bindings) = (site.clone(), bindings.clone());
+                        places.push(Place {
+                            site,
+                            bindings,
+                            replacement,
+                            is_required: !also.every,
+                        });
+                        ControlFlow::Continue(())
+                    })
+                });
+            }
+        }
+        places
+    }
+}

@@ -1,0 +1,100 @@
+//! A rewrite with its Python parsed, and the code at which its pattern counts.
+
+use mbhmpi_bytecode::{Condition, Extension, Limit, Rewrite, Role, Subject, Surrounding};
+use mbhmpi_python::{Form, Kind, NeededImport, Node, Pattern, Replacement, Site};
+
+#[derive(Debug)]
+pub(crate) struct Parsed {
+    pub(crate) pattern: Pattern,
+    pub(crate) replacement: Replacement,
+    /// The variants of each `also`.
+    pub(crate) also: Vec<Vec<(Pattern, Replacement)>>,
+    pub(crate) imports: Vec<NeededImport>,
+    pub(crate) limit: Option<Limit>,
+    is_fix: bool,
+    unread: Unread,
+}
+
+impl Parsed {
+    pub(crate) fn new(rewrite: &Rewrite) -> Option<Self> {
+        let (pattern, replacement) = rewrite.parse().ok()?;
+        Some(Self {
+            pattern,
+            replacement,
+            also: rewrite.parse_also().ok()?,
+            imports: rewrite.needs().map(NeededImport::parse).collect::<Result<_, _>>().ok()?,
+            limit: rewrite.limit(),
+            is_fix: rewrite.is_fix(),
+            unread: Unread::asked_by(rewrite),
+        })
+    }
+
+    pub(crate) fn counts_at(&self, site: &Site<'_>) -> bool {
+        counts_at(&self.pattern, site, self.unread)
+    }
+
+    /// Whether a whole compound statement counts as its header. So it is for a clause line, and for
+    /// a fix, which knows no place.
+    pub(crate) fn fits_header(&self) -> bool {
+        self.is_fix || self.pattern.form() == Form::Header
+    }
+}
+
+/// False for a lone `$x` at a statement that is only an expression, as that has its own match, for
+/// a run of statements among clauses, and for unread code that was not asked for.
+pub(crate) fn counts_at(pattern: &Pattern, site: &Site<'_>, unread: Unread) -> bool {
+    let (first, kind) = (site.first(), site.first().kind());
+    let is_reached =
+        first.is_value() || kind.is_statement() || kind.is_clause() || unread.includes(first);
+    is_reached
+        && match pattern.form() {
+            Form::Expression => kind != Kind::Expression,
+            Form::Statements => !kind.is_clause(),
+            Form::Empty | Form::Header | Form::Clauses => true,
+        }
+}
+
+/// Which code a pattern is tried at although it is not read.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Unread {
+    pub(crate) targets: bool,
+    pub(crate) case_patterns: bool,
+}
+
+impl Unread {
+    pub(crate) fn asked_by(rewrite: &Rewrite) -> Self {
+        let asked = rewrite.condition.as_ref().map_or_else(Self::default, Self::asked_in);
+        let is_case_pattern = Pattern::is_case_pattern(&rewrite.pattern);
+        Self { case_patterns: asked.case_patterns || is_case_pattern, ..asked }
+    }
+
+    /// A condition asks with `it is target` or `it is pattern`, outside any `not`.
+    pub(crate) fn asked_in(condition: &Condition) -> Self {
+        match (condition.extension(), condition) {
+            (Some(Extension::Is(Subject::Surrounding(Surrounding::It), role)), _) => {
+                Self { targets: role == Role::Target, case_patterns: role == Role::Pattern }
+            }
+            // The condition of an `apply` has no name, and only ever narrows.
+            (Some(Extension::Call { name, body, .. }), _) if !name.is_empty() => {
+                Self::asked_in(body)
+            }
+            (None, Condition::All(parts) | Condition::Any(parts)) => {
+                parts.iter().map(Self::asked_in).fold(Self::default(), Self::or)
+            }
+            _ => Self::default(),
+        }
+    }
+
+    pub(crate) fn or(self, other: Self) -> Self {
+        Self {
+            targets: self.targets || other.targets,
+            case_patterns: self.case_patterns || other.case_patterns,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn includes(self, node: Node<'_>) -> bool {
+        self.targets && node.is_assigned_or_deleted()
+            || self.case_patterns && node.is_case_pattern()
+    }
+}
