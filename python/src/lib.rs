@@ -3,33 +3,50 @@
 //! [`Source`] reads a file and [`Tree`] holds its syntax; [`Kind`] lists the nodes. [`Nesting`] is
 //! the tree of keywords that templates match. A rule's code is a [`Pattern`] and a
 //! [`Replacement`], and [`Rewriter`] turns a match into an [`Edit`] that CPython will compile.
+//! `semantic` says what the names mean, and `fields` names the parts of each node.
 
 mod digest;
 mod encoding;
+mod fields;
 mod kind;
 mod layout;
 mod limits;
 mod lower;
+mod module_name;
 mod nesting;
 mod parse;
 mod pattern;
 mod rewrite;
 mod scopes;
+mod semantic;
+mod similarity;
 mod source;
 mod tree;
 mod validity;
 
 pub use digest::{hash_bytes, leaf_hash};
+#[doc(hidden)]
+pub use fields::Field;
 pub use kind::{Kind, TREE_VERSION};
 pub use layout::Position;
 pub use limits::{MAX_SOURCE_BYTES, STACK_BYTES};
+#[doc(hidden)]
+pub use module_name::ModuleName;
 pub use nesting::{Keyword, Nest, Nesting};
 pub use parse::SyntaxError;
 pub use pattern::{Binding, Bindings, Form, Hole, HoleShape, Pattern, Replacement};
 #[doc(hidden)]
 pub use rewrite::NeededImport;
 pub use rewrite::{Change, Edit, Rewriter, Site};
-pub use scopes::{locals, parameters};
+pub use scopes::parameters;
+pub use semantic::locals;
+#[doc(hidden)]
+pub use semantic::{
+    BindingKind, Import, Logging, Model, Scope, ScopeId, ScopeKind, Symbol, SymbolId,
+    is_builtin_name,
+};
+#[doc(hidden)]
+pub use similarity::{best_alignment, dice};
 pub use source::{Source, SourceError};
 pub use tree::{Node, NodeId, Tree};
 pub use validity::check;

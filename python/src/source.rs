@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use crate::encoding::Encoding;
 use crate::layout::{BOM, line_end, line_start, line_starts, position_in};
 use crate::limits::MAX_SOURCE_BYTES;
-use crate::{Position, SyntaxError, Tree, check};
+use crate::{ModuleName, Position, SyntaxError, Tree, check};
 
 /// A file that CPython would compile.
 #[derive(Clone, Debug)]
@@ -59,10 +59,7 @@ impl Source {
         let encoding = Encoding::declared_by(&bytes)
             .map_err(|error| SourceError::new(error, &String::from_utf8_lossy(&bytes)))?;
         let text = encoding.decode(&bytes).map_err(|readable| {
-            let message = format!(
-                "this byte is not {}; a coding line can name the file's encoding",
-                encoding.name()
-            );
+            let message = format!("this byte is not {}; save the file as UTF-8", encoding.name());
             SourceError::new(SyntaxError::new(message, readable.len()), &readable)
         })?;
         let tree = Tree::parse(&text).map_err(|error| SourceError::new(error, &text))?;
@@ -84,6 +81,12 @@ impl Source {
             ));
         };
         Self::decode(bytes.into_owned())
+    }
+
+    /// Gives the file its place in a package, so that relative imports have full names.
+    #[doc(hidden)]
+    pub fn in_module(self, name: ModuleName) -> Self {
+        Self { tree: self.tree.in_module(name), ..self }
     }
 
     pub fn bytes(&self) -> &[u8] {

@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 
 use crate::Kind;
 use crate::digest::Digest;
+use crate::module_name::ModuleName;
 
 /// A node's place in its tree. Nodes are numbered in preorder, so a subtree is a range of ids.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -54,11 +55,24 @@ pub struct Tree {
     /// The string literals that span lines, in order: indentation inside them is content.
     pub(crate) long_strings: Vec<Range<usize>>,
     pub(crate) line_starts: OnceLock<Vec<u32>>,
+    pub(crate) module_name: Option<ModuleName>,
 }
 
 impl Tree {
     pub fn text(&self) -> &str {
         &self.text
+    }
+
+    /// The name by which the file is imported, if it was given.
+    #[doc(hidden)]
+    pub fn module_name(&self) -> Option<&ModuleName> {
+        self.module_name.as_ref()
+    }
+
+    /// Gives the tree its place in a package, so that relative imports have full names.
+    #[doc(hidden)]
+    pub fn in_module(self, name: ModuleName) -> Self {
+        Self { module_name: Some(name), ..self }
     }
 
     /// The module.

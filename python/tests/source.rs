@@ -88,7 +88,7 @@ fn a_coding_line_is_followed_there_and_back() {
 fn a_file_that_cannot_be_decoded_says_where() {
     assert_eq!(
         refusal(b"a = 1\n# coding: latin-1\ns = '\xe9'"),
-        "3:6: this byte is not UTF-8; a coding line can name the file's encoding"
+        "3:6: this byte is not UTF-8; save the file as UTF-8"
     );
     assert_eq!(
         refusal("# coding: klingon"),
@@ -122,11 +122,39 @@ fn what_cpython_would_not_compile_is_refused() {
         ("from __future__ import braces", "no such future feature"),
         ("def f(a):\n global a", "used before it is declared"),
         ("def f():\n nonlocal a", "no enclosing function binds"),
+        ("class C:\n def f():\n  __a = 1\n  class D:\n   def g(): nonlocal __a", "no enclosing"),
+        ("def f():\n a = 1\n def g():\n  global a\n  nonlocal a", "both global and nonlocal"),
+        ("def f():\n global a\n a: int = 1", "cannot be annotated"),
+        ("a = 1\nglobal a", "used before it is declared"),
+        ("def f():\n a: (yield) = 1", "in an annotation"),
+        ("def f(a: (b := 1)): pass", "in an annotation"),
+        ("async def f():\n def g() -> await a: pass", "in an annotation"),
+        ("def f():\n class C[T]((yield)): pass", "in an annotation"),
+        ("def f[T, *T](): pass", "type parameter is repeated"),
+        ("def f[T = int, U](): pass", "without a default"),
+        ("match v:\n case {1: a, 1.0: b}: pass", "key is tested twice"),
+        ("match v:\n case {True: a, 1 + 0j: b}: pass", "key is tested twice"),
+        ("match v:\n case {0: a, -0.0: b}: pass", "key is tested twice"),
         ("[x := 1 for x in y]", "cannot rebind"),
         ("match v:\n case [a, a]: pass", "binds a name twice"),
         ("match v:\n case [a] | [b]: pass", "bind different names"),
     ] {
         assert!(refusal(text).contains(cause), "{text}: {}", refusal(text));
+    }
+}
+
+#[test]
+fn near_misses_of_those_are_accepted() {
+    for text in [
+        "class C:\n def f():\n  _C__a = 1\n  def g(): nonlocal __a",
+        "class C:\n def f():\n  __a = 1\n  def g(): nonlocal _C__a",
+        "class C:\n def f(): nonlocal __class__",
+        "def f():\n import a\n global a",
+        "def f():\n [a for a in b]\n global a",
+        "def f(a: (lambda: (yield))): pass",
+        "match v:\n case {1: a, -1: b, 1j: c, '1': d, b'1': e, 9007199254740993: f, 9007199254740992: g}: pass",
+    ] {
+        assert_eq!(Source::from_text(text.into()).err(), None, "{text}");
     }
 }
 

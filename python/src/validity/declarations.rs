@@ -1,79 +1,45 @@
 //! What `global` and `nonlocal` ask of their scope.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::{Verdict, refuse_if};
-use crate::scopes::{bound_name, holders, own_nodes, parameters, scopes};
-use crate::{Kind, Node};
+use crate::{Field, Kind, Model, Node, ScopeKind};
 
 pub(super) fn check(declarations: &[Node<'_>]) -> Verdict {
-    let mut checked = FxHashSet::default();
-    let mut bindings = FxHashMap::default();
-    for &declaration in declarations {
-        let mut around = scopes(holders(declaration));
-        let Some(scope) = around.next() else { continue };
-        if checked.insert(scope.id()) {
-            check_order(scope)?;
-        }
-        if declaration.kind() == Kind::Global {
-            continue;
-        }
-        let outer: Vec<_> = around.collect();
-        for name in declaration.children() {
-            let binder = outer.iter().find_map(|&scope| match scope.kind() {
-                Kind::Class => (name.label() == "__class__").then_some(true),
-                Kind::Def => bindings
-                    .entry(scope.id())
-                    .or_insert_with(|| names_of(scope))
-                    .get(name.label())
-                    .copied(),
-                _ => None,
-            });
-            refuse_if(binder != Some(true), name, "no enclosing function binds this name")?;
-        }
-    }
-    Ok(())
-}
-
-/// The names that a function settles: `true` for those that it binds, `false` for its globals.
-fn names_of(function: Node<'_>) -> FxHashMap<&str, bool> {
-    let bound = parameters(function).chain(own_nodes(function)).filter_map(bound_name);
-    let globals =
-        own_nodes(function).filter(|node| node.kind() == Kind::Global).flat_map(Node::children);
-    bound.map(|name| (name, true)).chain(globals.map(|name| (name.label(), false))).collect()
+    // No declaration reaches past its top-level statement, unless the module itself makes it.
+    let reach = |declaration: Node<'_>| {
+        let definitions = declaration.ancestors().filter(|it| it.defined_name().is_some());
+        definitions.last().unwrap_or(declaration.tree().root()).id()
+    };
+    declarations.chunk_by(|&a, &b| reach(a) == reach(b)).try_for_each(|group| {
+        check_names(&Model::within(group[0].tree().node(reach(group[0]))), group)
+    })
 }
 
 /// A name must be declared before its first use, in one way only, and is then never annotated.
-fn check_order(scope: Node<'_>) -> Verdict {
-    let mut used: FxHashSet<&str> = parameters(scope).map(Node::label).collect();
+fn check_names<'t>(model: &Model<'t>, declarations: &[Node<'t>]) -> Verdict {
     let mut declared = FxHashMap::default();
-    for name in own_nodes(scope).filter(|node| node.kind() == Kind::Name) {
-        match name.parent().map(Node::kind) {
-            Some(how @ (Kind::Global | Kind::Nonlocal)) => {
+    for &declaration in declarations {
+        let (scope, how) = (model.scope_of(declaration), declaration.kind());
+        for name in declaration.children() {
+            let Some(symbol) = model.symbol(name) else { continue };
+            let earlier = declared.insert((scope.id, &symbol.name), how);
+            let is_both = earlier.is_some_and(|kind| kind != how);
+            refuse_if(is_both, name, "this name is both global and nonlocal")?;
+            let is_unbound = how == Kind::Nonlocal && symbol.is_global();
+            refuse_if(is_unbound, name, "no enclosing function binds this name")?;
+            let uses = symbol.bindings.iter().chain(&symbol.reads).copied();
+            for other in uses.filter(|&it| model.scope_of(it).id == scope.id && !it.is_frozen()) {
+                let holder = other.parent().map(Node::kind);
+                let is_early = other.id() < name.id() && holder != Some(Kind::Alias);
+                refuse_if(is_early, name, "this name is used before it is declared")?;
+                let is_annotated = holder == Some(Kind::AnnAssign) && other.is(Field::Target);
                 refuse_if(
-                    used.contains(name.label()),
-                    name,
-                    "this name is used before it is declared",
-                )?;
-                let earlier = declared.insert(name.label(), how);
-                refuse_if(
-                    earlier.is_some_and(|kind| kind != how),
-                    name,
-                    "this name is both global and nonlocal",
+                    is_annotated && scope.kind != ScopeKind::Module,
+                    other,
+                    "a global or nonlocal name cannot be annotated",
                 )?;
             }
-            Some(Kind::AnnAssign)
-                if name.is_target()
-                    && scope.kind() != Kind::Module
-                    && declared.contains_key(name.label()) =>
-            {
-                return refuse_if(true, name, "a global or nonlocal name cannot be annotated");
-            }
-            Some(Kind::Alias) => {}
-            _ if (name.is_value() || name.is_target()) && !name.is_frozen() => {
-                used.insert(name.label());
-            }
-            _ => {}
         }
     }
     Ok(())

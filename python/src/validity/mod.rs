@@ -8,7 +8,7 @@ mod tabs;
 use rustc_hash::FxHashSet;
 
 use crate::scopes::{holders, parameter_names};
-use crate::{Kind, Node, SyntaxError, Tree};
+use crate::{Field, Kind, Node, SyntaxError, Tree};
 
 type Verdict = Result<(), SyntaxError>;
 
@@ -34,6 +34,7 @@ impl<'t> Excerpt<'t> {
             match node.kind() {
                 Kind::Name => check_name(node)?,
                 Kind::Parameters => distinct(parameter_names(node), "this parameter is repeated")?,
+                Kind::TypeParameters => check_type_parameters(node)?,
                 Kind::Starred => check_star(node)?,
                 Kind::ExceptClause => check_handler(node)?,
                 Kind::Case => case_patterns::check(node)?,
@@ -71,11 +72,19 @@ fn check_name(name: Node<'_>) -> Verdict {
     }
     let is_assigned = name.is_target()
         || name.parent().is_some_and(|parent| match parent.kind() {
-            Kind::Keyword => name.slot() == 0,
-            Kind::Attribute => name.slot() == 1 && parent.is_target(),
+            Kind::Keyword | Kind::TypeParameter => name.is(Field::Name),
+            Kind::Attribute => name.is(Field::Name) && parent.is_target(),
             _ => false,
         });
     refuse_if(is_assigned, name, "`__debug__` cannot be assigned")
+}
+
+fn check_type_parameters(list: Node<'_>) -> Verdict {
+    distinct(parameter_names(list), "this type parameter is repeated")?;
+    let has_default = |parameter: &Node<'_>| !parameter.default_value().is_absent();
+    list.children().skip_while(|it| !has_default(it)).try_for_each(|later| {
+        refuse_if(!has_default(&later), later, "a type parameter without a default must come first")
+    })
 }
 
 fn check_star(star: Node<'_>) -> Verdict {
@@ -93,7 +102,7 @@ fn check_star(star: Node<'_>) -> Verdict {
 }
 
 fn check_handler(handler: Node<'_>) -> Verdict {
-    let hides_another = handler.child(1).is_absent()
+    let hides_another = handler.exception().is_absent()
         && handler.next_sibling().is_some_and(|next| next.kind() == Kind::ExceptClause);
     refuse_if(hides_another, handler, "a bare `except` must be the last")
 }

@@ -1,8 +1,8 @@
 //! Code that may only stand in a function, a loop, a coroutine or at the top of a module.
 
 use super::{Excerpt, Verdict, refuse_if};
-use crate::scopes::{own_nodes, scopes};
-use crate::{Kind, Node};
+use crate::scopes::{holders, scopes};
+use crate::{Field, Kind, Node};
 
 const FUTURE_FEATURES: [&str; 10] = [
     "absolute_import",
@@ -18,12 +18,19 @@ const FUTURE_FEATURES: [&str; 10] = [
 ];
 
 fn is_coroutine(scope: Node<'_>) -> bool {
-    scope.kind() == Kind::Def && !scope.child(1).is_absent()
+    scope.kind() == Kind::Def && scope.is_async()
 }
 
 impl<'t> Excerpt<'t> {
     pub(super) fn check_placement(self, node: Node<'t>) -> Verdict {
         let scope = || scopes(self.holders(node)).next();
+        if matches!(node.kind(), Kind::Yield | Kind::YieldFrom | Kind::Await | Kind::Walrus) {
+            refuse_if(
+                is_in_annotation(node),
+                node,
+                "this cannot stand in an annotation, or in the bases of a generic class",
+            )?;
+        }
         match node.kind() {
             Kind::Break | Kind::Continue => self.check_jump(
                 node,
@@ -44,8 +51,8 @@ impl<'t> Excerpt<'t> {
                 refuse_if(is_refused, node, "`yield from` is inside an async function")
             }
             Kind::Await => self.check_await(node),
-            Kind::Comprehension if !node.child(0).is_absent() => self.check_await(node.child(0)),
-            Kind::ForClause | Kind::With if !node.child(0).is_absent() => refuse_if(
+            Kind::Comprehension if node.is_async() => self.check_await(node.async_marker()),
+            Kind::ForClause | Kind::With if node.is_async() => refuse_if(
                 !scope().is_some_and(is_coroutine),
                 node,
                 "this is outside an async function",
@@ -53,7 +60,7 @@ impl<'t> Excerpt<'t> {
             Kind::Def if is_coroutine(node) => check_async_generator(node),
             Kind::Walrus => self.check_walrus(node),
             Kind::ImportFrom => {
-                let is_starred = node.child(1).child(0).child(0).label() == "*";
+                let is_starred = node.aliases().children().any(|it| it.name().label() == "*");
                 let is_nested = || scope().is_some_and(|scope| scope.kind() != Kind::Module);
                 refuse_if(
                     is_starred && is_nested(),
@@ -70,7 +77,7 @@ impl<'t> Excerpt<'t> {
     fn check_jump(self, jump: Node<'t>, goals: &[Kind], message: &str) -> Verdict {
         let stops = |holder: &Node<'_>| match holder.kind() {
             Kind::Def | Kind::Class => true,
-            Kind::ExceptClause => !holder.child(0).is_absent(),
+            Kind::ExceptClause => !holder.marker().is_absent(),
             kind => goals.contains(&kind),
         };
         let stop = self.holders(jump).map(|(holder, _)| holder).find(stops).map(Node::kind);
@@ -89,9 +96,9 @@ impl<'t> Excerpt<'t> {
     }
 
     fn check_walrus(self, walrus: Node<'t>) -> Verdict {
-        let in_iterable = self
-            .holders(walrus)
-            .any(|(holder, slot)| holder.kind() == Kind::Comprehension && slot == 2);
+        let in_iterable = self.holders(walrus).any(|(holder, slot)| {
+            holder.kind() == Kind::Comprehension && slot == holder.iterable().slot()
+        });
         refuse_if(in_iterable, walrus, "`:=` cannot stand in a comprehension's iterable")?;
         let mut in_comprehension = false;
         for scope in scopes(self.holders(walrus)) {
@@ -105,28 +112,43 @@ impl<'t> Excerpt<'t> {
             }
             in_comprehension = true;
             let mut variables =
-                scope.children().skip(1).flat_map(|clause| clause.child(1).descendants());
+                scope.children().skip(1).flat_map(|clause| clause.target().descendants());
             let rebinds =
-                variables.any(|name| name.is_target() && name.hash() == walrus.child(0).hash());
+                variables.any(|name| name.is_target() && name.hash() == walrus.target().hash());
             refuse_if(rebinds, walrus, "`:=` cannot rebind a comprehension's variable")?;
         }
         Ok(())
     }
 }
 
+/// Whether `node` runs in one of the scopes that Python gives to annotations and type parameters.
+fn is_in_annotation(node: Node<'_>) -> bool {
+    let is_generic_base = |part: Node<'_>| {
+        let class = part.holder_as(Field::Arguments).filter(|it| it.kind() == Kind::Class);
+        class.is_some_and(|class| !class.type_parameters().is_absent())
+    };
+    (node.is_frozen() || node.line().kind() == Kind::Class)
+        && (node.ancestors().take_while(|part| !part.is(Field::Body)))
+            .any(|part| part.kind() == Kind::Annotation || is_generic_base(part))
+}
+
 fn check_async_generator(function: Node<'_>) -> Verdict {
-    if !own_nodes(function).any(|node| node.kind() == Kind::Yield) {
+    let own = |kind: Kind| {
+        function.descendants().filter(move |&node| {
+            node.kind() == kind && scopes(holders(node)).next() == Some(function)
+        })
+    };
+    if own(Kind::Yield).next().is_none() {
         return Ok(());
     }
-    let mut returns = own_nodes(function).filter(|node| node.kind() == Kind::Return);
-    returns.try_for_each(|node| {
-        refuse_if(!node.child(0).is_absent(), node, "an async generator cannot return a value")
+    own(Kind::Return).try_for_each(|node| {
+        refuse_if(!node.value().is_absent(), node, "an async generator cannot return a value")
     })
 }
 
 fn check_future_import(import: Node<'_>) -> Verdict {
     let is_future =
-        |node: Node<'_>| node.kind() == Kind::ImportFrom && node.child(0).label() == "__future__";
+        |node: Node<'_>| node.kind() == Kind::ImportFrom && node.module().label() == "__future__";
     if !is_future(import) {
         return Ok(());
     }
@@ -136,7 +158,7 @@ fn check_future_import(import: Node<'_>) -> Verdict {
             && earlier.all(|node| is_future(node) || node.slot() == 0 && node.is_frozen())
     });
     refuse_if(!is_first, import, "a `__future__` import must come first in the file")?;
-    let mut features = import.child(1).children().map(|alias| alias.child(0));
+    let mut features = import.aliases().children().map(Node::name);
     features.try_for_each(|name| {
         refuse_if(!FUTURE_FEATURES.contains(&name.label()), name, "there is no such future feature")
     })
