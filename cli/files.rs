@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 
-use mbhmpi_python::{MAX_SOURCE_BYTES, Source, SourceError};
+use mbhmpi_python::{MAX_SOURCE_BYTES, ModuleName, Source, SourceError};
 use miette::{Report, Result, Severity, miette};
 
 use crate::output::{self, inert};
@@ -118,9 +118,18 @@ pub(crate) fn load_source(path: &Path) -> Result<Source> {
 }
 
 fn load_as(path: &Path, severity: Severity) -> Result<Source> {
+    if path.extension().is_some_and(|ending| ending == "ipynb") {
+        return Err(miette!(
+            help = "export its code, as `jupyter nbconvert --to script` does, and name that file",
+            "{}: notebooks are not read",
+            inert(&name_of(path))
+        ));
+    }
     let bytes =
         read_bounded(path, MAX_SOURCE_BYTES).map_err(|error| unreadable(path, error, severity))?;
-    Source::decode(bytes).map_err(|error| source_report(&name_of(path), &error, severity))
+    let source =
+        Source::decode(bytes).map_err(|error| source_report(&name_of(path), &error, severity))?;
+    Ok(source.in_module(ModuleName::on_disk(path)))
 }
 
 /// Shows a fault in the Python file `name`, with its line.

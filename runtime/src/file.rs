@@ -3,17 +3,19 @@
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
-use mbhmpi_python::{Keyword, Nesting, Node, NodeId, Tree, locals};
+use mbhmpi_python::{Keyword, Model, Nesting, Node, NodeId, Tree};
 use rustc_hash::FxHashMap;
 
-use crate::conditions::{Imports, Usage};
+use crate::comments::Comments;
+use crate::occurrences::Occurrences;
 
 pub(crate) struct File<'a> {
     pub(crate) tree: &'a Tree,
     nesting: OnceCell<Nesting>,
-    imports: OnceCell<Imports<'a>>,
+    model: OnceCell<Model<'a>>,
+    comments: OnceCell<Comments<'a>>,
     locals: RefCell<FxHashMap<NodeId, Rc<[Node<'a>]>>>,
-    usages: RefCell<FxHashMap<NodeId, Rc<Usage<'a>>>>,
+    occurrences: RefCell<FxHashMap<NodeId, Rc<Occurrences<'a>>>>,
 }
 
 impl<'a> File<'a> {
@@ -21,9 +23,10 @@ impl<'a> File<'a> {
         Self {
             tree,
             nesting: OnceCell::new(),
-            imports: OnceCell::new(),
+            model: OnceCell::new(),
+            comments: OnceCell::new(),
             locals: RefCell::default(),
-            usages: RefCell::default(),
+            occurrences: RefCell::default(),
         }
     }
 
@@ -31,24 +34,26 @@ impl<'a> File<'a> {
         self.nesting.get_or_init(|| Nesting::of(self.tree))
     }
 
-    pub(crate) fn imports(&self) -> &Imports<'a> {
-        self.imports.get_or_init(|| Imports::of(self.tree, self.nesting()))
+    pub(crate) fn model(&self) -> &Model<'a> {
+        self.model.get_or_init(|| Model::of(self.tree))
+    }
+
+    pub(crate) fn comments(&self) -> &Comments<'a> {
+        self.comments.get_or_init(|| Comments::of(self.tree))
     }
 
     /// Of the outermost function around `node`, or else of the module.
-    pub(crate) fn usage(&self, node: Node<'a>) -> Rc<Usage<'a>> {
+    pub(crate) fn occurrences(&self, node: Node<'a>) -> Rc<Occurrences<'a>> {
         let nesting = self.nesting();
         let nests = nesting.ancestors(nesting.around(node)).map(|nest| &nesting.nests()[nest]);
         let function = nests.filter(|nest| nest.keyword == Keyword::Def).last();
         let unit = function.map_or(self.tree.root(), |nest| self.tree.node(nest.node));
-        self.usages.borrow_mut().entry(unit.id()).or_insert_with(|| Usage::of(unit).into()).clone()
+        let mut known = self.occurrences.borrow_mut();
+        known.entry(unit.id()).or_insert_with(|| Occurrences::of(unit).into()).clone()
     }
 
     pub(crate) fn locals(&self, function: Node<'a>) -> Rc<[Node<'a>]> {
-        self.locals
-            .borrow_mut()
-            .entry(function.id())
-            .or_insert_with(|| locals(function).into())
-            .clone()
+        let mut known = self.locals.borrow_mut();
+        known.entry(function.id()).or_insert_with(|| self.model().locals(function).into()).clone()
     }
 }

@@ -4,6 +4,7 @@
 //! applies, and `conditions` those whose `where` holds. `mutants` turns them into edits. The
 //! `interpreter` finds the same matches plainly, for `explain` and as the tests' oracle.
 
+mod comments;
 mod conditions;
 mod examine;
 mod explain;
@@ -14,6 +15,7 @@ mod interpreter;
 mod loaded;
 mod matcher;
 mod mutants;
+mod occurrences;
 mod parsed;
 mod places;
 mod targets;

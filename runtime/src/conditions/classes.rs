@@ -1,9 +1,9 @@
-//! `is`: kinds of code, and the parts that code plays.
+//! The classes that syntax alone decides: kinds of code, and the parts that code plays.
 
 use mbhmpi_bytecode::Class;
-use mbhmpi_python::{Binding, Kind, Node};
+use mbhmpi_python::{Binding, Field, Kind, Node};
 
-use super::roles;
+use super::variables::inside;
 
 /// A run is in a class when it has members and all of them are.
 pub(super) fn is_in(subject: &Binding<'_>, class: Class) -> bool {
@@ -17,8 +17,8 @@ pub(super) fn is_in(subject: &Binding<'_>, class: Class) -> bool {
             first.is_some_and(|node| member(node).previous_sibling().is_none_or(Node::is_frozen))
         }
         (Class::Last, _) => last.is_some_and(|node| member(node).next_sibling().is_none()),
-        (Class::Exit, _) => last.is_some_and(roles::is_exit),
-        (Class::Paragraph, _) => last.is_some_and(roles::ends_paragraph),
+        (Class::Exit, _) => last.is_some_and(Node::ends_in_exit),
+        (Class::Paragraph, _) => last.is_some_and(ends_paragraph),
         (Class::Only, _) => is_in(subject, Class::First) && is_in(subject, Class::Last),
         _ => {
             first.is_some()
@@ -36,52 +36,65 @@ fn member(node: Node<'_>) -> Node<'_> {
 
 fn is_node_in(node: Node<'_>, class: Class) -> bool {
     let kind = node.kind();
-    let is_at = |kinds: &[Kind], slot: usize| {
-        node.slot() == slot && node.parent().is_some_and(|parent| kinds.contains(&parent.kind()))
-    };
+    let holder_as = |field| node.holder_as(field).map(Node::kind);
     match class {
         Class::Expression => kind.is_expression(),
         Class::Statement => kind.is_statement(),
         Class::Compound => kind.is_compound(),
-        Class::Async => {
-            let head = if kind == Kind::For { node.child(0) } else { node };
-            head.children().any(|child| child.kind() == Kind::Marker && child.label() == "async")
+        Class::Async => node.is_async(),
+        Class::Field => is_field(node),
+        Class::Private => {
+            let name = if kind == Kind::Attribute { node.name() } else { node };
+            name.kind() == Kind::Name && name.label().starts_with('_')
         }
-        Class::Field => roles::is_field(node),
-        Class::Private => roles::is_private(node),
-        Class::Logging => roles::is_logging(node),
-        Class::Update => roles::is_update(node),
+        Class::Update => is_update(node),
         Class::Initializer => node.defined_name() == Some("__init__"),
         Class::Condition => is_condition(node),
         Class::Argument => {
-            let argument = node.parent().filter(|_| is_at(&[Kind::Keyword], 1)).unwrap_or(node);
-            argument.ancestors().skip(1).take(2).map(Node::kind).eq([Kind::Arguments, Kind::Call])
+            let keyword = node.holder_as(Field::Value).filter(|it| it.kind() == Kind::Keyword);
+            let holders = keyword.unwrap_or(node).ancestors().skip(1);
+            holders.take(2).map(Node::kind).eq([Kind::Arguments, Kind::Call])
         }
-        Class::Callee => is_at(&[Kind::Call], 0),
-        Class::Receiver => is_at(&[Kind::Attribute, Kind::Subscript], 0),
-        Class::Returned => is_at(&[Kind::Return], 0),
-        Class::Assigned => {
-            node.next_sibling().is_none()
-                && is_at(
-                    &[Kind::Assign, Kind::AnnAssign, Kind::AugAssign, Kind::Walrus],
-                    node.slot(),
-                )
-        }
+        Class::Callee => holder_as(Field::Callee) == Some(Kind::Call),
+        Class::Receiver => node.is(Field::Receiver),
+        Class::Returned => holder_as(Field::Value) == Some(Kind::Return),
+        Class::Assigned => matches!(
+            holder_as(Field::Value),
+            Some(Kind::Assign | Kind::AnnAssign | Kind::AugAssign | Kind::Walrus)
+        ),
         _ => class.kinds().is_some_and(|kinds| kinds.contains(&kind)),
     }
+}
+
+/// An attribute of `self` or `cls`.
+pub(super) fn is_field(node: Node<'_>) -> bool {
+    node.kind() == Kind::Attribute
+        && node.receiver().kind() == Kind::Name
+        && matches!(node.receiver().label(), "self" | "cls")
+}
+
+fn is_update(statement: Node<'_>) -> bool {
+    let reads_target =
+        || inside(&[statement.value()]).any(|node| node.hash() == statement.target().hash());
+    statement.kind() == Kind::AugAssign || statement.kind() == Kind::Assign && reads_target()
 }
 
 fn is_condition(node: Node<'_>) -> bool {
     let passes_truth_on = |parent: Node<'_>| {
         parent.kind() == Kind::BoolOp
-            || parent.kind() == Kind::UnaryOp && parent.child(0).label() == "not"
+            || parent.kind() == Kind::UnaryOp && parent.operator().label() == "not"
     };
     let whole =
         node.ancestors().find(|node| !node.parent().is_some_and(passes_truth_on)).unwrap_or(node);
-    matches!(
-        (whole.parent().map(Node::kind), whole.slot()),
-        (Some(Kind::IfClause | Kind::Conditional | Kind::Case), 1)
-            | (Some(Kind::WhileClause | Kind::Assert), 0)
-            | (Some(Kind::Comprehension), 3..)
-    )
+    let is_filter = |clause: Node<'_>| {
+        clause.kind() == Kind::Comprehension && whole.slot() > clause.iterable().slot()
+    };
+    whole.is(Field::Test) || whole.parent().is_some_and(is_filter)
+}
+
+/// Whether a blank line, or the end of the file, follows the node's last line.
+fn ends_paragraph(node: Node<'_>) -> bool {
+    let rest = &node.tree().text()[node.range().end..];
+    let gap = &rest[..rest.len() - rest.trim_ascii_start().len()];
+    gap.len() == rest.len() || gap.matches('\n').count() > 1
 }

@@ -3,7 +3,8 @@
 use mbhmpi_bytecode::{Comparison, Measure};
 use mbhmpi_python::{Binding, Keyword, Kind, Node};
 
-use super::usage::Usage;
+use super::variables::{counted, inside, variable};
+use crate::file::File;
 
 pub(super) fn compare(left: i64, comparison: Comparison, right: i64) -> bool {
     match comparison {
@@ -16,11 +17,7 @@ pub(super) fn compare(left: i64, comparison: Comparison, right: i64) -> bool {
 }
 
 /// `None` where the measure does not apply, which fails every comparison.
-pub(super) fn measure<'u>(
-    subject: &Binding<'_>,
-    measure: Measure,
-    usage: impl Fn() -> &'u Usage<'u>,
-) -> Option<i64> {
+pub(super) fn measure<'a>(subject: &Binding<'a>, measure: Measure, file: &File<'a>) -> Option<i64> {
     let (first, last) = (subject.nodes().next(), subject.nodes().next_back());
     let count = match (measure, subject) {
         (Measure::Size, Binding::Name(_)) => 1,
@@ -47,10 +44,17 @@ pub(super) fn measure<'u>(
         }
         (Measure::Width, _) => width(first?),
         (Measure::Depth, _) => depth(first?),
-        (Measure::Reads, _) => usage().variable(first?)?.reads,
-        (Measure::Novelty, _) => usage().novelty(&Vec::from_iter(subject.nodes())),
+        (Measure::Reads, _) => variable(file.model(), first?)?.reads.len(),
+        (Measure::Novelty, _) => novelty(&Vec::from_iter(subject.nodes()), file),
     };
     count.try_into().ok()
+}
+
+/// How many names, attributes and keywords occur in `code` and nowhere else in its function.
+fn novelty<'a>(code: &[Node<'a>], file: &File<'a>) -> usize {
+    let Some(occurrences) = code.first().map(|&first| file.occurrences(first)) else { return 0 };
+    let names = counted(inside(code).filter(|node| node.kind() == Kind::Name));
+    names.filter(|&(name, count)| occurrences.count(name) == count).count()
 }
 
 /// A longer line counts as this long, so that measuring one stays quick.

@@ -2,21 +2,18 @@
 
 mod classes;
 mod extensions;
-mod imports;
 mod measures;
 mod relations;
 mod roles;
-mod usage;
+mod variables;
 
-use std::cell::{Cell, OnceCell};
+use std::cell::Cell;
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use mbhmpi_bytecode::{Class, Condition, Pool, Subject, Surrounding, Test};
 use mbhmpi_python::{Binding, Bindings, Kind, Node, Site, parameters};
 
-pub(crate) use self::imports::Imports;
-pub(crate) use self::usage::Usage;
 use crate::file::File;
 use crate::vm::is_anchor;
 
@@ -42,7 +39,6 @@ pub(crate) struct Scene<'s, 'a> {
     pub(crate) site: &'s Site<'a>,
     searcher: &'s dyn Searcher<'a>,
     choices: Cell<usize>,
-    usage: OnceCell<Rc<Usage<'a>>>,
 }
 
 type OnSolution<'k, 'a> = &'k mut dyn FnMut(&mut Bindings<'a>) -> ControlFlow<()>;
@@ -53,19 +49,18 @@ impl<'s, 'a> Scene<'s, 'a> {
         site: &'s Site<'a>,
         searcher: &'s dyn Searcher<'a>,
     ) -> Self {
-        Self { file, site, searcher, choices: Cell::new(0), usage: OnceCell::new() }
-    }
-
-    fn usage(&self) -> &Usage<'a> {
-        self.usage.get_or_init(|| self.file.usage(self.site.first()))
+        Self { file, site, searcher, choices: Cell::new(0) }
     }
 
     fn is_in(&self, subject: &Binding<'a>, class: Class) -> bool {
-        if !roles::needs_usage(class) {
-            return classes::is_in(subject, class);
-        }
-        let code = Vec::from_iter(subject.nodes());
-        !code.is_empty() && roles::is_in(&code, class, self.usage())
+        let role = match subject {
+            Binding::Node(node) => roles::is_in(&[*node], class, self.file),
+            Binding::Run(_, slots) if !slots.is_empty() && class.kinds().is_none() => {
+                roles::is_in(&Vec::from_iter(subject.nodes()), class, self.file)
+            }
+            _ => None,
+        };
+        role.unwrap_or_else(|| classes::is_in(subject, class))
     }
 
     /// Whether some names went untried.
@@ -97,7 +92,7 @@ impl<'s, 'a> Scene<'s, 'a> {
             }
             Condition::Any(parts) => parts.iter().any(|part| self.holds(part, bindings)),
             Condition::Not(part) => !self.holds(part, bindings),
-            Condition::Imported(name) => self.file.imports().has(name, self.site.first()),
+            Condition::Imported(name) => self.file.model().has_import(name, self.site.first()),
             Condition::Test(Subject::Hole(hole), test) if bindings.get(hole).is_none() => {
                 return self
                     .choices_for(test)
@@ -151,7 +146,7 @@ impl<'s, 'a> Scene<'s, 'a> {
             Test::In(pool) => self.pool(*pool).iter().copied().map(Binding::Node).collect(),
             Test::Names(names) => names
                 .iter()
-                .filter_map(|name| self.file.imports().spelling_of(name, self.site.first()))
+                .filter_map(|name| self.file.model().spelling_of(name, self.site.first()))
                 .map(Binding::Name)
                 .collect(),
             _ => Vec::new(),
@@ -163,7 +158,7 @@ impl<'s, 'a> Scene<'s, 'a> {
         match pool {
             Pool::Locals => self.file.locals(function),
             Pool::Parameters => parameters(function).collect(),
-            Pool::Attributes => self.usage().attributes.clone(),
+            Pool::Attributes => self.file.occurrences(function).attributes.clone(),
         }
     }
 
@@ -215,40 +210,37 @@ impl<'s, 'a> Scene<'s, 'a> {
             }
             Test::Matches(pattern) => self.searcher.pattern_matches(pattern, &mut own(), bindings),
             Test::Equals(other) => subject.is_same(&self.resolve(other, bindings)),
-            Test::Related(relation, other) => {
-                relations::are_related(subject, *relation, &self.resolve(other, bindings))
-            }
+            Test::Related(relation, other) => relations::are_related(
+                subject,
+                *relation,
+                &self.resolve(other, bindings),
+                self.file,
+            ),
             Test::Measured(measure, comparison, number) => {
-                measures::measure(subject, *measure, || self.usage())
+                measures::measure(subject, *measure, self.file)
                     .is_some_and(|found| measures::compare(found, *comparison, *number))
             }
             Test::In(pool) => {
                 self.pool(*pool).iter().any(|&name| subject.is_same(&Binding::Node(name)))
             }
-            Test::Names(names) => self.spelling(subject).is_some_and(|spelling| {
-                names
-                    .iter()
-                    .any(|name| self.file.imports().means(&spelling, name, self.site.first()))
-            }),
+            Test::Names(names) => self.meanings(subject).iter().any(|it| names.contains(it)),
         }
     }
 
-    /// The subject as a dotted name, unless it begins with a local variable.
-    fn spelling(&self, subject: &Binding<'a>) -> Option<String> {
-        let spelling = match subject {
-            Binding::Node(node) => imports::dotted(node.unwrapped())?,
-            Binding::Name(name) => name.clone(),
-            Binding::Run(..) => return None,
-        };
-        let head = spelling.split('.').next()?;
-        self.pool(Pool::Locals).iter().all(|local| local.label() != head).then_some(spelling)
+    /// The full dotted names that the subject can mean.
+    fn meanings(&self, subject: &Binding<'a>) -> Vec<String> {
+        match subject {
+            Binding::Node(node) => self.file.model().qualified_names(node.unwrapped()),
+            Binding::Name(name) => self.file.model().meanings(name, self.site.first()),
+            Binding::Run(..) => Vec::new(),
+        }
     }
 }
 
 /// Lets ``statement matches `if $c:` `` see the clause line that a statement begins with.
 fn first_clause(statement: Node<'_>) -> Option<Node<'_>> {
     matches!(statement.kind(), Kind::If | Kind::For | Kind::While | Kind::Try)
-        .then(|| statement.child(0))
+        .then(|| statement.first_clause())
 }
 
 fn has_open_hole(condition: &Condition, bindings: &Bindings<'_>) -> bool {

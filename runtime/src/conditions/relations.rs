@@ -1,16 +1,23 @@
 //! How two subjects stand to each other.
 
 use mbhmpi_bytecode::Relation;
-use mbhmpi_python::{Binding, Kind, Node};
+use mbhmpi_python::{Binding, Field, Kind, Node};
 
-use super::usage::{inside, is_read};
+use super::classes::is_field;
+use super::variables::{derives_from, inside, is_read};
+use crate::file::File;
 
 /// Longer texts are no names, and comparing them would be slow.
 const LONGEST_NAME: usize = 80;
 /// How many of their first nodes two statements need alike to mirror each other.
 const MIRRORED_NODES: usize = 5;
 
-pub(super) fn are_related(left: &Binding<'_>, relation: Relation, right: &Binding<'_>) -> bool {
+pub(super) fn are_related<'a>(
+    left: &Binding<'a>,
+    relation: Relation,
+    right: &Binding<'a>,
+    file: &File<'a>,
+) -> bool {
     if relation == Relation::Resembles {
         return resembles(left.text(), right.text());
     }
@@ -21,7 +28,7 @@ pub(super) fn are_related(left: &Binding<'_>, relation: Relation, right: &Bindin
         Relation::Shares => inside(&ours).filter(|&node| is_variable(node)).any(is_in_theirs),
         Relation::Feeds => inside(&ours).filter(|node| node.is_target()).any(is_in_theirs),
         Relation::Precedes => first.id() < other.id(),
-        Relation::DerivesFrom => derives_from(first, other),
+        Relation::DerivesFrom => derives_from(file.model(), first, other),
         _ => outline(first).eq(outline(other)),
     }
 }
@@ -39,21 +46,8 @@ fn resembles(left: &str, right: &str) -> bool {
 
 /// A name or a field that holds data, as a function's name and `self` do not.
 fn is_variable(node: Node<'_>) -> bool {
-    let is_callee = node.slot() == 0 && node.parent().is_some_and(|it| it.kind() == Kind::Call);
     let is_name = is_read(node) || node.kind() == Kind::Name && node.is_target();
-    !is_callee && (is_name && node.label() != "self" || super::roles::is_field(node))
-}
-
-/// Whether an assignment or a loop in the function gives `name` a value that mentions `source`.
-fn derives_from(name: Node<'_>, source: Node<'_>) -> bool {
-    let scope = name.ancestors().find(|holder| holder.kind() == Kind::Def);
-    let mentions =
-        |code: Node<'_>, it: Node<'_>| inside(&[code]).any(|node| node.hash() == it.hash());
-    inside(scope.as_slice()).any(|node| match node.kind() {
-        Kind::Assign => mentions(node.child(0), name) && mentions(node.child(1), source),
-        Kind::ForClause => mentions(node.child(1), name) && mentions(node.child(2), source),
-        _ => false,
-    })
+    !node.is(Field::Callee) && (is_name && node.label() != "self" || is_field(node))
 }
 
 /// The kinds that some code begins with.
