@@ -12,6 +12,7 @@ use serde::Serialize;
 use crate::corpus::Origin;
 use crate::diff;
 use crate::evidence::Evidence;
+use crate::revision::EditedLines;
 use crate::revision::{Revision, fingerprint, statements_changed};
 use crate::tally::Tally;
 
@@ -181,7 +182,13 @@ fn trial(fix: &Fix, matcher: &Matcher, tally: &mut Tally) -> Option<Trial> {
         fingerprint: fingerprint(edit),
         operators: mutants.into_iter().map(|mutant| mutant.operator).collect(),
         rank,
-        evidence: Evidence::new(&Origin::of(fix), revision.path, buggy, fixed),
+        evidence: Evidence::new(
+            &Origin::of(fix),
+            revision.path,
+            buggy,
+            fixed,
+            &EditedLines::of(edits),
+        ),
     })
 }
 

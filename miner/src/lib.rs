@@ -13,12 +13,15 @@
 
 mod cluster;
 mod corpus;
-mod diff;
+#[doc(hidden)]
+pub mod diff;
 mod evaluation;
 mod evidence;
 mod known;
 mod library;
+mod measure;
 mod miner;
+mod present;
 mod publish;
 mod ranking;
 mod revision;
@@ -31,5 +34,7 @@ mod writing;
 pub use evaluation::{Evaluation, Evaluator, OperatorRecall, Recall};
 pub use evidence::Evidence;
 pub use library::{Library, MinedOperator, MinedRule, MinedSource};
+#[doc(hidden)]
+pub use measure::Measured;
 pub use miner::Miner;
 pub use tally::Tally;

@@ -1,13 +1,17 @@
 //! From fixes to a library, stage by stage.
 
+use std::sync::OnceLock;
+
 use mbhmpi_history::Fix;
 use mbhmpi_runtime::Matcher;
 use rayon::prelude::*;
 
 use crate::cluster::{self, Quorum};
-use crate::corpus::Corpus;
+use crate::corpus::{Corpus, Study};
 use crate::known::drop_known;
 use crate::library::Library;
+use crate::measure::{Measured, measure};
+use crate::present::Present;
 use crate::publish::publish;
 use crate::ranking::{Findings, contexts, fit, survey};
 use crate::selection::select;
@@ -17,36 +21,71 @@ use crate::writing::Draft;
 /// Learns mutation operators from the fixes that it is given.
 #[derive(Default)]
 pub struct Miner {
-    corpus: Corpus,
+    studies: Vec<Study>,
+    /// Made from the studies when it is first needed.
+    corpus: OnceLock<Corpus>,
+    present: Present,
+    min_support: Option<usize>,
+    are_fixes_chosen: bool,
 }
 
 impl Miner {
-    /// Reads some more fixes. The same fixes in the same order give the same library, however
+    /// Reads some more fixes. The same sources give the same library, in any order and however
     /// they are split into batches.
     pub fn add(&mut self, fixes: Vec<Fix>) {
-        self.corpus.add(&fixes);
+        self.studies.par_extend(fixes.par_iter().map(Study::of));
+        self.corpus.take();
+    }
+
+    /// Reads a repository's product files as they are today, by path.
+    #[doc(hidden)]
+    pub fn add_present(&mut self, repository: &str, files: Vec<(String, Vec<u8>)>) {
+        self.present.add(repository, files);
+    }
+
+    /// Sets how many fixes every operator needs.
+    #[doc(hidden)]
+    pub fn set_min_support(&mut self, fixes: usize) {
+        self.min_support = Some(fixes);
+    }
+
+    /// Says that the user named each fix, so that every one of them is worth an operator.
+    #[doc(hidden)]
+    pub fn set_chosen(&mut self, are_fixes_chosen: bool) {
+        self.are_fixes_chosen = are_fixes_chosen;
+    }
+
+    /// What the fixes say of each operator in the first program of `pack`.
+    #[doc(hidden)]
+    pub fn measure(&self, pack: &Matcher) -> Vec<Measured> {
+        measure(self.corpus(), pack, &self.learn(None))
+    }
+
+    fn corpus(&self) -> &Corpus {
+        self.corpus.get_or_init(|| Corpus::of(&self.studies))
     }
 
     pub fn tally(&self) -> &Tally {
-        &self.corpus.tally
+        &self.corpus().tally
     }
 
     /// The operators that the fixes teach, but for those whose bugs `against` already re-creates.
     pub fn learn(&self, against: Option<&Matcher>) -> Library {
-        let quorum = Quorum::of(&self.corpus);
+        let quorum = Quorum::of(self.corpus(), self.min_support);
         let families = cluster::families(&quorum, |shape| Draft::of(shape).probe().is_some());
         let contexts: Vec<_> = families.iter().map(|family| contexts(family.shape)).collect();
 
         let Findings { functions, bugs } =
-            survey(&self.corpus.specimens, &families, &contexts, quorum.function_credit);
+            survey(&self.corpus().specimens, &families, &contexts, quorum.function_credit);
 
         let scored = fit(&functions, &families, &contexts);
 
         let chosen = families.par_iter().zip(&contexts).zip(&scored);
-        let chosen = chosen
-            .map(|((family, contexts), scored)| select(family, contexts, scored, quorum.is_few()));
+        let chosen = chosen.map(|((family, contexts), scored)| {
+            select(family, contexts, scored, quorum.is_few() || self.are_fixes_chosen)
+        });
         let mut chosen: Vec<_> = chosen.flatten_iter().collect();
         let known = against.map_or(0, |library| drop_known(&mut chosen, &bugs, library));
-        Library { known, ..publish(&self.corpus, chosen) }
+        Library { known, ..publish(self.corpus(), chosen) }
     }
 }

@@ -17,8 +17,6 @@ use crate::writing::Wording;
 
 /// How many fixes an operator's `seen` cites.
 const MAX_CITED: usize = 6;
-/// A pull request comes with its discussion, so it is cited before a somewhat plainer commit.
-const PULL_REQUEST_BONUS: f32 = 10.0;
 /// How many fixes are kept for review.
 const MAX_EVIDENCE: usize = 5;
 
@@ -87,7 +85,8 @@ fn operator(
     name: &str,
     parent: Option<String>,
 ) -> MinedOperator {
-    let members = plainest_first(corpus, chosen.members);
+    let members =
+        corpus.plainest_first(chosen.members, |it| (it.specimen.origin, it.sighting.credit));
     let references: Vec<_> = members
         .iter()
         .map(|member| corpus.origins[member.specimen.origin].citation.clone())
@@ -102,7 +101,11 @@ fn operator(
         weight: chosen.weight,
         parent,
         rule: chosen.location.rule_name(),
+        sides: sides(&text),
         text,
+        specific: false,
+        own_names: Vec::new(),
+        places: None,
         evidence: members
             .iter()
             .take(MAX_EVIDENCE)
@@ -110,24 +113,6 @@ fn operator(
             .collect(),
         references,
     }
-}
-
-/// One edit of each fix. Small sure fixes lead, a project at a time.
-fn plainest_first<'c>(corpus: &Corpus, members: &[Member<'c>]) -> Vec<Member<'c>> {
-    let mut turns = BTreeMap::new();
-    let mut ranked = Vec::new();
-    for fix in members.chunk_by(|a, b| a.specimen.origin == b.specimen.origin).rev() {
-        let credit = fix.iter().map(|member| member.sighting.credit).fold(0.0, f32::max);
-        let origin = &corpus.origins[fix[0].specimen.origin];
-        let worth = if origin.is_pull_request { PULL_REQUEST_BONUS * credit } else { credit };
-        // The bits of a positive float sort as the float does.
-        let merit = std::cmp::Reverse(worth.to_bits());
-        let turn: &mut usize = turns.entry((merit, &origin.repository)).or_default();
-        *turn += 1;
-        ranked.push((merit, *turn, fix[0]));
-    }
-    ranked.sort_by_key(|&(merit, turn, _)| (merit, turn));
-    ranked.into_iter().map(|(.., member)| member).collect()
 }
 
 fn definition(chosen: &Chosen<'_>, name: &str, references: &[String]) -> String {
@@ -151,5 +136,17 @@ fn definition(chosen: &Chosen<'_>, name: &str, references: &[String]) -> String 
 
 fn evidence(corpus: &Corpus, member: &Member<'_>) -> Evidence {
     let Specimen { origin, path, buggy, fixed, .. } = member.specimen;
-    Evidence::new(&corpus.origins[*origin], path, buggy.text(), fixed.text())
+    Evidence::new(
+        &corpus.origins[*origin],
+        path,
+        buggy.text(),
+        fixed.text(),
+        &member.sighting.lines,
+    )
+}
+
+fn sides(definition: &str) -> [String; 2] {
+    let file = mbhmpi_grammar::parse(definition);
+    let rewrite = &file.operators[0].rewrites[0];
+    [&rewrite.pattern, &rewrite.replacement].map(|side| side.code.clone())
 }

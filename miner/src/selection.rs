@@ -142,6 +142,6 @@ fn plainest(family: &Family<'_>) -> Vec<usize> {
 }
 
 /// Two digits are all that the counts can bear out.
-fn rounded(number: f32) -> f64 {
+pub(crate) fn rounded(number: f32) -> f64 {
     format!("{:.1e}", number.max(1e-6)).parse().expect("a float reads back")
 }

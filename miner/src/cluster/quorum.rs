@@ -19,6 +19,7 @@ const MIN_SURVEYED_CREDIT: f32 = 0.015;
 pub(crate) struct Quorum<'c> {
     pub(super) corpus: &'c Corpus,
     pub(super) fixes: usize,
+    is_few: bool,
     needs_two_repositories: bool,
     family_credit: f32,
     /// What a function's edits must be worth for it to be surveyed.
@@ -26,7 +27,7 @@ pub(crate) struct Quorum<'c> {
 }
 
 impl<'c> Quorum<'c> {
-    pub(crate) fn of(corpus: &'c Corpus) -> Self {
+    pub(crate) fn of(corpus: &'c Corpus, min_support: Option<usize>) -> Self {
         let sightings = corpus.specimens.iter().flat_map(|specimen| &specimen.sightings);
         let all_credit: f32 = sightings.clone().map(|sighting| sighting.credit).sum();
         let (fixes, family_credit, function_credit) = match sightings.count() {
@@ -34,14 +35,16 @@ impl<'c> Quorum<'c> {
             FEW_EDITS..MANY_EDITS => (2, MIN_SHARE * all_credit, 0.0),
             _ => (3, MIN_SHARE * all_credit, MIN_SURVEYED_CREDIT),
         };
+        let is_few = fixes == 1;
+        let fixes = min_support.map_or(fixes, |least| least.max(1));
         let repositories = FxHashSet::from_iter(corpus.origins.iter().map(|it| &it.repository));
         let needs_two_repositories = fixes > 1 && repositories.len() >= MANY_REPOSITORIES;
-        Self { corpus, fixes, needs_two_repositories, family_credit, function_credit }
+        Self { corpus, fixes, is_few, needs_two_repositories, family_credit, function_credit }
     }
 
     /// Whether there are too few edits for counts to choose among clusters.
     pub(crate) fn is_few(&self) -> bool {
-        self.fixes == 1
+        self.is_few
     }
 
     pub(super) fn admits_cluster(&self, members: &[Member<'_>]) -> bool {

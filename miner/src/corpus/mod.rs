@@ -2,16 +2,21 @@
 
 mod study;
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
 use mbhmpi_history::{Fix, Reference};
 use mbhmpi_python::Node;
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use self::study::Study;
+pub(crate) use self::study::Study;
 use crate::cluster::{Location, Sketch};
-use crate::revision::Snippet;
+use crate::revision::{EditedLines, Snippet};
 use crate::shape::Shape;
 use crate::tally::Tally;
+
+/// A pull request comes with its discussion, so it is cited before a somewhat plainer commit.
+const PULL_REQUEST_BONUS: f32 = 10.0;
 
 #[derive(Default)]
 pub(crate) struct Corpus {
@@ -26,7 +31,9 @@ pub(crate) struct Corpus {
 pub(crate) struct Origin {
     pub(crate) repository: String,
     pub(crate) citation: String,
-    pub(crate) is_pull_request: bool,
+    pub(crate) reference: Reference,
+    /// When it landed, in seconds.
+    pub(crate) date: Option<i64>,
     pub(crate) title: String,
     pub(crate) link: Option<String>,
 }
@@ -36,22 +43,32 @@ impl Origin {
         Self {
             repository: fix.repository.clone(),
             citation: fix.citation(),
-            is_pull_request: matches!(fix.reference, Reference::PullRequest(_)),
+            reference: fix.reference.clone(),
+            date: fix.date.map(|date| date.as_second()),
             title: fix.title.clone(),
             link: fix.link.clone(),
         }
+    }
+
+    pub(crate) fn is_pull_request(&self) -> bool {
+        matches!(self.reference, Reference::PullRequest(_))
     }
 }
 
 /// A function that a fix changed, or a module if the edits lie outside its functions. Its fixed
 /// version is the healthy code that the edits are weighed against.
+#[derive(Clone)]
 pub(crate) struct Specimen {
     pub(crate) origin: usize,
     pub(crate) path: String,
     pub(crate) is_module: bool,
     pub(crate) fixed: Snippet,
     pub(crate) buggy: Snippet,
-    pub(crate) sightings: Vec<Sighting>,
+    /// That of all its edits together.
+    pub(crate) credit: f32,
+    /// That of its first edit.
+    fingerprint: u64,
+    pub(crate) sightings: Vec<Arc<Sighting>>,
 }
 
 /// One edit, as a match of its shape.
@@ -60,6 +77,7 @@ pub(crate) struct Sighting {
     pub(crate) shape: Shape,
     pub(crate) identity: Identity,
     pub(crate) location: Location,
+    pub(crate) lines: EditedLines,
     /// What each of the pattern's holes stands for.
     pub(crate) sketches: Vec<Vec<Sketch>>,
     /// How sure it is that this edit was a mistake of its own, up to 1.
@@ -91,15 +109,40 @@ impl Identity {
 }
 
 impl Corpus {
-    pub(crate) fn add(&mut self, fixes: &[Fix]) {
-        let studied: Vec<_> = fixes.par_iter().map(Study::of).collect();
-        for (fix, study) in fixes.iter().zip(studied) {
-            self.keep_new(fix, study);
-        }
+    /// The same in whatever order the sources were read.
+    pub(crate) fn of(studies: &[Study]) -> Self {
+        let mut studies = Vec::from_iter(studies);
+        studies.sort_by_key(|it| (&it.origin.repository, it.origin.date));
+        let mut corpus = Self::default();
+        studies.into_iter().for_each(|study| corpus.keep_new(study));
+        corpus
     }
 
-    fn keep_new(&mut self, fix: &Fix, Study { tally, fingerprints, mut specimens }: Study) {
-        self.tally += tally;
+    /// One of `hits` for each fix. Small sure fixes lead, a project at a time. `source` gives a
+    /// hit's origin and credit, and the hits are in the order of their origins.
+    pub(crate) fn plainest_first<'h, T>(
+        &self,
+        hits: &'h [T],
+        source: impl Fn(&T) -> (usize, f32),
+    ) -> Vec<&'h T> {
+        let mut turns = BTreeMap::new();
+        let mut ranked = Vec::new();
+        for fix in hits.chunk_by(|a, b| source(a).0 == source(b).0).rev() {
+            let credit = fix.iter().map(|hit| source(hit).1).fold(0.0, f32::max);
+            let origin = &self.origins[source(&fix[0]).0];
+            let worth = if origin.is_pull_request() { PULL_REQUEST_BONUS * credit } else { credit };
+            // The bits of a positive float sort as the float does.
+            let merit = std::cmp::Reverse(worth.to_bits());
+            let turn: &mut usize = turns.entry((merit, &origin.repository)).or_default();
+            *turn += 1;
+            ranked.push((merit, *turn, &fix[0]));
+        }
+        ranked.sort_by_key(|&(merit, turn, _)| (merit, turn));
+        ranked.into_iter().map(|(.., hit)| hit).collect()
+    }
+
+    fn keep_new(&mut self, Study { origin, tally, fingerprints, specimens }: &Study) {
+        self.tally += *tally;
         let new: FxHashSet<_> =
             fingerprints.iter().copied().filter(|&f| self.fingerprints.insert(f)).collect();
         self.tally.repeated += fingerprints.len() - new.len();
@@ -108,18 +151,19 @@ impl Corpus {
         }
         self.tally.edits += new.len();
         // The commits of a pull request come one after another, and are one fix.
-        if self.origins.last().is_none_or(|last| last.citation != fix.citation()) {
+        if self.origins.last().is_none_or(|last| last.citation != origin.citation) {
             self.tally.fixes += 1;
-            self.origins.push(Origin::of(fix));
+            self.origins.push(origin.clone());
         }
-        for specimen in &mut specimens {
+        let mut shaped = FxHashSet::default();
+        for mut specimen in specimens.iter().cloned() {
             specimen.origin = self.origins.len() - 1;
             specimen.sightings.retain(|sighting| new.contains(&sighting.fingerprint));
+            shaped.extend(specimen.sightings.iter().map(|sighting| sighting.fingerprint));
+            if new.contains(&specimen.fingerprint) || !specimen.sightings.is_empty() {
+                self.specimens.push(specimen);
+            }
         }
-        let shaped: FxHashSet<_> =
-            specimens.iter().flat_map(|it| &it.sightings).map(|it| it.fingerprint).collect();
         self.tally.particular += new.len() - shaped.len();
-        self.specimens
-            .extend(specimens.into_iter().filter(|specimen| !specimen.sightings.is_empty()));
     }
 }

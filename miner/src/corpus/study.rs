@@ -1,13 +1,15 @@
 //! Reads one fix: its edits, their shapes, and how much each says about the bug.
 
+use std::sync::Arc;
+
 use mbhmpi_history::{Certainty, Fix};
 use mbhmpi_python::Kind;
 use rustc_hash::FxHashMap;
 
-use super::{Identity, Sighting, Specimen};
+use super::{Identity, Origin, Sighting, Specimen};
 use crate::cluster::{Location, Sketch};
 use crate::diff::Edit;
-use crate::revision::{Revision, Snippet, fingerprint, statements_changed};
+use crate::revision::{EditedLines, Revision, Snippet, fingerprint, statements_changed};
 use crate::shape::{self, Names};
 use crate::tally::Tally;
 
@@ -22,16 +24,21 @@ const DOUBTFUL_TRUST: f32 = 0.3;
 const CREDIT_DECAY: f32 = 2.0;
 
 /// All that one fix shows, before it is compared with earlier ones.
-#[derive(Default)]
-pub(super) struct Study {
+pub(crate) struct Study {
+    pub(super) origin: Origin,
     pub(super) tally: Tally,
     pub(super) fingerprints: Vec<u64>,
     pub(super) specimens: Vec<Specimen>,
 }
 
 impl Study {
-    pub(super) fn of(fix: &Fix) -> Self {
-        let mut study = Self::default();
+    pub(crate) fn of(fix: &Fix) -> Self {
+        let mut study = Self {
+            origin: Origin::of(fix),
+            tally: Tally::default(),
+            fingerprints: Vec::new(),
+            specimens: Vec::new(),
+        };
         let revisions = Revision::all_of(fix, &mut study.tally);
         let edits: Vec<_> = revisions.iter().map(Revision::edits).collect();
         let unread = fix.files.len() - revisions.len();
@@ -68,7 +75,13 @@ impl Study {
                 is_module,
                 fixed: Snippet::of(unit.fixed),
                 buggy: Snippet::of(unit.buggy),
-                sightings: edits.iter().filter_map(|edit| sighting(edit, &names, credit)).collect(),
+                credit: credit * edits.len() as f32,
+                fingerprint: fingerprint(edits[0]),
+                sightings: edits
+                    .iter()
+                    .filter_map(|edit| sighting(edit, &names, credit))
+                    .map(Arc::new)
+                    .collect(),
             });
         }
     }
@@ -85,6 +98,7 @@ fn sighting<'t>(edit: &Edit<'t>, names: &Names<'t>, credit: f32) -> Option<Sight
         location: Location::of_match(&instance.shape, instance.anchor),
         sketches: holes.iter().map(|nodes| Sketch::all_of(nodes, names)).collect(),
         shape: instance.shape,
+        lines: EditedLines::of([edit]),
         credit,
     })
 }

@@ -12,6 +12,6 @@ mod survey;
 mod weighting;
 
 pub(crate) use context::{Context, contexts};
-pub(crate) use model::fit;
+pub(crate) use model::{COVERAGE, fit};
 pub(crate) use survey::{Findings, survey};
 pub(crate) use weighting::Scored;

@@ -21,7 +21,7 @@ const SETTLING_ROUNDS: usize = 4;
 /// The score of a bug that is none of the mutants. It keeps a lone match from seeming certain.
 const OTHER_BUGS: f32 = 0.02;
 /// About this share of small bugs is some operator's mutant.
-const COVERAGE: f32 = 0.5;
+pub(crate) const COVERAGE: f32 = 0.5;
 /// How much a topic must raise the log-likelihood to get a factor.
 const MIN_TOPIC_GAIN: f32 = 1.5;
 

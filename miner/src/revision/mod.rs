@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 
 use self::excerpt::without_shared_definitions;
 use self::python2::is_python2;
-pub(crate) use self::snippet::Snippet;
+pub(crate) use self::snippet::{EditedLines, Snippet};
 use crate::diff::{self, Edit};
 use crate::tally::Tally;
 
