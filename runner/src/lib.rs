@@ -6,6 +6,7 @@
 //! [`Store`] keeps each verdict with the inputs that it rests on.
 
 mod error;
+mod gaps;
 mod hook;
 mod inputs;
 mod interpreter;
@@ -22,6 +23,8 @@ mod store;
 mod worker;
 
 pub use error::{Refusal, RunError};
+#[doc(hidden)]
+pub use gaps::{Gap, gaps};
 pub use listing::Listing;
 pub use results::{Judged, JudgedFile, Listed, OperatorNote, Results, Status};
 pub use run::{Progress, Run, Selection};
