@@ -4,6 +4,7 @@
 //! applies, and `conditions` those whose `where` holds. `mutants` turns them into edits. The
 //! `interpreter` finds the same matches plainly, for `explain` and as the tests' oracle.
 
+mod candidates;
 mod comments;
 mod conditions;
 mod examine;
@@ -18,9 +19,11 @@ mod mutants;
 mod occurrences;
 mod parsed;
 mod places;
+mod ranking;
 mod targets;
 mod vm;
 
+pub use candidates::Origin;
 pub use explain::{ApplicationStory, Explanation, NestLine, RuleStory, Step};
-pub use matcher::{Match, Matcher, Origin};
+pub use matcher::{Match, Matcher};
 pub use mutants::{Listing, Mutant};

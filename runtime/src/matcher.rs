@@ -1,32 +1,20 @@
 //! Finds every place in a file where a rule applies a rewrite.
 
-use std::cell::OnceCell;
 use std::ops::ControlFlow;
 
-use mbhmpi_bytecode::{Instruction, Limit, Operator, Program};
+use mbhmpi_bytecode::{Limit, Operator, Program, Scale};
 use mbhmpi_python::{Bindings, Change, Edit, Keyword, NodeId, Replacement, Rewriter, Site, Tree};
 
+use crate::candidates::{self, Candidate, Origin};
 use crate::conditions::Scene;
 use crate::file::File;
 use crate::further::{Further, Missing, complete};
 use crate::loaded::Loaded;
 use crate::parsed::Parsed;
-use crate::places::nests_with;
-use crate::targets::{NestSet, targets};
-use crate::vm::Vm;
 
 /// Programs ready to run over any number of files, from any number of threads.
 pub struct Matcher {
     pub(crate) programs: Vec<Loaded>,
-}
-
-/// Which rewrite a match or a mutant comes from, and by which rule. Each is an index.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Origin {
-    pub program: usize,
-    pub operator: usize,
-    pub rewrite: usize,
-    pub rule: usize,
 }
 
 /// A pattern that matches at a rule's target, with its `where` holding.
@@ -119,94 +107,33 @@ impl Matcher {
         file: &File<'a>,
         on_match: OnMatch<'_, 'a>,
     ) -> Vec<NodeId> {
-        let (mut vm, mut bindings, mut crowded) = (Vm::default(), Bindings::default(), Vec::new());
-        for (program, loaded) in self.programs.iter().enumerate() {
-            let pass = Pass {
-                program,
-                loaded,
-                file,
-                targets: loaded.selectors.iter().map(|_| OnceCell::new()).collect(),
-            };
-            for node in file.tree.root().descendants().filter(|&node| loaded.is_anchor(node)) {
-                let _ = vm.run(&loaded.program.code, 0, node, |vm, reached| {
-                    pass.accept(vm, reached, &mut bindings, on_match);
-                    ControlFlow::Continue(())
-                });
-                if std::mem::take(&mut vm.gave_up) {
-                    crowded.push(node.id());
-                }
-            }
-        }
+        let mut cut_short = Vec::new();
+        let mut crowded = candidates::find(&self.programs, file, |candidate, bindings| {
+            let scene = candidate.scene(file);
+            self.solve(&scene, &candidate, bindings, |found| on_match(found, &scene));
+            cut_short.extend(scene.gave_up().then(|| candidate.site.first().id()));
+        });
+        crowded.append(&mut cut_short);
+        crowded.sort_unstable();
+        crowded.dedup();
         crowded
+    }
+
+    /// Calls `then` with each match that a candidate gives.
+    pub(crate) fn solve<'a>(
+        &'a self,
+        scene: &Scene<'_, 'a>,
+        candidate: &Candidate<'a>,
+        bindings: &mut Bindings<'a>,
+        then: impl FnMut(Match<'a>),
+    ) {
+        let Candidate { origin, keyword, parsed, .. } = *candidate;
+        solve(scene, self.operator_of(origin), parsed, (origin, keyword), bindings, then);
     }
 }
 
 /// Gets each match, and the scene in which more conditions can be put to it.
 pub(crate) type OnMatch<'k, 'a> = &'k mut dyn FnMut(Match<'a>, &Scene<'_, 'a>);
-
-/// One program at work on one file.
-struct Pass<'p, 'a> {
-    program: usize,
-    loaded: &'a Loaded,
-    file: &'p File<'a>,
-    /// For each of the program's selectors.
-    targets: Vec<OnceCell<NestSet>>,
-}
-
-impl<'a> Pass<'_, 'a> {
-    fn accept(
-        &self,
-        vm: &mut Vm<'a>,
-        reached: &'a Instruction,
-        bindings: &mut Bindings<'a>,
-        on_match: OnMatch<'_, 'a>,
-    ) -> Option<()> {
-        let Instruction::Accept { operator, rewrite, end, captures } = reached else { return None };
-        let (operator, rewrite) = (*operator as usize, *rewrite as usize);
-        bindings.undo_to(0);
-        vm.bind(captures, bindings).then_some(())?;
-        let (site, parsed) = (vm.site(*end)?, self.loaded.parsed(operator, rewrite)?);
-        parsed.counts_at(&site).then_some(())?;
-        let (rule, keyword) = self.target(operator, &site, parsed)?;
-        let origin = Origin { program: self.program, operator, rewrite, rule };
-        let scene = Scene::new(self.file, &site, &self.loaded);
-        let definition = &self.loaded.program.pack.operators[operator];
-        solve(&scene, definition, parsed, (origin, keyword), bindings, |found| {
-            on_match(found, &scene)
-        });
-        vm.gave_up |= scene.gave_up();
-        Some(())
-    }
-
-    /// The rule that applies `operator` at the innermost target with `site` in the right place.
-    fn target(
-        &self,
-        operator: usize,
-        site: &Site<'a>,
-        parsed: &Parsed,
-    ) -> Option<(usize, Keyword)> {
-        let (definition, nesting) =
-            (&self.loaded.program.pack.operators[operator], self.file.nesting());
-        let mut nests = site
-            .nodes()
-            .flat_map(|node| nests_with(nesting, node, definition.place, parsed.fits_header()));
-        nests.find_map(|nest| {
-            let keyword = nesting.nests()[nest].keyword;
-            definition.keyword.is_none_or(|wanted| wanted == keyword).then_some(())?;
-            let (rule, _) = self.loaded.applications[operator]
-                .iter()
-                .find(|&&(_, selector)| self.targets_of(selector)[nest])?;
-            Some((*rule, keyword))
-        })
-    }
-
-    fn targets_of(&self, index: usize) -> &NestSet {
-        let selector = &self.loaded.selectors[index];
-        self.targets[index].get_or_init(|| {
-            targets(self.file.nesting(), &selector.template, &selector.label, selector.outermost)
-        })
-    }
-}
 
 /// Calls `then` with a match for each way in which a rewrite's `where` holds and its further edits
 /// can be made. Gives what was missing for those, if something was.
@@ -221,8 +148,7 @@ pub(crate) fn solve<'a>(
     let (rewrite, mut missing) = (&operator.rewrites[origin.rewrite], None);
     let mut weigh = |bindings: &mut Bindings<'a>| {
         let scales = rewrite.scales.iter().filter(|scale| scene.holds(&scale.when, bindings));
-        let weight =
-            scales.fold(operator.weight, |weight, scale| (weight * scale.factor).min(f64::MAX));
+        let weight = scaled(operator.weight, scales);
         let completed = complete(scene, rewrite, parsed, bindings, &mut |further| {
             let (site, bindings) = (scene.site.clone(), bindings.clone());
             let further = (!further.is_empty()).then(|| further.clone().into());
@@ -244,4 +170,8 @@ pub(crate) fn solve<'a>(
         None => weigh(bindings),
     };
     missing
+}
+
+pub(crate) fn scaled<'s>(weight: f64, scales: impl Iterator<Item = &'s Scale>) -> f64 {
+    scales.fold(weight, |weight, scale| (weight * scale.factor).min(f64::MAX))
 }

@@ -3,11 +3,13 @@
 use std::ops::Range;
 
 use mbhmpi_bytecode::Operator;
-use mbhmpi_python::{Change, Edit, Keyword, Node, NodeId, Position, Rewriter, Source};
-use rustc_hash::{FxHashMap, FxHashSet};
+use mbhmpi_python::{Change, Edit, Keyword, NodeId, Position, Rewriter, Source};
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
+use crate::file::File;
 use crate::ids::Ids;
+use crate::ranking::Ranking;
 use crate::{Match, Matcher, Origin};
 
 /// One mutation of one file. It serialises to a line of `mutants --json`.
@@ -59,64 +61,29 @@ impl Matcher {
         source: &Source,
         limit_per_function: Option<usize>,
     ) -> Listing {
-        let (tree, mut matches) = (source.tree(), Vec::new());
-        let crowded = self.matches(tree, |found| matches.push(found));
-        Listing {
-            mutants: self.mutants_of(matches, name, source, limit_per_function),
-            crowded: crowded
-                .into_iter()
-                .map(|node| tree.position(tree.node(node).range().start))
-                .collect(),
+        let (tree, file) = (source.tree(), File::new(source.tree()));
+        let mut ranking = Ranking::new(self, &file, limit_per_function);
+        let (rewriter, mut ids) = (Rewriter::new(tree), Ids::new(name));
+        let (mut mutants, mut results) = (Vec::new(), FxHashSet::default());
+        while let Some(found) = ranking.next() {
+            let is_new =
+                |change: &Change<'_>| !found.is_single() || !results.contains(&change.result());
+            let Some(change) = found.change().filter(is_new) else { continue };
+            let Some(edit) = found.edit(&change, &rewriter) else { continue };
+            if source.encode(&edit.text).is_some() && results.insert(edit.result) {
+                ranking.count(&found);
+                let id = ids.next(&found.site, &change);
+                mutants.push(self.mutant(id, &found, &change, edit, name, source));
+            }
         }
+        mutants.sort_by_key(|mutant| (mutant.start, mutant.end));
+        let crowded = ranking.crowded().map(|node| tree.position(tree.node(node).range().start));
+        Listing { mutants, crowded: crowded.collect() }
     }
 
     /// The operator that made one of this matcher's mutants.
     pub fn operator(&self, mutant: &Mutant) -> &Operator {
         self.operator_of(mutant.origin)
-    }
-
-    pub(crate) fn mutants_of(
-        &self,
-        mut matches: Vec<Match<'_>>,
-        name: &str,
-        source: &Source,
-        limit: Option<usize>,
-    ) -> Vec<Mutant> {
-        // Ranking comes first, so that the dear steps are never taken for what the limit drops.
-        let rank = |found: &Match<'_>| {
-            (&self.operator_of(found.origin).name, found.site.first().id(), found.origin)
-        };
-        matches.sort_by(|a, b| b.weight.total_cmp(&a.weight).then_with(|| rank(a).cmp(&rank(b))));
-        let (rewriter, mut ids) = (Rewriter::new(source.tree()), Ids::new(name));
-        let (mut results, mut counts) = (FxHashSet::default(), FxHashMap::<_, usize>::default());
-        let mut mutants: Vec<_> = matches
-            .iter()
-            .filter_map(|found| {
-                let count = counts
-                    .entry(
-                        limit.and_then(|_| found.site.first().outermost_function()).map(Node::id),
-                    )
-                    .or_default();
-                limit.is_none_or(|limit| *count < limit).then_some(())?;
-                let is_new =
-                    |change: &Change<'_>| !found.is_single() || !results.contains(&change.result());
-                let change = found.change().filter(is_new)?;
-                let edit = found.edit(&change, &rewriter).filter(|edit| {
-                    source.encode(&edit.text).is_some() && results.insert(edit.result)
-                })?;
-                *count += 1;
-                Some(self.mutant(
-                    ids.next(&found.site, &change),
-                    found,
-                    &change,
-                    edit,
-                    name,
-                    source,
-                ))
-            })
-            .collect();
-        mutants.sort_by_key(|mutant| (mutant.start, mutant.end));
-        mutants
     }
 
     fn mutant(

@@ -68,6 +68,11 @@ impl<'s, 'a> Scene<'s, 'a> {
         self.choices.get() > CHOICE_BUDGET
     }
 
+    /// How many names have been tried.
+    pub(crate) fn choices_made(&self) -> usize {
+        self.choices.get()
+    }
+
     pub(crate) fn holds(&self, condition: &'a Condition, bindings: &mut Bindings<'a>) -> bool {
         self.solve(condition, bindings, &mut |_| ControlFlow::Break(())).is_break()
     }

@@ -6,11 +6,12 @@ use mbhmpi_bytecode::{Condition, Operator};
 use mbhmpi_python::{Bindings, Keyword, Kind, Node, Pattern, Rewriter, Site};
 
 use super::{Inquiry, Step, covers, line_of};
+use crate::candidates::Origin;
 use crate::conditions::Scene;
 use crate::further::Missing;
 use crate::interpreter::pattern::{Attempt, Miss};
 use crate::interpreter::{Plain, nests_for};
-use crate::matcher::{Origin, solve};
+use crate::matcher::solve;
 use crate::parsed::Parsed;
 
 /// The first line of some code, cut short if it is long.

@@ -41,3 +41,15 @@ fn many_pools_are_cut_short_and_reported() {
     let text = format!("def f({}): use()\n", numbered(20, |index| format!("p{index}"), ", "));
     assert_eq!(listing(&rules, &text).crowded.len(), 1);
 }
+
+#[test]
+fn a_limit_does_not_try_every_name_at_every_place() {
+    let rules =
+        "operator any.x { `use($x)` => `use($y)` where $y in locals  scale 2 when reads($y) > 9 }";
+    let body = numbered(1_000, |index| format!("v{} = use(v{index})", index + 1), "\n ");
+    let source = source(&format!("def f(v0):\n {body}\n"));
+    let Listing { mutants, crowded } =
+        Matcher::new(vec![program(rules)]).mutants("case.py", &source, Some(3));
+    assert_eq!(mutants.len(), 3);
+    assert!((800..1_000).contains(&crowded.len()), "{}", crowded.len());
+}

@@ -1,5 +1,7 @@
 //! Who owns a mutant, which ones a limit keeps, and what their ids and offsets mean.
 
+use std::path::Path;
+
 use mbhmpi_python::Source;
 use mbhmpi_runtime::Matcher;
 
@@ -25,6 +27,32 @@ fn a_limit_keeps_the_heaviest_of_each_outermost_function() {
         kept.iter().map(|mutant| (&*mutant.original, mutant.weight)).collect::<Vec<_>>(),
         [("2", 5.0), ("3", 1.0), ("5", 1.0)]
     );
+}
+
+#[test]
+fn a_limit_keeps_what_sorting_every_mutant_would() {
+    let matcher =
+        Matcher::new(vec![mbhmpi_compiler::compile_files(&[Path::new("std:mined")]).unwrap()]);
+    let source = source(
+        "def f(rows, row_count, limit=None):\n  total = 0\n  for row in rows[:limit]:\n    if row.size > 0 and not row.hidden:\n      total += add(row.size, row_count)\n  return total, row_count\n",
+    );
+    let mut all = matcher.mutants("case.py", &source, None).mutants;
+    all.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+    for limit in [1, 3, 10, 40, all.len()] {
+        let mut kept = matcher.mutants("case.py", &source, Some(limit)).mutants;
+        kept.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        assert!(kept.iter().all(|mutant| all.contains(mutant)));
+        assert!(kept.iter().map(|it| it.weight).eq(all[..limit].iter().map(|it| it.weight)));
+    }
+}
+
+#[test]
+fn the_limit_of_an_apply_leaves_other_operators_alone() {
+    let rules = "operator any.x { `$n` => `0` where $n is int  scale 5 when $n is last }
+        operator any.y { weight 0.1 `a` => `b` }
+        rule r { match k: _  apply any.x at k limit 1  apply any.y at k }";
+    let kept = mutants(rules, "def f(): use(1, a, a, 2)\ndef g(): use(3)\n");
+    assert_eq!(kept.iter().map(|it| &*it.original).collect::<Vec<_>>(), ["a", "a", "2", "3"]);
 }
 
 #[test]
