@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use mbhmpi_python::Source;
-use mbhmpi_runtime::Mutant;
+use mbhmpi_runtime::{Mutant, mutation_record};
 use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr, VariantArray};
 
@@ -60,43 +60,20 @@ impl Status {
     }
 }
 
-/// The fields of a [`Mutant`] that outlive the run that listed it.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Listed {
-    pub id: String,
-    pub file: String,
-    pub line: usize,
-    pub column: usize,
-    pub start: usize,
-    pub end: usize,
-    pub original: String,
-    pub replacement: String,
-    pub operator: String,
-    pub rule: String,
-    pub keyword: String,
-    pub weight: f64,
-    /// The same range in [`Source::text`].
-    #[serde(skip)]
-    pub range: Range<usize>,
+mutation_record! {
+    /// The fields of a [`Mutant`] that outlive the run that listed it.
+    #[derive(Clone, Debug, PartialEq, Serialize)]
+    pub struct Listed {
+        /// The same range in [`Source::text`].
+        #[serde(skip)]
+        pub range: Range<usize>,
+    }
 }
 
 impl From<Mutant> for Listed {
     fn from(mutant: Mutant) -> Self {
-        Self {
-            id: mutant.id,
-            file: mutant.file,
-            line: mutant.line,
-            column: mutant.column,
-            start: mutant.start,
-            end: mutant.end,
-            original: mutant.original,
-            replacement: mutant.replacement,
-            operator: mutant.operator,
-            rule: mutant.rule,
-            keyword: mutant.keyword.to_string(),
-            weight: mutant.weight,
-            range: mutant.range,
-        }
+        let range = mutant.range.clone();
+        Self::of(mutant, range)
     }
 }
 
@@ -105,6 +82,13 @@ impl Listed {
     pub fn text_in(&self, source: &Source) -> String {
         let text = source.text();
         [&text[..self.range.start], &self.replacement, &text[self.range.end..]].concat()
+    }
+
+    /// The bytes of the mutated file, if this is a mutant of `source`.
+    #[doc(hidden)]
+    pub fn bytes_in(&self, source: &Source) -> Option<Vec<u8>> {
+        let (clean, replacement) = (source.bytes(), source.encode(&self.replacement)?);
+        Some([clean.get(..self.start)?, &replacement, clean.get(self.end..)?].concat())
     }
 }
 

@@ -9,6 +9,7 @@ mod comments;
 mod conditions;
 mod examine;
 mod explain;
+mod fields;
 mod file;
 mod further;
 mod ids;
