@@ -1,5 +1,6 @@
 //! `[tool.mbhmpi]` in a project's pyproject.toml.
 
+use std::io::ErrorKind;
 use std::path::Path;
 
 use miette::{Result, miette};
@@ -28,7 +29,10 @@ pub(crate) fn section<T: DeserializeOwned + Default>(root: &Path) -> Result<T> {
     let refuse = |error: &dyn std::error::Error| {
         miette!("{}", inert(format!("{}: {error}", name_of(&path)).trim_end()))
     };
-    let text = std::fs::read_to_string(&path).map_err(|error| refuse(&error))?;
+    let text = std::fs::read_to_string(&path).map_err(|error| match error.kind() {
+        ErrorKind::InvalidData => miette!("{}: it must be saved as UTF-8", name_of(&path)),
+        _ => refuse(&error),
+    })?;
     let project: Project<T> = toml::from_str(&text).map_err(|error| refuse(&error))?;
     Ok(project.tool.and_then(|tools| tools.mbhmpi).unwrap_or_default())
 }

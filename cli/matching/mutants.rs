@@ -1,17 +1,19 @@
 //! `mutants`
 
+use std::borrow::Borrow;
 use std::fmt::Write;
 use std::path::PathBuf;
 
 use anstyle::{AnsiColor, Style};
-use mbhmpi_runtime::{Matcher, Mutant};
+use mbhmpi_runner::{Listed, Listing, Pack, Settings};
+use mbhmpi_runtime::Matcher;
 use miette::{IntoDiagnostic, Result, Severity, miette};
 
 use crate::exit::Exit;
 use crate::files::{self, Found};
 use crate::output::{self, count, inert};
 use crate::packs::Rules;
-use crate::parallel;
+use crate::{parallel, testing};
 
 #[derive(clap::Args)]
 pub(crate) struct Mutants {
@@ -26,6 +28,9 @@ pub(crate) struct Mutants {
     /// Keep the N mutants of highest weight in each outermost function
     #[arg(long, value_name = "N")]
     limit_per_function: Option<usize>,
+    /// List the mutants that `run` would test, with its default rules and the project's settings
+    #[arg(long, conflicts_with = "limit_per_function")]
+    for_run: bool,
 }
 
 /// One file's part of the output.
@@ -36,28 +41,37 @@ struct Page {
 
 impl Mutants {
     pub(crate) fn run(self) -> Result<Exit> {
+        if self.for_run {
+            let settings = testing::settings()?;
+            let packs = testing::packs(&settings, &self.rules)?;
+            let found = testing::files_at(&settings, &self.paths)?;
+            return self.print(&found, |file| self.page_for_run(&packs, &settings, file));
+        }
         let matcher = self.rules.matcher(&["std:inspect"])?;
-        let found = files::python_files(&self.paths)?;
+        self.print(&files::python_files(&self.paths)?, |file| self.page(&matcher, file))
+    }
+
+    fn print(
+        &self,
+        found: &[Found],
+        page_of: impl Fn(&Found) -> Result<Option<Page>> + Sync,
+    ) -> Result<Exit> {
         let (mut exit, mut mutants, mut files) = (Exit::Done, 0, 0);
-        parallel::in_order(
-            &found,
-            |file| self.page(&matcher, file),
-            |page| {
-                match page {
-                    Ok(Some(page)) => {
-                        (mutants, files) = (mutants + page.mutants, files + 1);
-                        if self.json {
-                            output::data(page.text)?
-                        } else {
-                            output::styled(String::from_utf8_lossy(&page.text))?
-                        }
+        parallel::in_order(found, page_of, |page| {
+            match page {
+                Ok(Some(page)) => {
+                    (mutants, files) = (mutants + page.mutants, files + 1);
+                    if self.json {
+                        output::data(page.text)?
+                    } else {
+                        output::styled(String::from_utf8_lossy(&page.text))?
                     }
-                    Ok(None) => {}
-                    Err(error) => exit = Exit::of(Err(error)),
                 }
-                Ok(())
-            },
-        )?;
+                Ok(None) => {}
+                Err(error) => exit = Exit::of(Err(error)),
+            }
+            Ok(())
+        })?;
         if !self.json && exit == Exit::Done {
             output::note(format_args!("{} in {}.", count(mutants, "mutant"), count(files, "file")));
         }
@@ -78,21 +92,42 @@ impl Mutants {
                 place.column
             ));
         }
-        let mut text = Vec::new();
-        for mutant in &listing.mutants {
+        self.page_of(listing.mutants.into_iter().map(Listed::from), source.text()).map(Some)
+    }
+
+    fn page_for_run(
+        &self,
+        packs: &[Pack],
+        settings: &Settings,
+        file: &Found,
+    ) -> Result<Option<Page>> {
+        let Some(source) = file.load()? else { return Ok(None) };
+        let listing = Listing::of_packs(files::name_of(&file.path), source, packs, settings);
+        let listing = listing.map_err(testing::report)?;
+        self.page_of(listing.mutants_to_test(), listing.source().text()).map(Some)
+    }
+
+    fn page_of(
+        &self,
+        mutants: impl Iterator<Item = impl Borrow<Listed>>,
+        source: &str,
+    ) -> Result<Page> {
+        let mut page = Page { text: Vec::new(), mutants: 0 };
+        for mutant in mutants {
             if self.json {
-                serde_json::to_writer(&mut text, mutant).into_diagnostic()?;
+                serde_json::to_writer(&mut page.text, mutant.borrow()).into_diagnostic()?;
             } else {
-                text.extend(describe(mutant, source.text()).bytes());
+                page.text.extend(describe(mutant.borrow(), source).bytes());
             }
-            text.push(b'\n');
+            page.text.push(b'\n');
+            page.mutants += 1;
         }
-        Ok(Some(Page { text, mutants: listing.mutants.len() }))
+        Ok(page)
     }
 }
 
 /// The mutant's place, and its lines before and after.
-fn describe(mutant: &Mutant, source: &str) -> String {
+fn describe(mutant: &Listed, source: &str) -> String {
     /// Of a longer line, only this much is shown on either side of the edit.
     const CONTEXT: usize = 120;
     let (range, bold) = (&mutant.range, Style::new().bold());

@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use mbhmpi_python::MAX_SOURCE_BYTES;
+use mbhmpi_runner::Findings;
 use miette::{Result, bail};
 
-use super::listing::relative;
-use super::{find, stored_results};
+use super::sources::relative;
+use super::{find, last_run};
 use crate::exit::Exit;
 use crate::files;
 use crate::output::{self, inert};
@@ -19,22 +20,16 @@ pub(crate) struct Apply {
 
 impl Apply {
     pub(super) fn run(self) -> Result<Exit> {
-        let results = stored_results()?;
-        let (file, judged) = find(&results, &self.id)?;
+        let Findings { results, .. } = find(&last_run()?, &self.id)?;
+        let (file, mutant) = (&results.files[0], &results.files[0].mutants[0].mutant);
         let (path, name) = (relative(Path::new(&file.name))?, inert(&file.name));
-        let (clean, mutant) = (file.source.bytes(), &judged.mutant);
-        if files::read(&path, MAX_SOURCE_BYTES)? != clean {
+        if files::read(&path, MAX_SOURCE_BYTES)? != file.source.bytes() {
             bail!(help = "run again first", "{name} has changed since this mutant was tested");
         }
-        let parts = (
-            clean.get(..mutant.start),
-            file.source.encode(&mutant.replacement),
-            clean.get(mutant.end..),
-        );
-        let (Some(before), Some(replacement), Some(after)) = parts else {
+        let Some(mutated) = mutant.bytes_in(&file.source) else {
             bail!(help = "run again first", "this mutant does not fit {name}");
         };
-        output::write_file(&path, [before, &replacement, after].concat())?;
+        output::write_file(&path, mutated)?;
         output::note(format_args!("Wrote the mutant into {name}, at line {}.", mutant.line));
         Ok(Exit::Done)
     }

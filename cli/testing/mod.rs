@@ -1,24 +1,33 @@
 //! Mutation testing.
 
+mod accept;
 mod apply;
-mod listing;
+mod gate;
+mod interrupt;
 mod merge;
+mod meter;
+mod packs;
 mod results;
 mod run;
-mod selection;
 mod show;
+mod sources;
 mod summary;
 
 use std::path::Path;
 
-use mbhmpi_runner::{Judged, JudgedFile, Results, RunError, Store};
-use miette::{MietteDiagnostic, Report, Result, bail, miette};
+use mbhmpi_runner::{
+    Filter, Findings, Judged, JudgedFile, LastRun, Results, RunError, Settings, Store,
+};
+use miette::{MietteDiagnostic, Report, Result, bail};
 
+pub(crate) use self::packs::packs;
+pub(crate) use self::sources::files_at;
 use crate::exit::Exit;
 use crate::output::inert;
 
 /// Tests run in the current directory, as they do under pytest.
 const ROOT: &str = ".";
+const STATE: &str = ".mbhmpi";
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -30,6 +39,8 @@ pub(crate) enum Command {
     Show(show::Show),
     /// Write a mutant into its file
     Apply(apply::Apply),
+    /// Record missed mutants as acceptable, in mbhmpi-accepted.toml
+    Accept(accept::Accept),
     /// Join the results of `run --shard`
     Merge(merge::Merge),
 }
@@ -41,21 +52,32 @@ impl Command {
             Self::Results(command) => command.run(),
             Self::Show(command) => command.run(),
             Self::Apply(command) => command.run(),
+            Self::Accept(command) => command.run(),
             Self::Merge(command) => command.run(),
         }
     }
 }
 
-/// The results of the last run in this directory.
-pub(crate) fn stored_results() -> Result<Results> {
-    let path = Store::path_in(Path::new(".mbhmpi"));
-    if !path.exists() {
-        bail!(help = "start with `mbhmpi run`", "there are no results in this directory");
-    }
-    Store::open(&path).and_then(|store| store.results()).map_err(report)
+/// The project's settings, ours and mutmut's.
+pub(crate) fn settings() -> Result<Settings> {
+    crate::settings::section::<Settings>(ROOT.as_ref())?.completed(ROOT.as_ref()).map_err(report)
 }
 
-fn report(error: RunError) -> Report {
+/// What the runs in this directory have found.
+pub(crate) fn last_run() -> Result<LastRun> {
+    if !Store::path_in(Path::new(STATE)).exists() {
+        bail!(help = "start with `mbhmpi run`", "there are no results in this directory");
+    }
+    LastRun::open(ROOT.as_ref(), STATE.as_ref()).map_err(report)
+}
+
+/// The verdicts that stand in this directory.
+pub(crate) fn stored_results() -> Result<Results> {
+    last_run()?;
+    Store::open(&Store::path_in(STATE.as_ref())).and_then(|store| store.results()).map_err(report)
+}
+
+pub(crate) fn report(error: RunError) -> Report {
     let mut diagnostic = MietteDiagnostic::new(inert(error.to_string().trim_end()));
     diagnostic.help = error.advice().map(String::from);
     diagnostic.into()
@@ -65,8 +87,11 @@ fn all(results: &Results) -> impl Iterator<Item = (&JudgedFile, &Judged)> {
     results.files.iter().flat_map(|file| file.mutants.iter().map(move |judged| (file, judged)))
 }
 
-fn find<'r>(results: &'r Results, id: &str) -> Result<(&'r JudgedFile, &'r Judged)> {
-    all(results).find(|(_, judged)| judged.mutant.id == id).ok_or_else(|| {
-        miette!(help = "`mbhmpi results` lists them", "no mutant has the id {}", inert(id))
-    })
+/// The one mutant that has this id.
+fn find(last: &LastRun, id: &str) -> Result<Findings> {
+    let findings = last.load(Filter::Id(id)).map_err(report)?;
+    if findings.results.files.is_empty() {
+        bail!(help = "`mbhmpi results` lists them", "no mutant has the id {}", inert(id));
+    }
+    Ok(findings)
 }

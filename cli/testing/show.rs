@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use anstyle::Style;
-use mbhmpi_runner::{Judged, JudgedFile, Results};
+use mbhmpi_runner::{Filter, Findings, Judged, JudgedFile};
 use miette::Result;
 use similar::TextDiff;
 
-use super::listing::relative;
+use super::sources::relative;
 use super::summary::{self, BAD, BOLD, GOOD};
-use super::{all, find, stored_results};
+use super::{all, find, last_run, report};
 use crate::exit::Exit;
 use crate::files::name_of;
 use crate::output::{self, inert};
@@ -19,40 +19,49 @@ pub(crate) struct Show {
     /// A mutant's id, or a file for all that the tests missed in it
     #[arg(value_name = "ID | FILE")]
     target: PathBuf,
-    /// With a file, show the caught and skipped mutants too
+    /// With a file, show the caught, skipped and accepted mutants too
     #[arg(long)]
     all: bool,
 }
 
 impl Show {
     pub(super) fn run(self) -> Result<Exit> {
-        let (results, name) = (stored_results()?, name_of(&relative(&self.target)?));
-        let mut shown: Vec<_> = all(&results).filter(|(file, _)| file.name == name).collect();
-        if shown.is_empty() && !self.target.exists() {
-            shown.push(find(&results, &name)?);
+        let (last, name) = (last_run()?, name_of(&relative(&self.target)?));
+        let of_file = last.load(Filter::File(&name)).map_err(report)?;
+        let is_id = of_file.results.files.is_empty() && !self.target.exists();
+        let findings = if is_id { find(&last, &name)? } else { of_file };
+        let is_shown = |judged| is_id || self.all || findings.notes.is_new(judged);
+        let shown: Vec<_> = all(&findings.results).filter(|(_, judged)| is_shown(judged)).collect();
+        if findings.results.files.is_empty() {
+            output::note(format_args!("No mutant of {} has a current verdict.", inert(&name)));
         } else if shown.is_empty() {
-            output::note(format_args!("The last run tested no mutant of {}.", inert(&name)));
-        } else {
-            shown.retain(|(_, judged)| self.all || judged.status.is_missed());
-            if shown.is_empty() {
-                output::note(format_args!("The tests missed no mutant of {}.", inert(&name)));
-            }
+            let name = inert(&name);
+            output::note(format_args!("No mutant of {name} is missed and not accepted."));
         }
         for (file, judged) in shown {
-            output::styled(heading(&results, judged) + &diff(file, judged))?;
+            output::styled(heading(&findings, judged) + &diff(file, judged))?;
         }
         Ok(Exit::Done)
     }
 }
 
-fn heading(results: &Results, judged: &Judged) -> String {
+fn heading(Findings { results, notes }: &Findings, judged: &Judged) -> String {
     let (mutant, (status, meaning, _)) = (&judged.mutant, summary::words(judged.status));
-    let meaning = judged.killed_by.as_ref().map_or(meaning.into(), |test| format!("by {test}"));
+    let killer = judged.killed_by.as_deref().or(notes.reason(judged));
+    let meaning = killer.map_or(meaning.into(), |killer| format!("by {killer}"));
     let note = results.operators.get(&mutant.operator);
     let sentences = note.into_iter().flat_map(|note| [&note.doc, &note.ask]).flatten();
     let about: String = sentences.flat_map(|sentence| [" ", sentence]).collect();
-    let (id, operator) = (inert(&mutant.id), inert(&mutant.operator));
-    format!("{BOLD}# {id} {status}{BOLD:#} ({})\n# {operator}:{}\n", inert(&meaning), inert(&about))
+    let mut lines = vec![format!("{}:{about}", mutant.operator)];
+    if notes.is_out_of_date(judged) {
+        lines.push(format!("This is out of date: `mbhmpi run {}` tests it again.", mutant.id));
+    }
+    lines.extend(notes.accepted(judged).map(|reason| format!("Accepted: {reason}")));
+    lines.extend(summary::tests(notes, judged, usize::MAX));
+    // Every line is a comment, so that the output is still a patch.
+    let comment = |text: &str| inert(text).replace('\n', "\n# ");
+    let lines: String = lines.iter().map(|line| format!("# {}\n", comment(line))).collect();
+    format!("{BOLD}# {} {status}{BOLD:#} ({})\n{lines}", inert(&mutant.id), comment(&meaning))
 }
 
 fn diff(file: &JudgedFile, judged: &Judged) -> String {

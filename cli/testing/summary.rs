@@ -1,94 +1,97 @@
-//! What a set of results comes to, in words and as an exit code.
+//! What a set of results comes to, in words.
 
 use anstyle::{AnsiColor, Style};
-use mbhmpi_runner::{Judged, Results, Status};
+use mbhmpi_runner::{ACCEPTED_FILE, Findings, Gap, Judged, LastRun, Notes, Status, Totals, gaps};
 use miette::Result;
 
-use super::all;
-use crate::exit::Exit;
-use crate::output::{self, inert};
+use super::report;
+use crate::output::{self, count, inert};
 
-const LEADING_SURVIVORS: usize = 5;
+/// A summary shows this many gaps, and as many stale entries.
+const LEADING: usize = 5;
+const LEADING_MUTANTS: usize = 2;
+const LEADING_TESTS: usize = 2;
 const LONGEST_QUOTE: usize = 48;
 pub(super) const BOLD: Style = Style::new().bold();
 pub(super) const GOOD: Style = AnsiColor::Green.on_default();
 pub(super) const BAD: Style = AnsiColor::Red.on_default();
 
-#[derive(clap::Args)]
-pub(super) struct Threshold {
-    /// Exit with 1 if the tests catch less than this percentage of the mutants
-    #[arg(long, value_name = "PERCENT", value_parser = percentage)]
-    fail_under: Option<f64>,
-}
-
-fn percentage(text: &str) -> Result<f64, &'static str> {
-    let number = text.trim_end_matches('%').parse().ok();
-    number.filter(|number| (0.0..=100.0).contains(number)).ok_or("expected a number from 0 to 100")
-}
-
-impl Threshold {
-    pub(super) fn exit(&self, results: &Results) -> Exit {
-        match (self.fail_under, score(results)) {
-            (Some(least), Some(score)) if score < least => {
-                output::note(format_args!("The score is under {least}%."));
-                Exit::No
-            }
-            _ => Exit::Done,
-        }
-    }
-}
-
-fn score(results: &Results) -> Option<f64> {
-    Status::score(all(results).map(|(_, judged)| judged.status))
-}
-
-/// The survivors most like real bugs, then the totals.
-pub(super) fn show(results: &Results) -> Result<()> {
-    let mut survivors = most_like_real_bugs(results, |status| status == Status::Survived);
-    let mut lines = std::collections::BTreeSet::new();
-    survivors.retain(|judged| lines.insert((&judged.mutant.file, judged.mutant.line)));
+/// The likeliest gaps that are not accepted, then the totals.
+pub(super) fn show(last: &LastRun, findings: &Findings, numbers: &Totals) -> Result<()> {
+    let Findings { results, notes } = findings;
+    let gaps = gaps(results, |judged| notes.is_new(judged));
     let mut text = String::new();
-    if !survivors.is_empty() {
-        text += &format!("{BOLD}The survivors most like real bugs{BOLD:#}\n");
-        for judged in survivors.iter().take(LEADING_SURVIVORS) {
-            text += &line(judged);
-            let note = results.operators.get(&judged.mutant.operator);
-            if let Some(doc) = note.and_then(|note| note.doc.as_ref()) {
-                text += &format!("{:14}{}\n", "", inert(doc));
-            }
-        }
-        text += "`mbhmpi show ID` shows one, and `mbhmpi results` lists them all.\n\n";
+    if !gaps.is_empty() {
+        text += &format!("{BOLD}The likeliest gaps in the tests{BOLD:#}\n");
+        text.extend(gaps.iter().take(LEADING).map(|one| gap(notes, one, LEADING_MUTANTS)));
+        text += "`mbhmpi show ID` shows a mutant, and `mbhmpi results` lists them all.\n\n";
     }
-    output::styled(text + &totals(results))
+    output::styled(text + &totals(numbers))?;
+    note_stale_entries(last, LEADING)
 }
 
-pub(super) fn most_like_real_bugs(
-    results: &Results,
-    keep: impl Fn(Status) -> bool,
-) -> Vec<&Judged> {
-    let mut kept: Vec<_> = all(results).map(|(_, judged)| judged).collect();
-    kept.retain(|judged| keep(judged.status));
-    kept.sort_by(|a, b| results.by_likeness(a, b));
-    kept
+/// Every gap that is not accepted, with all its mutants.
+pub(super) fn all_gaps(Findings { results, notes }: &Findings) -> String {
+    let gaps = gaps(results, |judged| notes.is_new(judged));
+    gaps.iter().map(|one| gap(notes, one, usize::MAX) + "\n").collect()
 }
 
-pub(super) fn totals(results: &Results) -> String {
+fn gap(notes: &Notes, gap: &Gap<'_>, most_mutants: usize) -> String {
+    let (file, first) = (inert(&gap.file.name), gap.lines.start());
+    let mut text = format!("{BOLD}{file}:{first}{BOLD:#}  {}\n", inert(&gap.summary));
+    for judged in gap.mutants.iter().take(most_mutants) {
+        let is_odd = judged.status != gap.status;
+        let status = if is_odd { format!("  ({})", words(judged.status).0) } else { String::new() };
+        text += &format!("  {}{status}\n", line(notes, judged).trim_end());
+    }
+    if gap.mutants.len() > most_mutants {
+        text += &format!("  and {} more\n", gap.mutants.len() - most_mutants);
+    }
+    text.extend(
+        tests(notes, gap.mutants[0], LEADING_TESTS).map(|tests| format!("  {}\n", inert(&tests))),
+    );
+    text
+}
+
+/// A sentence that names the tests which run a survivor's line, and so could catch it.
+pub(super) fn tests(notes: &Notes, judged: &Judged, most: usize) -> Option<String> {
+    let named = notes.tests(judged);
+    let named = &named[..most.min(named.len())];
+    let more = match notes.test_count(judged).saturating_sub(named.len()) {
+        0 => String::new(),
+        more => format!(" and {more} more"),
+    };
+    (!named.is_empty()).then(|| format!("Run by {}{more}", named.join(", ")))
+}
+
+pub(super) fn totals(totals: &Totals) -> String {
+    let rows = STATUSES.map(|status| (totals.count(status), words(status))).into_iter().chain([
+        (totals.out_of_date, ("out of date", "missed before the last change", Style::new())),
+        (totals.untested, ("untested", "no verdict on the code as it is", Style::new())),
+    ]);
     let mut text = String::new();
-    for status in STATUSES {
-        let (name, meaning, style) = words(status);
-        let count = all(results).filter(|(_, judged)| judged.status == status).count();
-        if count > 0 {
-            text += &format!("{style}{count:>7} {name:<12}{style:#}{meaning}\n");
-        }
+    for (number, (name, meaning, style)) in rows.filter(|(number, _)| *number > 0) {
+        text += &format!("{style}{number:>7} {name:<12}{style:#}{meaning}\n");
     }
-    text + &match score(results) {
-        // Rounded down, so that 100% means all.
-        Some(score) => {
-            let score = (score * 10.0).floor() / 10.0;
-            format!("{BOLD}The tests catch {score:.1}% of the mutants.{BOLD:#}\n")
-        }
-        None => "There are no mutants to score.\n".to_owned(),
+    if totals.accepted > 0 {
+        let missed = count(totals.accepted + totals.new, "missed mutant");
+        text += &format!("{ACCEPTED_FILE} accepts {} of the {missed}.\n", totals.accepted);
     }
+    text + &format!("{BOLD}{}{BOLD:#}\n", totals.sentence())
+}
+
+pub(super) fn note_stale_entries(last: &LastRun, most: usize) -> Result<()> {
+    let stale = last.stale_entries().map_err(report)?;
+    if !stale.is_empty() {
+        output::note(format_args!(
+            "{ACCEPTED_FILE} no longer needs to accept {}, which `mbhmpi accept --prune` removes:",
+            count(stale.len(), "mutant")
+        ));
+    }
+    for entry in stale.iter().take(most) {
+        output::note(inert(&format!("  {}  {}: {}", entry.id, entry.file, entry.why)));
+    }
+    Ok(())
 }
 
 pub(super) const STATUSES: [Status; 5] =
@@ -106,14 +109,15 @@ pub(super) fn words(status: Status) -> (&'static str, &'static str, Style) {
 }
 
 /// A mutant's id, place and change.
-pub(super) fn line(judged: &Judged) -> String {
+pub(super) fn line(notes: &Notes, judged: &Judged) -> String {
     let mutant = &judged.mutant;
     let change = match (quote(&mutant.original), quote(&mutant.replacement)) {
         (old, new) if new.is_empty() => format!("drops {BAD}{old}{BAD:#}"),
         (old, new) if old.is_empty() => format!("adds {GOOD}{new}{GOOD:#}"),
         (old, new) => format!("{BAD}{old}{BAD:#} → {GOOD}{new}{GOOD:#}"),
     };
-    format!("{}  {}:{}  {change}\n", inert(&mutant.id), inert(&mutant.file), mutant.line)
+    let age = if notes.is_out_of_date(judged) { "  (out of date)" } else { "" };
+    format!("{}  {}:{}  {change}{age}\n", inert(&mutant.id), inert(&mutant.file), mutant.line)
 }
 
 fn quote(code: &str) -> String {

@@ -1,14 +1,14 @@
 //! Asks the user's Python hook about every mutant.
 
 use crate::protocol::{Choice, HookContext, Request};
-use crate::worker::Workshop;
+use crate::worker::WorkDirectory;
 use crate::{Listing, RunError, Settings};
 
 /// What the hook sees as the test command when there is no other.
 const PYTEST: &str = "python -m pytest -x";
 
 pub(crate) fn consult(
-    workshop: &Workshop,
+    directory: &WorkDirectory,
     settings: &Settings,
     listings: &mut [Listing],
 ) -> Result<(), RunError> {
@@ -24,7 +24,7 @@ pub(crate) fn consult(
         }));
     }
     let command = settings.test_command.as_deref().unwrap_or(PYTEST);
-    let choices: Vec<Choice> = workshop.start()?.ask(&Request::Hook { path, command, mutants })?;
+    let choices: Vec<Choice> = directory.start()?.ask(&Request::Hook { path, command, mutants })?;
     let candidates = listings.iter_mut().flat_map(|listing| &mut listing.candidates);
     for (candidate, choice) in candidates.zip(choices) {
         candidate.is_skipped |= choice.skip;

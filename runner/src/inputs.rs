@@ -1,4 +1,4 @@
-//! What a verdict rests on. It stands for as long as the digest of its inputs is the same.
+//! What a verdict rests on. It stands for as long as the fingerprint of its inputs is the same.
 //!
 //! | input | stands for |
 //! |---|---|
@@ -6,9 +6,10 @@
 //! | `function:FUNCTION:NAME` | the trees of a file's outermost functions of that name |
 //! | `outline:NAME` | a file's tree without its tests and the bodies of its ordinary functions |
 //! | `ending:TEXT` | the names and bytes of all files whose names end so |
-//! | `tests:DIGEST` | nothing but its own text: which tests were run |
+//! | `tests:DIGEST`, `command:TEXT` | nothing but its own text: which tests or which checker ran |
 //! | `all:` | the names and bytes of all files |
-//! | `outside:PATH` | the size and time of a file outside the project, or a directory's entries |
+//! | `installed:NAME` | a module of an installed package, wherever Python finds it |
+//! | `outside:PATH` | any other module from outside the project |
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, Metadata};
@@ -20,9 +21,8 @@ use blake3::{Hash, Hasher};
 use mbhmpi_python::{Kind, Node, Source};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-/// Variables that change what pytest or Python does.
-const VARIABLES: [&str; 6] =
-    ["PYTEST_ADDOPTS", "PYTEST_PLUGINS", "PYTHONPATH", "PYTHONWARNINGS", "PYTHONOPTIMIZE", "TZ"];
+use crate::ACCEPTED_FILE;
+use crate::environment::Environment;
 
 /// Every verdict rests on these.
 pub(crate) const CONFIGURATION: [&str; 9] = [
@@ -44,35 +44,37 @@ pub(crate) struct Project<'a> {
     root: &'a Path,
     /// Its files, but for rules and those that are hidden or that git ignores.
     stamps: BTreeMap<String, Stamp>,
-    /// How the tests are run.
-    manner: String,
+    environment: &'a Environment,
+    /// The start of every fingerprint.
+    seed: Hash,
     digests: FxHashMap<String, Hash>,
     sources: FxHashMap<String, Option<Source>>,
 }
 
 impl<'a> Project<'a> {
-    pub(crate) fn new(root: &'a Path, manner: String) -> Self {
-        let mut walk = ignore::WalkBuilder::new(root);
-        walk.require_git(false).parents(false).filter_entry(|entry| !is_generated(entry.path()));
-        let is_rules = |path: &Path| path.extension().is_some_and(|e| e == "mbr" || e == "mbc");
-        let files = walk.build().flatten().filter(|e| e.path().is_file() && !is_rules(e.path()));
-        let stamps = files.filter_map(|entry| {
-            let name = entry.path().strip_prefix(root).ok()?.to_str()?.to_owned();
-            Some((name, stamp(entry.path().metadata())))
-        });
-        let variables = VARIABLES.map(std::env::var_os);
+    pub(crate) fn new(root: &'a Path, environment: &'a Environment) -> Self {
         Self {
             root,
-            stamps: stamps.collect(),
-            manner: format!("{} {manner} {variables:?}", env!("CARGO_PKG_VERSION")),
+            stamps: files(root),
+            environment,
+            seed: blake3::hash(environment.description.as_bytes()),
             digests: FxHashMap::default(),
             sources: FxHashMap::default(),
         }
     }
 
-    pub(crate) fn digest(&mut self, inputs: &[String]) -> String {
+    /// A worker's inputs, with each module from outside the project named as on any machine.
+    pub(crate) fn portable(&self, inputs: &[String]) -> Vec<String> {
+        let portable = |input: &String| match input.strip_prefix("outside:") {
+            Some(path) => self.environment.input_for(Path::new(path)),
+            None => Some(input.clone()),
+        };
+        inputs.iter().filter_map(portable).collect()
+    }
+
+    pub(crate) fn fingerprint(&mut self, inputs: &[String]) -> String {
         let mut hasher = Hasher::new();
-        hasher.update(self.manner.as_bytes());
+        hasher.update(self.seed.as_bytes());
         for input in inputs {
             hasher.update(input.as_bytes()).update(self.digest_of(input).as_bytes());
         }
@@ -85,10 +87,16 @@ impl<'a> Project<'a> {
         }
         let (kind, name) = input.split_once(':').unwrap_or_default();
         let content = match kind {
-            "outside" if Path::new(name).is_dir() => entries(Path::new(name)),
-            "outside" => format!("{:?}", stamp(fs::metadata(name))).into_bytes(),
-            "tests" => Vec::new(),
-            "file" => self.read(name),
+            "installed" => match self.environment.find_installed(name) {
+                // A compiled module is large, and each build of it from one source differs.
+                Some(path) if !name.ends_with(".py") => {
+                    path.metadata().map_or(0, |metadata| metadata.len()).to_le_bytes().to_vec()
+                }
+                Some(path) => fs::read(path).unwrap_or_default(),
+                None => b"\0absent".to_vec(),
+            },
+            "tests" | "command" => Vec::new(),
+            "file" | "outside" => self.read(name),
             "outline" => self.of_tree(name, outline),
             "function" => {
                 let (function, name) = name.split_once(':').unwrap_or_default();
@@ -97,7 +105,7 @@ impl<'a> Project<'a> {
             _ => {
                 let names = self.stamps.keys().filter(|file| file.ends_with(name));
                 let files: Vec<_> = names.map(|file| format!("file:{file}")).collect();
-                self.digest(&files).into_bytes()
+                self.fingerprint(&files).into_bytes()
             }
         };
         *self.digests.entry(input.to_owned()).or_insert(blake3::hash(&content))
@@ -125,6 +133,31 @@ impl<'a> Project<'a> {
             None => self.read(name),
         }
     }
+}
+
+fn files(root: &Path) -> BTreeMap<String, Stamp> {
+    let mut walk = ignore::WalkBuilder::new(root);
+    walk.require_git(false).parents(false);
+    walk.filter_entry(|entry| !entry.path().is_dir() || !is_generated(entry.path()));
+    let is_ours = |path: &Path| {
+        path.ends_with(ACCEPTED_FILE) || path.extension().is_some_and(|e| e == "mbr" || e == "mbc")
+    };
+    let files = walk.build().flatten().filter(|e| e.path().is_file() && !is_ours(e.path()));
+    let stamps = files.filter_map(|entry| {
+        let name = entry.path().strip_prefix(root).ok()?.to_str()?.to_owned();
+        Some((name, stamp(entry.path().metadata())))
+    });
+    stamps.collect()
+}
+
+/// A digest of the names and bytes of the project's Python files. It needs no Python.
+pub(crate) fn python_files_digest(root: &Path) -> String {
+    let mut hasher = Hasher::new();
+    for name in files(root).into_keys().filter(|name| name.ends_with(".py")) {
+        let content = blake3::hash(&fs::read(root.join(&name)).unwrap_or_default());
+        hasher.update(name.as_bytes()).update(content.as_bytes());
+    }
+    hasher.finalize().to_hex()[..32].to_owned()
 }
 
 fn functions(module: Node<'_>, name: &str) -> Vec<u64> {
@@ -167,12 +200,16 @@ fn stamp(metadata: std::io::Result<Metadata>) -> Stamp {
 fn entries(directory: &Path) -> Vec<u8> {
     let names = fs::read_dir(directory).into_iter().flatten().flatten();
     let names = names.map(|entry| entry.file_name().to_string_lossy().into_owned());
-    let names: BTreeSet<_> =
-        names.filter(|name| name != "__pycache__" && !name.starts_with('.')).collect();
+    let names: BTreeSet<_> = names.filter(|name| !is_unseen(name)).collect();
     format!("{names:?}").into_bytes()
 }
 
-fn is_generated(path: &Path) -> bool {
+/// Whether no test is taken to care that a directory has this entry.
+fn is_unseen(name: &str) -> bool {
+    name == "__pycache__" || name == ACCEPTED_FILE || name.starts_with('.')
+}
+
+pub(crate) fn is_generated(path: &Path) -> bool {
     path.ends_with("__pycache__")
         || path.ends_with("node_modules")
         || ["pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"].iter().any(|mark| path.join(mark).exists())

@@ -1,14 +1,15 @@
 //! The mutants of a project, ready to be judged.
 
+use std::borrow::Borrow;
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use mbhmpi_python::Source;
+use mbhmpi_python::{Node, NodeId, Source};
 use mbhmpi_runtime::{Matcher, Mutant};
-use regex::RegexSet;
 use rustc_hash::FxHashSet;
 
-use crate::{Listed, OperatorNote, RunError, Settings, pragmas};
+use crate::skipping::Skips;
+use crate::{Listed, OperatorNote, RunError, Settings};
 
 /// One file's mutants.
 pub struct Listing {
@@ -18,13 +19,30 @@ pub struct Listing {
     pub(crate) operators: BTreeMap<String, OperatorNote>,
 }
 
+/// Rules, and which of their mutants a run takes.
+pub struct Pack<M = Matcher> {
+    pub matcher: M,
+    /// How many mutants of highest weight it gives in each outermost function.
+    pub limit: Option<usize>,
+    pub is_only_in_functions: bool,
+}
+
 pub(crate) struct Candidate {
     pub(crate) mutant: Listed,
     /// The lines of the statement that it changes. It cannot matter until one of them runs.
     pub(crate) statement: RangeInclusive<usize>,
+    /// The outermost function around it.
+    pub(crate) function: Option<NodeId>,
     pub(crate) is_skipped: bool,
     /// The test command that the hook gave it.
     pub(crate) command: Option<String>,
+}
+
+/// A mutant that a run has work to do on.
+#[derive(Clone, Copy)]
+pub(crate) struct Due<'l> {
+    pub(crate) listing: &'l Listing,
+    pub(crate) candidate: &'l Candidate,
 }
 
 impl Listing {
@@ -36,34 +54,52 @@ impl Listing {
         matchers: &[(Matcher, Option<usize>)],
         settings: &Settings,
     ) -> Result<Self, RunError> {
-        let skipped_lines = skipped_lines(&name, &source, settings)?;
+        let packs = matchers.iter().map(|(matcher, limit)| Pack {
+            matcher,
+            limit: *limit,
+            is_only_in_functions: limit.is_some(),
+        });
+        Self::of_packs(name, source, &packs.collect::<Vec<_>>(), settings)
+    }
+
+    /// Lists the mutants of each pack. Of two with the same result, the later pack's is kept.
+    #[doc(hidden)]
+    pub fn of_packs(
+        name: String,
+        source: Source,
+        packs: &[Pack<impl Borrow<Matcher>>],
+        settings: &Settings,
+    ) -> Result<Self, RunError> {
+        let function_of =
+            |mutant: &Mutant| source.tree().node(mutant.node).outermost_function().map(Node::id);
+        let mut found = Vec::new();
+        for pack in packs.iter().rev() {
+            let matcher = pack.matcher.borrow();
+            let mutants = matcher.mutants(&name, &source, pack.limit).mutants.into_iter();
+            let mutants =
+                mutants.filter(|one| !pack.is_only_in_functions || function_of(one).is_some());
+            found.extend(mutants.map(|mutant| (matcher.operator(&mutant), mutant)));
+        }
+        let mut skips = Skips::new(&name, &source, settings)?;
+        for (operator, mutant) in &found {
+            skips.note(mutant, &operator.name, &operator.tags);
+        }
         let (mut candidates, mut operators) = (Vec::new(), BTreeMap::new());
         let mut results = FxHashSet::default();
-        for (matcher, limit) in matchers.iter().rev() {
-            for mutant in matcher.mutants(&name, &source, *limit).mutants {
-                let operator = matcher.operator(&mutant);
-                let node = source.tree().node(mutant.node);
-                if limit.is_some() && node.outermost_function().is_none() {
-                    continue;
-                }
-                let starts = [mutant.line, source.tree().position(node.range().start).line];
-                let is_named = |entry: &String| match entry.strip_prefix("tag:") {
-                    Some(tag) => operator.tags.iter().any(|own| own == tag),
-                    None => *entry == operator.name,
-                };
-                let is_skipped = settings.skip_operators.iter().any(is_named)
-                    || skipped_lines.iter().any(|lines| starts.iter().any(|at| lines.contains(at)));
-                if results.insert(mutant.result) {
-                    operators.entry(operator.name.clone()).or_insert_with(|| OperatorNote {
-                        doc: operator.doc.clone(),
-                        ask: operator.ask.clone(),
-                        is_mined: operator.support.is_some(),
-                    });
-                    let statement = statement_lines(&mutant, &source);
-                    let mutant = mutant.into();
-                    candidates.push(Candidate { mutant, statement, is_skipped, command: None });
-                }
-            }
+        for (operator, mutant) in found.into_iter().filter(|(_, one)| results.insert(one.result)) {
+            let is_mined = operator.support.is_some();
+            operators.entry(operator.name.clone()).or_insert_with(|| OperatorNote {
+                doc: operator.doc.clone(),
+                ask: operator.ask.clone(),
+                is_mined,
+            });
+            candidates.push(Candidate {
+                statement: statement_lines(&mutant, &source),
+                function: function_of(&mutant),
+                is_skipped: skips.has(&mutant, is_mined),
+                command: None,
+                mutant: mutant.into(),
+            });
         }
         candidates.sort_by_key(|candidate| (candidate.mutant.start, candidate.mutant.end));
         Ok(Self { name, source, candidates, operators })
@@ -72,21 +108,28 @@ impl Listing {
     pub fn mutants(&self) -> impl Iterator<Item = &Listed> {
         self.candidates.iter().map(|candidate| &candidate.mutant)
     }
+
+    /// The mutants that no pragma or setting skips.
+    #[doc(hidden)]
+    pub fn mutants_to_test(&self) -> impl Iterator<Item = &Listed> {
+        self.to_test().map(|due| &due.candidate.mutant)
+    }
+
+    #[doc(hidden)]
+    pub fn source(&self) -> &Source {
+        &self.source
+    }
+
+    pub(crate) fn to_test(&self) -> impl Iterator<Item = Due<'_>> {
+        let candidates = self.candidates.iter().filter(|candidate| !candidate.is_skipped);
+        candidates.map(|candidate| Due { listing: self, candidate })
+    }
 }
 
-fn skipped_lines(
-    name: &str,
-    source: &Source,
-    settings: &Settings,
-) -> Result<Vec<RangeInclusive<usize>>, RunError> {
-    let mut skipped = pragmas::skipped_lines(name, source.tree())?;
-    if !settings.skip_lines.is_empty() {
-        let patterns = RegexSet::new(&settings.skip_lines)
-            .map_err(|error| RunError::bad("skip_lines", error))?;
-        let matching = source.text().lines().zip(1..).filter(|(line, _)| patterns.is_match(line));
-        skipped.extend(matching.map(|(_, number)| number..=number));
+impl<'l> Due<'l> {
+    pub(crate) fn id(self) -> &'l str {
+        &self.candidate.mutant.id
     }
-    Ok(skipped)
 }
 
 fn statement_lines(mutant: &Mutant, source: &Source) -> RangeInclusive<usize> {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use crate::text_file::read;
 use crate::{RunError, Settings};
 
 const HOOK: &str = "mutmut_config.py";
@@ -37,7 +38,8 @@ pub(crate) fn fill_in(settings: &mut Settings, root: &Path) -> Result<(), RunErr
     or(&mut settings.skip_lines, items(&["do_not_mutate_patterns"]));
     or(&mut settings.skip_operators, types.iter().map(|name| format!("tag:{}", tag_of(name))));
     or(&mut settings.dict_synonyms, words(&["dict_synonyms"]));
-    let runner = items(&["runner"]).pop();
+    // mutmut 3 has no `runner`, so beside its own arguments one is left over from mutmut 2.
+    let runner = items(&["runner"]).pop().filter(|_| arguments.is_empty());
     match runner.as_deref().and_then(pytest_arguments) {
         Some(own) => or(&mut settings.pytest_args, own),
         None => {
@@ -45,6 +47,8 @@ pub(crate) fn fill_in(settings: &mut Settings, root: &Path) -> Result<(), RunErr
             settings.test_command = settings.test_command.take().or(runner);
         }
     }
+    let checker = shell_command(&items(&["type_check_command"]));
+    settings.type_check = settings.type_check.take().or(checker);
     if settings.hook.is_none() && root.join(HOOK).is_file() {
         settings.hook = Some(HOOK.into());
     }
@@ -60,6 +64,15 @@ fn pytest_arguments(command: &str) -> Option<Vec<String>> {
     shlex::split(arguments).filter(|_| !needs_shell)
 }
 
+/// A command from its words. In setup.cfg they may also stand on one line.
+fn shell_command(words: &[String]) -> Option<String> {
+    match words {
+        [] => None,
+        [line] => Some(line.clone()),
+        _ => shlex::try_join(words.iter().map(String::as_str)).ok(),
+    }
+}
+
 /// The tag that std:classic gives to one of mutmut's types of mutation.
 fn tag_of(mutation_type: &str) -> String {
     mutation_type.replace(['.', '_'], "-")
@@ -69,15 +82,6 @@ fn or<T>(setting: &mut Vec<T>, fallback: impl IntoIterator<Item = T>) {
     if setting.is_empty() {
         setting.extend(fallback);
     }
-}
-
-fn read(root: &Path, name: &str) -> Result<String, RunError> {
-    let path = root.join(name);
-    if !path.exists() {
-        return Ok(String::new());
-    }
-    let bytes = std::fs::read(&path).map_err(RunError::at(&path))?;
-    Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned())
 }
 
 fn from_pyproject(text: &str) -> Result<Option<Table>, RunError> {
@@ -95,7 +99,7 @@ fn from_pyproject(text: &str) -> Result<Option<Table>, RunError> {
 fn from_setup_cfg(text: &str) -> Table {
     let is_noise = |line: &&str| line.trim().is_empty() || line.trim().starts_with(['#', ';']);
     let lines = text.lines().filter(|line| !is_noise(line));
-    let section = lines.skip_while(|line| line.trim_end() != "[mutmut]").skip(1);
+    let section = lines.skip_while(|line| !line.starts_with("[mutmut]")).skip(1);
     let (mut table, mut key) = (Table::new(), String::new());
     for mut line in section.take_while(|line| !line.starts_with('[')) {
         if let Some((name, value)) = line.split_once(['=', ':'])
@@ -124,7 +128,7 @@ mod tests {
 
     #[test]
     fn setup_cfg_values_run_over_indented_lines() {
-        let text = "[a]\r\nrunner=no\r\n[mutmut]\r\n; note\r\nRunner: make x=1\r\n\r\n\
+        let text = "[a]\r\nrunner=no\r\n[mutmut]  # ours\r\n; note\r\nRunner: make x=1\r\n\r\n\
                     do_not_mutate=\r\n  a.py\r\n\tb=c.py\r\n[b]\r\nrunner=no";
         let table = from_setup_cfg(text);
         assert_eq!(table["runner"], ["make x=1"]);

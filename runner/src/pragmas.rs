@@ -1,4 +1,4 @@
-//! `# pragma: no mutate`, with the meaning that mutmut gives it.
+//! `# pragma: no mutate`, with the meaning that mutmut gives it, and `no mutate[NAME, …]`.
 
 use std::ops::RangeInclusive;
 
@@ -6,51 +6,60 @@ use mbhmpi_python::{Kind, Node, Tree};
 
 use crate::RunError;
 
-/// The lines of the file `name` on which no mutant may start.
-pub(crate) fn skipped_lines(
-    name: &str,
-    tree: &Tree,
-) -> Result<Vec<RangeInclusive<usize>>, RunError> {
+/// Lines on which mutants are skipped.
+#[derive(Debug)]
+pub(crate) struct Pragma<'t> {
+    pub(crate) lines: RangeInclusive<usize>,
+    /// The operators, tags and mutant ids that it is limited to. None means all.
+    pub(crate) only: Vec<&'t str>,
+}
+
+/// The pragmas of the file `name`.
+pub(crate) fn read<'t>(name: &str, tree: &'t Tree) -> Result<Vec<Pragma<'t>>, RunError> {
     let line_of = |offset| tree.position(offset).line;
     let refuse = |line, cause| Err(RunError::bad(format!("{name}:{line}"), cause));
     let (mut skipped, mut started) = (Vec::new(), None);
-    for (at, word) in pragmas(tree) {
+    for (at, only, word) in comments(tree) {
         let (line, around) = (line_of(at), innermost(tree.root(), at));
         // A block's text starts right after its colon.
         let is_after_colon = around.kind().is_list() && line_of(around.range().start) == line;
         let header = around.parent().filter(|_| around.kind() != Kind::Arguments && is_after_colon);
-        match (word, started) {
-            ("start", None) => started = Some(line),
+        match (word, started.clone()) {
+            ("start", None) => started = Some((line, only)),
             ("start", Some(_)) => return refuse(line, "`no mutate start` comes twice"),
             ("end", None) => return refuse(line, "`no mutate end` has no `start`"),
-            ("end", Some(first)) => {
-                skipped.push(first..=line);
+            ("end", Some((first, only))) => {
+                skipped.push(Pragma { lines: first..=line, only });
                 started = None;
             }
             ("block", _) => {
-                let range =
-                    header.map_or_else(|| at..rest_of_block(around, at), with_later_clauses);
-                skipped.push(line_of(range.start)..=line_of(range.end).max(line));
+                let range = header.map_or_else(|| at..rest_of_block(around, at), Node::range);
+                let lines = line_of(range.start)..=line_of(range.end).max(line);
+                skipped.push(Pragma { lines, only });
             }
             _ => {
                 let ended = around.children().rev().find(|node| node.range().end <= at);
                 let ended = ended.filter(|node| node.kind().is_statement());
                 let statement = ended.filter(|node| line_of(node.range().end) == line).or(header);
                 let first = statement.map_or(line, |node| line_of(first_keyword(node)));
-                skipped.extend([first..=first, line..=line]);
+                skipped
+                    .extend([first, line].map(|at| Pragma { lines: at..=at, only: only.clone() }));
             }
         }
     }
-    started.map_or(Ok(skipped), |line| refuse(line, "`no mutate start` has no `end`"))
+    started.map_or(Ok(skipped), |(line, _)| refuse(line, "`no mutate start` has no `end`"))
 }
 
-/// Where each pragma is, and the word after it.
-fn pragmas(tree: &Tree) -> impl Iterator<Item = (usize, &str)> {
+/// Where each pragma is, the names in its brackets, and the word after them.
+fn comments(tree: &Tree) -> impl Iterator<Item = (usize, Vec<&str>, &str)> {
     tree.text().match_indices("# pragma:").filter_map(|(at, _)| {
         let comment = tree.text()[at..].split(['\n', '\r']).next()?;
-        let rest = comment.split_once("no mutate")?.1.trim_start_matches([':', ' ']);
-        let word = rest.split([',', ' ', '\t']).next()?;
-        (!is_in_string(tree, at)).then_some((at, word))
+        let rest = comment.split_once("no mutate")?.1;
+        let bracketed = rest.strip_prefix('[').and_then(|rest| rest.split_once(']'));
+        let (names, rest) = bracketed.unwrap_or(("", rest));
+        let names = names.split([',', ' ']).filter(|name| !name.is_empty()).collect();
+        let word = rest.trim_start_matches([':', ' ']).split([',', ' ', '\t']).next()?;
+        (!is_in_string(tree, at)).then_some((at, names, word))
     })
 }
 
@@ -74,17 +83,10 @@ fn rest_of_block(around: Node<'_>, offset: usize) -> usize {
     last.map_or(offset, |last| last.range().end.max(offset))
 }
 
-/// An `if`, `for`, `while` or `try` clause stands for its whole statement.
-fn with_later_clauses(header: Node<'_>) -> std::ops::Range<usize> {
-    let opens = header.kind().is_clause() && header.kind() != Kind::Case && header.slot() == 0;
-    header.parent().filter(|_| opens).unwrap_or(header).range()
-}
-
 /// Where a statement starts, its decorators aside.
 fn first_keyword(node: Node<'_>) -> usize {
     match node.kind() {
-        Kind::Def => node.child(2).range().start,
-        Kind::Class => node.child(1).range().start,
+        Kind::Def | Kind::Class => node.name().range().start,
         _ => node.range().start,
     }
 }
@@ -97,11 +99,12 @@ mod tests {
     #[track_caller]
     fn skips_each_x(text: &str) {
         let text = text.replace("@@", "# pragma: no mutate");
-        let skipped = skipped_lines("a.py", &Tree::parse(&text).unwrap()).unwrap();
+        let tree = Tree::parse(&text).unwrap();
+        let skipped = read("a.py", &tree).unwrap();
         for (line, number) in
             text.lines().zip(1..).filter(|(line, _)| !line.trim().starts_with('#'))
         {
-            let is_skipped = skipped.iter().any(|lines| lines.contains(&number));
+            let is_skipped = skipped.iter().any(|pragma| pragma.lines.contains(&number));
             assert_eq!(is_skipped, line.contains('x'), "line {number} of\n{text}");
         }
     }
@@ -116,9 +119,11 @@ mod tests {
     }
 
     #[test]
-    fn a_block_pragma_takes_a_whole_statement_or_the_rest_of_a_block() {
+    fn a_block_pragma_takes_one_clause_or_the_rest_of_a_block() {
         skips_each_x("a = 1\n@x\ndef x():  @@ block\n  x = 1\nb = 2\n");
         skips_each_x("if a:\n  b = 1\n  @@ block\n  x = 1\n  x = 2\nelse:\n  c = 1\n");
+        skips_each_x("if x:  @@ block\n  x = 1\nelif a:\n  b = 1\nelse:\n  c = 1\n");
+        skips_each_x("try:\n  a = 1\nexcept E:  @@ block\n  x = 1\nfinally:\n  c = 1\n");
         skips_each_x("def f():\n  @@ block\n  x = 1\nb = 2\n");
         skips_each_x("match x:  @@ block\n  case x: pass\nb = 2\n");
         skips_each_x("a = 1\r\n@@ start\r\nx = 1\r\nx = 2\r\n@@ end\r\nb = 1");
@@ -127,7 +132,7 @@ mod tests {
     #[test]
     fn an_unpaired_pragma_is_an_error_with_its_place() {
         let tree = Tree::parse("a = 1\n# pragma: no mutate start\n").unwrap();
-        let error = skipped_lines("a.py", &tree).unwrap_err();
+        let error = read("a.py", &tree).unwrap_err();
         assert_eq!(error.to_string(), "a.py:2: `no mutate start` has no `end`");
     }
 }

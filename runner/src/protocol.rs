@@ -64,6 +64,8 @@ pub(crate) struct Ready {
     pub(crate) inputs: Vec<String>,
     pub(crate) shared: Option<String>,
     pub(crate) slow_because: Option<String>,
+    #[serde(default)]
+    pub(crate) left_out: Vec<String>,
 }
 
 /// The answer to [`Request::Mutant`].
@@ -73,6 +75,11 @@ pub(crate) struct Verdict {
     pub(crate) killed_by: Option<String>,
     pub(crate) inputs: Option<Vec<String>>,
     pub(crate) survives_on: Option<Vec<String>>,
+    pub(crate) reason: Option<String>,
+    #[serde(default)]
+    pub(crate) covering: Vec<String>,
+    #[serde(default)]
+    pub(crate) covering_count: usize,
 }
 
 /// [`Request::Hook`] is answered with one for each mutant.

@@ -2,16 +2,26 @@
 
 use std::num::NonZero;
 use std::path::Path;
+use std::time::Instant;
 
 use rustc_hash::FxHashMap;
 
-use crate::inputs::{CONFIGURATION, Project};
-use crate::listing::Candidate;
-use crate::pool::Pool;
-use crate::protocol::Request;
-use crate::store::{Grounds, Known};
-use crate::worker::Workshop;
-use crate::{Listed, Listing, Results, RunError, Settings, Status, Store, hook, interpreter};
+use crate::environment::Environment;
+use crate::inputs::{CONFIGURATION, Project, python_files_digest};
+use crate::listing::Due;
+use crate::pool::{self, Pool, Suite};
+use crate::protocol::{Request, Verdict};
+use crate::schedule::History;
+use crate::store::{Fingerprints, Known};
+use crate::type_check::{self, TypeChecker};
+use crate::worker::WorkDirectory;
+use crate::{
+    Accepted, Chosen, Event, Listed, Listing, Progress, Results, RunError, Selection, Settings,
+    Store, hook, interpreter,
+};
+
+/// Where survivors are type-checked as well, the tests get this share of a limited time.
+const TESTS_SHARE_OF_TIME: f64 = 0.75;
 
 pub struct Run<'a> {
     /// The directory that the tests run in. Mutants' files are named from it.
@@ -23,137 +33,268 @@ pub struct Run<'a> {
     pub confirm: bool,
 }
 
-/// What a run is to do about a mutant.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Selection {
-    Leave,
-    /// Judge it, unless it has a verdict that still stands.
-    Judge,
-    JudgeAgain,
-}
-
-#[derive(Debug)]
-pub enum Progress<'a> {
-    /// This many mutants need a verdict. The tests now run with no mutant.
-    Baseline(usize),
-    /// There is one worker, because the tests do this.
-    OneWorker(&'a str),
-    /// Every mutant gets a new process, for this reason.
-    NoForks(&'a str),
-    Judged(&'a Listed, Status),
+/// What a run is to do.
+pub struct Plan<'a> {
+    /// The names of all the project's source files.
+    pub sources: &'a [String],
+    /// The mutants of those that the run is about.
+    pub listings: Vec<Listing>,
+    /// Those that it is about, but that are not Python that can be read.
+    pub unreadable: &'a [String],
+    pub chosen: &'a Chosen,
+    /// After this, no further mutant is started.
+    pub deadline: Option<Instant>,
 }
 
 impl Run<'_> {
     /// Judges what `select` asks for. Each verdict is stored as it comes.
     pub fn judge(
         &self,
-        mut listings: Vec<Listing>,
+        listings: Vec<Listing>,
         select: impl Fn(&Listed) -> Selection,
         mut report: impl FnMut(Progress<'_>),
     ) -> Result<Results, RunError> {
-        let settings = self.settings;
+        let sources: Vec<_> = listings.iter().map(|listing| listing.name.clone()).collect();
+        let chosen = &Chosen::by(&listings, select);
+        let plan = Plan { sources: &sources, listings, unreadable: &[], chosen, deadline: None };
+        self.carry_out(plan, |event| {
+            if let Event::Progress(progress) = event {
+                report(progress);
+            }
+        })?;
+        Store::open(&Store::path_in(self.state))?.results()
+    }
+
+    /// Gives the chosen mutants the verdicts that they lack. Each is stored as it comes.
+    #[doc(hidden)]
+    pub fn carry_out(
+        &self,
+        mut plan: Plan<'_>,
+        mut report: impl FnMut(Event<'_>),
+    ) -> Result<(), RunError> {
         let root = self.root.canonicalize().map_err(RunError::at(self.root))?;
-        let python = interpreter::find(&root, settings.python.as_deref())?;
-        let workshop = Workshop::claim(root, self.state, python)?;
-        hook::consult(&workshop, settings, &mut listings)?;
+        let accepted = Accepted::read(&root)?;
+        let python = interpreter::find(&root, self.settings.python.as_deref())?;
+        let environment = Environment::of(&root, &python, self.settings)?;
+        let directory = WorkDirectory::claim(root, self.state, python)?;
+        hook::consult(&directory, self.settings, &mut plan.listings)?;
 
         let store = Store::create(&Store::path_in(self.state))?;
-        let mut project = Project::new(&workshop.root, manner(&workshop.python, settings));
-        let known = store.review(&mut project)?;
-        store.save(&listings)?;
-        let due = self.due(&listings, &known, &store, &select)?;
-        if due.is_empty() && store.has_baseline()? {
-            return store.results();
-        }
+        let mut project = Project::new(&directory.root, &environment);
+        store.review(&mut project)?;
+        store.save(&directory.root, plan.sources, &plan.listings, plan.unreadable)?;
+        store.record_python_files(&python_files_digest(&directory.root))?;
+        let to_test = plan.listings.iter().flat_map(Listing::to_test);
+        let chosen: Vec<_> = to_test.filter(|one| plan.chosen.has(one.id())).collect();
+        store.keep_type_checks_by(self.settings.type_check.as_deref(), &ids(&chosen))?;
+        report(Event::Reviewed);
 
-        report(Progress::Baseline(due.len()));
-        let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
-        let jobs = settings.jobs.unwrap_or(cores).min(due.len()).max(1);
-        let pool = Pool::start(&workshop, settings, &listings, jobs, &mut report)?;
-        let (mut environment, code): (Vec<_>, Vec<_>) =
-            pool.baseline.inputs.iter().cloned().partition(|input| input.starts_with("outside:"));
-        environment.extend(CONFIGURATION.map(String::from));
-        let suite = Grounds {
-            environment: store.ground(&mut project, &environment)?,
-            code: store.ground(&mut project, &code)?,
-        };
-        store.record_baseline(&suite)?;
-
-        let is_forced = |one: &Candidate| select(&one.mutant) == Selection::JudgeAgain;
-        let requests: Vec<_> = due
-            .iter()
-            .map(|&(file, one)| self.request(file, one, &known, is_forced(one)))
-            .collect();
-        pool.judge(&requests, |index, verdict| {
-            let mut ground = |inputs: Option<&[String]>| {
-                inputs.map(|inputs| store.ground(&mut project, inputs)).transpose()
-            };
-            let code = ground(verdict.inputs.as_deref())?.unwrap_or_else(|| suite.code.clone());
-            let witnesses = ground(verdict.survives_on.as_deref())?;
-            let grounds = Grounds { environment: suite.environment.clone(), code };
-            let candidate = due[index].1;
-            store.record(candidate, &verdict, self.confirm, &grounds, witnesses.as_deref())?;
-            report(Progress::Judged(&candidate.mutant, verdict.status));
-            Ok(())
-        })?;
-        store.results()
+        let (run, plan, report) = (self, &plan, &mut report);
+        let mut work = Work { run, plan, directory: &directory, store, project, report };
+        work.test(&chosen, &accepted)?;
+        work.type_check(&chosen)
     }
 
-    fn due<'l>(
-        &self,
-        listings: &'l [Listing],
-        known: &FxHashMap<String, Known>,
-        store: &Store,
-        select: impl Fn(&Listed) -> Selection,
-    ) -> Result<Vec<(&'l Listing, &'l Candidate)>, RunError> {
-        let mut due = Vec::new();
-        for listing in listings {
-            for candidate in listing.candidates.iter().filter(|candidate| !candidate.is_skipped) {
-                let mut known = known.get(&candidate.mutant.id);
-                if known.take_if(|known| known.command != candidate.command).is_some() {
-                    store.forget(&candidate.mutant.id)?;
-                }
-                let is_settled = known.is_some_and(|known| {
-                    let needs_confirming = self.confirm && !known.is_confirmed;
-                    known.status.is_some_and(|status| status.is_caught() || !needs_confirming)
-                });
-                match select(&candidate.mutant) {
-                    Selection::Leave => {}
-                    Selection::Judge if is_settled => {}
-                    Selection::Judge | Selection::JudgeAgain => due.push((listing, candidate)),
-                }
-            }
-        }
-        Ok(due)
-    }
-
-    fn request<'l>(
-        &self,
-        listing: &'l Listing,
-        candidate: &'l Candidate,
-        known: &'l FxHashMap<String, Known>,
-        is_forced: bool,
-    ) -> Request<'l> {
-        let mutant = &candidate.mutant;
-        let known = known.get(&mutant.id);
-        Request::Mutant {
-            file: &mutant.file,
-            start: mutant.start,
-            end: mutant.end,
-            replacement: (listing.source.encode(&mutant.replacement))
-                .expect("only a mutant that fits the file's encoding is listed"),
-            first_line: *candidate.statement.start(),
-            last_line: *candidate.statement.end(),
-            last_killer: known.and_then(|known| known.killed_by.as_deref()),
-            survived_on: known.filter(|_| !is_forced).and_then(|k| k.survived_on.as_deref()),
-            command: candidate.command.as_deref(),
-            confirm: self.confirm,
-        }
+    fn jobs(&self) -> usize {
+        let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
+        self.settings.jobs.unwrap_or_else(cores)
     }
 }
 
-/// The settings that a verdict depends on.
-fn manner(python: &Path, settings: &Settings) -> String {
-    let limits = (settings.timeout_factor, settings.timeout_seconds, settings.memory_limit_mib);
-    format!("{:?}", (python, &settings.test_command, &settings.pytest_args, limits))
+/// A run that has claimed its project and knows which verdicts stand.
+struct Work<'a> {
+    run: &'a Run<'a>,
+    plan: &'a Plan<'a>,
+    directory: &'a WorkDirectory,
+    store: Store,
+    project: Project<'a>,
+    report: &'a mut dyn FnMut(Event<'_>),
+}
+
+impl Work<'_> {
+    fn test(&mut self, chosen: &[Due<'_>], accepted: &Accepted) -> Result<(), RunError> {
+        let mut known = self.known(chosen)?;
+        let forced = self.forced(chosen, &known)?;
+        for one in &forced {
+            known.entry(one.id().to_owned()).and_modify(Known::expire);
+        }
+        let is_settled = |known: &Known| {
+            known.is_current
+                && (known.status.is_caught() || known.is_confirmed || !self.run.confirm)
+        };
+        let mut due = chosen.to_vec();
+        due.retain(|one| !known.get(one.id()).is_some_and(is_settled));
+        let has_baseline = self.store.has_baseline()?;
+        if due.is_empty() && has_baseline {
+            return Ok(());
+        }
+        if self.plan.deadline.is_some() {
+            let history =
+                History { known: &known, accepted, misses: self.store.misses_by_operator()? };
+            due = history.likeliest_first(due, &self.plan.listings);
+        }
+
+        (self.report)(Event::Progress(Progress::Baseline(due.len())));
+        let pool = self.start_pool(&due, has_baseline)?;
+        let suite = self.record_baseline(&pool.baseline.inputs)?;
+        self.store.begin_again(&ids(&forced), &self.plan.chosen.named_files)?;
+        let requests: Vec<_> =
+            due.iter().map(|&one| request(one, known.get(one.id()), self.run.confirm)).collect();
+        let mut left = due.len();
+        pool.judge(&requests, self.deadline_of_tests(), |event| match event {
+            pool::Event::Verdict(index, verdict) => {
+                left -= 1;
+                self.record(due[index], &verdict, &suite)
+            }
+            pool::Event::Withdrawn(index) => {
+                left += 1;
+                (self.report)(Event::Withdrawn);
+                self.store.forget(due[index].id())
+            }
+            pool::Event::Flaky(test) => {
+                (self.report)(Event::Flaky(&test));
+                self.store.forget_kills_by(&test)
+            }
+        })?;
+        let Chosen { files, named_files, is_everything, .. } = self.plan.chosen;
+        match left {
+            0 => self.store.finish(if *is_everything { files } else { named_files }),
+            _ => Ok(()),
+        }
+    }
+
+    /// The earlier verdicts, less those that were given with another command of the hook's.
+    fn known(&self, chosen: &[Due<'_>]) -> Result<FxHashMap<String, Known>, RunError> {
+        let mut known = self.store.known(&ids(chosen))?;
+        for one in chosen {
+            if known.get(one.id()).is_some_and(|known| known.command != one.candidate.command) {
+                known.remove(one.id());
+                self.store.forget(one.id())?;
+            }
+        }
+        Ok(known)
+    }
+
+    /// The mutants to test even though their verdict stands. A named file has none if the last run
+    /// that named it was cut short, since this one goes on from there.
+    fn forced<'l>(
+        &self,
+        chosen: &[Due<'l>],
+        known: &FxHashMap<String, Known>,
+    ) -> Result<Vec<Due<'l>>, RunError> {
+        let lacks_verdict =
+            |one: &Due<'_>| known.get(one.id()).is_none_or(|known| !known.is_current);
+        let mut resumed = self.store.unfinished_files()?;
+        resumed.retain(|file| {
+            self.plan.chosen.named_files.contains(file)
+                && chosen.iter().any(|one| one.listing.name == *file && lacks_verdict(one))
+        });
+        let is_forced = |one: &Due<'_>| {
+            self.plan.chosen.by_id[one.id()] == Selection::JudgeAgain
+                && !resumed.contains(&one.listing.name)
+        };
+        Ok(chosen.iter().copied().filter(is_forced).collect())
+    }
+
+    fn start_pool(&mut self, due: &[Due<'_>], has_baseline: bool) -> Result<Pool, RunError> {
+        let settings = self.run.settings;
+        let suite = Suite {
+            sources: &self.plan.sources.iter().map(String::as_str).collect::<Vec<_>>(),
+            jobs: self.run.jobs().min(due.len()).max(1),
+            ignore_failing: settings.ignore_failing,
+            reuse_baseline: has_baseline,
+        };
+        let mut report = |progress: Progress<'_>| (self.report)(Event::Progress(progress));
+        let pool = Pool::start(self.directory, settings, &suite, &mut report)?;
+        if !pool.baseline.left_out.is_empty() {
+            (self.report)(Event::LeftOut(&pool.baseline.left_out));
+        }
+        Ok(pool)
+    }
+
+    fn deadline_of_tests(&self) -> Option<Instant> {
+        let (deadline, now) = (self.plan.deadline?, Instant::now());
+        let share = if self.run.settings.type_check.is_some() { TESTS_SHARE_OF_TIME } else { 1.0 };
+        Some(now + deadline.saturating_duration_since(now).mul_f64(share))
+    }
+
+    fn record_baseline(&mut self, inputs: &[String]) -> Result<Fingerprints, RunError> {
+        let (outside, code): (Vec<_>, Vec<_>) =
+            inputs.iter().cloned().partition(|input| input.starts_with("outside:"));
+        let environment = [self.project.portable(&outside), CONFIGURATION.map(String::from).into()];
+        let suite = Fingerprints {
+            environment: self.store.save_inputs(&mut self.project, &environment.concat())?,
+            code: self.store.save_inputs(&mut self.project, &code)?,
+        };
+        self.store.record_baseline(&suite)?;
+        Ok(suite)
+    }
+
+    fn record(
+        &mut self,
+        due: Due<'_>,
+        verdict: &Verdict,
+        suite: &Fingerprints,
+    ) -> Result<(), RunError> {
+        let mut save = |inputs: Option<&[String]>| {
+            inputs.map(|inputs| self.store.save_inputs(&mut self.project, inputs)).transpose()
+        };
+        let code = save(verdict.inputs.as_deref())?.unwrap_or_else(|| suite.code.clone());
+        let survives_on = save(verdict.survives_on.as_deref())?;
+        let rests_on = Fingerprints { environment: suite.environment.clone(), code };
+        let (candidate, confirm) = (due.candidate, self.run.confirm);
+        self.store.record(candidate, verdict, confirm, &rests_on, survives_on.as_deref())?;
+        (self.report)(Event::Progress(Progress::Judged(&candidate.mutant, verdict.status)));
+        Ok(())
+    }
+
+    fn type_check(&mut self, chosen: &[Due<'_>]) -> Result<(), RunError> {
+        let Some(command) = &self.run.settings.type_check else { return Ok(()) };
+        let unchecked = self.store.unchecked_survivors()?;
+        let survivors =
+            Vec::from_iter(chosen.iter().copied().filter(|one| unchecked.contains(one.id())));
+        let Some(first) = survivors.first() else { return Ok(()) };
+        let mut inputs = type_check::INPUTS.map(String::from).to_vec();
+        inputs.push(format!("command:{command}"));
+        let fingerprint = self.store.save_inputs(&mut self.project, &inputs)?;
+
+        let scratch =
+            tempfile::TempDir::with_prefix("mb").map_err(RunError::at(&std::env::temp_dir()))?;
+        let (root, python) = (&self.directory.root, &self.directory.python);
+        let checker = TypeChecker { command, root, python, scratch: scratch.path() };
+        (self.report)(Event::TypeChecking { survivors: survivors.len(), scratch: scratch.path() });
+        let (mut checked, mut rejected) = (0, 0);
+        checker.check(&survivors, self.run.jobs(), self.plan.deadline, |survivor, rejection| {
+            (self.report)(Event::TypeChecked { is_rejected: rejection.is_some() });
+            (checked, rejected) = (checked + 1, rejected + usize::from(rejection.is_some()));
+            self.store.record_type_check(survivor.id(), command, &fingerprint, rejection.as_deref())
+        })?;
+        if checked < survivors.len() {
+            (self.report)(Event::NotTypeChecked(survivors.len() - checked));
+        } else if rejected == 0 && checker.ignores(&first.listing.name)? {
+            (self.report)(Event::TypeCheckerIgnores(&first.listing.name));
+        }
+        Ok(())
+    }
+}
+
+fn ids<'l>(mutants: &[Due<'l>]) -> Vec<&'l str> {
+    mutants.iter().map(|one| one.id()).collect()
+}
+
+fn request<'l>(due: Due<'l>, known: Option<&'l Known>, confirm: bool) -> Request<'l> {
+    let (candidate, mutant) = (due.candidate, &due.candidate.mutant);
+    Request::Mutant {
+        file: &mutant.file,
+        start: mutant.start,
+        end: mutant.end,
+        replacement: (due.listing.source.encode(&mutant.replacement))
+            .expect("only a mutant that fits the file's encoding is listed"),
+        first_line: *candidate.statement.start(),
+        last_line: *candidate.statement.end(),
+        last_killer: known.and_then(|known| known.killed_by.as_deref()),
+        survived_on: known.and_then(|known| known.survived_on.as_deref()),
+        command: candidate.command.as_deref(),
+        confirm,
+    }
 }

@@ -28,6 +28,10 @@ pub struct Settings {
     pub timeout_factor: f64,
     pub timeout_seconds: f64,
     pub memory_limit_mib: u32,
+    #[doc(hidden)]
+    pub ignore_failing: bool,
+    #[doc(hidden)]
+    pub type_check: Option<String>,
     /// Other commands' tables.
     #[serde(rename = "mine")]
     _mine: IgnoredAny,
@@ -54,6 +58,8 @@ impl Default for Settings {
             timeout_factor: 3.0,
             timeout_seconds: 2.0,
             memory_limit_mib: 2048,
+            ignore_failing: false,
+            type_check: None,
             _mine: IgnoredAny,
             _inspect: IgnoredAny,
         }
@@ -79,5 +85,23 @@ impl Settings {
             Some(name) => Err(RunError::bad("dict_synonyms", format!("{name:?} is not a name"))),
             None => Ok(self),
         }
+    }
+
+    /// The text of rules that do to `dict_synonyms` what std:classic does to `dict`.
+    #[doc(hidden)]
+    pub fn synonym_rules(&self) -> Option<String> {
+        let rewrite =
+            |name| format!(r#"`{name}($$a, $k=$v, $$b)` => `{name}($$a, ${{k + "XX"}}=$v, $$b)`"#);
+        let rewrites = self.dict_synonyms.iter().map(rewrite).collect::<Vec<_>>().join("\n");
+        let rules = format!(
+            r#"operator any.rename_synonym_key {{
+                 doc "Misspells a key of something that works like a dict."
+                 ask "Does anything read this key?"
+                 tags argument, argument-keyword
+                 {rewrites}
+               }}
+               rule dict_synonyms {{ match k: _  apply any.rename_synonym_key at k }}"#
+        );
+        (!rewrites.is_empty()).then_some(rules)
     }
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use globset::{Glob, GlobSet, GlobSetBuilder};
 
-use crate::{RunError, Settings};
+use crate::{RunError, Settings, django};
 
 /// Top-level folders and files that serve the project, and are not what its tests are about.
 const AUXILIARY: [&str; 20] = [
@@ -51,6 +51,38 @@ impl Settings {
         Ok(sources)
     }
 
+    /// As [`Self::sources`], less what only a look at the project shows to be no source: Django's
+    /// set-up, and other repositories, such as submodules, that `paths` does not name.
+    #[doc(hidden)]
+    pub fn sources_in(&self, root: &Path, names: &[String]) -> Result<Vec<String>, RunError> {
+        let is_asked_for = |folder: &Path| {
+            self.paths.iter().any(|path| path.strip_prefix(".").unwrap_or(path).starts_with(folder))
+        };
+        let is_foreign = |name: &str| {
+            let mut folders = Path::new(name).ancestors().skip(1);
+            folders.any(|folder| {
+                folder != Path::new("")
+                    && !is_asked_for(folder)
+                    && root.join(folder).join(".git").exists()
+            })
+        };
+        let own: Vec<_> =
+            names.iter().map(String::as_str).filter(|name| !is_foreign(name)).collect();
+        let mut sources = self.sources(&own)?;
+        django::leave_out_set_up(root, &mut sources);
+        Ok(sources.into_iter().map(str::to_owned).collect())
+    }
+
+    /// Of the Python files `found` at a path that the user named, those to mutate. A path that
+    /// holds none of the project's `sources` is taken to hold more of them.
+    #[doc(hidden)]
+    pub fn sources_at(path: &Path, mut found: Vec<String>, sources: &[String]) -> Vec<String> {
+        let held = sources.iter().filter(|name| Path::new(name).starts_with(path));
+        let held: Vec<_> = held.cloned().collect();
+        found.retain(|name| Path::new(name) == path || !Self::is_test(name));
+        if held.is_empty() { found } else { held }
+    }
+
     /// Whether this file is test code, by the usual names.
     pub fn is_test(name: &str) -> bool {
         let (folders, file) = name.rsplit_once('/').unwrap_or(("", name));
@@ -61,12 +93,14 @@ impl Settings {
     }
 }
 
-/// As in Python's `fnmatch`, a `*` also matches `/`.
+/// As in Python's `fnmatch`, a `*` also matches `/`. A directory stands for all that it holds.
 fn globs(setting: &str, patterns: &[String]) -> Result<GlobSet, RunError> {
     let mut set = GlobSetBuilder::new();
     for pattern in patterns {
-        let pattern = pattern.trim_start_matches("./");
-        set.add(Glob::new(pattern).map_err(|error| RunError::bad(setting, error))?);
+        let pattern = pattern.trim_start_matches("./").trim_end_matches('/');
+        for pattern in [pattern, &format!("{pattern}/*")] {
+            set.add(Glob::new(pattern).map_err(|error| RunError::bad(setting, error))?);
+        }
     }
     set.build().map_err(|error| RunError::bad(setting, error))
 }

@@ -52,14 +52,14 @@ const PACKAGE: &[(&str, &str)] = &embed![
 ];
 
 /// Where workers are started from: `run/` in the state directory.
-pub(crate) struct Workshop {
+pub(crate) struct WorkDirectory {
     pub(crate) root: PathBuf,
     pub(crate) python: PathBuf,
     directory: PathBuf,
     _lock: File,
 }
 
-impl Workshop {
+impl WorkDirectory {
     /// Claims the project for this run.
     pub(crate) fn claim(root: PathBuf, state: &Path, python: PathBuf) -> Result<Self, RunError> {
         let state = state.canonicalize().map_err(RunError::at(state))?;

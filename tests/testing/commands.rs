@@ -10,9 +10,10 @@ fn the_summary_leads_with_survivors_and_the_score_sets_the_exit_code() {
     let sandbox = shop();
     let summary = check(&sandbox, &["--fail-under", "50"]).exits(0).stdout;
     insta::assert_snapshot!(summary.replace(&field(&sandbox, "id")[1], "ID"), @r"
-    The survivors most like real bugs
-    ID  shop.py:2  200 → 201
-    `mbhmpi show ID` shows one, and `mbhmpi results` lists them all.
+    The likeliest gaps in the tests
+    shop.py:2  The tests do not fully check this assignment.
+      ID  shop.py:2  200 → 201
+    `mbhmpi show ID` shows a mutant, and `mbhmpi results` lists them all.
 
           1 survived    bad: every test still passed
           1 killed      good: a test failed

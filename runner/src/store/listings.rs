@@ -1,63 +1,106 @@
-//! Saving the listed mutants, and reading them back with their verdicts.
+//! Saving the listed mutants, and knowing which files they are no longer true of.
 
-use std::collections::BTreeMap;
+use std::path::Path;
 
-use mbhmpi_python::Source;
-use rusqlite::{Connection, Row, params};
+use rusqlite::params;
 
-use super::Store;
-use crate::{Judged, JudgedFile, Listed, Listing, OperatorNote, Results, RunError, Status};
+use super::{Store, json};
+use crate::{Listing, RunError};
 
 impl Store {
-    /// Makes these the project's mutants. The verdicts of others stay, in case they come back.
-    pub(crate) fn save(&self, listings: &[Listing]) -> Result<(), RunError> {
-        let saved =
-            self.rows("SELECT name, digest FROM files", |row| Ok((row.get(0)?, row.get(1)?)))?;
-        let mut saved: BTreeMap<String, String> = saved.into_iter().collect();
-        self.in_transaction(|connection| {
-            for listing in listings {
-                let digest = digest(listing);
-                if saved.remove(&listing.name).as_ref() != Some(&digest) {
-                    save_file(connection, listing, &digest)?;
+    /// Makes `sources` the project's files, and `listings` the mutants of some of them. The others
+    /// keep the mutants that they had, but for the `unreadable`, which have none. Verdicts all
+    /// stay, in case their mutants come back.
+    pub(crate) fn save(
+        &self,
+        root: &Path,
+        sources: &[String],
+        listings: &[Listing],
+        unreadable: &[String],
+    ) -> Result<(), RunError> {
+        self.in_transaction(|| {
+            self.execute(
+                "DELETE FROM files WHERE name NOT IN (SELECT value FROM json_each(?1))",
+                [json(sources)],
+            )?;
+            listings.iter().try_for_each(|listing| self.save_file(listing))?;
+            self.execute("DELETE FROM unlisted", [])?;
+            for name in sources {
+                let source = std::fs::read(root.join(name)).unwrap_or_default();
+                if unreadable.contains(name) {
+                    self.execute("DELETE FROM files WHERE name = ?1", [name])?;
+                    self.execute("INSERT INTO files VALUES (?, ?, '')", params![name, source])?;
                 }
-            }
-            for name in saved.keys() {
-                connection.execute("DELETE FROM files WHERE name = ?1", [name])?;
+                self.execute(
+                    "INSERT INTO unlisted SELECT ?1
+                     WHERE NOT EXISTS (SELECT 1 FROM files WHERE name = ?1 AND source = ?2)",
+                    params![name, source],
+                )?;
             }
             Ok(())
         })
     }
 
-    pub fn results(&self) -> Result<Results, RunError> {
-        let mut files = BTreeMap::new();
-        let sources = "SELECT name, source FROM files";
-        for (name, bytes) in
-            self.rows(sources, |row| Ok((row.get::<_, String>(0)?, row.get(1)?)))?
-        {
-            let source = Source::decode_unchecked(bytes).map_err(|error| self.damaged(error))?;
-            files.insert(name.clone(), JudgedFile { name, source, mutants: Vec::new() });
+    fn save_file(&self, listing: &Listing) -> Result<(), RunError> {
+        let digest = digest(listing);
+        let saved = self.texts("SELECT digest FROM files WHERE name = ?1", [&listing.name])?;
+        if saved.contains(&digest) {
+            return Ok(());
         }
-        let mut pending = 0;
-        let query = "SELECT mutants.*, iif(is_skipped, 'skipped', status) AS status, killed_by
-                     FROM mutants LEFT JOIN standing USING (id) ORDER BY mutants.rowid";
-        for judged in self.rows(query, read_judged)? {
-            let Some(mut judged) = judged else {
-                pending += 1;
-                continue;
-            };
-            let mutant = &mut judged.mutant;
-            let outside = || self.damaged(format!("mutant {} is not in its file", mutant.id));
-            let file = files.get_mut(&mutant.file).ok_or_else(outside)?;
-            let original = file.source.text().get(mutant.range.clone()).ok_or_else(outside)?;
-            mutant.original = original.to_owned();
-            file.mutants.push(judged);
+        self.execute("DELETE FROM files WHERE name = ?1", [&listing.name])?;
+        let file = params![listing.name, listing.source.bytes(), digest];
+        self.execute("INSERT INTO files VALUES (?, ?, ?)", file)?;
+        for candidate in &listing.candidates {
+            let mutant = &candidate.mutant;
+            let values = params![
+                mutant.id,
+                mutant.file,
+                mutant.line as u32,
+                mutant.column as u32,
+                mutant.start as u32,
+                mutant.end as u32,
+                mutant.range.start as u32,
+                mutant.range.end as u32,
+                mutant.replacement,
+                mutant.operator,
+                mutant.rule,
+                mutant.keyword,
+                mutant.weight,
+                candidate.is_skipped,
+            ];
+            let insert = "INSERT OR REPLACE INTO mutants VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?)";
+            self.execute(insert, values)?;
         }
-        let operators = self.rows("SELECT * FROM operators", |row| {
-            let note = OperatorNote { doc: row.get(1)?, ask: row.get(2)?, is_mined: row.get(3)? };
-            Ok((row.get(0)?, note))
-        })?;
-        let files = files.into_values().filter(|file| !file.mutants.is_empty()).collect();
-        Ok(Results { files, operators: operators.into_iter().collect(), pending })
+        for (name, note) in &listing.operators {
+            let operator = params![name, note.doc, note.ask, note.is_mined];
+            self.execute("INSERT OR REPLACE INTO operators VALUES (?, ?, ?, ?)", operator)?;
+        }
+        Ok(())
+    }
+
+    /// The files that have mutants, in order.
+    pub(crate) fn file_names(&self) -> Result<Vec<String>, RunError> {
+        let query = "SELECT name FROM files
+                     WHERE EXISTS (SELECT 1 FROM mutants WHERE file = name) ORDER BY name";
+        self.texts(query, [])
+    }
+
+    pub(crate) fn unlisted_files(&self) -> Result<Vec<String>, RunError> {
+        self.texts("SELECT name FROM unlisted", [])
+    }
+
+    /// The file that the mutant with this id was last listed in.
+    pub(crate) fn file_of(&self, id: &str) -> Result<Option<String>, RunError> {
+        Ok(self.texts("SELECT file FROM mutants WHERE id = ?1", [id])?.pop())
+    }
+
+    /// The digest of the project's Python files when the last run began. Merged results have none.
+    pub(crate) fn python_files(&self) -> Result<Option<String>, RunError> {
+        Ok(self.texts("SELECT python_files FROM last_run", [])?.pop())
+    }
+
+    pub(crate) fn record_python_files(&self, digest: &str) -> Result<(), RunError> {
+        self.execute("REPLACE INTO last_run (rowid, python_files) VALUES (1, ?1)", [digest])
     }
 }
 
@@ -69,59 +112,4 @@ fn digest(listing: &Listing) -> String {
         hasher.update(&mutant.expect("a mutant is plain data"));
     }
     hasher.finalize().to_hex()[..32].to_owned()
-}
-
-fn save_file(connection: &Connection, listing: &Listing, digest: &str) -> rusqlite::Result<()> {
-    connection.execute("DELETE FROM files WHERE name = ?1", [&listing.name])?;
-    let file = params![listing.name, listing.source.bytes(), digest];
-    connection.execute("INSERT INTO files VALUES (?, ?, ?)", file)?;
-    let mut insert = connection
-        .prepare_cached("INSERT OR REPLACE INTO mutants VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?)")?;
-    for candidate in &listing.candidates {
-        let mutant = &candidate.mutant;
-        insert.execute(params![
-            mutant.id,
-            mutant.file,
-            mutant.line as u32,
-            mutant.column as u32,
-            mutant.start as u32,
-            mutant.end as u32,
-            mutant.range.start as u32,
-            mutant.range.end as u32,
-            mutant.replacement,
-            mutant.operator,
-            mutant.rule,
-            mutant.keyword,
-            mutant.weight,
-            candidate.is_skipped,
-        ])?;
-    }
-    for (name, note) in &listing.operators {
-        let operator = params![name, note.doc, note.ask, note.is_mined];
-        connection.execute("INSERT OR REPLACE INTO operators VALUES (?, ?, ?, ?)", operator)?;
-    }
-    Ok(())
-}
-
-/// `None` for a mutant with no verdict. `original` is left for the caller, who has the source.
-fn read_judged(row: &Row<'_>) -> rusqlite::Result<Option<Judged>> {
-    let Some(status) = row.get("status")? else { return Ok(None) };
-    let number = |column| row.get::<_, u32>(column).map(|number| number as usize);
-    let mutant = Listed {
-        id: row.get("id")?,
-        file: row.get("file")?,
-        line: number("line")?,
-        column: number("column")?,
-        start: number("start")?,
-        end: number("end")?,
-        original: String::new(),
-        replacement: row.get("replacement")?,
-        operator: row.get("operator")?,
-        rule: row.get("rule")?,
-        keyword: row.get("keyword")?,
-        weight: row.get("weight")?,
-        range: number("text_start")?..number("text_end")?,
-    };
-    let killed_by = if status == Status::Killed { row.get("killed_by")? } else { None };
-    Ok(Some(Judged { mutant, status, killed_by }))
 }

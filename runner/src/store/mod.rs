@@ -1,16 +1,22 @@
 //! The results database. No other module knows of SQLite.
 
 mod listings;
+mod merging;
+mod outcomes;
+mod type_checks;
 mod verdicts;
 
+use std::io;
 use std::path::{Path, PathBuf};
 
-use rusqlite::{Connection, OpenFlags};
+use rusqlite::{Connection, ErrorCode, OpenFlags, Params};
 
 use crate::RunError;
-pub(crate) use verdicts::{Grounds, Known};
+pub(crate) use verdicts::{Fingerprints, Known};
 
-const VERSION: i64 = 1;
+/// The tables that each format adds.
+const SCHEMAS: [&str; 2] = [include_str!("schema-1.sql"), include_str!("schema-2.sql")];
+const VERSION: usize = SCHEMAS.len();
 const FILE_NAME: &str = "results.sqlite";
 
 pub struct Store {
@@ -24,103 +30,128 @@ impl Store {
         state.join(FILE_NAME)
     }
 
-    /// Opens the database at `path`, and makes it if it is not there.
+    /// Opens the database at `path` in the newest format, and makes it if it is not there.
     pub fn create(path: &Path) -> Result<Self, RunError> {
-        let store = Self::connect(path, OpenFlags::default())?;
-        store.with(|connection| {
-            // Each verdict is its own transaction, and this way none waits for the disk.
-            connection.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
-        })?;
-        if store.version()? == 0 {
-            let schema = include_str!("schema.sql");
-            let batch = format!("BEGIN; {schema} PRAGMA user_version = {VERSION}; COMMIT");
-            store.with(|connection| connection.execute_batch(&batch))?;
+        let store = Self::connect(path, path, OpenFlags::default())?;
+        let version = store.version()?;
+        // Each verdict is its own transaction, and this way none waits for the disk.
+        store.batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")?;
+        if version < VERSION {
+            let added = SCHEMAS[version..].concat();
+            store.batch(&format!("BEGIN; {added} PRAGMA user_version = {VERSION}; COMMIT"))?;
         }
+        store.batch(include_str!("outcomes.sql"))?;
         Ok(store)
     }
 
-    /// Opens a database that a run has made.
+    /// Opens a database that a run has made. One in an older format is left in it.
     pub fn open(path: &Path) -> Result<Self, RunError> {
-        let store = Self::connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
-        match store.version()? {
-            0 => Err(store.damaged("it holds no results")),
-            _ => Ok(store),
+        let attempt = |address: &Path, flags| {
+            let store = Self::connect(path, address, flags)?;
+            let version = store.version()?;
+            Ok((store, version))
+        };
+        let (store, version) = match attempt(path, OpenFlags::SQLITE_OPEN_READ_WRITE) {
+            // Even a reader makes files beside the database, unless it is told that nobody writes.
+            Err(RunError::Io { .. }) if path.is_file() && !has_journal(path) => attempt(
+                &immutable_address(path),
+                OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI,
+            )?,
+            opened => opened?,
+        };
+        if version == 0 {
+            return Err(store.damaged("it holds no results"));
         }
+        store.batch(&SCHEMAS[version..].concat().replace("CREATE TABLE", "CREATE TEMP TABLE"))?;
+        store.batch(include_str!("outcomes.sql"))?;
+        Ok(store)
     }
 
-    fn connect(path: &Path, flags: OpenFlags) -> Result<Self, RunError> {
-        let connection = Connection::open_with_flags(path, flags)
-            .map_err(|error| RunError::Store { path: path.into(), cause: error.to_string() })?;
+    fn connect(path: &Path, address: &Path, flags: OpenFlags) -> Result<Self, RunError> {
+        let connection =
+            Connection::open_with_flags(address, flags).map_err(|error| explain(path, error))?;
         let store = Self { connection, path: path.to_owned() };
-        store.with(|connection| connection.execute_batch("PRAGMA foreign_keys = ON"))?;
-        match store.version()? {
-            version if version > VERSION => Err(RunError::NewerStore { path: store.path, version }),
-            _ => Ok(store),
-        }
+        store.batch("PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY")?;
+        Ok(store)
     }
 
-    fn version(&self) -> Result<i64, RunError> {
-        self.with(|connection| connection.query_row("PRAGMA user_version", [], |row| row.get(0)))
-    }
-
-    /// Takes in the results of another shard of the same run.
-    pub fn merge(&self, path: &Path) -> Result<(), RunError> {
-        drop(Self::open(path)?);
-        self.with(|connection| connection.execute("ATTACH ?1 AS other", [path.to_string_lossy()]))?;
-        let merged = self.merge_attached(path);
-        self.with(|connection| connection.execute_batch("DETACH other"))?;
-        merged
-    }
-
-    fn merge_attached(&self, path: &Path) -> Result<(), RunError> {
-        let differing = self.rows(
-            "SELECT name FROM main.files own JOIN other.files theirs USING (name)
-             WHERE own.digest != theirs.digest",
-            |row| row.get::<_, String>(0),
-        )?;
-        if let Some(name) = differing.first() {
-            let cause = format!("it was made from another version of {name}, or with other rules");
-            return Err(RunError::bad(path.display(), cause));
-        }
-        self.in_transaction(|connection| {
-            connection.execute_batch(
-                "INSERT OR IGNORE INTO main.files SELECT * FROM other.files;
-                 INSERT OR IGNORE INTO main.mutants SELECT * FROM other.mutants;
-                 INSERT OR IGNORE INTO main.operators SELECT * FROM other.operators;
-                 INSERT OR IGNORE INTO main.grounds SELECT * FROM other.grounds;
-                 INSERT OR IGNORE INTO main.baseline SELECT * FROM other.baseline;
-                 INSERT OR REPLACE INTO main.verdicts SELECT * FROM other.standing;",
-            )
-        })
+    /// The format, which is 0 for an empty database. A newer one is refused.
+    fn version(&self) -> Result<usize, RunError> {
+        let version: i64 = self
+            .with(|connection| connection.query_row("PRAGMA user_version", [], |row| row.get(0)))?;
+        let known = usize::try_from(version).ok().filter(|version| *version <= VERSION);
+        known.ok_or_else(|| RunError::NewerStore { path: self.path.clone(), version })
     }
 
     fn with<T>(
         &self,
         work: impl FnOnce(&Connection) -> rusqlite::Result<T>,
     ) -> Result<T, RunError> {
-        work(&self.connection).map_err(|error| self.damaged(error))
+        work(&self.connection).map_err(|error| explain(&self.path, error))
     }
 
-    fn in_transaction(
-        &self,
-        work: impl FnOnce(&Connection) -> rusqlite::Result<()>,
-    ) -> Result<(), RunError> {
-        self.with(|connection| {
-            let transaction = connection.unchecked_transaction()?;
-            work(&transaction)?;
-            transaction.commit()
-        })
+    fn batch(&self, statements: &str) -> Result<(), RunError> {
+        self.with(|connection| connection.execute_batch(statements))
+    }
+
+    fn execute(&self, statement: &str, values: impl Params) -> Result<(), RunError> {
+        self.with(|connection| connection.prepare_cached(statement)?.execute(values).map(drop))
+    }
+
+    /// Makes all that `work` writes one transaction.
+    fn in_transaction(&self, work: impl FnOnce() -> Result<(), RunError>) -> Result<(), RunError> {
+        let failed = |error| explain(&self.path, error);
+        let transaction = self.connection.unchecked_transaction().map_err(failed)?;
+        work()?;
+        transaction.commit().map_err(failed)
     }
 
     fn rows<T>(
         &self,
         query: &str,
+        values: impl Params,
         read: impl FnMut(&rusqlite::Row<'_>) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>, RunError> {
-        self.with(|connection| connection.prepare(query)?.query_map([], read)?.collect())
+        self.with(|connection| connection.prepare_cached(query)?.query_map(values, read)?.collect())
+    }
+
+    /// The first column of each row.
+    fn texts(&self, query: &str, values: impl Params) -> Result<Vec<String>, RunError> {
+        self.rows(query, values, |row| row.get(0))
     }
 
     fn damaged(&self, cause: impl ToString) -> RunError {
         RunError::Store { path: self.path.clone(), cause: cause.to_string() }
     }
+}
+
+/// A list as one value of a query, which takes it apart with `json_each`.
+fn json(items: &[impl serde::Serialize]) -> String {
+    serde_json::to_string(items).expect("names and ids are plain text")
+}
+
+/// Tells a fault of the disk, after which the results are still sound, from damage to them.
+fn explain(path: &Path, error: rusqlite::Error) -> RunError {
+    let advice = match error.sqlite_error_code() {
+        Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => "check that the disk has room",
+        Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen | ErrorCode::PermissionDenied) => {
+            "check that it is there, and that you may write to it and to its directory"
+        }
+        Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => "another program is using it",
+        _ => return RunError::Store { path: path.to_owned(), cause: error.to_string() },
+    };
+    RunError::Io { path: path.to_owned(), cause: io::Error::other(format!("{error}; {advice}")) }
+}
+
+/// Whether a run has left verdicts in the journal that are not yet in the database itself.
+fn has_journal(path: &Path) -> bool {
+    let mut journal = path.as_os_str().to_owned();
+    journal.push("-wal");
+    std::fs::metadata(journal).is_ok_and(|metadata| metadata.len() > 0)
+}
+
+fn immutable_address(path: &Path) -> PathBuf {
+    let bytes = path.as_os_str().as_encoded_bytes().iter();
+    format!("file:{}?immutable=1", String::from_iter(bytes.map(|byte| format!("%{byte:02x}"))))
+        .into()
 }

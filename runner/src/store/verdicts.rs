@@ -4,27 +4,35 @@ use rusqlite::params;
 use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ValueRef};
 use rustc_hash::FxHashMap;
 
-use super::Store;
+use super::{Store, json};
 use crate::inputs::Project;
 use crate::listing::Candidate;
 use crate::protocol::Verdict;
 use crate::{RunError, Status};
 
-/// The digests of the two lists of inputs that a verdict rests on.
-pub(crate) struct Grounds {
+/// The fingerprints of the two lists of inputs that a verdict rests on.
+pub(crate) struct Fingerprints {
     pub(crate) environment: String,
     pub(crate) code: String,
 }
 
 /// What earlier runs found of a mutant.
 pub(crate) struct Known {
-    /// `None` once something that it rested on has changed.
-    pub(crate) status: Option<Status>,
+    pub(crate) status: Status,
+    /// Whether all that the verdict rests on is as it was.
+    pub(crate) is_current: bool,
     pub(crate) killed_by: Option<String>,
     pub(crate) command: Option<String>,
     pub(crate) is_confirmed: bool,
-    /// The inputs of the tests that a fallen survivor passed, if none of those has changed.
+    /// The inputs of the tests that an out-of-date survivor passed, if none of those has changed.
     pub(crate) survived_on: Option<Vec<String>>,
+}
+
+impl Known {
+    /// Leaves nothing of the verdict but the test to try first.
+    pub(crate) fn expire(&mut self) {
+        (self.is_current, self.survived_on) = (false, None);
+    }
 }
 
 impl FromSql for Status {
@@ -34,101 +42,134 @@ impl FromSql for Status {
 }
 
 impl Store {
-    /// Lets every verdict fall whose inputs have changed, and gives what is known by mutant id.
-    pub(crate) fn review(
-        &self,
-        project: &mut Project<'_>,
-    ) -> Result<FxHashMap<String, Known>, RunError> {
-        let grounds = self.rows("SELECT digest, inputs FROM grounds", |row| {
-            Ok((row.get::<_, String>(0)?, row.get::<_, String>(1)?))
-        })?;
-        self.in_transaction(|connection| {
-            for (digest, inputs) in grounds {
-                let inputs: Vec<String> = serde_json::from_str(&inputs).unwrap_or_default();
-                if project.digest(&inputs) != digest {
-                    connection.execute("DELETE FROM grounds WHERE digest = ?1", [digest])?;
-                }
+    /// Puts every verdict out of date whose inputs have changed.
+    pub(crate) fn review(&self, project: &mut Project<'_>) -> Result<(), RunError> {
+        let mut changed = Vec::new();
+        self.rows("SELECT digest, inputs FROM grounds", [], |row| {
+            let (fingerprint, inputs) = (row.get_ref(0)?.as_str()?, row.get_ref(1)?.as_str()?);
+            let inputs: Vec<String> = serde_json::from_str(inputs).unwrap_or_default();
+            if project.fingerprint(&inputs) != fingerprint {
+                changed.push(fingerprint.to_owned());
             }
             Ok(())
         })?;
-        let known = self.rows(
-            "SELECT id, standing.status, last.killed_by, last.command, last.is_confirmed,
-                    iif(standing.id IS NULL, grounds.inputs, NULL)
-             FROM verdicts last LEFT JOIN standing USING (id) LEFT JOIN grounds
-             ON digest = last.witnesses AND last.environment IN (SELECT digest FROM grounds)",
-            |row| {
-                let witnesses: Option<String> = row.get(5)?;
-                let known = Known {
-                    status: row.get(1)?,
-                    killed_by: row.get(2)?,
-                    command: row.get(3)?,
-                    is_confirmed: row.get(4)?,
-                    survived_on: witnesses.and_then(|json| serde_json::from_str(&json).ok()),
-                };
-                Ok((row.get(0)?, known))
-            },
-        )?;
+        let delete = "DELETE FROM grounds WHERE digest IN (SELECT value FROM json_each(?1))";
+        self.execute(delete, [json(&changed)])
+    }
+
+    /// What is known of the mutants with these ids.
+    pub(crate) fn known(&self, ids: &[&str]) -> Result<FxHashMap<String, Known>, RunError> {
+        let query = "
+            SELECT id, status, killed_by, command, is_confirmed, is_current, iif(
+                is_current OR NOT EXISTS (SELECT 1 FROM grounds WHERE digest = environment),
+                NULL,
+                (SELECT inputs FROM grounds WHERE digest = witnesses)
+            ) FROM (
+                SELECT *, EXISTS (SELECT 1 FROM standing WHERE standing.id = last.id) AS is_current
+                FROM verdicts last WHERE id IN (SELECT value FROM json_each(?1))
+            )";
+        let known = self.rows(query, [json(ids)], |row| {
+            let inputs = row.get_ref(6)?.as_str_or_null()?;
+            let known = Known {
+                status: row.get(1)?,
+                killed_by: row.get(2)?,
+                command: row.get(3)?,
+                is_confirmed: row.get(4)?,
+                is_current: row.get(5)?,
+                survived_on: inputs.and_then(|json| serde_json::from_str(json).ok()),
+            };
+            Ok((row.get(0)?, known))
+        })?;
         Ok(known.into_iter().collect())
     }
 
     /// Whether the tests are known to pass on the project as it is.
     pub(crate) fn has_baseline(&self) -> Result<bool, RunError> {
-        let query = "SELECT 1 FROM baseline JOIN grounds first ON first.digest = environment
+        let query = "SELECT code FROM baseline JOIN grounds first ON first.digest = environment
                      JOIN grounds second ON second.digest = code";
-        Ok(!self.rows(query, |_| Ok(()))?.is_empty())
+        Ok(!self.texts(query, [])?.is_empty())
     }
 
-    pub(crate) fn record_baseline(&self, grounds: &Grounds) -> Result<(), RunError> {
-        self.in_transaction(|connection| {
-            connection.execute("DELETE FROM baseline", [])?;
-            let values = [&grounds.environment, &grounds.code];
-            connection.execute("INSERT INTO baseline VALUES (?, ?)", values).map(drop)
+    pub(crate) fn record_baseline(&self, suite: &Fingerprints) -> Result<(), RunError> {
+        self.in_transaction(|| {
+            self.execute("DELETE FROM baseline", [])?;
+            self.execute("INSERT INTO baseline VALUES (?, ?)", [&suite.environment, &suite.code])
         })
     }
 
-    /// Saves a list of inputs, and gives its digest.
-    pub(crate) fn ground(
+    /// Saves a list of inputs, and gives its fingerprint.
+    pub(crate) fn save_inputs(
         &self,
         project: &mut Project<'_>,
         inputs: &[String],
     ) -> Result<String, RunError> {
-        let (digest, inputs) = (project.digest(inputs), serde_json::json!(inputs).to_string());
-        self.with(|connection| {
-            let mut insert =
-                connection.prepare_cached("INSERT OR IGNORE INTO grounds VALUES (?, ?)")?;
-            insert.execute([&digest, &inputs])
-        })?;
-        Ok(digest)
+        let fingerprint = project.fingerprint(inputs);
+        self.execute("INSERT OR IGNORE INTO grounds VALUES (?, ?)", [&fingerprint, &json(inputs)])?;
+        Ok(fingerprint)
     }
 
+    /// `survives_on` is the fingerprint of the verdict's inputs of that name.
     pub(crate) fn record(
         &self,
         candidate: &Candidate,
         verdict: &Verdict,
         is_confirmed: bool,
-        grounds: &Grounds,
-        witnesses: Option<&str>,
+        rests_on: &Fingerprints,
+        survives_on: Option<&str>,
     ) -> Result<(), RunError> {
-        self.with(|connection| {
-            let sql = "INSERT OR REPLACE INTO verdicts VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
+        let id = &candidate.mutant.id;
+        self.in_transaction(|| {
             let values = params![
-                candidate.mutant.id,
+                id,
                 <&str>::from(verdict.status),
                 verdict.killed_by,
                 candidate.command,
                 is_confirmed,
-                grounds.environment,
-                grounds.code,
-                witnesses,
+                rests_on.environment,
+                rests_on.code,
+                survives_on,
             ];
-            connection.prepare_cached(sql)?.execute(values).map(drop)
+            self.execute(
+                "INSERT OR REPLACE INTO verdicts VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                values,
+            )?;
+            if verdict.reason.is_none() && verdict.covering.is_empty() {
+                return self.execute("DELETE FROM details WHERE id = ?1", [id]);
+            }
+            let (tests, count) = (json(&verdict.covering), verdict.covering_count as u32);
+            let values = params![id, verdict.reason, tests, count];
+            self.execute("INSERT OR REPLACE INTO details VALUES (?, ?, ?, ?)", values)
         })
     }
 
-    /// Forgets a verdict that was given with another test command.
+    /// Forgets a verdict that cannot be trusted.
     pub(crate) fn forget(&self, id: &str) -> Result<(), RunError> {
-        self.with(|connection| {
-            connection.execute("DELETE FROM verdicts WHERE id = ?1", [id]).map(drop)
+        self.execute("DELETE FROM verdicts WHERE id = ?1", [id])
+    }
+
+    /// Forgets every kill by a test that has turned out to be flaky.
+    pub(crate) fn forget_kills_by(&self, test: &str) -> Result<(), RunError> {
+        self.execute("DELETE FROM verdicts WHERE killed_by = ?1", [test])
+    }
+
+    /// Puts these verdicts out of date, and notes that the work on `files` is unfinished.
+    pub(crate) fn begin_again(&self, ids: &[&str], files: &[String]) -> Result<(), RunError> {
+        let among = "id IN (SELECT value FROM json_each(?1))";
+        self.in_transaction(|| {
+            let expire = format!("UPDATE verdicts SET code = '', witnesses = NULL WHERE {among}");
+            self.execute(&expire, [json(ids)])?;
+            self.execute(&format!("DELETE FROM type_checks WHERE {among}"), [json(ids)])?;
+            let note = "INSERT OR IGNORE INTO unfinished SELECT value FROM json_each(?1)";
+            self.execute(note, [json(files)])
         })
+    }
+
+    pub(crate) fn unfinished_files(&self) -> Result<Vec<String>, RunError> {
+        self.texts("SELECT name FROM unfinished", [])
+    }
+
+    pub(crate) fn finish(&self, files: &[String]) -> Result<(), RunError> {
+        let delete = "DELETE FROM unfinished WHERE name IN (SELECT value FROM json_each(?1))";
+        self.execute(delete, [json(files)])
     }
 }

@@ -23,7 +23,7 @@ CREATE TABLE mutants (
 CREATE INDEX mutants_by_file ON mutants (file);
 CREATE TABLE operators (name TEXT PRIMARY KEY, doc TEXT, ask TEXT, is_mined INTEGER NOT NULL);
 
--- Lists of inputs, as JSON, by the digest that they had. A list is deleted once it has another.
+-- Lists of inputs, as JSON, by the fingerprint that they had. A list is deleted once it has another.
 CREATE TABLE grounds (digest TEXT PRIMARY KEY, inputs TEXT NOT NULL);
 
 -- A verdict stands while both of its grounds do. After that, it only names a test to try first.

@@ -1,0 +1,116 @@
+//! The Python that runs the tests and its packages, in terms that hold on any machine.
+//!
+//! Nothing here depends on a path or a file's time, so that results stand when they are restored
+//! beside a fresh virtualenv with the same packages.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use crate::{RunError, Settings};
+
+/// Variables that change what Python or the test framework does.
+const VARIABLES: [&str; 7] = [
+    "DJANGO_SETTINGS_MODULE",
+    "PYTEST_ADDOPTS",
+    "PYTEST_PLUGINS",
+    "PYTHONPATH",
+    "PYTHONWARNINGS",
+    "PYTHONOPTIMIZE",
+    "TZ",
+];
+
+/// A start-up file may print, so the answer has a NUL before each of its parts and after the last.
+const QUESTION: &str = "import sys; sys.stdout.buffer.write('\\0'.join(['', \
+    ascii((sys.implementation.name, sys.version_info[:3], sys.platform)), *sys.path, '']\
+    ).encode('utf-8', 'replace'))";
+
+pub(crate) struct Environment {
+    root: PathBuf,
+    /// The entries of `sys.path` that hold installed packages.
+    libraries: Vec<PathBuf>,
+    /// All that every verdict depends on: the settings, the variables, Python and its packages.
+    pub(crate) description: String,
+}
+
+impl Environment {
+    pub(crate) fn of(root: &Path, python: &Path, settings: &Settings) -> Result<Self, RunError> {
+        let mut command = Command::new(python);
+        command.args(["-B", "-c", QUESTION]).current_dir(root).stdin(Stdio::null());
+        let output = command.output().map_err(RunError::at(python))?;
+        let answer = String::from_utf8_lossy(&output.stdout);
+        let [_, version, search_path @ .., _] = &answer.split('\0').collect::<Vec<_>>()[..] else {
+            let cause = String::from_utf8_lossy(&output.stderr);
+            return Err(RunError::bad(python.display(), format!("it does not start\n{cause}")));
+        };
+        let installed = search_path.iter().filter(|entry| !entry.is_empty()).map(PathBuf::from);
+        let installed = installed.filter(|entry| is_site(entry) || !entry.starts_with(root));
+        let installed = installed.map(|entry| (packages_in(&entry), entry));
+        let (packages, libraries): (Vec<_>, Vec<_>) =
+            installed.filter(|(packages, _)| !packages.is_empty()).unzip();
+        let packages = BTreeSet::from_iter(packages.into_iter().flatten());
+
+        let limits = (settings.timeout_factor, settings.timeout_seconds, settings.memory_limit_mib);
+        let tests = (&settings.test_command, &settings.pytest_args, settings.ignore_failing);
+        let variables = VARIABLES.map(std::env::var_os);
+        let mut options = format!("{:?}", (tests, limits, variables));
+        if root.parent().is_some() {
+            options = options.replace(&*root.to_string_lossy(), ".");
+        }
+        let description = format!("{} {version} {options} {packages:?}", env!("CARGO_PKG_VERSION"));
+        Ok(Self { root: root.to_owned(), libraries, description })
+    }
+
+    /// The input that stands for a module which the tests import from outside the project, if any
+    /// is needed beside the description.
+    pub(crate) fn input_for(&self, module: &Path) -> Option<String> {
+        // An editable install's finder and a worker's own files hold paths, and no behaviour.
+        let is_finder = module.file_name()?.to_string_lossy().starts_with("__editable__");
+        if is_finder || module.is_dir() || module.iter().any(|part| part == ".mbhmpi") {
+            return None;
+        }
+        let below = self.libraries.iter().filter_map(|library| module.strip_prefix(library).ok());
+        if let Some(name) = below.min_by_key(|name| name.as_os_str().len()) {
+            return Some(format!("installed:{}", name.display()));
+        }
+        // Another project of the same repository moves with this one.
+        let mut up = PathBuf::new();
+        for folder in self.root.ancestors() {
+            if folder.join(".git").exists() {
+                let name = module.strip_prefix(folder).map(|name| up.join(name));
+                return Some(format!("outside:{}", name.as_deref().unwrap_or(module).display()));
+            }
+            up.push("..");
+        }
+        Some(format!("outside:{}", module.display()))
+    }
+
+    /// Where Python would find the installed file of this name.
+    pub(crate) fn find_installed(&self, name: &str) -> Option<PathBuf> {
+        self.libraries.iter().map(|library| library.join(name)).find(|path| path.is_file())
+    }
+}
+
+fn is_site(directory: &Path) -> bool {
+    directory.ends_with("site-packages") || directory.ends_with("dist-packages")
+}
+
+/// The names and versions of what is installed in a directory of `sys.path`.
+fn packages_in(directory: &Path) -> Vec<String> {
+    let name_of = |entry: fs::DirEntry| {
+        let name = entry.file_name().into_string().ok()?;
+        let is_metadata = name.ends_with(".dist-info") || name.ends_with(".egg-info");
+        let package = name.split('-').next()?;
+        // The installer, and what it adds to find things, differ between equal environments.
+        let is_plumbing =
+            package == "pip" || name.starts_with(['.', '_']) || name.ends_with(".pth");
+        if is_plumbing || !is_metadata && !is_site(directory) {
+            return None;
+        }
+        // The version of a package that is installed from its directory may name the commit.
+        let origin = fs::read_to_string(entry.path().join("direct_url.json")).unwrap_or_default();
+        Some(if origin.contains("\"dir_info\"") { package.to_owned() } else { name })
+    };
+    fs::read_dir(directory).into_iter().flatten().flatten().filter_map(name_of).collect()
+}

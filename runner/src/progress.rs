@@ -1,0 +1,42 @@
+//! What a run tells its caller as it goes.
+
+use std::path::Path;
+
+use crate::{Listed, Status};
+
+#[derive(Debug)]
+pub enum Progress<'a> {
+    /// This many mutants need a verdict. The tests now run with no mutant.
+    Baseline(usize),
+    /// There is one worker, because the tests do this.
+    OneWorker(&'a str),
+    /// Every mutant gets a new process, for this reason.
+    NoForks(&'a str),
+    Judged(&'a Listed, Status),
+}
+
+/// [`Progress`], and all that a run tells beside it.
+#[derive(Debug)]
+pub enum Event<'a> {
+    Progress(Progress<'a>),
+    /// The store now has the chosen mutants, and knows which of their verdicts stand.
+    Reviewed,
+    /// These tests fail with no mutant, and are left out.
+    LeftOut(&'a [String]),
+    /// This test passes only sometimes, so its kills do not count.
+    Flaky(&'a str),
+    /// A mutant that was judged must be judged again.
+    Withdrawn,
+    /// The type checker starts on this many survivors, in copies below `scratch`.
+    TypeChecking {
+        survivors: usize,
+        scratch: &'a Path,
+    },
+    TypeChecked {
+        is_rejected: bool,
+    },
+    /// The time ran out before the type checker had seen this many survivors.
+    NotTypeChecked(usize),
+    /// The type checker passes even when this file is broken.
+    TypeCheckerIgnores(&'a str),
+}

@@ -1,0 +1,153 @@
+//! Reading mutants back with their verdicts. Only the files that are asked about are parsed.
+
+use std::collections::BTreeMap;
+
+use mbhmpi_python::Source;
+use rusqlite::{Row, params_from_iter};
+use rustc_hash::FxHashMap;
+
+use super::{Store, json};
+use crate::findings::Note;
+use crate::{
+    Filter, Findings, Judged, JudgedFile, Listed, Notes, OperatorNote, Results, RunError, Status,
+};
+
+const IS_MISSED: &str = "status IN ('survived', 'no_coverage')";
+const IS_SHOWN: &str = "(is_current OR status IN ('survived', 'no_coverage'))";
+const IS_IN_FILES: &str = "file IN (SELECT value FROM json_each(?1))";
+
+impl Store {
+    /// Every verdict that stands.
+    pub fn results(&self) -> Result<Results, RunError> {
+        let mut results = self.load("is_current", None)?.results;
+        let pending = "SELECT count(*) FROM outcomes WHERE NOT is_current";
+        results.pending = self.rows(pending, [], |row| row.get::<_, u32>(0))?[0] as usize;
+        Ok(results)
+    }
+
+    /// [`Results::pending`] is left at 0, as counting would visit every mutant.
+    pub(crate) fn findings(&self, filter: Filter<'_>) -> Result<Findings, RunError> {
+        match filter {
+            Filter::All => self.load(IS_SHOWN, None),
+            Filter::Missed => self.load(IS_MISSED, None),
+            Filter::FilesWithMisses => self.findings_around_misses(&self.file_names()?),
+            Filter::File(name) => self.load(&format!("file = ?1 AND {IS_SHOWN}"), Some(name)),
+            Filter::Id(id) => self.load("id = ?1 AND status IS NOT NULL", Some(id)),
+        }
+    }
+
+    /// All the mutants of those of `files` that have a missed one.
+    pub(crate) fn findings_around_misses(&self, files: &[String]) -> Result<Findings, RunError> {
+        let with_misses = format!(
+            "SELECT value FROM json_each(?1)
+             WHERE EXISTS (SELECT 1 FROM outcomes WHERE file = value AND {IS_MISSED})"
+        );
+        let files = self.texts(&with_misses, [json(files)])?;
+        self.load(&format!("{IS_IN_FILES} AND {IS_SHOWN}"), Some(&json(&files)))
+    }
+
+    fn load(&self, condition: &str, value: Option<&str>) -> Result<Findings, RunError> {
+        let (mut by_file, mut notes) = (BTreeMap::<String, Vec<Judged>>::new(), Notes::default());
+        let query = format!("SELECT {COLUMNS} FROM outcomes WHERE {condition} ORDER BY position");
+        self.rows(&query, params_from_iter(value), |row| {
+            let (judged, note) = read_outcome(row)?;
+            if note != Note::default() {
+                notes.0.insert(judged.mutant.id.clone(), note);
+            }
+            by_file.entry(judged.mutant.file.clone()).or_default().push(judged);
+            Ok(())
+        })?;
+        let files = by_file.into_iter().map(|(name, mutants)| self.with_source(name, mutants));
+        let files = files.collect::<Result<_, _>>()?;
+        let operators = self.rows("SELECT * FROM operators", [], |row| {
+            let note = OperatorNote { doc: row.get(1)?, ask: row.get(2)?, is_mined: row.get(3)? };
+            Ok((row.get(0)?, note))
+        })?;
+        let results = Results { files, operators: operators.into_iter().collect(), pending: 0 };
+        Ok(Findings { results, notes })
+    }
+
+    fn with_source(&self, name: String, mut mutants: Vec<Judged>) -> Result<JudgedFile, RunError> {
+        let query = "SELECT source FROM files WHERE name = ?1";
+        let bytes = self.rows(query, [&name], |row| row.get(0))?.pop().unwrap_or_default();
+        let source = Source::decode_unchecked(bytes).map_err(|error| self.damaged(error))?;
+        for Judged { mutant, .. } in &mut mutants {
+            let outside = || self.damaged(format!("mutant {} is not in its file", mutant.id));
+            mutant.original = source.text().get(mutant.range.clone()).ok_or_else(outside)?.into();
+        }
+        Ok(JudgedFile { name, source, mutants })
+    }
+
+    /// Passes on the id and the last status of each mutant in these files, or in all, and whether
+    /// that status is current.
+    pub(crate) fn each_status(
+        &self,
+        files: Option<&[String]>,
+        mut visit: impl FnMut(&str, Option<Status>, bool),
+    ) -> Result<(), RunError> {
+        let condition = if files.is_some() { IS_IN_FILES } else { "true" };
+        let query = format!("SELECT id, status, is_current FROM outcomes WHERE {condition}");
+        let visit = |row: &Row<'_>| {
+            visit(row.get_ref(0)?.as_str()?, row.get(1)?, row.get(2)?);
+            Ok(())
+        };
+        self.rows(&query, params_from_iter(files.map(json)), visit).map(drop)
+    }
+
+    /// The last status of a listed mutant, and whether it is current.
+    pub(crate) fn status_of(&self, id: &str) -> Result<Option<(Option<Status>, bool)>, RunError> {
+        let query = "SELECT status, is_current FROM outcomes WHERE id = ?1";
+        Ok(self.rows(query, [id], |row| Ok((row.get(0)?, row.get(1)?)))?.pop())
+    }
+
+    /// The id, the file and the killer of each mutant that a test last killed.
+    pub(crate) fn kills(&self) -> Result<Vec<[String; 3]>, RunError> {
+        let query = "SELECT id, file, killed_by FROM mutants JOIN verdicts USING (id)
+                     WHERE status = 'killed' AND killed_by IS NOT NULL";
+        self.rows(query, [], |row| Ok([row.get(0)?, row.get(1)?, row.get(2)?]))
+    }
+
+    /// For each operator, how many of its mutants the tests last missed, and out of how many.
+    pub(crate) fn misses_by_operator(&self) -> Result<FxHashMap<String, (f64, f64)>, RunError> {
+        let query = format!(
+            "SELECT operator, total({IS_MISSED}), total(1) FROM mutants JOIN verdicts USING (id)
+             GROUP BY operator"
+        );
+        let rows = self.rows(&query, [], |row| Ok((row.get(0)?, (row.get(1)?, row.get(2)?))))?;
+        Ok(rows.into_iter().collect())
+    }
+}
+
+/// What [`read_outcome`] reads. It goes by position, as looking up a name is slow.
+const COLUMNS: &str = r#"id, file, line, "column", start, "end", text_start, text_end, replacement,
+    operator, rule, keyword, weight, status, killed_by, is_current, reason, tests, test_count"#;
+
+/// `original` is left for the caller, who has the source.
+fn read_outcome(row: &Row<'_>) -> rusqlite::Result<(Judged, Note)> {
+    let number = |column| row.get::<_, Option<u32>>(column).map(|n| n.unwrap_or(0) as usize);
+    let mutant = Listed {
+        id: row.get(0)?,
+        file: row.get(1)?,
+        line: number(2)?,
+        column: number(3)?,
+        start: number(4)?,
+        end: number(5)?,
+        range: number(6)?..number(7)?,
+        original: String::new(),
+        replacement: row.get(8)?,
+        operator: row.get(9)?,
+        rule: row.get(10)?,
+        keyword: row.get(11)?,
+        weight: row.get(12)?,
+    };
+    let mut judged = Judged { mutant, status: row.get(13)?, killed_by: None };
+    let mut note = Note { is_out_of_date: !row.get::<_, bool>(15)?, ..Note::default() };
+    if judged.status == Status::Killed {
+        (judged.killed_by, note.reason) = (row.get(14)?, row.get(16)?);
+    } else if judged.status == Status::Survived {
+        let tests = row.get_ref(17)?.as_str_or_null()?;
+        note.tests = tests.and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default();
+        note.test_count = number(18)?;
+    }
+    Ok((judged, note))
+}
