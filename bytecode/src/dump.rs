@@ -169,6 +169,7 @@ impl Display for Directive<'_> {
 impl Display for Extension<'_> {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         match self {
+            Self::Defined(name) => write!(out, "defined {name}"),
             Self::Is(subject, role) => write!(out, "{subject} is {role}"),
             Self::Enclosed(subject, enclosure) => write!(out, "{subject} inside {enclosure}"),
             Self::Inside(subject, around) => write!(out, "{subject} inside ({around})"),

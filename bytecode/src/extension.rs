@@ -11,6 +11,8 @@ const SIGIL: char = '@';
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Extension<'a> {
+    /// `defined NAME`
+    Defined(&'a str),
     /// `SUBJECT is ROLE`
     Is(&'a Subject, Role),
     /// `SUBJECT inside ENCLOSURE`
@@ -74,6 +76,7 @@ impl From<Extension<'_>> for Condition {
     fn from(extension: Extension<'_>) -> Self {
         let subject = |subject: &Subject| Self::Test(subject.clone(), Test::Is(Vec::new()));
         let (word, operands) = match extension {
+            Extension::Defined(name) => ("defined", vec![text(name)]),
             Extension::Is(tested, role) => ("is", vec![subject(tested), text(role)]),
             Extension::Enclosed(tested, block) => ("enclosed", vec![subject(tested), text(block)]),
             Extension::Inside(tested, around) => ("inside", vec![subject(tested), around.clone()]),
@@ -140,6 +143,7 @@ impl Condition {
 
 fn read<'a>(word: &str, operands: &'a [Condition]) -> Option<Extension<'a>> {
     Some(match (word, operands) {
+        ("defined", [name]) => Extension::Defined(name.as_text()?),
         ("is", [subject, role]) => Extension::Is(subject.as_subject()?, role.as_value()?),
         ("enclosed", [subject, block]) => {
             Extension::Enclosed(subject.as_subject()?, block.as_value()?)

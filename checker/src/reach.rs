@@ -29,6 +29,9 @@ pub(crate) fn fits(pattern: &Pattern, place: Option<Place>, keyword: Keyword) ->
         let is_open = pattern.hole(root).is_some();
         let is_simple = is_open || !kind.is_compound() && !kind.is_clause();
         match place {
+            _ if Pattern::is_case_pattern(pattern.text()) => {
+                (place, keyword) == (Place::Header, Keyword::Match)
+            }
             Place::Header if is_open || kind.is_expression() => has_header,
             Place::Header => is_target && (!kind.is_compound() || pattern.form() == Form::Header),
             Place::Body => has_body && is_simple && Keyword::of(kind).is_none(),

@@ -100,11 +100,14 @@ pub struct Reapplication {
 pub enum LaterTest<'a> {
     /// `SUBJECT inside (AROUND)`. Classes and a pattern are short for `it is` and `it matches`.
     Inside { subject: &'a Word, around: &'a Condition },
+    /// `defined NAME`
+    Defined { name: &'a Word },
     /// `NAME(ARGUMENTS)`
     Call { name: &'a Word, arguments: Vec<&'a Word> },
 }
 
 const INSIDE: &str = "@inside";
+const DEFINED: &str = "@defined";
 const CALL: &str = "@call";
 
 impl From<LaterTest<'_>> for Condition {
@@ -115,6 +118,7 @@ impl From<LaterTest<'_>> for Condition {
             LaterTest::Inside { subject, around } => {
                 vec![head(INSIDE), operand(subject), around.clone()]
             }
+            LaterTest::Defined { name } => vec![head(DEFINED), operand(name)],
             LaterTest::Call { name, arguments } => [head(CALL), operand(name)]
                 .into_iter()
                 .chain(arguments.into_iter().map(operand))
@@ -130,6 +134,7 @@ impl Condition {
         let [head, first, rest @ ..] = parts.as_slice() else { return None };
         match (head.operand()?.text.as_str(), rest) {
             (INSIDE, [around]) => Some(LaterTest::Inside { subject: first.operand()?, around }),
+            (DEFINED, []) => Some(LaterTest::Defined { name: first.operand()? }),
             (CALL, _) => Some(LaterTest::Call {
                 name: first.operand()?,
                 arguments: rest.iter().filter_map(Self::operand).collect(),

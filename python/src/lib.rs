@@ -36,6 +36,8 @@ pub use nesting::{Keyword, Nest, Nesting};
 pub use parse::SyntaxError;
 pub use pattern::{Binding, Bindings, Form, Hole, HoleShape, Pattern, Replacement};
 #[doc(hidden)]
+pub use pattern::{MAX_VARIANTS, runs_in_text, variants};
+#[doc(hidden)]
 pub use rewrite::NeededImport;
 pub use rewrite::{Change, Edit, Rewriter, Site};
 pub use scopes::parameters;

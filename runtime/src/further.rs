@@ -65,7 +65,10 @@ pub(crate) fn complete<'a>(
 ) -> Result<(), Missing<'a>> {
     let mut further = Further::default();
     for import in &parsed.imports {
-        if is_lacking(import, scene.site.first()).ok_or(Missing::Name(import.variable()))? {
+        if import
+            .is_lacking(scene.file.model(), scene.site.first())
+            .ok_or(Missing::Name(import.variable()))?
+        {
             further.imports.push(import);
         }
     }
@@ -88,28 +91,6 @@ pub(crate) enum Missing<'a> {
     Place(&'a str),
     /// An import would bind this name, which means something else.
     Name(&'a str),
-}
-
-/// Whether the import has to be added for code at `node`. `None` if its name is taken.
-fn is_lacking(import: &NeededImport, node: Node<'_>) -> Option<bool> {
-    let is_in_scope = |name: &Node<'_>| {
-        let statement = name.statement();
-        let is_own_name = statement.and_then(Node::defined_name) == Some(name.label())
-            && name.parent() == statement;
-        let from = if is_own_name { name.parent() } else { Some(*name) };
-        let mut around = from.into_iter().flat_map(|it| it.ancestors().skip(1));
-        around
-            .find(|it| matches!(it.kind(), Kind::Def | Kind::Class))
-            .is_none_or(|it| it.contains(node))
-    };
-    let binders = node.tree().root().descendants().filter(|name| {
-        name.is_target()
-            && name.label().split('.').next() == Some(import.variable())
-            && is_in_scope(name)
-    });
-    let statements: Vec<_> = binders.filter_map(Node::statement).collect();
-    let is_free = statements.iter().all(|&statement| import.agrees_with(statement));
-    is_free.then(|| !statements.iter().any(|&statement| import.is_part_of(statement)))
 }
 
 type Step<'a> = (Also<'a>, &'a Vec<(Pattern, Replacement)>);

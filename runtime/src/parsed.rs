@@ -47,6 +47,7 @@ pub(crate) fn counts_at(pattern: &Pattern, site: &Site<'_>, unread: Unread) -> b
     let is_reached =
         first.is_value() || kind.is_statement() || kind.is_clause() || unread.includes(first);
     is_reached
+        && (!Pattern::is_case_pattern(pattern.text()) || first.is_case_pattern())
         && match pattern.form() {
             Form::Expression => kind != Kind::Expression,
             Form::Statements => !kind.is_clause(),

@@ -87,6 +87,9 @@ impl<'n> Holes<'n> {
             Some(LaterTest::Call { name, arguments }) => {
                 return self.call(name, &arguments, reporter);
             }
+            Some(LaterTest::Defined { name }) => {
+                return Some(Extension::Defined(&name.text).into());
+            }
             None => {}
         }
         let (subject, test) = match condition {

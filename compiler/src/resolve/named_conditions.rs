@@ -82,7 +82,7 @@ fn callees(condition: &syntax::Condition) -> Vec<&Word> {
         (Some(LaterTest::Inside { around, .. }), _) => callees(around),
         (None, AllOf(parts) | AnyOf(parts)) => parts.iter().flat_map(callees).collect(),
         (None, Not(part)) => callees(part),
-        (None, _) => Vec::new(),
+        _ => Vec::new(),
     }
 }
 

@@ -41,7 +41,7 @@ fn rewrite(
     reporter: &mut Reporter,
 ) -> Option<Vec<Rewrite>> {
     let mut holes = Holes::new(named, Vec::new());
-    let (variants, condition) = edit(written, &mut holes, reporter)?;
+    let (variants, condition) = edit(written, 0, &mut holes, reporter)?;
     let scale = |scale: &syntax::Scale| {
         let factor = reporter.weight(&scale.factor);
         let when = holes.local_condition(&scale.condition, reporter)?;
@@ -53,7 +53,9 @@ fn rewrite(
         let message = format!("a rewrite may have at most {MAX_ALSO} of `also`");
         reporter.error(&extra.rewrite.span, message, None);
     }
-    directives.extend(further.also.iter().filter_map(|it| also(it, &mut holes, reporter)));
+    directives.extend(
+        further.also.iter().zip(1..).filter_map(|(it, step)| also(it, step, &mut holes, reporter)),
+    );
     for import in &further.imports {
         let checked = reporter.python(import, &[], NeededImport::parse);
         directives.extend(checked.map(|_| Directive::Needs(&import.code).into()));
@@ -78,29 +80,31 @@ fn rewrite(
 /// The variants of both sides, and the `where`. The holes that they bind are added to `holes`.
 fn edit(
     written: &syntax::Rewrite,
+    step: usize,
     holes: &mut Holes,
     reporter: &mut Reporter,
 ) -> Option<(Vec<Sides>, Option<Condition>)> {
-    let pattern = variants::pattern(&written.pattern, reporter)?;
-    holes.add(&pattern);
+    let read = variants::pattern(&written.pattern, reporter)?;
+    holes.add(&read.pattern);
     let condition = written.condition.as_ref().and_then(|it| holes.condition(it, reporter));
     let condition = condition.and_then(|it| within_depth(it, &written.span, reporter));
     let sides =
-        variants::of_rewrite(written, &pattern, holes.spellings(), &holes.bound(), reporter);
+        variants::of_rewrite(written, read, (holes.spellings(), &holes.bound()), step, reporter);
     Some((sides, condition))
 }
 
 fn also(
     written: &additions::Also,
+    step: usize,
     holes: &mut Holes,
     reporter: &mut Reporter,
 ) -> Option<Condition> {
     let additions::Also { every, in_class, ref rewrite } = *written;
     // The holes of an `also every` have other code at each place, so nothing later can use them.
     let (variants, condition) = if every {
-        holes.locally(|holes| edit(rewrite, holes, reporter))?
+        holes.locally(|holes| edit(rewrite, step, holes, reporter))?
     } else {
-        edit(rewrite, holes, reporter)?
+        edit(rewrite, step, holes, reporter)?
     };
     let condition = &condition.unwrap_or(Condition::All(Vec::new()));
     let sides = variants.iter().map(|it| (it.pattern.as_str(), it.replacement.as_str())).collect();

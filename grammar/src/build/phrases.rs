@@ -86,6 +86,7 @@ fn condition(node: &Node) -> Condition {
             if negated { Condition::Not(operand.into()) } else { operand }
         }
         Rule::imported => Condition::Imported { module: part(1) },
+        Rule::defined => LaterTest::Defined { name: &part(1) }.into(),
         Rule::measure => Condition::Measure {
             measure: part(0),
             subject: part(2),

@@ -1,6 +1,6 @@
 //! Code that is not read, which a pattern matches only when its rewrite asks for it.
 
-use crate::{Kind, Node};
+use crate::{Field, Kind, Node};
 
 impl Node<'_> {
     /// Whether this is a target that is an expression, as a parameter or the name of a function is not.
@@ -30,14 +30,10 @@ impl Node<'_> {
     #[doc(hidden)]
     pub fn is_case_pattern(self) -> bool {
         use Kind::*;
-        let is_in_pattern = || {
-            let clause = self.line();
-            clause.kind() == Case
-                && clause.children().next().is_some_and(|whole| whole.contains(self))
-        };
+        let is_in_pattern = || self.line().get(Field::Pattern).is_some_and(|it| it.contains(self));
         let is_label = || match self.parent().map(Node::kind) {
             Some(Attribute) => true,
-            Some(Keyword) => self.slot() == 0,
+            Some(Keyword) => self.is(Field::Name),
             _ => false,
         };
         (self.kind().is_expression() || self.kind() >= SequencePattern)

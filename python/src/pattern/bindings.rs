@@ -49,7 +49,7 @@ impl<'a> Binding<'a> {
 impl Node<'_> {
     /// The expression of a statement that is nothing else; any other node is itself.
     pub fn unwrapped(self) -> Self {
-        if self.kind() == Kind::Expression { self.child(0) } else { self }
+        if self.kind() == Kind::Expression { self.value() } else { self }
     }
 }
 

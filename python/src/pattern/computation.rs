@@ -1,10 +1,9 @@
 //! `${…}`: a number, a string or a name worked out from what the holes matched.
 
-use super::{Binding, Bindings};
+use super::{Binding, Bindings, prefixes};
 use crate::{Kind, Node, Tree};
 
-const ALLOWED: &str =
-    "`${…}` takes holes, numbers, strings, `+ - * // %`, `upper(…)`, `lower(…)` and `name(…)`";
+const ALLOWED: &str = "`${…}` takes holes, numbers, strings, `+ - * // %`, `upper(…)`, `lower(…)`, `name(…)`, `with_f(…)` and `without_f(…)`";
 
 #[derive(Clone, Debug)]
 pub(crate) struct Computation {
@@ -17,8 +16,8 @@ enum Value<'a> {
     Float(f64),
     /// With the node that it came from, which says whether it is a name or which quotes it has.
     Text(String, Option<Node<'a>>),
-    /// An identifier that was a string.
-    Name(String),
+    /// Python as it is to be written: an identifier that was a string, or a string with a new prefix.
+    Code(String),
 }
 
 impl Computation {
@@ -29,7 +28,7 @@ impl Computation {
         let formula = Tree::parse(&without_sigils(text.trim())).map_err(|error| error.message)?;
         match formula.root().child_ids() {
             &[only] if formula.node(only).kind() == Kind::Expression => {
-                check(formula.node(only).child(0), check_hole)?
+                check(formula.node(only).value(), check_hole)?
             }
             _ => return Err(ALLOWED.into()),
         }
@@ -38,11 +37,11 @@ impl Computation {
 
     /// The result as Python source. `None` if a hole holds the wrong kind of value, or on overflow.
     pub(crate) fn evaluate(&self, bindings: &Bindings<'_>) -> Option<String> {
-        Some(match evaluate(self.formula.root().child(0).child(0), bindings)? {
+        Some(match evaluate(self.formula.root().children().next()?.value(), bindings)? {
             Value::Int(value, model) => spell_int(value, model.unwrap_or_default()),
             Value::Float(value) => value.is_finite().then(|| format!("{value:?}"))?,
             Value::Text(text, Some(model)) if model.kind() == Kind::Name => text,
-            Value::Name(name) => name,
+            Value::Code(code) => code,
             Value::Text(text, model) => spell_string(&text, model),
         })
     }
@@ -66,15 +65,17 @@ fn check(node: Node<'_>, check_hole: &dyn Fn(&str) -> Result<(), String>) -> Res
     match node.kind() {
         Kind::Name => check_hole(node.label()),
         Kind::Int | Kind::Float | Kind::Str => Ok(()),
-        Kind::UnaryOp if node.child(0).label() == "-" => check(node.child(1), check_hole),
-        Kind::BinOp if matches!(node.child(1).label(), "+" | "-" | "*" | "//" | "%") => {
-            check(node.child(0), check_hole).and_then(|()| check(node.child(2), check_hole))
+        Kind::UnaryOp if node.operator().label() == "-" => check(node.operand(), check_hole),
+        Kind::BinOp if matches!(node.operator().label(), "+" | "-" | "*" | "//" | "%") => {
+            check(node.left(), check_hole).and_then(|()| check(node.right(), check_hole))
         }
         Kind::Call
-            if matches!(node.child(0).text(), "upper" | "lower" | "name")
-                && node.child(1).child_ids().len() == 1 =>
+            if matches!(
+                node.callee().text(),
+                "upper" | "lower" | "name" | "with_f" | "without_f"
+            ) && node.arguments().child_ids().len() == 1 =>
         {
-            check(node.child(1).child(0), check_hole)
+            node.arguments().children().try_for_each(|argument| check(argument, check_hole))
         }
         _ => Err(ALLOWED.into()),
     }
@@ -89,22 +90,29 @@ fn evaluate<'a>(node: Node<'_>, bindings: &Bindings<'a>) -> Option<Value<'a>> {
         Kind::Int => Some(Value::Int(node.label().parse().ok()?, None)),
         Kind::Float => Some(Value::Float(node.label().parse().ok()?)),
         Kind::Str => Some(Value::Text(node.label().into(), None)),
-        Kind::UnaryOp => combine(Value::Int(0, None), "-", evaluate(node.child(1), bindings)?),
+        Kind::UnaryOp => combine(Value::Int(0, None), "-", evaluate(node.operand(), bindings)?),
         Kind::BinOp => combine(
-            evaluate(node.child(0), bindings)?,
-            node.child(1).label(),
-            evaluate(node.child(2), bindings)?,
+            evaluate(node.left(), bindings)?,
+            node.operator().label(),
+            evaluate(node.right(), bindings)?,
         ),
-        _ => {
-            let Value::Text(text, model) = evaluate(node.child(1).child(0), bindings)? else {
-                return None;
-            };
-            match node.child(0).label() {
-                "upper" => Some(Value::Text(text.to_uppercase(), model)),
-                "lower" => Some(Value::Text(text.to_lowercase(), model)),
-                _ => is_identifier(&text).then_some(Value::Name(text)),
-            }
-        }
+        _ => call(node.callee().label(), node.arguments().children().next()?, bindings),
+    }
+}
+
+fn call<'a>(function: &str, argument: Node<'_>, bindings: &Bindings<'a>) -> Option<Value<'a>> {
+    let string =
+        || match bindings.get(argument.label()).filter(|_| argument.kind() == Kind::Name)? {
+            Binding::Node(bound) => Some(bound.unwrapped()),
+            _ => None,
+        };
+    match (function, evaluate(argument, bindings)) {
+        ("with_f", _) => prefixes::with_f(string()?).map(Value::Code),
+        ("without_f", _) => prefixes::without_f(string()?).map(Value::Code),
+        ("upper", Some(Value::Text(text, model))) => Some(Value::Text(text.to_uppercase(), model)),
+        ("lower", Some(Value::Text(text, model))) => Some(Value::Text(text.to_lowercase(), model)),
+        (_, Some(Value::Text(text, _))) => is_identifier(&text).then_some(Value::Code(text)),
+        _ => None,
     }
 }
 
@@ -118,8 +126,8 @@ fn value_of(node: Node<'_>) -> Option<Value<'_>> {
         Kind::Int => Some(Value::Int(node.label().parse().ok()?, Some(node.text()))),
         Kind::Float => Some(Value::Float(node.label().parse().ok()?)),
         Kind::Str | Kind::Bytes | Kind::Name => Some(Value::Text(node.label().into(), Some(node))),
-        Kind::UnaryOp if node.child(0).label() == "-" => {
-            combine(Value::Int(0, None), "-", value_of(node.child(1))?)
+        Kind::UnaryOp if node.operator().label() == "-" => {
+            combine(Value::Int(0, None), "-", value_of(node.operand())?)
         }
         _ => None,
     }
@@ -129,7 +137,7 @@ fn combine<'a>(left: Value<'a>, operator: &str, right: Value<'a>) -> Option<Valu
     let float = |value: &Value<'_>| match *value {
         Value::Int(value, _) => Some(value as f64),
         Value::Float(value) => Some(value),
-        Value::Text(..) | Value::Name(_) => None,
+        Value::Text(..) | Value::Code(_) => None,
     };
     match (left, right) {
         (Value::Text(a, model), Value::Text(b, other)) => {

@@ -6,8 +6,10 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use super::holes::{Hole, HoleShape, Mark, disguise, hole_marks, place_of};
+use crate::layout::line_start;
 use crate::parse::parse_with_holes;
-use crate::{Kind, Node, NodeId, SyntaxError, Tree};
+use crate::{Field, Kind, Node, NodeId, SyntaxError, Tree};
 
 /// What a pattern or a replacement spells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,32 +25,6 @@ pub enum Form {
     Clauses,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum HoleShape {
-    /// `$x`
-    One,
-    /// `$$xs`
-    Run,
-    /// `${n + 1}`; the name is the text between the braces.
-    Computed,
-    /// What a pattern leaves unsaid and a rewrite keeps: `async`, annotations, decorators, the
-    /// body under a clause line. It matches anything, an absent child too.
-    Carried,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Hole {
-    pub name: String,
-    pub shape: HoleShape,
-}
-
-impl Hole {
-    /// Whether a rule can refer to what the hole matched.
-    pub fn is_named(&self) -> bool {
-        matches!(self.shape, HoleShape::One | HoleShape::Run) && self.name != "_"
-    }
-}
-
 #[derive(Clone, Debug)]
 pub(crate) struct Fragment {
     pub(crate) tree: Tree,
@@ -60,15 +36,18 @@ pub(crate) struct Fragment {
     roots: Vec<NodeId>,
     holes: BTreeMap<NodeId, Hole>,
     /// Where the rule's own text lies in the tree's.
-    own_text: Range<usize>,
+    pub(super) own_text: Range<usize>,
 }
+
+/// What begins a part of the pattern of a `case`.
+const CASE_PART: &str = "case ... ";
+/// What makes a whole `case` of it.
+const CASE_PART_END: &str = ": _";
+const PLAIN: &str = "plain ";
 
 impl Fragment {
     /// `is_entries` says which runs stand for a dict's entries when they are inside braces.
-    pub(crate) fn parse(
-        text: &str,
-        is_entries: &dyn Fn(&str) -> bool,
-    ) -> Result<Self, SyntaxError> {
+    fn parse(text: &str, is_entries: &dyn Fn(&str) -> bool) -> Result<Self, SyntaxError> {
         let code = text.trim();
         let lead = text.len() - text.trim_start().len();
         let (before, code, after) = scaffold(code);
@@ -81,7 +60,7 @@ impl Fragment {
         let mut marks = hole_marks(&whole, is_entries);
         loop {
             let (tree, new_syntax) =
-                parse_with_holes(&disguise(&whole, &marks)).map_err(in_text)?;
+                parse_with_own_words(&disguise(&whole, &marks), &own_text).map_err(in_text)?;
             let names: BTreeMap<_, _> = tree
                 .root()
                 .descendants()
@@ -98,7 +77,12 @@ impl Fragment {
             if marks.len() < count {
                 continue;
             }
-            let (form, roots) = roots_of(&tree, &own_text, &marks);
+            let (form, roots) = if Self::is_case_part(&code) {
+                let case = tree.root().descendants().find(|node| node.kind() == Kind::Case);
+                (Form::Expression, Vec::from_iter(case.map(|it| it.pattern().id())))
+            } else {
+                roots_of(&tree, &own_text, &marks)
+            };
             let places = marks
                 .into_iter()
                 .map(|mark| Ok((place_of(names[&mark.range.end], &mark, &roots)?, mark.hole)));
@@ -106,6 +90,18 @@ impl Fragment {
             let own_text = own_text.clone();
             return Ok(Self { tree, spelling: whole, form, new_syntax, roots, holes, own_text });
         }
+    }
+
+    pub(super) fn is_case_part(code: &str) -> bool {
+        code.starts_with(CASE_PART)
+    }
+
+    /// Only a failure tells `{$$a, $k: $v}` from a set.
+    pub(super) fn parse_either_way(
+        text: &str,
+        is_entries: &dyn Fn(&str) -> bool,
+    ) -> Result<Self, SyntaxError> {
+        Self::parse(text, is_entries).or_else(|error| Self::parse(text, &|_| true).or(Err(error)))
     }
 
     pub(crate) fn roots(
@@ -137,16 +133,46 @@ impl Fragment {
             && node.range().start == self.own_text.end
     }
 
+    /// Where the code says `plain`, if it does.
+    pub(super) fn plain_offset(&self) -> Option<usize> {
+        let mut nodes = self.roots().flat_map(Node::descendants);
+        nodes.find(|&node| self.is_said_to_be_plain(node)).map(|node| self.offset_of(node))
+    }
+
+    fn is_said_to_be_plain(&self, owner: Node<'_>) -> bool {
+        let is_word = |at: usize| {
+            self.spelling[at..].starts_with(PLAIN) && !self.tree.text()[at..].starts_with(PLAIN)
+        };
+        match owner.kind() {
+            Kind::ForClause | Kind::With => is_word(owner.range().start),
+            // A function begins with its decorators.
+            Kind::Def => {
+                let line =
+                    &self.tree.text()[line_start(self.tree.text(), owner.name().range().start)..];
+                is_word(self.spelling.len() - line.trim_start().len())
+            }
+            _ => false,
+        }
+    }
+
     /// The nodes that stand for what the code leaves unsaid; see [`HoleShape::Carried`].
     pub(super) fn unspoken_slots(&self) -> Vec<NodeId> {
         let is_unspoken = |node: &Node<'_>| {
             let Some(parent) = node.parent() else { return false };
-            let is_optional = match (parent.kind(), node.slot()) {
-                (Kind::IfClause, 0) => self.roots.first() == Some(&parent.id()),
-                (Kind::ForClause | Kind::With | Kind::Comprehension | Kind::ExceptClause, 0) => {
-                    true
+            let is_optional = match parent.kind() {
+                _ if node.is(Field::Async) => !self.is_said_to_be_plain(parent),
+                Kind::IfClause => {
+                    node.is(Field::Marker) && self.roots.first() == Some(&parent.id())
                 }
-                (Kind::Def, 0 | 1 | 3 | 5) | (Kind::Class, 0 | 2) | (Kind::Parameter, 1) => true,
+                Kind::ExceptClause | Kind::Def | Kind::Class | Kind::Parameter => {
+                    let fields = [
+                        Field::Marker,
+                        Field::Decorators,
+                        Field::TypeParameters,
+                        Field::Annotation,
+                    ];
+                    fields.into_iter().any(|field| node.is(field))
+                }
                 _ => false,
             };
             is_optional && node.range().is_empty() && self.hole(parent).is_none()
@@ -156,8 +182,33 @@ impl Fragment {
     }
 }
 
+/// Parses Python that may hold the words which only patterns have: the dots of `case ...`, and a
+/// `plain` before `for`, `with` or `def`. They become blanks, so that offsets hold.
+fn parse_with_own_words(text: &str, own_text: &Range<usize>) -> Result<(Tree, usize), SyntaxError> {
+    if text[own_text.clone()].starts_with(CASE_PART) && text.ends_with(CASE_PART_END) {
+        return parse_with_holes(&text.replacen(CASE_PART, "case     ", 1));
+    }
+    let without_plain = |line: &str| {
+        let rest = line.trim_start().strip_prefix(PLAIN).unwrap_or_default();
+        match ["for ", "with ", "def "].into_iter().find(|keyword| rest.starts_with(keyword)) {
+            Some(keyword) => {
+                let blanks = " ".repeat(PLAIN.len());
+                line.replacen(&format!("{PLAIN}{keyword}"), &format!("{keyword}{blanks}"), 1)
+            }
+            None => line.to_owned(),
+        }
+    };
+    parse_with_holes(text).or_else(|error| {
+        let plain: String = text.split_inclusive('\n').map(without_plain).collect();
+        if plain == text { Err(error) } else { parse_with_holes(&plain) }
+    })
+}
+
 /// The text to put before and after `code` so that it parses, and the code as it must then be.
 fn scaffold(code: &str) -> (&'static str, String, String) {
+    if Fragment::is_case_part(code) {
+        return ("match _:\n ", code.into(), CASE_PART_END.into());
+    }
     let first_word =
         code.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default();
     let is_header = code.ends_with(':')
@@ -192,88 +243,10 @@ fn roots_of(tree: &Tree, own_text: &Range<usize>, marks: &[Mark]) -> (Form, Vec<
     };
     let form = |otherwise| if is_header { Form::Header } else { otherwise };
     match first.kind() {
-        Kind::Match if own_text.start > 0 => (form(Form::Clauses), own(first.child(1))),
+        Kind::Match if own_text.start > 0 => (form(Form::Clauses), own(first.cases())),
         _ if own_text.start > 0 => (form(Form::Clauses), own(first)),
         kind if is_header && is_alone && kind.holds_lines() => (Form::Header, own(first)),
-        Kind::Expression if is_alone && !is_run() => (Form::Expression, vec![first.child(0).id()]),
+        Kind::Expression if is_alone && !is_run() => (Form::Expression, vec![first.value().id()]),
         _ => (form(Form::Statements), own(tree.root())),
-    }
-}
-
-/// A hole in the text.
-struct Mark {
-    range: Range<usize>,
-    hole: Hole,
-    is_entries: bool,
-}
-
-fn hole_marks(text: &str, is_entries: &dyn Fn(&str) -> bool) -> Vec<Mark> {
-    let (mut marks, mut brackets, mut at) = (Vec::new(), Vec::new(), 0);
-    while let Some(&byte) = text.as_bytes().get(at) {
-        match byte {
-            b'(' | b'[' | b'{' => brackets.push(byte),
-            b')' | b']' | b'}' => _ = brackets.pop(),
-            b'$' => {
-                if let Some((length, hole)) = hole_at(&text[at..]) {
-                    let is_entries = hole.shape == HoleShape::Run
-                        && brackets.last() == Some(&b'{')
-                        && is_entries(&hole.name);
-                    marks.push(Mark { range: at..at + length, hole, is_entries });
-                    at += length - 1;
-                }
-            }
-            _ => {}
-        }
-        at += 1;
-    }
-    marks
-}
-
-/// The hole that `text` begins with, and its length.
-fn hole_at(text: &str) -> Option<(usize, Hole)> {
-    if let Some(rest) = text.strip_prefix("${") {
-        let name = rest[..rest.find('}')?].to_owned();
-        return Some((name.len() + "${}".len(), Hole { name, shape: HoleShape::Computed }));
-    }
-    let (sigil, shape) =
-        if text.starts_with("$$") { (2, HoleShape::Run) } else { (1, HoleShape::One) };
-    let name = text[sigil..].split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next()?;
-    name.starts_with(|c: char| !c.is_ascii_digit())
-        .then(|| (sigil + name.len(), Hole { name: name.into(), shape }))
-}
-
-fn disguise(text: &str, marks: &[Mark]) -> String {
-    let mut text = text.to_owned();
-    for Mark { range, is_entries, .. } in marks {
-        let stars = if *is_entries { "**" } else { "" };
-        text.replace_range(range.clone(), &format!("{stars:_<0$}", range.len()));
-    }
-    text
-}
-
-/// The node that a hole stands for. The parser saw a name, which it may have wrapped.
-fn place_of(name: Node<'_>, mark: &Mark, roots: &[NodeId]) -> Result<NodeId, SyntaxError> {
-    use Kind::*;
-    let wrapper = name
-        .parent()
-        .filter(|parent| parent.children().all(|child| child == name || child.is_absent()));
-    if mark.hole.shape != HoleShape::Run {
-        let statement =
-            wrapper.filter(|node| node.kind() == Expression && !roots.contains(&name.id()));
-        return Ok(statement.unwrap_or(name).id());
-    }
-    let is_member = |node: &Node<'_>| match node.kind() {
-        Expression | WithItem | Parameter | Decorator | Alias => true,
-        kind => kind == DoubleStarred && mark.is_entries,
-    };
-    let member = wrapper.filter(is_member).unwrap_or(name);
-    match member.parent().map(Node::kind) {
-        Some(list) if list.holds_commas() || list.holds_statements() || list == Decorators => {
-            Ok(member.id())
-        }
-        _ => Err(SyntaxError::new(
-            "a run stands for arguments, parameters, elements or statements; one `$` matches a single node",
-            mark.range.start,
-        )),
     }
 }

@@ -4,12 +4,17 @@ mod anchors;
 mod bindings;
 mod computation;
 mod fragment;
+mod holes;
+mod prefixes;
 mod replacement;
+mod variants;
 
 pub use bindings::{Binding, Bindings};
+pub use fragment::Form;
 pub(crate) use fragment::Fragment;
-pub use fragment::{Form, Hole, HoleShape};
+pub use holes::{Hole, HoleShape};
 pub use replacement::Replacement;
+pub use variants::{MAX_VARIANTS, runs_in_text, variants};
 
 use crate::{Kind, Node, SyntaxError};
 
@@ -22,9 +27,7 @@ pub struct Pattern {
 impl Pattern {
     /// Parses the text between backticks, already dedented. An error's offset is into `text`.
     pub fn parse(text: &str) -> Result<Self, SyntaxError> {
-        // Only a failure tells `{$$a, $k: $v}` from a set.
-        let mut code = Fragment::parse(text, &|_| false)
-            .or_else(|error| Fragment::parse(text, &|_| true).or(Err(error)))?;
+        let mut code = Fragment::parse_either_way(text, &|_| false)?;
         if code.form == Form::Empty {
             return Err(SyntaxError::new("a pattern cannot be empty", 0));
         }
@@ -50,7 +53,13 @@ impl Pattern {
     /// Whether `text` spells a part of a `case`'s pattern, as `case ... [$a, $b]` does.
     #[doc(hidden)]
     pub fn is_case_pattern(text: &str) -> bool {
-        text.starts_with("case ...")
+        Fragment::is_case_part(text)
+    }
+
+    /// The pattern as the rule spells it.
+    #[doc(hidden)]
+    pub fn text(&self) -> &str {
+        &self.code.spelling[self.code.own_text.clone()]
     }
 
     pub fn form(&self) -> Form {

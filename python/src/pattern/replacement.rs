@@ -22,13 +22,14 @@ impl Replacement {
     #[doc(hidden)]
     pub fn parse_with(text: &str, pattern: &Pattern, bound: &[Hole]) -> Result<Self, SyntaxError> {
         let is_entries = |name: &str| {
-            pattern
-                .code
-                .holes()
-                .any(|(node, hole)| hole.name == name && node.kind() == Kind::DoubleStarred)
+            pattern.code.holes().any(|(node, hole)| {
+                hole.name == name && matches!(node.kind(), Kind::DoubleStarred | Kind::Pair)
+            })
         };
-        let mut code = Fragment::parse(text, &is_entries)
-            .or_else(|error| Fragment::parse(text, &|_| true).or(Err(error)))?;
+        let mut code = Fragment::parse_either_way(text, &is_entries)?;
+        if let Some(at) = code.plain_offset() {
+            return Err(SyntaxError::new("`plain` belongs in a pattern, not in a replacement", at));
+        }
         check_forms(pattern.form(), code.form).map_err(|message| SyntaxError::new(message, 0))?;
         let shape_of = |name: &str| match pattern.hole_named(name) {
             Some(hole) => Ok(hole.shape),

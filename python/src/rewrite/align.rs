@@ -5,7 +5,7 @@
 
 use super::Site;
 use super::draft::{Built, Draft, is_docstring};
-use crate::{Binding, Bindings, Kind, Node};
+use crate::{Binding, Bindings, Field, Kind, Node};
 
 /// `None` if the draft would change a type annotation.
 pub(super) fn align<'a>(
@@ -139,14 +139,14 @@ fn can_frame(node: Node<'_>, built: &Built<'_>) -> bool {
     if kind != built.model.kind() || kind.is_leaf() {
         return false;
     }
-    if kind.holds_commas() || kind.holds_lines() || kind == Kind::Decorators {
+    if kind.holds_commas() || kind.holds_lines() || kind == Kind::Decorators || built.is_spliced {
         return has_same_brackets(node, built);
     }
     let fits = |(old, new): (Node<'_>, &Draft<'_>)| {
         let either = |wanted: Kind| old.kind() == wanted || new.kind() == wanted;
         if either(Kind::Text)
-            || old.slot() > 0 && kind == Kind::Interpolation
-            || old.slot() == 0 && kind == Kind::UnaryOp
+            || kind == Kind::Interpolation && !old.is(Field::Value)
+            || kind == Kind::UnaryOp && old.is(Field::Operator)
         {
             return new.is(old);
         }

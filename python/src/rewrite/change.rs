@@ -124,16 +124,21 @@ fn keeps_outline(built: &Built<'_>) -> bool {
 }
 
 /// A list that cannot be patched member by member: a tuple that gains or loses the comma of a lone
-/// element, a class's last base, or arguments around a generator that has borrowed their parentheses.
+/// element, a class's last base, arguments around a generator that has borrowed their parentheses,
+/// the alternatives of a `case`, or the parts of an f-string.
 pub(super) fn is_reshaped(built: &Built<'_>) -> bool {
     let (old, new) = (built.model.child_ids().len(), built.children.len());
-    old != new
-        && match built.model.kind() {
-            Kind::Tuple => old.min(new) <= 1,
-            Kind::Arguments if is_bases(built.model) => new == 0,
-            Kind::Arguments => old == 1 && built.model.child(0).kind() == Kind::Generator,
-            _ => false,
-        }
+    built.is_spliced
+        || old != new
+            && match built.model.kind() {
+                Kind::OrPattern => true,
+                Kind::Tuple => old.min(new) <= 1,
+                Kind::Arguments if is_bases(built.model) => new == 0,
+                Kind::Arguments => {
+                    old == 1 && built.model.children().all(|it| it.kind() == Kind::Generator)
+                }
+                _ => false,
+            }
 }
 
 pub(super) fn is_bases(list: Node<'_>) -> bool {

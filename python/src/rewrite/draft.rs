@@ -24,6 +24,8 @@ pub(super) struct Built<'a> {
     /// A node of the replacement, or after aligning perhaps of the source.
     pub(super) model: Node<'a>,
     pub(super) is_from_source: bool,
+    /// Whether this is an f-string, or its format, in which the rule has a run of parts.
+    pub(super) is_spliced: bool,
     pub(super) children: Vec<Draft<'a>>,
     pub(super) digest: Digest,
 }
@@ -32,16 +34,37 @@ pub(super) fn digest_of(drafts: &[Draft<'_>]) -> Digest {
     drafts.iter().fold(Digest::default(), |digest, draft| digest.then(draft.digest()))
 }
 
+/// Pieces of an f-string's text that come to stand together are one node.
+fn digest_of_parts(parts: &[Draft<'_>]) -> Digest {
+    let groups = parts.chunk_by(|a, b| a.kind() == Kind::Text && b.kind() == Kind::Text);
+    groups.fold(Digest::default(), |digest, group| {
+        digest.then(match group {
+            [only] => only.digest(),
+            texts => {
+                let label: String =
+                    texts.iter().filter_map(Draft::model).map(Node::label).collect();
+                Digest::enter(Kind::Text, &label).then(Digest::leave())
+            }
+        })
+    })
+}
+
 impl<'a> Built<'a> {
     fn new(model: Node<'a>, children: Vec<Draft<'a>>) -> Self {
-        let mut built = Self { model, is_from_source: false, children, digest: Digest::default() };
+        let digest = Digest::default();
+        let mut built = Self { model, is_from_source: false, is_spliced: false, children, digest };
         built.rehash();
         built
     }
 
     pub(super) fn rehash(&mut self) {
         let enter = Digest::enter(self.model.kind(), self.model.label());
-        self.digest = enter.then(digest_of(&self.children)).then(Digest::leave());
+        let children = if self.is_spliced {
+            digest_of_parts(&self.children)
+        } else {
+            digest_of(&self.children)
+        };
+        self.digest = enter.then(children).then(Digest::leave());
     }
 
     /// The operator of an operation; empty for anything else.
@@ -69,7 +92,8 @@ impl<'a> Draft<'a> {
                 digest,
             });
         }
-        let tree = Tree::parse(&text).ok()?;
+        // Adjacent strings may stand on several lines.
+        let tree = Tree::parse(&format!("({text})")).ok()?;
         let node = tree.root().try_child(0)?.unwrapped();
         Some(Self::Text {
             kind: node.kind(),
@@ -150,7 +174,19 @@ pub(super) fn fill<'a>(
         if node.kind() == Kind::Block && children.is_empty() {
             children.push(Draft::pass());
         }
-        drafts.push(Draft::Built(Built::new(node, children)));
+        if node.kind() == Kind::OrPattern && children.len() < 2 {
+            drafts.push(children.pop()?);
+            return Some(());
+        }
+        let is_run_of_parts = |part: Node<'_>| {
+            part.kind() == Kind::Interpolation && replacement.code.hole(part).is_some()
+        };
+        let mut built = Built::new(node, children);
+        if node.children().any(is_run_of_parts) {
+            built.is_spliced = true;
+            built.rehash();
+        }
+        drafts.push(Draft::Built(built));
         return Some(());
     };
     let mut push = |draft: Draft<'a>| {

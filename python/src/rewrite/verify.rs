@@ -69,7 +69,7 @@ impl Rewriter<'_> {
             ("", _) => tree.root(),
             ("(", &[statement]) => tree.node(statement),
             (_, &[statement]) if tree.node(statement).child_ids().len() == 1 => {
-                tree.node(statement).child(0).child(2)
+                tree.node(statement).first_clause().body()
             }
             _ => return None,
         };
@@ -86,8 +86,7 @@ impl Rewriter<'_> {
     /// Whether the edit's validity hangs on code outside the unit.
     fn reaches_further(&self, unit: &Unit<'_>, new: &str, patch: &Patch) -> bool {
         let has = |word: &str| new.contains(word);
-        let is_in_coroutine =
-            || unit.site.first().function().is_some_and(|function| !function.child(1).is_absent());
+        let is_in_coroutine = || unit.site.first().function().is_some_and(Node::is_async);
         let is_statement = unit.site.parent.kind().holds_statements();
         is_statement && (has("global") || has("nonlocal") || has("__future__"))
             || (has("yield") || has("return")) && is_in_coroutine()

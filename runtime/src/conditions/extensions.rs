@@ -22,6 +22,7 @@ impl<'a> Scene<'_, 'a> {
         bindings: &mut Bindings<'a>,
     ) -> bool {
         match extension {
+            Extension::Defined(name) => self.file.model().is_defined(name, self.site.first()),
             Extension::Is(subject, role) => {
                 let code = self.resolve(subject, bindings);
                 code.nodes().next().is_some() && code.nodes().all(|node| self.has_role(node, role))
@@ -92,7 +93,7 @@ impl<'a> Scene<'_, 'a> {
             Landmark::Module => Some(first.tree().root()),
             Landmark::Callee => {
                 let call = first.unwrapped().ancestors().find(|node| node.kind() == Kind::Call);
-                call?.children().next()
+                call.map(Node::callee)
             }
         }
     }

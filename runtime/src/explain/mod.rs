@@ -140,7 +140,7 @@ fn line_of(node: Node<'_>) -> usize {
 /// The line of the keyword, below any decorators.
 fn line_of_nest(file: &File<'_>, nest: usize) -> usize {
     let node = file.tree.node(file.nesting().nests()[nest].node);
-    line_of(if node.defined_name().is_some() { node.child(1) } else { node })
+    line_of(if node.defined_name().is_some() { node.name() } else { node })
 }
 
 fn covers(node: Node<'_>, line: Option<usize>) -> bool {

@@ -21,6 +21,7 @@ pub(crate) fn all() -> BTreeMap<String, Case> {
         include_str!("../cases/conditions.toml"),
         include_str!("../cases/surroundings.toml"),
         include_str!("../cases/further.toml"),
+        include_str!("../cases/parts.toml"),
         include_str!("../cases/layout.toml"),
         include_str!("../cases/validity.toml"),
     ];

@@ -55,13 +55,17 @@ impl<'a> Printer<'_, 'a> {
         Some(Patch::new(at..at, text))
     }
 
-    /// A tuple or arguments, written anew.
+    /// A tuple, arguments or alternatives, written anew.
     pub(super) fn reshaped_list(
         &self,
         holder: Holder<'a>,
         drafts: &[Draft<'a>],
         indent: &str,
     ) -> String {
+        if holder.node.kind() == Kind::OrPattern {
+            let alternatives = drafts.iter().map(|draft| self.member(holder, draft, indent));
+            return alternatives.collect::<Vec<_>>().join(" | ");
+        }
         let comma = if holder.node.kind() == Kind::Tuple && drafts.len() == 1 { "," } else { "" };
         let members = self.members(holder, drafts, indent) + comma;
         let has_brackets =

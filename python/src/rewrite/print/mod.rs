@@ -2,6 +2,7 @@
 
 mod commas;
 mod lines;
+mod parts;
 mod patch;
 mod slots;
 
@@ -70,6 +71,9 @@ impl<'c, 'a> Printer<'c, 'a> {
         let model = built.model;
         let holder =
             Holder { node: model, operator: built.operator(), children: built.children.len() };
+        if built.is_spliced {
+            return self.spliced_string(built, indent);
+        }
         if is_reshaped(built) {
             return self.reshaped_list(holder, &built.children, indent);
         }

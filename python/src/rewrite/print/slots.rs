@@ -4,7 +4,7 @@ use super::{Patch, Printer};
 use crate::layout::{has_line_break, is_line_break};
 use crate::rewrite::draft::Draft;
 use crate::rewrite::precedence::{Holder, Precedence, operator_of};
-use crate::{Kind, Node};
+use crate::{Field, Kind, Node};
 
 impl<'a> Printer<'_, 'a> {
     /// `None` if the old text can stay.
@@ -83,16 +83,13 @@ impl<'a> Printer<'_, 'a> {
 
 /// Whether the children of `holder` may run over several lines as they are.
 fn is_in_brackets(holder: Node<'_>) -> bool {
-    let is_index = |node: Node<'_>| {
-        node.slot() == 1 && node.parent().is_some_and(|parent| parent.kind() == Kind::Subscript)
-    };
     let mut around = holder
         .ancestors()
         .take_while(|node| !node.kind().is_statement() && !node.kind().is_clause());
     around.any(|node| {
         node.is_bracketed()
             || node.kind() == Kind::Generator
-            || is_index(node)
+            || node.is(Field::Index)
             || node.extent() != node.range()
     })
 }
