@@ -13,11 +13,10 @@ mod reporting;
 mod settings;
 mod snippet;
 mod testing;
+mod threads;
 mod workbench;
 
 use clap::{Parser, Subcommand};
-use mbhmpi_python::STACK_BYTES;
-use miette::IntoDiagnostic;
 
 use crate::exit::Exit;
 
@@ -63,14 +62,5 @@ impl Command {
 
 fn main() -> std::process::ExitCode {
     let command = Arguments::parse().command;
-    Exit::of(output::set_up().and_then(|()| on_large_stacks(|| command.run()))).into()
-}
-
-/// Runs `work` where it and rayon's threads can recurse as deeply as Python source may nest.
-fn on_large_stacks(work: impl FnOnce() -> miette::Result<Exit> + Send) -> miette::Result<Exit> {
-    rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build_global().into_diagnostic()?;
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
-        thread.into_diagnostic()?.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })
+    Exit::of(output::set_up().and_then(|()| threads::on_large_stacks(|| command.run()))).into()
 }

@@ -11,15 +11,15 @@ pub(crate) const MAX_DEPTH: usize = 20_000;
 
 /// The stack that a thread needs to work on any source within the limits. Only the pages that
 /// deep code touches are ever backed by memory.
-pub const STACK_BYTES: usize = 512 << 20;
+pub const STACK_BYTES: usize = 160 << 20;
 
-/// The parser recurses at most once a token and has no limit of its own. [`STACK_BYTES`] holds
-/// this many levels of it, so shorter text needs no look first.
-const SAFE_TOKENS: usize = 100_000;
+/// The parser has no limit of its own, and each operator, keyword or opening bracket may take it
+/// one level deeper, for up to 2.5 kB of stack. [`STACK_BYTES`] holds this many levels.
+const SAFE_TOKENS: usize = 50_000;
 
 /// Where `text` may nest more deeply than the parser can follow.
 pub(crate) fn first_unsafe_depth(text: &str) -> Option<usize> {
-    if text.len() <= SAFE_TOKENS || !may_nest_too_deeply(text) {
+    if text.len() <= SAFE_TOKENS || most_tokens(text) <= SAFE_TOKENS || !may_nest_too_deeply(text) {
         return None;
     }
     // The lexer tells no offsets, so look for the shortest prefix that shows the fault.
@@ -31,8 +31,17 @@ pub(crate) fn first_unsafe_depth(text: &str) -> Option<usize> {
     Some(safe)
 }
 
-/// Counts the tokens of the expressions that are open at each point: a comma or a closing bracket
-/// ends one.
+/// A bound on the tokens that can nest, which is far cheaper than lexing. Each is punctuation, or a
+/// keyword and so ends a run of lowercase letters.
+fn most_tokens(text: &str) -> usize {
+    let may_end_token = |(byte, next): (u8, u8)| {
+        byte.is_ascii_punctuation() | byte.is_ascii_lowercase() & !next.is_ascii_lowercase()
+    };
+    text.bytes().zip(text.bytes().skip(1)).map(|pair| usize::from(may_end_token(pair))).sum()
+}
+
+/// Counts the tokens that can nest in the expressions that are open at each point. A comma or a
+/// closing bracket ends an expression.
 fn may_nest_too_deeply(text: &str) -> bool {
     let mut lexer = lexer::lex(text, Mode::Module);
     let (mut open_tokens, mut open_lambdas) = (0, 0_usize);
@@ -40,14 +49,21 @@ fn may_nest_too_deeply(text: &str) -> bool {
     while open_tokens <= SAFE_TOKENS {
         match lexer.next_token() {
             TokenKind::EndOfFile => return false,
-            TokenKind::String | TokenKind::Comment | TokenKind::NonLogicalNewline => continue,
+            TokenKind::Name
+            | TokenKind::Int
+            | TokenKind::Float
+            | TokenKind::String
+            | TokenKind::Comment
+            | TokenKind::NonLogicalNewline => continue,
             TokenKind::Lpar | TokenKind::Lsqb | TokenKind::Lbrace => {
                 at_brackets.push(open_tokens + 1)
             }
             TokenKind::Rpar | TokenKind::Rsqb | TokenKind::Rbrace => {
-                open_tokens = at_brackets.pop().unwrap_or(0)
+                open_tokens = at_brackets.pop().unwrap_or(0);
+                continue;
             }
             TokenKind::Lambda => open_lambdas += 1,
+            TokenKind::Comma if open_lambdas > 0 => continue,
             TokenKind::Colon => open_lambdas = open_lambdas.saturating_sub(1),
             TokenKind::Comma | TokenKind::Newline | TokenKind::Semi if open_lambdas == 0 => {
                 open_tokens = at_brackets.last().copied().unwrap_or(0);
