@@ -1,6 +1,7 @@
 //! Works on many items at once, and hands the results on in order as they come.
 
 use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Condvar, Mutex, PoisonError};
 
 use miette::{Report, Result};
@@ -17,9 +18,12 @@ struct Queue<R, S> {
 }
 
 /// Gives `sink` the result of `work` for each item. The first error of `sink` ends it all.
+///
+/// Work whose result is too large to hold can send parts of it ahead, through its second argument.
+/// That waits until the items before it are done.
 pub(crate) fn in_order<T: Sync, R: Send>(
     items: &[T],
-    work: impl Fn(&T) -> R + Sync,
+    work: impl Fn(&T, &dyn Fn(R)) -> R + Sync,
     sink: impl FnMut(R) -> Result<()> + Send,
 ) -> Result<()> {
     let queue = Mutex::new(Queue {
@@ -41,7 +45,16 @@ pub(crate) fn in_order<T: Sync, R: Send>(
                 queue.failure.is_none().then_some(queue.next_to_start - 1)?
             };
             let item = items.get(index)?;
-            let result = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| work(item)));
+            let send_ahead = |part| {
+                let is_early = |queue: &mut Queue<R, _>| {
+                    queue.failure.is_none() && queue.next_to_hand_on < index
+                };
+                let turn = queue.lock().and_then(|queue| moved_on.wait_while(queue, is_early));
+                if let Some(mut queue) = turn.ok().filter(|queue| queue.failure.is_none()) {
+                    queue.failure = (queue.sink)(part).err();
+                }
+            };
+            let result = catch_unwind(AssertUnwindSafe(|| work(item, &send_ahead)));
             let queue = &mut *queue.lock().ok()?;
             match result {
                 Ok(result) => drop(queue.waiting.insert(index, result)),

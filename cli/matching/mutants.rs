@@ -1,13 +1,12 @@
 //! `mutants`
 
-use std::borrow::Borrow;
 use std::fmt::Write;
 use std::path::PathBuf;
 
 use anstyle::{AnsiColor, Style};
-use mbhmpi_runner::{Listed, Listing, Pack, Settings};
-use mbhmpi_runtime::Matcher;
-use miette::{IntoDiagnostic, Result, Severity, miette};
+use mbhmpi_python::{Position, Source};
+use mbhmpi_runner::{Listed, Listing};
+use miette::{Result, Severity, miette};
 
 use crate::exit::Exit;
 use crate::files::{self, Found};
@@ -33,11 +32,17 @@ pub(crate) struct Mutants {
     for_run: bool,
 }
 
-/// One file's part of the output.
+/// Some of one file's output.
+#[derive(Default)]
 struct Page {
     text: Vec<u8>,
     mutants: usize,
+    /// Whether it is the last page of a file that could be read.
+    ends_file: bool,
 }
+
+/// A longer page is printed without waiting for the rest of its file.
+const PAGE_BYTES: usize = 4 << 20;
 
 impl Mutants {
     pub(crate) fn run(self) -> Result<Exit> {
@@ -45,29 +50,52 @@ impl Mutants {
             let settings = testing::settings()?;
             let packs = testing::packs(&settings, &self.rules)?;
             let found = testing::files_at(&settings, &self.paths)?;
-            return self.print(&found, |file| self.page_for_run(&packs, &settings, file));
+            return self.print(&found, |name, source, add| {
+                let listing = Listing::of_packs(name, source, &packs, &settings);
+                let listing = listing.map_err(testing::report)?;
+                listing.mutants_to_test().for_each(|mutant| add(mutant, listing.source()));
+                Ok(())
+            });
         }
         let matcher = self.rules.matcher(&["std:inspect"])?;
-        self.print(&files::python_files(&self.paths)?, |file| self.page(&matcher, file))
+        self.print(&files::python_files(&self.paths)?, |name, source, add| {
+            let crowded = matcher.each_mutant(&name, &source, self.limit_per_function, |mutant| {
+                add(&mutant.into(), &source);
+            });
+            crowded.first().into_iter().for_each(|&place| warn_of_crowding(&name, place));
+            Ok(())
+        })
     }
 
+    /// `list` gets a file's name and source, and a function to call with each of its mutants.
     fn print(
         &self,
         found: &[Found],
-        page_of: impl Fn(&Found) -> Result<Option<Page>> + Sync,
+        list: impl Fn(String, Source, &mut dyn FnMut(&Listed, &Source)) -> Result<()> + Sync,
     ) -> Result<Exit> {
+        let pages = |file: &Found, send_ahead: &dyn Fn(Result<Page>)| {
+            let mut page = Page::default();
+            let Some(source) = file.load()? else { return Ok(page) };
+            list(files::name_of(&file.path), source, &mut |mutant, source| {
+                self.add_to(&mut page, mutant, source);
+                if page.text.len() > PAGE_BYTES {
+                    send_ahead(Ok(std::mem::take(&mut page)));
+                }
+            })?;
+            Ok(Page { ends_file: true, ..page })
+        };
         let (mut exit, mut mutants, mut files) = (Exit::Done, 0, 0);
-        parallel::in_order(found, page_of, |page| {
+        parallel::in_order(found, pages, |page| {
             match page {
-                Ok(Some(page)) => {
-                    (mutants, files) = (mutants + page.mutants, files + 1);
+                Ok(page) => {
+                    (mutants, files) =
+                        (mutants + page.mutants, files + usize::from(page.ends_file));
                     if self.json {
                         output::data(page.text)?
                     } else {
                         output::styled(String::from_utf8_lossy(&page.text))?
                     }
                 }
-                Ok(None) => {}
                 Err(error) => exit = Exit::of(Err(error)),
             }
             Ok(())
@@ -78,52 +106,24 @@ impl Mutants {
         Ok(exit)
     }
 
-    fn page(&self, matcher: &Matcher, file: &Found) -> Result<Option<Page>> {
-        let Some(source) = file.load()? else { return Ok(None) };
-        let name = files::name_of(&file.path);
-        let listing = matcher.mutants(&name, &source, self.limit_per_function);
-        if let Some(place) = listing.crowded.first() {
-            output::show(&miette!(
-                severity = Severity::Warning,
-                help = "a pattern with fewer `$$` runs, or fewer holes taken from `locals`, is searched in full",
-                "{}:{}:{}: a pattern matches here in too many ways, so some mutants are left out",
-                inert(&name),
-                place.line,
-                place.column
-            ));
+    fn add_to(&self, page: &mut Page, mutant: &Listed, source: &Source) {
+        if self.json {
+            serde_json::to_writer(&mut page.text, mutant).expect("a mutant is plain data");
+        } else {
+            page.text.extend(describe(mutant, source.text()).bytes());
         }
-        self.page_of(listing.mutants.into_iter().map(Listed::from), source.text()).map(Some)
+        page.text.push(b'\n');
+        page.mutants += 1;
     }
+}
 
-    fn page_for_run(
-        &self,
-        packs: &[Pack],
-        settings: &Settings,
-        file: &Found,
-    ) -> Result<Option<Page>> {
-        let Some(source) = file.load()? else { return Ok(None) };
-        let listing = Listing::of_packs(files::name_of(&file.path), source, packs, settings);
-        let listing = listing.map_err(testing::report)?;
-        self.page_of(listing.mutants_to_test(), listing.source().text()).map(Some)
-    }
-
-    fn page_of(
-        &self,
-        mutants: impl Iterator<Item = impl Borrow<Listed>>,
-        source: &str,
-    ) -> Result<Page> {
-        let mut page = Page { text: Vec::new(), mutants: 0 };
-        for mutant in mutants {
-            if self.json {
-                serde_json::to_writer(&mut page.text, mutant.borrow()).into_diagnostic()?;
-            } else {
-                page.text.extend(describe(mutant.borrow(), source).bytes());
-            }
-            page.text.push(b'\n');
-            page.mutants += 1;
-        }
-        Ok(page)
-    }
+fn warn_of_crowding(name: &str, Position { line, column }: Position) {
+    output::show(&miette!(
+        severity = Severity::Warning,
+        help = "a pattern with fewer `$$` runs, or fewer holes taken from `locals`, is searched in full",
+        "{}:{line}:{column}: a pattern matches here in too many ways, so some mutants are left out",
+        inert(name),
+    ));
 }
 
 /// The mutant's place, and its lines before and after.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use mbhmpi_bytecode::Operator;
-use mbhmpi_python::{Change, Edit, Keyword, NodeId, Position, Rewriter, Source};
+use mbhmpi_python::{Change, Edit, Keyword, NodeId, Position, Rewriter, Site, Source};
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
@@ -52,6 +52,19 @@ pub struct Listing {
     pub crowded: Vec<Position>,
 }
 
+/// A match that has become a mutant, and waits for its turn in order of position.
+struct Kept<'a> {
+    id: String,
+    found: Match<'a>,
+    changed: Site<'a>,
+    range: Range<usize>,
+    /// `None` if it is long, and will be written again.
+    text: Option<String>,
+    result: u64,
+}
+
+const KEPT_TEXT_BYTES: usize = 2_000;
+
 impl Matcher {
     /// The mutants of the file `name`. A limit keeps that many of highest weight in each outermost
     /// function, and as many in all the code outside functions.
@@ -61,10 +74,25 @@ impl Matcher {
         source: &Source,
         limit_per_function: Option<usize>,
     ) -> Listing {
+        let mut mutants = Vec::new();
+        let crowded = self.each_mutant(name, source, limit_per_function, |it| mutants.push(it));
+        Listing { mutants, crowded }
+    }
+
+    /// Like [`Matcher::mutants`], but hands them over one at a time, as thousands of edits to one
+    /// long expression would not fit in memory together. Gives [`Listing::crowded`].
+    #[doc(hidden)]
+    pub fn each_mutant(
+        &self,
+        name: &str,
+        source: &Source,
+        limit_per_function: Option<usize>,
+        mut on_mutant: impl FnMut(Mutant),
+    ) -> Vec<Position> {
         let (tree, file) = (source.tree(), File::new(source.tree()));
         let mut ranking = Ranking::new(self, &file, limit_per_function);
         let (rewriter, mut ids) = (Rewriter::new(tree), Ids::new(name));
-        let (mut mutants, mut results) = (Vec::new(), FxHashSet::default());
+        let (mut kept, mut results) = (Vec::new(), FxHashSet::default());
         while let Some(found) = ranking.next() {
             let is_new =
                 |change: &Change<'_>| !found.is_single() || !results.contains(&change.result());
@@ -72,13 +100,17 @@ impl Matcher {
             let Some(edit) = found.edit(&change, &rewriter) else { continue };
             if source.encode(&edit.text).is_some() && results.insert(edit.result) {
                 ranking.count(&found);
-                let id = ids.next(&found.site, &change);
-                mutants.push(self.mutant(id, &found, &change, edit, name, source));
+                let (id, changed) = (ids.next(&found.site, &change), change.changed());
+                let Edit { range, text, result } = edit;
+                let text = (text.len() <= KEPT_TEXT_BYTES).then_some(text);
+                kept.push(Box::new(Kept { id, found, changed, range, text, result }));
             }
         }
-        mutants.sort_by_key(|mutant| (mutant.start, mutant.end));
-        let crowded = ranking.crowded().map(|node| tree.position(tree.node(node).range().start));
-        Listing { mutants, crowded: crowded.collect() }
+        kept.sort_by_key(|kept| (kept.range.start, kept.range.end));
+        kept.into_iter()
+            .filter_map(|it| self.mutant(*it, &rewriter, name, source))
+            .for_each(&mut on_mutant);
+        ranking.crowded().map(|node| tree.position(tree.node(node).range().start)).collect()
     }
 
     /// The operator that made one of this matcher's mutants.
@@ -88,35 +120,33 @@ impl Matcher {
 
     fn mutant(
         &self,
-        id: String,
-        found: &Match<'_>,
-        change: &Change<'_>,
-        edit: Edit,
+        kept: Kept<'_>,
+        rewriter: &Rewriter<'_>,
         name: &str,
         source: &Source,
-    ) -> Mutant {
-        let Position { line, column } = source.tree().position(edit.range.start);
-        let changed = change.changed();
-        Mutant {
+    ) -> Option<Mutant> {
+        let Kept { id, found, changed, range, text, result } = kept;
+        let replacement = text.or_else(|| Some(found.edit(&found.change()?, rewriter)?.text))?;
+        let Position { line, column } = source.tree().position(range.start);
+        let rules = &self.programs[found.origin.program].program.pack.rules;
+        Some(Mutant {
             id,
             file: name.to_owned(),
             line,
             column,
-            start: source.byte_offset(edit.range.start),
-            end: source.byte_offset(edit.range.end),
-            original: source.text()[edit.range.clone()].to_owned(),
-            replacement: edit.text,
+            start: source.byte_offset(range.start),
+            end: source.byte_offset(range.end),
+            original: source.text()[range.clone()].to_owned(),
+            replacement,
             operator: self.operator_of(found.origin).name.clone(),
-            rule: self.programs[found.origin.program].program.pack.rules[found.origin.rule]
-                .name
-                .clone(),
+            rule: rules[found.origin.rule].name.clone(),
             keyword: found.keyword,
             weight: found.weight,
-            range: edit.range,
+            range,
             node: found.site.first().id(),
             changed: (changed.parent.id(), changed.slots),
-            result: edit.result,
+            result,
             origin: found.origin,
-        }
+        })
     }
 }
