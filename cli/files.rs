@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 
-use mbhmpi_python::{MAX_SOURCE_BYTES, ModuleName, Source, SourceError};
+use mbhmpi_python::{MAX_SOURCE_BYTES, Source, SourceError};
 use miette::{Report, Result, Severity, miette};
 
 use crate::output::{self, inert};
@@ -129,7 +129,7 @@ fn load_as(path: &Path, severity: Severity) -> Result<Source> {
         read_bounded(path, MAX_SOURCE_BYTES).map_err(|error| unreadable(path, error, severity))?;
     let source =
         Source::decode(bytes).map_err(|error| source_report(&name_of(path), &error, severity))?;
-    Ok(source.in_module(ModuleName::on_disk(path)))
+    Ok(source.saved_at(path))
 }
 
 /// Shows a fault in the Python file `name`, with its line.

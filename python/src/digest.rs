@@ -17,6 +17,7 @@ pub(crate) struct Digest {
 }
 
 impl Digest {
+    #[inline]
     pub(crate) fn enter(kind: Kind, label: &str) -> Self {
         Self { hash: hash_bytes(kind as u64, label.as_bytes()), symbols: 1 }
     }
@@ -25,21 +26,37 @@ impl Digest {
         Self { hash: LEAVE, symbols: 1 }
     }
 
+    #[inline]
     pub(crate) fn then(self, next: Self) -> Self {
         let hash = shifted(self.hash, next.symbols).wrapping_add(next.hash);
         Self { hash, symbols: self.symbols + next.symbols }
     }
 
     /// What follows `prefix`, which this string begins with.
+    #[inline]
     pub(crate) fn after(self, prefix: Self) -> Self {
         let symbols = self.symbols - prefix.symbols;
         Self { hash: self.hash.wrapping_sub(shifted(prefix.hash, symbols)), symbols }
     }
 }
 
+/// The first powers of [`BASE`], which serve nearly every node.
+const POWERS: [u64; 256] = {
+    let (mut powers, mut exponent) = ([1_u64; 256], 1);
+    while exponent < powers.len() {
+        powers[exponent] = powers[exponent - 1].wrapping_mul(BASE);
+        exponent += 1;
+    }
+    powers
+};
+
 #[inline]
 fn shifted(hash: u64, symbols: u32) -> u64 {
-    hash.wrapping_mul(BASE.wrapping_pow(symbols))
+    let small = hash.wrapping_mul(POWERS[symbols as usize % 256]);
+    match symbols / 256 {
+        0 => small,
+        rest => small.wrapping_mul(BASE.wrapping_pow(256).wrapping_pow(rest)),
+    }
 }
 
 /// The structural hash that a leaf of this kind and label has in any tree.
@@ -48,6 +65,7 @@ pub fn leaf_hash(kind: Kind, label: &str) -> u64 {
 }
 
 /// Mixes `bytes` into `seed`. The result is the same on every machine and in every release.
+#[inline]
 pub fn hash_bytes(seed: u64, bytes: &[u8]) -> u64 {
     let fold = |state: u64, word: u64| {
         let product = u128::from(state ^ word ^ LEAVE) * u128::from(BASE);

@@ -1,6 +1,7 @@
 //! A Python file as it was saved: its bytes, its text and its tree.
 
 use std::borrow::Cow;
+use std::path::Path;
 use std::sync::OnceLock;
 
 use crate::encoding::Encoding;
@@ -87,6 +88,13 @@ impl Source {
     #[doc(hidden)]
     pub fn in_module(self, name: ModuleName) -> Self {
         Self { tree: self.tree.in_module(name), ..self }
+    }
+
+    /// Like [`Source::in_module`], for a file on disk. Its package is looked for only if needed.
+    #[doc(hidden)]
+    pub fn saved_at(mut self, path: &Path) -> Self {
+        self.tree.path = Some(path.to_owned());
+        self
     }
 
     pub fn bytes(&self) -> &[u8] {

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::ops::Range;
+use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use crate::Kind;
@@ -55,7 +56,9 @@ pub struct Tree {
     /// The string literals that span lines, in order: indentation inside them is content.
     pub(crate) long_strings: Vec<Range<usize>>,
     pub(crate) line_starts: OnceLock<Vec<u32>>,
-    pub(crate) module_name: Option<ModuleName>,
+    /// Where the file is saved, from which its name follows when that is first needed.
+    pub(crate) path: Option<PathBuf>,
+    pub(crate) module_name: OnceLock<Option<ModuleName>>,
 }
 
 impl Tree {
@@ -66,13 +69,13 @@ impl Tree {
     /// The name by which the file is imported, if it was given.
     #[doc(hidden)]
     pub fn module_name(&self) -> Option<&ModuleName> {
-        self.module_name.as_ref()
+        self.module_name.get_or_init(|| self.path.as_deref().map(ModuleName::on_disk)).as_ref()
     }
 
     /// Gives the tree its place in a package, so that relative imports have full names.
     #[doc(hidden)]
     pub fn in_module(self, name: ModuleName) -> Self {
-        Self { module_name: Some(name), ..self }
+        Self { module_name: Some(name).into(), ..self }
     }
 
     /// The module.

@@ -49,7 +49,8 @@ pub(crate) fn find<'a>(
     for (program, loaded) in programs.iter().enumerate() {
         let targets = loaded.selectors.iter().map(|_| OnceCell::new()).collect();
         let pass = Pass { program, loaded, file, targets };
-        for node in file.tree.root().descendants().filter(|&node| loaded.is_anchor(node)) {
+        let is_tried = |&node: &_| loaded.first_kinds.allow(node) && loaded.is_anchor(node);
+        for node in file.tree.root().descendants().filter(is_tried) {
             let _ = vm.run(&loaded.program.code, 0, node, |vm, reached| {
                 if let Some(candidate) = pass.accept(vm, reached, &mut bindings) {
                     on_candidate(candidate, &mut bindings);

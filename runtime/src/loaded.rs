@@ -10,10 +10,11 @@ use rustc_hash::FxHashMap;
 
 use crate::conditions::Searcher;
 use crate::parsed::{Parsed, Unread};
-use crate::vm::{Vm, is_anchor};
+use crate::vm::{FirstKinds, Vm, is_anchor};
 
 pub(crate) struct Loaded {
     pub(crate) program: Program,
+    pub(crate) first_kinds: FirstKinds,
     /// Each different way in which the rules pick targets.
     pub(crate) selectors: Vec<Selector>,
     /// For each operator, the rules that apply it, in order of their names, with their selectors.
@@ -78,6 +79,7 @@ impl Loaded {
         let all = operators.iter().flat_map(|operator| &operator.rewrites);
         let unread = all.map(Unread::asked_by).fold(Unread::default(), Unread::or);
         Self {
+            first_kinds: FirstKinds::of(&program.code),
             program,
             selectors,
             applications,

@@ -57,6 +57,33 @@ pub(crate) fn is_link(node: Node<'_>) -> bool {
         && node.parent().is_some_and(|parent| parent.kind() == Kind::Chain)
 }
 
+/// The kinds of node at which some code can match, so that it need not be started at the others.
+pub(crate) struct FirstKinds([bool; 256]);
+
+impl FirstKinds {
+    pub(crate) fn of(code: &[Instruction]) -> Self {
+        let (mut kinds, mut pending) = ([false; 256], vec![0]);
+        while let Some(address) = pending.pop() {
+            match code.get(address) {
+                Some(Instruction::Fork(other)) => pending.extend([address + 1, *other as usize]),
+                Some(Instruction::SwitchKind(At { register: 0, offset: 0 }, cases)) => {
+                    cases.iter().for_each(|&(kind, _)| kinds[kind as usize] = true);
+                }
+                Some(Instruction::Fail) | None => {}
+                Some(_) => return Self([true; 256]),
+            }
+        }
+        // A link of a chained comparison reads as a comparison.
+        kinds[Kind::Operator as usize] = kinds[Kind::Compare as usize];
+        Self(kinds)
+    }
+
+    #[inline]
+    pub(crate) fn allow(&self, node: Node<'_>) -> bool {
+        self.0[node.kind() as usize]
+    }
+}
+
 impl<'a> Vm<'a> {
     /// Calls `on_match` with each `Accept` or `Found` that the code from `entry` reaches at `node`.
     pub(crate) fn run<'c>(

@@ -1,7 +1,7 @@
 //! Which files are read, and files as people save them.
 
 use super::{LOOP, mutants_of, project};
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Outcome, Sandbox};
 
 const BROKEN: &str = "x = 1\nprint(x\ny = 2\n";
 
@@ -35,6 +35,28 @@ fn a_named_file_must_be_there_and_be_python() {
     sandbox.write("b.py", BROKEN).run(&["mutants", "b.py"]).exits(2).says("b.py:2:6");
     sandbox.write("b.py", b"s = '\xe9'\n").run(&["mutants", "b.py"]).exits(2).says("b.py:1:6");
     sandbox.run(&["mutants", "c.py"]).exits(2).says("cannot read c.py");
+    let utf16 = b"\xff\xfex\0\n\0";
+    sandbox.write("b.py", utf16).run(&["mutants", "b.py"]).exits(2).says("save the file as UTF-8");
+    sandbox
+        .write("b.ipynb", "{}")
+        .run(&["mutants", "b.ipynb"])
+        .exits(2)
+        .says("notebooks are not read");
+}
+
+#[test]
+fn a_relative_import_has_its_full_name_wherever_the_command_runs() {
+    let sandbox = Sandbox::new();
+    let rules = "operator any.x { `$f()` => `` where $f names pack.low.pause }
+        rule r { match k: _  apply any.x at k }";
+    sandbox.write("src/pack/__init__.py", "").write("src/pack/streams/__init__.py", "");
+    sandbox.write("src/pack/streams/m.py", "from ..low import pause\npause()\nother()\n");
+    sandbox.write("r.mbr", rules).write("src/pack/streams/r.mbr", rules);
+    for (folder, path) in [(".", "src"), ("src/pack/streams", "m.py")] {
+        let mut command = sandbox.command(&["mutants", path, "--rules", "r.mbr", "--json"]);
+        let mutants = Outcome::of(command.current_dir(sandbox.path(folder))).json_lines();
+        assert_eq!(mutants.iter().map(|mutant| &mutant["line"]).collect::<Vec<_>>(), [2]);
+    }
 }
 
 #[cfg(unix)]

@@ -109,7 +109,8 @@ impl Builder<'_> {
     fn close(&mut self, end: usize) {
         let (id, first_child) = self.open.pop().expect("every close has its open");
         let first_edge = self.tree.edges.len();
-        self.tree.edges.extend(self.finished.drain(first_child..));
+        self.tree.edges.extend_from_slice(&self.finished[first_child..]);
+        self.finished.truncate(first_child);
         self.finish_record(id, end, first_edge..self.tree.edges.len());
     }
 

@@ -34,7 +34,9 @@ impl Builder<'_> {
 
     /// Line ends inside a literal are read as `\n`, as CPython reads them.
     fn literal(&mut self, kind: Kind, range: Range<usize>, flags: u8, value: &str) {
-        if value.contains('\r') && self.text[range.clone()].contains('\r') {
+        if memchr::memchr(b'\r', value.as_bytes()).is_some()
+            && self.text[range.clone()].contains('\r')
+        {
             self.leaf(kind, range, flags, &value.replace("\r\n", "\n").replace('\r', "\n"));
         } else {
             self.leaf(kind, range, flags, value);

@@ -30,9 +30,12 @@ pub(crate) struct Excerpt<'t> {
 impl<'t> Excerpt<'t> {
     pub(crate) fn check(self) -> Verdict {
         let mut declarations = Vec::new();
+        let has_debug =
+            memchr::memmem::find(self.root.tree().labels.as_bytes(), b"__debug__").is_some();
         for node in self.root.descendants().skip(1) {
             match node.kind() {
-                Kind::Name => check_name(node)?,
+                Kind::Name if has_debug => check_name(node)?,
+                kind if kind.is_leaf() => {}
                 Kind::Parameters => distinct(parameter_names(node), "this parameter is repeated")?,
                 Kind::TypeParameters => check_type_parameters(node)?,
                 Kind::Starred => check_star(node)?,

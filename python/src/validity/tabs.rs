@@ -6,7 +6,7 @@ use crate::{Node, Tree};
 /// A line must compare with the one before it in its list, or else with the one that holds it, in
 /// the same way whether a tab is 1 column or 8.
 pub(super) fn check(tree: &Tree) -> Verdict {
-    if !tree.text().contains('\t') {
+    if memchr::memchr(b'\t', tree.text().as_bytes()).is_none() {
         return Ok(());
     }
     let depth = |line: Node<'_>, tab| width(tree.indentation_at(line.range().start), tab);
