@@ -1,5 +1,6 @@
 //! End-to-end tests, through the binary.
 
+mod compatibility;
 mod inspection;
 mod learning;
 mod matching;
