@@ -9,10 +9,13 @@ use indicatif::{HumanDuration, ProgressBar};
 use jiff::Timestamp;
 use jiff::civil::{Date, Time};
 use jiff::tz::TimeZone;
-use mbhmpi_history::{Fix, HistoryError, Options, Origin, Progress, Tally};
-use miette::{MietteDiagnostic, Report, Result, bail, miette};
+use mbhmpi_history::{
+    Certainty, Choice, Fix, Options, Origin, Progress, Reading, Skip, Snapshot, Tally,
+};
+use miette::{Result, bail, miette};
 use serde::Deserialize;
 
+use crate::changes::explain;
 use crate::output::{self, inert};
 use crate::settings;
 
@@ -35,6 +38,15 @@ pub(crate) struct Sources {
     #[arg(long, value_name = "DATE", help_heading = FINDING)]
     #[arg(value_parser = |text: &str| instant(text, Time::MAX))]
     until: Option<Timestamp>,
+
+    /// Learn from this commit alone, whatever its title; may be repeated
+    #[arg(long = "commit", value_name = "REV", help_heading = FINDING)]
+    commits: Vec<String>,
+
+    /// Learn from this pull request alone, whatever its title; may be repeated
+    #[arg(long = "pull", value_name = "N", help_heading = FINDING)]
+    #[arg(value_parser = |text: &str| text.trim_start_matches('#').parse::<u64>())]
+    pulls: Vec<u64>,
 
     #[command(flatten, next_help_heading = FINDING)]
     habits: Habits,
@@ -68,6 +80,22 @@ struct Habits {
     /// Leave out these paths, besides tests and docs; may be repeated
     #[arg(long, value_name = "GLOB")]
     exclude: Vec<String>,
+
+    /// Only fixes that are at least this certain [default: doubtful]
+    #[arg(long, value_enum)]
+    certainty: Option<Level>,
+
+    /// Leave out this fix, cited as in a pack: owner/repo#12, #12 or a commit id; may be repeated
+    #[arg(long, value_name = "REFERENCE")]
+    skip: Vec<String>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Level {
+    Sure,
+    Likely,
+    Doubtful,
 }
 
 #[derive(Default, Deserialize)]
@@ -78,17 +106,56 @@ struct Settings {
 
 impl Sources {
     /// Gives the fixes of every source to `consume`, and returns each source's name and tally.
-    pub(crate) fn read(&self, mut consume: impl FnMut(Vec<Fix>)) -> Result<Vec<(String, Tally)>> {
-        let options = self.options()?;
+    pub(crate) fn read(&self, consume: impl FnMut(Vec<Fix>)) -> Result<Vec<(String, Tally)>> {
+        self.read_with(None, consume)
+    }
+
+    /// Also adds each history's present code to `snapshots`.
+    pub(super) fn read_with(
+        &self,
+        mut snapshots: Option<&mut Vec<Snapshot>>,
+        mut consume: impl FnMut(Vec<Fix>),
+    ) -> Result<Vec<(String, Tally)>> {
+        let saved = settings::section::<Settings>(Path::new(""))?.mine;
+        let (options, choice) = (
+            self.options(&saved)?,
+            Choice { wants_snapshot: snapshots.is_some(), ..self.choice(&saved) },
+        );
         let origins = Origin::parse_all(&self.sources).map_err(explain)?;
+        if choice.names_changes() && origins.len() > 1 {
+            bail!(
+                "--commit and --pull name changes of one source, but there are {}",
+                origins.len()
+            );
+        }
         let read = |origin: &Origin| {
             let (name, bar) = (origin.to_string(), spinner());
             bar.set_message(inert(&name).into_owned());
-            let tally = origin.read(&options, &|step| show(&bar, &name, step), &mut consume);
+            let observer = |step| show(&bar, &name, step);
+            let reading = origin.read_chosen(&options, &choice, &observer, &mut consume);
             bar.finish_and_clear();
-            Ok((name, tally.map_err(explain)?))
+            let Reading { tally, lacks_pull_requests, snapshot } = reading.map_err(explain)?;
+            if let Some(snapshots) = &mut snapshots {
+                snapshots.extend(snapshot);
+            }
+            if lacks_pull_requests {
+                output::note(inert(&format!(
+                    "{name}: its pull requests are turned off, so only its default branch is read"
+                )));
+            }
+            Ok((name, tally))
         };
-        origins.iter().map(read).collect()
+        let tallies: Vec<_> = origins.iter().map(read).collect::<Result<_>>()?;
+        let has_skipped = tallies.iter().any(|(_, it)| it.skipped.contains_key(&Skip::Unwanted));
+        if !self.habits.skip.is_empty() && !has_skipped {
+            output::note("--skip names no fix of these sources; `mbhmpi fixes` lists them.");
+        }
+        Ok(tallies)
+    }
+
+    /// Whether `--commit` or `--pull` names the fixes.
+    pub(super) fn names_changes(&self) -> bool {
+        !self.commits.is_empty() || !self.pulls.is_empty()
     }
 
     /// The arguments, taken as paths.
@@ -96,11 +163,25 @@ impl Sources {
         self.sources.iter().map(Path::new)
     }
 
-    fn options(&self) -> Result<Options> {
+    fn choice(&self, saved: &Habits) -> Choice {
+        Choice {
+            commits: self.commits.clone(),
+            pulls: self.pulls.clone(),
+            certainty: self.habits.certainty.or(saved.certainty).map(|level| match level {
+                Level::Sure => Certainty::Sure,
+                Level::Likely => Certainty::Likely,
+                Level::Doubtful => Certainty::Doubtful,
+            }),
+            skipped: [&self.habits.skip[..], &saved.skip].concat(),
+            wants_snapshot: false,
+        }
+    }
+
+    fn options(&self, saved: &Habits) -> Result<Options> {
         if self.since.zip(self.until).is_some_and(|(since, until)| since > until) {
             bail!("--since is later than --until");
         }
-        let (flags, saved) = (&self.habits, settings::section::<Settings>(Path::new(""))?.mine);
+        let flags = &self.habits;
         let pattern = flags.fix_pattern.as_ref().or(saved.fix_pattern.as_ref());
         let pattern = pattern.map(|text| Options::pattern(text));
         let labels =
@@ -160,10 +241,4 @@ fn show(bar: &ProgressBar, source: &str, step: Progress) {
         }
         Progress::Reading { done, .. } => bar.set_position(done as u64),
     }
-}
-
-fn explain(error: HistoryError) -> Report {
-    let mut diagnostic = MietteDiagnostic::new(inert(&error.to_string()));
-    diagnostic.help = error.advice().map(|advice| inert(&advice).into_owned());
-    diagnostic.into()
 }

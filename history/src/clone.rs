@@ -1,36 +1,48 @@
 //! A clone on this machine: plain or bare, whole, shallow or partial. It is only read.
 
+use crate::choice::Request;
 use crate::contents::{self, Project};
-use crate::git::{Address, Git, Graph, Objects};
-use crate::options::Observer;
-use crate::origin::Local;
+use crate::git::{Address, Git, Graph, Objects, is_repository_name};
+use crate::local::Local;
 use crate::stream::Outlet;
-use crate::{HistoryError, Options, Tally, pull_request, selection};
+use crate::{HistoryError, Reading, Tally, named, pull_request, selection, snapshot};
 
 pub(crate) fn read(
     source: &Local,
-    options: &Options,
-    observer: Observer,
+    request: Request,
     outlet: &mut Outlet,
-) -> Result<Tally, HistoryError> {
+) -> Result<Reading, HistoryError> {
     let git = Git::open(&source.path)?;
     let tip = git.resolve("HEAD")?.ok_or_else(|| HistoryError::NoCommits(source.path.clone()))?;
     let project = project(&git, source);
     let mut objects = Objects::open(&git)?;
-    let graph = Graph::read(&mut objects, tip)?;
+    let mut graph = Graph::read(&mut objects, tip)?;
     let mut tally = Tally::default();
-    let pulls = pull_request::in_messages(&graph);
-    let candidates = selection::select(&graph, &pulls, options, &mut tally);
-    let located = contents::locate(&mut objects, candidates, options, &mut tally)?;
-    contents::deliver(&mut objects, &project, located, tally, observer, outlet)
+    let pulls = pull_request::in_messages(&graph, &project.name);
+    let candidates = if request.choice.names_changes() {
+        named::candidates(&git, &mut objects, &mut graph, &pulls, request.choice)?
+    } else {
+        selection::select(&graph, &pulls, request.options, &mut tally)
+    };
+    let located = contents::locate(&mut objects, &project, candidates, request, &mut tally)?;
+    let tally =
+        contents::deliver(&mut objects, &project, located, tally, request.observer, outlet)?;
+    let snapshot = request.choice.wants_snapshot.then(|| {
+        let files = snapshot::locate(&mut objects, &graph, request.options)?;
+        snapshot::read(&mut objects, &project.name, files)
+    });
+    Ok(Reading { tally, lacks_pull_requests: false, snapshot: snapshot.transpose()? })
 }
 
 /// Pull request numbers belong to the project that a fork came from, so `upstream` goes first.
+/// Without a remote, a given name of the form `owner/name` is taken for one on GitHub.
 fn project(git: &Git, source: &Local) -> Project {
     let remote = ["remote.upstream.url", "remote.origin.url"]
         .into_iter()
         .find_map(|key| Address::parse(&git.run(&["config", "--get", key]).ok()?));
     let (remote_name, home_page) = remote.map(|remote| (remote.path, remote.home_page)).unzip();
+    let on_github = source.given_name.as_deref().filter(|name| is_repository_name(name));
+    let home_page = home_page.or(on_github.map(|name| format!("https://github.com/{name}")));
     let name = source.given_name.clone().or(remote_name);
     Project { name: name.unwrap_or_else(|| source.own_name.clone()), home_page }
 }

@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 
-use crate::git::{Modification, Objects, modifications};
+use crate::choice::Request;
+use crate::git::{Modification, Objects, blob_at, modifications};
 use crate::options::Observer;
 use crate::product::{MAX_FILE_BYTES, is_generated};
 use crate::selection::Candidate;
 use crate::stream::Outlet;
-use crate::{FilePair, Fix, HistoryError, Options, Progress, Reference, Skip, Tally};
+use crate::{FilePair, Fix, HistoryError, Progress, Reference, Skip, Tally};
 
 /// What to call a history, and where it is on the web.
 pub(crate) struct Project {
@@ -20,16 +21,16 @@ pub(crate) type Located = (Candidate, Vec<Modification>);
 /// Finds each candidate's files. That takes trees only, so their contents can be fetched after.
 pub(crate) fn locate(
     objects: &mut Objects,
+    project: &Project,
     candidates: Vec<Candidate>,
-    options: &Options,
+    request: Request,
     tally: &mut Tally,
 ) -> Result<Vec<Located>, HistoryError> {
     let mut seen = HashSet::new();
     let mut located = Vec::new();
     for candidate in candidates {
-        match modifications(objects, candidate.trees, &options.exclude)? {
+        match files_of(objects, project, &candidate, request)? {
             Err(reason) => tally.skip(reason),
-            Ok(files) if files.is_empty() => tally.skip(Skip::NoProductCode),
             Ok(mut files) => {
                 files.retain(|file| seen.insert(file.blobs));
                 if files.is_empty() {
@@ -41,6 +42,35 @@ pub(crate) fn locate(
         }
     }
     Ok(located)
+}
+
+fn files_of(
+    objects: &mut Objects,
+    project: &Project,
+    candidate: &Candidate,
+    Request { options, choice, .. }: Request,
+) -> Result<Result<Vec<Modification>, Skip>, HistoryError> {
+    let names = [&candidate.reference, &Reference::Commit(candidate.commit.to_string())];
+    if names.iter().any(|reference| choice.skips(&project.name, reference)) {
+        return Ok(Err(Skip::Unwanted));
+    }
+    if choice.certainty.is_some_and(|least| candidate.certainty < least) {
+        return Ok(Err(Skip::Uncertain));
+    }
+    let files = match modifications(objects, candidate.trees, &options.exclude)? {
+        Ok(files) if files.is_empty() => return Ok(Err(Skip::NoProductCode)),
+        Ok(files) => files,
+        Err(reason) => return Ok(Err(reason)),
+    };
+    if let Some(base) = candidate.feature_base {
+        // A file that the feature has already changed is a draft, whose faults reached no user.
+        for file in &files {
+            if blob_at(objects, base, &file.path)? != Some(file.blobs.0) {
+                return Ok(Err(Skip::PartOfFeature));
+            }
+        }
+    }
+    Ok(Ok(files))
 }
 
 pub(crate) fn deliver(

@@ -45,6 +45,18 @@ pub enum HistoryError {
     NewerCache { path: PathBuf, version: u32 },
     #[error("{}:{line}: the cache is damaged: {cause}", path.display())]
     DamagedCache { path: PathBuf, line: usize, cause: String },
+    #[error("{}:{line}: the file must be saved as UTF-8", path.display())]
+    NotUtf8 { path: PathBuf, line: usize },
+    #[error("git knows no commit {0}")]
+    UnknownCommit(String),
+    #[error("the history has no merged pull request #{0}")]
+    UnknownPullRequest(u64),
+    #[error("no pair of {} is from {citation}", path.display())]
+    UnknownPair { path: PathBuf, citation: String },
+    #[error("the clone has no commit before {0} to compare it with")]
+    NoParent(String),
+    #[error("cannot compare with {reference}: {cause}")]
+    NoMergeBase { reference: String, cause: String },
 }
 
 impl HistoryError {
@@ -62,9 +74,16 @@ impl HistoryError {
             Self::NoGit(_) => "install git, and put it on PATH",
             Self::NotAClone(_) => "name the directory that holds .git, or a bare clone",
             Self::BadApiUrl { .. } => "it looks like https://github.example.com/api/v3",
+            Self::OtherHost { host, .. } if is_github_com(host) => {
+                "leave out --api-url and GITHUB_API_URL, or name a repository of that API as owner/repo"
+            }
             Self::OtherHost { host, .. } => {
+                let api = match host.ends_with(".ghe.com") {
+                    true => format!("api.{host}"),
+                    false => format!("{host}/api/v3"),
+                };
                 return Some(format!(
-                    "for GitHub Enterprise, add --api-url https://{host}/api/v3; \
+                    "for GitHub Enterprise, add --api-url https://{api}; \
                      from any other server, clone the repository and mine the clone"
                 ));
             }
@@ -85,8 +104,19 @@ impl HistoryError {
             }
             Self::NewerCache { .. } => "upgrade mbhmpi, or choose another --cache-dir",
             Self::DamagedCache { .. } => "delete that file, and it will be fetched again",
+            Self::UnknownPullRequest(_) => {
+                "a clone knows only those that a merge or squash message names; name the commit \
+                 with --commit, or mine the repository as owner/repo"
+            }
+            Self::NoParent(_) | Self::NoMergeBase { .. } => {
+                "a shallow clone needs more history: git fetch --unshallow"
+            }
             _ => return None,
         };
         Some(advice.to_owned())
     }
+}
+
+pub(crate) fn is_github_com(host: &str) -> bool {
+    matches!(host, "github.com" | "www.github.com")
 }

@@ -3,10 +3,12 @@
 use std::collections::HashMap;
 use std::ffi::OsStr;
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use crate::git::Address;
-use crate::{Fix, HistoryError, Options, Progress, Tally, clone, github, pairs, stream};
+use crate::choice::{Choice, Request};
+use crate::git::{Address, is_repository_name};
+use crate::local::Local;
+use crate::{Fix, HistoryError, Options, Progress, Reading, Tally, clone, github, pairs, stream};
 
 /// A place to read fixes from.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,29 +18,6 @@ pub struct Origin(Place);
 enum Place {
     GitHub { host: Option<String>, name: String },
     Local(Local),
-}
-
-/// A clone or a file of pairs.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Local {
-    pub(crate) path: PathBuf,
-    pub(crate) given_name: Option<String>,
-    /// The end of the path, for when neither the user nor a remote gives a name.
-    pub(crate) own_name: String,
-}
-
-impl Local {
-    fn origin(path: &Path, given_name: Option<&str>) -> Origin {
-        let (given_name, own_name) = (given_name.map(str::to_owned), last_names(path, 1));
-        Origin(Place::Local(Self { path: path.to_owned(), given_name, own_name }))
-    }
-}
-
-fn last_names(path: &Path, count: usize) -> String {
-    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let names: Vec<_> =
-        path.iter().map(OsStr::to_string_lossy).filter(|name| name != ".git").collect();
-    names[names.len().saturating_sub(count)..].join("/").trim_end_matches(".git").to_owned()
 }
 
 impl Origin {
@@ -61,7 +40,7 @@ impl Origin {
             if let Place::Local(local) = &mut origin.0
                 && uses[&local.own_name] > 1
             {
-                local.own_name = last_names(&local.path, 2);
+                local.qualify();
             }
         }
         Ok(origins)
@@ -71,14 +50,14 @@ impl Origin {
     fn parse(argument: impl AsRef<OsStr>) -> Result<Self, HistoryError> {
         let path = Path::new(argument.as_ref());
         if path.exists() {
-            return Ok(Local::origin(path, None));
+            return Ok(Self(Place::Local(Local::new(path, None))));
         }
         let text = path.to_string_lossy();
         if let Some((name, path)) = text.split_once('=')
             && !name.is_empty()
             && Path::new(path).exists()
         {
-            return Ok(Local::origin(Path::new(path), Some(name)));
+            return Ok(Self(Place::Local(Local::new(Path::new(path), Some(name)))));
         }
         let (host, name) = match Address::parse(&text) {
             // A browser's address may go on, as in /owner/repo/pulls.
@@ -103,15 +82,27 @@ impl Origin {
         observer: &(dyn Fn(Progress) + Sync),
         consume: impl FnMut(Vec<Fix>),
     ) -> Result<Tally, HistoryError> {
+        self.read_chosen(options, &Choice::default(), observer, consume).map(|it| it.tally)
+    }
+
+    /// Like [`Origin::read`], for the changes that `choice` leaves.
+    #[doc(hidden)]
+    pub fn read_chosen(
+        &self,
+        options: &Options,
+        choice: &Choice,
+        observer: &(dyn Fn(Progress) + Sync),
+        consume: impl FnMut(Vec<Fix>),
+    ) -> Result<Reading, HistoryError> {
+        let request = Request { options, choice, observer };
         stream::pipe(
             |outlet| match &self.0 {
                 Place::GitHub { host, name } => {
-                    github::read(host.as_deref(), name, options, observer, outlet)
+                    github::read(host.as_deref(), name, request, outlet)
                 }
-                Place::Local(local) if local.path.is_dir() => {
-                    clone::read(local, options, observer, outlet)
-                }
-                Place::Local(local) => pairs::read(local, options, outlet),
+                Place::Local(local) if local.path.is_dir() => clone::read(local, request, outlet),
+                Place::Local(local) => pairs::read(local, request, outlet)
+                    .map(|tally| Reading { tally, ..Reading::default() }),
             },
             consume,
         )
@@ -127,14 +118,6 @@ impl fmt::Display for Origin {
             Place::Local(local) => local.path.display().fmt(formatter),
         }
     }
-}
-
-fn is_repository_name(text: &str) -> bool {
-    let is_word = |word: &str, signs: &str| {
-        word.contains(|c| c != '.')
-            && word.chars().all(|c| c.is_ascii_alphanumeric() || signs.contains(c))
-    };
-    text.split_once('/').is_some_and(|(owner, name)| is_word(owner, "-_") && is_word(name, "-_."))
 }
 
 #[cfg(test)]

@@ -10,22 +10,26 @@ use jiff::tz::TimeZone;
 use regex::Regex;
 use serde_json::{Map, Value};
 
-use crate::origin::Local;
+use crate::choice::{Request, cites};
+use crate::local::Local;
 use crate::product::MAX_FILE_BYTES;
 use crate::stream::Outlet;
-use crate::{Certainty, FilePair, Fix, HistoryError, Options, Reference, Skip, Tally};
+use crate::{Certainty, FilePair, Fix, HistoryError, Reference, Skip, Tally};
 
 const MAX_LINE_BYTES: usize = 32 << 20;
 
 pub(crate) fn read(
     source: &Local,
-    options: &Options,
+    Request { options, choice, .. }: Request,
     outlet: &mut Outlet,
 ) -> Result<Tally, HistoryError> {
     let (path, name) = (&source.path, source.given_name.as_ref().unwrap_or(&source.own_name));
     let mut reader = BufReader::new(File::open(path).map_err(HistoryError::file(path))?);
     let mut tally = Tally::default();
     let mut buffer = Vec::new();
+    let named = choice.commits.iter().map(|revision| format!("@{revision}"));
+    let named = Vec::from_iter(named.chain(choice.pulls.iter().map(|number| format!("#{number}"))));
+    let mut unseen = named.clone();
     for line in 1.. {
         let bad = |cause| HistoryError::BadPair { path: path.to_owned(), line, cause };
         buffer.clear();
@@ -42,9 +46,17 @@ pub(crate) fn read(
         if json.is_empty() {
             continue;
         }
+        let json = str::from_utf8(json)
+            .map_err(|_| HistoryError::NotUtf8 { path: path.to_owned(), line })?;
         let fix = parse(json, name, tally.changes + 1).map_err(bad)?;
         let file = &fix.files[0];
-        if fix.date.is_some_and(|date| !options.covers(date)) {
+        let names_it = |citation: &String| cites(citation, &fix.repository, &fix.reference);
+        unseen.retain(|citation| !names_it(citation));
+        if choice.skips(&fix.repository, &fix.reference) {
+            tally.skip(Skip::Unwanted);
+        } else if !named.is_empty() && !named.iter().any(names_it) {
+            tally.skip(Skip::NotNamed);
+        } else if named.is_empty() && fix.date.is_some_and(|date| !options.covers(date)) {
             tally.skip(Skip::OutsideDates);
         } else if options.exclude.is_match(&file.path) {
             tally.skip(Skip::NoProductCode);
@@ -55,12 +67,15 @@ pub(crate) fn read(
             outlet.push(fix);
         }
     }
-    Ok(tally)
+    match unseen.into_iter().next() {
+        Some(citation) => Err(HistoryError::UnknownPair { path: path.to_owned(), citation }),
+        None => Ok(tally),
+    }
 }
 
 /// Data sets carry all sorts of other fields, so one that is not as expected is passed over.
-fn parse(json: &[u8], source: &str, number: usize) -> Result<Fix, String> {
-    let object: Map<String, Value> = serde_json::from_slice(json).map_err(|error| {
+fn parse(json: &str, source: &str, number: usize) -> Result<Fix, String> {
+    let object: Map<String, Value> = serde_json::from_str(json).map_err(|error| {
         if error.is_data() {
             return "not a JSON object".to_owned();
         }

@@ -17,6 +17,12 @@ const OTHER_DIRECTORIES: &[&str] = &[
 const OTHER_FILES: &[&str] =
     &["conftest", "tests", "setup", "noxfile", "versioneer", "_version", "ez_setup"];
 
+/// Whether a relative path, with `/` between its names, is one of the product's Python files.
+pub fn is_product(path: &str) -> bool {
+    let mut names = path.rsplit('/');
+    names.next().is_some_and(is_product_file) && names.all(is_product_directory)
+}
+
 pub(crate) fn is_product_directory(name: &str) -> bool {
     !OTHER_DIRECTORIES.iter().any(|other| name.eq_ignore_ascii_case(other))
 }

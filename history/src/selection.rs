@@ -1,25 +1,30 @@
 //! Picks the changes of a history that are fixes.
 //!
 //! A merged pull request counts as a whole. Each fix commit inside it counts too, before it and
-//! under its number, because the smaller diff shows the mistake more clearly.
+//! under its number, because the smaller diff shows the mistake more clearly. One inside a
+//! feature's pull request is never sure, as it more often completes the feature than repairs a bug.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use jiff::Timestamp;
 
 use crate::git::{CommitIndex, Graph, ObjectId};
-use crate::pull_request::PullRequests;
+use crate::pull_request::{Landings, PullRequests};
 use crate::wording::{Mention, Wording};
 use crate::{Certainty, Options, Reference, Skip, Tally};
 
 /// A change that calls itself a fix. Its files are not read yet.
 pub(crate) struct Candidate {
     pub(crate) reference: Reference,
+    /// The commit that it ends with.
+    pub(crate) commit: ObjectId,
     pub(crate) title: String,
     pub(crate) date: Timestamp,
     pub(crate) certainty: Certainty,
     /// The root trees before and after.
     pub(crate) trees: (ObjectId, ObjectId),
+    /// For a commit of a pull request that is no fix: the root tree at which that began.
+    pub(crate) feature_base: Option<ObjectId>,
 }
 
 /// A commit, a pull request, or both at once when the one is all of the other.
@@ -46,14 +51,13 @@ pub(crate) fn select(
 }
 
 fn changes<'a>(graph: &'a Graph, pulls: &'a PullRequests) -> Vec<Change<'a>> {
-    let landings: HashMap<CommitIndex, u64> =
-        pulls.iter().filter_map(|(&number, pull)| Some((pull.landing?, number))).collect();
+    let landings = Landings::of(pulls);
     let mut absorbed = HashMap::new();
     let mut changes = Vec::new();
     for index in graph.history().filter(|&index| !graph[index].is_merge()) {
         let commit = &graph[index];
-        let squashed = landings.get(&index).copied();
-        let number = squashed.or_else(|| landings.get(&commit.merged_by?).copied());
+        let squashed = landings.landed_by(index);
+        let number = squashed.or_else(|| landings.around(graph, index));
         let pull = number.map(|number| &pulls[&number]);
         let is_only_commit = pull.is_some_and(|pull| {
             pull.head == Some(index) && pull.span(graph) == commit.parent(0).zip(Some(index))
@@ -173,14 +177,19 @@ impl<'a> Judge<'a> {
             },
         };
         let (before, after) = span.ok_or(Skip::MissingObject)?;
+        let feature =
+            pull.filter(|pull| !change.is_whole && pull.wording.is_new_work(self.options));
+        let feature_base = feature.and_then(|pull| pull.span(self.graph));
         Ok(Candidate {
+            commit: self.graph[after].id,
+            feature_base: feature_base.map(|(base, _)| self.graph[base].tree),
             reference: change.number.map_or_else(
                 || Reference::Commit(self.graph[after].id.to_string()),
                 Reference::PullRequest,
             ),
             title: change.wordings[0].title.clone(),
             date: change.date,
-            certainty,
+            certainty: if feature.is_some() { certainty.min(Certainty::Likely) } else { certainty },
             trees: (self.graph[before].tree, self.graph[after].tree),
         })
     }

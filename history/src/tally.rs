@@ -33,6 +33,10 @@ pub enum Skip {
     Generated,
     TooLarge,
     MissingObject,
+    PartOfFeature,
+    Uncertain,
+    Unwanted,
+    NotNamed,
 }
 
 impl Skip {
@@ -49,6 +53,10 @@ impl Skip {
             Self::Generated => "generated",
             Self::TooLarge => "too large",
             Self::MissingObject => "missing from the clone (shallow, partial or damaged)",
+            Self::PartOfFeature => "repairing a feature before it was merged",
+            Self::Uncertain => "less certain than --certainty asks",
+            Self::Unwanted => "named by --skip",
+            Self::NotNamed => "not named by --commit or --pull",
         }
     }
 }
@@ -67,4 +75,25 @@ impl Tally {
     pub(crate) fn skip_file(&mut self, reason: Skip) {
         *self.skipped_files.entry(reason).or_default() += 1;
     }
+}
+
+/// All that is known of a source once its fixes have been handed over.
+#[doc(hidden)]
+#[derive(Debug, Default)]
+pub struct Reading {
+    pub tally: Tally,
+    /// GitHub has no list of pull requests for the repository, so only its commits were read.
+    pub lacks_pull_requests: bool,
+    /// Only if it was asked for, and the source is a history.
+    pub snapshot: Option<Snapshot>,
+}
+
+/// The product's Python files at the end of the history that was read.
+#[doc(hidden)]
+#[derive(Debug)]
+pub struct Snapshot {
+    /// As in [`crate::Fix::repository`].
+    pub repository: String,
+    /// Each path with its bytes, sorted by path.
+    pub files: Vec<(String, Vec<u8>)>,
 }

@@ -21,16 +21,26 @@ macro_rules! patterns {
 }
 
 patterns! {
-    SAYS_FIX = r"\b((bug|hot)?fix(e[sd]|ing)?|bugs?|regressions?|crash\w*|incorrect(ly)?|wrong(ly)?)\b";
-    READS_LIKE_FIX = r"\b(correct(s|ed|ly)?|proper(ly)?|prevent\w*|avoid(s|ed)?|handles?|ensures?
+    SAYS_FIX = r"\b((bug|hot)?fix(e[sd]|ing)?|regressions?|crash\w*|incorrect(ly)?|wrong(ly)?)\b
+        |^[\[(]?bug\b|\bbug\ ?[:\#0-9]";
+    MENTIONS_BUGS = r"\bbugs\b";
+    READS_LIKE_FIX = r"\b(correct(s|ed|ly)?|proper(ly)?|bug|prevent\w*|avoid(s|ed)?|handles?|ensures?
         |make\ sure|do(n't|\ not|es\ not|esn't)|no\ longer|broken?|repair\w*|resolve[sd]|leaks?|race
         |deadlock|hangs?|guard|work\ ?around|missing|forgot\w*|accidental\w*|off.by.one|edge\ case
         |(attribute|type|key|index|value|name|unicode\w*|unboundlocal)error|cve-[0-9]+|vulnerab\w*)\b";
     CHORE = r"\b(spell\w*|docs?|docstrings?|documentation|readme|changelog|lint\w*|\w*flakes?8?
-        |pylint|pep\ ?8|mypy|pyright|typing|type.?hint\w*|annotations?)\b";
+        |pylint|pep\ ?8|mypy|pyright|typing|type.?hint\w*|annotations?|cosmetics?|pre-commit|ruff|isort
+        |pyupgrade|codespell|auto.?fix(es)?|type\ (errors|issues?|checker|checking|ignores?|stubs?)
+        |news.?fragments?|release\ notes?|misprints?|nits?|nitpicks?)\b";
+    LINT_CODE = r"(?-i)\b([ABCDEFNSW]|RUF|UP|SIM|PL[CERW]|PT|PTH|PIE|RET|PERF|TRY|ASYNC|PYI|TCH?|FURB
+        |ARG|BLE|ANN|EM|ISC|PGH|RSE|NPY|FBT|DTZ|SLF)[0-9]{3}\b|\bPL[CERW][0-9]{4}\b";
     PERHAPS_CHORE = r"\b(typos?|tests?|\w*warnings?|deprecat\w*|style|formatting|whitespace|comments?
-        |coverage|merge|wording|messages?|refactor\w*|clean\ ?up)\b";
-    FEATURE = r"^(add(s|ed)?|implement\w*|introduc\w*|support|new|remove[sd]?|rename[sd]?|release|bump)\b";
+        |coverage|merge|wording|messages?|refactor\w*|clean\ ?up|ci|travis|appveyor|rtd|reviews?
+        |unused|examples?|pragmas?|compat\w*|py(thon)?\ ?(2|3|3k|2\.[0-9]|3\.[0-5]))\b|\b(types?|type\ error|black|builds?|imports)[.!]?$";
+    FEATURE = r"^(add(s|ed)?|implement\w*|introduc\w*|support|new|remove[sd]?|rename[sd]?|release|bump
+        |defines?|enh|feat(ure)?)\b";
+    TO_FIX = r"\bto\ fix\b";
+    BRANCH_MERGE = r"^(merg\w+|sync|release|backports?|stable|main|master|develop|v?[0-9]+\.[0-9x]+)\b";
     CONVENTIONAL = r"^(fix|feat|docs|style|refactor|perf|test|build|ci|chore)(\([^)]*\))?!?:";
     LINKED_ISSUE = r"\b(?:(fix(?:e[sd])?)|close[sd]?|resolve[sd]?):?\ +(?:issue\ )?
         (?:[-.\w/]*\#|gh-|https?://[^\ ]+/issues/)[0-9]+";
@@ -97,7 +107,7 @@ impl Wording {
         let wrapped = self.body.lines().take_while(|line| !line.trim().is_empty());
         let subject = wrapped.fold(self.title.clone(), |subject, line| subject + " " + line);
         let says_fix = SAYS_FIX.is_match(&subject);
-        if CHORE.is_match(&self.title) {
+        if CHORE.is_match(&self.title) || LINT_CODE.is_match(&self.title) {
             return None;
         }
         if let Some(kind) = CONVENTIONAL.captures(&self.title)
@@ -107,7 +117,15 @@ impl Wording {
         }
         let perhaps_chore = PERHAPS_CHORE.is_match(&self.title);
         if says_fix {
-            return Some(if perhaps_chore { Certainty::Doubtful } else { Certainty::Sure });
+            let repairs = || TO_FIX.is_match(&subject) || READS_LIKE_FIX.is_match(&self.title);
+            return Some(match (perhaps_chore, FEATURE.is_match(&self.title)) {
+                (false, false) => Certainty::Sure,
+                (false, true) if repairs() => Certainty::Likely,
+                _ => Certainty::Doubtful,
+            });
+        }
+        if MENTIONS_BUGS.is_match(&self.title) {
+            return Some(Certainty::Doubtful);
         }
         if perhaps_chore {
             return None;
@@ -121,6 +139,11 @@ impl Wording {
             (false, false) => issue.map(|_| Certainty::Doubtful),
             (false, true) => None,
         }
+    }
+
+    /// Whether a pull request brings something new, and is neither a fix nor a merge of branches.
+    pub(crate) fn is_new_work(&self, options: &Options) -> bool {
+        self.certainty(options) <= Some(Certainty::Doubtful) && !BRANCH_MERGE.is_match(&self.title)
     }
 
     pub(crate) fn is_revert(&self) -> bool {
@@ -174,6 +197,18 @@ mod tests {
             ("Add coupons\n\nCloses #12", None),
             ("feat: handle coupons", None),
             ("Fix mypy errors", None),
+            ("[pre-commit.ci] auto fixes from pre-commit.com hooks", None),
+            ("fix B904", None),
+            ("Fixing `RUF043`", None),
+            ("Fix type errors", None),
+            ("Cosmetic fixes to the API", None),
+            ("Fixes after review", Some(Doubtful)),
+            ("Fix a type error on an empty cart", Some(Sure)),
+            ("Fix SHA256 sums under RFC2616", Some(Sure)),
+            ("Define Cart.__bool__() to reduce bugs", Some(Doubtful)),
+            ("Add coupons, and fix the total", Some(Doubtful)),
+            ("Add a missing await to fix a hang", Some(Likely)),
+            ("Work around a bug in the parser", Some(Likely)),
             ("Use a prefix for fixtures in the debugger", None),
         ] {
             let certainty = Wording::of_message(message).certainty(&Options::default());

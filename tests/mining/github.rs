@@ -24,7 +24,10 @@ struct Hosted {
 impl Hosted {
     /// Five pull requests on three pages. The history alone shows only #1 to be a fix.
     fn new() -> Self {
-        let project = Project::new();
+        Self::of(Project::new())
+    }
+
+    fn of(project: Project) -> Self {
         let hosted = Self { server: Server::start(project.path()), project };
         hosted.pull(1, "Fix an empty cart", &[], Some(Project::merge));
         hosted.pull(2, "Round once", &["bug"], Some(Project::squash));
@@ -260,4 +263,62 @@ fn no_network_is_an_error_that_names_the_address() {
     let arguments = ["fixes", "acme/shop", "--api-url", &format!("http://{closed}")];
     let outcome = crate::sandbox::Sandbox::new().run(&arguments).exits(2);
     outcome.says(&format!("no usable answer from http://{closed}/repos/acme/shop")).says("refused");
+}
+
+#[test]
+fn a_named_pull_request_or_commit_counts_whatever_its_title() {
+    let hosted = Hosted::new();
+    let found = hosted.run(&["--pull=4", "--commit=HEAD"]).exits(0);
+    assert_eq!(column(&found, "title"), ["Add coupons", "Count twice"]);
+    hosted.run(&["--pull=3"]).exits(2).says("no merged pull request #3");
+}
+
+#[test]
+fn with_pull_requests_turned_off_the_default_branch_is_read() {
+    let hosted = Hosted::new();
+    hosted.server.state().faults.insert(1, reply(404, &[], ""));
+    let found = hosted.run(&[]).exits(0).says("pull requests are turned off");
+    assert_eq!(column(&found, "reference"), FIXES[..1]);
+}
+
+#[test]
+fn a_retired_api_version_is_no_longer_asked_for() {
+    let hosted = Hosted::new();
+    hosted.server.state().retired_version = Some("2022-11-28".into());
+    assert_finds_all(hosted.run(&[]));
+}
+
+#[test]
+fn a_sha_256_remote_is_fetched_and_its_cache_used_again() {
+    let hosted = Hosted::of(Project::with(&["--object-format=sha256"], &[]));
+    assert_finds_all(hosted.run(&[]));
+    assert_finds_all(hosted.run(&[]));
+}
+
+#[test]
+fn a_url_is_not_mined_from_a_namesake_on_another_host() {
+    let hosted = Hosted::new();
+    let refusal = |source| Outcome::of(&mut hosted.command(source)).exits(2);
+    refusal("https://github.com/acme/shop").says("is on github.com").says("leave out --api-url");
+    refusal("https://acme.ghe.com/acme/shop").says("--api-url https://api.acme.ghe.com;");
+}
+
+#[cfg(unix)]
+#[test]
+fn git_is_told_of_the_certificates_to_trust() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let hosted = Hosted::new();
+    let sandbox = &hosted.project.sandbox;
+    let log = sandbox.path("log");
+    let script =
+        "#!/bin/sh\necho \"$GIT_SSL_CAINFO\" >> \"$LOG\"\nPATH=${PATH#*:} exec git \"$@\"\n";
+    sandbox.write("bin/git", script);
+    std::fs::set_permissions(sandbox.path("bin/git"), PermissionsExt::from_mode(0o755)).unwrap();
+    let path = format!("{}:{}", sandbox.path("bin").display(), std::env::var("PATH").unwrap());
+    let mut command = hosted.command("acme/shop");
+    command.env("PATH", path).env("LOG", log).env_remove("GIT_SSL_CAINFO");
+    sandbox.write("trusted.pem", include_str!("certificate.pem"));
+    assert_finds_all(Outcome::of(command.env("SSL_CERT_FILE", "trusted.pem")));
+    assert!(sandbox.read("log").contains("/trusted.pem\n"));
 }

@@ -1,5 +1,7 @@
 //! Learning rules from history.
 
+mod changes;
+mod choice;
 mod clones;
 mod github;
 mod mine;

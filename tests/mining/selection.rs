@@ -118,3 +118,40 @@ fn a_title_cannot_drive_the_terminal() {
     let listing = project.sandbox.run(&["fixes", "shop"]).exits(0).stdout;
     assert_eq!(listing, "2024-01-03  sure      shop#1  Fix \\u{1b}[2J it\n");
 }
+
+#[test]
+fn a_fork_s_own_pull_request_is_cited_by_the_one_that_landed_it() {
+    let project = Project::new();
+    project.branch(1765, || {
+        let fork = project.git(&["rev-parse", "HEAD"]);
+        project.change(&["cart.py"], "Fix a crash");
+        project.git(&["update-ref", "refs/pull/1/head", "HEAD"]);
+        project.git(&["checkout", &fork]);
+        project.merge(1, "Fix a crash");
+    });
+    project.merge(1765, "Fix a crash on an empty cart");
+    assert_eq!(column(&project.fixes(&["shop"]), "reference"), ["shop#1765"]);
+}
+
+#[test]
+fn a_repair_inside_a_feature_counts_only_if_the_bug_was_there_before() {
+    let project = Project::new();
+    project.branch(107, || {
+        project.change(&["cart.py"], "Begin");
+        project.change(&["cart.py"], "Fix a crash in it");
+        project.change(&["stock.py"], "Fix the stock");
+    });
+    project.merge(107, "Coupons and a new API");
+    let found = project.fixes(&["shop"]).says("1 repairing a feature");
+    assert_eq!(column(&found, "title"), ["Fix the stock"]);
+    assert_eq!(column(&found, "certainty"), ["likely"]);
+}
+
+#[test]
+fn a_clone_without_a_remote_is_linked_by_its_given_name() {
+    let project = Project::new();
+    project.change(&["cart.py"], "Fix a crash (#3)");
+    let link = |source| column(&project.fixes(&[source]), "link");
+    assert_eq!(link("acme/store=shop"), ["https://github.com/acme/store/pull/3"]);
+    assert_eq!(link("store=shop"), ["null"]);
+}

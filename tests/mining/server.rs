@@ -28,6 +28,8 @@ pub(super) struct State {
     pub(super) faults: BTreeMap<usize, Reply>,
     /// The repository is hidden from a request with none of these as its `Authorization`.
     pub(super) logins: Vec<String>,
+    /// The API version that gets 410.
+    pub(super) retired_version: Option<String>,
     pub(super) clone_url: String,
     pub(super) link_root: String,
     /// The path and the `Authorization` of each request so far.
@@ -97,6 +99,11 @@ impl State {
         self.requests.push((url.clone(), login));
         if let Some(fault) = fault {
             return fault;
+        }
+        if header_of(request, "x-github-api-version")
+            .is_some_and(|it| Some(it) == self.retired_version)
+        {
+            return reply(410, &[], "");
         }
         let (path, query) = url.split_once('?').unwrap_or((&url, ""));
         match (may_read, path, path.strip_prefix("/acme/shop.git")) {

@@ -28,3 +28,12 @@ impl Address {
         Some(Self { home_page: format!("{site}/{path}"), host, path })
     }
 }
+
+/// Whether `text` has the form `owner/name`.
+pub(crate) fn is_repository_name(text: &str) -> bool {
+    let is_word = |word: &str, signs: &str| {
+        word.contains(|c| c != '.')
+            && word.chars().all(|c| c.is_ascii_alphanumeric() || signs.contains(c))
+    };
+    text.split_once('/').is_some_and(|(owner, name)| is_word(owner, "-_") && is_word(name, "-_."))
+}

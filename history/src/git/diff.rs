@@ -11,6 +11,7 @@ use crate::{HistoryError, Skip};
 /// A change to more files is a sweep, such as a renaming, whatever its title says.
 const MAX_FILES: usize = 10;
 const MAX_DIRECTORIES: usize = 1000;
+const MAX_LISTED_DIRECTORIES: usize = 50_000;
 const MAX_TREE_BYTES: usize = 16 << 20;
 
 pub(crate) struct Modification {
@@ -56,6 +57,48 @@ pub(crate) fn modifications(
         }
     }
     Ok(Err(Skip::TooLarge))
+}
+
+/// The product's Python files below the tree `root`, sorted by path.
+pub(crate) fn product_files(
+    objects: &mut Objects,
+    root: ObjectId,
+    exclude: &GlobSet,
+) -> Result<Vec<(String, ObjectId)>, HistoryError> {
+    let (mut files, mut pending) = (Vec::new(), vec![(String::new(), root)]);
+    for _ in 0..MAX_LISTED_DIRECTORIES {
+        let Some((prefix, tree)) = pending.pop() else { break };
+        let [Ok(tree)] = objects.read([tree], MAX_TREE_BYTES)? else { continue };
+        for ((kind, name), id) in entries(&tree, root.as_bytes().len()) {
+            let name = String::from_utf8_lossy(name);
+            let path = format!("{prefix}{name}");
+            match kind {
+                _ if exclude.is_match(&path) => {}
+                Kind::Tree if is_product_directory(&name) => pending.push((path + "/", id)),
+                Kind::File if is_product_file(&name) => files.push((path, id)),
+                _ => {}
+            }
+        }
+    }
+    files.sort();
+    Ok(files)
+}
+
+/// The file at `path` below the tree `root`, if there is one and the clone has the trees to it.
+pub(crate) fn blob_at(
+    objects: &mut Objects,
+    root: ObjectId,
+    path: &str,
+) -> Result<Option<ObjectId>, HistoryError> {
+    let mut id = root;
+    for name in path.split('/') {
+        let [Ok(tree)] = objects.read([id], MAX_TREE_BYTES)? else { return Ok(None) };
+        match entries(&tree, root.as_bytes().len()).find(|(key, _)| key.1 == name.as_bytes()) {
+            Some((_, child)) => id = child,
+            None => return Ok(None),
+        }
+    }
+    Ok(Some(id))
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

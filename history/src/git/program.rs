@@ -33,6 +33,11 @@ impl Git {
         Ok(git)
     }
 
+    /// The repository whose work tree holds `directory`. Git says so later if there is none.
+    pub(crate) fn around(directory: &Path) -> Self {
+        Self { path: directory.to_owned(), is_ours: false }
+    }
+
     /// Makes a bare repository in an existing directory, unless one is there.
     pub(crate) fn init(path: &Path, object_format: &str) -> Result<Self, HistoryError> {
         let git = Self { path: path.to_owned(), is_ours: true };
@@ -58,18 +63,32 @@ impl Git {
         self.output(self.command(arguments))
     }
 
-    pub(crate) fn output(&self, mut command: Command) -> Result<String, HistoryError> {
+    pub(crate) fn output(&self, command: Command) -> Result<String, HistoryError> {
+        Ok(String::from_utf8_lossy(&self.bytes(command)?).trim_end_matches('\n').to_owned())
+    }
+
+    pub(crate) fn bytes(&self, mut command: Command) -> Result<Vec<u8>, HistoryError> {
         let output = command.output().map_err(HistoryError::NoGit)?;
         if !output.status.success() {
             let message = String::from_utf8_lossy(&output.stderr).trim().to_owned();
             return Err(HistoryError::Git { path: self.path.clone(), message });
         }
-        Ok(String::from_utf8_lossy(&output.stdout).trim_end_matches('\n').to_owned())
+        Ok(output.stdout)
+    }
+
+    /// The commit that a user's `revision` names.
+    pub(crate) fn commit(&self, revision: &str) -> Result<ObjectId, HistoryError> {
+        // In two steps, since a suffix would become part of a search such as `:/text`.
+        let commit = self.resolve(revision)?.map(|id| self.resolve(&format!("{id}^{{commit}}")));
+        commit
+            .and_then(Result::ok)
+            .flatten()
+            .ok_or_else(|| HistoryError::UnknownCommit(revision.into()))
     }
 
     /// The object that a ref points to, if there is such a ref.
     pub(crate) fn resolve(&self, name: &str) -> Result<Option<ObjectId>, HistoryError> {
-        match self.run(&["rev-parse", "--verify", "--quiet", name]) {
+        match self.run(&["rev-parse", "--verify", "--quiet", "--end-of-options", name]) {
             Ok(id) => Ok(ObjectId::from_hex(&id)),
             Err(HistoryError::Git { message, .. }) if message.is_empty() => Ok(None),
             Err(error) => Err(error),

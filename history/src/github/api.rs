@@ -5,19 +5,33 @@
 use std::time::Duration;
 
 use http::{HeaderMap, HeaderValue, StatusCode, header};
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use url::Url;
 
 use super::connection::{Connection, Reply};
-use super::patience::{self, Attempts, Setback, header_text};
+use super::retry::{self, Attempts, Retry, header_text};
+use crate::error::is_github_com;
+use crate::git::Address;
 use crate::options::Observer;
 use crate::{HistoryError, Options};
 
 const GITHUB_COM: &str = "https://api.github.com";
 /// The last version with `merge_commit_sha`, and one that every Enterprise server knows.
 const API_VERSION: &str = "2022-11-28";
+const VERSION_HEADER: &str = "x-github-api-version";
 const USER_AGENT: &str = concat!("mbhmpi/", env!("CARGO_PKG_VERSION"));
 const MAX_REDIRECTS: usize = 5;
+
+#[derive(Deserialize)]
+pub(super) struct Repository {
+    pub(super) id: u64,
+    /// Today's name, whichever former one was asked for.
+    pub(super) full_name: String,
+    pub(super) html_url: String,
+    pub(super) clone_url: String,
+    pub(super) default_branch: String,
+}
 
 pub(super) struct Api<'a> {
     pub(super) address: Url,
@@ -46,34 +60,42 @@ impl<'a> Api<'a> {
         host.strip_prefix("api.").unwrap_or(host)
     }
 
-    /// The host of a source's URL is never asked on trust, since the token would go there.
-    pub(super) fn check_host(&self, host: Option<&str>) -> Result<(), HistoryError> {
-        match host {
-            Some(host) if !["github.com", "www.github.com", self.site()].contains(&host) => {
-                Err(HistoryError::OtherHost { host: host.into(), api: self.address.to_string() })
-            }
-            _ => Ok(()),
-        }
-    }
-
     /// The token, if `url` is on the API's server or on its site.
     pub(super) fn token_for(&self, url: &Url) -> Option<&'a str> {
         self.token.filter(|_| is_same_service(&self.address, self.site(), url))
     }
 
-    pub(super) fn repository<T: DeserializeOwned>(
+    /// The repository `name`, which must be on `host` if the source named one.
+    ///
+    /// That host is never asked on trust, since the token would go there. An API at another address
+    /// may still stand for github.com, as a caching proxy does, and then its answer says so.
+    pub(super) fn repository(
         &mut self,
+        host: Option<&str>,
         name: &str,
-    ) -> Result<T, HistoryError> {
-        match self.get(&format!("repos/{name}"), None) {
+    ) -> Result<Repository, HistoryError> {
+        let api = self.address.to_string();
+        let other_host = host.filter(|&host| {
+            host != self.site() && !(is_github_com(host) && is_github_com(self.site()))
+        });
+        let refuse = |host: &str| HistoryError::OtherHost { host: host.into(), api: api.clone() };
+        if let Some(host) = other_host.filter(|host| !is_github_com(host)) {
+            return Err(refuse(host));
+        }
+        let repository: Repository = match self.get(&format!("repos/{name}"), None) {
             Err(HistoryError::Refused { status: 404, .. }) => {
-                Err(HistoryError::UnknownRepository {
-                    api: self.address.to_string(),
+                return Err(other_host.map(refuse).unwrap_or(HistoryError::UnknownRepository {
+                    api: api.clone(),
                     name: name.to_owned(),
                     has_token: self.token.is_some(),
-                })
+                }));
             }
-            outcome => Ok(outcome?.0),
+            outcome => outcome?.0,
+        };
+        let home = Address::parse(&repository.html_url);
+        match other_host {
+            Some(host) if !home.is_some_and(|home| is_github_com(&home.host)) => Err(refuse(host)),
+            _ => Ok(repository),
         }
     }
 
@@ -103,8 +125,13 @@ impl<'a> Api<'a> {
                 return Ok((value, header_text(&reply, "link").and_then(next_query)));
             } else if status == StatusCode::UNAUTHORIZED && self.token.is_some() {
                 return Err(HistoryError::BadToken { api: self.address.to_string() });
+            } else if status == StatusCode::GONE
+                && self.connection.headers.remove(VERSION_HEADER).is_some()
+            {
+                // Our version is retired. A request that names none gets the oldest that is left.
+                continue;
             } else {
-                let message = self.redacted(patience::message(&reply));
+                let message = self.redacted(retry::message(&reply));
                 let (url, status) = (url.into(), status.as_u16());
                 return Err(HistoryError::Refused { url, status, message });
             }
@@ -116,23 +143,23 @@ impl<'a> Api<'a> {
     fn persist(&mut self, url: &Url) -> Result<Reply, HistoryError> {
         let mut attempts = Attempts::new(self.observer);
         loop {
-            let setback = match self.exhausted_for.take() {
-                Some(pause) => Setback::RateLimit(Some(pause)),
+            let retry = match self.exhausted_for.take() {
+                Some(pause) => Retry::RateLimit(Some(pause)),
                 None => match self.connection.get(url) {
-                    Err(cause) => Setback::Fault(cause),
-                    Ok(reply) => match Setback::of(&reply) {
-                        Some(setback) => setback,
+                    Err(cause) => Retry::Fault(cause),
+                    Ok(reply) => match Retry::of(&reply) {
+                        Some(retry) => retry,
                         None => {
-                            self.exhausted_for = patience::until_reset(&reply);
+                            self.exhausted_for = retry::until_reset(&reply);
                             return Ok(reply);
                         }
                     },
                 },
             };
-            match setback {
-                Setback::Fault(cause) if attempts.after_fault(&cause) => {}
-                Setback::Fault(cause) => return Err(self.unreachable(url, cause)),
-                Setback::RateLimit(pause) => {
+            match retry {
+                Retry::Fault(cause) if attempts.after_fault(&cause) => {}
+                Retry::Fault(cause) => return Err(self.unreachable(url, cause)),
+                Retry::RateLimit(pause) => {
                     attempts.after_limit(pause, self.max_wait).map_err(|pause| {
                         let (seconds, has_token) = (pause.as_secs(), self.token.is_some());
                         HistoryError::RateLimited { seconds, has_token }
@@ -156,7 +183,7 @@ fn headers(token: Option<&str>) -> Result<HeaderMap, HistoryError> {
     let mut headers = HeaderMap::new();
     headers.insert(header::ACCEPT, HeaderValue::from_static("application/vnd.github+json"));
     headers.insert(header::USER_AGENT, HeaderValue::from_static(USER_AGENT));
-    headers.insert("x-github-api-version", HeaderValue::from_static(API_VERSION));
+    headers.insert(VERSION_HEADER, HeaderValue::from_static(API_VERSION));
     if let Some(token) = token {
         let login = HeaderValue::try_from(format!("Bearer {token}")).ok();
         let login = login.filter(|_| token.bytes().all(|byte| byte.is_ascii_graphic()));

@@ -12,7 +12,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::Repository;
+use super::api::Repository;
 use crate::options::Observer;
 use crate::wording::Wording;
 use crate::{HistoryError, Options, Progress};

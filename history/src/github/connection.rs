@@ -29,7 +29,7 @@ type Failure = Box<dyn Error + Send + Sync>;
 pub(super) struct Connection {
     client: Octocrab,
     runtime: Runtime,
-    headers: HeaderMap,
+    pub(super) headers: HeaderMap,
     /// Without its user name and password.
     proxy: Option<Uri>,
 }

@@ -10,7 +10,7 @@ use super::api::Api;
 use super::cache::{Backlog, Cache, Coverage, MergedPull};
 use crate::options::Observer;
 use crate::wording::Wording;
-use crate::{HistoryError, Options, Progress};
+use crate::{HistoryError, Progress};
 
 const FIRST_PAGE: &str = "state=all&sort=updated&direction=desc&per_page=100";
 
@@ -63,7 +63,7 @@ pub(super) fn update(
     api: &mut Api,
     name: &str,
     cache: &mut Cache,
-    options: &Options,
+    since: Option<Timestamp>,
     observer: Observer,
 ) -> Result<(), HistoryError> {
     let mut fetch = |query: &str, cache: &Cache| {
@@ -97,7 +97,7 @@ pub(super) fn update(
 
     // Then what no run has reached. Nothing is merged after its last update.
     while let Some(backlog) = &cache.coverage.backlog
-        && options.since.is_none_or(|since| since <= backlog.updated_by)
+        && since.is_none_or(|since| since <= backlog.updated_by)
     {
         let page = fetch(&backlog.query, cache)?;
         cache.record(page.merged, Coverage { newest, backlog: page.rest })?;

@@ -1,4 +1,4 @@
-//! The cached clone. It gets every commit and tree, but only the files that fixes modified.
+//! The cached clone. It gets every commit and tree, but only the files that are read.
 
 use std::collections::{BTreeSet, HashSet};
 use std::io::{self, Seek, Write};
@@ -8,7 +8,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use url::Url;
 
 use super::api::Api;
-use super::patience::Attempts;
+use super::retry::Attempts;
 use crate::HistoryError;
 use crate::git::{Git, ObjectId, Objects};
 use crate::options::Observer;
@@ -28,6 +28,13 @@ const LACKING: [&str; 5] = [
 /// Git's words when another try cannot help.
 const FINAL: [&str; 5] =
     ["Authentication failed", "could not read Username", "not found", "error: 30", "error: 40"];
+
+/// Git's words, in protocol versions 2 and 0, when the server names objects by another hash.
+const OTHER_HASH: [&str; 2] = ["mismatched algorithms", "object format"];
+
+/// The variables that tell our own client which certificates to trust, and git's for the same.
+const CERTIFICATE_VARIABLES: [(&str, &str); 2] =
+    [("SSL_CERT_FILE", "GIT_SSL_CAINFO"), ("SSL_CERT_DIR", "GIT_SSL_CAPATH")];
 
 pub(super) struct Mirror<'a> {
     pub(super) git: Git,
@@ -71,12 +78,32 @@ impl<'a> Mirror<'a> {
         }
         std::fs::create_dir_all(path).map_err(HistoryError::file(path))?;
         remove_leftovers(path).map_err(HistoryError::file(path))?;
-        Ok(Self { git: Git::init(path, "sha1")?, url, settings, observer })
+        let is_sha256 = std::fs::read_to_string(path.join("config"))
+            .is_ok_and(|config| config.contains("objectformat = sha256"));
+        let git = Git::init(path, if is_sha256 { "sha256" } else { "sha1" })?;
+        Ok(Self { git, url, settings, observer })
     }
 
-    pub(super) fn fetch_branches(&self) -> Result<(), HistoryError> {
-        self.fetch(&["-c", "fetch.prune=true"], &["+refs/heads/*:refs/heads/*".to_owned()])
-            .map(drop)
+    /// A new clone starts with SHA-1, and starts again if the server turns out to use SHA-256.
+    pub(super) fn fetch_branches(&mut self) -> Result<(), HistoryError> {
+        let (flags, wants) =
+            (["-c", "fetch.prune=true"], ["+refs/heads/*:refs/heads/*".to_owned()]);
+        match self.fetch(&flags, &wants) {
+            Err(HistoryError::Fetch { message, .. }) if says(&message, &OTHER_HASH) => {
+                let path = self.git.path.clone();
+                let emptied =
+                    std::fs::remove_dir_all(&path).and_then(|()| std::fs::create_dir(&path));
+                emptied.map_err(HistoryError::file(&path))?;
+                self.git = Git::init(&path, "sha256")?;
+                self.fetch(&flags, &wants).map(drop)
+            }
+            outcome => outcome.map(drop),
+        }
+    }
+
+    /// Lets a revision such as `HEAD~2` mean what it does in a fresh clone.
+    pub(super) fn point_head_at(&self, branch: &str) -> Result<(), HistoryError> {
+        self.git.run(&["symbolic-ref", "HEAD", &format!("refs/heads/{branch}")]).map(drop)
     }
 
     pub(super) fn fetch_pull_heads(&self, numbers: &[u64]) -> Result<(), HistoryError> {
@@ -140,10 +167,16 @@ impl<'a> Mirror<'a> {
             }
             command.env("GIT_CONFIG_COUNT", (first + self.settings.len()).to_string());
             command.env("GIT_TERMINAL_PROMPT", "0");
+            for (ours, gits) in CERTIFICATE_VARIABLES {
+                let value = std::env::var_os(gits).or_else(|| std::env::var_os(ours));
+                // Git runs in the clone, where a relative path would lead elsewhere.
+                command.envs(value.and_then(|it| Some((gits, std::path::absolute(it).ok()?))));
+            }
             command.stdin(as_input(lines).map_err(HistoryError::file(&std::env::temp_dir()))?);
             match self.git.output(command) {
                 Err(HistoryError::Git { message, .. }) => {
-                    let is_final = says(&message, &LACKING) || says(&message, &FINAL);
+                    let is_final =
+                        [&LACKING[..], &FINAL, &OTHER_HASH].iter().any(|it| says(&message, it));
                     if is_final || !attempts.after_fault("git fetch failed") {
                         return Err(HistoryError::Fetch { url: self.url.to_string(), message });
                     }

@@ -5,50 +5,44 @@ mod cache;
 mod connection;
 mod listing;
 mod mirror;
-mod patience;
+mod retry;
 
 use std::collections::HashMap;
-
-use serde::Deserialize;
 
 use self::api::Api;
 use self::cache::{Cache, MergedPull};
 use self::mirror::Mirror;
+use crate::choice::Request;
 use crate::contents::{self, Project};
 use crate::git::{Address, Graph, ObjectId, Objects};
-use crate::options::Observer;
 use crate::pull_request::{self, PullRequest, PullRequests};
 use crate::stream::Outlet;
-use crate::{HistoryError, Options, Progress, Tally, selection};
-
-#[derive(Deserialize)]
-struct Repository {
-    id: u64,
-    /// Today's name, whichever former one was asked for.
-    full_name: String,
-    html_url: String,
-    clone_url: String,
-    default_branch: String,
-}
+use crate::{HistoryError, Progress, Reading, Tally, named, selection, snapshot};
 
 pub(crate) fn read(
     host: Option<&str>,
     name: &str,
-    options: &Options,
-    observer: Observer,
+    request: Request,
     outlet: &mut Outlet,
-) -> Result<Tally, HistoryError> {
+) -> Result<Reading, HistoryError> {
+    let Request { options, choice, observer } = request;
     let mut api = Api::new(options, observer)?;
-    api.check_host(host)?;
-    let repository: Repository = api.repository(name)?;
+    let repository = api.repository(host, name)?;
     if !repository.full_name.eq_ignore_ascii_case(name) {
         observer(Progress::Renamed(repository.full_name.clone()));
     }
     let mut cache = Cache::open(options, &api.address, &repository, observer)?;
-    listing::update(&mut api, &repository.full_name, &mut cache, options, observer)?;
+    let mut tally = Tally::default();
+    let since = options.since.filter(|_| !choice.names_changes());
+    let lacks_pull_requests =
+        match listing::update(&mut api, &repository.full_name, &mut cache, since, observer) {
+            // GitHub's answer where a repository has turned pull requests off.
+            Err(HistoryError::Refused { status: 404 | 410, .. }) => true,
+            outcome => outcome.map(|()| false)?,
+        };
 
     observer(Progress::Fetching("commits"));
-    let mirror = Mirror::open(&cache.clone_path(), &repository.clone_url, &api, observer)?;
+    let mut mirror = Mirror::open(&cache.clone_path(), &repository.clone_url, &api, observer)?;
     mirror.fetch_branches()?;
     let tip = mirror.git.resolve(&format!("refs/heads/{}", repository.default_branch))?;
     let tip = tip.ok_or_else(|| HistoryError::NoCommits(name.into()))?;
@@ -56,8 +50,9 @@ pub(crate) fn read(
     let mut graph = Graph::read(&mut objects, tip)?;
 
     observer(Progress::Fetching("pull requests"));
-    let is_wanted = |pull: &MergedPull| {
-        options.covers(pull.merged) && pull.wording.certainty(options).is_some()
+    let is_wanted = |pull: &MergedPull| match choice.names_changes() {
+        true => choice.pulls.contains(&pull.number),
+        false => options.covers(pull.merged) && pull.wording.certainty(options).is_some(),
     };
     let mut absent = Vec::new();
     for pull in cache.pulls().filter(|pull| is_wanted(pull)) {
@@ -68,18 +63,30 @@ pub(crate) fn read(
         }
     }
     mirror.fetch_pull_heads(&absent)?;
-    let pulls = place(cache.pulls(), is_wanted, &mut graph, &mut objects)?;
+    let in_messages = pull_request::in_messages(&graph, &repository.full_name);
+    let mut pulls = place(cache.pulls(), is_wanted, &in_messages, &mut graph, &mut objects)?;
+    if lacks_pull_requests {
+        pulls = in_messages.into_iter().chain(pulls).collect();
+    }
 
-    let mut tally = Tally::default();
-    let candidates = selection::select(&graph, &pulls, options, &mut tally);
-    let located = contents::locate(&mut objects, candidates, options, &mut tally)?;
-    observer(Progress::Fetching("files"));
-    let files = located.iter().flat_map(|(_, files)| files);
-    mirror.fetch_blobs(&mut objects, files.flat_map(|file| [file.blobs.0, file.blobs.1]))?;
-
+    let candidates = if choice.names_changes() {
+        mirror.point_head_at(&repository.default_branch)?;
+        named::candidates(&mirror.git, &mut objects, &mut graph, &pulls, choice)?
+    } else {
+        selection::select(&graph, &pulls, options, &mut tally)
+    };
     let home_page = Address::parse(&repository.html_url).map(|address| address.home_page);
     let project = Project { name: repository.full_name, home_page };
-    contents::deliver(&mut objects, &project, located, tally, observer, outlet)
+    let located = contents::locate(&mut objects, &project, candidates, request, &mut tally)?;
+    observer(Progress::Fetching("files"));
+    let present = choice.wants_snapshot.then(|| snapshot::locate(&mut objects, &graph, options));
+    let present = present.transpose()?;
+    let files = located.iter().flat_map(|(_, files)| files);
+    let blobs = files.flat_map(|file| [file.blobs.0, file.blobs.1]);
+    mirror.fetch_blobs(&mut objects, blobs.chain(present.iter().flatten().map(|file| file.1)))?;
+    let tally = contents::deliver(&mut objects, &project, located, tally, observer, outlet)?;
+    let snapshot = present.map(|files| snapshot::read(&mut objects, &project.name, files));
+    Ok(Reading { tally, lacks_pull_requests, snapshot: snapshot.transpose()? })
 }
 
 /// Finds the commits of each pull request. Only a wanted one is followed out of the default
@@ -87,10 +94,10 @@ pub(crate) fn read(
 fn place<'a>(
     listed: impl Iterator<Item = &'a MergedPull>,
     is_wanted: impl Fn(&MergedPull) -> bool,
+    in_messages: &PullRequests,
     graph: &mut Graph,
     objects: &mut Objects,
 ) -> Result<PullRequests, HistoryError> {
-    let named = pull_request::in_messages(graph);
     let merges: HashMap<_, _> =
         graph.history().filter_map(|merge| Some((graph[merge].parent(1)?, merge))).collect();
     let mut pulls = PullRequests::new();
@@ -103,7 +110,7 @@ fn place<'a>(
         let (head, base) = (find(Some(&pull.head))?, find(Some(&pull.base))?);
         // API version 2026-03-10 no longer names the landing, but the history shows it.
         let landing = find(pull.landing.as_deref())?
-            .or_else(|| named.get(&pull.number)?.landing)
+            .or_else(|| in_messages.get(&pull.number)?.landing)
             .or_else(|| merges.get(&head?).copied());
         let (wording, merged) = (pull.wording.clone(), pull.merged);
         pulls.insert(pull.number, PullRequest { wording, merged, head, landing, base });

@@ -20,15 +20,16 @@ const FIRST_PAUSE_AFTER_LIMIT: Duration = Duration::from_secs(60);
 /// Reset times are whole seconds, so a shorter pause may end too early.
 const LEAST_PAUSE_AFTER_LIMIT: Duration = Duration::from_secs(1);
 
+/// Why a request is worth another try.
 #[derive(Debug, PartialEq, Eq)]
-pub(super) enum Setback {
+pub(super) enum Retry {
     /// The network or the server failed.
     Fault(String),
     /// With the pause that the server asks for, if it does.
     RateLimit(Option<Duration>),
 }
 
-impl Setback {
+impl Retry {
     pub(super) fn of(reply: &Reply) -> Option<Self> {
         let asked = number(reply, "retry-after").map(Duration::from_secs);
         match reply.status().as_u16() {
@@ -114,14 +115,14 @@ impl<'a> Attempts<'a> {
 mod tests {
     use super::*;
 
-    fn setback(status: u16, headers: &[(&str, &str)], message: &str) -> Option<Setback> {
+    fn retry(status: u16, headers: &[(&str, &str)], message: &str) -> Option<Retry> {
         let head = http::Response::builder().status(status);
         let head = headers.iter().fold(head, |head, &(name, value)| head.header(name, value));
-        Setback::of(&head.body(format!(r#"{{"message": "{message}"}}"#).into_bytes()).unwrap())
+        Retry::of(&head.body(format!(r#"{{"message": "{message}"}}"#).into_bytes()).unwrap())
     }
 
-    fn limit(seconds: u64) -> Option<Setback> {
-        Some(Setback::RateLimit(Some(Duration::from_secs(seconds))))
+    fn limit(seconds: u64) -> Option<Retry> {
+        Some(Retry::RateLimit(Some(Duration::from_secs(seconds))))
     }
 
     #[test]
@@ -132,16 +133,16 @@ mod tests {
             ("x-ratelimit-reset", "100"),
             ("date", "Thu, 01 Jan 1970 00:01:00 GMT"),
         ];
-        assert_eq!(setback(403, &headers, ""), limit(7));
-        assert_eq!(setback(429, &headers[1..], ""), limit(40));
+        assert_eq!(retry(403, &headers, ""), limit(7));
+        assert_eq!(retry(429, &headers[1..], ""), limit(40));
     }
 
     #[test]
     fn a_refusal_is_a_limit_only_when_it_says_so() {
         let quota_left = [("x-ratelimit-remaining", "9"), ("x-ratelimit-reset", "100")];
-        let secondary = setback(403, &quota_left, "You have exceeded a secondary rate limit.");
-        assert_eq!(secondary, Some(Setback::RateLimit(None)));
-        assert_eq!(setback(403, &quota_left, "Resource not accessible"), None);
+        let secondary = retry(403, &quota_left, "You have exceeded a secondary rate limit.");
+        assert_eq!(secondary, Some(Retry::RateLimit(None)));
+        assert_eq!(retry(403, &quota_left, "Resource not accessible"), None);
     }
 
     #[test]
