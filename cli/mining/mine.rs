@@ -1,5 +1,6 @@
 //! `mine`: from fixes to a rule pack.
 
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use mbhmpi_miner::{Library, Miner};
@@ -22,6 +23,10 @@ pub(crate) struct Mine {
     /// Keep only what this library lacks: a .mbr, a .mbc or std:NAME; may be repeated
     #[arg(long, value_name = "LIB")]
     against: Vec<PathBuf>,
+
+    /// Keep only the operators that this many fixes show [default: by the size of the history]
+    #[arg(long, value_name = "N")]
+    min_support: Option<NonZeroUsize>,
 
     /// Also write a page on which to review the operators and pick some
     #[arg(long, value_name = "PAGE.html")]
@@ -62,7 +67,11 @@ impl Mine {
         let against = Rules { packs: self.against.clone() };
         let against = (!against.packs.is_empty()).then(|| against.matcher(&[])).transpose()?;
         let mut miner = Miner::default();
-        let tallies = self.sources.read(|batch| miner.add(batch))?;
+        self.min_support.iter().for_each(|fixes| miner.set_min_support(fixes.get()));
+        miner.set_chosen(self.sources.names_changes());
+        let mut snapshots = Vec::new();
+        let tallies = self.sources.read_with(Some(&mut snapshots), |batch| miner.add(batch))?;
+        snapshots.into_iter().for_each(|it| miner.add_present(&it.repository, it.files));
         let spinner = spinner().with_message("learning");
         let library = miner.learn(against.as_ref());
         spinner.finish_and_clear();
