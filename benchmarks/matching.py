@@ -73,8 +73,8 @@ def report(costs: dict[str, Cost]) -> bool:
 
     speedup = costs["all rules, one core"].seconds / costs["all rules"].seconds
     at_least = [
-        ("ast-grep's CPU over ours, 1 rule", cpu_ratio("ast-grep, 1 rule", "1 rule"), 4),
-        ("the same, all rules", cpu_ratio("ast-grep, all rules", "all rules"), 20),
+        ("ast-grep's CPU over ours, 1 rule", cpu_ratio("ast-grep, 1 rule", "1 rule"), 6),
+        ("the same, all rules", cpu_ratio("ast-grep, all rules", "all rules"), 25),
         ("two cores over one", speedup, 1.7),
     ]
     at_most = [

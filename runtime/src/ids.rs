@@ -33,7 +33,7 @@ impl Ids {
     pub(crate) fn next(&mut self, site: &Site<'_>, change: &Change<'_>) -> String {
         let node = site.first();
         let start =
-            if node.kind().holds_lines() { node.try_child(0).unwrap_or(node) } else { node };
+            if node.kind().holds_lines() { node.children().next().unwrap_or(node) } else { node };
         let line = start.line().ancestors().find(|&node| is_line(node)).unwrap_or(start);
         if self.lines.is_empty() {
             self.name_lines(node.tree().root(), self.file, &mut FxHashMap::default());
