@@ -223,6 +223,18 @@ words! {
         Target,
         /// A part of the pattern of a `case`.
         Pattern,
+        /// Code that only logs, warns or gets a logger. Unlike `logging`, it is no plain `print`.
+        Diagnostic,
+        /// The text of an exception, an `assert` or a line of help, or code that only words one.
+        Message,
+        /// A call with a `message` among its arguments.
+        Explained,
+        /// A literal stored and never read, an exit to where control goes anyway, or an argument that repeats its default.
+        Redundant,
+        /// A statement after which its function ends. For `break`, that is said of its loop.
+        Tail,
+        /// A function that does nothing, or only raises `NotImplementedError`.
+        Stub,
     }
 }
 

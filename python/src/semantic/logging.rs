@@ -92,7 +92,7 @@ fn is_called_log(value: Node<'_>) -> bool {
 }
 
 /// The `c` of `a.b.c` and of `a.c()`. Empty for an expression that ends in no name.
-fn last_name(node: Node<'_>) -> &str {
+pub(super) fn last_name(node: Node<'_>) -> &str {
     match node.kind() {
         Kind::Name => node.label(),
         Kind::Attribute => node.name().label(),

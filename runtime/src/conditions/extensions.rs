@@ -56,6 +56,12 @@ impl<'a> Scene<'_, 'a> {
             Role::Read => node.unwrapped().is_value(),
             Role::Target => node.is_assigned_or_deleted(),
             Role::Pattern => node.is_case_pattern(),
+            Role::Diagnostic => self.file.model().is_diagnostic(node),
+            Role::Message => self.file.model().is_message(node),
+            Role::Explained => self.file.model().is_explained(node),
+            Role::Redundant => self.file.model().is_redundant(node),
+            Role::Tail => node.is_tail(),
+            Role::Stub => node.is_stub(),
         }
     }
 
