@@ -3,11 +3,13 @@
 mod completions;
 mod report;
 
+pub(crate) use report::path_in_repository;
+
 use crate::exit::Exit;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
-    /// Render the last run's results as HTML, JSON, SARIF, JUnit XML or GitHub annotations
+    /// Render the last run's results as HTML, Markdown, JSON, SARIF, JUnit XML or GitHub annotations
     Report(report::Report),
     /// Print a completion script for a shell
     Completions(completions::Completions),

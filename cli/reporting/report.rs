@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use mbhmpi_report::{elements_json, github_annotations, junit_xml, results_page, sarif};
+use mbhmpi_report::MAX_SARIF_RESULTS;
+use mbhmpi_runner::Filter;
 use miette::Result;
 
 use crate::exit::Exit;
 use crate::files::name_of;
 use crate::output::{self, count, inert};
-use crate::testing::stored_results;
+use crate::testing::{last_run, report};
 
 const USUAL_PAGE: &str = ".mbhmpi/report.html";
 
@@ -35,6 +36,8 @@ enum Format {
     Junit,
     /// Annotations, for a step of GitHub Actions
     Github,
+    /// The gaps in the tests, for a pull request's comment or a job's summary
+    Markdown,
 }
 
 impl Format {
@@ -45,6 +48,7 @@ impl Format {
             (".sarif.json", Self::Sarif),
             (".json", Self::Json),
             (".xml", Self::Junit),
+            (".md", Self::Markdown),
         ];
         endings.into_iter().find_map(|(ending, format)| name.ends_with(ending).then_some(format))
     }
@@ -52,15 +56,20 @@ impl Format {
 
 impl Report {
     pub(crate) fn run(self) -> Result<Exit> {
-        let results = stored_results()?;
+        let last = last_run()?;
+        let findings = last.load(Filter::All).map_err(report)?;
+        let (totals, stale) =
+            (last.totals().map_err(report)?, last.stale_entries().map_err(report)?);
+        let report = mbhmpi_report::Report::new(&findings, &totals, &stale);
         let by_ending = self.output.as_deref().and_then(Format::of_file);
         let format = self.format.or(by_ending).unwrap_or(Format::Html);
         let text = match format {
-            Format::Html => results_page(&results),
-            Format::Json => elements_json(&results),
-            Format::Sarif => sarif(&results, &path_in_repository()),
-            Format::Junit => junit_xml(&results),
-            Format::Github => github_annotations(&results, &path_in_repository()),
+            Format::Html => report.page(),
+            Format::Json => report.elements(),
+            Format::Sarif => report.sarif(&path_in_repository()),
+            Format::Junit => report.junit(),
+            Format::Github => report.annotations(&path_in_repository()),
+            Format::Markdown => report.markdown(),
         };
         match self.output.or_else(|| (format == Format::Html).then(|| USUAL_PAGE.into())) {
             Some(path) => {
@@ -69,16 +78,29 @@ impl Report {
             }
             None => output::data(text)?,
         }
-        if results.pending > 0 {
-            let pending = count(results.pending, "mutant");
-            output::note(format_args!("The report leaves out {pending} that no run has tested."));
+        if totals.untested > 0 {
+            let untested = count(totals.untested, "mutant");
+            output::note(format_args!("The report leaves out {untested} that no run has tested."));
+        }
+        let mutants = findings.results.files.iter().flat_map(|file| &file.mutants);
+        let old = mutants.filter(|judged| findings.notes.is_out_of_date(judged)).count();
+        if old > 0 {
+            let old = count(old, "missed mutant");
+            output::note(format_args!("The report marks {old} as out of date."));
+        }
+        if format == Format::Sarif && totals.new > MAX_SARIF_RESULTS {
+            output::note(format_args!(
+                "GitHub takes {MAX_SARIF_RESULTS} results at most, so the report leaves out the \
+                 {} that are least likely to matter.",
+                totals.new - MAX_SARIF_RESULTS
+            ));
         }
         Ok(Exit::Done)
     }
 }
 
 /// From the top of the git work tree to the current directory: empty, or ending in `/`.
-fn path_in_repository() -> String {
+pub(crate) fn path_in_repository() -> String {
     let here = std::env::current_dir().unwrap_or_default();
     let top = here.ancestors().find(|folder| folder.join(".git").exists());
     let below = top.and_then(|top| here.strip_prefix(top).ok());

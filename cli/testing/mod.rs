@@ -71,12 +71,6 @@ pub(crate) fn last_run() -> Result<LastRun> {
     LastRun::open(ROOT.as_ref(), STATE.as_ref()).map_err(report)
 }
 
-/// The verdicts that stand in this directory.
-pub(crate) fn stored_results() -> Result<Results> {
-    last_run()?;
-    Store::open(&Store::path_in(STATE.as_ref())).and_then(|store| store.results()).map_err(report)
-}
-
 pub(crate) fn report(error: RunError) -> Report {
     let mut diagnostic = MietteDiagnostic::new(inert(error.to_string().trim_end()));
     diagnostic.help = error.advice().map(String::from);

@@ -1,148 +1,178 @@
-// The results of a run: the mutants most like real bugs first, then each file with its mutants.
+// The results of a run: the gaps in the tests, the likeliest first, then each file with its mutants.
+//
+// The address has `mutant=ID` or `file=PATH` for a file's source, `show` for the outcomes that are
+// ticked, and `q` for a search.
 
-// Worst first, which is also the order in which they colour a line.
-const OUTCOMES = {
-  survived: { label: "survived", meaning: "The tests pass with this fault in place." },
-  no_coverage: { label: "not covered", meaning: "No test runs this code." },
-  killed: { label: "killed", meaning: "A test fails, as it should." },
-  timeout: { label: "timed out", meaning: "The tests hang, which counts as caught." },
-  skipped: { label: "skipped", meaning: "Left out by a pragma, setting or hook." },
-};
-const shown = new Set(["survived", "no_coverage"]);
+const USUALLY_SHOWN = "survived,no_coverage";
 // Lines of source on each side of a mutant.
 const CONTEXT = 6;
 
-for (const [index, file] of data.files.entries()) {
-  file.lines = file.source.split("\n");
-  for (const mutant of file.mutants) Object.assign(mutant, { file, fileIndex: index });
-}
-const everyMutant = data.files.flatMap((file) => file.mutants);
+let shown;
 
-const having = (mutants, status) => mutants.filter((mutant) => mutant.status === status);
 const range = (first, last) => Array.from({ length: last - first + 1 }, (_, index) => first + index);
 
-function bar(mutants) {
-  const parts = ["killed", "timeout", "no_coverage", "survived"].map((status) => {
-    const flexGrow = having(mutants, status).length;
-    return flexGrow ? element("div", { className: status, style: `flex: ${flexGrow}` }) : null;
-  });
+function showOutcomes(outcomes) {
+  const show = Object.keys(OUTCOMES).filter((outcome) => outcomes.has(outcome)).join();
+  amendAddress({ show: show === USUALLY_SHOWN ? undefined : show });
+}
+
+function bar(counts) {
+  const outcomes = ["killed", "timeout", "accepted", "no_coverage", "survived"].filter((outcome) => counts[outcome]);
+  const parts = outcomes.map((className) => element("div", { className, style: `flex: ${counts[className]}` }));
   return element("div", { className: "bar" }, parts);
 }
 
-/** The mutant's lines, with one more on each side. */
-function change({ file, start, end, replacement }) {
-  const lines = (from, to) => file.lines.slice(Math.max(from - 1, 0), to);
-  const head = file.lines[start.line - 1].slice(0, start.column - 1);
-  const tail = file.lines[end.line - 1].slice(end.column - 1);
-  const before = lines(start.line, end.line);
-  const after = (head + replacement + tail).split("\n");
-  // A range that takes in a line end reaches into a line that it leaves as it is.
-  let last = end.line;
-  for (; before.length && before.at(-1) === after.at(-1); last--) [before, after].forEach((side) => side.pop());
-  const context = (number) => ["same", lines(number, number).filter((line) => line.trim())];
-  return diff([context(start.line - 1), ["removed", before], ["added", after], context(last + 1)]);
+function gapCard({ summary, mutants: [first, ...others], id }) {
+  const cards = () => paged(`more-of-${id}`, others, (mutant) => card(mutant, { showsTests: false }));
+  return element(
+    "section",
+    { id: `gap-${id}`, className: "gap" },
+    element("h3", {}, prose(summary)),
+    card(first),
+    others.length ? folded(`others-${id}`, `${count(others.length, "more mutant")} of this gap`, cards) : null,
+  );
 }
 
-function card(mutant) {
-  const { file, fileIndex, start, status, killedBy } = mutant;
-  const { doc, ask } = data.operators[mutant.operator] ?? {};
-  const heading = [
-    span("pill", OUTCOMES[status].label),
-    element("a", { href: `#${fileIndex}:${start.line}` }, `${file.path}:${start.line}`),
-    element("code", {}, mutant.operator),
-    element("code", { className: "quiet push" }, `mbhmpi show ${mutant.id}`),
-  ];
-  return element(
-    "article",
-    { className: `card mutant ${status}` },
-    element("div", { className: "row" }, heading),
-    doc || ask ? element("p", {}, doc ?? "", " ", span("quiet", ask ?? "")) : null,
-    change(mutant),
-    killedBy ? element("p", { className: "quiet" }, "Caught by ", element("code", {}, killedBy)) : null,
-  );
+/** Says that the search found more than is ticked. */
+function hiddenMatches(mutants) {
+  if (!searchWords.length || !mutants.length) return null;
+  const onclick = () => {
+    showOutcomes(new Set([...shown, ...mutants.map((mutant) => mutant.outcome)]));
+    redraw("view");
+  };
+  const text = `${count(mutants.length, "more match has", "more matches have")} an outcome that is not ticked. `;
+  return element("p", { className: "notice" }, text, element("button", { id: "show-matches", onclick }, "Show them"));
 }
 
 function overview() {
-  const mutants = everyMutant.filter((mutant) => shown.has(mutant.status));
-  const severity = (mutant) => Object.keys(OUTCOMES).indexOf(mutant.status);
-  mutants.sort((a, b) => severity(a) - severity(b) || a.rank - b.rank);
-  const advice = mutants.length
-    ? "Survivors come first, and of those the ones most like real bugs."
-    : "No mutant has the outcomes that are ticked above.";
-  return [
-    element("h2", {}, count(mutants.length, "mutant")),
-    element("p", { className: "quiet" }, advice),
-    paged(mutants, card),
+  const id = address().q?.trim();
+  const isShown = (mutant) => shown.has(mutant.outcome) || mutant.id === id;
+  const { listed = [], hidden = [] } = Object.groupBy(everyMutant.filter(isMatch), (mutant) =>
+    isShown(mutant) ? "listed" : "hidden",
+  );
+  const isListed = new Set(listed);
+  const gaps = data.gaps
+    .map(({ summary, mutants }) => ({ summary, id: mutants[0].id, mutants: mutants.filter((one) => isListed.has(one)) }))
+    .filter((gap) => gap.mutants.length);
+  const others = Map.groupBy(listed.filter((mutant) => !mutant.gap), (mutant) => mutant.outcome);
+  const missed = count(gaps.reduce((sum, gap) => sum + gap.mutants.length, 0), "missed mutant");
+  const gapList = [
+    element("h2", {}, `${count(gaps.length, "gap")} in the tests`),
+    quiet(`${missed}, grouped by the test that they ask for. The likeliest real gaps come first.`),
+    paged("more-gaps", gaps, gapCard),
   ];
+  const otherLists = Object.entries(OUTCOMES).map(([outcome, { label, meaning }]) => {
+    const mutants = others.get(outcome)?.sort((a, b) => a.rank - b.rank);
+    if (!mutants) return null;
+    const heading = element("h2", {}, `${mutants.length.toLocaleString("en")} ${label}`);
+    return [heading, quiet(meaning), paged(`more-${outcome}`, mutants, card)];
+  });
+  const nothing = searchWords.length ? "No mutant that is shown matches." : "No mutant has the outcomes that are ticked.";
+  return [hiddenMatches(hidden), gaps.length ? gapList : null, otherLists, listed.length ? null : quiet(nothing)];
 }
 
-function sourceLine(pieces, number, mutants, isOpen) {
-  const cards = element("div", {});
-  const toggle = () => fill(cards, cards.firstChild ? [] : paged(mutants, card));
-  const statuses = Object.keys(OUTCOMES).filter((status) => having(mutants, status).length);
-  const pills = statuses.map((status) =>
-    element(
-      "button",
-      { className: `pill ${status}`, onclick: toggle },
-      `${having(mutants, status).length} ${OUTCOMES[status].label}`,
-    ),
-  );
-  const className = statuses.length ? `line marked ${statuses[0]}` : "line";
-  const line = element("div", { className, id: `line-${number}` }, element("code", {}, pieces), pills);
+const pillId = ({ line, outcome }) => `pill-${line}-${outcome}`;
+
+function sourceLine(file, number, mutants) {
+  const byOutcome = Map.groupBy(mutants, (mutant) => mutant.outcome);
+  const outcomes = Object.keys(OUTCOMES).filter((outcome) => byOutcome.has(outcome));
+  const [pills, cards] = [[], []];
+  for (const outcome of outcomes) {
+    const [own, id] = [byOutcome.get(outcome), pillId({ line: number, outcome })];
+    const onclick = () => {
+      view.open[id] = !view.open[id];
+      redraw(id);
+    };
+    const properties = { id, className: `pill ${outcome}`, ariaExpanded: Boolean(view.open[id]), onclick };
+    pills.push(element("button", properties, `${own.length} ${OUTCOMES[outcome].label}`));
+    const marked = own.findIndex((mutant) => mutant.id === address().mutant);
+    if (view.open[id]) cards.push(paged(`more-${id}`, own, card, marked + 1));
+  }
+  const className = outcomes.length ? `line marked ${outcomes[0]}` : "line";
+  const parts = [code(coloured(file.tokens[number - 1])), pills.length ? span("pills", pills) : null];
+  const line = element("div", { className, id: `line-${number}` }, parts);
   line.dataset.number = number;
-  if (isOpen) toggle();
-  return mutants.length ? [line, cards] : line;
+  return [line, cards];
 }
 
 /** The file, with long stretches that hold no shown mutant folded away. */
-function source(file, openLine) {
-  const visible = file.mutants.filter((mutant) => shown.has(mutant.status));
-  const byLine = Map.groupBy(visible, (mutant) => mutant.start.line);
-  const lines = highlight(file.source.replace(/\n$/, ""));
-  const drawLine = (number) => sourceLine(lines[number - 1], number, byLine.get(number) ?? [], number === openLine);
-  const near = new Set([...byLine.keys(), openLine].flatMap((line) => range(line - CONTEXT, line + CONTEXT)));
+function source(file) {
+  file.tokens ??= tokenize(file.source.replace(/\n$/, ""));
+  const visible = file.mutants.filter((mutant) => shown.has(mutant.outcome));
+  const byLine = Map.groupBy(visible, (mutant) => mutant.line);
+  const nearMutants = [...byLine.keys()].flatMap((line) => range(line - CONTEXT, line + CONTEXT));
+  const unfolded = (view.open.lines ??= []);
+  const isShown = new Set(nearMutants.concat(unfolded.flatMap(([first, last]) => range(first, last))));
   const stretches = [];
-  for (const number of range(1, lines.length)) {
-    if (number === 1 || near.has(number) !== near.has(number - 1)) stretches.push([]);
+  for (const number of range(1, file.tokens.length)) {
+    if (number === 1 || isShown.has(number) !== isShown.has(number - 1)) stretches.push([]);
     stretches.at(-1).push(number);
   }
   const rows = stretches.map((numbers) => {
-    if (near.has(numbers[0]) || numbers.length <= CONTEXT) return numbers.map(drawLine);
-    const onclick = ({ target }) => target.replaceWith(element("div", {}, numbers.map(drawLine)));
-    return element("button", { className: "fold", onclick }, `Show ${count(numbers.length, "line")}`);
+    const [first] = numbers;
+    if (isShown.has(first) || numbers.length <= CONTEXT) {
+      return numbers.map((number) => sourceLine(file, number, byLine.get(number) ?? []));
+    }
+    const onclick = () => {
+      unfolded.push([first, numbers.at(-1)]);
+      redraw(`line-${first}`);
+    };
+    // It shares the id of its first line, which so opens where the button was.
+    return element("button", { id: `line-${first}`, className: "fold", onclick }, `Show ${count(numbers.length, "line")}`);
   });
   return [element("h2", {}, file.path), element("div", { className: "card source" }, rows)];
 }
 
-/** The address ends in #FILE or #FILE:LINE, with the file's index. */
-function draw() {
-  const [index, line] = location.hash.slice(1).split(":").map((part) => parseInt(part));
-  const current = data.files[index];
-  const links = data.files.map((file, index) =>
-    navigationLink(index, file === current, span("", file.path), span("quiet", file.score), bar(file.mutants)),
-  );
-  fill(byId("files"), navigationLink("", !current, "Overview"), links);
-  fill(byId("view"), current ? source(current, line) : overview()).scrollTop = 0;
-  byId(`line-${line}`)?.scrollIntoView({ block: "center" });
+function notices(file) {
+  const { mutant: id, file: path } = address();
+  const gone = id
+    ? ["This report has no mutant ", code(id), ". Its code may have changed since the link was made."]
+    : path && ["This report has no file ", code(path), "."];
+  const texts = file ? data.notices.filter(() => file.mutants.some((mutant) => mutant.isOutOfDate)) : data.notices;
+  return [...(gone && !file ? [gone] : []), ...texts.map(prose)].map((text) => element("p", { className: "notice" }, text));
 }
 
-function filter([status, { label, meaning }]) {
+function draw(hasArrived) {
+  const mutant = mutantsById.get(address().mutant);
+  const file = mutant?.file ?? data.files.find(({ path }) => path === address().file);
+  shown = new Set((address().show ?? USUALLY_SHOWN).split(","));
+  if (mutant && hasArrived) {
+    showOutcomes(shown.add(mutant.outcome));
+    view.open[pillId(mutant)] = true;
+  }
+  readSearch();
+  for (const box of byId("filters").querySelectorAll("input")) box.checked = shown.has(box.value);
+  const links = data.files.map((one) => {
+    const parts = [span("", one.path), span("quiet", one.score), bar(one.counts)];
+    return navigationLink(`file-${one.path}`, placeAt({ file: one.path }), one === file, parts);
+  });
+  fill(byId("files"), navigationLink("overview", placeAt({}), !file, "Overview"), links);
+  markWords(fill(main, notices(file), file ? source(file) : overview()));
+  return mutant && byId(`mutant-${mutant.id}`);
+}
+
+function filter(value, number) {
   const onchange = ({ target }) => {
-    target.checked ? shown.add(status) : shown.delete(status);
-    draw();
+    target.checked ? shown.add(value) : shown.delete(value);
+    showOutcomes(shown);
+    redraw();
   };
   return element(
     "label",
-    { title: meaning },
-    element("input", { type: "checkbox", checked: shown.has(status), onchange }),
-    span(`pill ${status}`, `${having(everyMutant, status).length} ${label}`),
+    { title: OUTCOMES[value].meaning },
+    element("input", { type: "checkbox", id: `show-${value}`, value, onchange }),
+    span(`pill ${value}`, `${number.toLocaleString("en")} ${OUTCOMES[value].label}`),
   );
 }
 
-const pending = data.pending ? `, and ${data.pending} not tested yet` : "";
-fill(byId("score"), data.score ? `The tests catch ${data.score} of the mutants` : "No mutant was judged");
-fill(byId("summary"), `${count(everyMutant.length, "mutant")} in ${count(data.files.length, "file")}`, pending);
-fill(byId("overall"), bar(everyMutant));
-fill(byId("filters"), span("quiet", "Show"), Object.entries(OUTCOMES).map(filter));
-addEventListener("hashchange", draw);
-draw();
+const totals = countsOf(everyMutant);
+fill(byId("score"), data.headline);
+fill(byId("summary"), `${count(everyMutant.length, "mutant")} in ${count(data.files.length, "file")}`);
+fill(byId("overall"), bar(totals));
+fill(byId("filters"), span("quiet", "Show"), Object.entries(totals).map(([outcome, number]) => filter(outcome, number)));
+byId("search").oninput = ({ target }) => {
+  const { mutant, file } = address();
+  // The matches are listed in the overview, and Back leads to the file again.
+  mutant || file ? goTo(placeAt({ q: target.value })) : searchAgain();
+};
+start(draw);

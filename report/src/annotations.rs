@@ -1,26 +1,43 @@
 //! Workflow commands, which GitHub Actions shows on the lines of a pull request.
 
-use mbhmpi_runner::{Judged, Results, Status};
+use mbhmpi_runner::Results;
 
-use crate::placed::{self, visible};
+use crate::remark::{self, Finding, Remark, Subject};
+use crate::report::Report;
+use crate::wording::visible;
 
 /// `prefix` leads from the top of the repository to the project: empty, or ending in `/`.
 pub fn github_annotations(results: &Results, prefix: &str) -> String {
-    let commands = placed::missed(results).into_iter().map(|missed| {
-        let (Judged { mutant, status, .. }, start, end) = (missed.judged, missed.start, missed.end);
-        let level = if *status == Status::Survived { "warning" } else { "notice" };
-        // GitHub takes columns only within one line, and its ends are inclusive.
-        let extent = if start.line == end.line {
-            format!("col={},endColumn={}", start.column, start.column.max(end.column - 1))
-        } else {
-            format!("endLine={}", end.line - usize::from(end.column == 1))
-        };
-        let file = property(&format!("{prefix}{}", mutant.file));
-        let title = property(&format!("Mutant {} ({})", mutant.id, mutant.operator));
-        let (line, message) = (start.line, data(&missed.complaint()));
-        format!("::{level} file={file},line={line},{extent},title={title}::{message}\n")
-    });
-    commands.collect()
+    Report::of(results).annotations(prefix)
+}
+
+#[doc(hidden)]
+pub fn findings_annotations(findings: &[Finding<'_>], prefix: &str) -> String {
+    remark::of_findings(findings).map(|remark| command(&remark, prefix)).collect()
+}
+
+impl Report<'_> {
+    pub fn annotations(&self, prefix: &str) -> String {
+        self.remarks().map(|remark| command(&remark, prefix)).collect()
+    }
+}
+
+fn command(remark: &Remark<'_>, prefix: &str) -> String {
+    let Remark { id, file, start, end, operator, .. } = remark;
+    let level = if remark.is_warning() { "warning" } else { "notice" };
+    // GitHub takes columns only within one line, and its ends are inclusive.
+    let extent = if start.line == end.line {
+        format!("col={},endColumn={}", start.column, start.column.max(end.column - 1))
+    } else {
+        format!("endLine={}", end.line - usize::from(end.column == 1))
+    };
+    let file = property(&format!("{prefix}{file}"));
+    let title = match remark.subject {
+        Subject::Mutant { .. } => property(&format!("Mutant {id} ({operator})")),
+        Subject::Finding { .. } => property(operator),
+    };
+    let (line, message) = (start.line, data(&remark.message));
+    format!("::{level} file={file},line={line},{extent},title={title}::{message}\n")
 }
 
 fn data(text: &str) -> String {
@@ -34,7 +51,7 @@ fn property(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::placed::tests::survivor;
+    use crate::report::tests::survivor;
 
     #[test]
     fn a_path_cannot_start_a_command_of_its_own() {

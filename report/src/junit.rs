@@ -2,44 +2,53 @@
 
 use mbhmpi_runner::{Judged, Results, Status};
 
-use crate::placed::{self, Placed, PlacedFile, visible};
+use crate::report::Report;
+use crate::wording::visible;
 
 pub fn junit_xml(results: &Results) -> String {
-    let files = placed::files(results);
-    let counts = counts(files.iter().flat_map(|file| &file.mutants));
-    let suites: String = files.iter().map(suite).collect();
-    let declaration = r#"<?xml version="1.0" encoding="UTF-8"?>"#;
-    format!("{declaration}\n<testsuites name=\"mbhmpi\" {counts}>\n{suites}</testsuites>\n")
+    Report::of(results).junit()
 }
 
-fn suite(file: &PlacedFile) -> String {
-    let path = escaped(file.path);
-    let mut xml = format!("  <testsuite name=\"{path}\" {}>\n", counts(file.mutants.iter()));
-    for placed in &file.mutants {
-        let (Judged { mutant, status, .. }, line) = (placed.judged, placed.start.line);
+impl Report<'_> {
+    pub fn junit(&self) -> String {
+        let declaration = r#"<?xml version="1.0" encoding="UTF-8"?>"#;
+        let counts = self.case_counts(self.mutants());
+        let mut xml = format!("{declaration}\n<testsuites name=\"mbhmpi\" {counts}>\n");
+        for file in &self.results.files {
+            let (path, counts) = (escaped(&file.name), self.case_counts(&file.mutants));
+            xml += &format!("  <testsuite name=\"{path}\" {counts}>\n");
+            xml.extend(file.mutants.iter().map(|judged| self.case(&path, judged)));
+            xml += "  </testsuite>\n";
+        }
+        xml + "</testsuites>\n"
+    }
+
+    fn case(&self, path: &str, judged: &Judged) -> String {
+        let (Judged { mutant, status, .. }, line) = (judged, judged.mutant.line);
         let name = escaped(&format!("{} {}", mutant.operator, mutant.id));
-        let outcome = match status {
-            Status::Survived | Status::NoCoverage => {
-                let message = escaped(&placed.complaint());
+        let outcome = match (status, self.notes.accepted(judged)) {
+            (_, Some(reason)) => format!(r#"<skipped message="Accepted: {}"/>"#, escaped(reason)),
+            (Status::Survived | Status::NoCoverage, None) => {
+                let message = escaped(&self.complaint(judged));
                 format!(r#"<failure message="{message}">{path}:{line}: {message}</failure>"#)
             }
-            Status::Skipped => "<skipped/>".to_owned(),
-            Status::Killed | Status::Timeout => String::new(),
+            (Status::Skipped, None) => "<skipped/>".to_owned(),
+            (Status::Killed | Status::Timeout, None) => String::new(),
         };
         let attributes = format!(r#"name="{name}" classname="{path}" file="{path}" line="{line}""#);
-        xml += &format!("    <testcase {attributes}>{outcome}</testcase>\n");
+        format!("    <testcase {attributes}>{outcome}</testcase>\n")
     }
-    xml + "  </testsuite>\n"
-}
 
-fn counts<'a>(mutants: impl Iterator<Item = &'a Placed<'a>>) -> String {
-    let (mut tests, mut failures, mut skipped) = (0, 0, 0);
-    for status in mutants.map(|mutant| mutant.judged.status) {
-        tests += 1;
-        failures += usize::from(status.is_missed());
-        skipped += usize::from(status == Status::Skipped);
+    fn case_counts<'a>(&self, mutants: impl IntoIterator<Item = &'a Judged>) -> String {
+        let (mut tests, mut failures, mut skipped) = (0, 0, 0);
+        for judged in mutants {
+            let is_accepted = self.notes.accepted(judged).is_some();
+            tests += 1;
+            failures += usize::from(self.notes.is_new(judged));
+            skipped += usize::from(is_accepted || judged.status == Status::Skipped);
+        }
+        format!(r#"tests="{tests}" failures="{failures}" errors="0" skipped="{skipped}""#)
     }
-    format!(r#"tests="{tests}" failures="{failures}" errors="0" skipped="{skipped}""#)
 }
 
 /// Fit for an attribute or for content. XML has no way to write most control characters.
@@ -51,7 +60,7 @@ fn escaped(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::placed::tests::survivor;
+    use crate::report::tests::survivor;
 
     #[test]
     fn code_and_paths_stay_text() {

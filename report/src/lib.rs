@@ -1,17 +1,23 @@
-//! Renders results as HTML, JSON, SARIF, JUnit XML and GitHub annotations, and mined operators as
-//! a page for review.
+//! Renders results as HTML, Markdown, JSON, SARIF, JUnit XML and GitHub annotations, and mined
+//! operators as a page for review.
 //!
-//! Each format is one module and a plain function to text. Source code, paths and titles are the
-//! user's, so each module escapes them for its format, and nothing else does.
+//! `report.rs` has what the formats share. Each format is one module that makes text of that. Source
+//! code, paths and titles are the user's, so each module escapes them for its format, and nothing
+//! else does.
 
 mod annotations;
 mod elements;
 mod junit;
+mod lines;
+mod list;
+mod markdown;
 mod page;
-mod placed;
+mod remark;
+mod report;
 mod results;
 mod review;
 mod sarif;
+mod wording;
 
 pub use annotations::github_annotations;
 pub use elements::elements_json;
@@ -19,3 +25,10 @@ pub use junit::junit_xml;
 pub use results::results_page;
 pub use review::review_page;
 pub use sarif::sarif;
+#[doc(hidden)]
+pub use {
+    annotations::findings_annotations,
+    remark::Finding,
+    report::Report,
+    sarif::{MAX_SARIF_RESULTS, findings_sarif},
+};

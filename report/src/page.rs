@@ -1,7 +1,7 @@
 //! A page is one file that needs no network: its data is JSON inside it, and the
 //! scripts in pages/ draw that.
 
-use serde_json::Value;
+use serde::Serialize;
 
 pub(crate) struct Page {
     pub(crate) title: &'static str,
@@ -10,27 +10,39 @@ pub(crate) struct Page {
     pub(crate) script: &'static str,
 }
 
+/// The page of this name, with the scripts that its own builds on.
 macro_rules! page {
-    ($name:literal, $title:literal) => {
+    ($name:literal, $title:literal, [$($script:literal),*]) => {
         Page {
             title: $title,
             body: include_str!(concat!("../pages/", $name, ".html")),
             style: include_str!(concat!("../pages/", $name, ".css")),
-            script: include_str!(concat!("../pages/", $name, ".js")),
+            script: concat!(
+                $(include_str!(concat!("../pages/", $script, ".js")),)*
+                include_str!(concat!("../pages/", $name, ".js")),
+            ),
         }
     };
 }
 
 pub(crate) use page;
 
+const SHARED_SCRIPTS: &str = concat!(
+    include_str!("../pages/common.js"),
+    include_str!("../pages/code.js"),
+    include_str!("../pages/navigation.js"),
+    include_str!("../pages/search.js"),
+);
+
 impl Page {
-    pub(crate) fn with(self, data: &Value) -> String {
+    pub(crate) fn with(self, data: &impl Serialize) -> String {
+        let data = serde_json::to_string(data).expect("a page's data has only strings as keys");
         include_str!("../pages/page.html")
             .replace("{{title}}", self.title)
             .replace("{{body}}", self.body)
             .replace("{{style}}", &[include_str!("../pages/common.css"), self.style].concat())
-            .replace("{{script}}", &[include_str!("../pages/common.js"), self.script].concat())
+            .replace("{{script}}", &[SHARED_SCRIPTS, self.script].concat())
             // Last, so that nothing in it is taken for a slot. Without `<` it cannot end its tag.
-            .replace("{{data}}", &data.to_string().replace('<', r"\u003c"))
+            .replace("{{data}}", &data.replace('<', r"\u003c"))
     }
 }

@@ -1,39 +1,48 @@
 //! The page on which a maintainer reviews mined operators.
 
-use mbhmpi_grammar::syntax::Rewrite;
 use mbhmpi_miner::{Evidence, Library, MinedOperator};
 use serde_json::{Value, json};
-use similar::{ChangeTag, TextDiff};
+use similar::{Change, ChangeTag, TextDiff};
 
 use crate::page::{Page, page};
 
 /// Mined operators with their real diffs, from which to pick some into a .mbr.
 pub fn review_page(library: &Library) -> String {
-    let operators = Value::from_iter(library.operators.iter().map(operator));
-    let sources = Value::from_iter(library.sources.iter().map(|source| source.name.as_str()));
-    let data = json!({"operators": operators, "rules": library.rules, "sources": sources});
-    page!("review", "Mined operators").with(&data)
+    page!("review", "Mined operators", ["decisions"]).with(&json!({
+        "operators": Value::from_iter(library.operators.iter().map(operator)),
+        "rules": library.rules,
+        "sources": Value::from_iter(library.sources.iter().map(|source| source.name.as_str())),
+    }))
 }
 
 fn operator(operator: &MinedOperator) -> Value {
     let mut value = json!(operator);
+    // Its name, support and weight change as the history grows, and a decision on it must not.
+    value["key"] = json!([operator.rule, operator.sides]).to_string().into();
+    value["rewrite"] = rewrites(&operator.text).into();
     value["evidence"] = operator.evidence.iter().map(evidence).collect();
-    value["rewrite"] = rewrite(&operator.text).into();
     value
 }
 
-/// What an operator does: its rewrite and condition, without the scales of its weight.
-fn rewrite(definition: &str) -> Option<String> {
-    let file = mbhmpi_grammar::parse(definition);
-    let Rewrite { span, scales, .. } = file.operators.first()?.rewrites.first()?;
-    let text = match scales.first() {
-        Some(scale) => definition[span.start..scale.factor.span.start].rsplit_once("scale")?.0,
-        None => &definition[span.clone()],
-    };
-    Some(text.trim_end().replace("\n  ", "\n"))
+/// What a formatted operator does: its rewrites and their conditions, without their scales.
+fn rewrites(definition: &str) -> String {
+    let (mut lines, mut is_kept, mut is_fenced) = (Vec::new(), false, false);
+    for line in definition.lines().map(|line| line.strip_prefix("  ").unwrap_or(line)) {
+        if !is_fenced && !line.starts_with(' ') {
+            is_kept = line.starts_with('`');
+        } else if !is_fenced && line.trim_start().starts_with("scale ") {
+            is_kept = false;
+        }
+        is_fenced ^= line.matches("```").count() % 2 == 1;
+        if is_kept {
+            lines.push(line);
+        }
+    }
+    lines.join("\n")
 }
 
-fn evidence(Evidence { citation, title, link, path, buggy, fixed, .. }: &Evidence) -> Value {
+fn evidence(fix: &Evidence) -> Value {
+    let Evidence { citation, title, link, path, buggy, fixed, .. } = fix;
     let diff = TextDiff::from_lines(buggy.as_str(), fixed.as_str());
     let changes = Vec::from_iter(diff.iter_all_changes());
     let hunks = changes.chunk_by(|a, b| a.tag() == b.tag()).map(|hunk| {
@@ -44,6 +53,39 @@ fn evidence(Evidence { citation, title, link, path, buggy, fixed, .. }: &Evidenc
         };
         json!([kind, Value::from_iter(hunk.iter().map(|line| line.value().trim_end()))])
     });
-    let hunks = Value::from_iter(hunks);
-    json!({"citation": citation, "title": title, "link": link, "path": path, "hunks": hunks})
+    let is_in_edit = |change: &Change<&str>| {
+        change.old_index().is_some_and(|line| fix.buggy_edit.contains(&line))
+            || change.new_index().is_some_and(|line| fix.fixed_edit.contains(&line))
+    };
+    let edit = (0..changes.len()).filter(|&row| is_in_edit(&changes[row]));
+    json!({
+        "citation": citation, "title": title, "link": link, "path": path,
+        "hunks": Value::from_iter(hunks), "edit": Value::from_iter(edit),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rewrite_is_shown_without_its_scales_and_examples() {
+        let definition = "\
+operator any.drop {
+  doc     \"Drops `it`.\"
+  ```
+    scale = 1
+    f($a)
+  ``` => ``
+    where $a is name
+    scale 2 when it is last
+  example ```
+    f(a)
+  ``` => `pass`
+}";
+        assert_eq!(
+            rewrites(definition),
+            "```\n  scale = 1\n  f($a)\n``` => ``\n  where $a is name"
+        );
+    }
 }

@@ -3,7 +3,9 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
+import { isDeepStrictEqual } from "node:util";
 import { chromium } from "playwright-core";
 
 /** The markup that the tests put into source code and titles. It must show as it is. */
@@ -36,5 +38,49 @@ export async function visit(file, check) {
     assert.deepEqual(faults, []);
   } finally {
     await browser.close();
+  }
+}
+
+/** Waits until `read` gives `expected`, as a page draws a moment after its address changes. */
+export async function settles(read, expected) {
+  for (let tries = 0; tries < 100 && !isDeepStrictEqual(await read(), expected); tries++) await setTimeout(50);
+  assert.deepEqual(await read(), expected);
+}
+
+export const focusedId = (page) => page.evaluate(() => document.activeElement.id);
+
+/** At a phone's width, nothing may reach past the edge of the screen. */
+export async function fitsOnAPhone(page) {
+  await page.setViewportSize({ width: 360, height: 640 });
+  const sticksOut = (nodes) =>
+    nodes.filter((node) => node.getBoundingClientRect().right > 360).map((node) => node.outerHTML.slice(0, 80));
+  assert.deepEqual(await page.locator("body *").evaluateAll(sticksOut), []);
+}
+
+/** The text of every pill must have the contrast that WCAG asks for, in both colour schemes. */
+export async function hasReadablePills(page) {
+  const contrasts = (pills) =>
+    pills.map((pill) => {
+      const canvas = new OffscreenCanvas(1, 1).getContext("2d");
+      const luminance = (colour) => {
+        canvas.fillStyle = colour;
+        canvas.fillRect(0, 0, 1, 1);
+        const linear = (part) => (part <= 0.04045 ? part / 12.92 : ((part + 0.055) / 1.055) ** 2.4);
+        const [red, green, blue] = [...canvas.getImageData(0, 0, 1, 1).data].map((part) => linear(part / 255));
+        return 0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05;
+      };
+      // The backgrounds are translucent, so each is painted over those around it.
+      const paint = (node) => {
+        if (node.parentElement) paint(node.parentElement);
+        return luminance(getComputedStyle(node).backgroundColor);
+      };
+      const [back, front] = [paint(pill), luminance(getComputedStyle(pill).color)];
+      return [pill.textContent, Math.max(back / front, front / back)];
+    });
+  for (const colorScheme of ["dark", "light"]) {
+    await page.emulateMedia({ colorScheme });
+    const pills = await page.locator(".pill").evaluateAll(contrasts);
+    assert.ok(pills.length);
+    assert.deepEqual(pills.filter(([, contrast]) => contrast < 4.5), [], colorScheme);
   }
 }

@@ -19,7 +19,7 @@ await visit(process.argv[2], async (page) => {
   await page.locator("nav").getByRole("link", { name: /^if/ }).click();
   await page.locator("nav a[aria-current]", { hasText: /^if/ }).waitFor();
   for (const name of await cards.locator("label").allTextContents()) assert.match(name, /^if\./);
-  await page.getByRole("link", { name: "All keywords" }).click();
+  await page.getByRole("link", { name: "All operators" }).click();
   await page.locator("nav a[aria-current]", { hasText: "All" }).waitFor();
 
   await page.getByRole("button", { name: "Pick all shown" }).click();

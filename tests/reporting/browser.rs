@@ -8,10 +8,42 @@ use super::{MARKUP, tested_shop};
 use crate::sandbox::{Outcome, Sandbox, in_repository};
 
 #[track_caller]
-fn browse(script: &str, sandbox: &Sandbox, files: &[&str]) {
+fn browse(script: &str, sandbox: &Sandbox, arguments: &[&str]) {
     let mut node = Command::new("node");
-    node.arg(in_repository("tests/browser").join(script));
-    Outcome::of(node.args(files.iter().map(|file| sandbox.path(file)))).exits(0);
+    node.arg(in_repository("tests/browser").join(script)).args(arguments);
+    Outcome::of(node.current_dir(sandbox.path("."))).exits(0);
+}
+
+/// A run with too many gaps for one screen, and the id of a mutant that a test kills. One mutant
+/// is accepted, and one fails as its module is imported.
+fn long_run() -> (Sandbox, String) {
+    let step = |n| format!("def step_{n}(a, b):\n    return max(a + b, a * b)\n\n\n");
+    let long_name = "a_name_that_is_far_too_long_for_the_screen_of_a_phone";
+    let code = format!(
+        "LIMIT = 'a' + 'b'\n{}def checked({long_name}):\n    return {long_name} * 1 + 1\n",
+        String::from_iter((1..30).map(step))
+    );
+    let tests = "import steps\n\
+        def test_steps():\n    for n in range(1, 30): getattr(steps, f'step_{n}')(1, 2)\n\
+        def test_checked():\n    assert steps.checked(1) == 2\n";
+    let rules = "operator any.minus { `$a + $b` => `$a - $b` }
+        operator any.divide { `$a * $b` => `$a / $b` }
+        rule all { match k: _  apply any.* at k }";
+    let sandbox = Sandbox::new();
+    sandbox.write("steps.py", code).write("test_steps.py", tests).write("two.mbr", rules);
+    sandbox.run(&["run", "--rules", "two.mbr"]).exits(0);
+    let results = sandbox.run(&["results", "--json"]).json_lines();
+    let id = |index: usize| results[index]["id"].as_str().unwrap().to_owned();
+    sandbox.run(&["accept", &id(30), "--reason", "<b>fine</b>"]).exits(0);
+    (sandbox, id(results.len() - 1))
+}
+
+#[test]
+#[ignore = "needs pytest, node, Chromium and `npm ci` in tests/browser"]
+fn the_results_page_keeps_the_reader_s_place_and_has_an_address_for_each_mutant() {
+    let (sandbox, killed) = long_run();
+    sandbox.run(&["report", "-o", "report.html"]).exits(0);
+    browse("results-navigation.js", &sandbox, &["report.html", &killed]);
 }
 
 #[test]
@@ -30,9 +62,8 @@ fn the_json_report_is_valid_and_opens_in_mutation_testing_elements() {
     browse("elements.js", &sandbox, &["report.json"]);
 }
 
-#[test]
-#[ignore = "needs node, Chromium and `npm ci` in tests/browser"]
-fn an_operator_picked_on_the_review_page_makes_a_pack_of_its_own() {
+/// Two kinds of fix, mined into review.html.
+fn mined_pairs() -> Sandbox {
     let lookups = (0..5).map(|n| {
         [")", ", None)"].map(|end| format!("def f(d{n}):\n    d{n}.pop(\"{MARKUP}\"{end}\n"))
     });
@@ -42,11 +73,31 @@ fn an_operator_picked_on_the_review_page_makes_a_pack_of_its_own() {
     let pairs = lookups.chain(bounds).zip(1..).map(|([buggy, fixed], number)| {
         let link = format!("https://git.example.test/acme/shop/pull/{number}");
         let title = format!("Fix {MARKUP}");
-        format!("{}\n", json!({"buggy": buggy, "fixed": fixed, "title": title, "link": link}))
+        let path = if number <= 5 { "lookups.py" } else { "bounds.py" };
+        let pair =
+            json!({"buggy": buggy, "fixed": fixed, "title": title, "link": link, "path": path});
+        format!("{pair}\n")
     });
     let sandbox = Sandbox::new();
     sandbox.write("pairs.jsonl", String::from_iter(pairs));
     sandbox.run(&["mine", "pairs.jsonl", "--html", "review.html"]).exits(0);
+    sandbox
+}
+
+#[test]
+#[ignore = "needs node, Chromium and `npm ci` in tests/browser"]
+fn the_review_page_keeps_its_picks_and_rejections_through_reload_and_back() {
+    let sandbox = mined_pairs();
+    browse("review-navigation.js", &sandbox, &["review.html", "picked.rejected.mbr"]);
+    let rejected = sandbox.read("picked.rejected.mbr");
+    assert!(rejected.starts_with("# mbhmpi: rejected operators, format 1\n"));
+    assert_eq!(rejected.matches("\noperator ").count(), 1);
+}
+
+#[test]
+#[ignore = "needs node, Chromium and `npm ci` in tests/browser"]
+fn an_operator_picked_on_the_review_page_makes_a_pack_of_its_own() {
+    let sandbox = mined_pairs();
     browse("review.js", &sandbox, &["review.html", "picked.mbr"]);
 
     sandbox.run(&["check", "picked.mbr"]).exits(0);

@@ -62,3 +62,45 @@ for case in xml.parse(sys.argv[1]).iter('testcase'):
 fn a_report_needs_a_run() {
     Sandbox::new().run(&["report"]).exits(2).says("mbhmpi run");
 }
+
+#[test]
+fn markdown_has_the_score_and_a_diff_for_each_gap() {
+    let sandbox = tested_shop(".");
+    sandbox.run(&["report", "-o", "summary.md"]).exits(0);
+    let text = sandbox.read("summary.md");
+    assert!(text.contains("The tests catch 33.3% of the mutants. Mutants: 2 survived, 1 killed."));
+    assert!(text.contains("\n### 2 gaps in the tests\n"));
+    assert!(text.contains("\n-    return price + 1\n+    return price - 1\n"));
+    assert!(text.contains(r"Subtracts \<b\>instead\</b\>."), "{text}");
+}
+
+#[test]
+fn no_format_complains_of_an_accepted_mutant() {
+    let sandbox = tested_shop(".");
+    let results = sandbox.run(&["results", "--json"]).json_lines();
+    let id = results[1]["id"].as_str().unwrap();
+    sandbox.run(&["accept", id, "--reason", "a <flat> fee"]).exits(0);
+    let report = |format| sandbox.run(&["report", "--format", format]).exits(0);
+
+    for format in ["github", "sarif"] {
+        let text = report(format).stdout;
+        assert!(!text.contains(id) && text.contains("any.strict"), "{text}");
+    }
+    let junit = report("junit").stdout;
+    assert!(junit.contains(r#"failures="1" errors="0" skipped="1""#));
+    assert!(junit.contains(r#"<skipped message="Accepted: a &lt;flat&gt; fee"/>"#));
+    let mutant = &report("json").json_lines()[0]["files"]["shop & co.py"]["mutants"][1];
+    assert_eq!([&mutant["status"], &mutant["statusReason"]], ["Ignored", "Accepted: a <flat> fee"]);
+    let markdown = report("markdown").stdout;
+    assert!(markdown.contains("### 1 gap in") && markdown.contains(r"a \<flat\> fee"));
+}
+
+#[test]
+fn every_format_marks_the_survivors_as_out_of_date_after_an_edit() {
+    let sandbox = tested_shop(".");
+    sandbox.write("tests/check.py", sandbox.read("tests/check.py") + "assert True\n");
+    for format in ["github", "sarif", "junit", "json", "markdown"] {
+        let report = sandbox.run(&["report", "--format", format]).exits(0).says("out of date");
+        assert_eq!(report.stdout.matches("Out of date: ").count(), 2, "{format}");
+    }
+}
