@@ -1,7 +1,5 @@
 //! The rules with which `run` mutates.
 
-use std::path::PathBuf;
-
 use mbhmpi_runner::{Pack, Settings};
 use mbhmpi_runtime::Matcher;
 use miette::Result;
@@ -9,24 +7,25 @@ use miette::Result;
 use crate::packs::{Rules, load};
 use crate::workbench::diagnostics;
 
-/// The packs that the flags or the settings ask for, or else the default ones.
+/// The packs that the flags or the settings ask for, or else `std:run`.
 pub(crate) fn packs(settings: &Settings, rules: &Rules) -> Result<Vec<Pack>> {
+    let compile = |name, text: &str| {
+        mbhmpi_compiler::compile(name, text).map_err(|errors| diagnostics::report(&errors))
+    };
     let asked = if rules.packs.is_empty() { &settings.rules } else { &rules.packs };
-    let classic = [PathBuf::from("std:classic")];
-    let whole = if asked.is_empty() { &classic[..] } else { asked };
-    let mut programs = whole.iter().map(|pack| load(pack)).collect::<Result<Vec<_>>>()?;
+    let mut programs = asked.iter().map(|pack| load(pack)).collect::<Result<Vec<_>>>()?;
+    if asked.is_empty() {
+        programs.push(compile("std:run", &default_rules(settings.mined_per_function))?);
+    }
     if let Some(text) = settings.synonym_rules() {
-        let program = mbhmpi_compiler::compile("dict_synonyms", &text);
-        programs.push(program.map_err(|errors| diagnostics::report(&errors))?);
+        programs.push(compile("dict_synonyms", &text)?);
     }
-    let mut packs =
-        vec![Pack { matcher: Matcher::new(programs), limit: None, is_only_in_functions: false }];
-    if asked.is_empty() && settings.mined_per_function > 0 {
-        packs.push(Pack {
-            matcher: Matcher::new(vec![load("std:mined".as_ref())?]),
-            limit: Some(settings.mined_per_function),
-            is_only_in_functions: true,
-        });
-    }
-    Ok(packs)
+    Ok(vec![Pack { matcher: Matcher::new(programs), limit: None, is_only_in_functions: false }])
+}
+
+/// The text of `std:run`, which ends in the limit that `mined_per_function` sets.
+fn default_rules(mined_per_function: usize) -> String {
+    let text = mbhmpi_rules::text("run").and_then(|text| text.strip_suffix("limit 3\n"));
+    let limit = u32::try_from(mined_per_function).unwrap_or(u32::MAX);
+    format!("{}limit {limit}\n", text.expect("std:run ends in its limit"))
 }

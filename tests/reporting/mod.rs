@@ -1,6 +1,7 @@
 //! Reports and shell set-up.
 
 mod browser;
+mod default_pack;
 mod formats;
 
 use crate::sandbox::Sandbox;
