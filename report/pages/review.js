@@ -145,8 +145,8 @@ function draw() {
 }
 
 const NO_LINKS =
-  " Some fixes have no link, as their source has no web address. To get links, give a clone a remote called " +
-  "`origin`, or a line of a .jsonl a `link`.";
+  " Some fixes have no link, as their source has no web address. To get links, name a clone as " +
+  "`OWNER/NAME=PATH`, give it a remote called `origin`, or give each line of a .jsonl a `link`.";
 const hasAllLinks = data.operators.every((operator) => operator.evidence.every(isLinked));
 fill(byId("heading"), count(data.operators.length, "mined operator"));
 fill(

@@ -43,7 +43,7 @@ impl<'t> Model<'t> {
             }
             (Kind::If, _) => {
                 let mut inner = node.children().flat_map(|clause| clause.body().children());
-                inner.all(|inner| self.only_logs(inner) || self.is_message_within(inner, hops))
+                inner.all(|inner| self.is_message_within(inner, hops))
             }
             (_, Kind::Assert) => node.is(Field::Message) && !node.is_absent(),
             (_, Kind::Arguments) => self.is_message_argument(node, parent),
