@@ -4,21 +4,27 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use mbhmpi_miner::{Library, Miner};
+use mbhmpi_upkeep::{Curated, Refreshed, Scope, stamped};
 use miette::{Result, bail};
 use serde::Serialize;
 
 use super::sources::{Sources, spinner};
-use super::summary;
+use super::{summary, update};
 use crate::exit::Exit;
 use crate::files::name_of;
 use crate::output::{self, inert};
 use crate::packs::Rules;
+use crate::workbench::diagnostics;
 
 #[derive(clap::Args)]
 pub(crate) struct Mine {
     /// Write the pack here, not to stdout
     #[arg(short, long, value_name = "OUT.mbr")]
     output: Option<PathBuf>,
+
+    /// Refresh this pack in place: renew its figures, and append what it has not been offered
+    #[arg(long, value_name = "PACK.mbr", conflicts_with = "output")]
+    update: Option<PathBuf>,
 
     /// Keep only what this library lacks: a .mbr, a .mbc or std:NAME; may be repeated
     #[arg(long, value_name = "LIB")]
@@ -47,6 +53,15 @@ struct Json<'a> {
     operators: &'a [mbhmpi_miner::MinedOperator],
     rules: &'a [mbhmpi_miner::MinedRule],
     known: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    update: Option<JsonUpdate<'a>>,
+}
+
+#[derive(Serialize)]
+struct JsonUpdate<'a> {
+    refreshed: &'a [Refreshed],
+    unsupported: &'a [String],
+    rejected: usize,
 }
 
 #[derive(Serialize)]
@@ -61,9 +76,14 @@ impl Mine {
         for path in [&self.output, &self.html].into_iter().flatten() {
             self.check_destination(path)?;
         }
-        if self.output.is_some() && self.output == self.html {
-            bail!("--output and --html name the same file");
+        let pack = self.output.as_deref().or(self.update.as_deref());
+        let absolute =
+            |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+        if pack.is_some() && pack.map(absolute) == self.html.as_deref().map(absolute) {
+            bail!("the pack and --html name the same file");
         }
+        // A pack with a mistake is refused now, and not after minutes of mining.
+        self.curated()?;
         let against = Rules { packs: self.against.clone() };
         let against = (!against.packs.is_empty()).then(|| against.matcher(&[])).transpose()?;
         let mut miner = Miner::default();
@@ -73,27 +93,58 @@ impl Mine {
         let tallies = self.sources.read_with(Some(&mut snapshots), |batch| miner.add(batch))?;
         snapshots.into_iter().for_each(|it| miner.add_present(&it.repository, it.files));
         let spinner = spinner().with_message("learning");
-        let library = miner.learn(against.as_ref());
+        let mined = miner.learn(against.as_ref());
+        let scope = if self.sources.names_changes() { Scope::NamedFixes } else { Scope::Histories };
+        // It is read again, as a person may have edited it meanwhile.
+        let update = self.curated()?.map(|pack| pack.update(&miner, &mined, scope)).transpose();
         spinner.finish_and_clear();
+        let update = update.map_err(|errors| diagnostics::report(&errors))?;
+        let library = update.as_ref().map_or(&mined, |update| &update.new);
 
         if let Some(path) = &self.output {
-            output::write_file(path, library.text())?;
+            let text = stamped(library);
+            update::keep_if_edited(path, &text)?;
+            output::write_file(path, text)?;
+        }
+        if let Some((path, update)) = self.update.as_ref().zip(update.as_ref()) {
+            output::write_file(path, &update.text)?;
         }
         if let Some(path) = &self.html {
-            output::write_file(path, mbhmpi_report::review_page(&library))?;
+            output::write_file(path, mbhmpi_report::review_page(library))?;
         }
         if self.json {
             let sources = tallies.iter().map(|(name, tally)| JsonSource { name, tally }).collect();
-            let Library { operators, rules, known, .. } = &library;
+            let Library { operators, rules, known, .. } = library;
             let learned = miner.tally();
-            output::json(&Json { sources, learned, operators, rules, known: *known })?;
-        } else if self.output.is_none() && self.html.is_none() {
-            output::data(library.text())?;
+            let update = update.as_ref().map(|it| JsonUpdate {
+                refreshed: &it.refreshed,
+                unsupported: &it.unsupported,
+                rejected: it.rejected,
+            });
+            output::json(&Json { sources, learned, operators, rules, known: *known, update })?;
+        } else if pack.is_none() && self.html.is_none() {
+            output::data(stamped(library))?;
         }
         output::note(summary::of_sources(&tallies));
-        output::note(summary::of_learning(miner.tally(), &library));
-        self.say_what_next(&library);
+        match self.update.as_ref().zip(update.as_ref()) {
+            Some((path, update)) if self.json => output::note(update::describe(path, update)),
+            Some((path, update)) => output::data(update::describe(path, update))?,
+            None => output::note(summary::of_learning(miner.tally(), library)),
+        }
+        self.say_what_next(library);
         Ok(Exit::Done)
+    }
+
+    fn curated(&self) -> Result<Option<Curated>> {
+        let Some(path) = &self.update else { return Ok(None) };
+        if !path.is_file() {
+            bail!(
+                help = "make a first pack with -o",
+                "{} is not a file to update",
+                inert(&name_of(path))
+            );
+        }
+        Curated::open(path).map(Some).map_err(|errors| diagnostics::report(&errors))
     }
 
     /// Mining may take long, and a library takes longer still to review.

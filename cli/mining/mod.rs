@@ -3,8 +3,10 @@
 mod eval;
 mod fixes;
 mod mine;
+mod scan;
 mod sources;
 mod summary;
+mod update;
 
 use crate::exit::Exit;
 
@@ -12,6 +14,8 @@ use crate::exit::Exit;
 pub(crate) enum Command {
     /// Learn a rule pack from the bug fixes in a history
     Mine(mine::Mine),
+    /// List the code that still has a known mistake, each place with its fix
+    Scan(scan::Scan),
     /// List the changes that `mine` takes for bug fixes
     Fixes(fixes::Fixes),
     /// Count the real bugs that rules re-create from the fixed code
@@ -22,6 +26,7 @@ impl Command {
     pub(crate) fn run(self) -> miette::Result<Exit> {
         match self {
             Self::Mine(command) => command.run(),
+            Self::Scan(command) => command.run(),
             Self::Fixes(command) => command.run(),
             Self::Eval(command) => command.run(),
         }

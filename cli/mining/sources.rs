@@ -4,11 +4,9 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use globset::{Glob, GlobSet};
 use indicatif::{HumanDuration, ProgressBar};
 use jiff::Timestamp;
-use jiff::civil::{Date, Time};
-use jiff::tz::TimeZone;
+use jiff::civil::Time;
 use mbhmpi_history::{
     Certainty, Choice, Fix, Options, Origin, Progress, Reading, Skip, Snapshot, Tally,
 };
@@ -186,12 +184,8 @@ impl Sources {
         let pattern = pattern.map(|text| Options::pattern(text));
         let labels =
             if flags.fix_labels.is_empty() { &saved.fix_labels } else { &flags.fix_labels };
-        let globs = flags.exclude.iter().chain(&saved.exclude);
-        let globs = globs.map(|glob| Glob::new(glob.trim_end_matches('/')));
-        let exclude = globs.collect::<Result<Vec<_>, _>>().and_then(GlobSet::new);
+        let exclude = Options::globs(flags.exclude.iter().chain(&saved.exclude));
         let refuse = |name: &str, error: String| miette!("bad {name}: {}", inert(&error));
-        let variable = |name| Some(std::env::var(name).ok()?.trim().to_owned());
-        let mut tokens = ["GITHUB_TOKEN", "GH_TOKEN"].into_iter().filter_map(variable);
         Ok(Options {
             since: self.since,
             until: self.until,
@@ -199,18 +193,15 @@ impl Sources {
             fix_labels: labels.clone(),
             exclude: exclude.map_err(|e| refuse("exclude", e.to_string()))?,
             api_url: self.api_url.clone().filter(|url| !url.is_empty()),
-            token: tokens.find(|token| !token.is_empty()),
+            token: Options::token_in_environment(),
             cache_dir: self.cache_dir.clone(),
             max_wait: Duration::from_secs(self.max_wait),
         })
     }
 }
 
-/// A full timestamp, or a day at the given time.
-fn instant(text: &str, time: Time) -> Result<Timestamp, String> {
-    let on_day = |day: Date| TimeZone::UTC.to_timestamp(day.to_datetime(time));
-    let parsed = text.parse().or_else(|_| text.parse().and_then(on_day));
-    parsed.map_err(|_| "expected a day such as 2024-03-31, or 2024-03-31T12:00:00Z".to_owned())
+fn instant(text: &str, time: Time) -> Result<Timestamp, &'static str> {
+    Options::instant(text, time).ok_or("expected a day such as 2024-03-31, or 2024-03-31T12:00:00Z")
 }
 
 /// For work of unknown length. It is hidden when stderr is not a terminal.

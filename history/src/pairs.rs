@@ -4,9 +4,7 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::sync::LazyLock;
 
-use jiff::Timestamp;
-use jiff::civil::Date;
-use jiff::tz::TimeZone;
+use jiff::civil::Time;
 use regex::Regex;
 use serde_json::{Map, Value};
 
@@ -14,7 +12,7 @@ use crate::choice::{Request, cites};
 use crate::local::Local;
 use crate::product::MAX_FILE_BYTES;
 use crate::stream::Outlet;
-use crate::{Certainty, FilePair, Fix, HistoryError, Reference, Skip, Tally};
+use crate::{Certainty, FilePair, Fix, HistoryError, Options, Reference, Skip, Tally};
 
 const MAX_LINE_BYTES: usize = 32 << 20;
 
@@ -99,7 +97,7 @@ fn parse(json: &str, source: &str, number: usize) -> Result<Fix, String> {
         reference: reference.unwrap_or(Reference::Pair(number)),
         title: text("title").unwrap_or_default().to_owned(),
         link: text("link").filter(is_web).map(str::to_owned),
-        date: text("date").and_then(instant),
+        date: text("date").and_then(|date| Options::instant(date, Time::MIN)),
         certainty: Certainty::Sure,
         files: vec![FilePair {
             path: text("path").unwrap_or("pair.py").to_owned(),
@@ -116,10 +114,4 @@ fn as_utf8_file(code: &str) -> Vec<u8> {
         Regex::new(line).expect("the pattern is well formed")
     });
     CODING.replace(code, "${1}utf-8").as_bytes().to_vec()
-}
-
-fn instant(text: &str) -> Option<Timestamp> {
-    let start_of_day =
-        || Some(text.parse::<Date>().ok()?.to_zoned(TimeZone::UTC).ok()?.timestamp());
-    text.parse().ok().or_else(start_of_day)
 }

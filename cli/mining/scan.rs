@@ -1,0 +1,157 @@
+//! `scan`: the code that still has a known mistake, each place with its fix.
+
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+
+use anstyle::{AnsiColor, Style};
+use mbhmpi_history::Patch;
+use mbhmpi_python::MAX_SOURCE_BYTES;
+use mbhmpi_runtime::Matcher;
+use mbhmpi_scan::{Example, File, Finding, Search, findings_of_pack, likeliest_first};
+use miette::{Result, Severity, miette};
+
+use crate::changes::explain;
+use crate::exit::Exit;
+use crate::files::{self, Found};
+use crate::output::{self, count, inert};
+use crate::{packs, parallel};
+
+/// How many unchanged lines are shown around a fix.
+const CONTEXT_LINES: usize = 1;
+
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("knowledge").required(true).args(["like", "rules"]))]
+pub(crate) struct Scan {
+    /// Python files, or directories to search
+    #[arg(value_name = "PATH", default_value = ".")]
+    paths: Vec<PathBuf>,
+
+    /// Look for the bug that this commit, or this range A..B, fixed
+    #[arg(long, value_name = "REV")]
+    like: Option<String>,
+
+    /// Look for the mistakes of a pack: a .mbr, a .mbc or std:NAME; may be repeated
+    #[arg(long, value_name = "RULES")]
+    rules: Vec<PathBuf>,
+
+    /// With --like, also list the places that are much less alike
+    #[arg(long, conflicts_with = "rules")]
+    all: bool,
+
+    /// Print one JSON object a line
+    #[arg(long)]
+    json: bool,
+}
+
+impl Scan {
+    pub(crate) fn run(self) -> Result<Exit> {
+        let mut project = Project { files: files::python_files(&self.paths)?, failure: None };
+        let findings = match &self.like {
+            Some(revision) => self.like(revision, &mut project)?,
+            None => self.by_rules(&mut project)?,
+        };
+        self.print(&findings)?;
+        if !self.json {
+            let (findings, files) =
+                (count(findings.len(), "finding"), count(project.files.len(), "file"));
+            output::note(format_args!("{findings} in {files}."));
+        }
+        Ok(project.failure.unwrap_or(if findings.is_empty() { Exit::Done } else { Exit::No }))
+    }
+
+    fn like(&self, revision: &str, project: &mut Project) -> Result<Vec<Finding>> {
+        let example = Example::of(Patch::read(Path::new("."), revision).map_err(explain)?);
+        for path in &example.unreadable {
+            let (path, revision) = (inert(path), inert(revision));
+            output::show(&miette!(
+                severity = Severity::Warning,
+                "skipped {path}: it does not parse before or after {revision}"
+            ));
+        }
+        // A file that cannot be read is reported when it is loaded.
+        let read = |file: &Found| files::read(&file.path, MAX_SOURCE_BYTES).unwrap_or_default();
+        let search = Search::new(&example, &project.files, read);
+        if !search.has_lessons() {
+            output::note(format_args!(
+                "{} makes no small edit to existing Python code, so there is nothing to look for.",
+                inert(revision)
+            ));
+            return Ok(Vec::new());
+        }
+        let twins = project.search(|path, file| search.twins_in(path, file))?;
+        Ok(search.findings(&twins, self.all))
+    }
+
+    fn by_rules(&self, project: &mut Project) -> Result<Vec<Finding>> {
+        let programs =
+            self.rules.iter().map(|pack| packs::load(pack)).collect::<Result<Vec<_>>>()?;
+        for (pack, program) in self.rules.iter().zip(&programs) {
+            let mut rewrites = program.pack.operators.iter().flat_map(|it| &it.rewrites);
+            if !rewrites.any(|rewrite| rewrite.is_fix()) {
+                output::note(format_args!(
+                    "No operator of {} has a `fix`, so it can find nothing.",
+                    inert(&files::name_of(pack))
+                ));
+            }
+        }
+        let finder = Matcher::for_fixes(programs);
+        let mut findings = project.search(|_, file| findings_of_pack(&finder, file))?;
+        likeliest_first(&mut findings);
+        Ok(findings)
+    }
+
+    fn print(&self, findings: &[Finding]) -> Result<()> {
+        if self.json {
+            findings.iter().try_for_each(|it| output::json(&it.fix))
+        } else {
+            findings.iter().try_for_each(|it| output::styled(describe(it)))
+        }
+    }
+}
+
+/// The files to search.
+struct Project {
+    files: Vec<Found>,
+    /// Set once a file that was named could not be read.
+    failure: Option<Exit>,
+}
+
+impl Project {
+    fn search<R: IntoIterator<Item: Send> + Send>(
+        &mut self,
+        work: impl Fn(&Path, File) -> R + Sync,
+    ) -> Result<Vec<R::Item>> {
+        let here = std::env::current_dir().unwrap_or_default();
+        let search = |found: &Found, _: &dyn Fn(_)| {
+            let name = files::name_of(found.path.strip_prefix(&here).unwrap_or(&found.path));
+            Ok(found.load()?.map(|source| work(&found.path, File { name, source })))
+        };
+        let mut results = Vec::new();
+        parallel::in_order(&self.files, search, |result: Result<Option<R>>| {
+            match result {
+                Ok(found) => results.extend(found.into_iter().flatten()),
+                Err(error) => self.failure = Some(Exit::of(Err(error))),
+            }
+            Ok(())
+        })?;
+        Ok(results)
+    }
+}
+
+/// The finding's place, what is wrong there, and the fix as a diff.
+fn describe(finding: &Finding) -> String {
+    let (fix, bold) = (&finding.fix, Style::new().bold());
+    let (file, operator) = (inert(&fix.file), inert(&fix.operator));
+    let mut text =
+        format!("{bold}{file}:{}:{}{bold:#}  {operator}  {}\n", fix.line, fix.column, fix.weight);
+    finding.doc.iter().for_each(|doc| _ = writeln!(text, "{}", inert(doc)));
+    for (sign, line) in finding.diff(CONTEXT_LINES) {
+        let style = match sign {
+            '-' => AnsiColor::Red.on_default(),
+            '+' => AnsiColor::Green.on_default(),
+            _ => Style::new(),
+        };
+        _ = writeln!(text, "{style}{}{style:#}", format!("{sign} {}", inert(&line)).trim_end());
+    }
+    text + "\n"
+}

@@ -1,0 +1,230 @@
+//! How much the code around a site is like the code around a lesson's edit.
+
+use mbhmpi_python::{Field, Kind, Node, Site};
+
+use super::lesson::Lesson;
+use super::words::{Occurrences, Vocabulary, Word, is_spelled};
+
+/// The nearness of the words that say what the code at a site is: the function that is called or
+/// takes it, the keyword or key that it is the value of.
+const KEY: f32 = 1.0;
+const INSIDE: f32 = 0.6;
+const ON_LINE: f32 = 0.5;
+/// Each step up from the site, within its line, leaves this much nearness.
+const DECAY: f32 = 0.8;
+/// For the statements before and after the site's, the nearest first.
+const NEIGHBOURS: [f32; 2] = [0.12, 0.05];
+/// The same where the site is a gap, and has nothing but its neighbours.
+const NEIGHBOURS_OF_GAP: [f32; 2] = [0.6, 0.2];
+const CLAUSE: f32 = 0.15;
+const FUNCTION: f32 = 0.2;
+/// What is left of a variable's weight, since a twin is free to use another name.
+const VARIABLE: f32 = 0.5;
+/// What a word counts for that is on the other side of the site, or nearer or further.
+const OTHER_ZONE: f32 = 0.5;
+/// The weight that no site can match, so that a few common words never make a high score.
+const DOUBT: f32 = 0.25;
+/// The share of the key words' weight without which a site is other code.
+const MIN_KEY_SHARE: f32 = 0.3;
+/// A longer line is told by its beginning, which keeps the cost linear.
+const MAX_VISITED: usize = 60;
+const MAX_STEPS_UP: usize = 8;
+
+/// Where a word is, seen from a site.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Zone {
+    Line,
+    Before,
+    After,
+    Above,
+}
+
+const ZONES: usize = 4;
+
+/// The words around a lesson's edit.
+pub(super) struct Context {
+    features: Vec<Feature>,
+}
+
+struct Feature {
+    word: Word,
+    zone: Zone,
+    nearness: f32,
+    factor: f32,
+    is_key: bool,
+}
+
+/// How near each word is to the site that is being scored. It is reused from site to site.
+pub(super) struct Profile(Vec<[f32; ZONES]>);
+
+impl Profile {
+    pub(super) fn new(vocabulary: &Vocabulary<'_>) -> Self {
+        Self(vec![[0.0; ZONES]; vocabulary.len()])
+    }
+}
+
+impl Context {
+    pub(super) fn of<'e>(lesson: &Lesson<'e>, vocabulary: &mut Vocabulary<'e>) -> Self {
+        let mut features: Vec<Feature> = Vec::new();
+        let mut add = |node: Node<'e>, zone, nearness: f32| {
+            let (word, is_variable) = (vocabulary.add(node), lesson.is_variable(node));
+            // A variable that the fix is about matters as much as any other name.
+            let is_used = lesson.added().any(|added| added.hash() == node.hash());
+            let factor = if is_variable && !is_used && nearness < KEY { VARIABLE } else { 1.0 };
+            let is_key = nearness >= KEY && is_spelled(node.kind()) && !is_variable;
+            let feature = Feature { word, zone, nearness, factor, is_key };
+            match features.iter_mut().find(|it| (it.word, it.zone) == (word, zone)) {
+                Some(known) if known.nearness < nearness => *known = feature,
+                Some(_) => {}
+                None => features.push(feature),
+            }
+        };
+        visit_line(&lesson.old, &mut add);
+        visit_surroundings(&lesson.old, &mut add);
+        Self { features }
+    }
+
+    /// From 0 to 1: the share of this context's weight that the site has too.
+    pub(super) fn likeness(
+        &self,
+        site: &Site<'_>,
+        vocabulary: &Vocabulary<'_>,
+        occurrences: &mut Occurrences<'_>,
+        Profile(profile): &mut Profile,
+    ) -> f32 {
+        self.features.iter().for_each(|feature| profile[feature.word] = [0.0; ZONES]);
+        let mut note = |profile: &mut [[f32; ZONES]], node, zone: Zone, nearness: f32| {
+            for &(word, resemblance) in occurrences.at(node) {
+                let known = &mut profile[word][zone as usize];
+                *known = known.max(nearness * resemblance);
+            }
+        };
+        visit_line(site, &mut |node, zone, nearness| note(profile, node, zone, nearness));
+        let keys = self.features.iter().filter(|feature| feature.is_key);
+        let (shared, all) = shared_weight(keys, vocabulary, profile);
+        if shared < MIN_KEY_SHARE * all {
+            return 0.0;
+        }
+        visit_surroundings(site, &mut |node, zone, nearness| note(profile, node, zone, nearness));
+        let (shared, all) = shared_weight(self.features.iter(), vocabulary, profile);
+        shared / (all + DOUBT)
+    }
+}
+
+/// The weight of `features` that the profile has too, and their whole weight.
+fn shared_weight<'f>(
+    features: impl Iterator<Item = &'f Feature>,
+    vocabulary: &Vocabulary<'_>,
+    profile: &[[f32; ZONES]],
+) -> (f32, f32) {
+    features.fold((0.0, 0.0), |(shared, all), feature| {
+        let (zones, weight) =
+            (profile[feature.word], vocabulary.weight(feature.word) * feature.factor);
+        let anywhere = zones.into_iter().fold(0.0, f32::max).min(feature.nearness);
+        let found = zones[feature.zone as usize].min(feature.nearness).max(OTHER_ZONE * anywhere);
+        (shared + weight * found, all + weight * feature.nearness)
+    })
+}
+
+type Visitor<'v, 't> = &'v mut dyn FnMut(Node<'t>, Zone, f32);
+
+/// Visits the site and the rest of its line.
+fn visit_line<'t>(site: &Site<'t>, visit: Visitor<'_, 't>) {
+    for node in site.nodes() {
+        visit_code(node, Zone::Line, INSIDE, visit);
+        head(node).into_iter().for_each(|name| visit(name, Zone::Line, KEY));
+    }
+    if site.parent.kind().holds_lines() {
+        return;
+    }
+    let holders = site.parent.ancestors().take_while(|node| !node.kind().holds_lines());
+    let (mut below, mut nearness, mut has_key) = (site.slots.clone(), ON_LINE, false);
+    for holder in holders.take(MAX_STEPS_UP) {
+        visit(holder, Zone::Line, nearness);
+        let nearby = below.start.saturating_sub(MAX_STEPS_UP)..below.end + MAX_STEPS_UP;
+        let others =
+            nearby.filter(|slot| !below.contains(slot)).filter_map(|slot| holder.try_child(slot));
+        others.for_each(|other| visit_code(other, Zone::Line, nearness, visit));
+        // What takes a call's result says less than the call itself.
+        let is_call = site.nodes().any(|node| node.kind() == Kind::Call);
+        if let Some(name) = key(holder).filter(|_| {
+            !has_key && !is_call && site.parent.ancestors().take(2).any(|it| it == holder)
+        }) {
+            visit(name, Zone::Line, KEY);
+            has_key = true;
+        }
+        nearness *= if holder.kind().is_list() { 1.0 } else { DECAY };
+        below = holder.slot()..holder.slot() + 1;
+    }
+}
+
+/// Visits the statements next to the site's line, the clause above it and the function's name.
+fn visit_surroundings<'t>(site: &Site<'t>, visit: Visitor<'_, 't>) {
+    let is_lines = site.parent.kind().holds_lines();
+    let statement = site.parent.statement().and_then(Site::of).filter(|_| !is_lines);
+    let Site { parent: block, slots } = statement.unwrap_or(site.clone());
+    let nearness = if is_lines && slots.is_empty() { NEIGHBOURS_OF_GAP } else { NEIGHBOURS };
+    let clause = block.line();
+    for (distance, nearness) in nearness.into_iter().enumerate() {
+        match slots.start.checked_sub(distance + 1).and_then(|slot| block.try_child(slot)) {
+            Some(before) if !before.is_frozen() => {
+                visit_code(before, Zone::Before, nearness, visit)
+            }
+            _ if distance == 0 && block.kind() == Kind::Block => {
+                visit_code(clause, Zone::Before, nearness, visit);
+                // Being first in its block is a feature of the site.
+                visit(block, Zone::Before, nearness);
+            }
+            _ => {}
+        }
+        match block.try_child(slots.end + distance) {
+            Some(after) => visit_code(after, Zone::After, nearness, visit),
+            None if distance == 0 => visit(block, Zone::After, nearness),
+            None => {}
+        }
+    }
+    let function = block.function();
+    if clause.kind() != Kind::Module && Some(clause) != function {
+        visit_code(clause, Zone::Above, CLAUSE, visit);
+    }
+    function.into_iter().for_each(|function| visit(function.name(), Zone::Above, FUNCTION));
+}
+
+/// Visits a node and what is below it. The statements in its blocks count for half.
+fn visit_code<'t>(node: Node<'t>, zone: Zone, nearness: f32, visit: Visitor<'_, 't>) {
+    let is_header =
+        zone == Zone::Above || !node.kind().holds_lines() && node.get(Field::Body).is_some();
+    if node.kind() == Kind::Block {
+        return;
+    }
+    let own_line =
+        node.get(Field::FirstClause).filter(|_| node.kind().holds_lines()).unwrap_or(node).line();
+    let parts = node.walk(|part| !(is_header && part.kind() == Kind::Block) && !part.is_frozen());
+    for part in parts.take(MAX_VISITED) {
+        if !part.is_absent() && !part.is_frozen() && !part.kind().is_list() {
+            visit(part, zone, if part.line() == own_line { nearness } else { nearness / 2.0 });
+        }
+    }
+}
+
+/// The leaf by which a reader would name this code.
+fn head(node: Node<'_>) -> Option<Node<'_>> {
+    let inner = |node: &Node<'_>| match node.kind() {
+        Kind::Call => Some(Field::Callee),
+        Kind::Attribute | Kind::Keyword => Some(Field::Name),
+        Kind::Pair => Some(Field::Key),
+        Kind::Expression | Kind::Await => Some(Field::Value),
+        _ => None,
+    };
+    let last = std::iter::successors(Some(node), |node| node.get(inner(node)?)).last();
+    last.filter(|node| node.kind().is_leaf() && !node.is_absent())
+}
+
+/// The name that says what the parts of `holder` are for.
+fn key(holder: Node<'_>) -> Option<Node<'_>> {
+    match holder.kind() {
+        Kind::Call | Kind::Attribute | Kind::Keyword | Kind::Pair => head(holder),
+        Kind::Def => Some(holder.name()),
+        _ => None,
+    }
+}
