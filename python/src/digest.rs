@@ -74,5 +74,20 @@ pub fn hash_bytes(seed: u64, bytes: &[u8]) -> u64 {
     let (words, rest) = bytes.as_chunks::<8>();
     let start = fold(seed, (bytes.len() as u64) << 32);
     let state = words.iter().fold(start, |state, word| fold(state, u64::from_le_bytes(*word)));
-    fold(state, rest.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)))
+    fold(state, big_endian(rest))
+}
+
+/// Up to seven bytes as a number. Two reads that may overlap are quicker than a loop whose length
+/// the processor cannot predict.
+#[inline]
+fn big_endian(bytes: &[u8]) -> u64 {
+    let at = |index: usize| u64::from(bytes[index]) << (8 * (bytes.len() - 1 - index));
+    match (bytes.first_chunk(), bytes.last_chunk()) {
+        (Some(&head), Some(&tail)) => {
+            let [head, tail] = [head, tail].map(|word| u64::from(u32::from_be_bytes(word)));
+            head << (8 * (bytes.len() - 4)) | tail
+        }
+        _ if bytes.is_empty() => 0,
+        _ => at(0) | at(bytes.len() / 2) | at(bytes.len() - 1),
+    }
 }

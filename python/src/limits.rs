@@ -34,10 +34,17 @@ pub(crate) fn first_unsafe_depth(text: &str) -> Option<usize> {
 /// A bound on the tokens that can nest, which is far cheaper than lexing. Each is punctuation, or a
 /// keyword and so ends a run of lowercase letters.
 fn most_tokens(text: &str) -> usize {
-    let may_end_token = |(byte, next): (u8, u8)| {
-        byte.is_ascii_punctuation() | byte.is_ascii_lowercase() & !next.is_ascii_lowercase()
+    let may_end_token = |(byte, next): (&u8, &u8)| {
+        u8::from(
+            byte.is_ascii_punctuation() | byte.is_ascii_lowercase() & !next.is_ascii_lowercase(),
+        )
     };
-    text.bytes().zip(text.bytes().skip(1)).map(|pair| usize::from(may_end_token(pair))).sum()
+    // Sums that fit in a byte are compiled to vector instructions.
+    let chunks = text.as_bytes().chunks(128).zip(text.as_bytes()[1..].chunks(128));
+    let count = |(bytes, next): (&[u8], &[u8])| {
+        bytes.iter().zip(next).map(may_end_token).fold(0, u8::wrapping_add)
+    };
+    chunks.map(count).map(usize::from).sum()
 }
 
 /// Counts the tokens that can nest in the expressions that are open at each point. A comma or a

@@ -4,11 +4,12 @@
 //! clause line that holds it, which of its equals there that is, the place in it, and the new code.
 
 use mbhmpi_python::{Change, Kind, Node, NodeId, Site, hash_bytes};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 pub(crate) struct Ids {
     file: u64,
-    lines: FxHashMap<NodeId, u64>,
+    /// The hash of each line of the file, in order.
+    lines: Vec<(NodeId, u64)>,
     given: FxHashSet<u64>,
 }
 
@@ -25,7 +26,7 @@ impl Ids {
     pub(crate) fn new(file_name: &str) -> Self {
         Self {
             file: hash_bytes(0, file_name.as_bytes()),
-            lines: FxHashMap::default(),
+            lines: Vec::new(),
             given: FxHashSet::default(),
         }
     }
@@ -36,10 +37,13 @@ impl Ids {
             if node.kind().holds_lines() { node.children().next().unwrap_or(node) } else { node };
         let line = start.line().ancestors().find(|&node| is_line(node)).unwrap_or(start);
         if self.lines.is_empty() {
-            self.name_lines(node.tree().root(), self.file, &mut FxHashMap::default());
+            let root = node.tree().root();
+            let mut counts = FxHashMap::with_capacity_and_hasher(root.size() / 8, FxBuildHasher);
+            self.name_lines(root, self.file, &mut counts);
         }
+        let index = self.lines.binary_search_by_key(&line.id(), |&(id, _)| id);
         let place = mix(
-            self.lines.get(&line.id()).copied().unwrap_or(self.file),
+            index.map_or(self.file, |index| self.lines[index].1),
             node.id().index().wrapping_sub(line.id().index()) as i32 as u64,
         );
         let mut id = mix(place, change.fingerprint()) >> 16;
@@ -61,7 +65,10 @@ impl Ids {
                 parts.fold(mix(scope, node.kind() as u64), |hash, part| mix(hash, part.hash()));
             let count = counts.entry(line).or_default();
             *count += 1;
-            self.lines.insert(node.id(), mix(line, *count));
+            self.lines.push((node.id(), mix(line, *count)));
+        }
+        if node.kind().is_statement() && !node.kind().is_compound() {
+            return;
         }
         let scope = node.defined_name().map_or(scope, |name| hash_bytes(scope, name.as_bytes()));
         node.children().filter(is_body).for_each(|child| self.name_lines(child, scope, counts));

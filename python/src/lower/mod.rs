@@ -47,8 +47,7 @@ fn span(node: &impl Ranged) -> Range<usize> {
 struct Builder<'s> {
     text: &'s str,
     tree: Tree,
-    /// The nodes being built, each with the place in `finished` where its children begin.
-    open: Vec<(u32, usize)>,
+    open: Vec<Open>,
     finished: Vec<NodeId>,
     digest: Digest,
     /// Flags that every new node gets.
@@ -58,48 +57,41 @@ struct Builder<'s> {
     too_deep: Option<usize>,
 }
 
+/// A node that is being built.
+#[derive(Clone, Copy, Default)]
+struct Open {
+    id: u32,
+    /// The place in [`Builder::finished`] where its children begin.
+    first_child: u32,
+    line: u32,
+}
+
 impl Builder<'_> {
-    #[inline]
-    fn push_record(&mut self, kind: Kind, start: usize, flags: u8) -> u32 {
-        let (parent, first_child) = self.open.last().copied().unwrap_or_default();
-        let id = self.tree.records.len() as u32;
-        let line = match self.tree.records.get(parent as usize) {
-            Some(parent) if !kind.is_statement() && !kind.is_clause() => parent.line,
-            _ => id,
-        };
-        self.tree.records.push(Record {
+    /// The record of a node that begins here, as if it had no text and no children.
+    #[inline(always)]
+    fn record(&self, kind: Kind, start: usize, flags: u8) -> Record {
+        let Open { id: parent, first_child, line } = self.open.last().copied().unwrap_or_default();
+        let is_line = kind.is_statement() || kind.is_clause();
+        Record {
             kind,
             flags: flags | self.inherited,
             start: start as u32,
             end: start as u32,
             parent,
-            slot: (self.finished.len() - first_child) as u32,
-            line,
+            slot: self.finished.len() as u32 - first_child,
+            line: if is_line { self.tree.records.len() as u32 } else { line },
             size: 1,
             content: 0..0,
             hash: 0,
             before: self.digest,
-        });
-        id
-    }
-
-    #[inline]
-    fn finish_record(&mut self, id: u32, end: usize, content: Range<usize>) {
-        self.digest = self.digest.then(Digest::leave());
-        let size = self.tree.records.len() as u32 - id;
-        let record = &mut self.tree.records[id as usize];
-        record.end = end as u32;
-        record.size = size;
-        record.content = content.start as u32..content.end as u32;
-        record.hash = self.digest.after(record.before).hash;
-        self.finished.push(NodeId(id));
-        self.cursor = end;
+        }
     }
 
     fn open(&mut self, kind: Kind, start: usize, flags: u8) {
-        let id = self.push_record(kind, start, flags);
+        let (id, record) = (self.tree.records.len() as u32, self.record(kind, start, flags));
+        self.open.push(Open { id, first_child: self.finished.len() as u32, line: record.line });
+        self.tree.records.push(record);
         self.digest = self.digest.then(Digest::enter(kind, ""));
-        self.open.push((id, self.finished.len()));
         self.cursor = start;
         if self.open.len() > MAX_DEPTH {
             self.too_deep.get_or_insert(start);
@@ -107,11 +99,19 @@ impl Builder<'_> {
     }
 
     fn close(&mut self, end: usize) {
-        let (id, first_child) = self.open.pop().expect("every close has its open");
-        let first_edge = self.tree.edges.len();
-        self.tree.edges.extend_from_slice(&self.finished[first_child..]);
-        self.finished.truncate(first_child);
-        self.finish_record(id, end, first_edge..self.tree.edges.len());
+        let Open { id, first_child, .. } = self.open.pop().expect("every close has its open");
+        let first_edge = self.tree.edges.len() as u32;
+        self.tree.edges.extend_from_slice(&self.finished[first_child as usize..]);
+        self.finished.truncate(first_child as usize);
+        self.finished.push(NodeId(id));
+        self.digest = self.digest.then(Digest::leave());
+        self.cursor = end;
+        let size = self.tree.records.len() as u32 - id;
+        let record = &mut self.tree.records[id as usize];
+        record.end = end as u32;
+        record.size = size;
+        record.content = first_edge..self.tree.edges.len() as u32;
+        record.hash = self.digest.after(record.before).hash;
     }
 
     fn node(
@@ -136,11 +136,19 @@ impl Builder<'_> {
     }
 
     fn leaf(&mut self, kind: Kind, range: Range<usize>, flags: u8, label: &str) {
-        let id = self.push_record(kind, range.start, flags);
-        self.digest = self.digest.then(Digest::enter(kind, label));
-        let first = self.tree.labels.len();
+        let (digest, first) =
+            (Digest::enter(kind, label).then(Digest::leave()), self.tree.labels.len());
+        let record = Record {
+            end: range.end as u32,
+            content: first as u32..(first + label.len()) as u32,
+            hash: digest.hash,
+            ..self.record(kind, range.start, flags)
+        };
+        self.finished.push(NodeId(self.tree.records.len() as u32));
+        self.tree.records.push(record);
         self.tree.labels.push_str(label);
-        self.finish_record(id, range.end, first..self.tree.labels.len());
+        self.digest = self.digest.then(digest);
+        self.cursor = range.end;
     }
 
     fn absent(&mut self) {

@@ -22,6 +22,7 @@ fn is_coroutine(scope: Node<'_>) -> bool {
 }
 
 impl<'t> Excerpt<'t> {
+    #[inline(always)]
     pub(super) fn check_placement(self, node: Node<'t>) -> Verdict {
         let scope = || scopes(self.holders(node)).next();
         if matches!(node.kind(), Kind::Yield | Kind::YieldFrom | Kind::Await | Kind::Walrus) {
