@@ -92,7 +92,7 @@ impl Run<'_> {
         let (run, plan, report) = (self, &plan, &mut report);
         let mut work = Work { run, plan, directory: &directory, store, project, report };
         work.test(&chosen, &accepted)?;
-        work.type_check(&chosen)
+        work.type_check(&chosen, &accepted)
     }
 
     fn jobs(&self) -> usize {
@@ -248,11 +248,15 @@ impl Work<'_> {
         Ok(())
     }
 
-    fn type_check(&mut self, chosen: &[Due<'_>]) -> Result<(), RunError> {
+    fn type_check(&mut self, chosen: &[Due<'_>], accepted: &Accepted) -> Result<(), RunError> {
         let Some(command) = &self.run.settings.type_check else { return Ok(()) };
         let unchecked = self.store.unchecked_survivors()?;
-        let survivors =
-            Vec::from_iter(chosen.iter().copied().filter(|one| unchecked.contains(one.id())));
+        // Checking an accepted survivor after every edit would cost much, and change no gate.
+        let needs_check = |one: &Due<'_>| {
+            let has_passed = unchecked.get(one.id());
+            has_passed.is_some_and(|has_passed| !has_passed || accepted.reason(one.id()).is_none())
+        };
+        let survivors: Vec<_> = chosen.iter().copied().filter(needs_check).collect();
         let Some(first) = survivors.first() else { return Ok(()) };
         let mut inputs = type_check::INPUTS.map(String::from).to_vec();
         inputs.push(format!("command:{command}"));

@@ -2,8 +2,24 @@
 
 use std::process::Command;
 
-use super::{check, field, results, run, shop, statuses};
-use crate::sandbox::{Outcome, Sandbox, in_repository};
+use super::{CHECK, check, field, results, run, shop, statuses};
+use crate::sandbox::{Outcome, Sandbox};
+
+/// Makes the sandbox a repository with one commit.
+pub(super) fn commit(sandbox: &Sandbox) {
+    for arguments in ["init", "add .", "-c user.name=a -c user.email=a@example.org commit -m a"] {
+        let mut git = Command::new("git");
+        Outcome::of(git.args(arguments.split(' ')).current_dir(sandbox.path(""))).exits(0);
+    }
+}
+
+/// Replaces `old`, which the file must hold.
+#[track_caller]
+pub(super) fn edit(sandbox: &Sandbox, name: &str, old: &str, new: &str) {
+    let text = sandbox.read(name);
+    assert!(text.contains(old), "no {old:?} in:\n{text}");
+    sandbox.write(name, text.replace(old, new));
+}
 
 #[test]
 fn the_summary_leads_with_survivors_and_the_score_sets_the_exit_code() {
@@ -59,12 +75,11 @@ fn a_command_that_fails_or_ignores_the_code_stops_the_run() {
 #[test]
 fn diff_keeps_the_changed_lines() {
     let sandbox = shop();
-    for arguments in ["init", "add .", "-c user.name=a -c user.email=a@example.org commit -m a"] {
-        let mut git = Command::new("git");
-        Outcome::of(git.args(arguments.split(' ')).current_dir(sandbox.path(""))).exits(0);
-    }
+    commit(&sandbox);
     sandbox.write("shop.py", "PRICE = 100\nSTOCK = 300\n");
-    check(&sandbox, &["--diff", "HEAD"]).exits(0);
+    // A hook's variables must not make the changes vanish.
+    let arguments = [&["run", "--rules", "few.mbr", "--diff", "HEAD"], &CHECK[..]].concat();
+    Outcome::of(sandbox.command(&arguments).env("GIT_LITERAL_PATHSPECS", "1")).exits(0);
     assert_eq!(field(&sandbox, "replacement"), ["301"]);
 }
 
@@ -86,15 +101,22 @@ fn shards_merge_into_the_whole() {
 }
 
 #[test]
-fn a_first_format_database_opens_and_a_newer_or_damaged_one_is_refused() {
-    let sandbox = Sandbox::new();
-    let mut database = std::fs::read(in_repository("tests/testing/results-v1.sqlite")).unwrap();
-    sandbox.write(".mbhmpi/results.sqlite", &database);
-    assert_eq!(statuses(&sandbox), ["killed", "survived"]);
-    // The last byte of the header's user version.
-    database[63] = 99;
-    sandbox.write(".mbhmpi/results.sqlite", &database);
-    sandbox.run(&["results"]).exits(2).says("newer release");
-    sandbox.write(".mbhmpi/results.sqlite", "not a database");
-    sandbox.run(&["results"]).exits(2).says("delete it");
+fn the_mutants_for_a_run_are_those_that_it_tests() {
+    let sandbox = shop();
+    sandbox
+        .write("shop.py", "PRICE = 100\nA = 1  # pragma: no mutate\ndef f(a):\n    return not a\n");
+    sandbox.run(&[&["run"], &CHECK[..]].concat()).exits(0);
+    let tested = results(&sandbox).into_iter().filter(|mutant| mutant["status"] != "skipped");
+    let listed = sandbox.run(&["mutants", ".", "--for-run", "--json"]).exits(0).json_lines();
+    let id = |mutant: serde_json::Value| mutant["id"].clone();
+    assert!(listed.len() > 2);
+    assert_eq!(Vec::from_iter(listed.into_iter().map(id)), Vec::from_iter(tested.map(id)));
+}
+
+#[test]
+fn a_log_gets_lines_of_progress() {
+    let sandbox = shop();
+    sandbox
+        .write("tests/check.py", sandbox.read("tests/check.py") + "import time\ntime.sleep(2.1)\n");
+    check(&sandbox, &["--jobs", "1"]).exits(0).says("[4 s] ");
 }

@@ -1,5 +1,6 @@
 //! Mutation testing: `run`, `results`, `show`, `apply` and `merge`.
 
+mod accepting;
 mod commands;
 #[cfg(unix)]
 mod installs;
@@ -7,6 +8,8 @@ mod reruns;
 #[cfg(target_os = "linux")]
 mod safety;
 mod settings;
+mod storage;
+mod type_checks;
 mod verdicts;
 
 use serde_json::Value;

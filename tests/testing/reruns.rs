@@ -1,7 +1,8 @@
 //! Only what may have changed runs again.
 
-use super::{RULES, check, field, project, run, shop, statuses};
-use crate::sandbox::Outcome;
+use super::commands::edit;
+use super::{CHECK, RULES, check, field, project, results, run, shop, statuses};
+use crate::sandbox::{Outcome, Sandbox};
 
 #[test]
 fn an_unchanged_rerun_starts_no_test() {
@@ -53,7 +54,7 @@ def test_fee(): assert app.fee() == 100
 def test_tax(): assert str(app.tax()) in open('tax.txt').read()
 def test_weak(): app.weak()",
     );
-    let edit = |name, old, new| sandbox.write(name, sandbox.read(name).replace(old, new));
+    let edit = |name, old, new| edit(&sandbox, name, old, new);
     run(&sandbox, &[]).says("Tested 3 mutants");
     sandbox.write("NOTES.md", "No test reads this.");
     run(&sandbox, &[]).says("Tested 0 mutants");
@@ -103,4 +104,125 @@ def test_other(): app.other()",
     sandbox.write("test_new.py", "import app\ndef test(): assert app.weak() == 100\n");
     run(&sandbox, &[]).exits(0);
     assert_eq!(statuses(&sandbox), ["killed"]);
+}
+
+#[test]
+fn one_file_neither_lists_nor_forgets_the_others() {
+    let sandbox = shop();
+    // Listing this file would stop the run.
+    sandbox.write("other.py", "# pragma: no mutate end\nSIZE = 300\n");
+    assert!(check(&sandbox, &["shop.py"]).exits(0).stdout.contains("50.0% of the chosen mutants"));
+    check(&sandbox, &[&field(&sandbox, "id")[0]]).exits(0);
+    assert!(sandbox.run(&["results"]).stdout.contains("no score yet, with 1 file still to test"));
+
+    sandbox.write("other.py", "SIZE = 300\n").write("broken.py", "def (\n");
+    check(&sandbox, &[]).exits(0).says("skipped broken.py");
+    check(&sandbox, &["other.py"]).says("Tested 1 mutant ");
+    assert!(sandbox.run(&["results"]).stdout.contains("33.3% of the mutants"));
+}
+
+#[test]
+fn earlier_survivors_stay_in_view_and_give_no_score() {
+    let sandbox = shop();
+    sandbox.write("shop.py", "PRICE = 100\nSTOCK = 200\nSIZE = 300\n");
+    check(&sandbox, &[]).exits(0);
+    let ids = field(&sandbox, "id");
+    edit(&sandbox, "tests/check.py", "== 100", "== 100 and shop.STOCK == 200");
+    assert!(sandbox.run(&["results"]).stdout.contains("300 → 301  (out of date)"));
+
+    check(&sandbox, &[&ids[1]]).exits(0);
+    let listing = sandbox.run(&["results"]).stdout;
+    assert!(listing.contains("300 → 301  (out of date)") && !listing.contains('%'), "{listing}");
+    assert!(sandbox.run(&["show", &ids[2]]).exits(0).stdout.contains("out of date"));
+    assert_eq!(statuses(&sandbox), ["killed", "survived"]);
+    assert_eq!(results(&sandbox)[1]["out_of_date"], true);
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interrupted_run_sums_up_and_goes_on_with_the_named_file() {
+    use std::os::unix::process::ExitStatusExt;
+    use std::process::{Command, Stdio};
+
+    let (sandbox, signals) = (shop(), Sandbox::new());
+    let (armed, stuck) = (signals.path("armed"), signals.path("stuck"));
+    let stick = format!(
+        "import os, time
+if shop.SIZE != 300 and os.path.exists({armed:?}): os.rename({armed:?}, {stuck:?}), time.sleep(60)"
+    );
+    sandbox.write("shop.py", "PRICE = 100\nSTOCK = 200\nSIZE = 300\n");
+    sandbox.write(
+        "tests/check.py",
+        format!("import sys\nsys.path.insert(0, '.')\nimport shop\n{stick}"),
+    );
+    sandbox.write("pyproject.toml", "[tool.mbhmpi]\ntimeout_seconds = 60\njobs = 1\n");
+    check(&sandbox, &["shop.py"]).says("Tested 3 mutants");
+
+    signals.write("armed", "");
+    let mut command =
+        sandbox.command(&[&["run", "shop.py", "--rules", "few.mbr"], &CHECK[..]].concat());
+    let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let is_ready = || stuck.exists() && results(&sandbox)[1].get("out_of_date").is_none();
+    assert!((0..600).any(|_| {
+        std::thread::sleep(std::time::Duration::from_millis(50));
+        is_ready()
+    }));
+    Outcome::of(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())])).exits(0);
+    let output = child.wait_with_output().unwrap();
+    assert_eq!(output.status.signal(), Some(2));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("Stopped after 2 mutants"));
+    assert!(String::from_utf8_lossy(&output.stdout).contains("1 mutant still to test"));
+
+    check(&sandbox, &["shop.py"]).says("Tested 1 mutant ");
+    check(&sandbox, &["shop.py"]).says("Tested 3 mutants");
+}
+
+#[test]
+fn a_time_limit_spreads_over_the_functions_and_the_next_run_goes_on() {
+    let sandbox = shop();
+    let code = "PRICE = 100\ndef f(): return 200, 300, 400\ndef g(): return 500, 600, 700\n";
+    sandbox.write("shop.py", code);
+    let late = check(&sandbox, &["--max-time", "0.001", "--fail-on-new"]).exits(0);
+    assert!(late.says("leaves 7 mutants for the next run").stdout.contains("no score yet"));
+
+    let log = Sandbox::new();
+    let spy = format!("open({:?}, 'a').write(f'{{shop.f() + shop.g()}}\\n')\n", log.path("log"));
+    sandbox.write("tests/check.py", sandbox.read("tests/check.py") + &spy);
+    check(&sandbox, &["--max-time", "600", "--jobs", "1"]).says("Tested 7 mutants");
+    let log = log.read("log");
+    let mutated = log.split(['(', ')', ',', ' ']).filter(|number| number.ends_with('1'));
+    assert_eq!(mutated.take(4).collect::<Vec<_>>(), ["201", "501", "301", "601"]);
+}
+
+#[cfg(unix)]
+#[test]
+#[ignore = "needs pytest"]
+fn results_stand_on_another_machine_until_a_package_differs() {
+    let files = "\n--- app.py\nimport helper\ndef f(): return 100\ndef g(): return 200\n\
+                 --- test_app.py\nimport app\ndef test(): assert app.f() == 100 and app.g()";
+    // A virtualenv with the packages of the tests' Python, and one module of its own.
+    let machine = || {
+        let sandbox = project(files);
+        let script = "import glob, site, venv; venv.create('.venv', symlinks=True); \
+            own, = glob.glob('.venv/lib/*/site-packages'); open(own + '/helper.py', 'w'); \
+            open(own + '/all.pth', 'w').write('\\n'.join(site.getsitepackages())); print(own, end='')";
+        let mut python = std::process::Command::new("python3");
+        let packages =
+            Outcome::of(python.args(["-c", script]).current_dir(sandbox.path(""))).exits(0);
+        (sandbox, packages.stdout)
+    };
+    let run = |sandbox: &Sandbox| run(sandbox, &["--python", ".venv/bin/python"]).exits(0);
+    let ((first, _), (second, packages)) = (machine(), machine());
+    run(&first).says("Tested 2 mutants");
+    second.write(
+        ".mbhmpi/results.sqlite",
+        std::fs::read(first.path(".mbhmpi/results.sqlite")).unwrap(),
+    );
+    drop(first);
+    assert!(!run(&second).says("Tested 0 mutants").stderr.contains("Running"));
+
+    second.write(format!("{packages}/helper.py"), "EDITED = True");
+    run(&second).says("Tested 2 mutants");
+    second.write(format!("{packages}/plugin-2.0.dist-info/METADATA"), "Name: plugin");
+    run(&second).says("Tested 2 mutants");
 }

@@ -1,6 +1,9 @@
 //! Settings, pragmas and the hook, ours and mutmut's.
 
-use super::{CHECK, check, field, run, shop, statuses};
+use serde_json::Value;
+
+use super::{CHECK, check, field, project, run, shop, statuses};
+use crate::sandbox::Sandbox;
 
 #[test]
 fn pragmas_and_settings_skip_mutants() {
@@ -87,4 +90,119 @@ fn mined_mutants_are_added_only_in_functions() {
     assert_eq!(added(), 0);
     sandbox.write("shop.py", format!("PRICE = 100\ndef f():\n    {code}\n"));
     assert!((1..=3).contains(&added()));
+}
+
+#[test]
+fn a_pragma_may_name_the_mutants_that_it_skips() {
+    let sandbox = shop();
+    let code = "PRICE = 100\nundo = print\nundo(200)  # pragma: no mutate[any.drop]\n\
+                undo(300)  # pragma: no mutate[tag:number, any.other]\n";
+    sandbox.write("shop.py", code);
+    check(&sandbox, &[]).exits(0);
+    let skipped = super::results(&sandbox).into_iter().filter(|one| one["status"] == "skipped");
+    let skipped = skipped.map(|one| format!("{} {}", one["line"], one["operator"]));
+    assert_eq!(Vec::from_iter(skipped), [r#"3 "any.drop""#, r#"4 "any.bump""#]);
+}
+
+/// The mutants that a run would test, each as its line and its replacement.
+fn for_run(sandbox: &Sandbox, arguments: &[&str]) -> Vec<(u64, String)> {
+    let listed = sandbox.run(&[&["mutants", ".", "--for-run", "--json"], arguments].concat());
+    let brief =
+        |one: &Value| (one["line"].as_u64().unwrap(), one["replacement"].as_str().unwrap().into());
+    listed.exits(0).json_lines().iter().map(brief).collect()
+}
+
+#[test]
+fn a_pattern_skips_the_whole_call_that_starts_on_its_line() {
+    let sandbox = shop();
+    sandbox.write("shop.py", "if show(\n    100,\n    200,\n):\n    A = 300\n");
+    sandbox.write("setup.cfg", "[mutmut]  # old\ndo_not_mutate_patterns = show\\(\n");
+    assert_eq!(for_run(&sandbox, &["--rules", "few.mbr"]), [(5, "301".into())]);
+}
+
+#[test]
+fn a_disabled_type_takes_the_mined_mutants_of_its_tokens_with_it() {
+    let sandbox = shop();
+    sandbox.write("shop.py", "def f(a):\n    return a[100]\n");
+    let numbers = |disabled: &str| {
+        let settings = "[tool.mbhmpi]\nmined_per_function = 99\n[tool.mutmut]\n";
+        sandbox.write("pyproject.toml", format!("{settings}disable_mutation_types = [{disabled}]"));
+        for_run(&sandbox, &[]).iter().filter(|(_, text)| text.parse::<i64>().is_ok()).count()
+    };
+    assert!(numbers("") > 1);
+    assert_eq!(numbers("'number'"), 0);
+}
+
+#[test]
+fn only_the_projects_own_code_is_mutated() {
+    let sandbox = project(
+        "
+--- manage.py
+import os, django.core
+os.environ.setdefault('DJANGO_SETTINGS_MODULE', 'config.settings'), 100
+--- config/settings.py
+A = 200
+--- config/wsgi.py
+from django.core.wsgi import get_wsgi_application
+A = 300
+--- shop/migrations/0001_initial.py
+class Migration(migrations.Migration): size = 400
+--- shop/settings.py
+A = 500
+--- vendor/.git
+gitdir: ../.git/modules/vendor
+--- vendor/lib.py
+A = 600
+--- made/table.py
+A = 700",
+    );
+    for pattern in ["made", "made/", "**/made/"] {
+        sandbox.write("pyproject.toml", format!("[tool.mbhmpi]\nexclude = ['{pattern}']\n"));
+        assert_eq!(for_run(&sandbox, &["--rules", "few.mbr"]), [(1, "501".into())]);
+    }
+    sandbox.write("pyproject.toml", "[tool.mbhmpi]\npaths = ['vendor']\n");
+    assert_eq!(for_run(&sandbox, &["--rules", "few.mbr"]), [(1, "601".into())]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_file_whose_name_is_not_utf_8_is_skipped() {
+    use std::os::unix::ffi::OsStrExt;
+
+    let sandbox = shop();
+    sandbox.write(std::ffi::OsStr::from_bytes(b"caf\xe9.py"), "A = 100\n");
+    check(&sandbox, &[]).exits(0).says("its name is not UTF-8").says("Tested 2 mutants");
+}
+
+#[test]
+fn settings_must_be_saved_as_utf_8() {
+    for name in ["setup.cfg", "pyproject.toml", "mbhmpi-accepted.toml"] {
+        let sandbox = shop();
+        sandbox.write(name, b"\xff\xfe[\0m\0]\0");
+        check(&sandbox, &[]).exits(2).says(&format!("{name}: it must be saved as UTF-8"));
+    }
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn pytests_arguments_come_from_the_flag_and_outlast_an_old_runner() {
+    let sandbox = project(
+        "
+--- app.py
+def f():
+    return 100
+def g():
+    return 200
+--- test_app.py
+import app
+def test_one(): assert app.f() == 100
+def test_two(): assert app.g() == 200",
+    );
+    run(&sandbox, &["--pytest-args=-k 'not two'"]).exits(0);
+    assert_eq!(statuses(&sandbox), ["killed", "no_coverage"]);
+    let settings = "[tool.mutmut]\nrunner = 'pytest -x'\npytest_add_cli_args = ['-k', 'two']\n";
+    sandbox.write("pyproject.toml", settings);
+    run(&sandbox, &[]).exits(0);
+    assert_eq!(statuses(&sandbox), ["no_coverage", "killed"]);
+    run(&sandbox, &["--pytest-args", "-k 'two"]).exits(2).says("a quote is not closed");
 }

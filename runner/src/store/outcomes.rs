@@ -100,10 +100,11 @@ impl Store {
         Ok(self.rows(query, [id], |row| Ok((row.get(0)?, row.get(1)?)))?.pop())
     }
 
-    /// The id, the file and the killer of each mutant that a test last killed.
+    /// The id, the file and the last killer of each mutant that has been killed, now or earlier.
+    /// The killer is empty where no test was named.
     pub(crate) fn kills(&self) -> Result<Vec<[String; 3]>, RunError> {
-        let query = "SELECT id, file, killed_by FROM mutants JOIN verdicts USING (id)
-                     WHERE status = 'killed' AND killed_by IS NOT NULL";
+        let query = "SELECT id, file, coalesce(killed_by, '') FROM mutants JOIN verdicts USING (id)
+                     WHERE status = 'killed' OR killed_by IS NOT NULL";
         self.rows(query, [], |row| Ok([row.get(0)?, row.get(1)?, row.get(2)?]))
     }
 

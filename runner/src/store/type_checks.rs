@@ -1,7 +1,7 @@
 //! What a type checker said of survivors.
 
 use rusqlite::params;
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use super::{Store, json};
 use crate::RunError;
@@ -18,11 +18,13 @@ impl Store {
         self.execute(delete, params![command, json(ids)])
     }
 
-    /// The ids of the mutants that pass the tests as they are, and need a type check.
-    pub(crate) fn unchecked_survivors(&self) -> Result<FxHashSet<String>, RunError> {
-        let query = "SELECT id FROM standing WHERE status = 'survived' AND id NOT IN
-                     (SELECT id FROM type_checks JOIN grounds ON digest = fingerprint)";
-        Ok(self.texts(query, [])?.into_iter().collect())
+    /// The mutants that pass the tests as they are and need a type check, by id, each with whether
+    /// it passed an earlier one.
+    pub(crate) fn unchecked_survivors(&self) -> Result<FxHashMap<String, bool>, RunError> {
+        let query = "SELECT id, fingerprint IS NOT NULL AND rejection IS NULL
+                     FROM standing LEFT JOIN type_checks USING (id) WHERE status = 'survived'
+                     AND NOT EXISTS (SELECT 1 FROM grounds WHERE digest = fingerprint)";
+        Ok(self.rows(query, [], |row| Ok((row.get(0)?, row.get(1)?)))?.into_iter().collect())
     }
 
     pub(crate) fn record_type_check(

@@ -119,10 +119,17 @@ impl Store {
     ) -> Result<(), RunError> {
         let id = &candidate.mutant.id;
         self.in_transaction(|| {
+            // A mutant that is no longer caught remembers the test that used to catch it.
+            let former = "SELECT iif(status = 'killed', coalesce(killed_by, ''), killed_by)
+                          FROM verdicts WHERE id = ?1";
+            let killer = match verdict.status.is_missed() {
+                true => self.rows(former, [id], |row| row.get(0))?.pop().flatten(),
+                false => verdict.killed_by.clone(),
+            };
             let values = params![
                 id,
                 <&str>::from(verdict.status),
-                verdict.killed_by,
+                killer,
                 candidate.command,
                 is_confirmed,
                 rests_on.environment,
@@ -149,7 +156,7 @@ impl Store {
 
     /// Forgets every kill by a test that has turned out to be flaky.
     pub(crate) fn forget_kills_by(&self, test: &str) -> Result<(), RunError> {
-        self.execute("DELETE FROM verdicts WHERE killed_by = ?1", [test])
+        self.execute("DELETE FROM verdicts WHERE status = 'killed' AND killed_by = ?1", [test])
     }
 
     /// Puts these verdicts out of date, and notes that the work on `files` is unfinished.
