@@ -37,6 +37,9 @@ pub(crate) const CONFIGURATION: [&str; 9] = [
     "ending:conftest.py",
 ];
 
+/// What tools such as setuptools-scm generate, and git then ignores.
+const VERSION_FILES: [&str; 3] = ["_version.py", "version.py", "__version__.py"];
+
 type Stamp = Option<(u64, Option<SystemTime>)>;
 
 /// The project as it was when the run began.
@@ -116,6 +119,12 @@ impl<'a> Project<'a> {
         match self.stamps.get(name) {
             // Edited during the run: the workers have the old text, so this must match nothing.
             Some(before) if *before != stamp(path.metadata()) => b"\0edited".to_vec(),
+            // A build writes the commit into this file, and no verdict would outlive a commit.
+            None if VERSION_FILES.iter().any(|file| path.ends_with(file))
+                && !name.starts_with(['.', '/']) =>
+            {
+                Vec::new()
+            }
             _ if path.is_dir() => entries(&path),
             _ if path.is_file() => fs::read(path).unwrap_or_default(),
             _ => b"\0absent".to_vec(),

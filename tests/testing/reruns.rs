@@ -198,11 +198,13 @@ fn a_time_limit_spreads_over_the_functions_and_the_next_run_goes_on() {
 #[test]
 #[ignore = "needs pytest"]
 fn results_stand_on_another_machine_until_a_package_differs() {
-    let files = "\n--- app.py\nimport helper\ndef f(): return 100\ndef g(): return 200\n\
+    let files = "\n--- app.py\nimport helper, _version\ndef f(): return 100\ndef g(): return 200\n\
                  --- test_app.py\nimport app\ndef test(): assert app.f() == 100 and app.g()";
     // A virtualenv with the packages of the tests' Python, and one module of its own.
     let machine = || {
         let sandbox = project(files);
+        let version = format!("BUILD = {:?}", sandbox.path(""));
+        sandbox.write(".gitignore", "_version.py\n").write("_version.py", version);
         let script = "import glob, site, venv; venv.create('.venv', symlinks=True); \
             own, = glob.glob('.venv/lib/*/site-packages'); open(own + '/helper.py', 'w'); \
             open(own + '/all.pth', 'w').write('\\n'.join(site.getsitepackages())); print(own, end='')";

@@ -63,7 +63,8 @@ fn copy_directory(original: &Path, copy: &Path) -> io::Result<()> {
         } else if metadata.is_dir() && name != ".git" && !is_generated(&from) {
             copy_directory(&from, &to)?;
         } else if metadata.is_file() && is_read && metadata.len() <= LARGEST_COPY {
-            fs::copy(&from, &to)?;
+            // A file that cannot be read is for the checker to complain of.
+            fs::copy(&from, &to).map(drop).or_else(|_| link(&from, &to))?;
         } else {
             link(&from, &to)?;
         }
