@@ -13,6 +13,7 @@ pub use bindings::{Binding, Bindings};
 pub use fragment::Form;
 pub(crate) use fragment::Fragment;
 pub use holes::{Hole, HoleShape};
+pub(crate) use prefixes::literals;
 pub use replacement::Replacement;
 pub use variants::{MAX_VARIANTS, runs_in_text, variants};
 

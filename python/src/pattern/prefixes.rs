@@ -6,46 +6,59 @@ use crate::layout::skip_trivia;
 use crate::{Kind, Node};
 
 pub(super) fn without_f(string: Node<'_>) -> Option<String> {
-    (string.kind() == Kind::FString).then_some(())?;
-    respell(string, |prefix, _| prefix.replace(['f', 'F'], ""))
+    (string.kind() == Kind::FString)
+        .then(|| respell(string, |prefix, _| prefix.replace(['f', 'F'], "")))
 }
 
 /// Of adjacent literals, only those with a brace get the prefix.
 pub(super) fn with_f(string: Node<'_>) -> Option<String> {
-    (string.kind() == Kind::Str).then_some(())?;
-    respell(string, |prefix, quoted| {
+    let prefix = |prefix: &str, quoted: &str| {
         if quoted.contains('{') { prefix.replace(['u', 'U'], "") + "f" } else { prefix.to_owned() }
-    })
+    };
+    (string.kind() == Kind::Str).then(|| respell(string, prefix))
 }
 
 /// The text of a string with a new prefix for each of its literals.
-fn respell(string: Node<'_>, new_prefix: impl Fn(&str, &str) -> String) -> Option<String> {
-    let (source, Range { start: mut at, end }) = (string.tree().text(), string.range());
-    let mut text = String::new();
-    while at < end {
-        let opening = at + source[at..end].find(['"', '\''])?;
-        let closed = literal_end(string, opening)?;
-        let next = skip_trivia(source, closed).min(end);
-        text += &new_prefix(&source[at..opening], &source[opening..closed]);
-        text += &source[opening..next];
-        at = next;
+fn respell(string: Node<'_>, new_prefix: impl Fn(&str, &str) -> String) -> String {
+    let (source, mut text, mut at) = (string.tree().text(), String::new(), string.range().start);
+    for Literal { start, prefix, end, .. } in literals(string) {
+        let quoted = &source[start + prefix.len()..end];
+        text.extend([&source[at..start], &new_prefix(prefix, quoted), quoted]);
+        at = end;
     }
-    Some(text)
+    text
 }
 
-/// The end of the literal whose quote opens at `opening`. Its fields may hold the same quote.
-fn literal_end(string: Node<'_>, opening: usize) -> Option<usize> {
-    let source = string.tree().text().as_bytes();
-    let triple = [source[opening]; 3];
-    let quote = &triple[..if source[opening..].starts_with(&triple) { 3 } else { 1 }];
-    let fields = string.children().filter(|part| part.kind() == Kind::Interpolation);
-    let mut fields = fields.map(Node::range).filter(|field| field.start > opening).peekable();
-    let mut at = opening + quote.len();
-    while !source.get(at..)?.starts_with(quote) {
-        at = match fields.next_if(|field| field.start <= at) {
-            Some(field) => field.end,
-            None => at + 1 + usize::from(source.get(at) == Some(&b'\\')),
-        };
-    }
-    Some(at + quote.len())
+/// One of the adjacent literals that a string is made of.
+pub(crate) struct Literal<'t> {
+    start: usize,
+    pub(crate) prefix: &'t str,
+    pub(crate) quote: &'t str,
+    pub(crate) end: usize,
+}
+
+pub(crate) fn literals(string: Node<'_>) -> impl Iterator<Item = Literal<'_>> {
+    let (source, Range { start: mut at, end }) =
+        (&string.tree().text()[..string.range().end], string.range());
+    // A field may hold the quote of its own literal.
+    let mut fields = string
+        .children()
+        .filter(|part| part.kind() == Kind::Interpolation)
+        .map(Node::range)
+        .peekable();
+    std::iter::from_fn(move || {
+        let start = skip_trivia(source, at);
+        let opening = start + source[start..end].find(['"', '\''])?;
+        let is_triple = ["\"\"\"", "'''"].iter().any(|it| source[opening..].starts_with(it));
+        let quote = &source[opening..opening + if is_triple { 3 } else { 1 }];
+        at = opening + quote.len();
+        while !source.as_bytes().get(at..)?.starts_with(quote.as_bytes()) {
+            at = match fields.next_if(|field| field.start <= at) {
+                Some(field) => field.end,
+                None => at + 1 + usize::from(source.as_bytes().get(at) == Some(&b'\\')),
+            };
+        }
+        at += quote.len();
+        Some(Literal { start, prefix: &source[start..opening], quote, end: at })
+    })
 }

@@ -13,6 +13,7 @@ mod draft;
 mod imports;
 mod precedence;
 mod print;
+mod unit;
 mod verify;
 
 use std::cell::OnceCell;

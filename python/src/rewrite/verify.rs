@@ -1,23 +1,21 @@
 //! Parses the smallest piece of source around an edit again, to see that the edit is sound.
 
-use std::ops::Range;
-
 use super::change::{Change, Focus, hash_with};
 use super::draft::Draft;
 use super::print::Patch;
+use super::unit::{Unit, covering};
 use super::{Rewriter, Site};
 use crate::digest::Digest;
-use crate::layout::{has_line_break, line_start, marks, tail_end};
+use crate::layout::{has_line_break, line_start, marks};
 use crate::parse::parse_counting_new_syntax;
 use crate::validity::Excerpt;
-use crate::{Form, Kind, Node};
+use crate::{Form, Kind};
 
-/// An expression or some whole statements, which can be parsed on their own.
-struct Unit<'a> {
-    site: Site<'a>,
-    range: Range<usize>,
-    before: &'static str,
-    after: &'static str,
+enum Reparsed {
+    /// Of the whole file.
+    Hash(u64),
+    /// The text is Python, but no longer the kind of code that the unit was.
+    OtherShape,
 }
 
 impl Rewriter<'_> {
@@ -29,67 +27,62 @@ impl Rewriter<'_> {
         patch: &Patch,
     ) -> Option<u64> {
         if swaps_only_an_operator(focus)
-            || drops_inner_members(focus, patch) && !self.touches_declaration(&focus.site, patch)
+            || (drops_inner_members(focus, patch) || drops_operands(focus, patch))
+                && !self.touches_declaration(&focus.site, patch)
         {
             return Some(change.result());
         }
-        let source = self.tree.text();
-        let mut unit = expression_unit(focus, patch).unwrap_or_else(|| {
-            statement_unit(
-                focus.statements.clone().filter(|site| !site.slots.is_empty()),
-                focus.site.parent,
-                patch,
-            )
-        });
-        let mut new = patch.applied_to(source, unit.range.clone());
-        if self.reaches_further(&unit, &new, patch) {
-            let function = unit.site.first().outermost_function();
-            let is_inside =
-                |function: &Node<'_>| unit.site.nodes().all(|node| function.contains(node));
-            unit = statement_unit(
-                function.filter(is_inside).and_then(Site::of),
-                unit.site.parent.tree().root(),
-                patch,
-            );
-            new = patch.applied_to(source, unit.range.clone());
+        let mut unit = Unit::smallest(focus, patch);
+        if self.reaches_further(&unit, patch) {
+            unit = unit.whole_function(patch);
         }
-        if new.trim().is_empty() {
-            return Some(hash_with(&unit.site, Digest::default()))
-                .filter(|&result| result == change.result());
-        }
-        let (tree, new_syntax) =
-            parse_counting_new_syntax(&[unit.before, &new, unit.after].concat()).ok()?;
-        if new_syntax > change.replacement.code.new_syntax {
-            let (_, old_syntax) =
-                parse_counting_new_syntax(&[unit.before, &source[unit.range], unit.after].concat())
-                    .ok()?;
-            (new_syntax <= old_syntax + change.replacement.code.new_syntax).then_some(())?;
-        }
-        let root = match (unit.before, tree.root().child_ids()) {
-            ("", _) => tree.root(),
-            ("(", &[statement]) => tree.node(statement),
-            (_, &[statement]) if tree.node(statement).child_ids().len() == 1 => {
-                tree.node(statement).first_clause().body()
+        let result = match self.reparse(change, &unit, patch)? {
+            Reparsed::Hash(result) => result,
+            Reparsed::OtherShape => {
+                match self.reparse(change, &unit.whole_statement(patch)?, patch)? {
+                    Reparsed::Hash(result) => result,
+                    Reparsed::OtherShape => return None,
+                }
             }
-            _ => return None,
         };
-        Excerpt { root, host: Some((unit.site.parent, unit.site.slots.start)) }.check().ok()?;
-        let result = hash_with(
-            &unit.site,
-            root.children().fold(Digest::default(), |digest, node| digest.then(node.digest())),
-        );
         // A new clause line may make another statement of the old one, which no draft foresees.
         let may_differ = matches!(change.replacement.code.form, Form::Header | Form::Clauses);
         (may_differ || result == change.result()).then_some(result)
     }
 
+    /// `None` if the patched unit does not compile, or needs a newer Python than the rule does.
+    fn reparse(&self, change: &Change<'_>, unit: &Unit<'_>, patch: &Patch) -> Option<Reparsed> {
+        let source = self.tree.text();
+        let new = patch.applied_to(source, unit.range.clone());
+        if new.trim().is_empty() {
+            let result = hash_with(&unit.site, Digest::default());
+            return (result == change.result()).then_some(Reparsed::Hash(result));
+        }
+        let (tree, new_syntax) = parse_counting_new_syntax(&unit.framed(&new)).ok()?;
+        if new_syntax > change.replacement.code.new_syntax {
+            let (_, old_syntax) =
+                parse_counting_new_syntax(&unit.framed(&source[unit.range.clone()])).ok()?;
+            (new_syntax <= old_syntax + change.replacement.code.new_syntax).then_some(())?;
+        }
+        let Some((root, made_up)) = unit.content(&tree) else { return Some(Reparsed::OtherShape) };
+        Excerpt { root, host: Some((unit.site.parent, unit.site.slots.start)) }.check().ok()?;
+        let nodes = root.children().skip(made_up);
+        let digest = nodes.fold(Digest::default(), |digest, node| digest.then(node.digest()));
+        Some(Reparsed::Hash(hash_with(&unit.site, digest)))
+    }
+
     /// Whether the edit's validity hangs on code outside the unit.
-    fn reaches_further(&self, unit: &Unit<'_>, new: &str, patch: &Patch) -> bool {
+    fn reaches_further(&self, unit: &Unit<'_>, patch: &Patch) -> bool {
+        let new = patch.applied_to(self.tree.text(), unit.range.clone());
         let has = |word: &str| new.contains(word);
-        let is_in_coroutine = || unit.site.first().function().is_some_and(Node::is_async);
-        let is_statement = unit.site.parent.kind().holds_statements();
-        is_statement && (has("global") || has("nonlocal") || has("__future__"))
-            || (has("yield") || has("return")) && is_in_coroutine()
+        // An async generator cannot return a value.
+        let may_return_from_generator = || {
+            let coroutine = unit.site.first().function().filter(|function| function.is_async());
+            coroutine.is_some_and(|function| has("yield") || function.text().contains("yield"))
+        };
+        let has_statements = unit.site.parent.kind().holds_lines();
+        has_statements && (has("global") || has("nonlocal") || has("__future__"))
+            || (has("yield") || has("return")) && may_return_from_generator()
             || self.touches_declaration(&unit.site, patch)
     }
 
@@ -147,6 +140,22 @@ fn drops_inner_members(focus: &Focus<'_, '_>, patch: &Patch) -> bool {
     are_apart && !last_line.contains('#') && !left.contains('\\')
 }
 
+/// Whether the patch turns `a or b or c` into `a or b`, or the like, and keeps that text as it was.
+/// What is left binds as the whole did, and a long chain is not parsed once for each operand.
+fn drops_operands(focus: &Focus<'_, '_>, patch: &Patch) -> bool {
+    let (whole, [Draft::Kept(left)]) = (focus.site.first(), focus.drafts) else { return false };
+    let is_chain = matches!(whole.kind(), Kind::BoolOp | Kind::BinOp)
+        && focus.site.slots.len() == 1
+        && whole.contains(*left)
+        && left.kind() == whole.kind()
+        && left.operator().label() == whole.operator().label();
+    is_chain
+        && whole.is_value()
+        && patch.range == whole.range()
+        && left.range() == left.extent()
+        && patch.text == left.text()
+}
+
 /// No operator makes code invalid, and the printer has seen to the parentheses.
 fn swaps_only_an_operator(focus: &Focus<'_, '_>) -> bool {
     match focus.drafts {
@@ -166,53 +175,4 @@ fn swaps_only_an_operator(focus: &Focus<'_, '_>) -> bool {
         [only] => only.kind() == Kind::Operator,
         _ => false,
     }
-}
-
-/// The innermost value around the edit that means the same wherever it stands.
-fn expression_unit<'a>(focus: &Focus<'_, 'a>, patch: &Patch) -> Option<Unit<'a>> {
-    let stays_value = matches!(focus.drafts, [only] if only.kind().is_expression() && only.kind() != Kind::Tuple)
-        && focus.site.slots.len() == 1;
-    let innermost = if stays_value { focus.site.first() } else { focus.site.parent };
-    let mut value = None;
-    for node in innermost
-        .ancestors()
-        .take_while(|node| !node.kind().is_statement() && !node.kind().is_clause())
-    {
-        match node.kind() {
-            // Python 3.8 allows less in these than elsewhere.
-            Kind::Interpolation | Kind::Decorator => value = None,
-            Kind::Tuple if !node.is_bracketed() => {}
-            _ if value.is_none() && node.is_value() => value = Some(node),
-            _ => {}
-        }
-    }
-    let value = value?;
-    let range = covering(value.extent(), patch);
-    Some(Unit { site: Site::of(value)?, range, before: "(", after: "\n)" })
-}
-
-/// The given statements, or else the one around `inner`; and further out until the lines are whole.
-fn statement_unit<'a>(statements: Option<Site<'a>>, inner: Node<'a>, patch: &Patch) -> Unit<'a> {
-    let tree = inner.tree();
-    let around = |node: Node<'a>| node.statement().and_then(Site::of);
-    let mut candidates =
-        std::iter::successors(statements.or_else(|| around(inner)), |site| around(site.parent));
-    let lines = candidates.find_map(|site| {
-        let (start, last) = (site.first().range().start, site.last().range().end);
-        let end = tail_end(tree.text(), last, ';').filter(|_| tree.starts_line(start))?;
-        let before = if tree.indentation_at(start).is_empty() { "" } else { "if _:\n" };
-        // A deletion takes the line break before it.
-        Some(Unit {
-            site,
-            range: covering(line_start(tree.text(), start)..end, patch),
-            before,
-            after: "",
-        })
-    });
-    let whole = Site { parent: tree.root(), slots: 0..tree.root().child_ids().len() };
-    lines.unwrap_or(Unit { site: whole, range: 0..tree.text().len(), before: "", after: "" })
-}
-
-fn covering(range: Range<usize>, patch: &Patch) -> Range<usize> {
-    range.start.min(patch.range.start)..range.end.max(patch.range.end)
 }

@@ -175,3 +175,44 @@ fn any_expression_fits_any_place() {
         }
     }
 }
+
+/// Of a long statement or f-string, only the piece around an edit is parsed again.
+#[test]
+fn a_long_chain_has_the_mutants_that_its_links_promise() {
+    let repeated =
+        |link: &str| (0..12).map(|it| link.replace('N', &it.to_string())).collect::<String>();
+    let chains = [
+        ("`if $c:` => `if not $c:`", format!("if a: b\n{}", repeated("elif N: b\n")), 13),
+        ("`elif $c:` => `else:`", format!("if a: b\n{}", repeated("elif N: b\n")), 1),
+        ("`elif $c: $$b` => `elif $c: break`", format!("if a: b\n{}", repeated("elif N: b\n")), 0),
+        (
+            "`elif $_: $$_` => ``",
+            format!("def f():\n if a: b\n{}", repeated(" elif N: b  # c\n")),
+            12,
+        ),
+        (
+            "`except $_:` => `except:`",
+            format!("try: a\n{}else: b\n", repeated("except EN: b\n")),
+            1,
+        ),
+        (
+            "`except $_: $$_` => ``",
+            format!("try: a\n{}finally: b\n", repeated("except EN: b\n")),
+            12,
+        ),
+        ("`case $_:` => `case _:`", format!("match a:\n{}", repeated(" case N: b\n")), 1),
+        ("`g($x)` => `h($x, 'y')`", format!("(f'a' {})\n", repeated("f'{g(N)}, '\n")), 12),
+        ("`$a or $_` => `$a`", format!("x = a{}\n", repeated(" or bN")), 12),
+    ];
+    for (rewrite, text, count) in chains {
+        let mutants = crate::mutants(&format!("operator any.x {{ {rewrite} }}"), &text);
+        assert_eq!(mutants.len(), count, "{rewrite}");
+        for mutant in mutants {
+            assert_eq!(
+                source(&mutated(&text, &mutant)).tree().root().hash(),
+                mutant.result,
+                "{rewrite}"
+            );
+        }
+    }
+}
