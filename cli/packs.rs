@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use mbhmpi_bytecode::{MAX_PROGRAM_BYTES, Program};
+use mbhmpi_compiler::Document;
+use mbhmpi_grammar::additions::About;
 use mbhmpi_runtime::Matcher;
 use miette::{Result, miette};
 
@@ -34,6 +36,12 @@ pub(crate) fn load(pack: &Path) -> Result<Program> {
             .map_err(|error| miette!("{}", inert(&format!("{}: {error}", name_of(pack)))));
     }
     mbhmpi_compiler::compile_files(&[pack]).map_err(|errors| diagnostics::report(&errors))
+}
+
+/// What a pack's text says of itself. Bytecode does not keep that, and a pipe cannot be read again.
+pub(crate) fn about(pack: &Path) -> Option<About> {
+    let document = (pack.is_file() || !pack.exists()).then(|| Document::open(pack))?.ok()?;
+    mbhmpi_grammar::parse_with_additions(document.text()).1.about
 }
 
 /// `compile -o` takes any name. A pipe is left unread, as it could not be read again.

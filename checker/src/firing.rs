@@ -48,7 +48,7 @@ pub(crate) fn warnings(analysis: &Analysis, all: &[Defined], own: &[Defined]) ->
             let mention = site
                 .mentions
                 .iter()
-                .find(|word| word.text == analysis.mentions()[operator as usize]);
+                .find(|word| word.text == analysis.mentions().operators[operator as usize]);
             let is_wasted = Arc::ptr_eq(home, document) && !firing.contains(&operator);
             if mention.is_some() || is_wasted || is_dead && site.operators[0] == operator {
                 let (label, reach) = (&site.label.text, &reaches[operator as usize]);

@@ -29,7 +29,7 @@ fn corpus() -> Vec<&'static str> {
             .chain(file.rules.into_iter().map(|it| it.span));
         operators.chain(others).map(move |span| &text[span]).filter(|item| item.len() < 2_000)
     };
-    mbhmpi_rules::PACKS.iter().flat_map(|(_, text)| items(text)).collect()
+    mbhmpi_rules::names().into_iter().filter_map(mbhmpi_rules::text).flat_map(items).collect()
 }
 
 fn damaged(corpus: &[&str], rng: &mut Rng) -> String {

@@ -1,10 +1,12 @@
 //! `mbhmpi operators`
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anstyle::Style;
-use mbhmpi_bytecode::{Operator, Pack};
+use mbhmpi_bytecode::{Operator, Pack, Rewrite};
+use mbhmpi_grammar::additions::About;
+use mbhmpi_grammar::syntax::Word;
 use miette::Result;
 use serde_json::{Value, json};
 
@@ -32,30 +34,49 @@ impl Operators {
     pub(super) fn run(&self) -> Result<Exit> {
         for source in &self.rules {
             let program = packs::load(source)?;
+            let about = packs::about(source);
             let mut entries = entries(&program.pack);
             entries.retain(|(operator, _)| self.tag.iter().all(|tag| operator.tags.contains(tag)));
             if self.json {
-                entries.iter().try_for_each(|entry| output::json(&record(source, entry)))?;
+                entries
+                    .iter()
+                    .try_for_each(|entry| output::json(&record(source, about.as_ref(), entry)))?;
             } else {
-                output::styled(table(source, &entries))?;
+                output::styled(table(source, about.as_ref(), &entries))?;
             }
         }
         Ok(Exit::Done)
     }
 }
 
+/// The copies that an `apply` with a `where` makes of an operator are listed as that operator.
 fn entries(pack: &Pack) -> Vec<Entry<'_>> {
-    let mut entries: Vec<_> = pack.operators.iter().map(|it| (it, BTreeSet::new())).collect();
+    let (mut entries, mut known, mut entry_of) = (Vec::new(), BTreeMap::new(), Vec::new());
+    for operator in &pack.operators {
+        let sides = operator.rewrites.iter().map(|it| (&it.pattern, &it.replacement));
+        let key = (&operator.name, &operator.doc, operator.weight.to_bits(), Vec::from_iter(sides));
+        entry_of.push(*known.entry(key).or_insert_with(|| {
+            entries.push((operator, BTreeSet::new()));
+            entries.len() - 1
+        }));
+    }
     for rule in &pack.rules {
         for &operator in rule.applications.iter().flat_map(|application| &application.operators) {
-            entries[operator as usize].1.insert(rule.name.as_str());
+            entries[entry_of[operator as usize]].1.insert(rule.name.as_str());
         }
     }
     entries
 }
 
-fn record(source: &Path, (operator, rules): &Entry) -> Value {
-    let rewrites = operator.rewrites.iter();
+fn record(source: &Path, about: Option<&About>, (operator, rules): &Entry) -> Value {
+    let sides = |it: &Rewrite| json!({ "pattern": it.pattern, "replacement": it.replacement });
+    let rewrites = |are_fixes| {
+        Value::from_iter(operator.rewrites.iter().filter(|it| it.is_fix() == are_fixes).map(sides))
+    };
+    let about = about.map(|About { name, doc, version, license, link, .. }| {
+        let [doc, version, license, link] = [doc, version, license, link].map(text);
+        json!({ "name": name.text, "doc": doc, "version": version, "license": license, "link": link })
+    });
     json!({
         "pack": files::name_of(source),
         "name": operator.name,
@@ -68,12 +89,18 @@ fn record(source: &Path, (operator, rules): &Entry) -> Value {
         "support": operator.support,
         "seen": operator.seen,
         "rules": rules,
-        "rewrites": Value::from_iter(rewrites.map(|it| json!({ "pattern": it.pattern, "replacement": it.replacement }))),
+        "rewrites": rewrites(false),
+        "fixes": rewrites(true),
         "examples": operator.examples,
+        "about": about,
     })
 }
 
-fn table(source: &Path, entries: &[Entry]) -> String {
+fn text(field: &Option<Word>) -> Option<&str> {
+    field.as_ref().map(|word| word.text.as_str())
+}
+
+fn table(source: &Path, about: Option<&About>, entries: &[Entry]) -> String {
     const WIDEST_COLUMN: usize = 48;
     let (bold, dim) = (Style::new().bold(), Style::new().dimmed());
     let one_line = |text: &str| inert(text).replace(['\n', '\t'], " ");
@@ -81,6 +108,13 @@ fn table(source: &Path, entries: &[Entry]) -> String {
     let width = names.max().unwrap_or(0).min(WIDEST_COLUMN);
     let count = output::count(entries.len(), "operator");
     let mut table = format!("{bold}{}{bold:#}: {count}\n", one_line(&files::name_of(source)));
+    if let Some(About { name, doc, version, license, link, .. }) = about {
+        let facts = [version, license, link].into_iter().filter_map(text);
+        let facts = Vec::from_iter(std::iter::once(name.text.as_str()).chain(facts)).join(", ");
+        for line in std::iter::once(facts.as_str()).chain(text(doc)) {
+            table += &format!("{dim}{}{dim:#}\n", one_line(line));
+        }
+    }
     for (operator, rules) in entries {
         let unused = rules.is_empty().then(|| "unused".to_owned());
         let notes: Vec<_> = operator.tags.iter().cloned().chain(unused).collect();

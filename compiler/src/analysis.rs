@@ -6,7 +6,7 @@ use mbhmpi_bytecode::Pack;
 use mbhmpi_grammar::syntax;
 
 use crate::load::load;
-use crate::resolve::{Resolved, resolve};
+use crate::resolve::{Mentions, Resolved, resolve};
 use crate::{Diagnostic, Document, Errors, Unit};
 
 #[derive(Debug)]
@@ -55,9 +55,8 @@ impl Analysis {
         self.resolved.originals[operator as usize]
     }
 
-    /// For each of [`Self::operators`], a name by which the root can mention it.
     #[doc(hidden)]
-    pub fn mentions(&self) -> &[String] {
+    pub fn mentions(&self) -> &Mentions {
         &self.resolved.mentions
     }
 

@@ -79,6 +79,19 @@ fn an_apply_outside_a_rule_takes_over_the_rules_in_use() {
 }
 
 #[test]
+fn a_limit_leaves_out_the_scales_that_read_layout() {
+    let text = "operator any.a { `a` => `b` scale 2 when it is commented scale 3 when it is last }
+                rule r { match k: _  apply any.a at k limit 1 }";
+    let factors = |it: &mbhmpi_bytecode::Operator| {
+        Vec::from_iter(it.rewrites[0].scales.iter().map(|it| it.factor))
+    };
+    assert_eq!(
+        Vec::from_iter(pack(text).operators.iter().map(factors)),
+        [vec![2.0, 3.0], vec![3.0]]
+    );
+}
+
+#[test]
 fn weights_of_used_operators_can_be_changed() {
     let text =
         "use \"base.mbr\"  weight 4 for both  scale 0.5 for any.*  scale 3 for if.a when noise()";
@@ -92,6 +105,13 @@ fn a_mention_of_a_deprecated_operator_is_warned_of() {
     let analysis = analyse("use \"base.mbr\"  set s = any.old  set t = any.*");
     let warnings: Vec<_> = analysis.warnings().iter().map(ToString::to_string).collect();
     assert_eq!(warnings, ["own.mbr:1:25: `any.old` is deprecated\n  help: Use any.b."]);
+}
+
+#[test]
+fn a_run_in_the_text_of_an_f_string_is_warned_of_in_version_1() {
+    let text = "operator any.a { `f'$$a{$x}'` => `f'{$x}'` }";
+    assert_eq!(analyse(text).warnings()[0].message, "`$$a` is literal text here");
+    assert!(analyse(&format!("version 2 {text}")).warnings().is_empty());
 }
 
 #[test]

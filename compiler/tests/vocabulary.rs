@@ -2,15 +2,18 @@
 
 use std::fmt::Display;
 
-use mbhmpi_bytecode::{Class, Measure, Pool, Relation, Surrounding};
+use mbhmpi_bytecode::{Class, Enclosure, Landmark, Measure, Pool, Relation, Role, Surrounding};
 use strum::{EnumMessage, VariantArray};
 
-fn table<T: VariantArray + EnumMessage + Display>(heading: &str) -> String {
+fn rows<T: VariantArray + EnumMessage + Display>() -> String {
     let row = |word: &T| {
         let meaning = word.get_documentation().unwrap().replace('\n', " ").replace('|', "\\|");
         format!("| `{word}` | {meaning} |\n")
     };
-    let rows: String = T::VARIANTS.iter().map(row).collect();
+    T::VARIANTS.iter().map(row).collect()
+}
+
+fn table(heading: &str, rows: String) -> String {
     format!("\n### {heading}\n\n| word | meaning |\n|---|---|\n{rows}")
 }
 
@@ -21,11 +24,12 @@ fn the_reference_lists_the_whole_vocabulary() {
     let page = std::fs::read_to_string(path).unwrap();
     let current = [
         page.split_once(HEADING).unwrap().0.to_owned() + HEADING,
-        table::<Surrounding>("Surroundings"),
-        table::<Class>("Classes"),
-        table::<Measure>("Measures"),
-        table::<Relation>("Relations"),
-        table::<Pool>("Pools"),
+        table("Surroundings", rows::<Surrounding>() + &rows::<Landmark>()),
+        table("Classes", rows::<Class>() + &rows::<Role>()),
+        table("Blocks", rows::<Enclosure>()),
+        table("Measures", rows::<Measure>()),
+        table("Relations", rows::<Relation>()),
+        table("Pools", rows::<Pool>()),
     ]
     .concat();
     if std::env::var_os("MBHMPI_UPDATE_DOCS").is_some() {

@@ -28,7 +28,9 @@ test("each kind of token has its scope", async () => {
   const scopes = new Map(
     await tokens(`use std:classic # base
       operator if.always { tags set, cwe-78 weight 0.5 \`$f($$a) # x\` => \`\${n + 1}\` where it ~ /#"/ }
-      rule r { match outer: for { ... while } apply if.* at outer }`),
+      rule r { match outer: for { ... while } apply if.* at outer }
+      condition noise() = it inside loop
+      apply mined::any.* limit 3`),
   );
   const expected = {
     "std:classic": "entity.name.namespace.mbr",
@@ -41,6 +43,10 @@ test("each kind of token has its scope", async () => {
     ") # x": "string.quoted.other.python.mbr",
     "${n + 1}": "variable.other.computed.mbr",
     '/#"/': "string.regexp.mbr",
+    condition: "storage.type.mbr",
+    inside: "keyword.operator.word.mbr",
+    "mined::": "entity.name.namespace.mbr",
+    limit: "keyword.other.mbr",
     while: "support.type.mbr",
     "if.*": "entity.name.function.mbr",
   };
@@ -52,6 +58,6 @@ test("no quoted text of a standard pack runs past its end", async () => {
   for (const name of readdirSync(folder).filter((name) => name.endsWith(".mbr"))) {
     const text = readFileSync(join(folder, name), "utf8");
     const found = (await tokens(text)).filter(([, scope]) => scope === "storage.type.mbr");
-    assert.equal(found.length, text.match(/^(operator|rule|set) /gm)?.length ?? 0, name);
+    assert.equal(found.length, text.match(/^(operator|rule|set|pack|condition) /gm)?.length ?? 0, name);
   }
 });

@@ -109,6 +109,12 @@ fn a_misspelt_word_gets_a_suggestion() {
 }
 
 #[test]
+fn a_where_after_an_example_is_sent_back_to_its_rewrite() {
+    let errors = errors("operator any.a { `a` => `b` example `a` => `b` where it is name }");
+    assert!(errors[0].starts_with("where: `where` must follow its rewrite"), "{errors:?}");
+}
+
+#[test]
 fn a_missing_brace_does_not_hide_the_next_item() {
     let file = parse("operator any.a { `a` => `b`\noperator any.b { `a` => `b` }");
     assert_eq!(file.errors[0].help.as_deref(), Some("the item above lacks its closing brace"));

@@ -1,6 +1,7 @@
 //! Which kind of word belongs at a place, told from the tokens before it.
 
-use mbhmpi_bytecode::Surrounding;
+use mbhmpi_bytecode::{Landmark, Surrounding};
+use mbhmpi_grammar::additions::SEPARATOR;
 use mbhmpi_grammar::{Span, tokens};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -12,12 +13,16 @@ pub(crate) enum Slot {
     /// The name after `operator` or `set`.
     Definition,
     Field,
+    /// A field of the `pack` item.
+    About,
     Place,
     Tag,
     Hole,
     Subject,
     Verb,
     Class,
+    /// What follows `inside`.
+    Around,
     Pool,
     Clause,
     Keyword,
@@ -80,7 +85,11 @@ fn word_at(text: &str, cursor: usize) -> Span {
     }
     // The dots of `...for` are no part of the keyword.
     let dotted = around(&|c| in_name(c) || c == '.');
-    dotted.end - text[dotted.clone()].trim_start_matches('.').len()..dotted.end
+    let mut start = dotted.end - text[dotted.clone()].trim_start_matches('.').len();
+    while let Some(before) = text[..start].strip_suffix(SEPARATOR) {
+        start = before.trim_end_matches(in_name).len();
+    }
+    start..dotted.end
 }
 
 /// The top-level item that is being read.
@@ -92,7 +101,8 @@ struct Item<'a> {
 
 impl<'a> Item<'a> {
     fn push(&mut self, token: &'a str, span: Span) {
-        let begins_item = matches!(token, "operator" | "rule" | "set" | "use" | "version");
+        let begins_item = matches!(token, "operator" | "rule" | "set" | "use" | "version")
+            || matches!(token, "pack" | "condition" | "weight" | "scale" | "apply");
         if begins_item && self.next_slot() == Slot::Item {
             self.tokens.clear();
         }
@@ -120,41 +130,76 @@ impl<'a> Item<'a> {
         match (first, self.tokens.len(), self.last(0)) {
             ("use", 1, _) | ("use", _, ":") => Slot::Pack,
             ("operator" | "set", 1, _) => Slot::Definition,
-            ("rule", 1, _) => Slot::Free,
+            ("rule" | "pack" | "condition", 1, _) | ("use", _, "as") => Slot::Free,
             (_, _, ":") if self.last(1) == "tag" => Slot::Tag,
             ("set", _, "=" | "|" | "&" | "-" | "(") => Slot::Member,
             ("operator", ..) if self.depth > 0 => self.in_operator(),
+            ("pack", ..) if self.depth > 0 => Slot::About,
+            ("condition", ..) if self.tokens.iter().all(|(token, _)| *token != "=") => Slot::Free,
+            ("condition", ..) => self.in_condition().unwrap_or(Slot::Item),
+            ("apply" | "scale", ..) if self.has_begun_condition() => {
+                self.in_condition().unwrap_or(Slot::Item)
+            }
+            ("apply", 1, _) | ("apply" | "weight" | "scale", _, "for" | "|" | "&" | "-" | "(") => {
+                Slot::Member
+            }
             ("rule", ..) if self.depth > 0 => self.in_rule(),
             _ => Slot::Item,
         }
     }
 
-    fn in_operator(&self) -> Slot {
-        let begins_test = |token| matches!(token, "where" | "when" | "and" | "or" | "not" | "(");
+    /// Whether the last `apply`, or else the item, has come to its `where` or `when`.
+    fn has_begun_condition(&self) -> bool {
+        let mut clause = self.tokens.iter().rev().take_while(|(token, _)| *token != "apply");
+        clause.any(|(token, _)| matches!(*token, "where" | "when"))
+    }
+
+    /// `None` where a condition may be at its end.
+    fn in_condition(&self) -> Option<Slot> {
+        let begins_test =
+            |token| matches!(token, "where" | "when" | "and" | "or" | "not" | "(" | "=");
         let is_subject = |back: usize| {
             let token = self.last(back);
-            (token.starts_with('$') || token.parse::<Surrounding>().is_ok())
+            let is_word = token.parse::<Surrounding>().is_ok() || token.parse::<Landmark>().is_ok();
+            // The `==` of a test is two tokens, and what follows it is no new subject.
+            (token.starts_with('$') || is_word)
                 && begins_test(self.last(back + 1))
+                && !matches!(self.last(back + 2), "=" | "!")
         };
-        match self.last(0) {
+        Some(match self.last(0) {
             "in" if is_subject(1) => Slot::Pool,
-            "in" => Slot::Place,
             "is" => Slot::Class,
+            "inside" => Slot::Around,
             "|" if self.head_of_list() == "is" => Slot::Class,
-            "tags" => Slot::Tag,
-            "," if !self.last(1).starts_with('"') => Slot::Tag,
-            "names" | "imported" | "|" | "," | "-" => Slot::Free,
-            token if begins_test(token) || token == "=" => Slot::Subject,
+            "|" if self.head_of_list() == "inside" => Slot::Around,
+            "names" | "imported" | "defined" | "|" | "-" => Slot::Free,
+            "," if self.last(1).starts_with('$') => Slot::Subject,
+            token if begins_test(token) => Slot::Subject,
             _ if is_subject(0) => Slot::Verb,
+            ")" => return None,
             _ if is_subject(1) => Slot::Subject,
+            _ => return None,
+        })
+    }
+
+    fn in_operator(&self) -> Slot {
+        self.in_condition().unwrap_or(match self.last(0) {
+            "in" if matches!(self.last(1), "also" | "every") => Slot::Free,
+            "in" => Slot::Place,
+            "tags" => Slot::Tag,
+            "," if self.last(1).starts_with('"') => Slot::Free,
+            "," => Slot::Tag,
             _ => Slot::Field,
-        }
+        })
     }
 
     fn in_rule(&self) -> Slot {
         let clause =
             self.tokens.iter().rev().find(|(token, _)| matches!(*token, "match" | "apply"));
         match (clause.map_or("", |(token, _)| token), self.last(0)) {
+            ("apply", _) if self.has_begun_condition() => {
+                self.in_condition().unwrap_or(Slot::Clause)
+            }
             ("apply", "apply" | "|" | "&" | "-" | "(") => Slot::Member,
             ("apply", "at" | "outermost") => Slot::Label,
             ("match", "match" | "{" | "," | "(" | "|" | ":" | "!" | "...") => Slot::Keyword,

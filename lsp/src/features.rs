@@ -120,7 +120,7 @@ pub(crate) fn symbols(
     parameters: lsp::DocumentSymbolParams,
 ) -> Option<lsp::DocumentSymbolResponse> {
     let document = workspace.document(&parameters.text_document.uri)?;
-    let file = mbhmpi_grammar::parse(document.text());
+    let (file, additions) = mbhmpi_grammar::parse_with_additions(document.text());
     #[expect(deprecated, reason = "the protocol's type has a deprecated field and no default")]
     let symbol = |name: &Word, span: &Span, kind| lsp::DocumentSymbol {
         name: name.text.clone(),
@@ -136,7 +136,12 @@ pub(crate) fn symbols(
         file.operators.iter().map(|it| symbol(&it.name, &it.span, lsp::SymbolKind::FUNCTION));
     let sets = file.sets.iter().map(|it| symbol(&it.name, &it.span, lsp::SymbolKind::ENUM));
     let rules = file.rules.iter().map(|it| symbol(&it.name, &it.span, lsp::SymbolKind::CLASS));
-    let mut symbols: Vec<_> = operators.chain(sets).chain(rules).collect();
+    let conditions =
+        additions.conditions.iter().map(|it| symbol(&it.name, &it.span, lsp::SymbolKind::METHOD));
+    let about =
+        additions.about.iter().map(|it| symbol(&it.name, &it.span, lsp::SymbolKind::PACKAGE));
+    let mut symbols: Vec<_> =
+        operators.chain(sets).chain(rules).chain(conditions).chain(about).collect();
     symbols.sort_by_key(|symbol| symbol.range.start);
     Some(symbols.into())
 }

@@ -7,6 +7,7 @@
 mod context;
 mod convert;
 mod features;
+mod glossary;
 mod meanings;
 mod server;
 mod workspace;

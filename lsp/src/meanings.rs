@@ -2,16 +2,21 @@
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
+use std::sync::Arc;
 
 use lsp_types::CompletionItemKind as Kind;
-use mbhmpi_bytecode::{Class, Measure, Pool, Relation, Surrounding};
+use mbhmpi_bytecode::{Class, Enclosure, Landmark, Measure, Pool, Relation, Role, Surrounding};
 use mbhmpi_compiler::{Analysis, Location};
+use mbhmpi_grammar::additions::OperatorAdditions;
 use mbhmpi_grammar::syntax::{Operator, Use};
 use mbhmpi_grammar::{Span, quote};
 use mbhmpi_python::Keyword;
 use strum::{EnumMessage, VariantArray};
 
 use crate::context::{Context, Slot};
+use crate::glossary::{
+    ABOUT, CLAUSES, FIELDS, Glossary, ITEMS, OUTERMOST, PLACES, PREFIXES, VERBS,
+};
 
 pub(crate) struct Meaning {
     pub(crate) word: String,
@@ -21,72 +26,30 @@ pub(crate) struct Meaning {
     pub(crate) definition: Option<Location>,
 }
 
-type Glossary = &'static [(&'static str, &'static str)];
-
-const ITEMS: Glossary = &[
-    ("operator", "One kind of mistake, as rewrites of Python."),
-    ("rule", "Applies operators where the nesting tree matches a template."),
-    ("set", "Names a set of operators."),
-    ("use", "Brings in the operators and sets of another pack, not its rules."),
-];
-const FIELDS: Glossary = &[
-    ("doc", "What goes wrong."),
-    ("ask", "The question that leads a reader to the fault."),
-    ("tags", "Words to select the operator by, with `tag:NAME`."),
-    ("weight", "How much its mutants matter beside others; 1 by default."),
-    ("in", "Where in its target the operator looks."),
-    ("example", "A source and one of its mutants, or `none`. `check` runs it."),
-    ("support", "How many fixes showed this mistake."),
-    ("seen", "The fixes that showed this mistake."),
-    ("where", "The condition under which the rewrite fires."),
-    ("scale", "`scale 3 when …` multiplies the rewrite's weight."),
-    ("when", "The condition under which the scale holds."),
-    ("and", "Both hold. The left side may bind a hole for the right."),
-    ("or", "Either holds."),
-    ("none", "The operator gives no mutant of this example."),
-];
-const PLACES: Glossary = &[
-    ("header", "The target's clause lines."),
-    ("body", "The target's own simple statements."),
-    ("block", "Simple statements at any depth, without entering a loop, `def` or `class`."),
-    ("statement", "The target itself, whole."),
-];
-const PREFIXES: Glossary =
-    &[("not", "The test does not hold."), ("imported", "The file imports this module or name.")];
-const VERBS: Glossary = &[
-    ("is", "It belongs to one of these classes."),
-    ("has", "The pattern matches somewhere inside it."),
-    ("matches", "The pattern matches it as a whole."),
-    ("in", "It is in this pool. A new hole takes each name in turn."),
-    ("names", "It is this dotted name, however the file imports it."),
-];
-const CLAUSES: Glossary = &[
-    ("match", "The template that the nesting tree must fit."),
-    ("apply", "`apply OPERATORS at LABEL`"),
-    ("at", "The label of the targets."),
-];
-const OUTERMOST: Glossary = &[("outermost", "Only the targets with no other target above them.")];
-
 pub(crate) fn meanings(context: &Context, analysis: &Analysis) -> Vec<Meaning> {
     let keywords = |wildcard: &'static str, suffix: &'static str| {
         let names = Keyword::VARIANTS.iter().map(|&it| it.into()).chain([wildcard]);
         names.map(move |name: &str| Meaning::new(format!("{name}{suffix}"), Kind::KEYWORD, ""))
     };
+    let classes = || vocabulary::<Class>().chain(vocabulary::<Role>());
     match context.slot {
         Slot::Free => Vec::new(),
         Slot::Item => glossary(ITEMS).collect(),
         Slot::Pack => packs(analysis),
         Slot::Definition => keywords("any", ".").collect(),
         Slot::Field => glossary(FIELDS).collect(),
+        Slot::About => glossary(ABOUT).collect(),
         Slot::Place => glossary(PLACES).collect(),
         Slot::Tag => tags(analysis, "").collect(),
         Slot::Hole => holes(context, analysis),
         Slot::Subject => {
-            let words = vocabulary::<Surrounding>().chain(vocabulary::<Measure>());
+            let words = vocabulary::<Surrounding>().chain(vocabulary::<Landmark>());
+            let words = words.chain(vocabulary::<Measure>()).chain(conditions(analysis));
             holes(context, analysis).into_iter().chain(words).chain(glossary(PREFIXES)).collect()
         }
         Slot::Verb => glossary(VERBS).chain(vocabulary::<Relation>()).collect(),
-        Slot::Class => vocabulary::<Class>().collect(),
+        Slot::Class => classes().collect(),
+        Slot::Around => vocabulary::<Enclosure>().chain(classes()).collect(),
         Slot::Pool => vocabulary::<Pool>().collect(),
         Slot::Clause => glossary(CLAUSES).collect(),
         Slot::Keyword => keywords("_", "").collect(),
@@ -122,7 +85,16 @@ fn packs(analysis: &Analysis) -> Vec<Meaning> {
     let root = analysis.root();
     let mut packs = Vec::new();
     for (Use::Standard(name) | Use::File(name), used) in root.syntax.uses.iter().zip(&root.used) {
-        let pack = Meaning::new(&root.document.text()[name.span.clone()], Kind::MODULE, "");
+        let unit = analysis
+            .units()
+            .iter()
+            .find(|unit| used.iter().any(|it| Arc::ptr_eq(it, &unit.document)));
+        let about = unit.and_then(|unit| {
+            Some(&unit.document.text()[unit.additions.about.as_ref()?.span.clone()])
+        });
+        let explanation = about.map(|about| block("mbr", about)).unwrap_or_default();
+        let pack =
+            Meaning::new(&root.document.text()[name.span.clone()], Kind::MODULE, explanation);
         packs.extend(used.as_ref().map(|document| pack.defined_at(document.at(&(0..0)))));
     }
     for name in mbhmpi_rules::names().into_iter().map(|name| format!("std:{name}")) {
@@ -141,24 +113,43 @@ fn tags(analysis: &Analysis, prefix: &str) -> impl Iterator<Item = Meaning> {
 /// The operators and sets in scope.
 pub(crate) fn members(analysis: &Analysis) -> impl Iterator<Item = Meaning> {
     const LISTED: usize = 30;
-    let operators = analysis.operators().map(|(document, operator)| {
-        Meaning::new(&operator.name.text, Kind::FUNCTION, explain(operator, document.text()))
+    let additions = analysis.units().iter().flat_map(|unit| &unit.additions.operators);
+    let operators = analysis.operators().zip(additions).zip(&analysis.mentions().operators);
+    let operators = operators.map(|(((document, operator), additions), mention)| {
+        Meaning::new(mention, Kind::FUNCTION, explain(operator, additions, document.text()))
             .defined_at(document.at(&operator.name.span))
     });
-    let sets = analysis.sets().map(|(document, set, members)| {
-        let name =
-            |&index: &u32| format!("- `{}`\n", analysis.pack().operators[index as usize].name);
-        let listing: String = members.iter().take(LISTED).map(name).collect();
-        let more = if members.len() > LISTED { "- …" } else { "" };
-        let explanation = format!("A set of {}:\n\n{listing}{more}", members.len());
-        Meaning::new(&set.name.text, Kind::ENUM, explanation)
-            .defined_at(document.at(&set.name.span))
-    });
+    let sets = analysis.sets().zip(&analysis.mentions().sets).map(
+        |((document, set, members), mention)| {
+            let name =
+                |&index: &u32| format!("- `{}`\n", analysis.pack().operators[index as usize].name);
+            let listing: String = members.iter().take(LISTED).map(name).collect();
+            let more = if members.len() > LISTED { "- …" } else { "" };
+            let explanation = format!("A set of {}:\n\n{listing}{more}", members.len());
+            Meaning::new(mention, Kind::ENUM, explanation).defined_at(document.at(&set.name.span))
+        },
+    );
     operators.chain(sets)
 }
 
+/// The named conditions in scope.
+pub(crate) fn conditions(analysis: &Analysis) -> impl Iterator<Item = Meaning> {
+    let units = analysis.units().iter();
+    let all =
+        units.flat_map(|unit| unit.additions.conditions.iter().map(|it| (&unit.document, it)));
+    all.zip(&analysis.mentions().conditions).map(|((document, condition), mention)| {
+        Meaning::new(mention, Kind::METHOD, block("mbr", &document.text()[condition.span.clone()]))
+            .defined_at(document.at(&condition.name.span))
+    })
+}
+
+fn block(language: &str, code: &str) -> String {
+    let fence = quote::fence(code);
+    format!("{fence}{language}\n{code}\n{fence}")
+}
+
 /// An operator's words, rewrites and examples. A pack's text never becomes markup.
-fn explain(operator: &Operator, text: &str) -> String {
+fn explain(operator: &Operator, additions: &OperatorAdditions, text: &str) -> String {
     const SHOWN: usize = 5;
     let prose = |text: &str| {
         let is_markup = |c: &char| "\\`*_[]<>&#|~".contains(*c);
@@ -167,14 +158,17 @@ fn explain(operator: &Operator, text: &str) -> String {
             .flat_map(|c| Some(c).filter(is_markup).map(|_| '\\').into_iter().chain([c]));
         escaped.collect::<String>()
     };
-    let block = |language: &str, code: &str| {
-        let fence = quote::fence(code);
-        format!("{fence}{language}\n{code}\n{fence}")
-    };
     let mut parts = vec![format!("`{}`", operator.name.text)];
+    parts.extend(
+        additions.deprecated.iter().map(|it| format!("**Deprecated.** {}", prose(&it.text))),
+    );
     parts.extend(operator.doc.iter().chain(&operator.ask).map(|words| prose(&words.text)));
-    let rewrites = operator.rewrites.iter().take(SHOWN).map(|rewrite| &text[rewrite.span.clone()]);
-    parts.push(block("mbr", &rewrites.collect::<Vec<_>>().join("\n")));
+    let rewrites = operator.rewrites.iter().map(|rewrite| text[rewrite.span.clone()].to_owned());
+    let fixes = additions.fixes.iter().map(|(fix, _)| format!("fix {}", &text[fix.span.clone()]));
+    parts.push(block(
+        "mbr",
+        &rewrites.take(SHOWN).chain(fixes.take(SHOWN)).collect::<Vec<_>>().join("\n"),
+    ));
     for example in operator.examples.iter().take(SHOWN) {
         let outcome = match &example.mutant {
             Some(mutant) => format!("# becomes\n{}", mutant.code),
@@ -197,7 +191,16 @@ fn labels(context: &Context, analysis: &Analysis) -> impl Iterator<Item = Meanin
 /// The holes of the rewrite at the cursor, each where it first stands.
 fn holes(context: &Context, analysis: &Analysis) -> Vec<Meaning> {
     let is_arrow = |tokens: &[(&str, Span)]| tokens[1].0 == "=" && tokens[2].0 == ">";
-    let pattern = context.before.windows(3).rposition(is_arrow).unwrap_or(context.before.len());
+    let is_further = |tokens: &[(&str, Span)]| {
+        let before = Vec::from_iter(tokens.iter().rev().take(2).map(|(token, _)| *token));
+        matches!(before[..], ["also" | "every", ..] | ["class", "in"])
+    };
+    let mut patterns = context.before.windows(3).enumerate().filter(|(_, tokens)| is_arrow(tokens));
+    let pattern = match patterns.rfind(|(index, _)| !is_further(&context.before[..*index])) {
+        Some((index, _)) => index,
+        None if context.before.first().is_some_and(|(token, _)| *token == "condition") => 0,
+        None => context.before.len(),
+    };
     let mut holes: Vec<Meaning> = Vec::new();
     for (token, span) in &context.before[pattern..] {
         for (offset, _) in token.match_indices('$').filter(|(at, _)| !token[..*at].ends_with('$')) {

@@ -19,6 +19,7 @@ use mbhmpi_bytecode::Pack;
 
 use self::reporter::Reporter;
 use self::restrictions::Restrictions;
+pub use self::scope::Mentions;
 use self::scope::Scope;
 use self::sets::Sets;
 use crate::{Diagnostic, Unit};
@@ -30,8 +31,7 @@ pub(crate) struct Resolved {
     pub(crate) set_members: Vec<Vec<u32>>,
     /// For each of the pack's operators, the one that it is a copy of, or else itself.
     pub(crate) originals: Vec<u32>,
-    /// For each operator that was written, a name by which the last unit can mention it.
-    pub(crate) mentions: Vec<String>,
+    pub(crate) mentions: Mentions,
     pub(crate) warnings: Vec<Diagnostic>,
 }
 
@@ -54,7 +54,7 @@ pub(crate) fn resolve(units: &[Unit], errors: &mut Vec<Diagnostic>) -> Resolved 
         }
     }
     let mentions = scope.mentions();
-    for (operator, mention) in operators.iter_mut().zip(&mentions) {
+    for (operator, mention) in operators.iter_mut().zip(&mentions.operators) {
         if scope.is_hidden_by_root(&operator.name, mention) {
             operator.name.clone_from(mention);
         }

@@ -3,7 +3,9 @@
 //! Bytecode has conditions on rewrites only. So a restricted `apply` takes copies of its operators,
 //! with the restriction added to each rewrite.
 
-use mbhmpi_bytecode::{Application, Condition, Directive, Limit, Operator, Pack, Rewrite, Rule};
+use mbhmpi_bytecode::{
+    Application, Class, Condition, Directive, Limit, Measure, Operator, Pack, Rewrite, Rule, Test,
+};
 use mbhmpi_grammar::{Span, additions};
 use rustc_hash::FxHashMap;
 
@@ -118,4 +120,19 @@ fn restrict(rewrite: &mut Rewrite, parts: &[&Condition]) {
     let at = all.iter().position(|it| it.chosen_holes().next().is_some()).unwrap_or(all.len());
     all.splice(at..at, parts.iter().copied().cloned());
     rewrite.condition = Some(Condition::All(all));
+    // Reformatting a file, or commenting it, must not change which mutants a limit keeps.
+    if rewrite.limit().is_some() {
+        rewrite.scales.retain(|scale| !scale.when.tests().any(|(_, test)| reads_layout(test)));
+    }
+}
+
+fn reads_layout(test: &Test) -> bool {
+    use Class::{Cited, Commented, Paragraph, Remarked};
+    match test {
+        Test::Is(classes) => {
+            classes.iter().any(|it| matches!(it, Paragraph | Commented | Remarked | Cited))
+        }
+        Test::Measured(measure, ..) => matches!(measure, Measure::Lines | Measure::Width),
+        _ => false,
+    }
 }

@@ -36,6 +36,14 @@ pub(super) enum Sort {
     Condition,
 }
 
+/// A name by which the root can mention each definition, in the order of the files.
+#[derive(Debug)]
+pub struct Mentions {
+    pub operators: Vec<String>,
+    pub sets: Vec<String>,
+    pub conditions: Vec<String>,
+}
+
 type Index<'a> = FxHashMap<&'a str, Vec<u32>>;
 
 pub(super) struct Scope<'a> {
@@ -250,16 +258,34 @@ impl<'a> Scope<'a> {
         prefixes
     }
 
-    /// For each operator, a name by which the root can mention it.
-    pub(super) fn mentions(&self) -> Vec<String> {
+    pub(super) fn mentions(&self) -> Mentions {
         let root = self.units.len() - 1;
         let prefixes = self.prefixes(root);
-        let mention =
-            |(index, &(unit, name, _)): (u32, &(usize, &str, _))| match prefixes.get(&unit) {
-                Some(prefix) if !self.is_visible(index, root) => format!("{prefix}{name}"),
-                _ => name.to_owned(),
-            };
-        (0..).zip(&self.operators).map(mention).collect()
+        let mention = |sort, unit: usize, name: &str, meaning| match prefixes.get(&unit) {
+            Some(prefix) if self.meaning(sort, name, root) != Some(meaning) => {
+                format!("{prefix}{name}")
+            }
+            _ => name.to_owned(),
+        };
+        let operators = (0..).zip(&self.operators);
+        let (sets, conditions) = (self.sets.iter().enumerate(), self.conditions.iter().enumerate());
+        Mentions {
+            operators: operators
+                .map(|(index, (unit, name, _))| {
+                    mention(Sort::Members, *unit, name, Meaning::Operator(index))
+                })
+                .collect(),
+            sets: sets
+                .map(|(index, (unit, set))| {
+                    mention(Sort::Members, *unit, &set.name.text, Meaning::Set(index))
+                })
+                .collect(),
+            conditions: conditions
+                .map(|(index, (unit, it))| {
+                    mention(Sort::Condition, *unit, &it.name.text, Meaning::Condition(index))
+                })
+                .collect(),
+        }
     }
 
     /// Whether the root has an operator of its own by the name of one that it must qualify.
