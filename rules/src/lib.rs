@@ -10,7 +10,8 @@ pub const PACKS: [(&str, &str); 5] = [
 ];
 
 /// The packs that came later. The length of [`PACKS`] is part of its type, and so is fixed.
-const LATER_PACKS: &[(&str, &str)] = &[("run", include_str!("../run.mbr"))];
+const LATER_PACKS: &[(&str, &str)] =
+    &[("async", include_str!("../async.mbr")), ("run", include_str!("../run.mbr"))];
 
 /// The `NAME` of every `std:NAME`, in order.
 #[doc(hidden)]
