@@ -11,3 +11,13 @@ fn packs_of_version_1_give_the_mutants_that_they_gave() {
         assert_eq!(listing.stdout, sandbox.read("v1.jsonl"), "{pack}");
     }
 }
+
+#[test]
+fn packs_of_version_2_give_the_mutants_that_they_gave() {
+    let sandbox = Sandbox::copy_of("tests/matching/stored");
+    for pack in ["v2.mbr", "v2.mbc"] {
+        let listing =
+            sandbox.run(&["mutants", "source-v2.txt", "--json", "--rules", pack]).exits(0);
+        assert_eq!(listing.stdout, sandbox.read("v2.jsonl"), "{pack}");
+    }
+}

@@ -4,8 +4,8 @@ use serde_json::Value;
 
 use crate::sandbox::Sandbox;
 
-fn standard_packs() -> [String; mbhmpi_rules::PACKS.len()] {
-    mbhmpi_rules::PACKS.map(|(name, _)| format!("std:{name}"))
+fn standard_packs() -> Vec<String> {
+    mbhmpi_rules::names().iter().map(|name| format!("std:{name}")).collect()
 }
 
 fn operators(pack: &str) -> Vec<Value> {

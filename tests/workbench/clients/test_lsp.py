@@ -210,3 +210,20 @@ async def test_every_position_of_a_broken_file_gets_an_answer(file):
             await main.hover()
             await main.completions()
     assert main.diagnostics
+
+
+async def test_names_are_found_behind_their_namespace(file):
+    main = await file('use "lib.mbr" as lib\napply lib::for.bou‸ndary')
+    assert {"lib::for.boundary", "lib::loops"} <= (await main.completions()).keys()
+    assert await main.definition() == ("lib.mbr", "for.boundary")
+
+
+async def test_a_named_condition_is_explained_where_it_is_called(file):
+    main = await file("condition deep() = it inside loop\ncondition b() = not de‸ep()")
+    assert "it inside loop" in await main.hover()
+    assert await main.definition() == ("main.mbr", "deep")
+
+
+async def test_blocks_and_classes_follow_inside(file):
+    main = await file("rule r { match k: _ apply * at k where it inside loop | ‸")
+    assert {"handler", "logging"} <= (await main.completions()).keys()
