@@ -12,3 +12,11 @@
   entry: mbhmpi fmt
   language: python
   files: \.mbr$
+
+- id: mbhmpi-scan
+  name: mbhmpi scan
+  description: Finds the mistakes of the packs that `args` names with --rules
+  entry: mbhmpi scan
+  language: python
+  types: [python]
+  require_serial: true

@@ -39,8 +39,19 @@ pub(crate) struct Scan {
     all: bool,
 
     /// Print one JSON object a line
-    #[arg(long)]
+    #[arg(long, conflicts_with = "format")]
     json: bool,
+
+    /// Print SARIF for code scanning, or annotations for GitHub Actions
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Sarif,
+    Github,
 }
 
 impl Scan {
@@ -101,11 +112,14 @@ impl Scan {
     }
 
     fn print(&self, findings: &[Finding]) -> Result<()> {
-        if self.json {
-            findings.iter().try_for_each(|it| output::json(&it.fix))
-        } else {
-            findings.iter().try_for_each(|it| output::styled(describe(it)))
-        }
+        let write = match self.format {
+            _ if self.json => return findings.iter().try_for_each(|it| output::json(&it.fix)),
+            Format::Text => return findings.iter().try_for_each(|it| output::styled(describe(it))),
+            Format::Sarif => mbhmpi_report::findings_sarif,
+            Format::Github => mbhmpi_report::findings_annotations,
+        };
+        let reported: Vec<_> = findings.iter().map(for_report).collect();
+        output::data(write(&reported, &crate::reporting::path_in_repository()))
     }
 }
 
@@ -135,6 +149,26 @@ impl Project {
             Ok(())
         })?;
         Ok(results)
+    }
+}
+
+fn for_report(finding: &Finding) -> mbhmpi_report::Finding<'_> {
+    let Finding { file, fix, place, doc, ask } = finding;
+    // A fix that also edits other places would make the remark cover all between them.
+    let lines = |range: &std::ops::Range<usize>| file.source.text()[range.clone()].lines().count();
+    let is_local = lines(&fix.range) <= lines(place) + 2 * CONTEXT_LINES;
+    let diff = finding.diff(0).into_iter().map(|(sign, line)| format!("\n{sign} {line}"));
+    mbhmpi_report::Finding {
+        id: &fix.id,
+        file: &file.name,
+        source: &file.source,
+        range: if is_local { fix.range.clone() } else { place.clone() },
+        operator: &fix.operator,
+        doc: doc.as_deref(),
+        ask: ask.as_deref(),
+        message: format!("{}{}", doc.as_deref().unwrap_or(&fix.operator), String::from_iter(diff)),
+        fix: is_local.then_some(&fix.replacement),
+        weight: fix.weight,
     }
 }
 

@@ -7,8 +7,11 @@ mod github;
 mod mine;
 mod pairs;
 mod project;
+mod scan;
 mod selection;
 mod server;
+mod twins;
+mod update;
 
 use serde_json::Value;
 

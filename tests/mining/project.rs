@@ -103,6 +103,10 @@ impl Project {
         self.path().join(".git/objects").join(&id[..2]).join(&id[2..])
     }
 
+    pub(super) fn scan(&self, arguments: &[&str]) -> Outcome {
+        Outcome::of(self.sandbox.command(&[&["scan"], arguments].concat()).current_dir(self.path()))
+    }
+
     #[track_caller]
     pub(super) fn fixes(&self, arguments: &[&str]) -> Outcome {
         self.sandbox.run(&[&["fixes", "--json"], arguments].concat()).exits(0)

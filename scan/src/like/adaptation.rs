@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use mbhmpi_python::{Edit, Model, NeededImport, Rewriter, Site, Source, Tree};
+use mbhmpi_python::{Edit, Kind, Model, NeededImport, Node, Rewriter, Site, Source, Symbol, Tree};
 use rustc_hash::FxHashSet;
 
 use super::lesson::Lesson;
@@ -52,8 +52,25 @@ pub(super) fn complete<'t>(
     let mut text = source.text().to_owned();
     text.replace_range(edit.range.clone(), &edit.text);
     let fixed = Tree::parse(&text).ok()?;
-    let is_sound = Model::of(&fixed).undefined_names().all(|name| excused.contains(name.label()));
+    let fixed = Model::of(&fixed);
+    let is_sound = fixed.undefined_names().all(|name| excused.contains(name.label()))
+        && reads_outside_handlers(&fixed) <= reads_outside_handlers(model);
     (is_sound && source.encode(&edit.text).is_some()).then_some(edit)
+}
+
+/// How often the `e` of an `except … as e` is read where Python has not bound it.
+fn reads_outside_handlers(model: &Model<'_>) -> usize {
+    let count = |symbol: &Symbol<'_>| {
+        let handlers = symbol
+            .bindings
+            .iter()
+            .map(|it| it.parent().filter(|it| it.kind() == Kind::ExceptClause));
+        let handlers: Vec<Node<'_>> = handlers.collect::<Option<_>>().unwrap_or_default();
+        let is_outside =
+            |read: &&Node<'_>| !handlers.iter().any(|handler| handler.contains(**read));
+        if handlers.is_empty() { 0 } else { symbol.reads.iter().filter(is_outside).count() }
+    };
+    model.symbols().iter().map(count).sum()
 }
 
 /// Where to point for an edit: at the code that it replaces, or at the gap that it fills.

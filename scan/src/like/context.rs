@@ -20,12 +20,23 @@ const CLAUSE: f32 = 0.15;
 const FUNCTION: f32 = 0.2;
 /// What is left of a variable's weight, since a twin is free to use another name.
 const VARIABLE: f32 = 0.5;
+/// What a variable counts for under another name, where all the other words of its zone are there.
+const RENAMED: f32 = 0.7;
 /// What a word counts for that is on the other side of the site, or nearer or further.
 const OTHER_ZONE: f32 = 0.5;
 /// The weight that no site can match, so that a few common words never make a high score.
 const DOUBT: f32 = 0.25;
 /// The share of the key words' weight without which a site is other code.
 const MIN_KEY_SHARE: f32 = 0.3;
+/// The weight of having what the edit takes away, beyond that of its words.
+const FORM: f32 = 0.15;
+/// The most that a site loses for being larger or smaller than the edit's.
+const OTHER_SIZE: f32 = 0.2;
+/// A site with the edit's key words, or with the code that it takes away, needs little else.
+const GOOD_BY_FORM: f32 = 0.35;
+/// Any value can be wrapped, and a statement may be lacking anywhere, so these need far more.
+const GOOD_BY_CONTEXT: f32 = 0.55;
+const GOOD_GAP: f32 = 0.6;
 /// A longer line is told by its beginning, which keeps the cost linear.
 const MAX_VISITED: usize = 60;
 const MAX_STEPS_UP: usize = 8;
@@ -33,17 +44,23 @@ const MAX_STEPS_UP: usize = 8;
 /// Where a word is, seen from a site.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Zone {
+    Key,
     Line,
     Before,
     After,
     Above,
 }
 
-const ZONES: usize = 4;
+const ZONES: usize = 5;
 
 /// The words around a lesson's edit.
 pub(super) struct Context {
     features: Vec<Feature>,
+    /// What a site has earned by having the code that the edit takes away.
+    form: f32,
+    size: usize,
+    /// The score from which a site is worth showing.
+    pub(super) good_score: f32,
 }
 
 struct Feature {
@@ -52,6 +69,9 @@ struct Feature {
     nearness: f32,
     factor: f32,
     is_key: bool,
+    is_variable: bool,
+    /// A name or a string that is no variable.
+    is_term: bool,
 }
 
 /// How near each word is to the site that is being scored. It is reused from site to site.
@@ -71,8 +91,9 @@ impl Context {
             // A variable that the fix is about matters as much as any other name.
             let is_used = lesson.added().any(|added| added.hash() == node.hash());
             let factor = if is_variable && !is_used && nearness < KEY { VARIABLE } else { 1.0 };
-            let is_key = nearness >= KEY && is_spelled(node.kind()) && !is_variable;
-            let feature = Feature { word, zone, nearness, factor, is_key };
+            let is_term = is_spelled(node.kind()) && !is_variable;
+            let is_key = is_term && nearness >= KEY;
+            let feature = Feature { word, zone, nearness, factor, is_key, is_variable, is_term };
             match features.iter_mut().find(|it| (it.word, it.zone) == (word, zone)) {
                 Some(known) if known.nearness < nearness => *known = feature,
                 Some(_) => {}
@@ -81,7 +102,15 @@ impl Context {
         };
         visit_line(&lesson.old, &mut add);
         visit_surroundings(&lesson.old, &mut add);
-        Self { features }
+        let is_gap = lesson.old.slots.is_empty();
+        let removes = !is_gap && !lesson.is_wrapping();
+        let good_score = match features.iter().any(|feature| feature.is_key) || removes {
+            true => GOOD_BY_FORM,
+            false if is_gap => GOOD_GAP,
+            false => GOOD_BY_CONTEXT,
+        };
+        let form = if removes { FORM } else { 0.0 };
+        Self { features, form, size: size(&lesson.old), good_score }
     }
 
     /// From 0 to 1: the share of this context's weight that the site has too.
@@ -101,29 +130,55 @@ impl Context {
         };
         visit_line(site, &mut |node, zone, nearness| note(profile, node, zone, nearness));
         let keys = self.features.iter().filter(|feature| feature.is_key);
-        let (shared, all) = shared_weight(keys, vocabulary, profile);
-        if shared < MIN_KEY_SHARE * all {
+        let weighed =
+            keys.map(|key| (vocabulary.weight(key.word), profile[key.word][Zone::Key as usize]));
+        if weighed.map(|(weight, found)| weight * (found - MIN_KEY_SHARE)).sum::<f32>() < 0.0 {
             return 0.0;
         }
         visit_surroundings(site, &mut |node, zone, nearness| note(profile, node, zone, nearness));
-        let (shared, all) = shared_weight(self.features.iter(), vocabulary, profile);
-        shared / (all + DOUBT)
+        let (shared, all) = shared_weight(&self.features, vocabulary, profile);
+        let (own, other) = (self.size as f32, size(site) as f32);
+        let proportion = 1.0 - OTHER_SIZE * (own - other).abs() / own.max(other);
+        proportion * (shared + self.form) / (all + self.form + DOUBT)
+    }
+}
+
+/// The nodes of the smallest piece of code that holds the site and is more than a leaf.
+fn size(site: &Site<'_>) -> usize {
+    match site.nodes().map(Node::size).sum() {
+        0 | 1 if site.parent.kind().holds_lines() || site.parent.get(Field::Body).is_some() => 1,
+        0 | 1 => site.parent.size(),
+        size => size,
     }
 }
 
 /// The weight of `features` that the profile has too, and their whole weight.
-fn shared_weight<'f>(
-    features: impl Iterator<Item = &'f Feature>,
+fn shared_weight(
+    features: &[Feature],
     vocabulary: &Vocabulary<'_>,
     profile: &[[f32; ZONES]],
 ) -> (f32, f32) {
-    features.fold((0.0, 0.0), |(shared, all), feature| {
-        let (zones, weight) =
+    let (mut shared, mut all) = (0.0, 0.0);
+    // For each zone: the shared and the whole weight of its terms, and what its variables lack.
+    let mut zones = [[0.0; 3]; ZONES];
+    for feature in features {
+        let (nearness, weight) =
             (profile[feature.word], vocabulary.weight(feature.word) * feature.factor);
-        let anywhere = zones.into_iter().fold(0.0, f32::max).min(feature.nearness);
-        let found = zones[feature.zone as usize].min(feature.nearness).max(OTHER_ZONE * anywhere);
-        (shared + weight * found, all + weight * feature.nearness)
-    })
+        let anywhere = nearness.into_iter().fold(0.0, f32::max).min(feature.nearness);
+        let found =
+            nearness[feature.zone as usize].min(feature.nearness).max(OTHER_ZONE * anywhere);
+        let (found, whole) = (weight * found, weight * feature.nearness);
+        (shared, all) = (shared + found, all + whole);
+        let [terms_shared, terms, lacking] = &mut zones[feature.zone as usize];
+        if feature.is_term {
+            (*terms_shared, *terms) = (*terms_shared + found, *terms + whole);
+        } else if feature.is_variable {
+            *lacking += whole - found;
+        }
+    }
+    let renamed =
+        zones.map(|[shared, terms, lacking]| lacking * (shared / (terms + DOUBT / 2.0)).powi(2));
+    (shared + RENAMED * renamed.iter().sum::<f32>(), all)
 }
 
 type Visitor<'v, 't> = &'v mut dyn FnMut(Node<'t>, Zone, f32);
@@ -132,7 +187,7 @@ type Visitor<'v, 't> = &'v mut dyn FnMut(Node<'t>, Zone, f32);
 fn visit_line<'t>(site: &Site<'t>, visit: Visitor<'_, 't>) {
     for node in site.nodes() {
         visit_code(node, Zone::Line, INSIDE, visit);
-        head(node).into_iter().for_each(|name| visit(name, Zone::Line, KEY));
+        head(node).into_iter().for_each(|name| visit(name, Zone::Key, KEY));
     }
     if site.parent.kind().holds_lines() {
         return;
@@ -150,7 +205,7 @@ fn visit_line<'t>(site: &Site<'t>, visit: Visitor<'_, 't>) {
         if let Some(name) = key(holder).filter(|_| {
             !has_key && !is_call && site.parent.ancestors().take(2).any(|it| it == holder)
         }) {
-            visit(name, Zone::Line, KEY);
+            visit(name, Zone::Key, KEY);
             has_key = true;
         }
         nearness *= if holder.kind().is_list() { 1.0 } else { DECAY };

@@ -117,7 +117,13 @@ fn gaps(lesson: &Lesson<'_>, list: Node<'_>) -> std::ops::Range<usize> {
         }
         Kind::Arguments if lesson.new.iter().all(|&new| is_named(new)) => {
             let is_starred = |it: &Node<'_>| it.kind() == Kind::DoubleStarred;
-            Some(length - list.children().rev().take_while(is_starred).count())
+            // Keywords often come in one order, so the new one follows the same one if it can.
+            let name = |it: Node<'_>| (it.kind() == Kind::Keyword).then(|| it.name().hash());
+            let previous =
+                old.slots.start.checked_sub(1).and_then(|slot| name(old.parent.child(slot)));
+            let same = list.children().position(|it| previous.is_some() && name(it) == previous);
+            let last = length - list.children().rev().take_while(is_starred).count();
+            Some(same.map_or(last, |slot| slot + 1))
         }
         // What a position means depends on how many there are.
         Kind::Arguments | Kind::Tuple | Kind::Parameters => {

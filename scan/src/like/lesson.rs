@@ -114,12 +114,19 @@ impl<'e> Lesson<'e> {
             && self.old.nodes().all(|node| self.keeps(node.unwrapped()) || self.keeps(node))
     }
 
+    /// Whether the fix made both edits in one function.
+    pub(super) fn is_beside(&self, other: &Self) -> bool {
+        let home = |it: &Self| it.old.parent.function().unwrap_or(it.old.first().line());
+        home(self) == home(other)
+    }
+
     /// Equal for edits that make the same change in different places.
     pub(super) fn change(&self) -> Vec<(Kind, &'e str)> {
         let removed = self.old.nodes().filter(|&root| !self.keeps(root));
         let removed = removed.flat_map(|root| root.walk(|node| !self.keeps(node)));
         let nodes = removed.filter(|&node| !self.keeps(node)).chain(self.added());
-        nodes.map(|it| (it.kind(), if self.is_variable(it) { "" } else { it.label() })).collect()
+        let words = nodes.map(|it| (it.kind(), if self.is_variable(it) { "" } else { it.label() }));
+        words.chain([(self.old.parent.kind(), "")]).collect()
     }
 }
 

@@ -9,7 +9,8 @@
 //! 4. `repaired` drops the sites that have the fix already. For the others, `adaptation` makes the
 //!    fix: `names` finds the variables that it needs there, and `spelling` writes it.
 //!
-//! `search` runs these over a project, and keeps the best.
+//! `search` runs these over a project and keeps the best, and `plan` joins the edits of one function
+//! into one finding.
 
 mod adaptation;
 mod context;
@@ -17,6 +18,7 @@ mod example;
 mod form;
 mod lesson;
 mod names;
+mod plan;
 mod repaired;
 mod search;
 mod spelling;

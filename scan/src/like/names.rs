@@ -101,9 +101,9 @@ fn neighbours<'t>(site: &Site<'t>, distance: usize) -> [Option<Node<'t>>; 2] {
 fn pair_names<'e, 't>(old: Node<'e>, own: Node<'t>, names: &mut FxHashMap<&'e str, &'t str>) {
     let mut pending = vec![(old, own)];
     while let Some((old, own)) = pending.pop() {
-        if is_identifier(old) && is_identifier(own) {
+        if is_identifier(old) && is_identifier(own) && own.label() != "_" {
             names.entry(old.label()).or_insert(own.label());
-        } else if old.kind() == own.kind() && old.kind() != Kind::Block {
+        } else if old.kind() == own.kind() {
             let is_other_keyword =
                 old.kind() == Kind::Keyword && old.name().hash() != own.name().hash();
             pending.extend(old.children().zip(own.children()).rev().filter(|_| !is_other_keyword));

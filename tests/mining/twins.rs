@@ -1,0 +1,42 @@
+//! What `scan --like` makes of each kind of fix.
+
+use serde::Deserialize;
+
+use super::project::Project;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Case {
+    buggy: String,
+    fixed: String,
+    twin: String,
+    repaired: Option<String>,
+}
+
+#[test]
+fn each_fix_is_made_at_its_twin_and_nowhere_else() {
+    let cases: std::collections::BTreeMap<String, Case> =
+        toml::from_str(include_str!("twins.toml")).unwrap();
+    let mut failures = Vec::new();
+    for (name, Case { buggy, fixed, twin, repaired }) in cases {
+        let project = Project::new();
+        project.sandbox.write("shop/one.py", buggy).write("shop/other.py", &twin);
+        project.commit("Begin");
+        project.sandbox.write("shop/one.py", fixed);
+        project.commit("Repair");
+        let findings = project.scan(&["--like", "HEAD", "--json"]).json_lines();
+        let applied = findings.iter().map(|finding| {
+            let [start, end] = ["start", "end"].map(|it| finding[it].as_u64().unwrap() as usize);
+            let new = finding["replacement"].as_str().unwrap();
+            match finding["file"].as_str().unwrap() {
+                "other.py" => [&twin[..start], new, &twin[end..]].concat(),
+                file => format!("a finding in {file}"),
+            }
+        });
+        let applied = Vec::from_iter(applied);
+        if applied != Vec::from_iter(repaired) {
+            failures.push(format!("{name}: {applied:?}"));
+        }
+    }
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
