@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use anstyle::Style;
-use mbhmpi_miner::{Evaluation, Evaluator, Evidence};
+use mbhmpi_miner::{Evaluation, Evaluator, Evidence, LargerBugs, Recall};
 use miette::Result;
 use similar::{ChangeTag, TextDiff};
 
@@ -50,18 +50,12 @@ impl Eval {
 }
 
 fn report(evaluation: &Evaluation, most_missed: usize) -> String {
-    let Evaluation { bugs, recall, operators, missed, skipped, .. } = evaluation;
+    let Evaluation { bugs, recall, operators, missed, skipped, larger, .. } = evaluation;
     let mut text =
         format!("{BOLD}{}{BOLD:#} that a change to one statement repaired", count(*bugs, "bug"));
-    _ = writeln!(text, " (larger fixes left out: {})", skipped.too_large);
-    if *bugs == 0 {
-        return text;
-    }
-    _ = writeln!(text, "\n{BOLD}limit  re-created  recall  mutants a function{BOLD:#}");
-    for row in recall {
-        let limit = row.limit.map_or("none".into(), |limit| limit.to_string());
-        let (percent, mutants) = (100.0 * row.recall, row.mutants_per_function);
-        _ = writeln!(text, "{limit:>5}  {:>10}  {percent:>5.1}%  {mutants:>18.1}", row.recreated);
+    _ = writeln!(text, " (fixes too large to try: {})", skipped.too_large - larger.bugs);
+    if *bugs > 0 {
+        text += &table(recall);
     }
     let (useful, idle): (Vec<_>, Vec<_>) = operators.iter().partition(|row| row.recreated > 0);
     if !useful.is_empty() {
@@ -85,6 +79,24 @@ fn report(evaluation: &Evaluation, most_missed: usize) -> String {
     text.extend(missed.iter().rev().take(most_missed).map(missed_bug));
     if missed.len() > most_missed {
         _ = writeln!(text, "… and {} more; --missed N shows them.", missed.len() - most_missed);
+    }
+    text + &larger_bugs(larger)
+}
+
+fn larger_bugs(LargerBugs { bugs, recall, .. }: &LargerBugs) -> String {
+    let heading = "that changes to two to five statements of a function repaired";
+    match bugs {
+        0 => String::new(),
+        _ => format!("\n{BOLD}{}{BOLD:#} {heading}\n{}", count(*bugs, "larger bug"), table(recall)),
+    }
+}
+
+fn table(recall: &[Recall]) -> String {
+    let mut text = format!("\n{BOLD}limit  re-created  recall  mutants a function{BOLD:#}\n");
+    for row in recall {
+        let limit = row.limit.map_or("none".into(), |limit| limit.to_string());
+        let (percent, mutants) = (100.0 * row.recall, row.mutants_per_function);
+        _ = writeln!(text, "{limit:>5}  {:>10}  {percent:>5.1}%  {mutants:>18.1}", row.recreated);
     }
     text
 }

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use anstyle::Style;
 use indicatif::HumanCount;
 use mbhmpi_history::{Skip, Tally};
-use mbhmpi_miner::Library;
+use mbhmpi_miner::{Library, MinedOperator};
 
 use crate::output::inert;
 
@@ -48,18 +48,38 @@ pub(super) fn of_learning(tally: &mbhmpi_miner::Tally, library: &Library) -> Str
             (library.known, "operators that --against already covers"),
         ],
     );
-    let mut commonest = Vec::from_iter(&library.operators);
-    commonest.sort_by_key(|operator| Reverse(operator.support));
-    commonest.truncate(SHOWN_OPERATORS);
-    let width = commonest.iter().map(|operator| operator.name.chars().count()).max().unwrap_or(0);
-    if !commonest.is_empty() {
-        text += "  the commonest mistakes, by the number of fixes:\n";
-    }
-    for operator in commonest {
-        let (support, name, doc) = (operator.support, &operator.name, inert(&operator.doc));
-        text += &format!("  {support:>7} {name:width$}  {doc}\n");
-    }
-    text
+    let (specific, mut general): (Vec<_>, Vec<_>) =
+        library.operators.iter().partition(|it| it.specific);
+    general.sort_by_key(|operator| Reverse(operator.support));
+    let heading = match specific.iter().filter(|it| !it.own_names.is_empty()).count() {
+        0 => count(specific.len(), "specific mistake", "specific mistakes"),
+        own => format!(
+            "{} specific mistakes, {own} of them in the project's own names",
+            specific.len()
+        ),
+    };
+    let has_places = specific.iter().any(|it| it.places.is_some());
+    let column =
+        if has_places { "the places where each can be made today" } else { "the number of fixes" };
+    text += &listed(&format!("{heading}; the most telling, with {column}"), &specific, |it| {
+        it.places.unwrap_or(it.support)
+    });
+    text + &listed("the commonest mistakes, by the number of fixes", &general, |it| it.support)
+}
+
+fn listed(
+    heading: &str,
+    operators: &[&MinedOperator],
+    number: impl Fn(&MinedOperator) -> usize,
+) -> String {
+    let shown = &operators[..operators.len().min(SHOWN_OPERATORS)];
+    let Some(width) = shown.iter().map(|it| it.name.chars().count()).max() else {
+        return String::new();
+    };
+    let row = |it: &&MinedOperator| {
+        format!("  {:>7} {:width$}  {}\n", number(it), it.name, inert(&it.doc))
+    };
+    format!("  {heading}:\n{}", String::from_iter(shown.iter().map(row)))
 }
 
 fn left_out<'a>(heading: &str, reasons: impl IntoIterator<Item = (usize, &'a str)>) -> String {

@@ -19,7 +19,11 @@ use crate::tally::Tally;
 /// The numbers of mutants a function at which recall is reported.
 const LIMITS: [usize; 4] = [1, 5, 10, 30];
 
-/// Holds a pack against the small bugs among some fixes: those that one changed statement repaired.
+/// A larger bug takes up to this many changed statements of one function to repair.
+const MAX_STATEMENTS: usize = 5;
+
+/// Holds a pack against the bugs among some fixes: the small ones, which one changed statement
+/// repaired, and apart from those the larger ones.
 pub struct Evaluator<'m> {
     matcher: &'m Matcher,
     tally: Tally,
@@ -39,6 +43,18 @@ pub struct Evaluation {
     pub missed: Vec<Evidence>,
     /// Here `too_large` counts the fixes that changed more than one statement.
     pub skipped: Tally,
+    #[doc(hidden)]
+    pub larger: LargerBugs,
+}
+
+/// The same for the bugs that two to five changed statements of one function repaired.
+#[doc(hidden)]
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct LargerBugs {
+    pub bugs: usize,
+    pub recall: Vec<Recall>,
+    pub missed: Vec<Evidence>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -64,6 +80,7 @@ pub struct OperatorRecall {
 /// One bug, against the mutants of its function.
 struct Trial {
     fingerprint: u64,
+    is_larger: bool,
     /// The operator of each mutant, by falling weight.
     operators: Vec<String>,
     /// The index of the first mutant that is the bug.
@@ -92,39 +109,48 @@ impl<'m> Evaluator<'m> {
                 Some(trial) if self.fingerprints.insert(trial.fingerprint) => {
                     self.trials.push(trial)
                 }
-                Some(_) => self.tally.repeated += 1,
+                Some(trial) => self.tally.repeated += usize::from(!trial.is_larger),
                 None => {}
             }
         }
     }
 
     pub fn finish(self) -> Evaluation {
-        let bugs = self.trials.len();
-        let per_bug = |count: usize| count as f64 / bugs.max(1) as f64;
-        let recall = |limit: Option<usize>| {
-            let most = limit.unwrap_or(usize::MAX);
-            let recreated = self
-                .trials
-                .iter()
-                .filter(|trial| trial.rank.is_some_and(|rank| rank < most))
-                .count();
-            let mutants = self.trials.iter().map(|trial| trial.operators.len().min(most)).sum();
-            Recall {
-                limit,
-                recreated,
-                recall: per_bug(recreated),
-                mutants_per_function: per_bug(mutants),
-            }
-        };
-        let recall = LIMITS.into_iter().map(Some).chain([None]).map(recall).collect();
-        let operators = by_operator(&self.trials);
-        let missed = self
-            .trials
-            .into_iter()
-            .filter(|trial| trial.rank.is_none())
-            .map(|trial| trial.evidence);
-        Evaluation { bugs, recall, operators, missed: missed.collect(), skipped: self.tally }
+        let (larger, small): (Vec<_>, Vec<_>) =
+            self.trials.into_iter().partition(|it| it.is_larger);
+        Evaluation {
+            bugs: small.len(),
+            recall: recall(&small),
+            operators: by_operator(&small),
+            missed: missed(small),
+            skipped: self.tally,
+            larger: LargerBugs {
+                bugs: larger.len(),
+                recall: recall(&larger),
+                missed: missed(larger),
+            },
+        }
     }
+}
+
+fn recall(trials: &[Trial]) -> Vec<Recall> {
+    let per_bug = |count: usize| count as f64 / trials.len().max(1) as f64;
+    let recall = |limit: Option<usize>| {
+        let most = limit.unwrap_or(usize::MAX);
+        let recreated = trials.iter().filter(|it| it.rank.is_some_and(|rank| rank < most)).count();
+        let mutants = trials.iter().map(|trial| trial.operators.len().min(most)).sum();
+        Recall {
+            limit,
+            recreated,
+            recall: per_bug(recreated),
+            mutants_per_function: per_bug(mutants),
+        }
+    };
+    LIMITS.into_iter().map(Some).chain([None]).map(recall).collect()
+}
+
+fn missed(trials: Vec<Trial>) -> Vec<Evidence> {
+    trials.into_iter().filter(|trial| trial.rank.is_none()).map(|trial| trial.evidence).collect()
 }
 
 fn by_operator(trials: &[Trial]) -> Vec<OperatorRecall> {
@@ -152,9 +178,11 @@ fn trial(fix: &Fix, matcher: &Matcher, tally: &mut Tally) -> Option<Trial> {
     let statements: usize = edits.iter().map(|edits| statements_changed(edits)).sum();
     tally.reformatted += usize::from(statements == 0);
     tally.too_large += usize::from(statements > 1);
-    let (revision, edits) =
-        revisions.iter().zip(&edits).find(|(_, edits)| !edits.is_empty() && statements == 1)?;
-    let (edit, source) = (&edits[0], &revision.fixed);
+    let (revision, own) = revisions.iter().zip(&edits).find(|(_, own)| !own.is_empty())?;
+    let (edit, source) = (&own[0], &revision.fixed);
+    let is_in_one_function = edit.unit.fixed.kind() == Kind::Def
+        && edits.iter().flatten().all(|it| it.unit == edit.unit);
+    (statements == 1 || statements <= MAX_STATEMENTS && is_in_one_function).then_some(())?;
     let function_of = |mutant: &Mutant| {
         let node = source.tree().node(mutant.node);
         node.ancestors()
@@ -170,16 +198,19 @@ fn trial(fix: &Fix, matcher: &Matcher, tally: &mut Tally) -> Option<Trial> {
             .total_cmp(&a.weight)
             .then_with(|| (&a.operator, a.node, a.origin).cmp(&(&b.operator, b.node, b.origin)))
     });
-    let site = edit.site().statement().unwrap_or(source.tree().root()).range();
-    let is_near =
-        |mutant: &Mutant| mutant.range.start <= site.end && site.start <= mutant.range.end;
+    let sites =
+        own.iter().map(|edit| edit.site().statement().unwrap_or(source.tree().root()).range());
+    let is_near = |mutant: &Mutant| {
+        sites.clone().all(|site| mutant.range.start <= site.end && site.start <= mutant.range.end)
+    };
     let rank = mutants.iter().position(|mutant| {
         mutant.result == revision.buggy.tree().root().hash()
             || is_near(mutant) && is_bug(mutant, source, &revision.buggy)
     });
     let (buggy, fixed) = (edit.unit.buggy.text(), edit.unit.fixed.text());
     Some(Trial {
-        fingerprint: fingerprint(edit),
+        fingerprint: fingerprint(edit) ^ u64::from(statements > 1),
+        is_larger: statements > 1,
         operators: mutants.into_iter().map(|mutant| mutant.operator).collect(),
         rank,
         evidence: Evidence::new(
@@ -187,7 +218,7 @@ fn trial(fix: &Fix, matcher: &Matcher, tally: &mut Tally) -> Option<Trial> {
             revision.path,
             buggy,
             fixed,
-            &EditedLines::of(edits),
+            &EditedLines::of(own),
         ),
     })
 }

@@ -1,35 +1,37 @@
 //! Leaves out the operators that would add nothing to a library that the user already has.
 
+use mbhmpi_bytecode::Rewrite;
 use mbhmpi_runtime::Matcher;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
-use crate::cluster::Member;
-use crate::selection::Chosen;
+use crate::operator::{Chosen, Hit};
 
 /// How many of an operator's bugs are tried.
 const SAMPLE: usize = 20;
 /// An operator is known if the library re-creates this share of them.
 const KNOWN_SHARE: f32 = 0.8;
 
-/// `bugs` has the hash of each edit's mutant. Gives the number of operators that were left out.
-pub(crate) fn drop_known(
-    operators: &mut Vec<Chosen<'_>>,
-    bugs: &FxHashMap<u64, u64>,
-    library: &Matcher,
-) -> usize {
-    let is_recreated = |member: &Member<'_>| {
-        let (bug, source) =
-            (bugs.get(&member.sighting.fingerprint)?, member.specimen.fixed.parse()?);
+/// Gives the number of operators that were left out. One that spells the project's own names says
+/// more than a general operator with the same mutant, so only another that spells one covers it.
+pub(crate) fn drop_known(operators: &mut Vec<Chosen<'_>>, library: &Matcher) -> usize {
+    let programs = Vec::from_iter(library.programs());
+    let is_recreated = |hit: &Hit<'_>, own_names: &[String]| {
+        let (bug, source) = (hit.bug?, hit.specimen.fixed.parse()?);
         let mut is_found = false;
         library.matches(source.tree(), |found| {
-            is_found = is_found || found.change().is_some_and(|change| change.result() == *bug);
+            let operator = &programs[found.origin.program].pack.operators[found.origin.operator];
+            let Rewrite { pattern, replacement, .. } = &operator.rewrites[found.origin.rewrite];
+            let is_spelled = |name: &String| pattern.contains(name) || replacement.contains(name);
+            let says_as_much = own_names.is_empty() || own_names.iter().any(is_spelled);
+            is_found = is_found || says_as_much && found.result() == Some(bug);
         });
         Some(is_found)
     };
     let is_known = |operator: &Chosen<'_>| {
-        let sample = operator.members.iter().step_by(operator.members.len().div_ceil(SAMPLE));
-        let verdicts: Vec<_> = sample.filter_map(is_recreated).collect();
+        let hits = Vec::from_iter(operator.hits.iter().filter(|hit| hit.bug.is_some()));
+        let sample = hits.iter().step_by(hits.len().div_ceil(SAMPLE).max(1));
+        let verdicts: Vec<_> =
+            sample.filter_map(|hit| is_recreated(hit, &operator.own_names)).collect();
         let recreated = verdicts.iter().filter(|&&verdict| verdict).count();
         recreated > 0 && recreated as f32 >= KNOWN_SHARE * verdicts.len() as f32
     };

@@ -6,8 +6,10 @@
 //! 2. `shape` finds the most general rewrite that makes each edit, and `corpus` keeps it.
 //! 3. `cluster` refines each shape into a hierarchy by anti-unification.
 //! 4. `ranking` runs the shapes over the fixed functions, and weighs hits against matches.
-//! 5. `selection` picks the clusters that become operators, `writing` puts each into words, and
-//!    `publish` makes a library of them.
+//! 5. `selection` picks the clusters that become general operators.
+//! 6. `specific` spells the very mistake of each small fix, and keeps those that are rare in the
+//!    `present` tree.
+//! 7. `writing` puts each operator into words, and `publish` makes a library of them.
 //!
 //! [`Miner`] drives them. [`Evaluator`] measures any pack against real bugs.
 
@@ -21,16 +23,22 @@ mod known;
 mod library;
 mod measure;
 mod miner;
+mod names;
+mod operator;
 mod present;
 mod publish;
 mod ranking;
+mod recipe;
 mod revision;
 mod selection;
 mod shape;
+mod specific;
 mod tally;
 mod term;
 mod writing;
 
+#[doc(hidden)]
+pub use evaluation::LargerBugs;
 pub use evaluation::{Evaluation, Evaluator, OperatorRecall, Recall};
 pub use evidence::Evidence;
 pub use library::{Library, MinedOperator, MinedRule, MinedSource};

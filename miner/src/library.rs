@@ -11,7 +11,8 @@ use crate::evidence::Evidence;
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Library {
-    /// The best attested mistakes first, each general operator followed by its specific ones.
+    /// The specific operators first, the most telling of them leading. Then the families, the best
+    /// attested first, each followed by its likelier cases.
     pub operators: Vec<MinedOperator>,
     pub rules: Vec<MinedRule>,
     /// How many operators were left out because another library makes their mutants.
@@ -77,6 +78,7 @@ const PREFACE: &str = "\
 # Each operator is a kind of fix, read backwards. `support` counts the fixes that showed it, and
 # `seen` cites the plainest. A mutant's weight is about the chance that it is the bug of a function
 # that has one; each `scale` is a context in which the mistake was more or less common.
+# The specific operators come first. A `fix` finds the mistake, for `mbhmpi scan --rules`.
 ";
 
 impl Library {

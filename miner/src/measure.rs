@@ -10,8 +10,8 @@ use rayon::prelude::*;
 use crate::corpus::{Corpus, Specimen};
 use crate::diff;
 use crate::library::{Library, MinedOperator};
+use crate::operator::rounded;
 use crate::ranking::COVERAGE;
-use crate::selection::rounded;
 
 /// Made-up matches without a hit, which keep an operator that seldom matches from seeming certain.
 const IDLE_MATCHES: f32 = 4.0;

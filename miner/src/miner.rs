@@ -15,6 +15,7 @@ use crate::present::Present;
 use crate::publish::publish;
 use crate::ranking::{Findings, contexts, fit, survey};
 use crate::selection::select;
+use crate::specific::{Terms, specific_operators};
 use crate::tally::Tally;
 use crate::writing::Draft;
 
@@ -71,7 +72,8 @@ impl Miner {
 
     /// The operators that the fixes teach, but for those whose bugs `against` already re-creates.
     pub fn learn(&self, against: Option<&Matcher>) -> Library {
-        let quorum = Quorum::of(self.corpus(), self.min_support);
+        let quorum =
+            Quorum::of(self.corpus(), self.min_support.or(self.are_fixes_chosen.then_some(1)));
         let families = cluster::families(&quorum, |shape| Draft::of(shape).probe().is_some());
         let contexts: Vec<_> = families.iter().map(|family| contexts(family.shape)).collect();
 
@@ -80,12 +82,19 @@ impl Miner {
 
         let scored = fit(&functions, &families, &contexts);
 
-        let chosen = families.par_iter().zip(&contexts).zip(&scored);
-        let chosen = chosen.map(|((family, contexts), scored)| {
-            select(family, contexts, scored, quorum.is_few() || self.are_fixes_chosen)
-        });
-        let mut chosen: Vec<_> = chosen.flatten_iter().collect();
-        let known = against.map_or(0, |library| drop_known(&mut chosen, &bugs, library));
-        Library { known, ..publish(self.corpus(), chosen) }
+        let general = families.par_iter().zip(&contexts).zip(&scored);
+        let general =
+            general.map(|((family, contexts), scored)| select(family, contexts, scored, &bugs));
+        let general: Vec<_> = general.flatten_iter().collect();
+
+        let keeps_all = quorum.is_few() || self.are_fixes_chosen;
+        let terms = Terms { keeps_all, min_support: self.min_support.unwrap_or(1) };
+        let specific = specific_operators(self.corpus(), &self.present, terms).into_par_iter();
+        let mut chosen: Vec<_> =
+            specific.filter_map(|it| it.written(&general, keeps_all)).collect();
+        chosen.extend(general);
+
+        let known = against.map_or(0, |library| drop_known(&mut chosen, library));
+        Library { known, ..publish(self.corpus(), &self.present, chosen) }
     }
 }

@@ -3,16 +3,18 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
-use mbhmpi_compiler::{Analysis, Document};
+use mbhmpi_bytecode::Pack;
+use mbhmpi_compiler::{Analysis, Document, emit};
 use mbhmpi_grammar::{Span, quote};
+use mbhmpi_runtime::Matcher;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use crate::cluster::{self, Member};
 use crate::corpus::{Corpus, Specimen};
 use crate::evidence::Evidence;
 use crate::library::{Library, MinedOperator, MinedRule, MinedSource, formatted};
-use crate::selection::Chosen;
+use crate::operator::{Chosen, Hit, Level, Written};
+use crate::present::Present;
 use crate::writing::Wording;
 
 /// How many fixes an operator's `seen` cites.
@@ -22,32 +24,43 @@ const MAX_EVIDENCE: usize = 5;
 
 /// The library of those operators that `check` finds no fault with. What it refuses here is a
 /// rewrite that only its own fix could use, or one that a heavier operator subsumes.
-pub(crate) fn publish(corpus: &Corpus, mut chosen: Vec<Chosen<'_>>) -> Library {
+pub(crate) fn publish(corpus: &Corpus, present: &Present, mut chosen: Vec<Chosen<'_>>) -> Library {
     loop {
-        let library = assemble(corpus, &chosen);
-        let faulty = faulty_operators(&library.text());
+        let mut library = assemble(corpus, &chosen);
+        let analysis = Analysis::of(Document::new("mined.mbr", library.text()));
+        let faulty = faulty_operators(&analysis);
         if !faulty.contains(&true) {
+            count_places(&mut library, analysis.pack().clone(), present);
             return library;
         }
-        chosen = chosen
-            .into_iter()
-            .zip(faulty)
-            .filter(|&(_, is_faulty)| !is_faulty)
-            .map(|(it, _)| it)
-            .collect();
+        // An operator is worth more than its fix, so the fix goes first.
+        let mut faulty = faulty.into_iter();
+        chosen.retain_mut(|it| faulty.next() != Some(true) || it.fix.take().is_some());
     }
 }
 
-/// For each operator in `text`, whether it draws an error or a warning.
-fn faulty_operators(text: &str) -> Vec<bool> {
-    let analysis = Analysis::of(Document::new("mined.mbr", text));
+/// For each operator, whether it draws an error or a warning.
+fn faulty_operators(analysis: &Analysis) -> Vec<bool> {
     let diagnostics = match analysis.errors() {
-        [] => mbhmpi_checker::check(&analysis).diagnostics,
+        [] => mbhmpi_checker::check(analysis).diagnostics,
         errors => errors.to_vec(),
     };
     let is_faulty =
         |span: &Span| diagnostics.iter().any(|it| span.contains(&it.location.span.start));
     analysis.operators().map(|(_, operator)| is_faulty(&operator.span)).collect()
+}
+
+fn count_places(library: &mut Library, mut pack: Pack, present: &Present) {
+    if present.is_known() {
+        // Scales only rank the mutants, and are most of the cost of finding them.
+        pack.operators.iter_mut().flat_map(|it| &mut it.rewrites).for_each(|it| it.scales.clear());
+        let places = present.places(&Matcher::new(vec![emit(pack)]), |_| ());
+        library
+            .operators
+            .iter_mut()
+            .zip(places)
+            .for_each(|(it, places)| it.places = Some(places.len()));
+    }
 }
 
 fn assemble(corpus: &Corpus, chosen: &[Chosen<'_>]) -> Library {
@@ -61,8 +74,11 @@ fn assemble(corpus: &Corpus, chosen: &[Chosen<'_>]) -> Library {
     };
     let names: Vec<_> = chosen.iter().map(&mut unique_name).collect();
     let operators = chosen.par_iter().zip(&names).map(|(own, name)| {
-        let general = chosen.iter().position(|other| other.is_general && other.shape == own.shape);
-        let parent = general.filter(|_| !own.is_general).map(|general| names[general].clone());
+        let general = chosen
+            .iter()
+            .position(|other| other.level == Level::Family && other.shape == own.shape);
+        let parent =
+            general.filter(|_| own.level != Level::Family).map(|general| names[general].clone());
         operator(corpus, own, name, parent)
     });
     let rule = |it: &Chosen<'_>| MinedRule {
@@ -85,38 +101,31 @@ fn operator(
     name: &str,
     parent: Option<String>,
 ) -> MinedOperator {
-    let members =
-        corpus.plainest_first(chosen.members, |it| (it.specimen.origin, it.sighting.credit));
-    let references: Vec<_> = members
-        .iter()
-        .map(|member| corpus.origins[member.specimen.origin].citation.clone())
-        .collect();
+    let hits = corpus.plainest_first(&chosen.hits, |it| (it.specimen.origin, it.credit));
+    let references: Vec<_> =
+        hits.iter().map(|hit| corpus.origins[hit.specimen.origin].citation.clone()).collect();
     let text = formatted(&definition(chosen, name, &references));
     MinedOperator {
         name: name.into(),
         keyword: chosen.location.keyword().into(),
         doc: chosen.wording.doc.clone(),
         ask: chosen.wording.ask.clone(),
-        support: cluster::support(chosen.members),
+        support: references.len(),
         weight: chosen.weight,
         parent,
         rule: chosen.location.rule_name(),
         sides: sides(&text),
         text,
-        specific: false,
-        own_names: Vec::new(),
+        specific: chosen.level == Level::Specific,
+        own_names: chosen.own_names.clone(),
         places: None,
-        evidence: members
-            .iter()
-            .take(MAX_EVIDENCE)
-            .map(|member| evidence(corpus, member))
-            .collect(),
+        evidence: hits.iter().take(MAX_EVIDENCE).map(|hit| evidence(corpus, hit)).collect(),
         references,
     }
 }
 
 fn definition(chosen: &Chosen<'_>, name: &str, references: &[String]) -> String {
-    let Chosen { wording, rewrite, example: [before, after], .. } = chosen;
+    let Chosen { wording, making, fix, .. } = chosen;
     let (doc, ask) = (quote::string(&wording.doc), quote::string(&wording.ask));
     let mut text = format!(
         "operator {name} {{\ndoc {doc}\nask {ask}\ntags {}\nweight {}\n",
@@ -125,24 +134,19 @@ fn definition(chosen: &Chosen<'_>, name: &str, references: &[String]) -> String 
     chosen.place.iter().for_each(|place| _ = writeln!(text, "in {place}"));
     let cited = Vec::from_iter(references.iter().take(MAX_CITED).map(|it| quote::string(it)));
     _ = writeln!(text, "support {}\nseen {}", references.len(), cited.join(", "));
-    _ = writeln!(
-        text,
-        "{rewrite}\nexample {} => {}\n}}",
-        quote::fragment(before),
-        quote::fragment(after)
-    );
-    text
+    let all = [("", Some(making)), ("fix ", fix.as_ref())];
+    let all = all.iter().filter_map(|(word, written)| Some((word, (*written)?)));
+    all.clone().for_each(|(word, Written { rewrite, .. })| _ = writeln!(text, "{word}{rewrite}"));
+    for (word, Written { example, .. }) in all {
+        let [before, after] = example.each_ref().map(|code| quote::fragment(code));
+        _ = writeln!(text, "example {word}{before} => {after}");
+    }
+    text + "}\n"
 }
 
-fn evidence(corpus: &Corpus, member: &Member<'_>) -> Evidence {
-    let Specimen { origin, path, buggy, fixed, .. } = member.specimen;
-    Evidence::new(
-        &corpus.origins[*origin],
-        path,
-        buggy.text(),
-        fixed.text(),
-        &member.sighting.lines,
-    )
+fn evidence(corpus: &Corpus, hit: &Hit<'_>) -> Evidence {
+    let Specimen { origin, path, buggy, fixed, .. } = hit.specimen;
+    Evidence::new(&corpus.origins[*origin], path, buggy.text(), fixed.text(), hit.lines)
 }
 
 fn sides(definition: &str) -> [String; 2] {

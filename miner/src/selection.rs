@@ -1,57 +1,36 @@
 //! Chooses the levels of a family's hierarchy that become operators.
 
-use mbhmpi_bytecode::{Place, Scale};
-use mbhmpi_python::Kind;
+use mbhmpi_bytecode::Scale;
+use rustc_hash::FxHashMap;
 
-use crate::cluster::{self, Cluster, Family, Location, Member};
+use crate::cluster::{Cluster, Family};
+use crate::operator::{Chosen, Hit, Level, Written, rounded};
 use crate::ranking::{Context, Scored};
-use crate::shape::Shape;
-use crate::term;
-use crate::writing::{Draft, Wording, made_up};
+use crate::writing::{Draft, Wording, made_up, place};
 
 /// A specific operator must outweigh the more general ones by this much, or it would add nothing.
 const MIN_LEAD: f32 = 1.2;
-/// What a specific operator is taken to be worth while there are too few edits to measure it.
-const ASSUMED_BOOST: f32 = 2.0;
 /// Further scales lengthen an operator and hardly change its ranks.
 const MAX_GENERAL_SCALES: usize = 16;
 const MAX_SPECIFIC_SCALES: usize = 12;
-
-/// An operator before it has a name of its own.
-pub(crate) struct Chosen<'c> {
-    pub(crate) shape: &'c Shape,
-    pub(crate) is_general: bool,
-    pub(crate) wording: Wording,
-    pub(crate) location: Location,
-    pub(crate) place: Option<Place>,
-    pub(crate) weight: f64,
-    /// The rewrite with its `where` and its scales.
-    pub(crate) rewrite: String,
-    pub(crate) example: [String; 2],
-    pub(crate) members: &'c [Member<'c>],
-}
 
 /// The family's general operator, then its specific ones. None if it never matched its own bugs.
 pub(crate) fn select<'c>(
     family: &'c Family<'c>,
     contexts: &[Context],
     scored: &Scored<'_>,
-    is_few: bool,
+    bugs: &FxHashMap<u64, u64>,
 ) -> Vec<Chosen<'c>> {
-    let clusters = if is_few { plainest(family) } else { scored.boosted().collect() };
-    let mut clusters: Vec<_> = std::iter::once(0).chain(clusters).collect();
+    let mut clusters: Vec<_> = std::iter::once(0).chain(scored.boosted()).collect();
     clusters.sort_by_key(|&cluster| std::cmp::Reverse(family.clusters[cluster].members.len()));
     let mut chosen: Vec<(&Cluster<'c>, Chosen<'c>)> = Vec::new();
     for index in clusters {
         let cluster = &family.clusters[index];
-        let Some(mut operator) = operator(family, index, contexts, scored) else {
+        let Some(operator) = operator(family, index, contexts, scored, bugs) else {
             if index == 0 { break } else { continue }
         };
         let wider = chosen.iter().filter(|(other, _)| is_within(cluster, other));
         let rival = wider.map(|(_, it)| it.weight as f32).fold(0.0, f32::max);
-        if is_few {
-            operator.weight = operator.weight.max(rounded(rival * ASSUMED_BOOST));
-        }
         if operator.weight as f32 >= rival * MIN_LEAD {
             chosen.push((cluster, operator));
         }
@@ -65,6 +44,7 @@ fn operator<'c>(
     index: usize,
     contexts: &[Context],
     scored: &Scored<'_>,
+    bugs: &FxHashMap<u64, u64>,
 ) -> Option<Chosen<'c>> {
     let (shape, cluster, is_general) = (family.shape, &family.clusters[index], index == 0);
     let draft = Draft {
@@ -79,16 +59,28 @@ fn operator<'c>(
         factor: rounded(factor),
         when: contexts[context].condition.clone(),
     });
+    let raising = weighting.scales.iter().map(|&(_, factor)| factor.max(1.0));
+    let hits = cluster.members.iter().map(|member| Hit {
+        specimen: member.specimen,
+        lines: &member.sighting.lines,
+        credit: member.sighting.credit,
+        bug: bugs.get(&member.sighting.fingerprint).copied(),
+    });
     Some(Chosen {
-        shape,
-        is_general,
+        level: if is_general { Level::Family } else { Level::Cluster },
+        shape: Some(shape),
         wording: Wording::of(shape, &draft.pattern, &cluster.location),
         location: cluster.location.clone(),
-        place: draft.place(&cluster.location),
+        place: place(&draft.pattern, &cluster.location),
         weight: rounded(weighting.weight),
-        rewrite: draft.text(&Vec::from_iter(scales))?,
-        example: made_up([&draft.pattern, &draft.replacement], shape.pool, &cluster.location)?,
-        members: &cluster.members,
+        highest_weight: rounded(weighting.weight * raising.product::<f32>()),
+        making: Written {
+            rewrite: draft.text(&Vec::from_iter(scales))?,
+            example: made_up([&draft.pattern, &draft.replacement], shape.pool, &cluster.location)?,
+        },
+        fix: None,
+        own_names: Vec::new(),
+        hits: hits.collect(),
     })
 }
 
@@ -99,49 +91,4 @@ fn is_within(inner: &Cluster<'_>, outer: &Cluster<'_>) -> bool {
         .members
         .iter()
         .all(|member| rest.any(|other| std::ptr::eq(other.sighting, member.sighting)))
-}
-
-/// Among few edits: the largest clusters that name a function or an attribute, or that have a
-/// place in the nesting tree, so that each edit is in at most one.
-fn plainest(family: &Family<'_>) -> Vec<usize> {
-    let names = |cluster: &Cluster<'_>| {
-        let mut fillings = cluster.fillings.iter().flat_map(|filling| term::parts(filling));
-        fillings.any(|term| matches!(term.kind(), Some(Kind::Name | Kind::None | Kind::Operator)))
-    };
-    let is_placed = |cluster: &Cluster<'_>| cluster.location != family.clusters[0].location;
-    let mut candidates: Vec<_> = family
-        .clusters
-        .iter()
-        .enumerate()
-        .skip(1)
-        .filter(|(_, it)| names(it) || is_placed(it))
-        .collect();
-    candidates.sort_by_key(|(_, it)| {
-        let depth = if cluster::support(&it.members) > 1 || !names(it) {
-            it.location.keywords.len()
-        } else {
-            0
-        };
-        std::cmp::Reverse((names(it), it.members.len(), depth))
-    });
-    let mut taken: Vec<Member<'_>> = Vec::new();
-    let is_new = |(_, cluster): &(usize, &Cluster<'_>), taken: &[Member<'_>]| {
-        cluster
-            .members
-            .iter()
-            .all(|member| taken.iter().all(|other| !std::ptr::eq(other.sighting, member.sighting)))
-    };
-    let mut plainest = Vec::new();
-    for candidate in candidates {
-        if is_new(&candidate, &taken) {
-            taken.extend(&candidate.1.members);
-            plainest.push(candidate.0);
-        }
-    }
-    plainest
-}
-
-/// Two digits are all that the counts can bear out.
-pub(crate) fn rounded(number: f32) -> f64 {
-    format!("{:.1e}", number.max(1e-6)).parse().expect("a float reads back")
 }

@@ -62,6 +62,17 @@ impl Term {
         })
     }
 
+    /// The words of `a.b.c`. `None` for any other term.
+    pub(crate) fn dotted(&self) -> Option<Vec<&str>> {
+        match (self.kind()?, self.children()) {
+            (Kind::Name, _) => Some(vec![self.label()]),
+            (Kind::Attribute, [receiver, name]) if name.hole().is_none() => {
+                Some([receiver.dotted()?, vec![name.label()]].concat())
+            }
+            _ => None,
+        }
+    }
+
     pub(crate) fn hole(&self) -> Option<usize> {
         match *self {
             Self::Hole(hole) | Self::Run(hole) | Self::Step(hole, _) | Self::Name(hole) => {
@@ -95,6 +106,42 @@ pub(crate) fn filled(terms: &[Term], fill: &impl Fn(&Term) -> Vec<Term>) -> Vec<
         hole => fill(hole),
     };
     terms.iter().flat_map(one).collect()
+}
+
+/// `terms` with each hole under the number that `number` gives for it.
+pub(crate) fn renumbered(terms: &[Term], number: &impl Fn(usize) -> usize) -> Vec<Term> {
+    filled(terms, &|hole| {
+        vec![match *hole {
+            Term::Hole(old) => Term::Hole(number(old)),
+            Term::Run(old) => Term::Run(number(old)),
+            Term::Step(old, step) => Term::Step(number(old), step),
+            Term::Name(old) => Term::Name(number(old)),
+            Term::Node { .. } => hole.clone(),
+        }]
+    })
+}
+
+/// `terms` with each variable that they spell, and the attributes after it, replaced by what
+/// `replace` gives for those words.
+pub(crate) fn with_variables<'t>(
+    terms: &'t [Term],
+    replace: &mut impl FnMut(&[&'t str]) -> Option<Term>,
+) -> Vec<Term> {
+    let mut one = |term: &'t Term| {
+        if let Some(words) = term.dotted() {
+            return replace(&words).unwrap_or_else(|| term.clone());
+        }
+        let Term::Node { kind, label, children } = term else { return term.clone() };
+        let children = children.iter().enumerate().map(|(slot, child)| match (kind, slot) {
+            (Kind::Attribute | Kind::Class, 1)
+            | (Kind::Keyword | Kind::Parameter, 0)
+            | (Kind::Def | Kind::ExceptClause, 2)
+            | (Kind::Import | Kind::ImportFrom | Kind::Global | Kind::Nonlocal, _) => child.clone(),
+            _ => with_variables(std::slice::from_ref(child), replace).remove(0),
+        });
+        Term::Node { kind: *kind, label: label.clone(), children: children.collect() }
+    };
+    terms.iter().map(&mut one).collect()
 }
 
 /// Whether the miner writes `$x` for a node of this kind.

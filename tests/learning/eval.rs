@@ -55,6 +55,24 @@ fn the_report_shows_the_same_to_a_person() {
 }
 
 #[test]
+fn larger_bugs_are_scored_apart() {
+    let function = |body: &str| format!("def f(lock):\n    {}\n", body.replace('\n', "\n    "));
+    let sandbox = with_pairs([
+        pair(&function("lock.acquire()\nwork()\nlock.release()"), &function("work()")),
+        pair(&function("start()\nwork(1)\nstop()"), &function("work(1)")),
+    ]);
+    let rules = "operator any.unlocked { `$l.acquire()` => `` also `$l.release()` => `` }
+        rule all { match k: _ apply any.* at k }";
+    let eval = ["eval", "--rules", "rules.mbr", "pairs.jsonl"];
+    sandbox.write("rules.mbr", rules).run(&eval).exits(0);
+    assert!(sandbox.run(&eval).stdout.contains("2 larger bugs"));
+    let result = sandbox.run(&[&eval[..], &["--json"]].concat()).exits(0).json_lines().remove(0);
+    assert_eq!((&result["bugs"], &result["skipped"]["too_large"]), (&json!(0), &json!(2)));
+    assert_eq!(result["larger"]["recall"][0]["recreated"], 1);
+    assert_eq!(result["larger"]["missed"][0]["citation"], "pairs.jsonl:2");
+}
+
+#[test]
 fn a_source_with_no_small_bug_is_no_error() {
     let report = with_pairs([pair("x = 1", "x  = 1")]).run(&["eval", "pairs.jsonl"]).exits(0);
     assert!(report.stdout.starts_with("0 bugs"));

@@ -46,7 +46,7 @@ fn a_larger_fix_teaches_each_of_its_edits() {
     let fix = "«if not a:\n    return\n|»a.pop(b«, None|»)\nreturn a«.copy()|»";
     let [fixed, buggy] = versions("first", fix);
     let operators = mine(&with_pairs([pair(&fixed, &buggy)]));
-    let general = operators.iter().filter(|operator| operator["parent"].is_null());
+    let general = operators.iter().filter(|operator| operator["specific"] == false);
     let mut names = Vec::from_iter(general.map(|operator| operator["name"].as_str().unwrap()));
     names.sort_unstable();
     assert_eq!(names, ["any.drop_argument", "any.drop_method_call", "if.drop_guard"]);

@@ -3,6 +3,7 @@
 mod eval;
 mod kinds;
 mod review;
+mod specific;
 mod standard;
 mod weights;
 

@@ -77,6 +77,47 @@ fn the_file_is_the_same_on_any_number_of_threads() {
 }
 
 #[test]
+fn the_order_of_the_sources_changes_nothing() {
+    let sandbox = crate::sandbox::Sandbox::new();
+    for (file, value) in [("a.jsonl", "a.strip()"), ("b.jsonl", "g(a)")] {
+        let code = |n, value| format!("def f{n}(a):\n    h(a.lower(), g(1))\n    return {value}\n");
+        let pairs =
+            (0..60).map(|n| pair(&code(n, if n < 9 { "a or 0" } else { value }), &code(n, "a")));
+        sandbox.write(file, String::from_iter(pairs.map(|it| format!("{it}\n"))));
+    }
+    let mine = |first, second| sandbox.run(&["mine", first, second]).exits(0).stdout;
+    assert_eq!(mine("a.jsonl", "b.jsonl"), mine("b.jsonl", "a.jsonl"));
+}
+
+#[test]
+fn a_base_class_is_no_argument() {
+    let class = |bases| format!("class Job({bases}):\n    x = 1\n");
+    let operators = mine(&with_pairs([pair(&class("Base, Mixin"), &class("Base"))]));
+    assert_eq!(operators.last().unwrap()["doc"], "Leaves out a base class.");
+}
+
+#[test]
+fn a_secret_that_a_fix_removed_is_not_spelled() {
+    let code = |value| format!("def f():\n    return connect({value})\n");
+    let sandbox = with_pairs([
+        pair(&code("password=read()"), &code("password='correct horse battery'")),
+        pair(&code("load()"), &code("'AKIA4X7Q9Z2M8B1C5D3E'")),
+    ]);
+    mine(&sandbox);
+    assert!(["horse", "AKIA"].iter().all(|word| !sandbox.read("mined.mbr").contains(word)));
+}
+
+#[test]
+fn a_mined_pack_can_be_used_with_the_standard_one() {
+    let sandbox =
+        with_pairs([pair("def f(d):\n    d.pop(1, None)\n", "def f(d):\n    d.pop(1)\n")]);
+    mine(&sandbox);
+    let both = "use std:mined as std\nuse \"mined.mbr\" as ours\napply std::* | ours::*\n";
+    sandbox.write("both.mbr", both);
+    assert_eq!(super::mutants(&sandbox, "both.mbr", "d.pop(k, None)")[0].code, "d.pop(k)");
+}
+
+#[test]
 fn fixes_that_teach_nothing_are_counted_and_leave_a_valid_file() {
     let sandbox = with_pairs([
         pair("x = (1)  # One.", "x=1"),

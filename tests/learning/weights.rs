@@ -17,7 +17,7 @@ fn fixes(count: usize, body: &str, added: &str) -> impl Iterator<Item = Value> {
 fn a_specific_operator_outweighs_the_general_one_above_it() {
     let sandbox = with_pairs(fixes(3, "return rows.pop(key@)", ", None"));
     let operators = mine(&sandbox);
-    let [general, specific] = &operators[..] else { panic!("{operators:#?}") };
+    let [specific, general] = &operators[..] else { panic!("{operators:#?}") };
     assert_eq!((&specific["parent"], &specific["support"]), (&general["name"], &3.into()));
     assert!(
         specific["text"].as_str().unwrap().contains("`$obj.pop($arg, None)` => `$obj.pop($arg)`")

@@ -24,14 +24,25 @@ impl Location {
             // Neighbours of any kind belong to no one keyword.
             return Self::default();
         }
+        Some(Self::of(node)).filter(|it| !it.is_plain_body()).unwrap_or_default()
+    }
+
+    /// The same for any code. Here the body of a function, a class or a module is a location too.
+    pub(crate) fn of(node: Node<'_>) -> Self {
         let is_header =
             node.statement().is_some_and(|statement| Keyword::of(statement.kind()).is_some());
         let keywords = node.ancestors().filter_map(|holder| Keyword::of(holder.kind())).enumerate();
-        let opens_scope =
-            |keyword| matches!(keyword, Keyword::Def | Keyword::Class | Keyword::Module);
-        let within = keywords
-            .take_while(|&(index, keyword)| !opens_scope(keyword) || index == 0 && is_header);
-        Self { keywords: within.map(|(_, keyword)| keyword).take(MAX_DEPTH).collect(), is_header }
+        let within = keywords.take_while(|&(index, keyword)| !opens_scope(keyword) || index == 0);
+        let mut keywords = Vec::from_iter(within.map(|(_, keyword)| keyword).take(MAX_DEPTH));
+        if !is_header && keywords.first().is_some_and(|&keyword| opens_scope(keyword)) {
+            keywords.truncate(1);
+        }
+        Self { keywords, is_header }
+    }
+
+    /// Whether this is directly in the body of a function, a class or a module.
+    pub(crate) fn is_plain_body(&self) -> bool {
+        !self.is_header && self.keywords.first().is_some_and(|&keyword| opens_scope(keyword))
     }
 
     pub(crate) fn covers(&self, other: &Self) -> bool {
@@ -76,4 +87,8 @@ impl Location {
             format!("at_{}", keywords.join("_in_"))
         }
     }
+}
+
+fn opens_scope(keyword: Keyword) -> bool {
+    matches!(keyword, Keyword::Def | Keyword::Class | Keyword::Module)
 }

@@ -3,7 +3,7 @@
 use mbhmpi_python::{Kind, Node};
 use rustc_hash::FxHashMap;
 
-use crate::shape::Names;
+use crate::names::Names;
 use crate::term::{Term, can_be_hole, can_hold_run};
 
 /// How many levels below a hole a pattern may spell out.
@@ -23,12 +23,12 @@ pub(crate) struct Sketch {
 
 impl Sketch {
     /// The sketches of a hole's node, or of the members of a run.
-    pub(crate) fn all_of(nodes: &[Node<'_>], names: &Names<'_>) -> Vec<Self> {
+    pub(crate) fn all_of(nodes: &[Node<'_>], names: &Names<'_, '_>) -> Vec<Self> {
         let depth = if nodes.len() <= MAX_ITEMS { DEPTH } else { 0 };
         nodes.iter().take(MAX_ITEMS + 1).map(|&node| Self::of(node, names, depth)).collect()
     }
 
-    fn of(node: Node<'_>, names: &Names<'_>, depth: usize) -> Self {
+    fn of(node: Node<'_>, names: &Names<'_, '_>, depth: usize) -> Self {
         let kind = node.kind();
         let is_spelled = match kind {
             _ if kind.is_leaf() => names.may_spell(node),

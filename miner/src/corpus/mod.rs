@@ -13,6 +13,7 @@ pub(crate) use self::study::Study;
 use crate::cluster::{Location, Sketch};
 use crate::revision::{EditedLines, Snippet};
 use crate::shape::Shape;
+use crate::specific::Lesson;
 use crate::tally::Tally;
 
 /// A pull request comes with its discussion, so it is cited before a somewhat plainer commit.
@@ -66,9 +67,12 @@ pub(crate) struct Specimen {
     pub(crate) buggy: Snippet,
     /// That of all its edits together.
     pub(crate) credit: f32,
+    /// How sure it is that one of its lessons is what the fix was about, up to 1.
+    pub(crate) mistake_credit: f32,
     /// That of its first edit.
     fingerprint: u64,
     pub(crate) sightings: Vec<Arc<Sighting>>,
+    pub(crate) lessons: Vec<Arc<Lesson>>,
 }
 
 /// One edit, as a match of its shape.
@@ -155,10 +159,13 @@ impl Corpus {
             self.tally.fixes += 1;
             self.origins.push(origin.clone());
         }
-        let mut shaped = FxHashSet::default();
+        let mut shaped = FxHashSet::<u64>::default();
         for mut specimen in specimens.iter().cloned() {
             specimen.origin = self.origins.len() - 1;
             specimen.sightings.retain(|sighting| new.contains(&sighting.fingerprint));
+            specimen.lessons.retain(|lesson| lesson.fingerprints.iter().any(|it| new.contains(it)));
+            let taught = specimen.lessons.iter().filter(|lesson| lesson.has_recipe());
+            shaped.extend(taught.flat_map(|it| &it.fingerprints).filter(|it| new.contains(it)));
             shaped.extend(specimen.sightings.iter().map(|sighting| sighting.fingerprint));
             if new.contains(&specimen.fingerprint) || !specimen.sightings.is_empty() {
                 self.specimens.push(specimen);

@@ -191,8 +191,8 @@ fn differ(fixed: Node<'_>, buggy: Node<'_>) -> bool {
 pub fn items(list: Node<'_>) -> Vec<Node<'_>> {
     let does_nothing = |item: Node<'_>| match item.kind() {
         Kind::Pass => true,
-        Kind::Expression => item.child(0).kind().is_leaf() && item.child(0).kind() != Kind::Name,
-        Kind::AnnAssign => item.child(2).is_absent(),
+        Kind::Expression => item.value().kind().is_leaf() && item.value().kind() != Kind::Name,
+        Kind::AnnAssign => item.value().is_absent(),
         _ => false,
     };
     list.children().filter(|&item| !does_nothing(item)).collect()
@@ -212,14 +212,17 @@ fn is_changed_inside(fixed: Node<'_>, buggy: Node<'_>) -> bool {
     if wraps(fixed, buggy.hash(), WRAPPING_DEPTH) || wraps(buggy, fixed.hash(), WRAPPING_DEPTH) {
         return false;
     }
-    let same_slot = |a: Node<'_>, b: Node<'_>| a.child(1).hash() == b.child(1).hash();
     match kind {
         _ if kind.is_variadic() => true,
         _ if is_reordered(&ours, &theirs) => false,
-        Kind::BoolOp | Kind::BinOp | Kind::Compare => same_slot(fixed, buggy),
+        Kind::BoolOp | Kind::BinOp | Kind::Compare => {
+            fixed.operator().hash() == buggy.operator().hash()
+        }
         Kind::Call => {
-            let (a, b) = (fixed.child(0), buggy.child(0));
-            a.kind() == Kind::Attribute && b.kind() == Kind::Attribute && same_slot(a, b)
+            let (a, b) = (fixed.callee(), buggy.callee());
+            a.kind() == Kind::Attribute
+                && b.kind() == Kind::Attribute
+                && a.name().hash() == b.name().hash()
         }
         _ => kind == Kind::Conditional,
     }

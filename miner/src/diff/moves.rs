@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use mbhmpi_python::{Kind, Node};
+use mbhmpi_python::{Field, Kind, Node};
 
 use super::items;
 
@@ -98,8 +98,8 @@ fn unfailing_path(statement: Node<'_>) -> Vec<Node<'_>> {
 
 /// Adds to the block of a `with … as f` the `f = …` before it and the `f.close()` after it.
 fn with_handle(statement: Node<'_>, buggy: &[Node<'_>], block: Range<usize>) -> Range<usize> {
-    let item = statement.try_child(1).filter(|_| statement.kind() == Kind::With);
-    let Some(handle) = item.map(|items| items.child(0).child(1).hash()) else { return block };
+    let item = statement.get(Field::Items).and_then(|items| items.children().next());
+    let Some(handle) = item.map(|item| item.target().hash()) else { return block };
     let begins_with_handle =
         |node: Node<'_>, depth| node.descendants().nth(depth).map(Node::hash) == Some(handle);
     let opens = buggy[..block.start]

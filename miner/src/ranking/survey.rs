@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::context::Context;
 use crate::cluster::{Family, Location};
 use crate::corpus::{Identity, Sighting, Specimen};
-use crate::writing::{Draft, numbered};
+use crate::writing::{Draft, numbered, place};
 
 /// How many of a family's matches in one function are all looked at, if its edit has full credit.
 /// Later ones are sampled ever more thinly.
@@ -71,7 +71,7 @@ fn probes(families: &[Family<'_>]) -> Matcher {
         Operator {
             name: format!("{}.probe{index}", location.keyword()),
             keyword: location.keywords.first().copied(),
-            place: draft.place(location),
+            place: place(&draft.pattern, location),
             rewrites: Vec::from_iter(draft.probe()),
             weight: 1.0,
             doc: None,

@@ -5,17 +5,16 @@
 //! shape `$f($$a, $x, $$b)` => `$f($$a, $$b)`. Otherwise the names that change are spelled out, as
 //! in `$d.get($k)` => `$d[$k]`. Edits of one shape are the root of one hierarchy of clusters.
 
-mod names;
 mod pattern;
 mod replacement;
 #[cfg(test)]
 mod tests;
 
 use mbhmpi_bytecode::Pool;
-use mbhmpi_python::Node;
+use mbhmpi_python::{Kind, Node};
 
-pub(crate) use self::names::Names;
 use crate::diff::Edit;
+use crate::names::Names;
 use crate::term::{self, Term};
 
 /// A longer rewrite describes one fix, not a kind of mistake.
@@ -41,12 +40,12 @@ pub(crate) struct Instance<'t> {
 }
 
 /// `None` if the buggy code cannot be made from the fixed code, as when a message changed.
-pub(crate) fn instance<'t>(edit: &Edit<'t>, names: &Names<'t>) -> Option<Instance<'t>> {
+pub(crate) fn instance<'t>(edit: &Edit<'t>, names: &Names<'_, 't>) -> Option<Instance<'t>> {
     let mut builder = Builder { names, bindings: Vec::new(), is_omission: true, wrong_name: None };
     let mut sides = builder.core(edit)?;
     let anchor = builder.widen(edit, &mut sides)?;
     let size = term::parts(&sides.pattern).chain(term::parts(&sides.replacement)).count();
-    (size <= MAX_TERMS).then(|| builder.finish(sides, anchor))
+    (size <= MAX_TERMS && !sides.is_arbitrary()).then(|| builder.finish(sides, anchor))
 }
 
 struct Sides {
@@ -54,8 +53,19 @@ struct Sides {
     replacement: Vec<Term>,
 }
 
+impl Sides {
+    /// Whether it puts a name in place of code of which it says nothing, as `$obj.$_` => `super()`
+    /// does. One fix did that, and no other place would.
+    fn is_arbitrary(&self) -> bool {
+        let is_name = |term: &Term| term.kind() == Some(Kind::Name);
+        !term::parts(&self.pattern).any(Term::is_telling)
+            && term::holes(&self.replacement).next().is_none()
+            && term::parts(&self.replacement).any(is_name)
+    }
+}
+
 struct Builder<'n, 't> {
-    names: &'n Names<'t>,
+    names: &'n Names<'n, 't>,
     bindings: Vec<Binding<'t>>,
     is_omission: bool,
     wrong_name: Option<Pool>,
@@ -94,16 +104,10 @@ impl<'t> Builder<'_, 't> {
         }
         let number =
             |old| order.iter().position(|&hole| hole == old).expect("every hole is in order");
-        let renumber = |hole: &Term| match *hole {
-            Term::Run(old) => vec![Term::Run(number(old))],
-            Term::Step(old, step) => vec![Term::Step(number(old), step)],
-            Term::Name(old) => vec![Term::Name(number(old))],
-            _ => Vec::from_iter(hole.hole().map(number).map(Term::Hole)),
-        };
         let pool = self.wrong_name;
         let shape = Shape {
-            pattern: term::filled(&sides.pattern, &renumber),
-            replacement: term::filled(&sides.replacement, &renumber),
+            pattern: term::renumbered(&sides.pattern, &number),
+            replacement: term::renumbered(&sides.replacement, &number),
             holes: order.len() - usize::from(pool.is_some()),
             pool,
         };

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use mbhmpi_python::{Kind, Node};
 
-use super::names::{is_attribute_name, is_callee};
 use super::{Builder, MAX_TERMS, Sides};
 use crate::diff::{Edit, items};
+use crate::names::{is_attribute_name, is_callee};
 use crate::term::{Term, can_be_hole, can_hold_run};
 
 impl<'t> Builder<'_, 't> {
@@ -22,7 +22,7 @@ impl<'t> Builder<'_, 't> {
             }
             Kind::Name => Some(self.hole(node)),
             kind if kind.is_leaf() => None,
-            Kind::Expression => Some(Term::like(node, vec![self.fixed_head(node.child(0))])),
+            Kind::Expression => Some(Term::like(node, vec![self.fixed_head(node.value())])),
             _ => Some(self.fixed_head(node)),
         }
     }
@@ -149,7 +149,7 @@ impl<'t> Builder<'_, 't> {
         if can_hold_run(parent.kind()) {
             let before = vec![self.run(before)];
             let is_catch_all = |item: Node<'_>| {
-                item.kind() == Kind::Parameter && item.child(0).kind() == Kind::DoubleStarred
+                item.kind() == Kind::Parameter && item.name().kind() == Kind::DoubleStarred
             };
             let ends_list =
                 after.len() == 0 && slots.clone().all(|slot| is_catch_all(parent.child(slot)));

@@ -3,9 +3,9 @@
 use mbhmpi_bytecode::Pool;
 use mbhmpi_python::{Kind, Node};
 
-use super::names::is_attribute_name;
 use super::{Binding, Builder, MAX_TERMS, Sides};
 use crate::diff::{Edit, has_first_moved_last, items};
+use crate::names::is_attribute_name;
 use crate::term::{Term, can_be_hole, can_hold_run};
 
 /// How far below the edit shared code is looked for.

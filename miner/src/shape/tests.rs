@@ -1,4 +1,4 @@
-use mbhmpi_python::Tree;
+use mbhmpi_python::{Model, Tree};
 
 use super::*;
 use crate::diff;
@@ -12,7 +12,8 @@ fn rewrite(fixed: &str, buggy: &str) -> Option<String> {
     let (fixed, buggy) = (parse(fixed), parse(buggy));
     let edits = diff::edits(fixed.root(), buggy.root());
     let [edit] = &edits[..] else { panic!("not one edit: {edits:?}") };
-    let shape = instance(edit, &Names::of(edit.unit.fixed))?.shape;
+    let model = Model::of(&fixed);
+    let shape = instance(edit, &Names::of(&model, edit.unit.fixed))?.shape;
     let text = Draft::of(&shape).text(&[]).expect("the language can say it");
     Some(Vec::from_iter(text.replace("```", "`").split_whitespace()).join(" "))
 }

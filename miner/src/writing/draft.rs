@@ -8,6 +8,7 @@ use mbhmpi_python::Kind;
 
 use super::hole_names::HoleNames;
 use super::print::python;
+use super::reach::unreached;
 use crate::cluster::Location;
 use crate::shape::Shape;
 use crate::term::{self, Term};
@@ -51,7 +52,13 @@ impl<'s> Draft<'s> {
         let Rewrite { pattern, replacement, condition, .. } = self.rewrite(&name)?;
         let mut text =
             format!("{} => {}", quote::fragment(&pattern), quote::fragment(&replacement));
-        condition.iter().for_each(|condition| _ = write!(text, " where {condition}"));
+        let reached = unreached(&self.pattern, &self.replacement)
+            .into_iter()
+            .map(|name| format!("defined {name}"));
+        let conditions = Vec::from_iter(condition.iter().map(Condition::to_string).chain(reached));
+        if !conditions.is_empty() {
+            _ = write!(text, " where {}", conditions.join(" and "));
+        }
         // A condition is displayed with one `$` before each name, and a run needs two.
         let is_run = |hole| term::parts(&self.pattern).any(|term| *term == Term::Run(hole));
         let spelled = |hole| if is_run(hole) { format!("${}", name(hole)) } else { name(hole) };
@@ -101,19 +108,19 @@ impl<'s> Draft<'s> {
             term::holes(&self.pattern).chain(term::holes(&self.replacement)).any(|own| own == hole)
         })
     }
+}
 
-    pub(crate) fn place(&self, location: &Location) -> Option<Place> {
-        let has_body =
-            |term: &Term| term.children().last().and_then(Term::kind) != Some(Kind::Absent);
-        match &self.pattern[0] {
-            first if first.kind().is_some_and(Kind::is_compound) && has_body(first) => {
-                Some(Place::Statement)
-            }
-            first if location.is_header || first.kind().is_some_and(Kind::is_clause) => {
-                Some(Place::Header)
-            }
-            _ => (!location.keywords.is_empty()).then_some(Place::Body),
+/// The `in` of an operator with this pattern.
+pub(crate) fn place(pattern: &[Term], location: &Location) -> Option<Place> {
+    let has_body = |term: &Term| term.children().last().and_then(Term::kind) != Some(Kind::Absent);
+    match &pattern[0] {
+        first if first.kind().is_some_and(Kind::is_compound) && has_body(first) => {
+            Some(Place::Statement)
         }
+        first if location.is_header || first.kind().is_some_and(Kind::is_clause) => {
+            Some(Place::Header)
+        }
+        _ => (!location.keywords.is_empty()).then_some(Place::Body),
     }
 }
 

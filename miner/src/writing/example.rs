@@ -5,6 +5,7 @@ use mbhmpi_python::{Keyword, Kind};
 
 use super::hole_names::HoleNames;
 use super::print::python;
+use super::reach::{stand_ins, unreached};
 use crate::cluster::Location;
 use crate::term::{self, Term};
 
@@ -23,24 +24,23 @@ pub(crate) fn made_up(
         Term::Hole(hole) if term::parts(replacement).any(|it| *it == Term::Name(hole)) => {
             format!("{:?}", names.get(hole))
         }
-        _ => match names.get(hole.hole().unwrap_or_default()) {
-            "body" => "work()".into(),
-            name if name.starts_with("body") => format!("{}()", name.replace("body", "plan")),
-            name if name.starts_with("step") => format!("{name}()"),
-            name => name.into(),
-        },
-    };
-    // The runs around an item add nothing to an example.
-    let is_padding =
-        |hole| ["before", "after"].iter().any(|word| names.get(hole).starts_with(word));
-    let without_padding = |hole: &Term| match hole {
-        Term::Run(run) if is_padding(*run) => Vec::new(),
-        _ => vec![hole.clone()],
+        _ => names.example(hole.hole().unwrap_or_default()),
     };
     let frame = Frame { pattern, has_mutant: !replacement.is_empty(), pool, location };
+    let head = stand_ins(&unreached(pattern, replacement));
     let complete =
-        |side| Some(frame.around(python(&term::filled(side, &without_padding), &spell)?));
+        |side| Some(head.clone() + &frame.around(python(&names.without_padding(side), &spell)?));
     Some([complete(pattern)?, complete(replacement)?])
+}
+
+/// `code`, which is a side of a rewrite with this `pattern`, as whole statements at `location`.
+pub(super) fn statement(
+    pattern: &[Term],
+    has_mutant: bool,
+    location: &Location,
+    code: String,
+) -> String {
+    Frame { pattern, has_mutant, pool: None, location }.around(code)
 }
 
 /// The code that a rewrite's sides need around them to be a program.
@@ -78,6 +78,7 @@ impl Frame<'_> {
         let begun = |start: &str| format!("{start}\n{code}").trim_end().to_owned();
         match (self.pattern[0].kind(), header) {
             (Some(Kind::IfClause), _) if self.has_mutant && code.starts_with("if") => code,
+            (Some(Kind::ForClause | Kind::WhileClause), _) => code,
             (Some(Kind::ExceptClause), _) if self.has_mutant => begun("try: start()"),
             (Some(Kind::ExceptClause | Kind::FinallyClause), _)
             | (Some(Kind::ElseClause), Some(Keyword::Try)) => {
@@ -86,6 +87,7 @@ impl Frame<'_> {
             (Some(Kind::ElseClause), Some(keyword)) => begun(&under(keyword, None, "start()")),
             (Some(Kind::IfClause | Kind::ElseClause), _) => begun("if ready: start()"),
             (Some(kind), _) if !self.has_mutant && kind.is_compound() => begun("start()"),
+            _ if !self.has_mutant && code.contains(':') => begun("start()"),
             _ if !self.has_mutant => begun("start()").replace('\n', "; "),
             (Some(kind), _) if !kind.is_expression() => code,
             _ if self.pattern.len() > 1 => code,
@@ -108,7 +110,9 @@ fn under(keyword: Keyword, header: Option<&str>, body: &str) -> String {
             or("command"),
             block("case _", body).replace('\n', "\n    ")
         ),
-        Keyword::Def => block(&format!("def run(option={})", or("None")), body),
+        Keyword::Def => {
+            block(&header.map_or("def run()".into(), |it| format!("def run(option={it})")), body)
+        }
         Keyword::Class => block(&format!("class Job({})", or("Base")), body),
         Keyword::Assert => format!("assert {}", or("ready")),
         Keyword::Module | Keyword::Import => body.into(),

@@ -10,7 +10,17 @@ pub(super) struct HoleNames(BTreeMap<usize, String>);
 
 impl HoleNames {
     pub(super) fn of(pattern: &[Term], replacement: &[Term]) -> Self {
+        Self::starting_with([].into_iter(), pattern, replacement)
+    }
+
+    /// The same, where some holes are `given` their names.
+    pub(super) fn starting_with<'g>(
+        given: impl Iterator<Item = (usize, &'g str)>,
+        pattern: &[Term],
+        replacement: &[Term],
+    ) -> Self {
         let mut names = Self(BTreeMap::new());
+        given.for_each(|(hole, name)| names.name(hole, name));
         for term in crate::term::parts(replacement) {
             if let Term::Name(hole) = *term {
                 names.name(hole, "field");
@@ -18,7 +28,7 @@ impl HoleNames {
         }
         names.visit(pattern, Kind::Module, false);
         for hole in crate::term::holes(replacement) {
-            names.0.entry(hole).or_insert_with(|| "wrong".into());
+            names.name(hole, "wrong");
         }
         names
     }
@@ -26,6 +36,26 @@ impl HoleNames {
     /// Without its `$`.
     pub(super) fn get(&self, hole: usize) -> &str {
         &self.0[&hole]
+    }
+
+    /// The code that an example has in place of a hole.
+    pub(super) fn example(&self, hole: usize) -> String {
+        match self.get(hole) {
+            "body" => "work()".into(),
+            name if name.starts_with("body") => format!("{}()", name.replace("body", "plan")),
+            name if name.starts_with("step") => format!("{name}()"),
+            name => name.into(),
+        }
+    }
+
+    /// The runs around an item add nothing to an example.
+    pub(super) fn without_padding(&self, side: &[Term]) -> Vec<Term> {
+        let is_padding =
+            |hole| ["before", "after"].iter().any(|word| self.get(hole).starts_with(word));
+        crate::term::filled(side, &|hole| match hole {
+            Term::Run(run) if is_padding(*run) => Vec::new(),
+            _ => vec![hole.clone()],
+        })
     }
 
     fn visit(&mut self, terms: &[Term], holder: Kind, is_callee: bool) {
@@ -70,6 +100,7 @@ fn role(holder: Kind, slot: usize, length: usize, is_callee: bool) -> &'static s
     match (holder, slot) {
         (Kind::Module, _) if length == 1 => "x",
         (Kind::Module | Kind::Block, _) => "step",
+        (Kind::Annotation, _) => "Type",
         (Kind::Call, _) | (Kind::Def, _) => "f",
         (Kind::Class, _) => "Name",
         (Kind::Decorator, _) => "decorator",

@@ -7,6 +7,9 @@ use crate::term::{self, Term};
 /// The kind of a node, and the slot in it that changes.
 pub(super) type Holder = Option<(Kind, usize)>;
 
+/// An operator's name is cut to this many characters after its keyword, unless another has it.
+const MAX_NAME_LENGTH: usize = 36;
+
 /// How each symbol is said in a name, the longer ones first.
 const SYMBOLS: [(&str, &str); 21] = [
     ("==", "equal"),
@@ -36,7 +39,7 @@ const SYMBOLS: [(&str, &str); 21] = [
 pub(super) fn slug(phrase: &str) -> String {
     let say = |word: &str| {
         let symbol = SYMBOLS.iter().find(|(symbol, _)| word.trim_matches('`').starts_with(symbol));
-        symbol.map_or(word, |(_, said)| said).to_lowercase()
+        symbol.map_or_else(|| snake_case(word), |(_, said)| (*said).into())
     };
     let said =
         Vec::from_iter(phrase.split(' ').filter(|word| !["a", "an"].contains(word)).map(say))
@@ -44,6 +47,37 @@ pub(super) fn slug(phrase: &str) -> String {
     let words = said.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     let slug = Vec::from_iter(words).join("_");
     if slug.starts_with(|c: char| c.is_ascii_alphabetic()) { slug } else { format!("use_{slug}") }
+}
+
+/// The slug of the first phrase, and of as many more as keep it short.
+pub(super) fn short_slug(phrases: &[&str]) -> String {
+    let mut slugs = (1..=phrases.len()).rev().map(|count| slug(&phrases[..count].join(" ")));
+    let least = phrases.len().min(2);
+    let fits = slugs.find(|it| {
+        it.len() <= MAX_NAME_LENGTH
+            && !["_for", "_in", "_without"].iter().any(|end| it.ends_with(end))
+    });
+    let is_bare_verb = |it: &String| !it.contains('_') && phrases.len() > 1;
+    let mut name =
+        fits.filter(|it| !is_bare_verb(it)).unwrap_or_else(|| slug(&phrases[..least].join(" ")));
+    while let Some((head, _)) = name.rsplit_once('_').filter(|_| name.len() > MAX_NAME_LENGTH) {
+        name.truncate(head.len());
+    }
+    name
+}
+
+fn snake_case(word: &str) -> String {
+    let letters = Vec::from_iter(word.chars());
+    let begins_word = |index: usize| {
+        let (before, after) = (letters[..index].last(), letters.get(index + 1));
+        letters[index].is_uppercase()
+            && before.is_some_and(|it| {
+                it.is_lowercase() || it.is_uppercase() && after.is_some_and(|it| it.is_lowercase())
+            })
+    };
+    let spaced = (0..letters.len())
+        .flat_map(|index| begins_word(index).then_some('_').into_iter().chain([letters[index]]));
+    String::from_iter(spaced).to_lowercase()
 }
 
 pub(super) fn indefinite(noun: &str) -> String {
@@ -182,6 +216,7 @@ pub(super) fn role(holder: Holder) -> String {
             return format!("{} item", plain(kind));
         }
         Some((Kind::Arguments, _)) => "argument",
+        Some((Kind::Class, _)) => "base class",
         Some((Kind::Comprehension, _)) => "filter",
         Some((Kind::Parameter, _)) => "default",
         Some((Kind::Return, _)) => "return value",

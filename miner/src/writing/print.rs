@@ -62,8 +62,9 @@ impl Printer<'_> {
     fn bare(&self, term: &Term) -> Option<String> {
         let Term::Node { kind, label, children } = term else { return Some((self.hole)(term)) };
         match kind {
-            Kind::Str => Some(format!("{label:?}")),
-            Kind::Bytes => Some(format!("b{label:?}")),
+            Kind::Str => Some(format!("\"{}\"", escaped(label))),
+            Kind::Bytes => Some(format!("b\"{}\"", escaped(label))),
+            Kind::Text => Some(escaped(label).replace('{', "{{").replace('}', "}}")),
             Kind::None => Some("None".into()),
             Kind::Ellipsis => Some("...".into()),
             _ if kind.is_leaf() => Some(label.to_string()),
@@ -79,6 +80,13 @@ impl Printer<'_> {
             (Kind::Expression, [value]) => self.at(value, ANY)?,
             (Kind::Assign, _) => self.joined(children, " = ")?,
             (Kind::AugAssign, _) => self.joined(children, " ")?,
+            (Kind::AnnAssign, [target, annotation, value]) => {
+                format!("{}: {}{}", e(target)?, e(annotation)?, self.optional(" = ", value)?)
+            }
+            (Kind::Import, [aliases]) => format!("import {}", e(aliases)?),
+            (Kind::ImportFrom, [module, aliases]) => {
+                format!("from {} import {}", e(module)?, e(aliases)?)
+            }
             (Kind::Return, [value]) => format!("return{}", self.optional(" ", value)?),
             (Kind::Delete, _) => format!("del {}", self.joined(children, ", ")?),
             (Kind::Raise, [error, cause]) => {
@@ -159,6 +167,10 @@ impl Printer<'_> {
                 let header = format!("lambda {}", self.bare(parameters)?);
                 format!("{}: {}", header.trim_end(), self.at(value, ELEMENT)?)
             }
+            (Kind::Walrus, [target, value]) => {
+                format!("({} := {})", self.bare(target)?, self.at(value, ELEMENT)?)
+            }
+            (Kind::FString, _) => format!("f\"{}\"", self.joined(children, "")?),
             (Kind::Await, [value]) => format!("await {}", self.at(value, PRIMARY)?),
             (Kind::Yield, [value]) => format!("yield{}", self.optional(" ", value)?),
             (Kind::YieldFrom, [value]) => format!("yield from {}", self.at(value, ELEMENT)?),
@@ -195,13 +207,22 @@ impl Printer<'_> {
     fn part(&self, kind: Kind, children: &[Term]) -> Option<String> {
         let e = |term| self.at(term, ELEMENT);
         Some(match (kind, children) {
-            (Kind::Arguments | Kind::Parameters | Kind::WithItems, _) => {
+            (Kind::Arguments | Kind::Parameters | Kind::WithItems | Kind::Aliases, _) => {
                 self.joined(children, ", ")?
             }
             (Kind::Decorators, _) => {
                 children.iter().map(|it| Some(format!("@{}\n", e(it)?))).collect::<Option<_>>()?
             }
-            (Kind::Decorator, [value]) => e(value)?,
+            (Kind::Decorator | Kind::Annotation, [value]) => e(value)?,
+            (Kind::Alias, [name, alias]) => {
+                format!("{}{}", e(name)?, self.optional(" as ", alias)?)
+            }
+            (Kind::FormatSpec, _) => self.joined(children, "")?,
+            (Kind::Interpolation, [value, conversion, format]) => {
+                // Before Python 3.12, code in an f-string cannot use the quotes around it.
+                let code = self.at(value, DISJUNCTION)?.replace('"', "'");
+                format!("{{{code}{}{}}}", e(conversion)?, self.optional(":", format)?)
+            }
             (Kind::Keyword, _) => self.joined(children, "=")?,
             (Kind::Pair, _) => self.joined(children, ": ")?,
             (Kind::Starred, [value]) => format!("*{}", self.at(value, OPERAND)?),
@@ -247,4 +268,16 @@ fn tightness(term: &Term) -> Tightness {
         Some(Kind::Await) => 14,
         _ => 15,
     })
+}
+
+/// The text of a string between double quotes.
+fn escaped(text: &str) -> String {
+    let escape = |c: char| match c {
+        '"' | '\\' | '\n' | '\r' | '\t' => c.escape_default().to_string(),
+        ' '..='~' => c.to_string(),
+        '\0'..='\u{ff}' => format!("\\x{:02x}", u32::from(c)),
+        '\u{100}'..='\u{ffff}' => format!("\\u{:04x}", u32::from(c)),
+        _ => format!("\\U{:08x}", u32::from(c)),
+    };
+    text.chars().map(escape).collect()
 }

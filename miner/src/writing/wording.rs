@@ -3,8 +3,9 @@
 use mbhmpi_bytecode::Pool;
 use mbhmpi_python::{Keyword, Kind};
 
+use super::difference::Difference;
 use super::hole_names::HoleNames;
-use super::nouns::{Holder, indefinite, noun, role, slug, words_not_in, wrapping};
+use super::nouns::{indefinite, noun, role, short_slug, slug, words_not_in, wrapping};
 use super::print::python;
 use crate::cluster::Location;
 use crate::shape::Shape;
@@ -23,8 +24,9 @@ pub(crate) struct Wording {
 impl Wording {
     /// For a cluster of the family of `shape`, with its own `pattern` and `location`.
     pub(crate) fn of(shape: &Shape, pattern: &[Term], location: &Location) -> Self {
-        let difference = Difference::between(None, &shape.pattern, &shape.replacement);
-        let Mistake { tag, name, mut doc, ask } = mistake(shape, &difference);
+        let difference = Difference::between(&shape.pattern, &shape.replacement);
+        let Mistake { tag, name, mut doc, ask } =
+            mistake(&shape.pattern, &shape.replacement, shape.pool, &difference);
         let mut words = words_not_in(pattern, &shape.pattern);
         if pattern != shape.pattern {
             doc += &format!(", as in `{}`", outline(pattern, &HoleNames::of(pattern, &[])));
@@ -38,7 +40,8 @@ impl Wording {
             doc += &format!(", inside {}", places.join(" in "));
         }
         words.extend(location.keywords.iter().skip(1).map(|keyword| format!("in {keyword}")));
-        let name = format!("{name} {}", words.join(" "));
+        let name =
+            short_slug(&Vec::from_iter([&name].into_iter().chain(&words).map(String::as_str)));
         let whole = noun(&shape.pattern[0], None);
         let relation = if difference.holder.is_some() { "in" } else { "of" };
         let parts = pattern[0].children().last().map_or(0, |last| last.children().len());
@@ -59,51 +62,32 @@ fn header_of(keyword: Keyword) -> String {
     }
 }
 
-struct Mistake {
-    tag: &'static str,
-    name: String,
+pub(super) struct Mistake {
+    pub(super) tag: &'static str,
+    pub(super) name: String,
     /// A sentence without its full stop.
-    doc: String,
-    ask: String,
+    pub(super) doc: String,
+    pub(super) ask: String,
 }
 
 fn said(tag: &'static str, [name, doc, ask]: [&str; 3]) -> Mistake {
     Mistake { tag, name: name.into(), doc: doc.into(), ask: ask.into() }
 }
 
-/// The smallest parts in which the two sides of a rewrite differ.
-struct Difference<'a> {
-    holder: Holder,
-    lost: &'a [Term],
-    gained: &'a [Term],
-}
-
-impl<'a> Difference<'a> {
-    fn between(holder: Option<Kind>, lost: &'a [Term], gained: &'a [Term]) -> Self {
-        let is_same = |(a, b): &(&Term, &Term)| a == b;
-        let start = lost.iter().zip(gained).take_while(is_same).count();
-        let (lost, gained) = (&lost[start..], &gained[start..]);
-        let end = lost.iter().rev().zip(gained.iter().rev()).take_while(is_same).count();
-        match (&lost[..lost.len() - end], &gained[..gained.len() - end]) {
-            ([a], [b]) if a.kind() == b.kind() && !a.children().is_empty() => {
-                Self::between(a.kind(), a.children(), b.children())
-            }
-            (lost, gained) => Self { holder: holder.map(|kind| (kind, start)), lost, gained },
-        }
-    }
-}
-
-fn mistake(shape: &Shape, &Difference { holder, lost, gained }: &Difference<'_>) -> Mistake {
+pub(super) fn mistake(
+    pattern: &[Term],
+    replacement: &[Term],
+    pool: Option<Pool>,
+    &Difference { holder, lost, gained, .. }: &Difference<'_>,
+) -> Mistake {
     let is_absent = |term: &Term| term.kind() == Some(Kind::Absent);
     let is_in = |outer, inner: &Term| term::parts(outer).any(|part| part == inner);
     match (lost, gained) {
-        _ if shape.pool.is_some() => wrong_name(shape.pool == Some(Pool::Locals)),
+        _ if pool.is_some() => wrong_name(pool == Some(Pool::Locals)),
         (_, &[Term::Step(_, step)]) => off_by_one(step),
         ([_], []) if holder == Some((Kind::If, 0)) => {
-            let doc = format!(
-                "Leaves out the first branch of {}",
-                indefinite(&noun(&shape.pattern[0], None))
-            );
+            let doc =
+                format!("Leaves out the first branch of {}", indefinite(&noun(&pattern[0], None)));
             said("omission", ["drop first branch", &doc, "Is every case handled?"])
         }
         ([lost], []) => omitted(&noun(lost, holder)),
@@ -162,7 +146,7 @@ fn mistake(shape: &Shape, &Difference { holder, lost, gained }: &Difference<'_>)
         ),
         ([block], [_, _]) if block.kind().is_some_and(Kind::is_compound) => moved("out of", block),
         ([block, _], [_]) if block.kind().is_some_and(Kind::is_compound) => moved("into", block),
-        _ => replaced(shape, lost, gained),
+        _ => replaced(pattern, replacement, lost, gained),
     }
 }
 
@@ -274,26 +258,27 @@ fn unwrapped(wrapper: &Term, kept: &Term) -> Mistake {
     said("omission", [&name, &doc, ask])
 }
 
-fn replaced(shape: &Shape, lost: &[Term], gained: &[Term]) -> Mistake {
+fn replaced(pattern: &[Term], replacement: &[Term], lost: &[Term], gained: &[Term]) -> Mistake {
     let words = |own: &[Term], other| match words_not_in(own, other).join(" ") {
         words if words.is_empty() => {
             own.first().map_or(String::new(), |it| noun(it, Some((Kind::Expression, 0))))
         }
         words => words,
     };
-    let names = HoleNames::of(&shape.pattern, &shape.replacement);
-    let (meant, written) = (outline(&shape.pattern, &names), outline(&shape.replacement, &names));
+    let names = HoleNames::of(pattern, replacement);
+    let (meant, written) = (outline(pattern, &names), outline(replacement, &names));
     let is_statement =
         |side: &[Term]| side.first().and_then(Term::kind).is_some_and(Kind::is_statement);
     let name = match (lost, gained) {
         ([meant], [written]) if is_statement(lost) && is_statement(gained) => {
             format!("{} for {}", noun(written, None), noun(meant, None))
         }
-        _ if words_not_in(&shape.replacement, &shape.pattern).is_empty()
-            && !words_not_in(&shape.pattern, &shape.replacement).is_empty() =>
+        _ if words_not_in(replacement, pattern).is_empty()
+            && !words_not_in(pattern, replacement).is_empty() =>
         {
-            format!("without {}", words_not_in(&shape.pattern, &shape.replacement).join(" "))
+            format!("without {}", words_not_in(pattern, replacement).join(" "))
         }
+        ([meant], [_]) if meant.hole().is_some() => format!("stray {}", words(gained, lost)),
         _ => format!("{} for {}", words(gained, lost), words(lost, gained)),
     };
     let doc = format!("Writes `{written}` where `{meant}` is meant");
@@ -301,12 +286,24 @@ fn replaced(shape: &Shape, lost: &[Term], gained: &[Term]) -> Mistake {
 }
 
 /// One side of a rewrite on one line, with a word for each hole.
-fn outline(side: &[Term], names: &HoleNames) -> String {
+pub(super) fn outline(side: &[Term], names: &HoleNames) -> String {
     let spell = |hole: &Term| match *hole {
         Term::Hole(hole) | Term::Name(hole) if !names.get(hole).starts_with("step") => {
             names.get(hole).into()
         }
         _ => "…".to_owned(),
     };
-    Vec::from_iter(python(side, &spell).unwrap_or_default().lines().map(str::trim)).join(" ")
+    let code = python(side, &spell).unwrap_or_default();
+    code.lines().map(str::trim).fold(String::new(), |text, line| {
+        let continues =
+            ["else", "elif ", "except", "finally"].iter().any(|it| line.starts_with(it));
+        let gap = if text.is_empty() {
+            ""
+        } else if text.ends_with(':') || continues || text.starts_with('@') {
+            " "
+        } else {
+            "; "
+        };
+        text + gap + line
+    })
 }

@@ -3,7 +3,7 @@
 //! `strip`, `timeout=` and `KeyError` say what a mistake is about. A variable's name or a message
 //! says nothing, and would copy the mined source.
 
-use mbhmpi_python::{Kind, Node};
+use mbhmpi_python::{Field, Kind, Model, Node};
 use rustc_hash::FxHashSet;
 
 const BUILT_IN_TYPES: [&str; 11] =
@@ -24,42 +24,49 @@ const PYTHON_2: [&str; 9] = [
 const MAX_STRING_LENGTH: usize = 8;
 const MAX_NUMBER_LENGTH: usize = 5;
 
-/// The names around an edit.
-pub(crate) struct Names<'t> {
-    /// The modules that the file imports.
+/// The names around an edit, in one version of its file.
+pub(crate) struct Names<'m, 't> {
+    pub(crate) model: &'m Model<'t>,
+    pub(crate) unit: Node<'t>,
+    /// The names that the file's `import` statements bind, as against its `from` statements.
     modules: FxHashSet<&'t str>,
-    locals: FxHashSet<&'t str>,
-    /// The attributes that the function uses.
+    /// The variables of the unit and of the functions in it.
+    variables: FxHashSet<&'t str>,
+    /// The attributes that the unit uses.
     attributes: FxHashSet<&'t str>,
 }
 
-impl<'t> Names<'t> {
-    /// For edits in `unit`, a function or a module.
-    pub(crate) fn of(unit: Node<'t>) -> Self {
-        let imports = unit.tree().root().children().filter(|node| node.kind() == Kind::Import);
-        let aliases = imports.flat_map(|import| import.child(0).children());
-        let modules = aliases.filter_map(|alias| alias.child(0).label().split('.').next());
+impl<'m, 't> Names<'m, 't> {
+    /// For edits in `unit`, a function or a module of the file of `model`.
+    pub(crate) fn of(model: &'m Model<'t>, unit: Node<'t>) -> Self {
+        let modules = model.imports().filter(|it| it.alias.line().kind() == Kind::Import);
+        let own = model.symbols().iter().filter(|symbol| unit.contains(symbol.owner));
         let attributes = unit.descendants().filter(|node| node.kind() == Kind::Attribute);
-        let is_variable = |node: &Node<'_>| {
-            let binder = node.parent().map(Node::kind);
-            node.is_target() && !matches!(binder, Some(Kind::Alias | Kind::Def | Kind::Class))
-        };
         Self {
-            modules: modules.collect(),
-            locals: unit.descendants().filter(is_variable).map(Node::label).collect(),
-            attributes: attributes.map(|node| node.child(1).label()).collect(),
+            model,
+            unit,
+            modules: modules.map(|import| import.bound).collect(),
+            variables: own
+                .filter_map(|symbol| symbol.first_assignment())
+                .map(Node::label)
+                .collect(),
+            attributes: attributes.map(|node| node.name().label()).collect(),
         }
     }
 
-    pub(super) fn is_local(&self, name: Node<'_>) -> bool {
-        name.kind() == Kind::Name && name.is_value() && self.locals.contains(name.label())
+    pub(crate) fn has_variable(&self, name: &str) -> bool {
+        self.variables.contains(name)
     }
 
-    pub(super) fn has_attribute(&self, name: Node<'_>) -> bool {
+    pub(crate) fn is_local(&self, name: Node<'_>) -> bool {
+        name.kind() == Kind::Name && name.is_value() && self.has_variable(name.label())
+    }
+
+    pub(crate) fn has_attribute(&self, name: Node<'_>) -> bool {
         self.attributes.contains(name.label())
     }
 
-    /// Whether a pattern may spell this leaf.
+    /// Whether a family's pattern may spell this leaf.
     pub(crate) fn may_spell(&self, leaf: Node<'_>) -> bool {
         let label = leaf.label();
         match leaf.kind() {
@@ -75,7 +82,7 @@ impl<'t> Names<'t> {
     }
 
     /// The same for a leaf that is itself the mistake, as `.text` is in place of `.content`.
-    pub(super) fn may_contrast(&self, leaf: Node<'_>) -> bool {
+    pub(crate) fn may_contrast(&self, leaf: Node<'_>) -> bool {
         let label = leaf.label();
         let is_constant =
             leaf.is_value() && !label.contains(char::is_lowercase) && !self.is_local(leaf);
@@ -86,12 +93,12 @@ impl<'t> Names<'t> {
     }
 
     fn is_public(&self, name: Node<'_>) -> bool {
-        let (label, parent) = (name.label(), name.parent().expect("a name is never the root"));
-        match (parent.kind(), name.slot()) {
-            (Kind::Keyword, 0) => true,
-            (Kind::Attribute, 1) => is_callee(parent) || self.is_in_module(parent),
+        let label = name.label();
+        match name.holder_as(Field::Name).map(|holder| (holder.kind(), holder)) {
+            Some((Kind::Keyword, _)) => true,
+            Some((Kind::Attribute, holder)) => is_callee(holder) || self.is_in_module(holder),
             _ if label == "self" => true,
-            _ if !name.is_value() || self.locals.contains(label) => false,
+            _ if !name.is_value() || self.has_variable(label) => false,
             _ => {
                 let is_class =
                     label.starts_with(char::is_uppercase) && label.contains(char::is_lowercase);
@@ -104,19 +111,19 @@ impl<'t> Names<'t> {
     }
 
     fn is_in_module(&self, attribute: Node<'_>) -> bool {
-        let receiver = attribute.child(0);
+        let receiver = attribute.receiver();
         self.modules.contains(receiver.label()) && !self.is_local(receiver)
     }
 }
 
-fn is_current(name: &str) -> bool {
+pub(crate) fn is_current(name: &str) -> bool {
     name.is_ascii() && !PYTHON_2.contains(&name)
 }
 
-pub(super) fn is_callee(node: Node<'_>) -> bool {
-    node.slot() == 0 && node.parent().is_some_and(|parent| parent.kind() == Kind::Call)
+pub(crate) fn is_callee(node: Node<'_>) -> bool {
+    node.holder_as(Field::Callee).is_some_and(|holder| holder.kind() == Kind::Call)
 }
 
-pub(super) fn is_attribute_name(node: Node<'_>) -> bool {
-    node.slot() == 1 && node.parent().is_some_and(|parent| parent.kind() == Kind::Attribute)
+pub(crate) fn is_attribute_name(node: Node<'_>) -> bool {
+    node.holder_as(Field::Name).is_some_and(|holder| holder.kind() == Kind::Attribute)
 }

@@ -1,0 +1,56 @@
+//! An operator that has been chosen and put into words, before it has a name of its own.
+
+use mbhmpi_bytecode::Place;
+
+use crate::cluster::Location;
+use crate::corpus::Specimen;
+use crate::revision::EditedLines;
+use crate::shape::Shape;
+use crate::writing::Wording;
+
+pub(crate) struct Chosen<'c> {
+    pub(crate) level: Level,
+    /// The shape of its family, if it has one.
+    pub(crate) shape: Option<&'c Shape>,
+    pub(crate) wording: Wording,
+    pub(crate) location: Location,
+    pub(crate) place: Option<Place>,
+    pub(crate) weight: f64,
+    /// Its weight where every scale above 1 holds.
+    pub(crate) highest_weight: f64,
+    pub(crate) making: Written,
+    /// Its buggy form, and how to repair that.
+    pub(crate) fix: Option<Written>,
+    pub(crate) own_names: Vec<String>,
+    /// In the order of their fixes.
+    pub(crate) hits: Vec<Hit<'c>>,
+}
+
+/// How much of its fixes an operator spells.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Level {
+    Family,
+    Cluster,
+    Specific,
+}
+
+pub(crate) struct Written {
+    /// With its conditions and scales.
+    pub(crate) rewrite: String,
+    pub(crate) example: [String; 2],
+}
+
+/// One bug that an operator makes.
+#[derive(Clone, Copy)]
+pub(crate) struct Hit<'c> {
+    pub(crate) specimen: &'c Specimen,
+    pub(crate) lines: &'c EditedLines,
+    pub(crate) credit: f32,
+    /// The hash of the function with the bug back in it, if that is known.
+    pub(crate) bug: Option<u64>,
+}
+
+/// Two digits are all that the counts can bear out.
+pub(crate) fn rounded(number: f32) -> f64 {
+    format!("{:.1e}", number.max(1e-6)).parse().expect("a float reads back")
+}

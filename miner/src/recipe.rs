@@ -1,0 +1,104 @@
+//! A specific rewrite as terms: one or more places that change together.
+
+use mbhmpi_python::Kind;
+
+use crate::term::{self, Term};
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Recipe {
+    /// The first is the operator's own pattern, and each other is an `also`. They share holes.
+    pub(crate) places: Vec<Sides>,
+    pub(crate) variables: Vec<Variable>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Sides {
+    pub(crate) pattern: Vec<Term>,
+    pub(crate) replacement: Vec<Term>,
+}
+
+/// A variable that a replacement needs and no pattern matches.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Variable {
+    pub(crate) hole: usize,
+    pub(crate) is_parameter: bool,
+    /// Code that the function has, with holes of its own: 0 is the variable.
+    pub(crate) usage: Option<Term>,
+}
+
+impl Recipe {
+    pub(crate) fn patterns(&self) -> Vec<Term> {
+        self.places.iter().flat_map(|place| place.pattern.clone()).collect()
+    }
+
+    pub(crate) fn replacements(&self) -> Vec<Term> {
+        self.places.iter().flat_map(|place| place.replacement.clone()).collect()
+    }
+
+    /// Every term of every side.
+    pub(crate) fn parts(&self) -> impl Iterator<Item = &Term> {
+        self.places
+            .iter()
+            .flat_map(|it| term::parts(&it.pattern).chain(term::parts(&it.replacement)))
+    }
+
+    /// The names that its patterns spell.
+    pub(crate) fn matched_names(&self) -> impl Iterator<Item = &str> {
+        names(self.places.iter().flat_map(|place| term::parts(&place.pattern)))
+    }
+
+    /// The names that it spells on either side.
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        names(self.parts())
+    }
+
+    /// The same without repeats, and without the dotted names whose head `is_foreign`.
+    pub(crate) fn names_not_from(&self, is_foreign: &impl Fn(&str) -> bool) -> Vec<String> {
+        let own = self.mapped(|side| {
+            term::with_variables(side, &mut |words| is_foreign(words[0]).then(Term::absent))
+        });
+        let mut names: Vec<String> = Vec::new();
+        for name in own.names() {
+            names.extend(names.iter().all(|known| known != name).then(|| name.to_owned()));
+        }
+        names
+    }
+
+    pub(crate) fn strings(&self) -> impl Iterator<Item = &str> {
+        let is_text = |it: &&Term| matches!(it.kind(), Some(Kind::Str | Kind::Bytes | Kind::Text));
+        self.parts().filter(is_text).map(Term::label).filter(|text| !text.is_empty())
+    }
+
+    /// Whether it says no more than these two sides do.
+    pub(crate) fn is_just(&self, pattern: &[Term], replacement: &[Term]) -> bool {
+        matches!(&self.places[..], [only] if only.pattern == pattern && only.replacement == replacement)
+    }
+
+    /// The same with `change` applied to each side.
+    pub(crate) fn mapped(&self, mut change: impl FnMut(&[Term]) -> Vec<Term>) -> Self {
+        let places = self
+            .places
+            .iter()
+            .map(|it| Sides { pattern: change(&it.pattern), replacement: change(&it.replacement) });
+        Self { places: places.collect(), variables: self.variables.clone() }
+    }
+
+    /// Numbers the holes by their first use, so that equal recipes compare equal.
+    pub(crate) fn renumbered(&self) -> Self {
+        let mut order = Vec::new();
+        for hole in self.parts().filter_map(Term::hole) {
+            if !order.contains(&hole) {
+                order.push(hole);
+            }
+        }
+        let number = |old| order.iter().position(|&hole| hole == old).unwrap_or(old);
+        let mut recipe = self.mapped(|side| term::renumbered(side, &number));
+        recipe.variables.iter_mut().for_each(|variable| variable.hole = number(variable.hole));
+        recipe
+    }
+}
+
+fn names<'t>(parts: impl Iterator<Item = &'t Term>) -> impl Iterator<Item = &'t str> {
+    let labels = parts.filter(|term| term.kind() == Some(Kind::Name)).map(Term::label);
+    labels.filter(|&label| label != "self" && label != "cls")
+}

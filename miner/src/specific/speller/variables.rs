@@ -1,0 +1,98 @@
+//! Says which of a function's variables a replacement means, without spelling it.
+//!
+//! It is told by what the function does with it elsewhere: the one that is assigned from
+//! `accept(…)`, or the one whose `.closed` is read.
+
+use mbhmpi_python::{Field, Kind, Node};
+
+use super::{Detail, Speller};
+use crate::recipe::Variable;
+use crate::term::{self, Term};
+
+/// How many uses of variables are compared, so that a long function stays quick.
+const MAX_USES: usize = 200;
+/// A replacement that needs more variables is no general mistake, and has too many mutants.
+const MAX_WANTED: usize = 3;
+
+impl<'t> Speller<'_, 't> {
+    pub(super) fn describe_wanted(&self) -> Option<Vec<Variable>> {
+        if self.wanted.is_empty() {
+            return Some(Vec::new());
+        }
+        let (names, words) = (self.words.own, self.words);
+        let function =
+            self.edits[0].parent.function().filter(|_| self.wanted.len() <= MAX_WANTED)?;
+        let is_use = |name: &Node<'t>| words.is_variable(*name) && !name.is_frozen();
+        let uses = function.body().descendants().filter(is_use).take(MAX_USES);
+        let uses = Vec::from_iter(uses.filter_map(|name| Some((name.label(), self.use_of(name)?))));
+        let describe = |&(label, hole): &(&str, usize)| {
+            let symbol =
+                names.model.lookup(label, function.body()).filter(|it| it.owner == function)?;
+            let rivals = |own: &Term| {
+                uses.iter().filter(|(other, term)| *other != label && covers(own, term)).count()
+            };
+            let is_vague =
+                |own: &Term| !term::parts(std::slice::from_ref(own)).any(Term::is_telling);
+            let own = uses.iter().filter(|(other, _)| *other == label).map(|(_, term)| term);
+            let usage = own.min_by_key(|&own| (rivals(own), is_vague(own), size(own))).cloned();
+            Some(Variable { hole, is_parameter: symbol.parameter().is_some(), usage })
+        };
+        self.wanted.iter().map(describe).collect()
+    }
+
+    /// The code around one use of a variable, in which the variable is hole 0.
+    fn use_of(&self, name: Node<'t>) -> Option<Term> {
+        let can_stand = |holder: &Node<'t>| {
+            let kind = holder.kind();
+            holder.is_value()
+                && kind.is_expression()
+                && !holder.is(Field::Callee)
+                && kind != Kind::Tuple
+                || kind.is_statement()
+                || kind.is_clause()
+        };
+        let holder = name.ancestors().skip(1).find(can_stand)?;
+        let mut speller = Speller::new(self.words, Detail::Fields);
+        speller.hole(name);
+        speller.reused.push(vec![name]);
+        let mut term = speller.spell(holder, 1)?;
+        if let Term::Node { children, .. } = &mut term
+            && holder.get(Field::Body).is_some_and(|body| body.kind() == Kind::Block)
+        {
+            *children.last_mut()? = Term::absent();
+        }
+        let is_sayable = |it: &Term| {
+            !matches!(
+                it.kind(),
+                Some(Kind::Text | Kind::Def | Kind::Class | Kind::Case | Kind::Match)
+            )
+        };
+        let is_sayable = term::parts(std::slice::from_ref(&term)).all(is_sayable);
+        is_sayable.then_some(term)
+    }
+}
+
+/// Whether the first use would match wherever the second does, for the same variable.
+fn covers(general: &Term, special: &Term) -> bool {
+    match (general, special) {
+        (Term::Hole(0), _) => general == special,
+        (Term::Node { kind, label, children }, Term::Node { kind: k, label: l, children: c }) => {
+            let has_run = children.iter().any(|it| matches!(it, Term::Run(_)));
+            let own = children.iter().filter(|it| !matches!(it, Term::Run(_)));
+            (kind, label) == (k, l)
+                && match has_run {
+                    true => own.into_iter().all(|own| c.iter().any(|other| covers(own, other))),
+                    false => {
+                        children.len() == c.len()
+                            && own.zip(c).all(|(own, other)| covers(own, other))
+                    }
+                }
+        }
+        (Term::Node { .. }, _) => false,
+        _ => true,
+    }
+}
+
+fn size(term: &Term) -> usize {
+    term::parts(std::slice::from_ref(term)).count()
+}

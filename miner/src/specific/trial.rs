@@ -1,0 +1,132 @@
+//! Runs recipes over code, to see where each fires.
+
+use mbhmpi_compiler::{Analysis, Document, emit};
+use mbhmpi_python::{Kind, Node};
+use mbhmpi_runtime::Matcher;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::cluster::Location;
+use crate::present::Present;
+use crate::recipe::Recipe;
+use crate::revision::Snippet;
+use crate::writing::{Spelling, place};
+
+/// Some recipes, compiled together.
+pub(super) struct Trial<'r> {
+    matcher: Matcher,
+    operators: FxHashMap<&'r Recipe, usize>,
+    /// For each operator, where it fires today.
+    places: Vec<Vec<Place>>,
+}
+
+/// Where a recipe fires in today's tree.
+pub(super) struct Place {
+    pub(super) file: usize,
+    pub(super) location: Location,
+}
+
+/// What a recipe does in the function that it was learned from.
+#[derive(Clone, Default)]
+pub(super) struct AtHome {
+    /// The hashes of all its mutants.
+    pub(super) mutants: FxHashSet<u64>,
+    /// The first of those at the place of the fix, and where that is.
+    pub(super) bug: Option<(u64, Location)>,
+}
+
+impl<'r> Trial<'r> {
+    /// Recipes that the language cannot say are left out. One that finds a buggy form comes with the
+    /// recipe that makes it.
+    pub(super) fn of(
+        recipes: impl Iterator<Item = (&'r Recipe, Option<&'r Recipe>)>,
+        present: &Present,
+    ) -> Self {
+        let mut seen = FxHashSet::default();
+        let recipes = Vec::from_iter(recipes.filter(|(recipe, _)| seen.insert(*recipe)));
+        let mut written: Vec<_> = recipes
+            .into_par_iter()
+            .filter_map(|(recipe, right)| {
+                let rewrite = Spelling::plain(recipe).text(right)?;
+                let place = place(&recipe.places[0].pattern, &Location::default());
+                Some((
+                    recipe,
+                    place.map_or(rewrite.clone(), |place| format!("in {place} {rewrite}")),
+                ))
+            })
+            .collect();
+        let pack = loop {
+            let definitions = written
+                .iter()
+                .enumerate()
+                .map(|(n, (_, text))| format!("operator any.n{n} {{ {text} }}\n"));
+            let rule =
+                if written.is_empty() { "" } else { "rule all { match k: _ apply any.* at k }" };
+            let analysis =
+                Analysis::of(Document::new("trial.mbr", String::from_iter(definitions) + rule));
+            let starts = Vec::from_iter(analysis.errors().iter().map(|it| it.location.span.start));
+            let spans = analysis.operators().map(|(_, operator)| operator.span.clone());
+            let mut is_faulty =
+                Vec::from_iter(spans.map(|span| starts.iter().any(|it| span.contains(it))))
+                    .into_iter();
+            match analysis.into_pack() {
+                Ok(pack) => break pack,
+                Err(_) => assert!(
+                    written.extract_if(.., |_| is_faulty.next() == Some(true)).count() > 0,
+                    "every mined word is quoted"
+                ),
+            }
+        };
+        let operators =
+            written.iter().enumerate().map(|(index, (recipe, _))| (*recipe, index)).collect();
+        let matcher = Matcher::new(vec![emit(pack)]);
+        let places = present.places(&matcher, |found| Location::of(found.site.first()));
+        let places = places
+            .into_iter()
+            .map(|all| all.into_iter().map(|(file, location)| Place { file, location }).collect());
+        Self { places: places.collect(), matcher, operators }
+    }
+
+    /// `None` for a recipe that was left out.
+    pub(super) fn places(&self, recipe: &Recipe) -> Option<&[Place]> {
+        Some(&self.places[*self.operators.get(recipe)?])
+    }
+
+    /// What each of `recipes` does in a function, given the node that it should begin at.
+    pub(super) fn at_home(
+        &self,
+        function: &Snippet,
+        is_module: bool,
+        recipes: &[(&Recipe, usize)],
+    ) -> Vec<AtHome> {
+        let mut homes = vec![AtHome::default(); recipes.len()];
+        let operators =
+            Vec::from_iter(recipes.iter().map(|(recipe, _)| self.operators.get(recipe).copied()));
+        let Some(source) =
+            operators.iter().any(Option::is_some).then(|| function.parse()).flatten()
+        else {
+            return homes;
+        };
+        let root = source.tree().root();
+        let unit = root
+            .descendants()
+            .find(|it| it.kind() == Kind::Def)
+            .filter(|_| !is_module)
+            .unwrap_or(root);
+        self.matcher.matches(source.tree(), |found| {
+            let own =
+                (0..recipes.len()).filter(|&index| operators[index] == Some(found.origin.operator));
+            for index in own {
+                let Some(result) = found.result() else { return };
+                homes[index].mutants.insert(result);
+                let first: Node<'_> = found.site.first();
+                if first.unwrapped().id().index().wrapping_sub(unit.id().index())
+                    == recipes[index].1
+                {
+                    homes[index].bug.get_or_insert((result, Location::of(first)));
+                }
+            }
+        });
+        homes
+    }
+}

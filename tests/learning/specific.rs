@@ -1,0 +1,135 @@
+//! Operators that spell the very mistake of one fix.
+
+use serde_json::{Value, json};
+
+use super::{mine, mutants, pair, with_pairs};
+use crate::sandbox::Sandbox;
+
+fn function(body: &str) -> String {
+    format!("def f(self, key, table):\n    {}\n", body.replace('\n', "\n    "))
+}
+
+/// Mines one pair, whose heaviest mutant must be its bug after the variables are renamed.
+#[track_caller]
+fn relearn(fixed: &str, buggy: &str) -> Vec<Value> {
+    let (fixed, buggy) = (function(fixed), function(buggy));
+    let sandbox = with_pairs([pair(&fixed, &buggy)]);
+    let operators = mine(&sandbox);
+    let renamed = |code: &str| code.replace("table", "rows").replace("item", "row");
+    assert_eq!(mutants(&sandbox, "mined.mbr", &renamed(&fixed))[0].code, renamed(&buggy));
+    operators
+}
+
+#[test]
+fn edits_that_belong_together_give_one_operator() {
+    let handler = "except KeyError:\n    return None";
+    let operators = relearn(
+        &format!("try:\n    item = table[key]\n{handler}\nreturn item()"),
+        &format!("try:\n    return table[key]()\n{handler}"),
+    );
+    let [only] = &operators[..] else { panic!("{operators:#?}") };
+    assert_eq!(only["name"], "try.widen_key_error_try");
+}
+
+#[test]
+fn edits_that_lie_apart_are_one_mutation() {
+    let between = "for item in table:\n    if item:\n        self.use(item)\n".repeat(2);
+    relearn(
+        &format!("self.check(key.strip())\n{between}self.flush()\nreturn key"),
+        &format!("self.check(key)\n{between}return key"),
+    );
+}
+
+#[test]
+fn a_variable_is_told_by_its_use() {
+    let start = "item = self.accept()\nb = 1\nc = 2\nd = 3\n";
+    let operators = relearn(&format!("{start}send(b)"), &format!("{start}send(item)"));
+    assert!(!operators[0]["text"].as_str().unwrap().contains("item"));
+}
+
+#[test]
+fn a_corrected_string_is_spelled() {
+    relearn(r#"return split("[,;]+ *|<br>", key)"#, r#"return split("[,;]+ *", key)"#);
+}
+
+#[test]
+fn a_mutant_spells_no_name_that_its_file_lacks() {
+    let code = |head, value| format!("{head}def f(self, data):\n    return {value}(data)\n");
+    let import = "from hashlib import sha1\n";
+    let sandbox = with_pairs([pair(&code(import, "self.algorithm"), &code(import, "sha1"))]);
+    mine(&sandbox);
+    let heaviest = |head| {
+        let all = mutants(&sandbox, "mined.mbr", &code(head, "self.algorithm"));
+        all.into_iter().next().map(|mutant| mutant.code)
+    };
+    assert_eq!(heaviest(""), None);
+    assert_eq!(heaviest(import), Some(code(import, "sha1")));
+    assert_eq!(heaviest("import hashlib\n"), Some(code("import hashlib\n", "hashlib.sha1")));
+}
+
+#[test]
+fn no_family_puts_a_name_in_place_of_any_code() {
+    let sandbox =
+        with_pairs([pair(&function("self._inner.close()"), &function("super().close()"))]);
+    mine(&sandbox);
+    assert!(mutants(&sandbox, "mined.mbr", "def g(a):\n    return a.b\n").is_empty());
+}
+
+/// A history with enough edits for counts to matter, in which one fix each shields a close, drops
+/// a call that healthy code makes everywhere, and changes a log line.
+fn project() -> Sandbox {
+    let sandbox = Sandbox::new();
+    let git = |arguments: &[&str]| {
+        let mut command = std::process::Command::new("git");
+        command.args(["-c", "user.name=a", "-c", "user.email=a@example.com"]).args(arguments);
+        crate::sandbox::Outcome::of(command.current_dir(sandbox.path("."))).exits(0);
+    };
+    let commit = |path: &str, versions: [String; 2], title: &str| {
+        for (code, title) in versions.iter().zip(["Start", title]) {
+            sandbox.write(path, code);
+            git(&["add", "."]);
+            git(&["commit", "-qm", title]);
+        }
+    };
+    git(&["init", "-q"]);
+    for file in 0..4 {
+        let code = |value| {
+            String::from_iter((0..30).map(|n| format!("def f{file}_{n}(a):\n    return {value}\n")))
+        };
+        commit(&format!("noise{file}.py"), [code("a"), code("tidy(a)")], "Fix spaces");
+    }
+    let close = |name, body| format!("async def {name}(stream):\n    {body}\n");
+    let (bare, shielded) =
+        ("await stream.release()", "with Scope(shield=True):\n        await stream.release()");
+    let rest =
+        format!("class Scope: ...\ndef tidy(a): ...\n{}{}", close("b", shielded), close("c", bare));
+    commit("net.py", [bare, shielded].map(|body| rest.clone() + &close("a", body)), "Fix a leak");
+    commit(
+        "text.py",
+        ["a", "tidy(a)"].map(|it| format!("def g(a):\n    return {it}\n")),
+        "Fix a name",
+    );
+    commit(
+        "log.py",
+        ["", ", a"].map(|it| format!("def g(a):\n    logger.warning(tidy(a){it})\n")),
+        "Fix a line",
+    );
+    sandbox
+}
+
+#[test]
+fn one_sure_fix_leads_the_pack_where_its_pattern_is_rare() {
+    let sandbox = project();
+    let mined = sandbox.run(&["mine", ".", "-o", "mined.mbr", "--json"]).exits(0);
+    let operators =
+        mined.says("in the project's own names").json_lines().remove(0)["operators"].take();
+    let specific = operators.as_array().unwrap().iter().filter(|it| it["specific"] == true);
+    let rows = specific.map(|it| json!([it["name"], it["own_names"], it["places"], it["support"]]));
+    assert_eq!(json!(Vec::from_iter(rows)), json!([["with.drop_scope", ["Scope"], 2, 1]]));
+    assert_eq!(operators[0]["specific"], true);
+    sandbox.run(&["check", "--strict", "mined.mbr"]).exits(0);
+    assert!(sandbox.read("mined.mbr").contains("fix `await $obj.release()`"));
+
+    let strict = sandbox.run(&["mine", ".", "--min-support", "2"]).exits(0);
+    assert!(!strict.stdout.contains("Scope"));
+}
