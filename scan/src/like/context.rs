@@ -32,11 +32,9 @@ const MIN_KEY_SHARE: f32 = 0.3;
 const FORM: f32 = 0.15;
 /// The most that a site loses for being larger or smaller than the edit's.
 const OTHER_SIZE: f32 = 0.2;
-/// A site with the edit's key words, or with the code that it takes away, needs little else.
-const GOOD_BY_FORM: f32 = 0.35;
-/// Any value can be wrapped, and a statement may be lacking anywhere, so these need far more.
-const GOOD_BY_CONTEXT: f32 = 0.55;
-const GOOD_GAP: f32 = 0.6;
+/// The score that a site needs, less a part for the rarest word that it is sure to have.
+const GOOD_SCORE: f32 = 0.62;
+const RARITY_DISCOUNT: f32 = 0.3;
 /// A longer line is told by its beginning, which keeps the cost linear.
 const MAX_VISITED: usize = 60;
 const MAX_STEPS_UP: usize = 8;
@@ -59,8 +57,8 @@ pub(super) struct Context {
     /// What a site has earned by having the code that the edit takes away.
     form: f32,
     size: usize,
-    /// The score from which a site is worth showing.
-    pub(super) good_score: f32,
+    /// The key words, and those that the edit takes away.
+    required: Vec<Word>,
 }
 
 struct Feature {
@@ -102,15 +100,19 @@ impl Context {
         };
         visit_line(&lesson.old, &mut add);
         visit_surroundings(&lesson.old, &mut add);
-        let is_gap = lesson.old.slots.is_empty();
-        let removes = !is_gap && !lesson.is_wrapping();
-        let good_score = match features.iter().any(|feature| feature.is_key) || removes {
-            true => GOOD_BY_FORM,
-            false if is_gap => GOOD_GAP,
-            false => GOOD_BY_CONTEXT,
-        };
-        let form = if removes { FORM } else { 0.0 };
-        Self { features, form, size: size(&lesson.old), good_score }
+        let removes = !lesson.old.slots.is_empty() && !lesson.is_wrapping();
+        let removed =
+            lesson.removed().filter(|&it| is_spelled(it.kind()) && !lesson.is_variable(it));
+        let keys = features.iter().filter(|feature| feature.is_key).map(|feature| feature.word);
+        let required = removed.map(|node| vocabulary.add(node)).chain(keys).collect();
+        Self { features, required, form: if removes { FORM } else { 0.0 }, size: size(&lesson.old) }
+    }
+
+    /// The score from which a site is worth showing. A call of a rare function needs little else,
+    /// while any value can be wrapped, and a statement may be lacking anywhere.
+    pub(super) fn good_score(&self, vocabulary: &Vocabulary<'_>) -> f32 {
+        let rarest = self.required.iter().map(|&word| vocabulary.weight(word)).fold(0.0, f32::max);
+        GOOD_SCORE - RARITY_DISCOUNT * rarest
     }
 
     /// From 0 to 1: the share of this context's weight that the site has too.

@@ -1,7 +1,7 @@
 //! One edit of a fix, read forwards.
 
 use mbhmpi_miner::diff;
-use mbhmpi_python::{Kind, Model, Node, Site};
+use mbhmpi_python::{Field, Kind, Model, Node, Site};
 use rustc_hash::FxHashSet;
 
 use super::example::Versions;
@@ -56,7 +56,9 @@ impl<'e> Lesson<'e> {
             let nodes = || old.nodes().chain(new.iter().copied());
             let is_small = nodes().map(Node::size).sum::<usize>() <= MAX_NODES;
             let defines = nodes().any(|node| node.defined_name().is_some());
-            (is_small && !defines).then(|| Self::new(subject, old, new))
+            let annotates = nodes().any(|node| node.kind() == Kind::AnnAssign)
+                && matches!(nodes().map(|it| Some(it.get(Field::Value)?.hash())).collect::<Vec<_>>()[..], [a, b] if a == b);
+            (is_small && !defines && !annotates).then(|| Self::new(subject, old, new))
         });
         lessons.collect()
     }
@@ -108,6 +110,12 @@ impl<'e> Lesson<'e> {
         nodes.filter(|&node| !node.is_absent() && !self.kept.iter().any(|kept| kept.contains(node)))
     }
 
+    /// The nodes of the old code that the new code does not have.
+    pub(super) fn removed(&self) -> impl Iterator<Item = Node<'e>> {
+        let roots = self.old.nodes().filter(|&root| !self.keeps(root));
+        roots.flat_map(|root| root.walk(|node| !self.keeps(node))).filter(|&node| !self.keeps(node))
+    }
+
     /// Whether the edit takes nothing away, but puts code around the old.
     pub(super) fn is_wrapping(&self) -> bool {
         !self.old.slots.is_empty()
@@ -122,9 +130,7 @@ impl<'e> Lesson<'e> {
 
     /// Equal for edits that make the same change in different places.
     pub(super) fn change(&self) -> Vec<(Kind, &'e str)> {
-        let removed = self.old.nodes().filter(|&root| !self.keeps(root));
-        let removed = removed.flat_map(|root| root.walk(|node| !self.keeps(node)));
-        let nodes = removed.filter(|&node| !self.keeps(node)).chain(self.added());
+        let nodes = self.removed().chain(self.added());
         let words = nodes.map(|it| (it.kind(), if self.is_variable(it) { "" } else { it.label() }));
         words.chain([(self.old.parent.kind(), "")]).collect()
     }

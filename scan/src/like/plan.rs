@@ -14,7 +14,9 @@ use crate::finding::{File, Finding};
 use crate::ignore::Ignores;
 
 /// The share of its score that a finding loses if none of the function's other edits can be made.
-const INCOMPLETE: f32 = 0.4;
+const INCOMPLETE: f32 = 0.5;
+/// Another edit's site needs this score, after its drift.
+const MIN_SCORE_BESIDE: f32 = 0.3;
 /// What another edit's site loses for each line that it is further off than it was in the fix.
 const DRIFT: f32 = 0.05;
 
@@ -118,7 +120,7 @@ impl<'a> Planner<'a> {
         let nearby = others.filter(|(_, site)| site.parent.function() == own.parent.function());
         let scored =
             nearby.map(|(score, site)| (score - DRIFT * (line(&site) - expected).abs(), site));
-        Some(scored.max_by(|a, b| a.0.total_cmp(&b.0))?.1)
+        Some(scored.filter(|it| it.0 >= MIN_SCORE_BESIDE).max_by(|a, b| a.0.total_cmp(&b.0))?.1)
     }
 
     fn describe(&mut self, site: &Site<'_>, edit: Edit, score: f32) -> Finding {

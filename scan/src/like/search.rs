@@ -23,6 +23,11 @@ const MAX_EDITS_TOGETHER: usize = 6;
 /// Twins are most often in the file of the fix, and seldom in tests.
 const SAME_FILE_BONUS: f32 = 0.1;
 const OTHER_PURPOSE: f32 = 0.7;
+/// The author has just read the function that was fixed, and has left the rest of it alone.
+const SAME_FUNCTION: f32 = 0.75;
+/// The more different edits a fix has, the less likely each is the mistake. Each doubling of their
+/// number raises the score that a finding needs by this much.
+const DOUBT_OF_LARGE_FIX: f32 = 0.06;
 /// Below this, a site is not even worth a doubt.
 const MIN_SCORE: f32 = 0.2;
 /// A finding is shown only if it has this share of the best one's score.
@@ -35,6 +40,7 @@ pub struct Search<'e> {
     /// One for each lesson.
     contexts: Vec<Context>,
     vocabulary: Vocabulary<'e>,
+    doubt: f32,
 }
 
 /// The sites of one file that are like a lesson's.
@@ -60,6 +66,15 @@ impl<'e> Search<'e> {
         }
         let changes =
             |group: &Vec<Lesson<'e>>| FxHashSet::from_iter(group.iter().map(Lesson::change)).len();
+        let doubt = DOUBT_OF_LARGE_FIX
+            * (by_function
+                .iter()
+                .flatten()
+                .map(Lesson::change)
+                .collect::<FxHashSet<_>>()
+                .len()
+                .max(1) as f32)
+                .log2();
         by_function.retain(|group| changes(group) <= MAX_EDITS_TOGETHER);
         by_function.sort_by_cached_key(changes);
         let mut vocabulary = Vocabulary::default();
@@ -69,7 +84,7 @@ impl<'e> Search<'e> {
         let counts = files.par_iter().fold(none, |counts, file| counts.with(&read(file)));
         let counts = counts.reduce(none, |a, b| a.merged(b));
         vocabulary.weigh(&counts);
-        Self { example, lessons, contexts, vocabulary }
+        Self { example, lessons, contexts, vocabulary, doubt }
     }
 
     /// Whether the fix has any edit that could have a twin.
@@ -87,16 +102,21 @@ impl<'e> Search<'e> {
             let is_for_same = is_own_file || is_product(&file.name) == lesson.versions.is_product;
             let new_functions =
                 if is_own_file { new_functions(lesson.versions) } else { Vec::new() };
+            let factor = |site: &Site<'_>| match site.parent.function().filter(|_| is_own_file) {
+                None if is_for_same => 1.0,
+                None => OTHER_PURPOSE,
+                Some(function) if new_functions.contains(&function.hash()) => 0.0,
+                Some(function) if !is_namesake(function, lesson.old.parent) => 1.0,
+                // It has got the statement that it lacked.
+                Some(_) if site.slots.is_empty() && site.parent.kind() == Kind::Block => 0.0,
+                Some(_) => SAME_FUNCTION,
+            };
             form::sites(lesson, tree.root(), |site| {
                 let likeness =
                     context.likeness(&site, &self.vocabulary, &mut occurrences, &mut profile);
-                let bonus = if is_own_file && likeness > 0.0 { SAME_FILE_BONUS } else { 0.0 };
-                let score =
-                    (likeness + bonus).min(1.0) * if is_for_same { 1.0 } else { OTHER_PURPOSE };
-                if score >= MIN_SCORE
-                    && !(is_own_file
-                        && new_functions.contains(&site.parent.function().map(Node::hash)))
-                {
+                let score = (likeness + if is_own_file { SAME_FILE_BONUS } else { 0.0 }).min(1.0);
+                let score = if score < MIN_SCORE { score } else { score * factor(&site) };
+                if score >= MIN_SCORE {
                     let Site { parent, slots } = site;
                     candidates.push(Candidate { score, lesson: index, parent: parent.id(), slots });
                 }
@@ -115,7 +135,8 @@ impl<'e> Search<'e> {
         let mut planners: Vec<_> = twins.iter().map(|_| None).collect();
         let (mut findings, mut best) = (Vec::new(), 0.0);
         for (index, candidate) in ranked {
-            let good_score = self.contexts[candidate.lesson].good_score;
+            let good_score =
+                self.contexts[candidate.lesson].good_score(&self.vocabulary) + self.doubt;
             let is_good = |score: f32, best: f32| all || score >= good_score.max(GOOD_SHARE * best);
             if !is_good(candidate.score, best) {
                 continue;
@@ -138,13 +159,17 @@ impl<'e> Search<'e> {
 }
 
 /// The hashes of the functions that the fix added. Such a one often wraps the buggy call on purpose.
-fn new_functions(Versions { buggy, fixed, .. }: &Versions) -> Vec<Option<u64>> {
+fn new_functions(Versions { buggy, fixed, .. }: &Versions) -> Vec<u64> {
     fn functions(source: &Source) -> impl Iterator<Item = Node<'_>> {
         source.tree().root().descendants().filter(|node| node.kind() == Kind::Def)
     }
     let old: FxHashSet<_> = functions(buggy).map(Node::defined_name).collect();
-    functions(fixed)
-        .filter(|it| !old.contains(&it.defined_name()))
-        .map(|it| Some(it.hash()))
-        .collect()
+    functions(fixed).filter(|it| !old.contains(&it.defined_name())).map(Node::hash).collect()
+}
+
+/// Whether `function` has the full name of the function around `node`.
+fn is_namesake(function: Node<'_>, node: Node<'_>) -> bool {
+    let names =
+        node.function().into_iter().flat_map(Node::ancestors).filter_map(Node::defined_name);
+    names.eq(function.ancestors().filter_map(Node::defined_name))
 }
