@@ -1,10 +1,12 @@
 //! A scratch directory in which to run the binary.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 pub(crate) struct Sandbox {
     folder: tempfile::TempDir,
+    variables: Vec<(&'static str, OsString)>,
 }
 
 /// What a finished command left behind.
@@ -22,7 +24,12 @@ pub(crate) fn in_repository(path: &str) -> PathBuf {
 
 impl Sandbox {
     pub(crate) fn new() -> Self {
-        Self { folder: tempfile::tempdir().unwrap() }
+        Self { folder: tempfile::tempdir().unwrap(), variables: Vec::new() }
+    }
+
+    /// Gives the binary these environment variables whenever it runs here.
+    pub(crate) fn with_variables(self, variables: Vec<(&'static str, OsString)>) -> Self {
+        Self { variables, ..self }
     }
 
     /// A sandbox that holds a copy of one of this repository's directories.
@@ -56,6 +63,7 @@ impl Sandbox {
     pub(crate) fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_mbhmpi"));
         command.args(arguments).current_dir(self.folder.path()).env("NO_COLOR", "1");
+        command.envs(self.variables.iter().cloned());
         for name in ["GITHUB_TOKEN", "GH_TOKEN", "GITHUB_API_URL"] {
             command.env_remove(name);
         }

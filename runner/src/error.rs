@@ -43,6 +43,10 @@ pub enum Refusal {
     CodeUnused(String),
     #[error("the hook failed\n\n{0}")]
     HookFailed(String),
+    #[error("the tests have begun to fail without any mutant\n\n{0}")]
+    BrokenMidRun(String),
+    #[error("a worker cannot use its files: {0}")]
+    WorkerFiles(String),
 }
 
 impl RunError {
@@ -53,7 +57,10 @@ impl RunError {
                 "activate the project's virtualenv, or give --python or --test-command"
             }
             Self::Refused(Refusal::RedBaseline(_)) => {
-                "make them pass first; here they run in a copy of the project, within `memory_limit_mib`"
+                "make them pass, or give --ignore-failing; they run in a copy of the project, within `memory_limit_mib`"
+            }
+            Self::Refused(Refusal::BrokenMidRun(_) | Refusal::WorkerFiles(_)) => {
+                "mend the cause and run again; the verdicts so far were checked, and are kept"
             }
             Self::Refused(Refusal::NoTests(_)) => {
                 "run this where you run pytest, or give --test-command"

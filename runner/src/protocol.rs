@@ -10,35 +10,51 @@ use crate::{Listed, Refusal, Status};
 #[derive(Serialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Request<'a> {
+    /// The worker's `Setup` describes each field.
     Setup {
+        number: usize,
+        workers: usize,
         root: &'a Path,
         top: &'a Path,
+        home: PathBuf,
         copy: PathBuf,
         temporary: &'a Path,
-        sources: Vec<&'a str>,
-        pytest_arguments: &'a [String],
+        sources: &'a [&'a str],
+        ignored: &'a [String],
+        arguments: &'a [String],
         command: Option<&'a str>,
+        ignore_failing: bool,
+        recording: &'a Path,
+        conflict: Option<&'a str>,
         memory_bytes: u64,
         timeout_factor: f64,
         timeout_seconds: f64,
     },
-    Mutant {
-        file: &'a str,
-        start: usize,
-        end: usize,
-        replacement: Cow<'a, [u8]>,
-        first_line: usize,
-        last_line: usize,
-        last_killer: Option<&'a str>,
-        survived_on: Option<&'a [String]>,
-        command: Option<&'a str>,
-        confirm: bool,
+    Batch {
+        /// Each with the index by which its verdict names it.
+        mutants: Vec<(usize, &'a MutantRequest<'a>)>,
+        flaky: Vec<String>,
+        seconds_left: Option<f64>,
     },
     Hook {
         path: &'a Path,
         command: &'a str,
         mutants: Vec<HookContext<'a>>,
     },
+}
+
+#[derive(Serialize)]
+pub(crate) struct MutantRequest<'a> {
+    pub(crate) file: &'a str,
+    pub(crate) start: usize,
+    pub(crate) end: usize,
+    pub(crate) replacement: Cow<'a, [u8]>,
+    pub(crate) first_line: usize,
+    pub(crate) last_line: usize,
+    pub(crate) last_killer: Option<&'a str>,
+    pub(crate) survived_on: Option<&'a [String]>,
+    pub(crate) command: Option<&'a str>,
+    pub(crate) confirm: bool,
 }
 
 /// What the hook is told: a mutant's own fields, and three by mutmut's names.
@@ -62,13 +78,21 @@ pub(crate) enum Reply<T> {
 #[derive(Clone, Deserialize)]
 pub(crate) struct Ready {
     pub(crate) inputs: Vec<String>,
-    pub(crate) shared: Option<String>,
+    pub(crate) conflict: Option<String>,
     pub(crate) slow_because: Option<String>,
-    #[serde(default)]
     pub(crate) left_out: Vec<String>,
+    pub(crate) flaky: Vec<String>,
 }
 
-/// The answer to [`Request::Mutant`].
+/// [`Request::Batch`] is answered with a stream of these, of which the last is `Done`.
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Report {
+    Verdict(usize, Box<Verdict>),
+    Flaky(String),
+    Done,
+}
+
 #[derive(Deserialize)]
 pub(crate) struct Verdict {
     pub(crate) status: Status,

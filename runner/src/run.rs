@@ -10,7 +10,7 @@ use crate::environment::Environment;
 use crate::inputs::{CONFIGURATION, Project, python_files_digest};
 use crate::listing::Due;
 use crate::pool::{self, Pool, Suite};
-use crate::protocol::{Request, Verdict};
+use crate::protocol::{MutantRequest, Verdict};
 use crate::schedule::History;
 use crate::store::{Fingerprints, Known};
 use crate::type_check::{self, TypeChecker};
@@ -286,9 +286,9 @@ fn ids<'l>(mutants: &[Due<'l>]) -> Vec<&'l str> {
     mutants.iter().map(|one| one.id()).collect()
 }
 
-fn request<'l>(due: Due<'l>, known: Option<&'l Known>, confirm: bool) -> Request<'l> {
+fn request<'l>(due: Due<'l>, known: Option<&'l Known>, confirm: bool) -> MutantRequest<'l> {
     let (candidate, mutant) = (due.candidate, &due.candidate.mutant);
-    Request::Mutant {
+    MutantRequest {
         file: &mutant.file,
         start: mutant.start,
         end: mutant.end,

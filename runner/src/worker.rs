@@ -20,35 +20,50 @@ macro_rules! embed {
 const PACKAGE: &[(&str, &str)] = &embed![
     "__main__.py",
     "mbhmpi_worker/__init__.py",
+    "mbhmpi_worker/baseline.py",
+    "mbhmpi_worker/clocks.py",
     "mbhmpi_worker/environment.py",
+    "mbhmpi_worker/findings.py",
     "mbhmpi_worker/hook.py",
     "mbhmpi_worker/judge.py",
+    "mbhmpi_worker/links.py",
     "mbhmpi_worker/main.py",
-    "mbhmpi_worker/mirror.py",
-    "mbhmpi_worker/plain.py",
+    "mbhmpi_worker/new_process.py",
     "mbhmpi_worker/processes.py",
+    "mbhmpi_worker/project_copy.py",
     "mbhmpi_worker/protocol.py",
     "mbhmpi_worker/redirect.py",
-    "mbhmpi_worker/fast/__init__.py",
-    "mbhmpi_worker/fast/cases.py",
-    "mbhmpi_worker/fast/compiling.py",
-    "mbhmpi_worker/fast/effects.py",
-    "mbhmpi_worker/fast/forking.py",
-    "mbhmpi_worker/fast/inputs.py",
-    "mbhmpi_worker/fast/judge.py",
-    "mbhmpi_worker/fast/messages.py",
-    "mbhmpi_worker/fast/options.py",
-    "mbhmpi_worker/fast/planning.py",
-    "mbhmpi_worker/fast/plugin.py",
-    "mbhmpi_worker/fast/recorder.py",
-    "mbhmpi_worker/fast/resident.py",
-    "mbhmpi_worker/fast/running.py",
-    "mbhmpi_worker/fast/state.py",
-    "mbhmpi_worker/fast/stations.py",
-    "mbhmpi_worker/fast/swap.py",
-    "mbhmpi_worker/fast/tracing.py",
-    "mbhmpi_worker/fast/trials.py",
-    "mbhmpi_worker/fast/warming.py",
+    "mbhmpi_worker/forks/__init__.py",
+    "mbhmpi_worker/forks/blame.py",
+    "mbhmpi_worker/forks/compiling.py",
+    "mbhmpi_worker/forks/inputs.py",
+    "mbhmpi_worker/forks/judge.py",
+    "mbhmpi_worker/forks/messages.py",
+    "mbhmpi_worker/forks/planning.py",
+    "mbhmpi_worker/forks/recording.py",
+    "mbhmpi_worker/forks/servers.py",
+    "mbhmpi_worker/forks/starting.py",
+    "mbhmpi_worker/forks/trials.py",
+    "mbhmpi_worker/frameworks/__init__.py",
+    "mbhmpi_worker/frameworks/databases.py",
+    "mbhmpi_worker/frameworks/django_framework.py",
+    "mbhmpi_worker/frameworks/interface.py",
+    "mbhmpi_worker/frameworks/pytest_framework.py",
+    "mbhmpi_worker/frameworks/pytest_options.py",
+    "mbhmpi_worker/frameworks/pytest_plugin.py",
+    "mbhmpi_worker/frameworks/pytest_suite.py",
+    "mbhmpi_worker/frameworks/unittest_framework.py",
+    "mbhmpi_worker/session/__init__.py",
+    "mbhmpi_worker/session/driver.py",
+    "mbhmpi_worker/session/effects.py",
+    "mbhmpi_worker/session/forking.py",
+    "mbhmpi_worker/session/objects.py",
+    "mbhmpi_worker/session/preloading.py",
+    "mbhmpi_worker/session/probes.py",
+    "mbhmpi_worker/session/project.py",
+    "mbhmpi_worker/session/recorder.py",
+    "mbhmpi_worker/session/state.py",
+    "mbhmpi_worker/session/swap.py",
 ];
 
 /// Where workers are started from: `run/` in the state directory.
@@ -73,6 +88,11 @@ impl WorkDirectory {
         Ok(Self { root, python, directory, _lock: file })
     }
 
+    /// Where the workers keep what the baseline showed, from one run to the next.
+    pub(crate) fn recording(&self) -> PathBuf {
+        self.directory.with_file_name("baseline.json")
+    }
+
     pub(crate) fn start(&self) -> Result<Worker, RunError> {
         let home = self.unpack().map_err(RunError::at(&self.directory))?;
         let log = home.path().join("stderr");
@@ -93,9 +113,10 @@ impl WorkDirectory {
     fn unpack(&self) -> std::io::Result<TempDir> {
         fs::create_dir_all(&self.directory)?;
         let home = tempfile::Builder::new().prefix("w").tempdir_in(&self.directory)?;
-        fs::create_dir_all(home.path().join("worker/mbhmpi_worker/fast"))?;
         for (name, text) in PACKAGE {
-            fs::write(home.path().join("worker").join(name), text)?;
+            let path = home.path().join("worker").join(name);
+            fs::create_dir_all(path.parent().expect("it is in the package"))?;
+            fs::write(path, text)?;
         }
         Ok(home)
     }
@@ -108,6 +129,10 @@ pub(crate) struct Worker {
 }
 
 impl Worker {
+    pub(crate) fn home(&self) -> &Path {
+        self.home.path()
+    }
+
     /// Where its copy of the project goes, under the same names from `top` down.
     pub(crate) fn copy_of(&self, root: &Path, top: &Path) -> PathBuf {
         let below = root.strip_prefix(top).into_iter().flatten();
@@ -124,13 +149,20 @@ impl Worker {
         let mut line =
             serde_json::to_vec(request).map_err(|error| RunError::bad("a path", error))?;
         line.push(b'\n');
-        let mut reply = String::new();
         let requests = self.process.stdin.as_mut().expect("stdin is open until the drop");
-        let mut asked = requests.write_all(&line).is_ok();
+        // If the worker has gone, so have its replies, and its log says why.
+        let _ = requests.write_all(&line);
+        self.next_reply()
+    }
+
+    pub(crate) fn next_reply<T: DeserializeOwned>(&mut self) -> Result<T, RunError> {
+        let mut reply = String::new();
         // A start-up file may have printed before the worker took over stdout.
-        while asked && !reply.starts_with("{\"answer\"") && !reply.starts_with("{\"refused\"") {
+        while !reply.starts_with("{\"answer\"") && !reply.starts_with("{\"refused\"") {
             reply.clear();
-            asked = self.replies.read_line(&mut reply).is_ok_and(|size| size > 0);
+            if !self.replies.read_line(&mut reply).is_ok_and(|size| size > 0) {
+                break;
+            }
         }
         match serde_json::from_str(&reply) {
             Ok(Reply::Answer(answer)) => Ok(answer),

@@ -1,8 +1,6 @@
 //! Projects that their tests find through a virtualenv.
 
-use std::process::Command;
-
-use super::{project, statuses};
+use super::{project, python, statuses};
 use crate::sandbox::{Outcome, Sandbox};
 
 const FILES: &str = "
@@ -18,15 +16,14 @@ def test_child():
     command = [sys.executable, '-Ic', 'import app; app.shout()']
     assert subprocess.check_output(command, cwd='/', env={}) == b'200\\n'";
 
-/// Makes `.venv`, which sees the packages of the Python on PATH, and gives its site-packages.
+/// Makes `.venv`, which sees the packages of the tests' own Python, and gives its site-packages.
 fn local_virtualenv(sandbox: &Sandbox) -> String {
     let script = "import glob, site, venv
 venv.create('.venv', symlinks=True)
 [own] = glob.glob('.venv/lib/*/site-packages')
 open(own + '/outer.pth', 'w').write('\\n'.join(site.getsitepackages()))
 print(own, end='')";
-    let mut python = Command::new("python3");
-    Outcome::of(python.args(["-c", script]).current_dir(sandbox.path(""))).exits(0).stdout
+    Outcome::of(python::command(&["-c", script]).current_dir(sandbox.path(""))).exits(0).stdout
 }
 
 fn run(sandbox: &Sandbox) -> Outcome {
@@ -34,7 +31,6 @@ fn run(sandbox: &Sandbox) -> Outcome {
 }
 
 #[test]
-#[ignore = "needs pytest"]
 fn an_editable_install_by_path_leads_to_the_mutant() {
     let sandbox = project(FILES);
     let site = local_virtualenv(&sandbox);
@@ -45,7 +41,6 @@ fn an_editable_install_by_path_leads_to_the_mutant() {
 }
 
 #[test]
-#[ignore = "needs pytest"]
 fn an_editable_install_by_finder_leads_to_the_mutant() {
     let sandbox = project(FILES);
     let (site, root) = (local_virtualenv(&sandbox), sandbox.path("").display().to_string());
@@ -67,7 +62,6 @@ sys.meta_path.append(Finder)"
 }
 
 #[test]
-#[ignore = "needs pytest"]
 fn an_installed_copy_stops_the_run() {
     let sandbox = project(FILES);
     let site = local_virtualenv(&sandbox);
@@ -76,7 +70,6 @@ fn an_installed_copy_stops_the_run() {
 }
 
 #[test]
-#[ignore = "needs pytest"]
 fn a_new_dependency_makes_every_verdict_fall() {
     let sandbox = project(FILES);
     let site = local_virtualenv(&sandbox);
@@ -88,7 +81,6 @@ fn a_new_dependency_makes_every_verdict_fall() {
 }
 
 #[test]
-#[ignore = "needs pytest"]
 fn a_command_that_names_the_virtualenv_leads_to_the_mutant() {
     let sandbox = project(FILES);
     let site = local_virtualenv(&sandbox);
@@ -100,7 +92,6 @@ fn a_command_that_names_the_virtualenv_leads_to_the_mutant() {
 }
 
 #[test]
-#[ignore = "needs pytest"]
 fn a_project_deep_in_a_repository_keeps_its_surroundings() {
     let sandbox = project(
         "

@@ -2,8 +2,11 @@
 
 mod accepting;
 mod commands;
+mod frameworks;
 #[cfg(unix)]
 mod installs;
+mod python;
+mod reliability;
 mod reruns;
 #[cfg(target_os = "linux")]
 mod safety;
@@ -29,7 +32,7 @@ const CHECK: [&str; 2] = ["--test-command", "python3 tests/check.py"];
 
 /// A project of files that each begin with a line `--- NAME`.
 fn project(files: &str) -> Sandbox {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().with_variables(python::variables());
     sandbox.write("few.mbr", RULES);
     for file in files.split("\n--- ").skip(1) {
         let (name, text) = file.split_once('\n').unwrap_or((file, ""));

@@ -60,7 +60,6 @@ fn wild_mutants_are_contained_under_a_command() {
 }
 
 #[test]
-#[ignore = "needs pytest"]
 fn wild_mutants_are_contained_in_forks() {
     let sandbox = project(WILD);
     sandbox.write("pytest.ini", "[pytest]\npython_files = check.py\n");
@@ -91,10 +90,73 @@ if shop.STOCK != 200 and not os.path.exists({stuck:?}): os.mkdir({stuck:?}), tim
 }
 
 #[test]
-#[ignore = "needs pytest"]
 fn tests_that_share_a_file_get_one_worker() {
     let (sandbox, outside) = (super::shop(), Sandbox::new());
     let test = format!("import shop\ndef test(): open({:?}, 'w').close()\n", outside.path("lock"));
     sandbox.write("test_shop.py", test);
     run(&sandbox, &["--jobs", "2"]).exits(0).says("Using one worker: the tests use the file");
+}
+
+const SWEEPER: &str = "
+--- app.py
+import os, shutil
+def sweep():
+    if 100 % 2: os.remove('data/small'), open('data/large', 'w').close()
+    if 200 % 2: shutil.rmtree('data/deep')
+--- test_app.py
+import app, os
+def test_sweep():
+    app.sweep()
+    assert os.path.getsize('data/large') and os.path.exists('data/deep/file')";
+
+fn write_data(sandbox: &Sandbox) {
+    sandbox.write("data/small", "kept").write("data/deep/file", "kept");
+    sandbox.write("data/large", vec![1; 1 << 20]);
+    // There are too many to copy.
+    for number in 0..1001 {
+        sandbox.write(format!("data/deep/{number}"), "");
+    }
+}
+
+#[track_caller]
+fn keeps_data(sandbox: &Sandbox) {
+    assert_eq!(sandbox.read("data/small") + &sandbox.read("data/deep/file"), "keptkept");
+    assert_eq!(sandbox.read("data/large").len(), 1 << 20);
+}
+
+#[test]
+fn no_mutant_writes_through_a_link_that_leaves_the_project() {
+    let (sandbox, outside) = (project(SWEEPER), Sandbox::new());
+    write_data(&outside);
+    std::os::unix::fs::symlink(outside.path("data"), sandbox.path("data")).unwrap();
+    run(&sandbox, &["--jobs", "1"]).exits(0);
+    assert_eq!(statuses(&sandbox), ["killed", "killed"]);
+    keeps_data(&outside);
+}
+
+#[test]
+fn large_ignored_data_is_linked_and_still_safe() {
+    let sandbox = project(SWEEPER);
+    write_data(&sandbox);
+    sandbox.write(".gitignore", "data/\n");
+    let is_linked = "import os\ndef test(): assert os.path.islink('data/large')\n";
+    sandbox.write("test_a_link.py", is_linked);
+    run(&sandbox, &["--jobs", "1"]).exits(0);
+    assert_eq!(statuses(&sandbox), ["killed", "killed"]);
+    keeps_data(&sandbox);
+}
+
+#[test]
+fn what_mutmut_left_behind_is_not_collected() {
+    let sandbox = project(
+        "
+--- app.py
+FEE = 100
+--- test_app.py
+import app
+def test_fee(): assert app.FEE == 100
+--- mutants/test_app.py
+--- mutants/mutmut-stats.json",
+    );
+    run(&sandbox, &["--fail-under", "100"]).exits(0);
 }

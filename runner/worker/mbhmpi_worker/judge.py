@@ -1,96 +1,210 @@
-"""Takes the baseline, and then chooses for each mutant the quickest way that is sure."""
+"""Gives a batch of mutants their verdicts, and lets none rest on tests that would fail anyway.
+
+Each kill and timeout comes with a check: tests that must pass with no mutant. It is held back until
+that check has passed, after the failure. Neighbouring mutants mostly share one. If a check fails,
+its kills are dropped, the cause is looked for, and those mutants are tested again.
+"""
 
 from __future__ import annotations
 
+import json
 import os
-import sys
-from typing import TYPE_CHECKING
+import time
+from collections import Counter, deque
+from collections.abc import Callable, Collection, Hashable
+from typing import Any, NamedTuple
 
-from . import environment, plain, processes
-from .mirror import Mirror
-from .protocol import Link, Mutant, Ready, Refusal, Setup, Verdict
+from .baseline import Baseline, describe_failure
+from .findings import Finding, ForksFailed
+from .project_copy import ProjectCopy
+from .protocol import Mutant, Refusal, Verdict
 
-if TYPE_CHECKING:
-    from .fast.judge import FastJudge
+# Checks take at most about this share of the time, and a kill waits for at least these seconds.
+_SHARE_FOR_CHECKS, _LEAST_WAIT_SECONDS = 0.1, 1
+# A mutant whose kill has been dropped this often gets a new process, and then one try more there.
+_TRIES_IN_FORKS, _MOST_TRIES = 4, 7
+# Set to a path, this variable has a line of JSON added to that file for each mutant.
+_PROFILE = "MBHMPI_PROFILE"
 
-_NO_TESTS_COLLECTED = 5
-_BROKEN_SOURCE = b"raise SystemExit('mbhmpi checks that the tests notice broken code')\n"
+
+class _PlainCheck(NamedTuple):
+    command: str | None
+    only: tuple[str, ...] | None
 
 
 class Judge:
-    def __init__(self, setup: Setup, link: Link) -> None:
-        self._setup, self._link = setup, link
-        self._mirror = Mirror(setup.root, setup.copy, setup.temporary, setup.sources)
-        self._mirror.link_surroundings(setup.top)
-        environment.enter(setup)
-        self._mirror.keep_present_files()
-        self._fast: FastJudge | None = None
-        self._pytest = [sys.executable, "-m", "pytest", "-x", *setup.pytest_arguments]
-        # How long each command takes with no mutant. None is the project's own.
-        self._baselines: dict[str | None, float] = {}
+    def __init__(
+        self, copy: ProjectCopy, baseline: Baseline, send: Callable[[object], None]
+    ) -> None:
+        self._copy, self._baseline, self._send = copy, baseline, send
+        self._held: dict[Hashable, list[tuple[Mutant, Verdict]]] = {}
+        self._tries: Counter[int] = Counter()
+        # The first kill is checked at once, so that the user sees that the run is under way.
+        self._checks_due = 0.0
+        self._is_restarted = False
 
-    def take_baseline(self) -> Ready:
-        inputs = [f"outside:{path}" for path in (sys.base_prefix, *environment.site_directories())]
-        shared = slow_because = None
-        if self._setup.command is None:
-            shared, slow_because = self._start_fast()
-        if self._fast is None:
-            self._time_limit(None)
-        if self._fast is None or not self._fast.baseline.runs_source:
-            self._check_that_tests_use_the_copy()
-        inputs += self._fast.inputs.of_suite if self._fast else ["all:"]
-        return Ready(inputs, shared, slow_because)
+    def judge(
+        self, mutants: list[Mutant], flaky: Collection[str], seconds_left: float | None
+    ) -> None:
+        """Sends a verdict for each mutant that it can start in time."""
+        deadline = time.monotonic() + (float("inf") if seconds_left is None else seconds_left)
+        self._baseline.flaky.update(flaky)
+        if self._baseline.forks:
+            self._baseline.forks.trials.unreliable.update(flaky)
+        waiting = deque(mutants)
+        while self._held or waiting and time.monotonic() < deadline:
+            if waiting and time.monotonic() < deadline:
+                self._judge_one(waiting.popleft(), waiting)
+            if not waiting or time.monotonic() > min(self._checks_due, deadline):
+                waiting.extend(self._run_checks())
 
-    def _start_fast(self) -> tuple[str | None, str | None]:
-        if sys.version_info < (3, 9) or not hasattr(os, "fork"):
-            return None, "forking needs Python 3.9 or later on Linux or macOS"
-        from .fast.judge import FastJudge
+    def _judge_one(self, mutant: Mutant, waiting: deque[Mutant]) -> None:
+        self._tries[mutant.number] += 1
+        started = time.monotonic()
+        try:
+            finding = self._test(mutant)
+        except ForksFailed:
+            self._restart()
+            waiting.append(mutant)
+            return
+        _profile(mutant, finding, time.monotonic() - started)
+        self._announce_flaky_tests()
+        if finding.check is None:
+            self._send_verdict(mutant, finding.verdict)
+        else:
+            self._held.setdefault(finding.check, []).append((mutant, finding.verdict))
 
-        fast = FastJudge(self._setup, self._mirror, self._link)
-        obstacle = fast.take_baseline()
-        if obstacle is None:
-            self._fast = fast
-        return fast.baseline.shared, obstacle
+    def _send_verdict(self, mutant: Mutant, verdict: Verdict) -> None:
+        self._send({"verdict": [mutant.number, verdict._asdict()]})
 
-    def _check_that_tests_use_the_copy(self) -> None:
-        broken = dict.fromkeys(self._mirror.originals, _BROKEN_SOURCE)
-        if self._run(None, broken, self._time_limit(None)).code == 0:
-            raise Refusal("code_unused", "")
+    def _announce_flaky_tests(self) -> None:
+        forks = self._baseline.forks
+        while forks and forks.blame.newly_flaky:
+            self._announce_flaky(forks.blame.newly_flaky.pop())
 
-    def verdict(self, mutant: Mutant) -> Verdict:
-        path = self._mirror.path(mutant.file)
-        original = self._mirror.originals[path]
+    def _announce_flaky(self, test: str) -> None:
+        self._baseline.flaky.add(test)
+        self._send({"flaky": test})
+
+    def _test(self, mutant: Mutant) -> Finding:
+        original = self._copy.sources[mutant.file]
         content = original[: mutant.start] + bytes(mutant.replacement) + original[mutant.end :]
-        passed = Verdict("survived")
-        if self._fast and mutant.command is None:
-            passed = self._fast.verdict(mutant, path, content)
-            needs_more = mutant.confirm or self._fast.baseline.has_coverage_floor
-            if passed.status in ("killed", "timeout") or not needs_more:
-                return passed
-        code = self._run(mutant.command, {path: content}, self._time_limit(mutant.command)).code
-        verdict = passed if code == 0 else Verdict("timeout" if code is None else "killed")
-        return verdict._replace(inputs=["all:"] if mutant.command else None)
+        forks, files = self._baseline.forks, {mutant.file: content}
+        if forks is None or mutant.command or self._tries[mutant.number] > _TRIES_IN_FORKS:
+            return self._test_plainly(mutant, files, Verdict("survived"))
+        finding = forks.test(mutant, content)
+        if finding.verdict.status in ("killed", "timeout"):
+            return finding
+        passed = finding.verdict._replace(survives_on=None)
+        if mutant.confirm or finding.needs_new_process or forks.trials.collected.needs_plain_run:
+            return self._test_plainly(mutant, files, passed)
+        if forks.unforkable_tests:
+            is_first_try = self._tries[mutant.number] == 1
+            return self._test_plainly(
+                mutant, files, passed, forks.unforkable_tests if is_first_try else None
+            )
+        return finding
 
-    def _time_limit(self, command: str | None) -> float:
-        """The time that `command` may take. Its first use checks that it passes with no mutant."""
-        if command not in self._baselines:
-            run = self._run(command, {}, None)
-            if run.code == _NO_TESTS_COLLECTED:
-                raise Refusal("no_tests", run.output)
-            if run.code != 0:
-                output = run.output.replace(self._setup.copy, self._setup.root)
-                if output.endswith("No module named pytest\n"):
-                    raise Refusal("no_pytest", sys.executable)
-                raise Refusal("red_baseline", output or f"exit code {run.code}")
-            self._baselines[command] = run.seconds
-        return self._baselines[command] * self._setup.timeout_factor + self._setup.timeout_seconds
+    def _test_plainly(
+        self,
+        mutant: Mutant,
+        files: dict[str, bytes],
+        passed: Verdict,
+        only: list[str] | None = None,
+    ) -> Finding:
+        baseline, command = self._baseline, mutant.command
+        limit = baseline.time_limit(command)
+        run = baseline.run(command, files, limit, only)
+        if run.code not in (0, None):
+            first, run = run, baseline.run(command, files, limit, only)
+            for test in set(first.failed_tests[:1]) - set(run.failed_tests):
+                self._announce_flaky(test)
+        inputs = ["all:"] if command else None
+        if run.code == 0:
+            return Finding(passed._replace(inputs=inputs))
+        killer = next(iter(run.failed_tests), None)
+        verdict = Verdict("timeout" if run.code is None else "killed", killer, inputs=inputs)
+        return Finding(verdict, _PlainCheck(command, None if only is None else tuple(only)))
 
-    def _run(
-        self, command: str | None, files: dict[str, bytes], seconds: float | None
-    ) -> plain.Run:
-        self._mirror.show(files)
-        arguments = command or self._setup.command or self._pytest
-        run = plain.run(arguments, self._link.requests.fileno(), self._setup.memory_bytes, seconds)
-        processes.end_children(self._fast.stations.processes if self._fast else ())
-        self._mirror.tidy()
-        return run
+    def _run_checks(self) -> list[Mutant]:
+        """Sends the verdicts whose check passes, and gives the other mutants."""
+        if not self._held:
+            return []
+        started, dropped = time.monotonic(), []
+        while self._held:
+            check, kills = self._held.popitem()
+            try:
+                # A check in new servers says nothing of a kill in the old ones.
+                holds = not self._is_restarted and self._passes(check)
+            except ForksFailed:
+                holds = False
+                self._restart()
+            self._announce_flaky_tests()
+            for mutant, verdict in kills:
+                if holds and verdict.killed_by not in self._baseline.flaky:
+                    self._send_verdict(mutant, verdict)
+                elif self._tries[mutant.number] < _MOST_TRIES:
+                    dropped.append(mutant)
+                else:
+                    raise Refusal(
+                        "broken_mid_run", "They fail at times, and no one test is the cause."
+                    )
+        now, self._is_restarted = time.monotonic(), False
+        self._checks_due = now + max(_LEAST_WAIT_SECONDS, (now - started) / _SHARE_FOR_CHECKS)
+        return dropped
+
+    def _passes(self, check: Any) -> bool:
+        """If not, it also does what it can about the cause."""
+        if isinstance(check, _PlainCheck):
+            return self._passes_plainly(check)
+        forks = self._baseline.forks
+        if forks is None:
+            return False
+        outcome = forks.blame.run(check)
+        if outcome.passed or forks.blame.explain(check, outcome):
+            return outcome.passed
+        self._is_restarted = True
+        for takes_shortcuts in dict.fromkeys([forks.trials.takes_shortcuts, False]):
+            forks.trials.takes_shortcuts = takes_shortcuts
+            forks.restart()
+            if forks.blame.run(check).passed:
+                return False
+        self._give_up_forks()
+        return False
+
+    def _passes_plainly(self, check: _PlainCheck) -> bool:
+        baseline, only = self._baseline, None if check.only is None else list(check.only)
+        limit = baseline.time_limit(check.command)
+        run = baseline.run(check.command, {}, limit, only)
+        # Tests that fail by themselves are put to their mutants again as part of the whole suite.
+        if run.code != 0 and only is None:
+            self._insist_on_passing_suite(check.command)
+            for test in run.failed_tests:
+                self._announce_flaky(test)
+        return run.code == 0
+
+    def _restart(self) -> None:
+        self._is_restarted = True
+        try:
+            if self._baseline.forks:
+                self._baseline.forks.restart()
+        except ForksFailed:
+            self._give_up_forks()
+
+    def _give_up_forks(self) -> None:
+        self._baseline.close()
+        self._insist_on_passing_suite(None)
+
+    def _insist_on_passing_suite(self, command: str | None) -> None:
+        run = self._baseline.run_again(command)
+        if run.code != 0:
+            raise Refusal("broken_mid_run", describe_failure(run))
+
+
+def _profile(mutant: Mutant, finding: Finding, seconds: float) -> None:
+    path = os.environ.get(_PROFILE)
+    if path:
+        place = {"file": mutant.file, "line": mutant.first_line, "status": finding.verdict.status}
+        times = {"seconds": seconds, "floor_seconds": finding.floor_seconds}
+        with open(path, "a", encoding="ascii") as file:
+            file.write(json.dumps({**place, **times}) + "\n")

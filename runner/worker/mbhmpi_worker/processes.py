@@ -11,6 +11,7 @@ import sys
 from collections.abc import Collection
 
 _PR_SET_CHILD_SUBREAPER = 36
+_KERNEL_LISTS_CHILDREN = os.path.exists("/proc/thread-self/children")
 
 
 def adopt_orphans() -> None:
@@ -34,16 +35,11 @@ def cap_memory(limit: int) -> None:
             resource.setrlimit(resource.RLIMIT_DATA, (limit, hard))
 
 
-def cap_processor_time(seconds: float) -> None:
-    """Has SIGPROF end this process once it has computed for this long. Zero lifts the cap."""
-    signal.setitimer(signal.ITIMER_PROF, seconds)
-
-
-def wait_for(descriptor: int, lifeline: int, seconds: float | None) -> bool:
+def wait_for(descriptor: int | None, link: int | None, seconds: float | None) -> bool:
     """Whether `descriptor` can be read in time. Ends the worker if the command has gone."""
-    ready = select.select([descriptor, lifeline], [], [], seconds)[0]
-    # The command sends nothing while it waits for a reply, so this is the end of the stream.
-    if lifeline in ready:
+    watched = [one for one in (descriptor, link) if one is not None]
+    ready = select.select(watched, [], [], seconds)[0]
+    if link in ready:
         raise SystemExit
     return bool(ready)
 
@@ -58,31 +54,45 @@ def end_group(leader: int) -> None:
             os.killpg(leader, signal.SIGKILL)
 
 
-def has_children() -> bool:
-    return sys.platform != "linux" or bool(_children())
+def has_live_children() -> bool:
+    """Always true where there is no way to tell."""
+    if sys.platform != "linux":
+        return True
+    return any(status_of(child)[:1] not in ([b"Z"], []) for child in children_of(os.getpid()))
 
 
 def end_children(spared: Collection[int] = ()) -> None:
     """Ends this process's children, then the orphans that this leaves, and so on."""
     if sys.platform == "linux":
-        while doomed := [child for child in _children() if child not in spared]:
+        while doomed := [child for child in children_of(os.getpid()) if child not in spared]:
             for child in doomed:
                 os.kill(child, signal.SIGKILL)
                 os.waitpid(child, 0)
 
 
-def _children() -> list[int]:
-    own = os.getpid()
+def threads_of(process: int) -> list[int]:
     try:
-        with open(f"/proc/{own}/task/{own}/children") as listing:
-            return [int(child) for child in listing.read().split()]
-    except FileNotFoundError:
-        # Not every kernel has that file.
-        return [int(name) for name in os.listdir("/proc") if _parent_of(name) == own]
+        return [int(name) for name in os.listdir(f"/proc/{process}/task")]
+    except OSError:
+        return []
 
 
-def _parent_of(process: str) -> int | None:
-    if process.isdigit():
-        with contextlib.suppress(OSError, IndexError), open(f"/proc/{process}/stat", "rb") as stat:
-            return int(stat.read().rpartition(b")")[2].split()[1])
-    return None
+def children_of(process: int) -> list[int]:
+    if not _KERNEL_LISTS_CHILDREN:
+        everyone = (int(name) for name in os.listdir("/proc") if name.isdigit())
+        return [other for other in everyone if status_of(other)[1:2] == [b"%d" % process]]
+    listings = (_read(f"/proc/{process}/task/{thread}/children") for thread in threads_of(process))
+    return [int(child) for listing in listings for child in listing.split()]
+
+
+def status_of(process: int) -> list[bytes]:
+    """The fields of a process's or thread's `stat` from the state on, or none if it has gone."""
+    return _read(f"/proc/{process}/stat").rpartition(b")")[2].split()
+
+
+def _read(path: str) -> bytes:
+    try:
+        with open(path, "rb", buffering=0) as file:
+            return file.read()
+    except OSError:
+        return b""

@@ -4,24 +4,38 @@ from __future__ import annotations
 
 import json
 import os
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 
 class Setup(NamedTuple):
+    # The worker's number, from zero, and how many there are.
+    number: int
+    workers: int
     root: str
     # The top of the repository that the project is part of, or else its root.
     top: str
+    # The worker's own directory, and the copy of the project in there.
+    home: str
     copy: str
     temporary: str
     sources: list[str]
-    pytest_arguments: list[str]
+    # The files and directories that git ignores.
+    ignored: list[str]
+    arguments: list[str]
     command: str | None
+    ignore_failing: bool
+    # Where the recording of the baseline is kept. If the file exists, its baseline still stands.
+    recording: str
+    # Why the tests cannot run side by side, if an earlier start has shown that.
+    conflict: str | None
     memory_bytes: int
     timeout_factor: float
     timeout_seconds: float
 
 
 class Mutant(NamedTuple):
+    number: int
     file: str
     start: int
     end: int
@@ -38,19 +52,27 @@ class Mutant(NamedTuple):
 
 class Ready(NamedTuple):
     inputs: list[str]
-    # What the tests use that two runs at once would fight over.
-    shared: str | None = None
+    # What the tests do that two runs at once would fight over.
+    conflict: str | None = None
     # Why every mutant needs a new process.
     slow_because: str | None = None
+    # The failing tests that are left out, and those that failed only at times.
+    left_out: Sequence[str] = ()
+    flaky: Sequence[str] = ()
 
 
 class Verdict(NamedTuple):
     status: str
     killed_by: str | None = None
+    # What went wrong, for a kill that no test made.
+    reason: str | None = None
     # What the verdict rests on, if that is less than what the baseline rests on.
     inputs: list[str] | None = None
     # It survives any suite for which a new baseline gives these same inputs.
     survives_on: list[str] | None = None
+    # Some of the tests that run a survivor's line, and how many there are.
+    covering: Sequence[str] = ()
+    covering_count: int = 0
 
 
 class Refusal(Exception):
@@ -64,15 +86,19 @@ class Link:
     """Takes over stdin and stdout, so that the user's code cannot read or write them."""
 
     def __init__(self) -> None:
-        self.requests = open(os.dup(0), "rb")  # noqa: SIM115
+        self._requests = open(os.dup(0), "rb")  # noqa: SIM115
         self._replies = open(os.dup(1), "wb")  # noqa: SIM115
         nothing = os.open(os.devnull, os.O_RDWR)
         os.dup2(nothing, 0)
         os.dup2(nothing, 1)
         os.close(nothing)
 
+    def fileno(self) -> int:
+        """The command sends nothing while it waits, so this is readable only once it has gone."""
+        return self._requests.fileno()
+
     def receive(self) -> Any:
-        line = self.requests.readline()
+        line = self._requests.readline()
         if not line:
             raise SystemExit
         return json.loads(line)
@@ -84,5 +110,5 @@ class Link:
         self._replies.flush()
 
     def close(self) -> None:
-        self.requests.close()
+        self._requests.close()
         self._replies.close()

@@ -10,7 +10,27 @@ import sys
 from collections.abc import Sequence
 from importlib.machinery import ModuleSpec
 from importlib.util import spec_from_file_location
+
+# These are bound now, since a test may forbid or replace the functions of `os`.
+from os import F_OK, access, readlink
+from os.path import isabs, join, normpath, split
 from types import ModuleType
+
+_MOST_LINKS = 40
+
+
+def real_path(path: str, links_left: int = _MOST_LINKS) -> str:
+    """Like `os.path.realpath` for an absolute path, but safe to call in the middle of a test."""
+    parent, name = split(path)
+    if parent == path:
+        return path
+    parent = real_path(parent, links_left)
+    path = normpath(join(parent, name))
+    try:
+        target = readlink(path)
+    except (OSError, ValueError):
+        return path
+    return real_path(join(parent, target), links_left - 1) if links_left else path
 
 
 class Redirect:
@@ -23,12 +43,12 @@ class Redirect:
 
     def moved(self, path: str) -> str:
         """The copy's counterpart of `path`, if it has one."""
-        real = os.path.realpath(path)
-        if not os.path.isabs(path) or not (real + os.sep).startswith(self._root + os.sep):
+        real = real_path(path) if isabs(path) else ""
+        if not (real + os.sep).startswith(self._root + os.sep):
             return path
         moved = self._copy + real[len(self._root) :]
         # A virtualenv in the project is linked, not copied.
-        return moved if os.path.exists(moved) and os.path.realpath(moved) == moved else path
+        return moved if access(moved, F_OK) and real_path(moved) == moved else path
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None

@@ -1,0 +1,230 @@
+"""The worker's end of the two fork servers, and of their forks."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import signal
+from collections.abc import Callable, Collection
+from typing import Any, NamedTuple
+
+from .. import processes
+from ..clocks import Stopwatch
+from ..findings import ForksFailed
+from ..project_copy import ProjectCopy
+from ..protocol import Link, Setup
+from .messages import (
+    Channel,
+    Collected,
+    Fork,
+    Outcome,
+    Progress,
+    StartLateServer,
+    Touched,
+    Trial,
+    Wait,
+)
+
+_POLL_SECONDS = 0.05
+_SECONDS_TO_DROP_DATABASE = 10
+
+
+class Limits(NamedTuple):
+    """How long a trial may take, and each of its steps: a test, the start or the end."""
+
+    seconds: float
+    seconds_for: Callable[[str], float]
+
+
+class _Process:
+    def __init__(self, number: int, channel: Channel, parent: _Process | None) -> None:
+        self.number, self.channel, self.parent = number, channel, parent
+        # Its forks that have been ended, and that it has not yet been asked to wait for.
+        self.ended: list[int] = []
+
+
+class Servers:
+    def __init__(self, setup: Setup, framework: str, copy: ProjectCopy, link: Link) -> None:
+        self._setup, self._framework, self._copy, self._link = setup, framework, copy, link
+        self._progress = Progress()
+        self._early: _Process | None = None
+        self._late: _Process | None = None
+        self._staying: _Process | None = None
+        self._has_database = False
+
+    @property
+    def children(self) -> Collection[int]:
+        """The worker's own child, under which all the others are."""
+        return [self._early.number] if self._early else []
+
+    def start(self, request: StartLateServer, limits: Limits) -> Collected:
+        self.stop()
+        self._copy.show({})
+        self._progress.show(Progress.STARTING)
+        self._early = self._start_early()
+        self._expect(self._early, type(None), limits)
+        self._copy.keep_present_files()
+        self._late = self._fork(self._early, request)
+        collected: Collected = self._expect(self._late, Collected, limits)
+        self._has_database = collected.has_database
+        if collected.can_fork:
+            self._copy.keep_present_files()
+        return collected
+
+    def _start_early(self) -> _Process:
+        ours, theirs = Channel.pair()
+        child = os.fork()
+        if child == 0:
+            try:
+                os.setsid()
+                self._link.close()
+                ours.close()
+                os.dup2(1, 2)
+                from ..session.driver import run_session
+
+                run_session(self._setup, self._framework, theirs, self._progress)
+            finally:
+                os._exit(1)
+        theirs.close()
+        return _Process(child, ours, None)
+
+    def _expect(self, process: _Process, kind: type, limits: Limits) -> Any:
+        message = self._await_message(process, limits)
+        if isinstance(message, kind):
+            return message
+        self.stop()
+        raise ForksFailed("it hangs" if message.timed_out else message.reason or "it ends too soon")
+
+    def stop(self) -> None:
+        self.dismiss_staying_fork()
+        if self._late and self._has_database:
+            # The server ends its session, and so drops the test database.
+            with contextlib.suppress(OSError):
+                self._late.channel.send(Trial(tests=[], finishes=True))
+                processes.wait_for(self._late.channel.descriptor, None, _SECONDS_TO_DROP_DATABASE)
+        for server in filter(None, (self._late, self._early)):
+            server.channel.close()
+            processes.end_group(server.number)
+        if self._early:
+            self._early = self._late = None
+            processes.end_children()
+            self._copy.restore()
+
+    def tell_early(self, message: object) -> None:
+        self._ask(self._early, message, expects_answer=False)
+
+    def tell_late(self, message: object) -> None:
+        self._ask(self._late, message, expects_answer=False)
+
+    def run_early(self, trial: Trial, limits: Limits) -> Outcome:
+        return self._run(self._fork(self._early, trial), limits)
+
+    def run_late(self, trial: Trial, limits: Limits) -> Outcome:
+        if not (trial.may_stay and self._staying):
+            return self._run(self._fork(self._late, trial), limits)
+        fork, self._staying = self._staying, None
+        self._progress.show(Progress.STARTING)
+        with contextlib.suppress(OSError):
+            fork.channel.send(trial)
+        return self._run(fork, limits)
+
+    def run_in_late_server(self, trial: Trial, limits: Limits) -> Outcome:
+        """For a server that cannot fork. This is the end of it."""
+        assert self._late
+        server, self._late = self._late, None
+        server.channel.send(trial)
+        outcome = self._run(server, limits)
+        self._copy.restore()
+        return outcome
+
+    def dismiss_staying_fork(self) -> None:
+        if self._staying:
+            self._end(self._staying)
+            self._staying = None
+
+    def _ask(self, server: _Process | None, message: object, expects_answer: bool = True) -> Any:
+        try:
+            if server is None:
+                raise EOFError
+            if message is not None:
+                server.channel.send(message)
+            if expects_answer:
+                processes.wait_for(server.channel.descriptor, self._link.fileno(), None)
+                return server.channel.receive()
+        except (OSError, EOFError) as error:
+            raise ForksFailed("a fork server has ended") from error
+        return None
+
+    def _fork(self, server: _Process | None, request: object) -> _Process:
+        if server is None:
+            raise ForksFailed("a fork server has ended")
+        ours, theirs = Channel.pair()
+        self._progress.show(Progress.STARTING)
+        ended, server.ended = server.ended, []
+        self._ask(server, Fork(ended), expects_answer=False)
+        with contextlib.suppress(OSError):
+            server.channel.send_channel(theirs)
+        theirs.close()
+        fork = _Process(self._ask(server, None), ours, server)
+        with contextlib.suppress(OSError):
+            ours.send(request)
+        return fork
+
+    def _run(self, fork: _Process, limits: Limits) -> Outcome:
+        """Waits for a trial, ends all that it started, and undoes what it did to the files."""
+        try:
+            outcome: Outcome = self._await_message(fork, limits)
+        except BaseException:
+            processes.end_group(fork.number)
+            raise
+        if outcome.stays:
+            self._staying = fork
+            return outcome
+        self._end(fork)
+        if outcome.touched is not Touched.NOTHING:
+            if fork.parent and fork.number in fork.parent.ended:
+                self._exit_code_of(fork)
+            processes.end_children(self.children)
+            self._copy.restore(only_temporary=outcome.touched is Touched.TEMPORARY)
+        return outcome
+
+    def _end(self, fork: _Process) -> None:
+        if fork.channel.descriptor >= 0:
+            fork.channel.close()
+            processes.end_group(fork.number)
+            with contextlib.suppress(ProcessLookupError):
+                # It may not have made its own group yet.
+                os.kill(fork.number, signal.SIGKILL)
+            if fork.parent:
+                fork.parent.ended.append(fork.number)
+
+    def _exit_code_of(self, fork: _Process) -> int:
+        if fork.parent is None:
+            return 1
+        self._end(fork)
+        fork.parent.ended.remove(fork.number)
+        code: int = self._ask(fork.parent, Wait(fork.number))
+        return code
+
+    def _await_message(self, process: _Process, limits: Limits) -> Any:
+        """Gives an outcome in its place if the process ends or takes too long."""
+        stopwatch, step, step_began = Stopwatch(process.number), self._progress.read(), 0.0
+        while not processes.wait_for(
+            process.channel.descriptor, self._link.fileno(), _POLL_SECONDS
+        ):
+            seconds = stopwatch.read()
+            if step != (step := self._progress.read()):
+                step_began = seconds
+            if seconds > limits.seconds or seconds - step_began > limits.seconds_for(step[1]):
+                return Outcome(timed_out=True, failed_test=_test_of(step), touched=Touched.ANYTHING)
+        try:
+            return process.channel.receive()
+        except EOFError:
+            code = self._exit_code_of(process)
+        test = None if code == 0 else _test_of(self._progress.read())
+        reason = f"the process ended with code {code}"
+        return Outcome(code == 0, failed_test=test, reason=reason, touched=Touched.ANYTHING)
+
+
+def _test_of(step: tuple[int, str]) -> str | None:
+    return None if step[1] in (Progress.STARTING, Progress.ENDING) else step[1]

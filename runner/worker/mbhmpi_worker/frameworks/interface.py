@@ -1,0 +1,92 @@
+"""All that the rest of the worker knows of a test framework."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Sequence
+from typing import ContextManager, NamedTuple, Protocol  # noqa: UP035
+
+NO_TESTS = 5
+
+
+class Test(NamedTuple):
+    id: str
+    file: str
+    # The ids of the directories, file, class and function that it is part of, where those can be skipped whole.
+    parents: tuple[str, ...]
+    # What it uses that its code need not name: itself, its class and its fixtures.
+    names: frozenset[str]
+    # It is no Python test, but a linter's for example, and so may look at any file.
+    is_opaque: bool = False
+
+
+class Suite(Protocol):
+    """Collected tests, each known by its position."""
+
+    ids: list[str]
+    # The ids of all that can be skipped whole, with or without tests in it, and among those the
+    # ids of the modules that are imported and of their directories.
+    parents: set[str]
+    modules: set[str]
+    # Whether the session can fail for what all its tests did together, as a hook may decide.
+    needs_whole_suite: bool
+    # Whether it can fail for a reason that only a plain run shows, such as too little coverage.
+    needs_plain_run: bool
+
+    def describe(self, position: int) -> Test: ...
+
+    def prepare_for_forks(self) -> bool:
+        """Does once what every fork would. Gives whether there is a database to drop at the end."""
+
+    def run(self, positions: Sequence[int], following: int | None) -> int | None:
+        """Runs tests until one fails, and gives that one. A test may be run more than once.
+
+        What the `following` test shares with these stays set up.
+        """
+
+    def forgive_failures(self) -> None:
+        """Keeps the failures so far out of the exit code."""
+
+
+class Driver(Protocol):
+    """Takes a framework's place in deciding which tests run, and hears how they go."""
+
+    # The ids of the tests, and of their parents, that are not to be collected.
+    skipped: Collection[str]
+    # A path that is this process's own, after which to name test databases.
+    databases: str
+
+    def before_collection(self) -> None: ...
+
+    def collection_failed(self, reason: str) -> None: ...
+
+    def drive(self, suite: Suite) -> None:
+        """Runs tests. When it returns, the framework ends the session in its usual way."""
+
+    def test_started(self, position: int) -> None: ...
+
+    def setting_up(self, name: str) -> ContextManager[None]:
+        """Wraps a set-up that is shared by the tests which have this among their `names`."""
+
+    def share(self, name: str, value: object) -> None:
+        """Tells of the value that such a set-up made."""
+
+
+class PlainRun(NamedTuple):
+    """A run of the suite with none of the worker's shortcuts."""
+
+    arguments: list[str]
+    left_out: Sequence[str]
+    only: Sequence[str] | None
+    stops_at_failure: bool
+    databases: str
+
+    def wants(self, test: str) -> bool:
+        return test not in self.left_out and (self.only is None or test in self.only)
+
+
+class Framework(Protocol):
+    """Both methods run in the project's directory, and give the exit code."""
+
+    def run_plainly(self, run: PlainRun, report_failure: Callable[[str], None]) -> int: ...
+
+    def run_driven(self, arguments: list[str], driver: Driver) -> int: ...

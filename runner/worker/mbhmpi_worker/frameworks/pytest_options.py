@@ -1,0 +1,81 @@
+"""Changes to the way that a project sets pytest up, none of which can change a verdict."""
+
+from __future__ import annotations
+
+import importlib
+from functools import cache
+from typing import Any
+
+import pytest
+
+# Rewriting an assertion only words its failure, and is most of the cost of a first collection.
+ARGUMENTS = ["--assert=plain"]
+
+
+def stop_coverage(config: pytest.Config) -> bool:
+    """Turns pytest-cov off. Gives whether it would fail a run for too little coverage."""
+    given = config.known_args_namespace
+    if not getattr(given, "cov_source", None) or given.no_cov:
+        return False
+    given.no_cov = True
+    if given.cov_fail_under is not None:
+        return bool(given.cov_fail_under)
+    coverage = importlib.import_module("coverage").Coverage(config_file=given.cov_config)
+    return bool(coverage.get_option("report:fail_under"))
+
+
+def calm_plugins(config: pytest.Config, arguments: list[str]) -> None:
+    given = config.known_args_namespace
+    if hasattr(given, "numprocesses"):
+        arguments += ["--numprocesses=0", "--dist=no"]
+    if hasattr(given, "benchmark_max_time"):
+        # pytest-benchmark then runs only its least number of rounds, as on a slow machine.
+        arguments.append("--benchmark-max-time=0")
+    if hasattr(given, "session_timeout"):
+        # pytest-timeout's clock would run out while pytest is paused.
+        arguments.append("--session-timeout=1e9")
+
+
+def has_own_test_loop(config: pytest.Config, ours: object) -> bool:
+    return any(
+        not (loop.hookwrapper or getattr(loop, "wrapper", False))
+        and loop.plugin is not ours
+        and loop.plugin_name != "main"
+        for loop in config.hook.pytest_runtestloop.get_hookimpls()
+    )
+
+
+def report_little(session: Any, keeps_statistics: bool) -> None:
+    """Silences what only prints progress, or notes results for `--last-failed`."""
+    # The suite stops at the first failure by itself, and may be asked to go on after it.
+    session.config.option.maxfail = 0
+    hooks = session.config.hook
+    silenced = {"lfplugin", "nfplugin", *([] if keeps_statistics else ["terminalreporter"])}
+    for hook in (
+        hooks.pytest_runtest_logstart,
+        hooks.pytest_runtest_logreport,
+        hooks.pytest_runtest_logfinish,
+        hooks.pytest_sessionfinish,
+    ):
+        for listener in hook.get_hookimpls():
+            is_wrapper = listener.hookwrapper or getattr(listener, "wrapper", False)
+            if listener.plugin_name in silenced and not is_wrapper:
+                listener.function = lambda *_: None
+    # After collection, no more conftest files are loaded.
+    session.gethookproxy = cache(session.gethookproxy)
+
+
+def report_little_of(item: Any) -> None:
+    """Finding a test's line, or rendering its traceback, takes longer than most tests do."""
+    item.location = item.nodeid.partition("::")[0], 0, item.name
+    render_no_traceback(item)
+
+
+def render_no_traceback(node: Any) -> None:
+    def in_one_line(raised: Any, *_: object, **__: object) -> str:
+        # pytest wraps what an import raised in an error of its own.
+        error = raised.value.__cause__ or raised.value
+        return f"{type(error).__name__}: {error.args[0] if error.args else ''}"
+
+    node.repr_failure = in_one_line
+    node._repr_failure_py = lambda *_, **__: "failed"

@@ -1,0 +1,90 @@
+"""The plugin through which a driver takes pytest's collection and test loop over.
+
+PYTEST_DONT_REWRITE
+"""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Generator, Sequence
+from typing import Any
+
+import pytest
+
+from . import databases, pytest_options
+from .interface import Driver
+from .pytest_suite import PytestSuite, is_harmless, parents_of
+
+
+class DrivenPlugin:
+    def __init__(self, driver: Driver) -> None:
+        self._driver = driver
+        self._deselected: dict[tuple[object, str], Any] = {}
+        self._collectors: list[pytest.Collector] = []
+        self._has_coverage_floor = False
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_load_initial_conftests(
+        self, early_config: pytest.Config, args: list[str]
+    ) -> Generator[None, None, None]:
+        self._has_coverage_floor = pytest_options.stop_coverage(early_config)
+        pytest_options.calm_plugins(early_config, args)
+        yield
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_collection(self) -> Generator[None, None, None]:
+        self._driver.before_collection()
+        yield
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_make_collect_report(self, collector: Any) -> pytest.CollectReport | None:
+        if collector.nodeid in self._driver.skipped:
+            return pytest.CollectReport(collector.nodeid, "passed", None, [])
+        self._collectors.append(collector)
+        pytest_options.render_no_traceback(collector)
+        return None
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pycollect_makeitem(self, collector: Any, name: str) -> list[Any] | None:
+        return [] if f"{collector.nodeid}::{name}" in self._driver.skipped else None
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.failed:
+            self._driver.collection_failed(f"collecting {report.nodeid}: {report.longrepr}")
+
+    def pytest_deselected(self, items: Sequence[Any]) -> None:
+        # One case stands for all those of its function.
+        self._deselected.update(
+            ((item.parent, getattr(item, "originalname", item.name)), item) for item in items
+        )
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_fixture_setup(self, fixturedef: Any) -> Generator[None, None, None]:
+        if fixturedef.scope == "function":
+            yield
+            return
+        with self._driver.setting_up(fixturedef.argname):
+            yield
+        value = fixturedef.cached_result and fixturedef.cached_result[0]
+        if value is not None and not _is_plugins_own(fixturedef):
+            self._driver.share(fixturedef.argname, value)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> bool:
+        if pytest_options.has_own_test_loop(session.config, self):
+            self._driver.collection_failed("a pytest plugin runs the tests in its own way")
+        session.items[:] = [one for one in session.items if one.nodeid not in self._driver.skipped]
+        databases.name_after(self._driver.databases)
+        suite = PytestSuite(session, self._driver)
+        suite.parents.update(*map(parents_of, [*self._collectors, *self._deselected.values()]))
+        modules = (node for node in self._collectors if isinstance(node, pytest.Module))
+        suite.modules.update(*map(parents_of, modules))
+        suite.needs_plain_run = self._has_coverage_floor
+        self._driver.drive(suite)
+        return True
+
+
+def _is_plugins_own(fixture: Any) -> bool:
+    """Whether it is a tool of the framework's, such as `tmp_path_factory`, and no test's data."""
+    is_harmless_tool = is_harmless(inspect.unwrap(fixture.func))
+    return is_harmless_tool and fixture.argname != "doctest_namespace"

@@ -1,0 +1,178 @@
+"""Watches, through audit events, what tests do to the world outside their process."""
+
+from __future__ import annotations
+
+import _posixsubprocess
+import os
+import sys
+from os import lstat
+from threading import get_ident
+from types import CodeType, FrameType
+from typing import Any
+
+from ..forks.messages import Touched
+from ..links import WRITE_FLAGS, WRITING_EVENTS, LinkGuard, absolute
+from ..project_copy import area_of
+from ..protocol import Setup
+from .project import Project
+
+_SPAWNS = {"subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.fork", "os.forkpty"}
+_REMOVALS = {"os.remove", "os.rmdir"}
+_READS = {"os.listdir", "os.scandir"}
+_NETWORK = {"socket.bind", "socket.connect", "socket.sendto"}
+_OTHERS = {"exec", "sys.unraisablehook", "os.chdir", "shutil.rmtree"}
+_WATCHED = frozenset({*WRITING_EVENTS, *_SPAWNS, *_READS, *_NETWORK, *_OTHERS})
+_NO_FILES = ("__pycache__", ":memory:", "mode=memory")
+# These read a source file only to show lines that are running, and so are covered anyway.
+_SHOW_RUNNING_LINES = {"traceback", "warnings", "_py_warnings", "asyncio.base_tasks", "pdb", "bdb"}
+
+
+class Effects:
+    def __init__(self, setup: Setup, project: Project) -> None:
+        self._project, self._guard = project, LinkGuard(area_of(setup))
+        self._area, self._temporary = area_of(setup) + os.sep, setup.temporary + os.sep
+        self._home, self._tmp_paths = setup.home + os.sep, self._temporary + "pytest-of-"
+        self._main_thread = get_ident()
+        self._listens = False
+        # While tests run, what a plugin's fixture or hook starts counts as the project's doing.
+        self.is_testing = False
+        self.touched = Touched.NOTHING
+        self.raised_unraisable = False
+        self.conflict: str | None = None
+        self.files_opened: set[str] = set()
+        # The project's files that were imported with no probes.
+        self.unprobed: set[str] = set()
+        # The rest is only what the project's own code asked for. Its readers reset it.
+        self.spawned = False
+        self.files_read: set[str] = set()
+        # It used the network or started a process.
+        self._acted_unseen = False
+        # Whether each file that has been written was there before.
+        self._written: dict[str, bool] = {}
+
+    def install(self) -> None:
+        def audit(event: str, arguments: tuple[Any, ...]) -> None:
+            if event in _WATCHED:
+                self._guard.note(event, arguments)
+                self._note(event, arguments)
+
+        def fork_exec(*arguments: Any) -> int:
+            self._note("os.exec", ())
+            return usual_fork_exec(*arguments)
+
+        sys.addaudithook(audit)
+        # multiprocessing spawns through this function, which raises no event.
+        usual_fork_exec = _posixsubprocess.fork_exec
+        _posixsubprocess.fork_exec = fork_exec
+
+    def take_outside_change(self) -> bool:
+        """Whether anything outside the process may have changed since the last call."""
+        written, self._written = self._written, {}
+        changed, self._acted_unseen = self._acted_unseen, False
+        # A file that was made and then removed has left no trace.
+        return changed or any(existed or _exists(path) for path, existed in written.items())
+
+    def _note(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "sys.unraisablehook":
+            self.raised_unraisable = True
+        elif event == "exec":
+            self._note_code(arguments[0])
+        elif event in _SPAWNS:
+            if self._is_asked_by_project(or_by_plugin=self.is_testing):
+                self.spawned = self._acted_unseen = True
+                self.touched = Touched.ANYTHING
+        elif event in _NETWORK:
+            if self._is_asked_by_project(or_by_plugin=self.is_testing):
+                self._note_address(event, arguments[1])
+        elif event in _READS or event == "open" and not arguments[2] & WRITE_FLAGS:
+            self._note_read(absolute(arguments[0]), is_file=event == "open")
+        elif event in WRITING_EVENTS:
+            # `shutil.rmtree` removes files so, and its own event stands for them.
+            is_relative_to_descriptor = event in _REMOVALS and arguments[1] not in (None, -1)
+            for place in () if is_relative_to_descriptor else WRITING_EVENTS[event][0]:
+                self._note_write(absolute(arguments[place]))
+        elif event == "shutil.rmtree":
+            self._note_write(absolute(arguments[0]))
+
+    def _note_code(self, code: object) -> None:
+        probes = self._project.probes
+        if probes and type(code) is CodeType and not probes.made(code):
+            name = self._project.name_of(code.co_filename)
+            if name and sys._getframe(3).f_code.co_name in (
+                "_call_with_frames_removed",
+                "exec_module",
+            ):
+                self.unprobed.add(name)
+
+    def _note_address(self, event: str, address: object) -> None:
+        self._acted_unseen = True
+        is_fixed = isinstance(address, tuple) and len(address) > 1 and address[1] != 0
+        if event == "socket.bind":
+            self._listens = True
+        if is_fixed and (event == "socket.bind" or not self._listens):
+            self.conflict = f"use the address {address}"
+
+    def _note_read(self, path: str | None, is_file: bool) -> None:
+        if path is None or not _is_real(path) or path.startswith(self._tmp_paths):
+            return
+        if is_file:
+            self.files_opened.add(path)
+        if self._is_asked_by_project() and not (path.endswith(".py") and _is_for_traceback()):
+            self.files_read.add(path)
+
+    def _note_write(self, path: str | None) -> None:
+        if path is None or not _is_real(path):
+            return
+        if path.startswith(self._home) and not path.startswith(self._area):
+            return  # It is a test database.
+        is_temporary = path.startswith(self._temporary)
+        self.touched = max(self.touched, Touched.TEMPORARY if is_temporary else Touched.ANYTHING)
+        if path.startswith(self._tmp_paths) or not self._is_asked_by_project():
+            return
+        self.files_read.add(path)
+        self._written.setdefault(path, _exists(path))
+        if not (path + os.sep).startswith((self._area, self._temporary)):
+            self.conflict = f"use the file {path}"
+
+    def _is_asked_by_project(self, or_by_plugin: bool = False) -> bool:
+        """Whether the project's code is on the stack, with no import between it and the event.
+
+        Any thread but the main one is taken to work for the project.
+        """
+        frame: FrameType | None = sys._getframe()
+        while frame is not None:
+            file = frame.f_code.co_filename
+            if file == "<frozen importlib._bootstrap>":
+                return False
+            # Django's manage.py is under everything that its test runner does.
+            if self._project.owns(file) and not file.endswith("manage.py"):
+                return True
+            frame = frame.f_back
+        return or_by_plugin or get_ident() != self._main_thread
+
+
+def _is_real(path: str) -> bool:
+    return not (path.startswith("/dev/") or any(part in path for part in _NO_FILES))
+
+
+def _exists(path: str) -> bool:
+    try:
+        lstat(path)
+    except (OSError, ValueError):
+        return False
+    return True
+
+
+def _is_for_traceback() -> bool:
+    frame: FrameType | None = sys._getframe()
+    while frame is not None:
+        module = frame.f_globals.get("__name__")
+        if module in _SHOW_RUNNING_LINES or (module, frame.f_code.co_name) == (
+            "inspect",
+            "getframeinfo",
+        ):
+            return True
+        if module not in (__name__, "linecache", "tokenize", "inspect"):
+            return False
+        frame = frame.f_back
+    return False

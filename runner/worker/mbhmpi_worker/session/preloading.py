@@ -1,0 +1,79 @@
+"""Work that every fork would repeat, done once in the fork server."""
+
+from __future__ import annotations
+
+import contextlib
+import gc
+import re
+import sys
+import warnings
+from collections.abc import Collection, Iterator
+from importlib import import_module
+
+from ..forks.messages import Preload
+
+_ALLOCATIONS_PER_COLLECTION = 50_000
+
+
+class _ProjectImported(BaseException):
+    """It is no `ImportError`, which a library would take to mean that the project is absent."""
+
+
+class _ProjectBlocker:
+    def __init__(self, modules: Collection[str]) -> None:
+        self._modules = modules
+
+    def find_spec(self, name: str, *_: object) -> None:
+        if name in self._modules:
+            raise _ProjectImported
+
+
+def preload(order: Preload, half_imported: str | None) -> None:
+    """Imports libraries and compiles patterns, but runs none of the project's code.
+
+    `half_imported` is the project's module in whose import the server has paused.
+    """
+    blocker, failed = _ProjectBlocker(order.project_modules), set()
+    hidden = sys.modules.pop(half_imported, None) if half_imported else None
+    sys.meta_path.insert(0, blocker)
+    with warnings.catch_warnings(), few_collections():
+        # What warns is left for the fork, where a test may be waiting for the warning.
+        warnings.simplefilter("error")
+        for name in order.libraries:
+            try:
+                if name.rpartition(".")[0] in failed:
+                    raise ImportError
+                import_module(name)
+            except BaseException:  # noqa: BLE001
+                failed.add(name)
+        for pattern, flags in order.patterns:
+            with contextlib.suppress(Warning):
+                re.compile(pattern, flags)
+    sys.meta_path.remove(blocker)
+    if half_imported and hidden:
+        sys.modules[half_imported] = hidden
+
+
+def cached_patterns() -> list[tuple[str, int]]:
+    keys = list(getattr(re, "_cache", ()))
+    return [(pattern, int(flags)) for kind, pattern, flags in keys if kind is str]
+
+
+def collect_seldom() -> tuple[int, ...]:
+    """For imports: nearly all that they make stays alive, so the collector would find nothing."""
+    usual = gc.get_threshold()
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION, *usual[1:])
+    return usual
+
+
+def collect_as_usual(usual: tuple[int, ...]) -> None:
+    # The project may have set its own threshold.
+    if gc.get_threshold()[0] == _ALLOCATIONS_PER_COLLECTION:
+        gc.set_threshold(*usual)
+
+
+@contextlib.contextmanager
+def few_collections() -> Iterator[None]:
+    usual = collect_seldom()
+    yield
+    collect_as_usual(usual)
