@@ -1,46 +1,34 @@
 //! `grade`: many repairs, scored into one CSV.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use csv::QuoteStyle;
-use mbhmpi_inspection::{Score, Status, score};
-use mbhmpi_python::{MAX_SOURCE_BYTES, Source};
-use miette::{IntoDiagnostic, Result, bail, miette};
+use mbhmpi_inspection::{Grades, HandIn, Row, Verdict};
+use miette::{Result, bail, miette};
 
 use super::history;
+use super::report::{self, Scored};
 use super::score::Judging;
-use super::store::{keep_apart, load_key, shown};
+use super::store::{self, keep_apart, load_key, make_directory, shown};
 use crate::exit::Exit;
-use crate::{files, output};
+use crate::output::{self, count, inert};
 
-const COLUMNS: [&str; 13] = [
-    "name",
-    "verdict",
-    "planted",
-    "restored",
-    "missed",
-    "changed",
-    "mdr",
-    "cmr",
-    "paper_mdr",
-    "paper_cmr",
-    "own_edits",
-    "not_restored",
-    "note",
-];
+/// How many of the operators that the class missed most are named.
+const HARDEST: usize = 5;
 
 #[derive(clap::Args)]
 pub(crate) struct Grade {
     /// A directory of NAME.json, or one key for all
     keys: PathBuf,
-    /// A directory of NAME.py
+    /// A directory or a zip archive of hand-ins, each with a name in its path
     repairs: PathBuf,
     #[command(flatten)]
     judging: Judging,
     /// Where to write the CSV [default: stdout]
     #[arg(short, long, value_name = "CSV")]
     output: Option<PathBuf>,
+    /// Write NAME.txt for each student here, with the faults that they missed
+    #[arg(long, value_name = "DIRECTORY")]
+    feedback: Option<PathBuf>,
     /// Add each result to that person's history
     #[arg(long)]
     record: bool,
@@ -48,114 +36,95 @@ pub(crate) struct Grade {
 
 impl Grade {
     pub(super) fn run(self) -> Result<Exit> {
-        let repairs = by_name(&self.repairs, "py")?;
-        let keys = match self.keys.is_dir() {
-            true => by_name(&self.keys, "json")?,
-            false => repairs.keys().map(|name| (name.clone(), self.keys.clone())).collect(),
+        let hand_ins = HandIn::all_in(&self.repairs)
+            .map_err(|error| miette!("{}", inert(&error.to_string())))?;
+        let (is_class, thresholds) = (self.keys.is_dir(), self.judging.thresholds());
+        let keys = if is_class {
+            store::keys_in(&self.keys)?
+        } else {
+            vec![(String::new(), load_key(&self.keys)?)]
         };
+        if keys.is_empty() {
+            bail!("{} holds no .json file", shown(&self.keys));
+        }
         if let Some(csv) = &self.output {
-            keys.values()
-                .chain(repairs.values())
-                .try_for_each(|input| keep_apart(&[("an input", input), ("-o", csv)]))?;
+            let keys = keys.iter().map(|(name, _)| self.keys.join(format!("{name}.json")));
+            let inputs = keys.chain(hand_ins.iter().map(|it| self.repairs.join(&it.path)));
+            let mut inputs = inputs.chain([self.keys.clone(), self.repairs.clone()]);
+            inputs.try_for_each(|input| keep_apart(&[("an input", &input), ("-o", csv)]))?;
         }
-        let mut rows = BTreeMap::from_iter(
-            repairs.keys().map(|name| (name, unscored("no key has this name"))),
-        );
-        for (name, key) in &keys {
-            let key = load_key(key)?;
-            let row = match repairs
-                .get(name)
-                .ok_or("no repair was handed in".into())
-                .and_then(|path| read(path))
-            {
-                Ok(fixed) => {
-                    let score = score(&key, &fixed, self.judging.thresholds());
-                    if self.record {
-                        history::update(|history| history.record(name, &key, &score, &[]))?;
+        let grades = match is_class {
+            true => Grades::by_name(&keys, &hand_ins, thresholds),
+            false => Grades::against(&keys[0].1, &hand_ins, thresholds),
+        };
+        if self.record {
+            history::update(|history| {
+                for Row { name, key, scored, .. } in &grades.0 {
+                    if let Some((key, (.., score))) = key.zip(scored.as_ref()) {
+                        history.record(name, key, score, &[]);
                     }
-                    scored(&score)
                 }
-                Err(cause) => unscored(&cause),
-            };
-            rows.insert(name, row);
+            })?;
         }
-        // Unquoted, a name with a semicolon is two cells where that is the local separator.
-        let mut table =
-            csv::WriterBuilder::new().quote_style(QuoteStyle::NonNumeric).from_writer(Vec::new());
-        table.write_record(COLUMNS).into_diagnostic()?;
-        for (name, row) in &rows {
-            table.write_record(std::iter::once(&as_text(name)).chain(row)).into_diagnostic()?;
+        if let Some(directory) = &self.feedback {
+            grades.0.iter().try_for_each(|row| self.write_feedback(row, directory))?;
         }
-        let table = table.into_inner().into_diagnostic()?;
         match &self.output {
-            Some(path) => output::write_file(path, table)?,
-            None => output::data(table)?,
+            Some(path) => output::write_file(path, grades.to_csv())?,
+            None => output::data(grades.to_csv())?,
         }
-        let failed = rows.values().filter(|row| row[0].is_empty()).count();
-        if failed > 0 {
-            output::note(format_args!(
-                "{failed} of {} could not be scored; the column `note` says why.",
-                rows.len()
-            ));
-        }
+        output::note(summary(&grades).trim_end());
         Ok(Exit::Done)
     }
-}
 
-/// The files of a directory that have this ending, by what comes before it.
-fn by_name(directory: &Path, ending: &str) -> Result<BTreeMap<String, PathBuf>> {
-    let entries = std::fs::read_dir(directory).and_then(Iterator::collect::<Result<Vec<_>, _>>);
-    let entries = entries.map_err(|error| miette!("cannot read {}: {error}", shown(directory)))?;
-    let paths = entries
-        .iter()
-        .map(|entry| entry.path())
-        .filter(|path| path.extension().is_some_and(|it| it == ending));
-    let named: BTreeMap<_, _> = paths
-        .filter_map(|path| Some((path.file_stem()?.to_string_lossy().into_owned(), path)))
-        .collect();
-    if named.is_empty() {
-        bail!("{} holds no .{ending} file", shown(directory));
+    fn write_feedback(&self, row: &Row, directory: &Path) -> Result<()> {
+        let Some(key) = row.key else { return Ok(()) };
+        let file = if row.file.is_empty() { String::new() } else { format!(", on {}", row.file) };
+        let mut text = inert(&format!("Feedback for {}{file}\n\n", row.name)).into_owned();
+        match &row.scored {
+            Some((fixed, assessment, score)) => {
+                let scored = [Scored { key, fixed, assessment }];
+                text += &(report::mutations(&scored) + &report::own_work(&scored));
+                text += &report::summary(
+                    score,
+                    std::slice::from_ref(assessment),
+                    self.judging.thresholds(),
+                );
+                text += &report::questions(&scored[0]);
+            }
+            None => text += &format!("There is no score: {}.\n", inert(&row.note)),
+        }
+        make_directory(directory)?;
+        let path = directory.join(format!("{}.txt", row.name.replace('/', " - ")));
+        output::write_file(&path, anstream::adapter::strip_str(&text).to_string())
     }
-    Ok(named)
 }
 
-fn read(path: &Path) -> Result<Source, String> {
-    let bytes = files::read(path, MAX_SOURCE_BYTES).map_err(|error| error.to_string())?;
-    Source::decode(bytes).map_err(|error| format!("not Python, at {error}"))
-}
-
-fn scored(score: &Score) -> Vec<String> {
-    let counts =
-        [Status::Restored, Status::Missed, Status::Changed].map(|status| score.count(status));
-    let open =
-        score.mutations.iter().filter(|it| it.status != Status::Restored).map(|it| &*it.operator);
-    let note = match (score.exact, score.paper.exact) {
-        (true, true) => "",
-        (true, false) => "paper_mdr and paper_cmr are lower bounds",
-        (false, true) => "cmr is a lower bound",
-        (false, false) => "cmr, paper_mdr and paper_cmr are lower bounds",
-    };
-    let mut row = vec![score.verdict.name().into(), score.mutations.len().to_string()];
-    row.extend(counts.map(|count| count.to_string()));
-    row.extend(
-        [score.mdr, score.cmr, score.paper.mdr, score.paper.cmr].map(|it| format!("{it:.4}")),
-    );
-    row.extend([
-        score.own_edits.len().to_string(),
-        as_text(&open.collect::<Vec<_>>().join(" ")),
-        note.into(),
-    ]);
-    row
-}
-
-fn unscored(cause: &str) -> Vec<String> {
-    std::iter::repeat_n(String::new(), COLUMNS.len() - 2).chain([as_text(cause)]).collect()
-}
-
-/// A spreadsheet runs what begins like a formula, and reads `007`, `1-2` or `true` as a number, a
-/// date or a truth value. An apostrophe before it keeps it text.
-fn as_text(cell: &str) -> String {
-    let is_value = ["true", "false"].contains(&&*cell.to_lowercase());
-    let is_read = is_value || cell.starts_with(|first: char| !first.is_alphabetic());
-    format!("{}{}", if is_read { "'" } else { "" }, output::inert(cell))
+fn summary(grades: &Grades) -> String {
+    let mut rates = Vec::from_iter(grades.scores().map(|score| score.mdr));
+    rates.sort_by(f64::total_cmp);
+    let mut text = String::new();
+    if let (Some(&least), Some(&most)) = (rates.first(), rates.last()) {
+        let verdicts = [Verdict::Continue, Verdict::Inspect, Verdict::Remutate].map(|verdict| {
+            format!(
+                "{} {}",
+                grades.scores().filter(|it| it.verdict == verdict).count(),
+                verdict.name()
+            )
+        });
+        let median = (rates[rates.len() / 2] + rates[(rates.len() - 1) / 2]) / 2.0;
+        let [median, least, most] = [median, least, most].map(report::percent);
+        text += &format!("Scored {}: {}.\n", count(rates.len(), "hand-in"), verdicts.join(", "));
+        text += &format!("The median MDR is {median}, from {least} to {most}.\n");
+    }
+    let hardest = grades.hardest().into_iter().take(HARDEST).filter(|&(_, open, _)| open > 0);
+    for (index, (operator, open, planted)) in hardest.enumerate() {
+        text += if index == 0 { "Least often restored:\n" } else { "" };
+        text += &format!("  {:>3} of {planted:<3} {}\n", planted - open, inert(operator));
+    }
+    let (failed, all) = (grades.0.len() - rates.len(), grades.0.len());
+    if failed > 0 {
+        text += &format!("{failed} of {all} could not be scored; the column `note` says why.\n");
+    }
+    text
 }

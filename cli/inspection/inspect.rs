@@ -3,28 +3,36 @@
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 
-use mbhmpi_inspection::{Focus, Planter, Session};
-use mbhmpi_python::{Source, hash_bytes};
+use mbhmpi_inspection::{Inspection, Subject};
+use mbhmpi_python::hash_bytes;
 use mbhmpi_runtime::Matcher;
 use miette::Result;
 
+use super::change::Change;
+use super::copies::Placed;
 use super::planting::{Planting, Target, nothing_to_plant};
-use super::rounds::{Ending, Rounds};
+use super::rounds::Rounds;
 use super::score::Judging;
 use super::store::{self, shown};
 use crate::exit::Exit;
 use crate::files::{self, name_of};
-use crate::{changes, output};
+use crate::output::{self, inert};
+
+const SESSIONS: &str = ".mbhmpi/inspect";
+/// The scope of a `--diff` session. No function has this name.
+const DIFF: &str = "--diff";
 
 #[derive(clap::Args)]
-#[command(group = clap::ArgGroup::new("what").required(true))]
 pub(crate) struct Inspect {
-    /// A Python file, or FILE::function to plant only there
-    #[arg(group = "what")]
-    file: Option<PathBuf>,
-    /// Inspect the functions that changed since this git reference, file by file
-    #[arg(long, value_name = "REF", group = "what")]
+    /// A Python file, or FILE::function to plant only there; with --diff, any files or directories
+    #[arg(value_name = "FILE", required_unless_present = "diff")]
+    paths: Vec<PathBuf>,
+    /// Inspect what changed since this git reference, or in this range A..B, as one session
+    #[arg(long, value_name = "REF")]
     diff: Option<String>,
+    /// A shell command that runs the tests, to judge repairs that differ from the clean code
+    #[arg(long, value_name = "COMMAND")]
+    test: Option<String>,
     #[command(flatten)]
     planting: Planting,
     #[command(flatten)]
@@ -43,90 +51,88 @@ pub(crate) struct Inspect {
 impl Inspect {
     pub(super) fn run(self) -> Result<Exit> {
         let matcher = self.planting.matcher()?;
-        if let Some(reference) = &self.diff {
-            return self.inspect_changes(reference, &matcher);
+        match &self.diff {
+            Some(since) => self.inspect_change(&Change { since, paths: &self.paths }, &matcher),
+            None => self.inspect_file(&Target::only(&self.paths)?, &matcher),
         }
-        let target = Target::of(self.file.as_deref().unwrap_or(Path::new("")));
-        let scope = target.function.as_deref().unwrap_or_default();
-        let ending = self.inspect(&target.path, scope, &matcher, || target.load().map(Some))?;
-        Ok(ending.ok_or_else(|| nothing_to_plant(&target.path))?.exit())
     }
 
-    fn inspect_changes(&self, reference: &str, matcher: &Matcher) -> Result<Exit> {
-        let mut changes = Vec::from_iter(changes::changed_lines(Path::new("."), reference)?);
-        // The files before the one that was stopped at are done.
-        let stopped_at = changes.iter().position(|(path, _)| record_of(path, DIFF).exists());
-        changes.drain(..stopped_at.filter(|_| !self.restart).unwrap_or(0));
-        let mut endings = Vec::new();
-        for (path, lines) in changes {
-            let load = || {
-                let source = files::Found { path: path.clone(), is_named: false }.load()?;
-                Ok(source
-                    .map(|source| (Focus::touching(source.tree(), &lines), source))
-                    .map(|(focus, source)| (source, focus)))
+    fn inspect_file(&self, target: &Target, matcher: &Matcher) -> Result<Exit> {
+        let record = record_of(&target.path, target.function.as_deref().unwrap_or_default());
+        let inspection = match self.resume(&record, &shown(&target.path))? {
+            Some(inspection) => inspection,
+            None => self
+                .start(&[target.subject()?], matcher)?
+                .ok_or_else(|| nothing_to_plant(&target.path))?,
+        };
+        self.run_rounds(inspection, vec![Placed::of(&target.path)], record, matcher)
+    }
+
+    fn inspect_change(&self, change: &Change, matcher: &Matcher) -> Result<Exit> {
+        let subjects = change.subjects(Path::new("."))?;
+        let paths = change.paths.iter().map(|path| name_of(path));
+        let scope = Vec::from_iter([DIFF, change.since].map(String::from).into_iter().chain(paths));
+        // A session of version 1 is of one file of the change.
+        let mut earlier = subjects.iter().map(|subject| record_of(subject.name.as_ref(), DIFF));
+        let record = earlier.find(|record| record.exists());
+        let record = record.unwrap_or_else(|| record_of(Path::new("."), &scope.join(" ")));
+        let inspection =
+            match self.resume(&record, &format!("what changed since {}", inert(change.since)))? {
+                Some(inspection) => Some(inspection),
+                None => self.start(&subjects, matcher)?,
             };
-            endings.extend(self.inspect(&path, DIFF, matcher, load)?);
-            if endings.last() == Some(&Ending::Stopped) {
-                break;
-            }
+        let Some(inspection) = inspection else {
+            output::note(format_args!("There is {}.", change.nothing_to_plant()));
+            return Ok(Exit::Done);
+        };
+        let files =
+            inspection.files.iter().map(|file| Placed::of(file.key().file().as_ref())).collect();
+        self.run_rounds(inspection, files, record, matcher)
+    }
+
+    fn resume(&self, record: &Path, what: &str) -> Result<Option<Inspection>> {
+        if !record.exists() || self.restart {
+            return Ok(None);
         }
-        if endings.is_empty() {
-            output::note(format_args!(
-                "There is nothing to plant in what changed since {}.",
-                output::inert(reference)
-            ));
-        }
-        Ok(endings.into_iter().map(Ending::exit).max().unwrap_or(Exit::Done))
+        output::note(format_args!("Resuming the inspection of {what}; --restart starts afresh."));
+        let advised = |error| miette::miette!(help = "--restart starts afresh", "{error}");
+        store::load(record, "session", Inspection::from_json).map(Some).map_err(advised)
     }
 
     /// `None` if there is nothing to plant.
-    fn inspect(
-        &self,
-        path: &Path,
-        scope: &str,
-        matcher: &Matcher,
-        load: impl FnOnce() -> Result<Option<(Source, Focus)>>,
-    ) -> Result<Option<Ending>> {
-        let record = record_of(path, scope);
-        let session = if record.exists() && !self.restart {
-            output::note(format_args!(
-                "Resuming the inspection of {}; --restart starts afresh.",
-                shown(path)
-            ));
-            let advised = |error| miette::miette!(help = "--restart starts afresh", "{error}");
-            store::load(&record, "session", Session::from_json).map_err(advised)?
-        } else {
-            let Some((source, focus)) = load()? else { return Ok(None) };
-            let seed = self.seed.unwrap_or_else(|| RandomState::new().hash_one(()) >> 32);
-            let key = Planter::new(&name_of(path), &source, matcher, &focus)
-                .plant(self.planting.count(), seed);
-            let Some(key) = key else { return Ok(None) };
+    fn start(&self, subjects: &[Subject], matcher: &Matcher) -> Result<Option<Inspection>> {
+        let seed = self.seed.unwrap_or_else(|| RandomState::new().hash_one(()) >> 32);
+        let is_free = |name: &String| !Path::new(SESSIONS).join(name).exists();
+        let folder = (1u32..).map(|number| number.to_string()).find(is_free).unwrap_or_default();
+        let inspection = Inspection::plant(subjects, matcher, self.planting.count(), seed, &folder);
+        if inspection.is_some() {
             files::state_directory(Path::new("."))?;
-            let is_free = |name: &String| !Path::new(SESSIONS).join(name).exists();
-            Session::new(
-                key,
-                focus,
-                (1u32..).map(|number| number.to_string()).find(is_free).unwrap_or_default(),
-            )
-        };
+        }
+        Ok(inspection)
+    }
+
+    fn run_rounds(
+        &self,
+        inspection: Inspection,
+        files: Vec<Placed>,
+        record: PathBuf,
+        matcher: &Matcher,
+    ) -> Result<Exit> {
         let login = || ["USER", "USERNAME"].into_iter().find_map(|name| std::env::var(name).ok());
         let rounds = Rounds {
-            path,
-            folder: Path::new(SESSIONS).join(&session.folder),
+            files,
+            folder: Path::new(SESSIONS).join(&inspection.files[0].folder),
             record,
-            session,
+            inspection,
             matcher,
             count: self.planting.count(),
             thresholds: self.judging.thresholds(),
+            test_command: self.test.as_deref(),
             person: self.person.clone().or_else(login).unwrap_or("me".into()),
         };
-        rounds.run().map(Some)
+        rounds.run()
     }
 }
-
-const SESSIONS: &str = ".mbhmpi/inspect";
-/// The scope of a `--diff` session. No function has this name.
-const DIFF: &str = "--diff";
 
 /// Where the session for one scope of one file is kept. It survives a move of the project.
 fn record_of(path: &Path, scope: &str) -> PathBuf {

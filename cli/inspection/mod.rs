@@ -1,25 +1,31 @@
 //! The inspection loop.
 
+mod change;
 mod console;
+mod copies;
+mod findings;
 mod grade;
 mod handout;
+mod held_back;
 mod history;
 mod hotspots;
 mod inspect;
 mod mutate;
+mod offer;
 mod planting;
 mod report;
 mod rounds;
 mod score;
 mod store;
+mod test_command;
 
 use crate::exit::Exit;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
-    /// Plant faults in a copy of a Python file, for a person to hunt
+    /// Plant faults in a copy of a Python file or of a change, for a reviewer to hunt
     Mutate(mutate::Mutate),
-    /// Score a repaired mutant against its key
+    /// Score a repaired mutant, or a reviewer's findings, against its key
     Score(score::Score),
     /// Hunt planted faults in your own code, in your editor, round by round
     Inspect(inspect::Inspect),

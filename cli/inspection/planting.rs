@@ -2,13 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use mbhmpi_inspection::Focus;
-use mbhmpi_python::Source;
+use mbhmpi_inspection::{Focus, Subject};
 use mbhmpi_runtime::Matcher;
-use miette::{Report, Result, miette};
+use miette::{Report, Result, bail, miette};
 
 use super::store::shown;
-use crate::files;
+use crate::files::{self, name_of};
 use crate::output::inert;
 use crate::packs::Rules;
 
@@ -49,14 +48,24 @@ impl Target {
         }
     }
 
-    pub(super) fn load(&self) -> Result<(Source, Focus)> {
+    /// The one argument of a command that takes several only with `--diff`.
+    pub(super) fn only(arguments: &[PathBuf]) -> Result<Self> {
+        match arguments {
+            [only] => Ok(Self::of(only)),
+            _ => bail!("name one file, or use --diff for the files of a change"),
+        }
+    }
+
+    pub(super) fn subject(&self) -> Result<Subject> {
         let source = files::load_source(&self.path)?;
-        let Some(function) = &self.function else { return Ok((source, Focus::WholeFile)) };
-        let focus = Focus::named(source.tree(), function).ok_or_else(|| {
-            let help = format!("`mbhmpi hotspots {}` lists its functions", shown(&self.path));
-            miette!(help = help, "{} defines no {}", shown(&self.path), inert(function))
-        })?;
-        Ok((source, focus))
+        let focus = match &self.function {
+            None => Focus::WholeFile,
+            Some(function) => Focus::named(source.tree(), function).ok_or_else(|| {
+                let help = format!("`mbhmpi hotspots {}` lists its functions", shown(&self.path));
+                miette!(help = help, "{} defines no {}", shown(&self.path), inert(function))
+            })?,
+        };
+        Ok(Subject { name: name_of(&self.path), source, focus, changed: None })
     }
 }
 

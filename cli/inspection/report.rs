@@ -1,47 +1,147 @@
 //! A score, as text for a person.
 
-use std::path::Path;
-
 use anstyle::{AnsiColor, Style};
-use mbhmpi_inspection::{Key, Mutation, OwnFixes, Score, Status, Thresholds, Verdict};
+use mbhmpi_inspection::{
+    Assessment, Edit, Focus, Inspection, Key, Mutation, Score, Session, Status, Thresholds,
+    Verdict, dedented,
+};
 use mbhmpi_python::Source;
+use similar::TextDiff;
 
-use super::store::shown;
 use crate::output::{count, inert};
 
 pub(super) const BOLD: Style = Style::new().bold();
 pub(super) const DIM: Style = Style::new().dimmed();
-const GREEN: Style = AnsiColor::Green.on_default();
-const RED: Style = AnsiColor::Red.on_default();
+pub(super) const GREEN: Style = AnsiColor::Green.on_default();
+pub(super) const RED: Style = AnsiColor::Red.on_default();
 const YELLOW: Style = AnsiColor::Yellow.on_default();
 
 const MOST_EDITS: usize = 12;
 const MOST_ROWS: usize = 8;
+/// How many of the repaired file's lines are shown on either side of a repair.
+const CONTEXT: usize = 2;
+
+/// One repaired file.
+pub(super) struct Scored<'a> {
+    pub(super) key: &'a Key,
+    pub(super) fixed: &'a Source,
+    pub(super) assessment: &'a Assessment,
+}
+
+impl<'a> Scored<'a> {
+    pub(super) fn all(files: &[(&'a Key, &'a Source)], assessments: &'a [Assessment]) -> Vec<Self> {
+        let scored = |(&(key, fixed), assessment)| Self { key, fixed, assessment };
+        files.iter().zip(assessments).map(scored).collect()
+    }
+
+    fn mutations(&self) -> String {
+        let mut text = String::new();
+        for (mutation, judged) in self.key.mutations().iter().zip(&self.assessment.mutations) {
+            let style = match judged.status {
+                Status::Restored => GREEN,
+                Status::Missed => RED,
+                Status::Changed => YELLOW,
+            };
+            let (status, operator) = (judged.status.name(), inert(&judged.operator));
+            text +=
+                &format!("  {style}{status:8}{style:#}  line {:<4} {operator}", judged.fixed_line);
+            if judged.status == Status::Restored {
+                text += "\n";
+                continue;
+            }
+            text += &mutation.doc.as_ref().map_or("\n".into(), |doc| format!(": {}\n", inert(doc)));
+            text += &self.versions(mutation);
+            if judged.status == Status::Changed {
+                text += &rows("now      ", &self.lines_around(judged.fixed_line, 0), YELLOW);
+            }
+        }
+        text
+    }
+
+    /// One repair beside the clean code, for the author to judge.
+    pub(super) fn repair(&self, mutation: usize) -> String {
+        let line = self.assessment.mutations[mutation].fixed_line;
+        format!("\n{BOLD}{}:{line}{BOLD:#}\n", inert(self.key.file()))
+            + &self.versions(&self.key.mutations()[mutation])
+            + &rows("yours    ", &self.lines_around(line, CONTEXT), YELLOW)
+    }
+
+    fn versions(&self, mutation: &Mutation) -> String {
+        let (clean, planted) = in_context(self.key.clean().text(), mutation);
+        rows("clean    ", &clean, GREEN) + &rows("planted  ", &planted, RED)
+    }
+
+    fn lines_around(&self, line: usize, context: usize) -> String {
+        let lines =
+            self.fixed.text().lines().take(line + context).skip(line.saturating_sub(context + 1));
+        dedented(&Vec::from_iter(lines).join("\n"))
+    }
+
+    fn own_work(&self) -> String {
+        let (Assessment { own_edits, renamed, .. }, mut text) = (self.assessment, String::new());
+        for edit in own_edits.iter().take(MOST_EDITS) {
+            let (before, after) = (rows("- ", &edit.before, RED), rows("+ ", &edit.after, GREEN));
+            text += &format!("  line {}\n{before}{after}", edit.line);
+        }
+        for it in renamed.iter().take(MOST_EDITS) {
+            text += &format!(
+                "  line {}: renamed {} to {}\n",
+                it.line,
+                inert(&it.before),
+                inert(&it.after)
+            );
+        }
+        let hidden =
+            own_edits.len().saturating_sub(MOST_EDITS) + renamed.len().saturating_sub(MOST_EDITS);
+        text + &if hidden > 0 { format!("  and {hidden} more\n") } else { String::new() }
+    }
+}
 
 /// Each mutation's status. One that was not restored is shown, with what it does.
-pub(super) fn mutations(key: &Key, fixed: &Source, score: &Score) -> String {
-    let mut text = format!("{BOLD}Planted faults{BOLD:#}\n");
-    for (mutation, judged) in key.mutations().iter().zip(&score.mutations) {
-        let style = match judged.status {
-            Status::Restored => GREEN,
-            Status::Missed => RED,
-            Status::Changed => YELLOW,
-        };
-        let (status, operator) = (judged.status.name(), inert(&judged.operator));
-        text += &format!("  {style}{status:8}{style:#}  line {:<4} {operator}", judged.fixed_line);
-        if judged.status == Status::Restored {
-            text += "\n";
-            continue;
-        }
-        text += &mutation.doc.as_ref().map_or("\n".into(), |doc| format!(": {}\n", inert(doc)));
-        let (clean, planted) = in_context(key.clean().text(), mutation);
-        text += &(rows("clean    ", &clean, GREEN) + &rows("planted  ", &planted, RED));
-        if judged.status == Status::Changed {
-            let yours = fixed.text().lines().nth(judged.fixed_line - 1).unwrap_or_default();
-            text += &rows("now      ", yours.trim(), YELLOW);
-        }
-    }
-    text
+pub(super) fn mutations(files: &[Scored]) -> String {
+    sections("Planted faults", files, Scored::mutations).join("\n")
+}
+
+pub(super) fn own_work(files: &[Scored]) -> String {
+    let sections = sections("Your own edits", files, Scored::own_work);
+    sections.into_iter().flat_map(|section| ["\n".into(), section]).collect()
+}
+
+/// The questions that would have led to the faults that were not restored.
+pub(super) fn questions(file: &Scored) -> String {
+    let judged = file.key.mutations().iter().zip(&file.assessment.mutations);
+    let open = judged.filter(|(_, judged)| judged.status != Status::Restored);
+    let asks = std::collections::BTreeSet::from_iter(open.filter_map(|(it, _)| it.ask.as_deref()));
+    let title = (!asks.is_empty()).then(|| format!("\n{BOLD}To ask next time{BOLD:#}\n"));
+    title.into_iter().chain(asks.into_iter().map(|ask| format!("  {}\n", inert(ask)))).collect()
+}
+
+/// One for each file that has something to show.
+fn sections<'a>(title: &str, files: &[Scored<'a>], body: fn(&Scored<'a>) -> String) -> Vec<String> {
+    let section = |file: &Scored<'a>| {
+        let place =
+            if files.len() > 1 { format!(" in {}", inert(file.key.file())) } else { String::new() };
+        Some(body(file))
+            .filter(|body| !body.is_empty())
+            .map(|body| format!("{BOLD}{title}{place}{BOLD:#}\n{body}"))
+    };
+    files.iter().filter_map(section).collect()
+}
+
+/// The functions that an inspection of a change covers, a line for each file.
+pub(super) fn scope(inspection: &Inspection) -> String {
+    let partial = inspection.files.iter().filter(|file| file.is_of_change());
+    partial.map(|file| format!("  {}\n", file_in_scope(file))).collect()
+}
+
+pub(super) fn file_in_scope(file: &Session) -> String {
+    let Focus::Only { definitions, statements } = &file.focus else {
+        return inert(file.key().file()).into();
+    };
+    let mut parts = definitions.clone();
+    parts.dedup();
+    parts.extend((!statements.is_empty()).then(|| "code outside functions".into()));
+    inert(&format!("{}: {}", file.key().file(), parts.join(", "))).into()
 }
 
 /// The lines that a mutation touches, without it and with it.
@@ -75,34 +175,18 @@ fn rows(label: &str, code: &str, style: Style) -> String {
         .collect()
 }
 
-pub(super) fn own_work(score: &Score) -> String {
-    if score.own_edits.is_empty() && score.renamed.is_empty() {
-        return String::new();
-    }
-    let mut text = format!("\n{BOLD}Your own edits{BOLD:#}\n");
-    for edit in score.own_edits.iter().take(MOST_EDITS) {
-        text += &format!(
-            "  line {}\n{}{}",
-            edit.line,
-            rows("- ", &edit.before, RED),
-            rows("+ ", &edit.after, GREEN)
-        );
-    }
-    for renamed in score.renamed.iter().take(MOST_EDITS) {
-        text += &format!(
-            "  line {}: renamed {} to {}\n",
-            renamed.line,
-            inert(&renamed.before),
-            inert(&renamed.after)
-        );
-    }
-    let hidden = score.own_edits.len().saturating_sub(MOST_EDITS)
-        + score.renamed.len().saturating_sub(MOST_EDITS);
-    text + &if hidden > 0 { format!("  and {hidden} more\n") } else { String::new() }
-}
-
 /// The figures and the verdict, which give no fault away.
-pub(super) fn summary(score: &Score, thresholds: Thresholds) -> String {
+pub(super) fn summary(score: &Score, files: &[Assessment], thresholds: Thresholds) -> String {
+    let restored = score.count(Status::Restored);
+    let found = match files.iter().flat_map(Assessment::unconfirmed).count() {
+        0 => String::new(),
+        doubtful => format!(
+            "Found        {} of {}, with {} not known to be right\n",
+            restored + doubtful,
+            score.mutations.len(),
+            count(doubtful, "repair"),
+        ),
+    };
     let at_least = |exact: bool| if exact { "" } else { "at least " };
     let (paper, Thresholds { tm, tc, by_paper }) = (&score.paper, thresholds);
     let (style, advice) = match score.verdict {
@@ -118,11 +202,11 @@ pub(super) fn summary(score: &Score, thresholds: Thresholds) -> String {
     };
     let (bound, style) = (at_least(paper.exact), style.bold());
     format!(
-        "\nRestored     {} of {} (MDR {}{tm})\n\
+        "\n{found}Restored     {} of {} (MDR {}{tm})\n\
          Own changes  {}{} of the inspected code (CMR{tc})\n\
          {literal}By the paper MDR {bound}{}{paper_tm}, CMR {bound}{}{paper_tc}{literal:#}\n\
          Verdict      {style}{}{style:#}: {advice}\n",
-        score.count(Status::Restored),
+        restored,
         count(score.mutations.len(), "planted fault"),
         percent(score.mdr),
         at_least(score.exact),
@@ -134,24 +218,23 @@ pub(super) fn summary(score: &Score, thresholds: Thresholds) -> String {
 }
 
 /// Rounded down, so that a figure below a threshold never reads as equal to it.
-fn percent(share: f64) -> String {
+pub(super) fn percent(share: f64) -> String {
     format!("{}%", (share * 1000.0 + 1e-9).floor() / 10.0)
 }
 
-/// What to know before applying the patch, a line each. `copy` holds the repair.
-pub(super) fn cautions(fixes: &OwnFixes, copy: &Path) -> Vec<String> {
-    let left_out = fixes.left_out.iter().take(MOST_EDITS).map(|edit| {
-        let place = format!("{}:{}", shown(copy), edit.line);
-        format!(
-            "The patch lacks all or part of your edit at {place}: it might carry a planted fault."
-        )
-    });
-    let more = fixes.left_out.len().saturating_sub(MOST_EDITS);
-    let more = (more > 0).then(|| format!("The same goes for {}.", count(more, "further edit")));
-    let rewritten = fixes.rewritten.iter().map(|name| {
-        format!("You wrote {} anew. Check that no planted fault misled you.", inert(name))
-    });
-    left_out.chain(more).chain(rewritten).map(|it| format!("{YELLOW}{it}{YELLOW:#}")).collect()
+/// An edit that is held back, beside the clean code.
+pub(super) fn held_edit(edit: &Edit, file: &str) -> String {
+    let name = edit.name.as_ref().map_or(String::new(), |name| format!(" ({name})"));
+    let reason = edit.reason.as_deref().unwrap_or_default();
+    let title = format!("Held back: the edit at {file}:{}{name}, because {reason}.", edit.line);
+    let [before, after] = [&edit.before, &edit.after]
+        .map(|it| it.lines().flat_map(|row| [row, "\n"]).collect::<String>());
+    let diff = match TextDiff::from_lines(&before, &after).unified_diff().to_string() {
+        diff if diff.is_empty() => "It only moves this code.\n".into(),
+        diff => patch(diff.as_bytes()),
+    };
+    let warning = if edit.holds_fault { "Your version still holds a planted fault.\n" } else { "" };
+    format!("\n{YELLOW}{}{YELLOW:#}\n{diff}{RED}{warning}{RED:#}", inert(&title))
 }
 
 /// A unified diff in colour.

@@ -2,224 +2,326 @@
 
 use std::path::{Path, PathBuf};
 
-use mbhmpi_inspection::{
-    Hint, Planter, Score, Session, Thresholds, Verdict, own_fixes, score, unified_diff,
-};
-use mbhmpi_python::Source;
+use mbhmpi_inspection::{Assessment, Hint, Inspection, Key, Patch, Session, Thresholds, Verdict};
+use mbhmpi_python::{ModuleName, Source};
 use mbhmpi_runtime::Matcher;
 use miette::{Result, miette};
 
-use super::report::{self, BOLD};
+use super::copies::Placed;
+use super::offer::Offer;
+use super::report::{self, BOLD, Scored};
 use super::store::{make_directory, shown};
+use super::test_command::TestCommand;
 use super::{console, history};
 use crate::exit::Exit;
-use crate::files::{self, name_of};
+use crate::files;
 use crate::output::{self, count, inert};
 
 pub(super) struct Rounds<'a> {
-    /// The user's file, which only [`Rounds::offer`] writes.
-    pub(super) path: &'a Path,
-    /// For the copies and the patch.
+    /// The user's files, which only an [`Offer`] writes.
+    pub(super) files: Vec<Placed>,
+    /// For the copies and the patches.
     pub(super) folder: PathBuf,
     /// Where the session is stored.
     pub(super) record: PathBuf,
-    pub(super) session: Session,
+    pub(super) inspection: Inspection,
     pub(super) matcher: &'a Matcher,
     pub(super) count: usize,
     pub(super) thresholds: Thresholds,
+    pub(super) test_command: Option<&'a str>,
     pub(super) person: String,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Ending {
-    Finished(Verdict),
-    Stopped,
-}
-
-impl Ending {
-    pub(super) fn exit(self) -> Exit {
-        if self == Self::Finished(Verdict::Continue) { Exit::Done } else { Exit::No }
-    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Step {
     Edit,
+    NextFile,
     Score,
     Hint,
+    Confirm,
+    Test,
     Remutate,
     Finish,
     Quit,
 }
 
 const EDIT: (&str, Step) = ("edit", Step::Edit);
+const NEXT_FILE: (&str, Step) = ("next file", Step::NextFile);
 const SCORE: (&str, Step) = ("score", Step::Score);
 const HINT: (&str, Step) = ("hint", Step::Hint);
+const CONFIRM: (&str, Step) = ("confirm", Step::Confirm);
+const TEST: (&str, Step) = ("test", Step::Test);
 const REMUTATE: (&str, Step) = ("mutate again", Step::Remutate);
 const FINISH: (&str, Step) = ("finish", Step::Finish);
 const QUIT: (&str, Step) = ("quit for now", Step::Quit);
 
 impl Rounds<'_> {
-    pub(super) fn run(mut self) -> Result<Ending> {
+    pub(super) fn run(mut self) -> Result<Exit> {
         self.open_round()?;
         // An editor would cover the round's opening words before they are read.
         let mut step =
             if console::is_live() { next(&[EDIT, SCORE, HINT, QUIT]) } else { Step::Edit };
         loop {
             match step {
-                Step::Quit => return Ok(self.stop()),
-                Step::Edit => console::edit(&self.copy())?,
+                Step::Quit => return Ok(stop()),
+                Step::Edit | Step::NextFile => self.edit(step)?,
                 _ => {}
             }
-            // The copy is read anew for each step, as an editor may still have it open.
-            let fixed = match files::load_source(&self.copy()) {
-                Ok(fixed) => fixed,
-                Err(error) => {
-                    output::show(&error);
-                    step = next(&[EDIT, SCORE, QUIT]);
-                    continue;
-                }
+            // The copies are read anew for each step, as an editor may still have them open.
+            let Some(fixed) = self.read_copies() else {
+                step = next(&[EDIT, SCORE, QUIT]);
+                continue;
             };
-            let score = score(self.session.key(), &fixed, self.thresholds);
-            if matches!(step, Step::Edit | Step::Score) {
-                output::styled(report::summary(&score, self.thresholds))?;
+            let is_scoring = !matches!(step, Step::Hint | Step::Remutate | Step::Finish);
+            match step {
+                Step::Hint => self.hint(&fixed)?,
+                Step::Confirm => self.confirm(&fixed)?,
+                _ if is_scoring => self.test(&fixed, step == Step::Test)?,
+                _ => {}
             }
-            step = match (step, score.verdict) {
-                (Step::Finish, _) | (Step::Edit | Step::Score, Verdict::Continue) => {
-                    let source = self.close_round(&fixed, &score)?;
-                    return self.offer(&source, score.verdict);
-                }
-                (Step::Remutate, _) => {
-                    let source = self.close_round(&fixed, &score)?;
-                    if !self.remutate(&source)? {
-                        return self.offer(&source, score.verdict);
-                    }
-                    next(&[EDIT, FINISH, QUIT])
-                }
-                (_, verdict) => {
-                    if step == Step::Hint {
-                        self.hint(&score)?;
-                    }
-                    let choices = [REMUTATE, EDIT, SCORE, HINT, FINISH, QUIT];
-                    next(&choices[usize::from(verdict != Verdict::Remutate)..])
-                }
-            };
+            let assessments = self.assess(&fixed);
+            let score = Assessment::total(&assessments, self.thresholds);
+            if is_scoring {
+                output::styled(
+                    report::summary(&score, &assessments, self.thresholds) + &self.progress(),
+                )?;
+            }
+            let is_through = self.inspection.opened >= self.files.len() || score.mdr >= 1.0;
+            let is_passed = is_scoring && is_through && score.verdict == Verdict::Continue;
+            if !is_passed && !matches!(step, Step::Finish | Step::Remutate) {
+                step = next(&self.choices(score.verdict, &assessments));
+            } else if let Some(exit) = self.close_round(&fixed, step == Step::Remutate)? {
+                return Ok(exit);
+            } else {
+                step = next(&[EDIT, FINISH, QUIT]);
+            }
         }
     }
 
-    fn copy(&self) -> PathBuf {
-        let name = self.path.file_name().unwrap_or("copy.py".as_ref());
-        self.folder.join(format!("round-{}", self.session.round)).join(name)
+    /// The likeliest comes first, as an empty answer picks it.
+    fn choices(&self, verdict: Verdict, assessments: &[Assessment]) -> Vec<(&'static str, Step)> {
+        let has_unopened = self.inspection.opened < self.files.len();
+        let choices = [
+            (NEXT_FILE, has_unopened),
+            (CONFIRM, assessments.iter().any(|it| it.unconfirmed().next().is_some())),
+            (REMUTATE, verdict == Verdict::Remutate),
+            (EDIT, true),
+            (NEXT_FILE, !has_unopened && self.files.len() > 1),
+            (SCORE, true),
+            (TEST, self.test_command.is_some()),
+            (HINT, true),
+            (FINISH, true),
+            (QUIT, true),
+        ];
+        choices
+            .into_iter()
+            .filter_map(|(choice, is_offered)| is_offered.then_some(choice))
+            .collect()
     }
 
-    /// Whether the user's file is as it was when the session began.
-    fn is_unchanged(&self) -> bool {
-        std::fs::read(self.path).is_ok_and(|bytes| bytes == self.session.original.bytes())
+    fn round(&self) -> u32 {
+        self.inspection.files[0].round
+    }
+
+    fn round_folder(&self) -> PathBuf {
+        self.folder.join(format!("round-{}", self.round()))
+    }
+
+    fn copy(&self, file: usize) -> PathBuf {
+        self.round_folder().join(&self.files[file].relative)
+    }
+
+    fn keys(&self) -> Vec<&Key> {
+        self.inspection.files.iter().map(Session::key).collect()
     }
 
     fn save(&self) -> Result<()> {
-        output::write_file(&self.record, self.session.to_json())
+        output::write_file(&self.record, self.inspection.to_json())
     }
 
     fn open_round(&self) -> Result<()> {
-        let (copy, key) = (self.copy(), self.session.key());
-        make_directory(copy.parent().unwrap_or(&self.folder))?;
+        for (index, (file, session)) in self.files.iter().zip(&self.inspection.files).enumerate() {
+            let copy = self.copy(index);
+            make_directory(copy.parent().unwrap_or(&self.folder))?;
+            // A session of version 1 has its copy at the top of the round's folder.
+            let earlier = self.round_folder().join(copy.file_name().unwrap_or_default());
+            if !copy.exists() && (self.files.len() > 1 || std::fs::rename(earlier, &copy).is_err())
+            {
+                output::write_file(&copy, session.key().mutant().bytes())?;
+            }
+            if !super::offer::is_unchanged(file, session) {
+                output::note(format_args!(
+                    "{} has changed since the inspection began.",
+                    shown(&file.original)
+                ));
+            }
+        }
+        self.files.iter().for_each(|file| file.copy_neighbours(&self.round_folder()));
         self.save()?;
-        if !copy.exists() {
-            output::write_file(&copy, key.mutant().bytes())?;
-        }
-        if !self.is_unchanged() {
-            let file = shown(self.path);
-            output::note(format_args!("{file} has changed since the inspection began."));
-        }
+        let (place, untouched) = match &self.files[..] {
+            [only] => (shown(&self.copy(0)), format!("{} is", shown(&only.original))),
+            all => (
+                format!("{} below {}", count(all.len(), "file"), shown(&self.round_folder())),
+                "Your files are".into(),
+            ),
+        };
         output::note(format_args!(
-            "{BOLD}Round {}{BOLD:#}: {} planted in {}.\nRepair what you find, and fix any bug of your own. {} is not touched.",
-            self.session.round,
-            count(key.mutations().len(), "fault"),
-            shown(&copy),
-            shown(self.path),
+            "{BOLD}Round {}{BOLD:#}: {} planted in {place}.\n{}\
+             Repair what you find, and fix any bug of your own. {untouched} not touched.",
+            self.round(),
+            count(self.inspection.planted(), "fault"),
+            report::scope(&self.inspection),
         ));
         Ok(())
     }
 
-    fn hint(&mut self, score: &Score) -> Result<()> {
-        let hint = match self.session.hint(score) {
+    fn edit(&mut self, step: Step) -> Result<()> {
+        let inspection = &mut self.inspection;
+        inspection.current =
+            (inspection.current + usize::from(step == Step::NextFile)) % self.files.len();
+        inspection.opened = inspection.opened.max(inspection.current + 1);
+        self.save()?;
+        console::edit(&self.copy(self.inspection.current))
+    }
+
+    /// How far along a session of several files is.
+    fn progress(&self) -> String {
+        let (Inspection { current, files, .. }, total) = (&self.inspection, self.files.len());
+        let described = |file: usize| report::file_in_scope(&files[file]);
+        match total {
+            1 => String::new(),
+            _ => format!(
+                "File {:<7} {}\nNext file    {}\n",
+                format!("{} of {total}", current + 1),
+                inert(files[*current].key().file()),
+                described((current + 1) % total),
+            ),
+        }
+    }
+
+    /// `None` if one is not Python. That one is shown, and is the next to be edited.
+    fn read_copies(&mut self) -> Option<Vec<Source>> {
+        let read = |file| files::load_source(&self.copy(file)).map_err(|error| (file, error));
+        let copies: Result<_, _> = (0..self.files.len()).map(read).collect();
+        let reported = |(file, error)| {
+            output::show(&error);
+            self.inspection.current = file;
+        };
+        copies.map_err(reported).ok()
+    }
+
+    fn assess(&self, fixed: &[Source]) -> Vec<Assessment> {
+        self.inspection.files.iter().zip(fixed).map(|(file, fixed)| file.assess(fixed)).collect()
+    }
+
+    fn hint(&mut self, fixed: &[Source]) -> Result<()> {
+        let hint = self.inspection.hint(&self.assess(fixed));
+        let file = hint
+            .as_ref()
+            .filter(|_| self.files.len() > 1)
+            .map(|(file, _)| self.keys()[*file].file());
+        let of_file = file.map_or(String::new(), |name| format!(" of {name}"));
+        let hint = match hint.map(|(_, hint)| hint) {
             Some(Hint::Question(question)) => question,
-            Some(Hint::Function(Some(name))) => format!("It is in {name}."),
-            Some(Hint::Function(None)) => "It is outside the functions.".into(),
-            Some(Hint::Line(line)) => format!("It is at line {line}, or just after."),
-            None => "Every planted fault is restored.".into(),
+            Some(Hint::Function(Some(name))) => format!("It is in {name}{of_file}."),
+            Some(Hint::Function(None)) => format!("It is outside the functions{of_file}."),
+            Some(Hint::Line(line)) => format!("It is at line {line}{of_file}, or just after."),
+            None => "You have found every planted fault.".into(),
         };
         self.save()?;
         output::styled(format!("{BOLD}Hint{BOLD:#}: {}\n", inert(&hint)))
     }
 
-    /// Shows the answers, and returns the code with the user's fixes and without any fault.
-    fn close_round(&self, fixed: &Source, score: &Score) -> Result<Source> {
-        let key = self.session.key();
-        history::update(|history| history.record(&self.person, key, score, self.session.hints()))?;
-        let fixes = own_fixes(key, fixed);
-        output::styled(format!("\n{}\n", report::mutations(key, fixed, score)))?;
-        report::cautions(&fixes, &self.copy()).into_iter().for_each(output::note);
-        Ok(fixes.source)
-    }
-
-    /// False if the new code has nothing to plant in.
-    fn remutate(&mut self, source: &Source) -> Result<bool> {
-        let (name, seed) = (name_of(self.path), self.session.key().seed().wrapping_add(1));
-        let planter = Planter::new(&name, source, self.matcher, &self.session.focus);
-        let Some(key) = planter.plant(self.count, seed) else {
-            output::note("There is nothing to plant in the new code.");
-            return Ok(false);
-        };
-        self.session.begin_round(key);
-        self.open_round().map(|()| true)
-    }
-
-    fn offer(&self, source: &Source, verdict: Verdict) -> Result<Ending> {
-        let (original, file) = (self.session.original.bytes(), shown(self.path));
-        let diff = unified_diff(&name_of(self.path), original, source.bytes());
-        if diff.is_empty() {
-            output::note(format_args!(
-                "There is no fix of your own to apply; {file} stays as it is."
-            ));
-        } else {
-            let patch = self.folder.join("fixes.patch");
-            output::write_file(&patch, &diff)?;
-            output::styled(format!("{BOLD}Your own fixes{BOLD:#}\n{}", report::patch(&diff)))?;
-            let question = format!("Apply them to {file}?");
-            let answer = if self.is_unchanged() {
-                console::choose(&question, &[("no", false), ("yes", true)])
-            } else {
-                Some(true)
-            };
-            match answer {
-                None => {
-                    output::note(format_args!("The patch is in {}.", shown(&patch)));
-                    return Ok(self.stop());
+    /// Shows each repair that is not known to be right beside the clean code, and asks.
+    fn confirm(&mut self, fixed: &[Source]) -> Result<()> {
+        let assessments = self.assess(fixed);
+        for ((file, fixed), assessment) in
+            self.inspection.files.iter_mut().zip(fixed).zip(&assessments)
+        {
+            for mutation in assessment.unconfirmed() {
+                output::styled(Scored { key: file.key(), fixed, assessment }.repair(mutation))?;
+                let question = "Does your code do what the clean code does?";
+                if console::choose(question, &[("no", false), ("yes", true)]) == Some(true) {
+                    file.confirm(mutation, fixed, assessment);
                 }
-                Some(false) => {
-                    output::note(format_args!("Not applied. The patch is in {}.", shown(&patch)))
-                }
-                Some(true) if self.is_unchanged() => {
-                    output::write_file(self.path, source.bytes())?;
-                    output::note(format_args!("Applied to {file}."));
-                }
-                Some(true) => output::note(format_args!(
-                    "{file} has changed since the inspection began, so it is left alone. The patch is in {}.",
-                    shown(&patch),
-                )),
             }
+        }
+        self.save()
+    }
+
+    /// Lets the test command judge the repairs in doubt, and if asked runs it on the whole copy.
+    fn test(&mut self, fixed: &[Source], is_asked: bool) -> Result<()> {
+        let Some(command) = self.test_command else { return Ok(()) };
+        let assessments = self.assess(fixed);
+        if !Assessment::may_hold_repair(&assessments) && !is_asked {
+            return Ok(());
+        }
+        let command = TestCommand::new(command, &self.files)?;
+        if is_asked {
+            let outcome = if command.passes(fixed, None, true)? { "pass" } else { "fail" };
+            output::note(format_args!("The tests {outcome} on your copy."));
+        } else {
+            for (file, mutation) in
+                command.judge(&Vec::from_iter(self.keys().into_iter().zip(fixed)), &assessments)?
+            {
+                self.inspection.files[file].confirm(
+                    mutation,
+                    &fixed[file],
+                    &assessments[file],
+                );
+            }
+        }
+        self.save()
+    }
+
+    /// Shows the answers, and offers the user's fixes or begins a new round with them. `None` if
+    /// the session goes on.
+    fn close_round(&mut self, fixed: &[Source], goes_on: bool) -> Result<Option<Exit>> {
+        let (assessments, keys) =
+            (self.assess(fixed), Vec::from_iter(self.keys().into_iter().cloned()));
+        let verdict = Assessment::total(&assessments, self.thresholds).verdict;
+        history::update(|history| {
+            for (file, assessment) in self.inspection.files.iter().zip(&assessments) {
+                history.record_file(&self.person, file.key(), &assessment.mutations, file.hints());
+            }
+        })?;
+        let files = Vec::from_iter(keys.iter().zip(fixed));
+        output::styled(format!("\n{}\n", report::mutations(&Scored::all(&files, &assessments))))?;
+        let (mut patch, round_folder) = (Patch::of(&files), self.round_folder());
+        if goes_on {
+            if !self.offer(&round_folder).carry_over(&mut patch)? {
+                return Ok(Some(stop()));
+            }
+            let in_module = |(source, file): (&Source, &Placed)| {
+                source.clone().in_module(ModuleName::on_disk(&file.original))
+            };
+            let sources = patch.sources().iter().zip(&self.files).map(in_module).collect();
+            if self.inspection.plant_again(sources, self.matcher, self.count) {
+                return self.open_round().map(|()| None);
+            }
+            output::note("There is nothing to plant in the new code.");
+        }
+        if !self.offer(&round_folder).apply(&mut patch)? {
+            return Ok(Some(stop()));
         }
         std::fs::remove_file(&self.record)
             .map_err(|error| miette!("cannot remove {}: {error}", shown(&self.record)))?;
-        Ok(Ending::Finished(verdict))
+        Ok(Some(if verdict == Verdict::Continue { Exit::Done } else { Exit::No }))
     }
 
-    fn stop(&self) -> Ending {
-        output::note("Stopped. The same command takes it up again.");
-        Ending::Stopped
+    fn offer<'o>(&'o self, round_folder: &'o Path) -> Offer<'o> {
+        Offer {
+            files: &self.files,
+            sessions: &self.inspection.files,
+            folder: &self.folder,
+            round_folder,
+        }
     }
+}
+
+fn stop() -> Exit {
+    output::note("Stopped. The same command takes it up again.");
+    Exit::No
 }
 
 fn next(choices: &[(&str, Step)]) -> Step {

@@ -1,15 +1,15 @@
-//! Reading keys, and keeping one file from being written over another.
+//! Reading keys and other text, and keeping one file from being written over another.
 
 use std::path::{Path, PathBuf};
 
-use mbhmpi_inspection::{Key, StoreError};
+use mbhmpi_inspection::{Key, ProjectKey, StoreError};
 use mbhmpi_python::MAX_SOURCE_BYTES;
 use miette::{Result, bail, miette};
 
 use crate::files::{self, name_of};
 use crate::output::inert;
 
-/// A session holds three sources, and JSON's escapes lengthen them.
+/// A session holds two sources of each file, and JSON's escapes lengthen them.
 const MAX_STORED_BYTES: usize = 8 * MAX_SOURCE_BYTES;
 
 /// A path for a message.
@@ -18,7 +18,22 @@ pub(super) fn shown(path: &Path) -> String {
 }
 
 pub(super) fn load_key(path: &Path) -> Result<Key> {
-    load(path, "key", Key::from_json)
+    let mut project = load(path, "key", ProjectKey::from_json)?;
+    if project.is_of_project() {
+        bail!("{} is the key of a whole project, which only `score` takes", shown(path));
+    }
+    Ok(project.keys.remove(0))
+}
+
+/// The keys `NAME.json` of a directory, in order of their names.
+pub(super) fn keys_in(directory: &Path) -> Result<Vec<(String, Key)>> {
+    let entries = std::fs::read_dir(directory).and_then(Iterator::collect::<Result<Vec<_>, _>>);
+    let entries = entries.map_err(|error| miette!("cannot read {}: {error}", shown(directory)))?;
+    let mut paths = Vec::from_iter(entries.iter().map(|entry| entry.path()));
+    paths.retain(|path| path.extension().is_some_and(|ending| ending == "json"));
+    paths.sort();
+    let name = |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    paths.iter().map(|path| Ok((name(path), load_key(path)?))).collect()
 }
 
 pub(super) fn load<T>(
@@ -26,14 +41,17 @@ pub(super) fn load<T>(
     what: &str,
     parse: fn(&str) -> Result<T, StoreError>,
 ) -> Result<T> {
-    let refuse =
-        |cause: String| miette!("cannot use {} as a {what}: {}", shown(path), inert(&cause));
-    let bytes = files::read(path, MAX_STORED_BYTES)?;
-    if bytes.len() > MAX_STORED_BYTES {
-        return Err(refuse(format!("it is larger than {} MiB", MAX_STORED_BYTES >> 20)));
+    parse(&read_text(path, MAX_STORED_BYTES)?).map_err(|error| {
+        miette!("cannot use {} as a {what}: {}", shown(path), inert(&error.to_string()))
+    })
+}
+
+pub(super) fn read_text(path: &Path, limit: usize) -> Result<String> {
+    let bytes = files::read(path, limit)?;
+    if bytes.len() > limit {
+        bail!("{} is larger than {} MiB", shown(path), limit >> 20);
     }
-    let text = String::from_utf8(bytes).map_err(|error| refuse(error.to_string()))?;
-    parse(&text).map_err(|error| refuse(error.to_string()))
+    String::from_utf8(bytes).map_err(|_| miette!("{} is not UTF-8; save it as UTF-8", shown(path)))
 }
 
 pub(super) fn make_directory(path: &Path) -> Result<()> {

@@ -6,7 +6,7 @@ use mbhmpi_python::hash_bytes;
 use serde::{Deserialize, Serialize};
 
 use crate::stored::{self, StoreError};
-use crate::{Key, Score, Status};
+use crate::{Judged, Key, Score, Status};
 
 const VERSION: u32 = 1;
 
@@ -56,12 +56,18 @@ impl History {
 
     /// A second score of the same mutant by the same person replaces the first.
     pub fn record(&mut self, person: &str, key: &Key, score: &Score, hints: &[u8]) {
+        self.record_file(person, key, &score.mutations, hints);
+    }
+
+    /// The same for one of several files that were scored together.
+    #[doc(hidden)]
+    pub fn record_file(&mut self, person: &str, key: &Key, judged: &[Judged], hints: &[u8]) {
         let mutant = format!("{:016x}", hash_bytes(0, key.mutant().bytes()));
         self.rounds.retain(|round| round.person != person || round.mutant != mutant);
         let fault = |(index, mutation): (usize, &crate::Mutation)| Fault {
             operator: mutation.operator.clone(),
             ask: mutation.ask.clone(),
-            status: score.mutations[index].status,
+            status: judged[index].status,
             hints: hints.get(index).copied().unwrap_or(0),
         };
         let faults = key.mutations().iter().enumerate().map(fault).collect();

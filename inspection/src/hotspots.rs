@@ -24,7 +24,7 @@ pub fn hotspots(tree: &Tree) -> Vec<Hotspot> {
     let is_function = |node: Node| node.kind() == Kind::Def;
     let hotspot = |function: Node| Hotspot {
         name: qualified_name(function),
-        line: tree.position(function.child(2).range().start).line,
+        line: tree.position(function.name().range().start).line,
         complexity: complexity.of(function),
         range: function.range(),
     };

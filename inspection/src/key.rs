@@ -2,34 +2,24 @@
 
 use std::ops::Range;
 
-use mbhmpi_python::{Source, SourceError};
+use mbhmpi_python::{Source, SourceError, Tree};
 use serde::{Deserialize, Serialize};
 
 use crate::stored::{self, StoreError};
+use crate::text::{self, Replacement};
 
 const VERSION: u32 = 1;
 
-/// One planted fault, as a place in the clean source.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Mutation {
-    pub id: String,
-    pub file: String,
-    pub line: usize,
-    pub column: usize,
-    /// Offsets into the file's bytes.
-    pub start: usize,
-    pub end: usize,
-    pub original: String,
-    pub replacement: String,
-    pub operator: String,
-    pub rule: String,
-    pub keyword: String,
-    pub weight: f64,
-    pub doc: Option<String>,
-    pub ask: Option<String>,
-    /// The offset into the source as UTF-8, where the file's encoding makes that differ.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) text_start: Option<usize>,
+mbhmpi_runtime::mutation_record! {
+    /// One planted fault, as a place in the clean source.
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    pub struct Mutation {
+        pub doc: Option<String>,
+        pub ask: Option<String>,
+        /// The offset into the source as UTF-8, where the file's encoding makes that differ.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub(crate) text_start: Option<usize>,
+    }
 }
 
 impl Mutation {
@@ -48,12 +38,12 @@ pub struct Key {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-struct Stored {
-    file: String,
-    seed: u64,
+pub(crate) struct Stored {
+    pub(crate) file: String,
+    pub(crate) seed: u64,
     /// In order of position.
-    mutations: Vec<Mutation>,
-    source: String,
+    pub(crate) mutations: Vec<Mutation>,
+    pub(crate) source: String,
 }
 
 impl Key {
@@ -71,7 +61,17 @@ impl Key {
     }
 
     pub fn from_json(json: &str) -> Result<Self, StoreError> {
-        let Stored { file, seed, mutations, source } = stored::read(json, VERSION)?;
+        let key = Self::of_file(stored::read(json, VERSION)?)?;
+        if key.mutations().is_empty() {
+            return Err(StoreError::Damaged("it lists no mutation".into()));
+        }
+        Ok(key)
+    }
+
+    /// One file among several may have no mutation.
+    pub(crate) fn of_file(
+        Stored { file, seed, mutations, source }: Stored,
+    ) -> Result<Self, StoreError> {
         let mut reached = 0;
         for mutation in &mutations {
             let range = mutation.range();
@@ -82,9 +82,6 @@ impl Key {
                 )));
             }
             reached = range.end;
-        }
-        if mutations.is_empty() {
-            return Err(StoreError::Damaged("it lists no mutation".into()));
         }
         let damaged =
             |what, error| StoreError::Damaged(format!("its {what} is not Python, at {error}"));
@@ -116,6 +113,23 @@ impl Key {
         &self.mutant
     }
 
+    pub(crate) fn stored(&self) -> stored::Versioned<Stored> {
+        stored::Versioned { version: VERSION, content: self.stored.clone() }
+    }
+
+    /// The clean file with some of its mutations, or the mutant if they do not parse without the rest.
+    pub(crate) fn with_faults(&self, is_planted: impl Fn(usize) -> bool) -> Tree {
+        let planted = self.mutations().iter().enumerate().filter(|&(index, _)| is_planted(index));
+        let text = splice(self.clean.text(), planted.map(|(_, mutation)| mutation));
+        Tree::parse(&text).unwrap_or_else(|_| self.mutant.tree().clone())
+    }
+
+    /// The clean file with one mutation, if that compiles alone.
+    #[doc(hidden)]
+    pub fn with_fault(&self, index: usize) -> Option<Source> {
+        Source::from_text(splice(self.clean.text(), [&self.mutations()[index]])).ok()
+    }
+
     /// For each mutation, the range of its replacement in the mutant's text.
     pub(crate) fn planted_ranges(&self) -> Vec<Range<usize>> {
         let (mut added, mut removed) = (0, 0);
@@ -131,11 +145,6 @@ impl Key {
 
 /// The clean text with some of its mutations, which are in order.
 pub(crate) fn splice<'a>(clean: &str, mutations: impl IntoIterator<Item = &'a Mutation>) -> String {
-    let (mut text, mut copied) = (String::with_capacity(clean.len()), 0);
-    for mutation in mutations {
-        text += &clean[copied..mutation.range().start];
-        text += &mutation.replacement;
-        copied = mutation.range().end;
-    }
-    text + &clean[copied..]
+    let planted = |it: &Mutation| Replacement { range: it.range(), text: it.replacement.clone() };
+    text::replaced(clean, &Vec::from_iter(mutations.into_iter().map(planted)))
 }

@@ -2,30 +2,55 @@
 //!
 //! A [`Planter`] makes a [`Key`], which holds the clean source and the mutant. [`score`] judges a
 //! repair of that mutant, and [`own_fixes`] keeps what is the author's in it. Both read files as an
-//! `outline` of logical lines, and follow the edits with a `mapping`; `distance` measures them.
+//! `outline` of logical lines, and follow the edits with a `mapping`; `equivalence` sees through
+//! other words, and `distance` measures what is left. On these stand an `inspection` of several
+//! files, the `review` of a tool's findings, and the grading of a `class`.
 
+mod class;
 mod complexity;
 mod distance;
+mod equivalence;
 mod history;
 mod hotspots;
+mod inspection;
 mod key;
 mod mapping;
 mod outline;
 mod patch;
 mod planting;
+mod project_key;
+mod review;
 mod scoring;
 mod session;
 mod stored;
 mod text;
 
+#[doc(hidden)]
+pub use class::{
+    Grades, HandIn, HandInError, RosterError, Row, TooFew, distinct_mutants, read_roster, same_name,
+};
 pub use distance::{Distance, OrderedTree};
 pub use history::{History, Tendency};
 pub use hotspots::{Hotspot, hotspots};
+#[doc(hidden)]
+pub use inspection::{Inspection, Subject};
 pub use key::{Key, Mutation};
+#[doc(hidden)]
+pub use patch::{Broken, Choice, Edit, Patch, diff_between};
 pub use patch::{OwnFixes, own_fixes, unified_diff};
 pub use planting::{Focus, Planter};
+#[doc(hidden)]
+pub use planting::{Lines, plant_across};
+#[doc(hidden)]
+pub use project_key::ProjectKey;
+#[doc(hidden)]
+pub use review::{Finding, FindingsError, OperatorTally, Review, Reviewed};
+#[doc(hidden)]
+pub use scoring::Assessment;
 pub use scoring::{
     Judged, OwnEdit, PaperFigures, Renamed, Score, Status, Thresholds, Verdict, score,
 };
 pub use session::{Hint, Session};
 pub use stored::StoreError;
+#[doc(hidden)]
+pub use text::dedented;

@@ -14,11 +14,11 @@ pub enum StoreError {
     Damaged(String),
 }
 
-#[derive(Serialize)]
-struct Versioned<T> {
-    version: u32,
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Versioned<T> {
+    pub(crate) version: u32,
     #[serde(flatten)]
-    content: T,
+    pub(crate) content: T,
 }
 
 #[derive(Deserialize)]
@@ -26,11 +26,14 @@ struct Version {
     version: u32,
 }
 
+pub(crate) fn version(json: &str) -> Result<u32, StoreError> {
+    Ok(serde_json::from_str::<Version>(json.trim_start_matches('\u{feff}'))?.version)
+}
+
 pub(crate) fn read<T: DeserializeOwned>(json: &str, known: u32) -> Result<T, StoreError> {
-    let json = json.trim_start_matches('\u{feff}');
-    match serde_json::from_str(json)? {
-        Version { version: found } if found > known => Err(StoreError::Newer { found, known }),
-        _ => Ok(serde_json::from_str(json)?),
+    match version(json)? {
+        found if found > known => Err(StoreError::Newer { found, known }),
+        _ => Ok(serde_json::from_str(json.trim_start_matches('\u{feff}'))?),
     }
 }
 

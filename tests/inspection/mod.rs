@@ -1,10 +1,13 @@
 //! The inspection loop: planting faults, scoring repairs, and the commands around them.
 
+#[cfg(unix)]
+mod change;
 mod class;
 mod formats;
 mod hotspots;
 mod mutate;
 mod repairs;
+mod reviewers;
 mod score;
 #[cfg(unix)]
 mod session;
@@ -16,6 +19,9 @@ use serde_json::Value;
 use crate::sandbox::{Outcome, Sandbox};
 
 const WINDOW: &str = include_str!("../../examples/window/window.py");
+
+const CHECK: &str = "def f(n):\n    if n < 1:\n        return 'low'\n    return 'fine'\n";
+const LOOSEN: &str = "`$a < $b` => `$a <= $b`";
 
 impl Sandbox {
     /// A sandbox with the tutorial's window.py.
@@ -63,6 +69,17 @@ impl Sandbox {
     fn tool(&self, program: &str, arguments: &[&str]) {
         Outcome::of(std::process::Command::new(program).args(arguments).current_dir(self.path("")))
             .exits(0);
+    }
+
+    /// Commits every file, in a repository that is made if need be.
+    fn commit_everything(&self) -> &Self {
+        self.tool("git", &["init", "-q", "-b", "main"]);
+        self.tool("git", &["add", "-A"]);
+        self.tool(
+            "git",
+            &["-c", "user.name=t", "-c", "user.email=t@example.com", "commit", "-qm."],
+        );
+        self
     }
 
     /// Scores a file, and applies the patch to the file that the key was made from.

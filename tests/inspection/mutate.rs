@@ -137,7 +137,7 @@ fn faults_go_to_the_riskiest_functions_or_to_the_one_named() {
 
 #[test]
 fn a_file_keeps_its_encoding_and_line_ends_from_mutant_to_patch() {
-    let source = "def f(a):\n\tprint('é')\n\n\treturn a < 5 or a > 9";
+    let source = "def f(a):\n\tprint('é')\n\n\treturn a < 5\ndef g(): return 9";
     let latin = format!("# coding: latin-1\n{source}").chars().map(|c| c as u8).collect();
     let replaced = |bytes: &[u8], old: u8, new: u8| {
         Vec::from_iter(bytes.iter().map(|&byte| if byte == old { new } else { byte }))
@@ -185,4 +185,42 @@ fn a_file_without_a_place_for_a_fault_is_refused() {
     sandbox.write("a.py", "pass\n").try_mutate(&["a.py"]).exits(2).says("nothing to plant in a.py");
     sandbox.write("a.py", "def f(:\n").try_mutate(&["a.py"]).exits(2).says("a.py:1:6");
     assert!(!sandbox.path("mutant.py").exists() && !sandbox.path("key.json").exists());
+}
+
+#[test]
+fn a_fault_that_a_tool_would_report_is_planted_only_when_nothing_else_is_left() {
+    let source = "\
+import os
+
+def f(rows: list | None, n: int) -> int:
+    if rows is None:
+        return 0
+    total = len(rows)
+    if n:
+        n = n + 1
+        use(os.sep)
+    try:
+        return total + 7
+    except (OSError, KeyError):
+        return n
+";
+    let obvious = [
+        "`$a is $b` => `$a is not $b`",
+        "`if n:` => `if True:`",
+        "`n + 1` => `n`",
+        "`use($_)` => ``",
+        "`total + $x` => `n + $x`",
+        "`(OSError, $$_)` => `(OSError,)`",
+        "`return n` => `return`",
+        "`return n` => `use(n)`",
+    ];
+    for rewrite in obvious {
+        let sandbox = Sandbox::new();
+        sandbox
+            .write_faults(&[&format!("weight 100 {rewrite}"), "`0` => `1`"])
+            .write("a.py", source);
+        sandbox.mutate(&["a.py", "-n", "1", "--rules", "faults.mbr"]);
+        assert_eq!(sandbox.read("mutant.py"), source.replace("return 0", "return 1"), "{rewrite}");
+        assert_ne!(mutant(source, &[rewrite]), source);
+    }
 }

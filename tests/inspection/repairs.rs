@@ -26,6 +26,8 @@ struct Repair {
     statuses: String,
     #[serde(default)]
     patch: Vec<[String; 2]>,
+    #[serde(default)]
+    held: Vec<String>,
 }
 
 fn edited(text: &str, edits: &[[String; 2]]) -> String {
@@ -46,12 +48,20 @@ fn each_repair_gets_its_statuses_and_its_patch() {
             "--rules",
             "faults.mbr",
         ]);
-        for Repair { why, edits, statuses: expected, patch } in repairs {
+        for Repair { why, edits, statuses: expected, patch, held } in repairs {
             let fixed = edited(&sandbox.read("mutant.py"), &edits);
             let score = sandbox.write("a.py", &clean).write("b.py", fixed).score_and_patch("b.py");
             let (found, patched) = (statuses(&score).join(" "), sandbox.read("a.py"));
-            if found != expected || patched != edited(&clean, &patch) {
-                failures.push(format!("{why}: {found}, and patched to\n{patched}"));
+            let held_back = score["held_back"].as_array().unwrap().iter();
+            let names = Vec::from_iter(held_back.map(|it| it["function"].as_str().unwrap_or("-")));
+            let has_own_work = score["cmr"] != 0.0;
+            let is_only_repaired = patch.is_empty() && held.is_empty();
+            if found != expected
+                || patched != edited(&clean, &patch)
+                || names != held
+                || has_own_work && is_only_repaired
+            {
+                failures.push(format!("{why}: {found}, held {names:?}, patched to\n{patched}"));
             }
         }
     }

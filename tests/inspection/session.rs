@@ -2,7 +2,7 @@
 
 use std::fs::File;
 
-use super::{WINDOW, assert_holds};
+use super::{CHECK, LOOSEN, WINDOW, assert_holds};
 use crate::sandbox::{Outcome, Sandbox};
 
 const COPY: &str = ".mbhmpi/inspect/1/round-1/window.py";
@@ -15,7 +15,7 @@ fn project() -> Sandbox {
     sandbox
 }
 
-fn sed(script: &str) -> String {
+pub(super) fn sed(script: &str) -> String {
     format!("sed -i.bak -e '{script}'")
 }
 
@@ -34,7 +34,12 @@ pub(super) fn answered(
     Outcome::of(command.env_remove("VISUAL").env("EDITOR", editor).stdin(answers))
 }
 
-fn inspect(sandbox: &Sandbox, arguments: &[&str], editor: &str, answers: &str) -> Outcome {
+pub(super) fn inspect(
+    sandbox: &Sandbox,
+    arguments: &[&str],
+    editor: &str,
+    answers: &str,
+) -> Outcome {
     let command = ["inspect", "--rules", "faults.mbr", "--person", "ann"];
     answered(sandbox, &[&command, arguments].concat(), editor, answers)
 }
@@ -55,7 +60,8 @@ fn own_fixes_are_applied_only_on_a_yes() {
 #[test]
 fn missed_faults_are_shown_at_the_end_and_never_reach_the_file() {
     let sandbox = project();
-    let outcome = inspect(&sandbox, &["window.py"], &sed(OWN_FIX), "finish\nyes\n").exits(1);
+    let answers = "finish\nreview\ntake\nyes\n";
+    let outcome = inspect(&sandbox, &["window.py"], &sed(OWN_FIX), answers).exits(1);
     let (before, after) = outcome.stdout.split_once("Planted faults").unwrap();
     assert!(!before.contains("size < 2"));
     assert_holds(after, "planted  if size < 2");
@@ -107,7 +113,7 @@ fn hints_narrow_from_question_to_line_and_are_remembered() {
 fn a_rewrite_is_mutated_again_without_the_old_faults() {
     let sandbox = project();
     let rewrite = "s/maxima.append(best)/maxima.append(max(values[start : start + size]))/";
-    let outcome = inspect(&sandbox, &["window.py"], &sed(rewrite), "mutate\nquit\n");
+    let outcome = inspect(&sandbox, &["window.py"], &sed(rewrite), "mutate\nreview\ntake\nquit\n");
     assert_holds(&outcome.exits(1).says("Round 2").stdout, "remutate");
     inspect(&sandbox, &["window.py"], &sed(REPAIR), "yes\n").exits(0).says("Round 2");
     let expected = WINDOW.replace("append(best)", "append(max(values[start : start + size]))");
@@ -133,9 +139,7 @@ fn a_function_or_a_diff_confines_the_faults() {
 
     let sandbox = project();
     sandbox.write("window.py", WINDOW.replace("alarm = start", "alarm = 0"));
-    sandbox.tool("git", &["init", "-q"]);
-    sandbox.tool("git", &["add", "window.py"]);
-    sandbox.tool("git", &["-c", "user.name=t", "-c", "user.email=t@example.com", "commit", "-qm."]);
+    sandbox.commit_everything();
     inspect(&sandbox, &["--diff", "HEAD"], "true", "").exits(0).says("nothing to plant");
     inspect(sandbox.write("window.py", WINDOW), &["--diff", "HEAD"], "true", "").exits(1);
     assert_eq!(sandbox.read(COPY), only_alarm);
@@ -147,4 +151,75 @@ fn a_function_or_a_diff_confines_the_faults() {
 fn a_file_with_an_odd_name_reaches_the_editor_as_text() {
     let (sandbox, name) = (project(), "it's $HOME; a.py");
     inspect(sandbox.write(name, WINDOW), &[name], &sed(REPAIR), "").exits(0);
+}
+
+/// a.py with `n <= 1` planted, for which `n <= 0` is right only if `n` is an integer.
+fn with_check() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write_faults(&[LOOSEN]).write("a.py", CHECK);
+    sandbox
+}
+
+#[test]
+fn a_held_edit_is_dropped_taken_or_settled() {
+    let settle = r#"edit() { sed -i.bak -e 's/n <= 1/n <= 0/; /^<<</,/^===/d; /^>>>/d' "$1"
+        case $1 in *held*) sed -i.bak -e 's/<= 0/< 0.5/' "$1"; esac; }; edit"#;
+    for (answer, test) in [("drop", "n < 1"), ("take", "n <= 0"), ("settle", "n < 0.5")] {
+        let (sandbox, answers) = (with_check(), format!("finish\nreview\n{answer}\n"));
+        let answers = answers + if answer == "drop" { "finish\n" } else { "yes\n" };
+        let outcome = inspect(&sandbox, &["a.py"], settle, &answers);
+        assert_holds(&outcome.stdout, "-    if n < 1:\n+    if n <= 0:");
+        assert_eq!(sandbox.read("a.py"), CHECK.replace("n < 1", test));
+    }
+}
+
+#[test]
+fn another_round_starts_from_code_that_is_whole() {
+    let sandbox = with_check();
+    inspect(&sandbox, &["a.py"], &sed("s/n <= 1/n <= 0/"), "mutate\ngo on\nquit\n").says("Round 2");
+    assert_eq!(sandbox.read(".mbhmpi/inspect/1/round-2/a.py"), CHECK.replace("<", "<="));
+}
+
+#[test]
+fn a_found_fault_gets_no_hint_and_its_repair_can_be_confirmed() {
+    let sandbox = with_check();
+    let answers = "hint\nconfirm\nno\nconfirm\nyes\nfinish\n";
+    let outcome = inspect(&sandbox, &["a.py"], &sed("s/n <= 1/n <= 0/"), answers).exits(0);
+    assert_holds(&outcome.stdout, "Found        1 of 1, with 1 repair not known to be right");
+    assert_holds(&outcome.stdout, "Hint: You have found every planted fault.");
+    assert_holds(&outcome.stdout, "(MDR 100%; 80% passes)\nOwn changes  0%");
+    assert_eq!(sandbox.read("a.py"), CHECK);
+}
+
+#[test]
+fn a_test_command_judges_a_repair_within_its_package() {
+    let sandbox = Sandbox::new();
+    let module = format!("from .limits import LOW\n\n{}", CHECK.replace("'low'", "LOW"));
+    sandbox.write_faults(&[LOOSEN]).write("src/shop/a.py", &module);
+    sandbox.write("src/shop/__init__.py", "").write("src/shop/limits.py", "LOW = 'low'\n");
+    sandbox.write("strict.py", "from shop.a import f\nassert (f(0), f(1)) == ('low', 'fine')\n");
+    sandbox.write("lax.py", "from shop.a import f\nassert f(5) == 'fine'\n");
+    let cases = [
+        ("strict", "n <= 0", 0, "The tests confirm your repair at src/shop/a.py:4."),
+        ("strict", "n > 1", 1, "The tests fail on your repair"),
+        ("strict", "n <= 1 and n != 1", 1, "The tests confirm your repair"),
+        ("lax", "n <= 0", 1, "cannot judge"),
+        ("missing", "n <= 0", 1, "fails on a copy of the clean code"),
+    ];
+    for (tests, repair, code, message) in cases {
+        let arguments = ["src/shop/a.py", "--restart", "--test", &format!("python3 {tests}.py")];
+        let editor = sed(&format!("s/n <= 1/{repair}/"));
+        inspect(&sandbox, &arguments, &editor, "").exits(code).says(message);
+    }
+    assert_eq!(sandbox.read("src/shop/a.py"), module);
+    let run = "cd .mbhmpi/inspect/1/round-1/src && python3 -m shop.a";
+    sandbox.tool("sh", &["-c", run]);
+}
+
+#[test]
+fn a_notebook_is_told_what_to_do() {
+    let sandbox = project();
+    sandbox.write("a.ipynb", "{}");
+    inspect(&sandbox, &["a.ipynb"], "true", "").exits(2).says("notebooks are not read");
+    sandbox.try_mutate(&["a.ipynb"]).exits(2).says("notebooks are not read").says("nbconvert");
 }

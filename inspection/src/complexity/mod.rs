@@ -19,7 +19,7 @@ impl Complexity {
 
     pub(crate) fn of(&self, function: Node) -> u32 {
         let recursions = function.descendants().filter(|it| self.recursive.contains(&it.id()));
-        function.children().next_back().map_or(0, |body| cost(body, 0)) + recursions.count() as u32
+        cost(function.body(), 0) + recursions.count() as u32
     }
 }
 
@@ -57,8 +57,8 @@ fn runs_of_operators(expression: Node) -> u32 {
 /// Whether the function around this one does nothing but return it, as a decorator does.
 fn is_only_wrapped(function: Node) -> bool {
     let is_trivial = |statement: Node| match statement.kind() {
-        Kind::Return => statement.child(0).kind() == Kind::Name,
-        Kind::Expression => statement.child(0).kind() == Kind::Str,
+        Kind::Return => statement.value().kind() == Kind::Name,
+        Kind::Expression => statement.value().kind() == Kind::Str,
         _ => statement.id() == function.id(),
     };
     function.parent().is_some_and(|block| {
@@ -97,7 +97,11 @@ mod tests {
         ];
         for (body, expected) in cases {
             let tree = Tree::parse(&format!("def f():\n {body}\n")).unwrap();
-            assert_eq!(Complexity::new(&tree).of(tree.root().child(0)), expected, "{body}");
+            assert_eq!(
+                Complexity::new(&tree).of(tree.root().children().next().unwrap()),
+                expected,
+                "{body}"
+            );
         }
     }
 }

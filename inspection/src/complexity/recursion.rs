@@ -1,6 +1,6 @@
 //! The functions of a file that call themselves, directly or by way of others in it.
 
-use mbhmpi_python::{Kind, Node, NodeId, Tree};
+use mbhmpi_python::{Field, Kind, Model, Node, NodeId, ScopeKind, Tree};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// For each function, some others.
@@ -40,36 +40,22 @@ fn postorder(graph: &Graph, start: NodeId, seen: &mut FxHashSet<NodeId>) -> Vec<
 
 /// Each caller and callee, for the calls by a plain name or on `self` or `cls`.
 fn calls(tree: &Tree) -> Vec<(NodeId, NodeId)> {
+    let model = Model::of(tree);
     let of_kind = |kind| tree.root().descendants().filter(move |node| node.kind() == kind);
-    let is_variable =
-        |name: &Node| name.is_target() && name.parent().is_some_and(|it| it.kind() != Kind::Def);
-    let variables = of_kind(Kind::Name).filter(is_variable).map(|it| (it, it.label(), None));
-    let functions =
-        of_kind(Kind::Def).filter_map(|it| Some((it, it.defined_name()?, Some(it.id()))));
-    // For each scope and name that it binds, the function if it is one.
-    let bound: FxHashMap<_, _> = variables
-        .chain(functions)
-        .filter_map(|(node, name, function)| Some(((scopes(node).next()?.id(), name), function)))
+    let methods: FxHashMap<_, _> = of_kind(Kind::Def)
+        .map(|method| ((model.scope_of(method).id, method.name().label()), method))
         .collect();
     let edge = |call: Node| {
-        let callee = call.child(0);
-        let (name, is_method) = match callee.kind() {
-            Kind::Name => (callee.label(), false),
-            Kind::Attribute if matches!(callee.child(0).text(), "self" | "cls") => {
-                (callee.child(1).label(), true)
+        let call = tree.node(call.id());
+        let callee = call.callee();
+        let function = match callee.kind() {
+            Kind::Attribute if matches!(callee.receiver().label(), "self" | "cls") => {
+                let class = model.scopes_around(call).find(|it| it.kind == ScopeKind::Class)?;
+                *methods.get(&(class.id, callee.name().label()))?
             }
-            _ => return None,
+            _ => model.symbol(callee)?.bindings.last()?.holder_as(Field::Name)?,
         };
-        let caller = scopes(call).next().filter(|scope| scope.kind() == Kind::Def)?;
-        let mut visible = scopes(call).filter(|scope| (scope.kind() == Kind::Class) == is_method);
-        Some((caller.id(), (*visible.find_map(|scope| bound.get(&(scope.id(), name)))?)?))
+        (function.kind() == Kind::Def).then_some((call.function()?.id(), function.id()))
     };
     of_kind(Kind::Call).filter_map(edge).collect()
-}
-
-/// From the innermost that holds the node.
-fn scopes(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    node.ancestors()
-        .skip(1)
-        .filter(|it| matches!(it.kind(), Kind::Def | Kind::Class | Kind::Module))
 }

@@ -1,6 +1,6 @@
 //! How alike two pieces of code are.
 
-use mbhmpi_python::Kind;
+use mbhmpi_python::{Kind, dice};
 
 use crate::outline::Part;
 
@@ -27,13 +27,8 @@ impl Tokens {
 
 /// The share of their tokens that two pieces have in common, in percent.
 pub(crate) fn likeness(Tokens(old): &Tokens, Tokens(new): &Tokens) -> u32 {
-    let (mut in_old, mut in_new, mut shared) = (0, 0, 0);
-    while let (Some(a), Some(b)) = (old.get(in_old), new.get(in_new)) {
-        shared += usize::from(a == b);
-        in_old += usize::from(a <= b);
-        in_new += usize::from(b <= a);
-    }
-    (200 * shared).checked_div(old.len() + new.len()).unwrap_or(100) as u32
+    // The small term keeps an exact percentage from being rounded down.
+    (100.0 * dice(old, new) + 1e-9) as u32
 }
 
 /// Whether two lines share most of their words, or what they assign, call or test.

@@ -101,7 +101,7 @@ impl<'o> Line<'o> {
             1000
         } else {
             let likeness = likeness(&self.tokens, &other.tokens);
-            let are_kin = old.kind() == new.kind() || old.is_jump() && new.is_jump();
+            let are_kin = old.kind() == new.kind() || old.is_exit() && new.is_exit();
             if !are_kin && likeness < ACROSS_KINDS {
                 return 0;
             }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use mbhmpi_python::best_alignment;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 /// The most pairs that are scored against each other at once.
@@ -17,7 +18,7 @@ pub(super) fn align(
     score: &mut impl FnMut(usize, usize) -> u32,
 ) -> Vec<(usize, usize)> {
     if old.len() * new.len() <= MOST_PAIRS {
-        return best_alignment(0..old.len(), 0..new.len(), score);
+        return whole(0..old.len(), 0..new.len(), score);
     }
     let (mut pairs, mut reached) = (Vec::new(), (0, 0));
     for change in capture_diff_slices(Algorithm::Myers, old, new) {
@@ -43,33 +44,14 @@ fn in_pieces(
     let piece = |of: &Range<usize>, n| {
         of.start + of.len() * n / pieces..of.start + of.len() * (n + 1) / pieces
     };
-    (0..pieces).flat_map(|n| best_alignment(piece(&old, n), piece(&new, n), score)).collect()
+    (0..pieces).flat_map(|n| whole(piece(&old, n), piece(&new, n), score)).collect()
 }
 
-fn best_alignment(
+fn whole(
     old: Range<usize>,
     new: Range<usize>,
     score: &mut impl FnMut(usize, usize) -> u32,
 ) -> Vec<(usize, usize)> {
-    // best[i][j] is the highest score of what follows the first i and j items.
-    let mut best = vec![vec![0; new.len() + 1]; old.len() + 1];
-    for i in (0..old.len()).rev() {
-        for j in (0..new.len()).rev() {
-            let paired = best[i + 1][j + 1] + score(old.start + i, new.start + j);
-            best[i][j] = paired.max(best[i + 1][j]).max(best[i][j + 1]);
-        }
-    }
-    let (mut pairs, mut i, mut j) = (Vec::new(), 0, 0);
-    while i < old.len() && j < new.len() {
-        let gain = score(old.start + i, new.start + j);
-        if gain > 0 && best[i][j] == best[i + 1][j + 1] + gain {
-            pairs.push((old.start + i, new.start + j));
-            (i, j) = (i + 1, j + 1);
-        } else if best[i][j] == best[i + 1][j] {
-            i += 1;
-        } else {
-            j += 1;
-        }
-    }
-    pairs
+    let pairs = best_alignment(old.len(), new.len(), |i, j| score(old.start + i, new.start + j));
+    pairs.into_iter().map(|(i, j)| (old.start + i, new.start + j)).collect()
 }

@@ -1,6 +1,6 @@
 //! From the syntax tree to the outline's records.
 
-use mbhmpi_python::{Kind, Node, Tree, leaf_hash};
+use mbhmpi_python::{Field, Kind, Node, Tree, leaf_hash};
 
 use super::{Record, Role};
 
@@ -39,6 +39,7 @@ impl Builder {
             hash: 0,
             deep_hash: 0,
             scope: None,
+            is_local: false,
         });
         self.parent = index as u32;
         fill(self);
@@ -53,7 +54,9 @@ impl Builder {
     fn lines(&mut self, block: Node, role: Role) {
         for line in block.children() {
             match line.kind() {
-                Kind::If | Kind::For | Kind::While | Kind::Try => self.clauses(line.child(0), role),
+                Kind::If | Kind::For | Kind::While | Kind::Try => {
+                    self.clauses(line.first_clause(), role)
+                }
                 kind => self.add(kind, line, role, "", |b| b.contents(line)),
             }
         }
@@ -67,8 +70,8 @@ impl Builder {
             for clause in std::iter::successors(first.next_sibling(), |it| it.next_sibling()) {
                 match clause.kind() {
                     Kind::IfClause => return b.clauses(clause, Role::Else),
-                    Kind::ElseClause => b.lines(clause.child(0), Role::Else),
-                    Kind::FinallyClause => b.lines(clause.child(0), Role::Finally),
+                    Kind::ElseClause => b.lines(clause.body(), Role::Else),
+                    Kind::FinallyClause => b.lines(clause.body(), Role::Finally),
                     kind => b.add(kind, clause, Role::Body, "", |b| b.contents(clause)),
                 }
             }
@@ -100,7 +103,7 @@ impl Builder {
     fn fields(&mut self, string: Node) {
         let mut text = String::new();
         for part in string.children() {
-            let marker = part.try_child(1).map_or("", Node::label);
+            let marker = part.get(Field::Conversion).map_or("", Node::label);
             if part.kind() == Kind::Text {
                 text += part.label();
             } else if marker.starts_with('=') {
@@ -120,7 +123,7 @@ impl Builder {
 
     fn field(&mut self, field: Node) {
         self.contents(field);
-        let (marker, format) = (field.child(1), field.child(2));
+        let (marker, format) = (field.conversion(), field.format_spec());
         let Some(conversion) = marker.label().strip_prefix('=') else { return };
         let (kind, label) = match conversion {
             "" if format.is_absent() => (Kind::Marker, "!r"),
@@ -135,7 +138,7 @@ impl Builder {
 
 /// The text that a field such as `{x = }` prints before its value.
 fn echo(field: Node<'_>) -> &str {
-    let value_end = field.child(0).range().end - field.range().start;
+    let value_end = field.value().range().end - field.range().start;
     let after = field.text()[value_end..].split_once('=').map_or("", |(_, after)| after);
     &field.text()[1..field.text().len() - after.trim_start().len()]
 }

@@ -11,14 +11,12 @@ mod variables;
 
 use mbhmpi_python::{Kind, NodeId, Tree, hash_bytes};
 pub(crate) use part::Part;
-use rustc_hash::FxHashSet;
 pub(crate) use variables::Variable;
 
 pub(crate) struct Outline<'t> {
     tree: &'t Tree,
     /// In preorder. A line's header comes before its body.
     records: Vec<Record>,
-    bound: FxHashSet<Variable>,
 }
 
 /// Where in its parent a part sits.
@@ -45,14 +43,15 @@ struct Record {
     /// The hash without the body.
     hash: u64,
     deep_hash: u64,
-    /// For a variable's name in a function, the part that is the variable's scope.
-    scope: Option<u32>,
+    /// For a variable's name in a function, the node that is the variable's scope.
+    scope: Option<NodeId>,
+    is_local: bool,
 }
 
 impl<'t> Outline<'t> {
     pub(crate) fn of(tree: &'t Tree) -> Self {
         let records = build::records(tree);
-        let mut outline = Self { tree, records, bound: FxHashSet::default() };
+        let mut outline = Self { tree, records };
         outline.rehash();
         outline.resolve_variables();
         outline
@@ -94,6 +93,6 @@ impl<'t> Outline<'t> {
     }
 }
 
-fn mix(hash: u64, next: u64) -> u64 {
+pub(crate) fn mix(hash: u64, next: u64) -> u64 {
     hash_bytes(hash.rotate_left(17), &next.to_le_bytes())
 }

@@ -3,7 +3,7 @@
 use std::iter::successors;
 use std::ops::Range;
 
-use mbhmpi_python::{Kind, Node};
+use mbhmpi_python::{Field, Kind, Node};
 
 use super::{Outline, Record, Role};
 
@@ -84,8 +84,37 @@ impl<'o> Part<'o> {
         matches!(self.kind(), Kind::Def | Kind::Class)
     }
 
-    pub(crate) fn is_jump(self) -> bool {
-        matches!(self.kind(), Kind::Break | Kind::Continue | Kind::Return | Kind::Raise)
+    pub(crate) fn is_exit(self) -> bool {
+        self.syntax().is_exit()
+    }
+
+    /// A named child in the header. It panics for a kind of part without that field.
+    #[track_caller]
+    pub(crate) fn field(self, field: Field) -> Self {
+        let node = self.syntax().get(field);
+        self.header()
+            .find(|child| Some(child.syntax()) == node)
+            .expect("a part of this kind has it")
+    }
+
+    /// The text of its operator, or else nothing.
+    pub(crate) fn operator(self) -> &'o str {
+        self.syntax().get(Field::Operator).map_or("", Node::label)
+    }
+
+    /// The lines of its body that have this role.
+    pub(crate) fn branch(self, role: Role) -> Vec<Self> {
+        self.body().filter(|line| line.role() == role).collect()
+    }
+
+    /// The outermost function that is or holds this part, or else its statement in a module or a
+    /// class.
+    pub(crate) fn unit(self) -> Self {
+        let is_outermost = |part: &Self| {
+            part.is_line()
+                && part.parent().is_none_or(|it| matches!(it.kind(), Kind::Module | Kind::Class))
+        };
+        self.function().or_else(|| self.ancestors().find(is_outermost)).unwrap_or(self)
     }
 
     /// A name, a literal or an operator.
@@ -114,11 +143,6 @@ impl<'o> Part<'o> {
 
     pub(crate) fn contains(self, other: Self) -> bool {
         (self.index..self.index + self.size()).contains(&other.index)
-    }
-
-    /// Whether `other` is this part or lies in its header.
-    pub(crate) fn header_contains(self, other: Self) -> bool {
-        (self.index..self.index + self.header_size()).contains(&other.index)
     }
 
     /// The children that are no lines.

@@ -1,163 +1,89 @@
-//! Finds planted faults that the author carried elsewhere, and those that they wrote over.
+//! Finds edits that copy code from around a planted fault.
+//!
+//! No use links a copy to its source, and it keeps the fault even if the source was repaired.
 
 use mbhmpi_python::Kind;
-use rustc_hash::FxHashSet;
 
-use super::traces::{TELLING, Traces, counted};
-use crate::Status;
-use crate::mapping::{Images, Tokens, likeness};
+use super::pieces::{Piece, Version};
 use crate::outline::Part;
-use crate::scoring::{Repair, Site};
+use crate::scoring::{Repair, Site, Sites};
 
-/// How alike a new line and a mutated one must be for one to pass as a copy of the other.
-const COPY: u32 = 80;
+/// An expression with fewer counted nodes, such as `i + 1`, is too common to be a sign of copying.
+const TELLING: usize = 5;
 
-/// Whether less than half is left of the function that holds a clean part, in either version.
-pub(super) fn is_rewritten(repair: &Repair, part: Part) -> bool {
-    let is_mostly_gone = |function: Part, images: Images| {
-        let lines =
-            function.lines().skip(1).filter(|line| line.header().any(|it| it.kind() != Kind::Str));
-        let kept = lines.clone().filter(|&line| images.recognises(line));
-        2 * kept.count() < lines.count() || images.of(function).is_none()
+/// The indexes of the pieces that hold a copy.
+pub(super) fn find(repairs: &[Repair], pieces: &[Piece]) -> Vec<usize> {
+    let sites = || repairs.iter().flat_map(|it| it.sites.all.iter().map(move |site| (it, site)));
+    let is_copy = |piece: &Piece| {
+        piece.edit.is_some()
+            && piece.changes_code()
+            && sites().any(|(repair, site)| copies(piece, repair, site))
     };
-    part.function().is_some_and(|clean| {
-        let planted = repair.sites.clean_to_mutant().of(clean);
-        planted.is_some_and(|planted| is_mostly_gone(planted, repair.mutant_to_fixed()))
-            && is_mostly_gone(clean, repair.clean_to_fixed())
-    })
+    (0..pieces.len()).filter(|&index| is_copy(&pieces[index])).collect()
 }
 
-/// Whether the author wrote the function anew, and nothing of the mutated place is left in it.
-pub(super) fn is_written_over(repair: &Repair, site: &Site) -> bool {
-    let traces = Traces::of(repair.sites, site);
-    let is_left = |line: &Part| repair.mutant_to_fixed().recognises(line.line());
-    repair.statuses[site.index] == Status::Changed
-        && is_rewritten(repair, repair.sites.host(site))
-        && !traces.marks.iter().any(is_left)
-        && traces.neighbours.iter().filter(|line| is_left(line)).count() < 2
-}
-
-/// A line of the author's that may hold a planted fault, or that uses one of the lost names.
-pub(super) fn suspect_line<'r>(
-    repair: &'r Repair,
-    lost_names: &FxHashSet<u64>,
-) -> Option<Part<'r>> {
-    let written: Vec<_> =
-        repair.fixed.root().lines().filter_map(|line| Written::of(repair, line)).collect();
-    let uses_lost_name = |line: &Part| {
-        line.header_parts().any(|part| lost_names.contains(&part.symbol()) && !part.is_local())
-    };
-    let copy = |site| Search::new(repair, site).copy_among(&written);
-    let stranded = written.iter().map(|it| it.line).find(uses_lost_name);
-    stranded.or_else(|| repair.sites.all.iter().find_map(copy))
-}
-
-/// A line that is not as it was in the clean file.
-struct Written<'r> {
-    line: Part<'r>,
-    was: Option<Part<'r>>,
-    is_new: bool,
-    tokens: Tokens,
-}
-
-impl<'r> Written<'r> {
-    fn of(repair: &'r Repair, line: Part<'r>) -> Option<Self> {
-        let back = repair.clean_to_fixed().reversed();
-        let was = back.of(line);
-        was.is_none_or(|was| was.hash() != line.hash()).then(|| Self {
-            line,
-            was,
-            is_new: !back.recognises(line),
-            tokens: Tokens::of(line.header_parts()),
-        })
-    }
-}
-
-/// Looks for copies of one mutated place.
-struct Search<'r> {
-    traces: Traces<'r>,
-    /// The function in which the site is now.
-    home: Option<Part<'r>>,
-    /// Whether enough of it is left to know that its locals have their old names.
-    knows_names: bool,
-}
-
-impl<'r> Search<'r> {
-    fn new(repair: &'r Repair, site: &Site) -> Self {
-        let host = repair.sites.host(site);
-        Self {
-            traces: Traces::of(repair.sites, site),
-            home: host.function().and_then(|function| repair.image(function)),
-            knows_names: !is_rewritten(repair, host),
+fn copies(piece: &Piece, repair: &Repair, site: &Site) -> bool {
+    let sites = repair.sites;
+    let home = sites.host(site).unit();
+    // A function that moved is one piece with only new code, and no copy of itself.
+    let old = match piece.new.lines.first().and_then(|&line| source_of(repair, line)) {
+        Some(line) if piece.old.lines.is_empty() => {
+            &Version { lines: vec![line], ..Version::default() }
         }
-    }
+        _ => &piece.old,
+    };
+    let gains = |is_like: &dyn Fn(Part) -> bool| {
+        let count = |version: &Version| version.parts().filter(|&part| is_like(part)).count();
+        count(&piece.new) > count(old)
+    };
+    let gains_line = |line: Part| {
+        let hash = line.blind_hash();
+        gains(&|part| part.is_line() && part.kind() == line.kind() && part.blind_hash() == hash)
+    };
+    let is_mostly_copied = |function: Part| {
+        let is_docstring =
+            |line: &Part| line.header().all(|it| it.kind() == Kind::Str) && line.header_size() > 1;
+        let lines = Vec::from_iter(function.lines().skip(1).filter(|line| !is_docstring(line)));
+        let copied = Vec::from_iter(lines.iter().filter(|&&line| gains_line(line)));
+        2 * copied.len() >= lines.len()
+            && copied.iter().map(|&&it| counted(it)).sum::<usize>() >= TELLING
+    };
+    let planted_home = sites.clean_to_mutant().of(home).filter(|it| it.kind() == Kind::Def);
+    let gains_mark = |mark: Part| match counted(mark) >= TELLING {
+        true if mark.is_line() => gains_line(mark),
+        true => gains(&|part| part.hash() == mark.hash()) || gains_line(mark.line()),
+        // A line as common as `return True` counts together with the one above it.
+        false => gains_line(mark) && lines_above(sites, mark).any(gains_line),
+    };
+    planted_home.is_some_and(is_mostly_copied) || mark(sites, site).is_some_and(gains_mark)
+}
 
-    fn copy_among(&self, written: &[Written<'r>]) -> Option<Part<'r>> {
-        let has_mark = |it: &&Written| self.traces.marks.iter().any(|&mark| self.gained(it, mark));
-        let mut functions = written.chunk_by(|a, b| a.line.function() == b.line.function());
-        let copy = written.iter().find(has_mark).or_else(|| self.edited_copy(written));
-        copy.or_else(|| functions.find_map(|lines| self.copied_neighbours(lines))).map(|it| it.line)
-    }
+fn source_of<'o>(repair: &'o Repair, line: Part) -> Option<Part<'o>> {
+    let images = repair.clean_to_fixed();
+    let is_of_this_file = std::ptr::eq(line.syntax().tree(), images.to.tree());
+    is_of_this_file.then(|| images.reversed().of(line)).flatten()
+}
 
-    fn may_have_other_names(&self, line: Part) -> bool {
-        !self.knows_names || line.function() != self.home
-    }
+/// The smallest telling code around what was planted, or else its line.
+fn mark<'s>(sites: &'s Sites, site: &Site) -> Option<Part<'s>> {
+    let images = sites.clean_to_mutant();
+    let is_new = |part: &Part| {
+        let was = images.reversed().of(part.line());
+        part.kind() != Kind::Pass && was.is_none_or(|was| was.hash() != part.line().hash())
+    };
+    let planted = site.planted.iter().map(|it| sites.mutant.part(it.index));
+    let host = images.of(sites.host(site)).filter(|_| sites.is_inline(site));
+    let first = planted.chain(host).find(is_new)?;
+    let is_mark = |part: &Part| part.is_line() || *part != first && counted(*part) >= TELLING;
+    first.ancestors().find(is_mark)
+}
 
-    /// Whether the line holds the mark more often than it did in the clean file.
-    fn gained(&self, written: &Written, mark: Part) -> bool {
-        let is_telling = counted(mark) >= TELLING;
-        let is_blind = is_telling && self.may_have_other_names(written.line);
-        let is_like = |part: Part, other: Part| {
-            part.hash() == other.hash()
-                || is_blind
-                    && (part.kind(), part.header_size()) == (other.kind(), other.header_size())
-                    && part.blind_hash() == other.blind_hash()
-        };
-        // The clean `n - k + 1` holds the planted `n - k`.
-        let is_clean = |part: Part| {
-            self.traces.clean_marks.iter().any(|&clean| {
-                let mut around = part.ancestors().skip(1).take_while(|it| it.header_contains(part));
-                part.hash() == clean.hash() || around.any(|it| is_like(it, clean))
-            })
-        };
-        let count = |line: Part| {
-            line.header_parts().filter(|&part| is_like(part, mark) && !is_clean(part)).count()
-        };
-        (is_telling || written.line.function() == self.home)
-            && count(written.line) > written.was.map_or(0, count)
-    }
+/// The line above a line of the mutant, as the mutant has it and as the clean file has.
+fn lines_above<'s>(sites: &'s Sites, line: Part<'s>) -> impl Iterator<Item = Part<'s>> {
+    let above = line.earlier().next().or(line.parent());
+    above.into_iter().chain(above.and_then(|above| sites.clean_to_mutant().reversed().of(above)))
+}
 
-    /// A new line that is much like a mutated one, and lacks the clean code.
-    fn edited_copy<'w>(&self, written: &'w [Written<'r>]) -> Option<&'w Written<'r>> {
-        let is_repaired = |it: &Written| {
-            let holds = |clean: &Part| it.line.header_parts().any(|it| it.hash() == clean.hash());
-            self.traces.clean_marks.iter().any(holds)
-        };
-        let lines = self.traces.marks.iter().map(|mark| mark.line());
-        let mut telling = lines.filter(|&line| counted(line) > TELLING);
-        telling.find_map(|line| self.copies_of(line, written).find(|it| !is_repaired(it)))
-    }
-
-    /// Copies, in one function, of the lines around the site.
-    fn copied_neighbours<'w>(&self, function: &'w [Written<'r>]) -> Option<&'w Written<'r>> {
-        let neighbours = &self.traces.neighbours;
-        let first_copy = |&line: &Part<'r>| self.copies_of(line, function).next();
-        let copied: Vec<_> = neighbours.iter().filter_map(first_copy).collect();
-        let is_repaired = self.traces.is_absent_from(function.iter().map(|it| it.line));
-        // One neighbour alone does not carry what is missing between two.
-        copied.first().copied().filter(|_| copied.len() >= neighbours.len().min(2) && !is_repaired)
-    }
-
-    fn copies_of<'w>(
-        &self,
-        line: Part<'r>,
-        written: &'w [Written<'r>],
-    ) -> impl Iterator<Item = &'w Written<'r>> {
-        let (tokens, blind) = (Tokens::of(line.header_parts()), line.blind_hash());
-        written.iter().filter(move |it| {
-            it.is_new
-                && (likeness(&it.tokens, &tokens) >= COPY
-                    || self.may_have_other_names(it.line) && it.line.blind_hash() == blind)
-        })
-    }
+fn counted(part: Part) -> usize {
+    part.header_parts().filter(|it| it.is_counted()).take(TELLING).count()
 }

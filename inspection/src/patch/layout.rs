@@ -49,7 +49,7 @@ pub(super) fn as_in_clean(key: &Key, fixed: &Tree) -> String {
 }
 
 /// An edit of `tree`, unless it is no Python or begins to mix tabs and spaces.
-pub(super) fn reparsed(tree: &Tree, text: &str) -> Option<Tree> {
+fn reparsed(tree: &Tree, text: &str) -> Option<Tree> {
     let edited = Tree::parse(text).ok()?;
     (!mixes_indentation(&edited) || mixes_indentation(tree)).then_some(edited)
 }
@@ -68,13 +68,21 @@ fn mixes_indentation(tree: &Tree) -> bool {
 /// A diff of two versions of the file `name`, byte for byte, for `git apply` or `patch -p1`. It is
 /// empty if they are equal.
 pub fn unified_diff(name: &str, old: &[u8], new: &[u8]) -> Vec<u8> {
+    diff_between([Some(name); 2], old, new)
+}
+
+/// Like [`unified_diff`], for a file that has no name on the side where it does not exist.
+#[doc(hidden)]
+pub fn diff_between(names: [Option<&str>; 2], old: &[u8], new: &[u8]) -> Vec<u8> {
+    let header =
+        |side, name: Option<&str>| name.map_or("/dev/null".into(), |it| header_name(side, it));
     let [old, new] =
         [old, new].map(|bytes| bytes.split_inclusive(|&byte| byte == b'\n').collect::<Vec<_>>());
     let mut diff = Vec::new();
     for group in group_diff_ops(capture_diff_slices(Algorithm::Myers, &old, &new), CONTEXT) {
         if diff.is_empty() {
             diff.extend(
-                format!("--- {}\n+++ {}\n", header_name("a", name), header_name("b", name)).bytes(),
+                format!("--- {}\n+++ {}\n", header("a", names[0]), header("b", names[1])).bytes(),
             );
         }
         diff.extend(format!("{}\n", similar::udiff::UnifiedHunkHeader::new(&group)).bytes());

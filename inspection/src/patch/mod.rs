@@ -1,124 +1,251 @@
 //! The author's own fixes, without any planted fault.
 //!
-//! It starts from the repaired file and puts clean code back, as narrowly as will do, until scoring
-//! finds every mutation restored and no new code looks like a copy of a mutated place. Each step is
-//! scored again, so a wrong guess costs one of the author's edits and never lets a fault through.
+//! The patch starts from the clean file and never takes part of a function. `pieces` cuts both
+//! versions into functions and other statements, and each piece that differs is an [`Edit`]. One is
+//! applied only if no chain of uses links it to a fault that was not put back exactly (`uses`,
+//! `faults`), or to another edit that is held back. The held edits wait for the author's [`Choice`].
 
 mod copies;
+mod faults;
+mod holding;
 mod layout;
-mod reverts;
-mod traces;
+mod pieces;
+mod uses;
 
-pub use layout::unified_diff;
-use mbhmpi_python::{Source, Tree, check};
-use rustc_hash::FxHashSet;
+use std::collections::BTreeSet;
 
-use crate::hotspots::qualified_name;
-use crate::outline::Part;
-use crate::scoring::{OwnWork, Repair, Sites};
+use holding::Hold;
+pub use layout::{diff_between, unified_diff};
+use mbhmpi_python::{Model, Source};
+use pieces::Slot;
+
+use crate::scoring::{Repair, Reworded, Site, Sites};
+use crate::text::{self, LineMap};
 use crate::{Key, OwnEdit, Status};
-
-/// Past this many functions with copies in them, no edit is offered at all.
-const MOST_COPIES: usize = 50;
 
 pub struct OwnFixes {
     /// The clean file with the fixes.
     pub source: Source,
-    /// The edits that might carry a planted fault, and are missing in whole or in part.
+    /// The edits that may depend on a planted fault, and are held back.
     pub left_out: Vec<OwnEdit>,
-    /// The functions that were written anew over a planted fault, and are taken as they are.
+    /// Always empty, since a function that was written anew over a fault is held back too.
     pub rewritten: Vec<String>,
 }
 
 pub fn own_fixes(key: &Key, fixed: &Source) -> OwnFixes {
-    let sites = Sites::of(key);
-    let repair = Repair::of(&sites, fixed.tree());
-    let is_gone: Vec<_> =
-        sites.all.iter().map(|site| copies::is_written_over(&repair, site)).collect();
-    let safe = without_faults(&sites, &is_gone, fixed.tree().clone());
-    let source = safe.and_then(|tree| Source::from_text(layout::as_in_clean(key, &tree)).ok());
-    let source = source.unwrap_or_else(|| key.clean().clone());
-    let patched = Repair::of(&sites, source.tree());
-    let (mut left_out, kept) = (OwnWork::of(&repair).edits, OwnWork::of(&patched).edits);
-    let kept: FxHashSet<_> = kept
-        .iter()
-        .flat_map(|edit| rows(&edit.after, true).chain(rows(&edit.before, false)))
-        .collect();
-    left_out.retain(|edit| {
-        let adds = !edit.after.is_empty();
-        rows(if adds { &edit.after } else { &edit.before }, adds).any(|row| !kept.contains(&row))
-    });
-    let unrestored =
-        sites.all.iter().filter(|site| patched.statuses[site.index] != Status::Restored);
-    let homes = unrestored.filter_map(|site| patched.image(sites.host(site).function()?));
-    let mut rewritten: Vec<_> = homes.map(|function| qualified_name(function.syntax())).collect();
-    rewritten.dedup();
-    OwnFixes { source, left_out, rewritten }
-}
-
-fn rows(text: &str, is_added: bool) -> impl Iterator<Item = (&str, bool)> {
-    text.lines().map(move |row| (row.trim(), is_added))
-}
-
-/// `is_gone` tells for each site whether the author wrote over it.
-fn without_faults(sites: &Sites, is_gone: &[bool], mut tree: Tree) -> Option<Tree> {
-    // Names that the author gave to functions that have since been taken out.
-    let mut lost_names = FxHashSet::default();
-    for _ in 0..sites.all.len() + MOST_COPIES {
-        let repair = Repair::of(sites, &tree);
-        let is_open = |&site: &usize| match repair.statuses[site] {
-            Status::Restored => false,
-            Status::Missed => true,
-            Status::Changed => !is_gone[site],
-        };
-        let next = if let Some(site) = (0..sites.all.len()).find(is_open) {
-            let mut attempts = reverts::of_site(&repair, &sites.all[site]).into_iter();
-            attempts
-                .find_map(|edit| edit.applied(&tree).filter(|next| restores(&repair, next, site)))?
-        } else if let Some(line) = copies::suspect_line(&repair, &lost_names) {
-            reverts::of_piece(&repair, line).applied(&tree)?
-        } else {
-            return Some(tree.clone());
-        };
-        lost_names.extend(defined_names(&tree).difference(&defined_names(&next)));
-        tree = next;
-    }
-    None
-}
-
-fn defined_names(tree: &Tree) -> FxHashSet<u64> {
-    let is_defined = |name: &mbhmpi_python::Node| name.is_target() && name.function().is_none();
-    let outside_functions = tree.root().walk(|node| node.kind() != mbhmpi_python::Kind::Parameters);
-    outside_functions.filter(is_defined).map(|name| name.hash()).collect()
-}
-
-/// Whether `next` has the clean code at the site, and nothing is the worse for it.
-fn restores(before: &Repair, next: &Tree, site: usize) -> bool {
-    if check(next).is_err() {
-        return false;
-    }
-    let after = Repair::of(before.sites, next);
-    let mut statuses = before.statuses.iter().zip(&after.statuses);
-    // What a revert leaves behind of the fault, or puts in twice, would pass for the author's work.
-    let adds_work = || OwnWork::of(&after).distance > OwnWork::of(before).distance;
-    after.statuses[site] == Status::Restored
-        && statuses.all(|(&was, &is)| was != Status::Restored || is == Status::Restored)
-        && (before.statuses[site] == Status::Missed || !strands_a_name(before, &after, site))
-        && !adds_work()
-}
-
-/// Whether clean code and the author's now disagree on a variable, and one reads what none binds.
-fn strands_a_name(before: &Repair, after: &Repair, site: usize) -> bool {
-    let Some(clean) = before.sites.host(&before.sites.all[site]).function() else { return false };
-    let names = |function: Option<Part>, is_local: bool| -> FxHashSet<u64> {
-        let parts = function.into_iter().flat_map(Part::descendants);
-        parts
-            .filter(|it| it.variable().is_some() && it.is_local() == is_local)
-            .map(Part::symbol)
-            .collect()
+    let patch = Patch::of(&[(key, fixed)]);
+    let as_own_edit = |(_, edit): (usize, &Edit)| OwnEdit {
+        line: edit.line,
+        before: edit.before.clone(),
+        after: edit.after.clone(),
     };
-    let (was, is) = (before.image(clean), after.image(clean));
-    let once_local = &names(Some(clean), true) | &names(was, true);
-    let already_free = &names(Some(clean), false) | &names(was, false);
-    names(is, false).iter().any(|name| once_local.contains(name) && !already_free.contains(name))
+    let left_out = patch.held_back().map(as_own_edit).collect();
+    OwnFixes { source: patch.sources()[0].clone(), left_out, rewritten: Vec::new() }
+}
+
+/// A function, or a statement outside any, that the author changed, added, moved or deleted.
+#[doc(hidden)]
+#[derive(Clone, Debug)]
+pub struct Edit {
+    /// An index into the files that the patch was made of.
+    pub file: usize,
+    /// In the repaired file.
+    pub line: usize,
+    /// Such as `Stack.pop`. `None` for a statement that defines nothing.
+    pub name: Option<String>,
+    /// The clean code and the author's, without their indentation. Either may be empty.
+    pub before: String,
+    pub after: String,
+    /// Why it is held back. `None` if it is applied.
+    pub reason: Option<String>,
+    /// Whether a missed fault could not be taken out of `after`.
+    pub holds_fault: bool,
+    /// The faults that it may depend on, each as a file and a mutation of it.
+    faults: Vec<(usize, usize)>,
+}
+
+/// What becomes of an edit.
+#[doc(hidden)]
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Choice {
+    Drop,
+    Take,
+    /// This text, with its indentation, takes the place of both versions.
+    Settle(String),
+}
+
+/// The edits to the files of one inspection, and the files that come of them.
+#[doc(hidden)]
+pub struct Patch<'k> {
+    keys: Vec<&'k Key>,
+    slots: Vec<Slot>,
+    edits: Vec<Edit>,
+    choices: Vec<Choice>,
+    /// For each file, the names that the clean or the repaired version defines.
+    defined: Vec<BTreeSet<String>>,
+    sources: Vec<Source>,
+}
+
+/// Why some choices give no usable file.
+#[doc(hidden)]
+#[derive(Debug, thiserror::Error)]
+pub enum Broken {
+    #[error("it would not be Python, at {1}")]
+    Syntax(usize, mbhmpi_python::SourceError),
+    #[error("it would leave `{1}` undefined")]
+    Undefined(usize, String),
+}
+
+impl Broken {
+    pub fn file(&self) -> usize {
+        let (Self::Syntax(file, _) | Self::Undefined(file, _)) = self;
+        *file
+    }
+}
+
+impl<'k> Patch<'k> {
+    /// Each file is a key, and the repair of its mutant.
+    pub fn of(files: &[(&'k Key, &Source)]) -> Self {
+        Self::leaving(files, None)
+    }
+
+    /// The author's versions keep the fault `left`, a file and a mutation, as the author has it.
+    fn leaving(files: &[(&'k Key, &Source)], left: Option<(usize, usize)>) -> Self {
+        let sites = Vec::from_iter(files.iter().map(|(key, _)| Sites::of(key)));
+        let authored = Vec::from_iter((0..files.len()).map(|file| {
+            let left = left.filter(|left| left.0 == file).map(|left| left.1);
+            Authored::of(&sites[file], files[file].1, left)
+        }));
+        let repairs = Vec::from_iter(
+            sites.iter().zip(&authored).map(|(sites, it)| Repair::of(sites, it.source.tree())),
+        );
+        let pieces = pieces::of(&repairs);
+        let open = Vec::from_iter(authored.iter().map(|it| &it.open[..]));
+        let mut hold = Hold::of(&repairs, &pieces, &open);
+        let (slots, mut edits) = pieces::as_text(&repairs, &pieces);
+        for edit in &mut edits {
+            let Authored { lines, reworded, .. } = &authored[edit.file];
+            edit.line = reworded.line_as_written(lines.nearest(edit.line));
+        }
+        let defined = |repair: &Repair| {
+            let trees = [repair.sites.clean.tree(), repair.fixed.tree()].map(Model::of);
+            let bound = trees.iter().flat_map(Model::symbols).filter(|it| !it.bindings.is_empty());
+            bound.map(|symbol| symbol.name.to_string()).collect()
+        };
+        let mut patch = Self {
+            keys: files.iter().map(|&(key, _)| key).collect(),
+            choices: vec![Choice::Drop; edits.len()],
+            defined: repairs.iter().map(defined).collect(),
+            sources: files.iter().map(|(key, _)| key.clean().clone()).collect(),
+            slots,
+            edits,
+        };
+        // With every edit held back the files are the clean ones, so this ends.
+        loop {
+            hold.describe(&mut patch.edits);
+            let choice =
+                |edit: &Edit| if edit.reason.is_none() { Choice::Take } else { Choice::Drop };
+            match patch.choose(patch.edits.iter().map(choice).collect()) {
+                Ok(()) => return patch,
+                Err(broken) => hold.mend(&broken),
+            }
+        }
+    }
+
+    /// The files, with the edits that are taken.
+    pub fn sources(&self) -> &[Source] {
+        &self.sources
+    }
+
+    /// For each edit, what has become of it.
+    pub fn choices(&self) -> &[Choice] {
+        &self.choices
+    }
+
+    /// The edits that were not applied of themselves, with their indexes.
+    pub fn held_back(&self) -> impl Iterator<Item = (usize, &Edit)> {
+        self.edits.iter().enumerate().filter(|(_, edit)| edit.reason.is_some())
+    }
+
+    /// The clean text of an edit and the author's, as they stand in their files.
+    pub fn versions(&self, edit: usize) -> [String; 2] {
+        let slots = || self.slots.iter().filter(|slot| slot.edit == Some(edit));
+        [slots().map(|slot| &*slot.old).collect(), slots().map(|slot| &*slot.new).collect()]
+    }
+
+    /// Makes these choices, one for each edit, unless they would break a file.
+    pub fn choose(&mut self, choices: Vec<Choice>) -> Result<(), Broken> {
+        self.sources = self.with(&choices)?;
+        self.choices = choices;
+        Ok(())
+    }
+
+    /// Whether an edit is held back that may be meant to repair this mutation.
+    pub fn has_edit_for(&self, file: usize, mutation: usize) -> bool {
+        self.edits.iter().any(|edit| edit.faults.contains(&(file, mutation)))
+    }
+
+    /// The files with one fault as the author left it, and with the edits that may depend on it.
+    pub fn trial(files: &[(&'k Key, &Source)], file: usize, mutation: usize) -> Result<Vec<Source>, Broken> {
+        let patch = Self::leaving(files, Some((file, mutation)));
+        let is_wanted = |edit: &Edit| edit.reason.is_none() || edit.faults.contains(&(file, mutation));
+        let choice = |edit| if is_wanted(edit) { Choice::Take } else { Choice::Drop };
+        patch.with(&Vec::from_iter(patch.edits.iter().map(choice)))
+    }
+
+    fn with(&self, choices: &[Choice]) -> Result<Vec<Source>, Broken> {
+        (0..self.keys.len()).map(|file| self.source(file, choices)).collect()
+    }
+
+    fn source(&self, file: usize, choices: &[Choice]) -> Result<Source, Broken> {
+        let (key, mut edits) = (self.keys[file], self.edits.iter().zip(choices));
+        if edits.all(|(edit, choice)| edit.file != file || *choice == Choice::Drop) {
+            return Ok(key.clean().clone());
+        }
+        let slots = self.slots.iter().filter(|slot| slot.file == file);
+        let parse = |text| Source::from_text(text).map_err(|error| Broken::Syntax(file, error));
+        let joined = parse(pieces::joined(slots, choices, key.clean().tree().newline()))?;
+        let source = parse(layout::as_in_clean(key, joined.tree()))?;
+        let undefined = |source: &Source| -> BTreeSet<_> {
+            Model::of(source.tree()).undefined_names().map(|name| name.label().to_owned()).collect()
+        };
+        let lost = &undefined(&source) - &undefined(key.clean());
+        match lost.into_iter().find(|name| self.defined[file].contains(name)) {
+            Some(name) => Err(Broken::Undefined(file, name)),
+            None => Ok(source),
+        }
+    }
+}
+
+/// The author's version of a file: right repairs are in the clean words, and missed faults are
+/// taken out where the author left their text alone, so that a held edit is fit to be taken.
+struct Authored {
+    source: Source,
+    /// The mutations that were not put back exactly.
+    open: Vec<usize>,
+    reworded: Reworded,
+    /// From `source` to the reworded file.
+    lines: LineMap,
+}
+
+impl Authored {
+    fn of(sites: &Sites, fixed: &Source, left: Option<usize>) -> Self {
+        let newline = sites.clean.tree().newline();
+        let with_newline = |line| match text::without_break(line) {
+            row if row == line => row.to_owned(),
+            row => format!("{row}{newline}"),
+        };
+        let converted = (fixed.tree().newline() != newline)
+            .then(|| Source::from_text(text::lines(fixed.text()).map(with_newline).collect()).ok());
+        let reworded = Reworded::of(sites, converted.flatten().as_ref().unwrap_or(fixed), &[]);
+        let repair = Repair::of(sites, reworded.source.tree());
+        let open = sites.all.iter().filter(|site| !faults::is_put_back(&repair, &reworded, site));
+        let open = open.map(|site| site.index).collect();
+        let is_missed = |site: &&Site| reworded.statuses[site.index] == Status::Missed;
+        let missed = sites.all.iter().filter(is_missed).filter(|site| Some(site.index) != left);
+        let source = faults::without(&repair, missed);
+        let source = source.unwrap_or_else(|| reworded.source.clone());
+        let lines = LineMap::between(source.text(), reworded.source.text());
+        Self { source, open, reworded, lines }
+    }
 }

@@ -12,6 +12,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Candidate, Planter};
 
+/// Looking for lints parses the whole mutant, so the number of looks is bounded.
+const CHECKS_PER_FAULT: usize = 20;
+
 /// Indexes of candidates that lie apart: `count` of them, if so many fit.
 pub(super) fn choose(planter: &Planter, banned: &[usize], count: usize, seed: u64) -> Vec<usize> {
     let candidates = &planter.candidates;
@@ -19,8 +22,9 @@ pub(super) fn choose(planter: &Planter, banned: &[usize], count: usize, seed: u6
     let count = count.min(room(open.iter().map(|&index| &candidates[index])));
     let mut picker = Picker {
         planter,
-        seed,
-        draws: 0,
+        draws: Draws::new(seed),
+        checks_left: CHECKS_PER_FAULT * count,
+        linted: FxHashSet::default(),
         in_function: vec![0; planter.risks.len()],
         uses: FxHashMap::default(),
         statements: FxHashSet::default(),
@@ -52,7 +56,7 @@ fn overlap(a: &Range<usize>, b: &Range<usize>) -> bool {
 }
 
 /// How many of the candidates, which come in order of their ends, fit side by side.
-fn room<'a>(candidates: impl Iterator<Item = &'a Candidate>) -> usize {
+pub(super) fn room<'a>(candidates: impl Iterator<Item = &'a Candidate>) -> usize {
     let take = |(count, end), Candidate { footprint, .. }: &Candidate| match footprint.start >= end
     {
         true => (count + 1, footprint.end),
@@ -63,47 +67,87 @@ fn room<'a>(candidates: impl Iterator<Item = &'a Candidate>) -> usize {
 
 struct Picker<'p> {
     planter: &'p Planter<'p>,
-    seed: u64,
-    draws: u64,
+    draws: Draws,
+    checks_left: usize,
+    /// The candidates that were drawn, and turned out to add a lint.
+    linted: FxHashSet<usize>,
     in_function: Vec<u32>,
     uses: FxHashMap<&'p str, u32>,
     statements: FxHashSet<usize>,
 }
 
 impl<'p> Picker<'p> {
-    /// Narrows the candidates to the best by rank, then draws an operator and one of its places.
+    /// Draws until it has a candidate without a lint, or only such are left.
     fn pick(&mut self, open: &[usize]) -> Option<usize> {
+        loop {
+            let index = self.draw(open)?;
+            self.checks_left = self.checks_left.saturating_sub(1);
+            let is_linted =
+                self.checks_left > 0 && self.planter.adds_lint(&self.planter.candidates[index]);
+            if !is_linted || !self.linted.insert(index) {
+                return Some(index);
+            }
+        }
+    }
+
+    /// Narrows the candidates to the best by rank, then draws an operator and one of its places.
+    fn draw(&mut self, open: &[usize]) -> Option<usize> {
         let candidates = &self.planter.candidates;
-        let best = open.iter().map(|&index| self.rank(&candidates[index])).min()?;
+        let best = open.iter().map(|&index| self.rank(index)).min()?;
         let mut by_operator = BTreeMap::<_, Vec<_>>::new();
-        for &index in open.iter().filter(|&&index| self.rank(&candidates[index]) == best) {
+        for &index in open.iter().filter(|&&index| self.rank(index) == best) {
             by_operator.entry(&candidates[index].mutation.operator).or_default().push(index);
         }
         let weight = |&index: &usize| candidates[index].mutation.weight;
         let groups: Vec<_> = by_operator.into_values().collect();
-        let group = self.draw(&groups, |group| group.iter().map(weight).fold(0.0, f64::max))?;
-        self.draw(group, weight).copied()
+        let group =
+            self.draws.one_of(&groups, |group| group.iter().map(weight).fold(0.0, f64::max))?;
+        self.draws.one_of(group, weight).copied()
     }
 
     /// Lower is better. Functions share the mutations as parties share seats under D'Hondt's
     /// method, with complexity for votes.
-    fn rank(&self, candidate: &Candidate) -> impl Ord + use<> {
+    fn rank(&self, index: usize) -> impl Ord + use<> {
+        let candidate = &self.planter.candidates[index];
         let function = candidate.function;
         let claim = u64::from(self.planter.risks[function]) * 1000
             / u64::from(self.in_function[function] + 1);
         let uses = self.uses.get(&*candidate.mutation.operator).copied().unwrap_or(0);
         (
-            candidate.is_conspicuous,
+            !candidate.is_preferred,
+            candidate.is_conspicuous || self.linted.contains(&index),
             self.statements.contains(&candidate.statement),
             Reverse(claim),
             uses,
         )
     }
 
-    fn draw<'a, T>(&mut self, items: &'a [T], weight: impl Fn(&T) -> f64) -> Option<&'a T> {
+    fn note(&mut self, candidate: &'p Candidate) {
+        self.in_function[candidate.function] += 1;
+        *self.uses.entry(&candidate.mutation.operator).or_default() += 1;
+        self.statements.insert(candidate.statement);
+    }
+}
+
+/// Random draws that follow from a seed.
+pub(super) struct Draws {
+    seed: u64,
+    made: u64,
+}
+
+impl Draws {
+    pub(super) fn new(seed: u64) -> Self {
+        Self { seed, made: 0 }
+    }
+
+    pub(super) fn one_of<'a, T>(
+        &mut self,
+        items: &'a [T],
+        weight: impl Fn(&T) -> f64,
+    ) -> Option<&'a T> {
         // A library's generator may change its stream from one version to the next.
-        self.draws += 1;
-        let random = hash_bytes(self.seed, &self.draws.to_le_bytes());
+        self.made += 1;
+        let random = hash_bytes(self.seed, &self.made.to_le_bytes());
         let share = (random >> 11) as f64 / (1u64 << 53) as f64;
         let mut left = share * items.iter().map(&weight).sum::<f64>();
         let is_drawn = |item: &&T| {
@@ -111,11 +155,5 @@ impl<'p> Picker<'p> {
             left < 0.0
         };
         items.iter().find(is_drawn).or(items.last())
-    }
-
-    fn note(&mut self, candidate: &'p Candidate) {
-        self.in_function[candidate.function] += 1;
-        *self.uses.entry(&candidate.mutation.operator).or_default() += 1;
-        self.statements.insert(candidate.statement);
     }
 }

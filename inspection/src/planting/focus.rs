@@ -2,10 +2,41 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use mbhmpi_python::{Kind, Node, Tree};
+use mbhmpi_python::{Kind, Node, Source, Tree};
 use serde::{Deserialize, Serialize};
 
 use crate::hotspots::qualified_name;
+use crate::text::LineMap;
+
+/// Some lines of a file, counted from 1.
+#[doc(hidden)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Lines(pub Vec<RangeInclusive<usize>>);
+
+impl Lines {
+    pub(super) fn hold(&self, line: usize) -> bool {
+        self.0.iter().any(|lines| lines.contains(&line))
+    }
+
+    /// Where these lines of `old` are in `new`.
+    pub fn moved(&self, old: &Source, new: &Source) -> Self {
+        let map = LineMap::between(old.text(), new.text());
+        let images = self.0.iter().cloned().flatten().map(|line| map.images(line));
+        Self::of_runs(images)
+    }
+
+    /// The same, and with the lines that only `new` has.
+    pub(crate) fn with_edits(&self, old: &Source, new: &Source) -> Self {
+        let added = Self::of_runs(LineMap::between(old.text(), new.text()).added());
+        Self([self.moved(old, new).0, added.0].concat())
+    }
+
+    fn of_runs(runs: impl Iterator<Item = Range<usize>>) -> Self {
+        let runs = Vec::from_iter(runs.filter(|run| !run.is_empty()));
+        let joined = runs.chunk_by(|a, b| (a.start..=a.end).contains(&b.start));
+        Self(joined.map(|runs| runs[0].start..=runs[runs.len() - 1].end - 1).collect())
+    }
+}
 
 /// It names code and not lines, so it still holds after the file is edited.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -43,6 +74,23 @@ impl Focus {
             definitions: functions.into_iter().map(qualified_name).collect(),
             statements: statements.into_iter().map(|it| it.text().to_owned()).collect(),
         }
+    }
+
+    /// This focus, and the code that was edited between two versions of the file.
+    pub(crate) fn with_edits(&self, old: &Source, new: &Source) -> Self {
+        let edited = Self::touching(new.tree(), &Lines(Vec::new()).with_edits(old, new).0);
+        let mut focus = self.clone();
+        if let (
+            Self::Only { definitions, statements },
+            Self::Only { definitions: more, statements: others },
+        ) = (&mut focus, edited)
+        {
+            for (known, added) in [(definitions, more), (statements, others)] {
+                let added = Vec::from_iter(added.into_iter().filter(|it| !known.contains(it)));
+                known.extend(added);
+            }
+        }
+        focus
     }
 
     pub(super) fn ranges(&self, tree: &Tree) -> Vec<Range<usize>> {

@@ -5,14 +5,21 @@ mod choice;
 mod focus;
 mod futile;
 mod giveaways;
+mod lints;
+mod narrowing;
+mod sharing;
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
-pub use focus::Focus;
+pub use focus::{Focus, Lines};
+use lints::Lints;
 use mbhmpi_python::{Node, Source, Tree};
 use mbhmpi_runtime::{Matcher, Mutant};
 use rustc_hash::FxHashSet;
+pub use sharing::plant_across;
 
+use crate::key::splice;
 use crate::scoring::Sites;
 use crate::{Hotspot, Key, Mutation, hotspots};
 
@@ -27,6 +34,7 @@ pub struct Planter<'s> {
     candidates: Vec<Candidate>,
     /// The complexity of each function, and last that of the code outside any.
     risks: Vec<u32>,
+    lints: OnceLock<Lints>,
 }
 
 struct Candidate {
@@ -37,7 +45,12 @@ struct Candidate {
     statement: usize,
     /// An index into [`Planter::risks`].
     function: usize,
+    /// The line of the code that it changes.
+    line: usize,
+    is_preferred: bool,
+    /// Whether it shows in the layout.
     is_conspicuous: bool,
+    adds_lint: OnceLock<bool>,
 }
 
 impl<'s> Planter<'s> {
@@ -62,6 +75,9 @@ impl<'s> Planter<'s> {
             let is_inside = functions.get(function).is_some_and(|it| it.range.start <= at);
             Some(Candidate {
                 is_conspicuous: layout.gives_away(&mutation),
+                adds_lint: OnceLock::new(),
+                line: tree.position(at).line,
+                is_preferred: true,
                 mutation,
                 footprint: start..end.max(start + 1),
                 statement: statements[place.id().index()],
@@ -72,7 +88,41 @@ impl<'s> Planter<'s> {
         let mut candidates: Vec<_> = mutants.into_iter().filter_map(candidate).collect();
         candidates.sort_by_key(|candidate| candidate.footprint.end);
         let risks = functions.iter().map(|function| function.complexity + 1).chain([0]).collect();
-        Self { file, source, candidates, risks }
+        Self { file, source, candidates, risks, lints: OnceLock::new() }
+    }
+
+    /// Plants elsewhere only when these lines have no room left.
+    pub(crate) fn preferring(mut self, lines: &Lines) -> Self {
+        for it in &mut self.candidates {
+            it.is_preferred = lines.hold(it.line) && lines.hold(it.mutation.line);
+        }
+        self
+    }
+
+    /// Never plants outside the preferred lines.
+    #[doc(hidden)]
+    pub fn only_where_preferred(mut self) -> Self {
+        self.candidates.retain(|candidate| candidate.is_preferred);
+        self
+    }
+
+    #[doc(hidden)]
+    pub fn has_places(&self) -> bool {
+        !self.candidates.is_empty()
+    }
+
+    fn adds_lint(&self, candidate: &Candidate) -> bool {
+        *candidate.adds_lint.get_or_init(|| {
+            let lints = self.lints.get_or_init(|| Lints::of(self.source.tree()));
+            let mutant = Tree::parse(&splice(self.source.text(), [&candidate.mutation]));
+            mutant.is_ok_and(|mutant| lints.grow_in(&mutant))
+        })
+    }
+
+    /// The key of a mutant without any mutation.
+    fn untouched(&self, seed: u64) -> Key {
+        Key::new(self.file, seed, self.source.clone(), Vec::new())
+            .expect("the clean source compiles")
     }
 
     /// What to ask oneself about a function: the `ask` of each operator that fits in it, from the
@@ -148,21 +198,6 @@ fn statement_starts(tree: &Tree) -> Vec<usize> {
 
 fn mutation(matcher: &Matcher, mutant: Mutant) -> Mutation {
     let operator = matcher.operator(&mutant);
-    Mutation {
-        doc: operator.doc.clone(),
-        ask: operator.ask.clone(),
-        text_start: (mutant.range.start != mutant.start).then_some(mutant.range.start),
-        id: mutant.id,
-        file: mutant.file,
-        line: mutant.line,
-        column: mutant.column,
-        start: mutant.start,
-        end: mutant.end,
-        original: mutant.original,
-        replacement: mutant.replacement,
-        operator: mutant.operator,
-        rule: mutant.rule,
-        keyword: mutant.keyword.to_string(),
-        weight: mutant.weight,
-    }
+    let text_start = (mutant.range.start != mutant.start).then_some(mutant.range.start);
+    Mutation::of(mutant, operator.doc.clone(), operator.ask.clone(), text_start)
 }

@@ -2,25 +2,31 @@
 //!
 //! [`Sites`] finds what each mutation did to the tree. A [`Repair`] maps the clean file and the
 //! mutant onto the repaired one, with renamed locals called by their old names, and reads each
-//! status from what became of the site. What is left is the author's own work.
+//! status from what became of the site. [`Reworded`] corrects the statuses of sites that were put
+//! in other words. What is left is the author's own work.
 
+mod branches;
 mod own_work;
+mod regions;
 mod renaming;
 mod repair;
+mod rewording;
 mod sites;
 mod status;
 
 use mbhmpi_python::Source;
 pub use own_work::OwnEdit;
-pub(crate) use own_work::OwnWork;
+use own_work::OwnWork;
 pub use renaming::Renamed;
 pub(crate) use repair::Repair;
+pub(crate) use rewording::Reworded;
 use serde::{Deserialize, Serialize};
 pub(crate) use sites::{Site, Sites};
 pub use status::Status;
 
+use crate::hotspots::qualified_name;
 use crate::outline::Outline;
-use crate::{Distance, Key};
+use crate::{Distance, Key, Mutation};
 
 /// What decides the verdict.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -41,7 +47,7 @@ pub enum Verdict {
     Remutate,
 }
 
-/// It serialises to the output of `score --json`.
+/// It serialises to the core of `score --json`.
 #[derive(Clone, Debug, Serialize)]
 pub struct Score {
     pub verdict: Verdict,
@@ -82,40 +88,107 @@ pub struct PaperFigures {
 }
 
 pub fn score(key: &Key, fixed: &Source, thresholds: Thresholds) -> Score {
-    let sites = Sites::of(key);
-    let paper = PaperFigures::of(&sites, &Outline::of(fixed.tree()));
-    let repair = Repair::of(&sites, fixed.tree());
-    let own = OwnWork::of(&repair);
-    let judge = |((mutation, site), &status): ((&crate::Mutation, &Site), &Status)| {
-        let place = repair.place_of(site);
-        Judged {
-            id: mutation.id.clone(),
-            line: mutation.line,
-            operator: mutation.operator.clone(),
-            status,
-            fixed_line: place.line_number(),
-            function: place
-                .function()
-                .map(|function| crate::hotspots::qualified_name(function.syntax())),
+    Assessment::total(&[Assessment::of(key, fixed, &[])], thresholds)
+}
+
+/// What scoring finds in one file. Those of several files add up to one [`Score`].
+#[doc(hidden)]
+pub struct Assessment {
+    pub mutations: Vec<Judged>,
+    /// For each mutation, whether the author restored it or at least changed the code at its place.
+    pub found: Vec<bool>,
+    pub own_edits: Vec<OwnEdit>,
+    pub renamed: Vec<Renamed>,
+    own_distance: usize,
+    inspected_nodes: usize,
+    exact: bool,
+    to_mutant: Distance,
+    to_clean: Distance,
+    clean_nodes: usize,
+}
+
+impl Assessment {
+    /// `confirmed` lists the mutations whose repairs a person or a test has judged to be right.
+    pub fn of(key: &Key, fixed: &Source, confirmed: &[usize]) -> Self {
+        let sites = Sites::of(key);
+        let [clean, mutant, written] = [&sites.clean, &sites.mutant, &Outline::of(fixed.tree())]
+            .map(|it| it.root().counted(true));
+        let reworded = Reworded::of(&sites, fixed, confirmed);
+        let repair = Repair::of(&sites, reworded.source.tree());
+        let mut own = OwnWork::of(&repair, &reworded.statuses);
+        let judge = |(mutation, site): (&Mutation, &Site)| {
+            let (place, status) = (repair.place_of(site), reworded.statuses[site.index]);
+            let judged = Judged {
+                id: mutation.id.clone(),
+                line: mutation.line,
+                operator: mutation.operator.clone(),
+                status,
+                fixed_line: reworded.line_as_written(place.line_number()),
+                function: place.function().map(|function| qualified_name(function.syntax())),
+            };
+            // Deleting a whole function finds nothing in it.
+            let is_there = repair.image(sites.host(site).unit()).is_some();
+            (judged, status == Status::Restored || status == Status::Changed && is_there)
+        };
+        let (mutations, found) = key.mutations().iter().zip(&sites.all).map(judge).unzip();
+        let mut renamed = repair.renamed;
+        let lines = own.edits.iter_mut().map(|it| &mut it.line);
+        for line in lines.chain(renamed.iter_mut().map(|it| &mut it.line)) {
+            *line = reworded.line_as_written(*line);
         }
-    };
-    let mutations: Vec<_> =
-        key.mutations().iter().zip(&sites.all).zip(&repair.statuses).map(judge).collect();
-    let restored = repair.statuses.iter().filter(|&&status| status == Status::Restored).count();
-    let (mdr, cmr) = (ratio(restored, mutations.len()), ratio(own.distance, own.clean_nodes));
-    let verdict = match thresholds.by_paper {
-        true => thresholds.verdict(paper.mdr, paper.cmr),
-        false => thresholds.verdict(mdr, cmr),
-    };
-    Score {
-        verdict,
-        mdr,
-        cmr,
-        exact: own.exact,
-        mutations,
-        own_edits: own.edits,
-        renamed: repair.renamed,
-        paper,
+        Self {
+            mutations,
+            found,
+            own_edits: own.edits,
+            renamed,
+            own_distance: own.distance,
+            inspected_nodes: own.clean_nodes,
+            exact: own.exact,
+            to_mutant: Distance::between(&written, &mutant),
+            to_clean: Distance::between(&written, &clean),
+            clean_nodes: clean.len(),
+        }
+    }
+
+    /// The mutations that were found, and whose repairs are not known to be right.
+    pub fn unconfirmed(&self) -> impl Iterator<Item = usize> {
+        (0..self.found.len())
+            .filter(|&it| self.found[it] && self.mutations[it].status != Status::Restored)
+    }
+
+    /// Whether the author changed anything that may repair a fault which is not restored.
+    pub fn may_hold_repair(files: &[Self]) -> bool {
+        let mut mutations = files.iter().flat_map(|file| &file.mutations);
+        mutations.any(|it| it.status != Status::Restored) && files.iter().any(|it| it.own_distance > 0)
+    }
+
+    pub fn total(files: &[Self], thresholds: Thresholds) -> Score {
+        let sum = |figure: fn(&Self) -> usize| files.iter().map(figure).sum::<usize>();
+        let mutations = Vec::from_iter(files.iter().flat_map(|it| it.mutations.clone()));
+        let restored = mutations.iter().filter(|it| it.status == Status::Restored).count();
+        let paper = PaperFigures {
+            mdr: ratio(sum(|it| it.to_mutant.substitutions), mutations.len()),
+            cmr: ratio(sum(|it| it.to_clean.insertions_and_deletions), sum(|it| it.clean_nodes)),
+            distance_to_mutant: sum(|it| it.to_mutant.edits),
+            distance_to_clean: sum(|it| it.to_clean.edits),
+            clean_nodes: sum(|it| it.clean_nodes),
+            exact: files.iter().all(|it| it.to_mutant.exact && it.to_clean.exact),
+        };
+        let mdr = ratio(restored, mutations.len());
+        let cmr = ratio(sum(|it| it.own_distance), sum(|it| it.inspected_nodes));
+        Score {
+            verdict: match thresholds.by_paper {
+                true => thresholds.verdict(paper.mdr, paper.cmr),
+                false => thresholds.verdict(mdr, cmr),
+            },
+            mdr,
+            cmr,
+            exact: files.iter().all(|it| it.exact),
+            mutations,
+            own_edits: files.iter().flat_map(|it| it.own_edits.clone()).collect(),
+            renamed: files.iter().flat_map(|it| it.renamed.clone()).collect(),
+            paper,
+        }
     }
 }
 
@@ -143,23 +216,6 @@ impl Verdict {
             Self::Continue => "continue",
             Self::Inspect => "inspect",
             Self::Remutate => "remutate",
-        }
-    }
-}
-
-impl PaperFigures {
-    fn of(sites: &Sites, fixed: &Outline) -> Self {
-        let [clean, mutant, fixed] =
-            [&sites.clean, &sites.mutant, fixed].map(|it| it.root().counted(true));
-        let (to_mutant, to_clean) =
-            (Distance::between(&fixed, &mutant), Distance::between(&fixed, &clean));
-        Self {
-            mdr: ratio(to_mutant.substitutions, sites.all.len()),
-            cmr: ratio(to_clean.insertions_and_deletions, clean.len()),
-            distance_to_mutant: to_mutant.edits,
-            distance_to_clean: to_clean.edits,
-            clean_nodes: clean.len(),
-            exact: to_mutant.exact && to_clean.exact,
         }
     }
 }

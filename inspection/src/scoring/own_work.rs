@@ -9,7 +9,6 @@ use serde::Serialize;
 
 use super::{Repair, Status};
 use crate::Distance;
-use crate::key::splice;
 use crate::mapping::{Images, Mapping};
 use crate::outline::{Outline, Part};
 
@@ -31,12 +30,10 @@ pub(crate) struct OwnWork {
 }
 
 impl OwnWork {
-    pub(crate) fn of(repair: &Repair) -> Self {
-        let (sites, key) = (repair.sites, repair.sites.key);
-        let missed =
-            key.mutations().iter().zip(&repair.statuses).filter(|(_, it)| **it == Status::Missed);
-        let tree = Tree::parse(&splice(key.clean().text(), missed.map(|(mutation, _)| mutation)));
-        let baseline = Outline::of(tree.as_ref().unwrap_or(key.mutant().tree()));
+    pub(crate) fn of(repair: &Repair, statuses: &[Status]) -> Self {
+        let sites = repair.sites;
+        let tree = sites.key.with_faults(|index| statuses[index] == Status::Missed);
+        let baseline = Outline::of(&tree);
         let (to_fixed, from_clean) =
             (Mapping::of(&baseline, &repair.fixed), Mapping::of(&sites.clean, &baseline));
         let images = to_fixed.between(&baseline, &repair.fixed);

@@ -4,11 +4,11 @@
 //! clean witness is `n`, which moved; the planted ones are the sum, `+` and `1`, and `n` again.
 
 use std::cmp::Reverse;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use crate::Key;
 use crate::mapping::{Images, Mapping};
-use crate::outline::{Outline, Part};
+use crate::outline::{Outline, Part, Role};
 
 pub(crate) struct Sites<'k> {
     pub(crate) key: &'k Key,
@@ -77,6 +77,35 @@ impl<'k> Sites<'k> {
                 .find_map(|it| to_clean.of(it))
         };
         in_clean.or_else(in_mutant).unwrap_or(self.clean.root())
+    }
+
+    /// The branch of its host in which a site of whole lines lies. `None` for one in a header.
+    pub(crate) fn branch_of(&self, site: &Site) -> Option<Role> {
+        let first = site.clean.first().map(|it| self.clean.part(it.index));
+        let first = first.or_else(|| Some(self.mutant.part(site.planted.first()?.index)))?;
+        first.is_line().then(|| first.role())
+    }
+
+    /// The lines of the mutant in which a reader can see the fault. For deleted lines, they are the
+    /// two between which those are missing.
+    pub(crate) fn visible_lines(&self, site: &Site) -> Vec<RangeInclusive<usize>> {
+        let line = |offset| self.mutant.tree().position(offset).line;
+        let lines_of = |part: Part| line(part.header_range().start)..=line(part.header_range().end);
+        let planted = site.planted.iter().map(|it| (self.mutant.part(it.index), it.fate));
+        let shown = planted.filter(|&(part, fate)| !part.is_line() || fate != Fate::Moved);
+        let start = self.key.planted_ranges()[site.index].start;
+        let mut visible = Vec::from_iter(shown.map(|(part, _)| part.line()));
+        if self.is_inline(site) {
+            visible.extend(self.clean_to_mutant().of(self.host(site).line()));
+        } else if visible.is_empty() {
+            let lines = self.mutant.root().lines().skip(1);
+            visible.extend(lines.clone().take_while(|it| it.header_range().start < start).last());
+            let unit = visible.first().and_then(|line| line.function());
+            let next = lines.into_iter().find(|it| it.header_range().start >= start);
+            visible.extend(next.filter(|line| line.function() == unit));
+        }
+        visible.dedup();
+        visible.into_iter().map(lines_of).chain([line(start)..=line(start)]).collect()
     }
 
     /// Whether the site is within one line, and no matter of whole lines.

@@ -4,17 +4,17 @@ use mbhmpi_python::Kind;
 use serde::{Deserialize, Serialize};
 
 use super::sites::{Fate, Witness};
-use super::{Repair, Site};
+use super::{Repair, Site, branches};
 use crate::mapping::Images;
 use crate::outline::Part;
 
-/// An expression of this many parts is a setting in itself.
+/// An expression with this many parts is enough to recognise a site by, without its line.
 const LONG: usize = 40;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Status {
-    /// The clean code is back.
+    /// The clean code is back, or code that says the same.
     Restored,
     /// The mutation is still there.
     Missed,
@@ -49,7 +49,9 @@ pub(super) fn of(repair: &Repair, site: &Site) -> Status {
         ..clean
     };
     // A version that only lacks something is also found wherever the other is, so it comes last.
-    if planted.has_code_of_its_own() && planted.is_present() {
+    if clean.is_inline && branches::are_swapped(repair, site) {
+        Status::Changed
+    } else if planted.has_code_of_its_own() && planted.is_present() {
         Status::Missed
     } else if clean.is_present() && (!site.clean.is_empty() || !planted.has_stand_in()) {
         Status::Restored
@@ -88,7 +90,7 @@ impl<'a> Version<'a> {
         };
         (self.witnesses.is_empty() || self.parts().any(|witness| matters(&witness)))
             && self.parts().filter(matters).all(|(part, fate)| self.is_intact(part, fate))
-            && self.has_its_setting()
+            && self.has_its_context()
     }
 
     fn is_intact(&self, part: Part, fate: Fate) -> bool {
@@ -128,7 +130,7 @@ impl<'a> Version<'a> {
     }
 
     /// Whether the code around the site is still there, so that a match is no accident.
-    fn has_its_setting(&self) -> bool {
+    fn has_its_context(&self) -> bool {
         let Some(host) = self.host else { return true };
         if !self.is_inline {
             return !self.witnesses.is_empty() || self.images.of(host).is_some();
@@ -163,10 +165,10 @@ impl<'a> Version<'a> {
         self.parts().filter(|&(_, fate)| fate == Fate::Gone).any(|(part, _)| {
             let Some(image) = self.images.of(part) else { return false };
             let is_alike = match part.is_line() {
-                true if part.is_jump() && part.kind() != image.kind() => {
-                    image.is_jump() && self.images.keeps_place(part)
+                true if part.is_exit() && part.kind() != image.kind() => {
+                    image.is_exit() && self.images.keeps_place(part)
                 }
-                true => self.images.recognises(part) || part.is_jump(),
+                true => self.images.recognises(part) || part.is_exit(),
                 false => self.is_inline,
             };
             is_alike && self.rival.reversed().of(image).is_none()

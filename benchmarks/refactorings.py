@@ -1,0 +1,280 @@
+"""Changes to a function that are meant to keep its behaviour, for benchmarks/patch_safety.py.
+
+Each edits the tree in place, and raises LookupError where it does not fit. The trials run the code
+to check that the behaviour really is the same.
+"""
+
+from __future__ import annotations
+
+import ast
+import copy
+import random
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import repairs
+
+TURNED: dict[type[ast.cmpop], type[ast.cmpop]] = {
+    ast.Lt: ast.Gt,
+    ast.Gt: ast.Lt,
+    ast.LtE: ast.GtE,
+    ast.GtE: ast.LtE,
+    ast.Eq: ast.Eq,
+    ast.NotEq: ast.NotEq,
+}
+OPPOSITES: list[tuple[type[ast.cmpop], type[ast.cmpop]]] = [
+    (ast.Lt, ast.GtE),
+    (ast.Gt, ast.LtE),
+    (ast.Eq, ast.NotEq),
+    (ast.Is, ast.IsNot),
+    (ast.In, ast.NotIn),
+]
+OPPOSITE = dict(OPPOSITES) | {second: first for first, second in OPPOSITES}
+SIMPLE = (ast.Assign, ast.AugAssign, ast.Expr)
+
+
+@dataclass
+class Place:
+    """A function, and the line in it at which to make a change. Any line will do if it is 0."""
+
+    module: ast.Module
+    function: ast.FunctionDef
+    line: int
+    rng: random.Random
+
+    def is_here(self, node: ast.expr | ast.stmt) -> bool:
+        first = getattr(node, "lineno", -1)
+        return self.line == 0 or first <= self.line <= (getattr(node, "end_lineno", None) or first)
+
+    def statements(self) -> list[tuple[list[ast.stmt], int]]:
+        """Each as its block and its index there, in random order."""
+        blocks = [b for node in ast.walk(self.function) for b in blocks_of(node)]
+        found = [(b, i) for b in blocks for i, it in enumerate(b) if not repairs.is_docstring(it)]
+        return self.rng.sample(found, len(found))
+
+    def pick(self, fits: Callable[[ast.stmt], bool]) -> tuple[list[ast.stmt], int]:
+        found = [(b, i) for b, i in self.statements() if self.is_here(b[i]) and fits(b[i])]
+        return self.rng.choice(found)
+
+    def expression(self, fits: Callable[[ast.expr], bool]) -> ast.expr:
+        nodes = [it for line in self.function.body for it in ast.walk(line)]
+        found = [it for it in nodes if isinstance(it, ast.expr) and self.is_here(it) and fits(it)]
+        return self.rng.choice(found)
+
+    def replace(self, old: ast.expr, new: ast.expr) -> None:
+        for parent in list(ast.walk(self.function)):
+            for name, value in ast.iter_fields(parent):
+                if value is old:
+                    setattr(parent, name, new)
+                elif isinstance(value, list):
+                    value[:] = [new if it is old else it for it in value]
+
+    def fresh_name(self) -> str:
+        return f"part_{self.rng.randrange(10**6)}"
+
+
+def blocks_of(node: ast.AST) -> Iterator[list[ast.stmt]]:
+    blocks = (getattr(node, name, None) for name in ("body", "orelse", "finalbody"))
+    return (block for block in blocks if isinstance(block, list))
+
+
+def names(node: ast.AST, context: type[ast.expr_context] = ast.expr_context) -> set[str]:
+    found = (it for it in ast.walk(node) if isinstance(it, ast.Name))
+    return {it.id for it in found if isinstance(it.ctx, context)}
+
+
+def is_comparison(node: ast.expr) -> bool:
+    return isinstance(node, ast.Compare) and len(node.ops) == 1
+
+
+def negated(test: ast.expr) -> ast.expr:
+    if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
+        return test.operand
+    if isinstance(test, ast.Compare) and len(test.ops) == 1:
+        return ast.Compare(test.left, [OPPOSITE[type(test.ops[0])]()], test.comparators)
+    if isinstance(test, ast.BoolOp):
+        other = ast.Or() if isinstance(test.op, ast.And) else ast.And()
+        return ast.BoolOp(other, [negated(value) for value in test.values])
+    return ast.UnaryOp(ast.Not(), test)
+
+
+def turn_comparison(place: Place) -> None:
+    node = place.expression(is_comparison)
+    assert isinstance(node, ast.Compare)
+    node.ops = [TURNED[type(node.ops[0])]()]
+    node.left, node.comparators = node.comparators[0], [node.left]
+
+
+def negate_twice(place: Place) -> None:
+    """`a < b` becomes `not a >= b`, and `a and b` becomes `not (not a or not b)`."""
+    node = place.expression(lambda it: is_comparison(it) or isinstance(it, ast.BoolOp))
+    place.replace(node, ast.UnaryOp(ast.Not(), negated(node)))
+
+
+def invert_branches(place: Place) -> None:
+    block, index = place.pick(lambda it: isinstance(it, ast.If) and place.is_here(it.test))
+    node = block[index]
+    assert isinstance(node, ast.If)
+    if not node.orelse and isinstance(node.body[-1], (ast.Return, ast.Raise)):
+        node.orelse, block[index + 1 :] = block[index + 1 :], []
+    node.test, node.body, node.orelse = negated(node.test), node.orelse or [ast.Pass()], node.body
+
+
+def spell_out_update(place: Place) -> None:
+    block, index = place.pick(lambda it: isinstance(it, ast.AugAssign))
+    node = block[index]
+    assert isinstance(node, ast.AugAssign)
+    block[index] = ast.Assign([node.target], ast.BinOp(node.target, node.op, node.value))
+
+
+def reorder(place: Place) -> None:
+    """Swaps two simple statements, of which at most one calls anything, and that share no write."""
+    for block, index in place.statements():
+        pair = block[index : index + 2]
+        if len(pair) < 2 or not all(isinstance(it, SIMPLE) for it in pair):
+            continue
+        plain = [it for it in pair if not any(type(n) in EFFECTS for n in ast.walk(it))]
+        shared = names(pair[0]) & names(pair[1])
+        if plain and not shared and any(map(place.is_here, pair)):
+            block[index : index + 2] = reversed(pair)
+            return
+    raise LookupError
+
+
+EFFECTS = (ast.Call, ast.Subscript, ast.Attribute, ast.Yield, ast.YieldFrom)
+
+
+def value_of(statement: ast.stmt) -> ast.expr | None:
+    """The expression that a statement works out first, and just once."""
+    if isinstance(statement, ast.If):
+        return statement.test
+    if isinstance(statement, ast.For):
+        return statement.iter
+    return statement.value if isinstance(statement, (ast.Assign, ast.Return)) else None
+
+
+def extract_variable(place: Place) -> None:
+    block, index = place.pick(
+        lambda it: (value := value_of(it)) is not None and place.is_here(value)
+    )
+    value, name = value_of(block[index]), place.fresh_name()
+    assert value
+    place.replace(value, ast.Name(name, ast.Load()))
+    block.insert(index, ast.Assign([ast.Name(name, ast.Store())], value))
+
+
+def extract_function(place: Place) -> None:
+    block, index = place.pick(
+        lambda it: (value := value_of(it)) is not None and place.is_here(value)
+    )
+    value, name = value_of(block[index]), place.fresh_name()
+    assert value
+    parameters = {it.arg for it in ast.walk(place.function) if isinstance(it, ast.arg)}
+    outer = (names(place.function, ast.Store) | parameters) - names(value, ast.Store)
+    arguments = ", ".join(sorted(names(value) & outer))
+    helper = ast.parse(f"def {name}({arguments}):\n    return {ast.unparse(value)}").body[0]
+    place.replace(value, ast.parse(f"{name}({arguments})", mode="eval").body)
+    at = next(i for i, it in enumerate(place.module.body) if place.function in ast.walk(it))
+    place.module.body.insert(at, helper)
+
+
+def inline_variable(place: Place) -> None:
+    """Puts a value in place of its variable, if that is read once, in the next statement."""
+    for block, index in place.statements():
+        first, rest = block[index], block[index + 1 : index + 2]
+        if not (rest and isinstance(first, ast.Assign) and isinstance(first.targets[0], ast.Name)):
+            continue
+        name, user = first.targets[0].id, value_of(rest[0])
+        uses = [it for it in ast.walk(place.function) if getattr(it, "id", "") == name]
+        if user and len(uses) == 2 and name in names(user):
+            place.replace(next(it for it in ast.walk(user) if it in uses), first.value)  # type: ignore[arg-type]
+            del block[index]
+            return
+    raise LookupError
+
+
+def inline_function(place: Place) -> None:
+    """Puts the value of a function of one `return` in place of a call with plain arguments."""
+    for callee in place.module.body:
+        if not isinstance(callee, ast.FunctionDef) or callee is place.function:
+            continue
+        body = [it for it in callee.body if not repairs.is_docstring(it)]
+        calls = [it for it in ast.walk(place.function) if isinstance(it, ast.Call)]
+        for call in (it for it in calls if getattr(it.func, "id", "") == callee.name):
+            if len(body) == 1 and isinstance(body[0], ast.Return) and body[0].value:
+                value = copy.deepcopy(body[0].value)
+                given = dict(zip((it.arg for it in callee.args.args), call.args))
+                for node in (it for it in ast.walk(value) if isinstance(it, ast.Name)):
+                    node.id = f"({ast.unparse(given[node.id])})" if node.id in given else node.id
+                place.replace(call, value)
+                return
+    raise LookupError
+
+
+def rename_local(place: Place) -> None:
+    parameters = {it.arg for it in ast.walk(place.function) if isinstance(it, ast.arg)}
+    chosen = place.rng.choice(
+        [it for it in repairs.renamable(place.function) if it not in parameters]
+    )
+    rename(place.function, chosen, place.fresh_name())
+
+
+def rename_function(place: Place) -> None:
+    """Renames a private function of the module that this one is or calls."""
+    wanted = names(place.function) | {place.function.name}
+    private = [it for it in place.module.body if isinstance(it, ast.FunctionDef)]
+    function = place.rng.choice([it for it in private if it.name in wanted and it.name[0] == "_"])
+    name = f"_{place.fresh_name()}"
+    rename(place.module, function.name, name)
+    function.name = name
+
+
+def rename(scope: ast.AST, old: str, new: str) -> None:
+    for node in ast.walk(scope):
+        if isinstance(node, ast.Name) and node.id == old:
+            node.id = new
+
+
+def tidy_imports(place: Place) -> None:
+    """Sorts the names in each import, and drops those that nothing reads."""
+    before, used = ast.dump(place.module), names(place.module)
+    for node in list(place.module.body):
+        if isinstance(node, (ast.Import, ast.ImportFrom)):
+            kept = [it for it in node.names if (it.asname or it.name).split(".")[0] in used]
+            node.names = sorted(kept, key=lambda alias: alias.name)
+            if not kept:
+                place.module.body.remove(node)
+    if ast.dump(place.module) == before:
+        raise LookupError
+
+
+def follow_parameters(place: Place) -> None:
+    """Swaps two parameters in every call of the function. That mends a planted swap of them."""
+    calls = [it for it in ast.walk(place.module) if isinstance(it, ast.Call)]
+    called = [it for it in calls if getattr(it.func, "id", "") == place.function.name]
+    at = place.rng.choice(range(len(place.function.args.args) - 1))
+    lists: list[list[Any]] = [place.function.args.args, *(call.args for call in called)]
+    for items in lists:
+        items[at], items[at + 1] = items[at + 1], items[at]
+
+
+Refactoring = Callable[[Place], None]
+REWORDINGS: list[Refactoring] = [
+    turn_comparison,
+    negate_twice,
+    invert_branches,
+    spell_out_update,
+    reorder,
+]
+REFACTORINGS: list[Refactoring] = [
+    *REWORDINGS,
+    extract_variable,
+    extract_function,
+    inline_variable,
+    inline_function,
+    rename_local,
+    rename_function,
+    tidy_imports,
+    follow_parameters,
+]

@@ -1,0 +1,77 @@
+//! Which faults were put back exactly, and the repaired file without those that were left alone.
+
+use mbhmpi_python::{Kind, Source};
+
+use crate::Status;
+use crate::outline::Part;
+use crate::scoring::{Repair, Reworded, Site};
+use crate::text::{self, LineMap, Replacement};
+
+/// It asks more than the status does, which lets the author edit a restored formula. Such an edit
+/// can undo the repair: `a - -b` has the clean `-` of `a - b`, and means the planted `a + b`.
+pub(super) fn is_put_back(repair: &Repair, reworded: &Reworded, site: &Site) -> bool {
+    let (sites, images) = (repair.sites, repair.clean_to_fixed());
+    let witnesses = site.clean.iter().map(|it| sites.clean.part(it.index));
+    let mut parts = witnesses.chain(site.clean.is_empty().then(|| sites.host(site)));
+    let keeps_formula = |part: Part| {
+        let Some(image) = images.of(part) else { return false };
+        // Adding another condition with `and` or `or` leaves this one as it is.
+        let is_added =
+            |new: &Part| new.kind() == Kind::BoolOp && images.reversed().of(*new).is_none();
+        let old = Vec::from_iter(operations_around(part));
+        let new = Vec::from_iter(operations_around(image).filter(|new| !is_added(new)));
+        let is_same = |(old, new): (&Part, &Part)| match old.kind() {
+            Kind::BoolOp | Kind::UnaryOp => {
+                (old.kind(), old.operator()) == (new.kind(), new.operator())
+            }
+            _ => old.hash() == new.hash(),
+        };
+        old.len() == new.len() && old.iter().zip(&new).all(is_same)
+    };
+    [repair.statuses[site.index], reworded.statuses[site.index]] == [Status::Restored; 2]
+        && parts.all(|part| part.is_line() || keeps_formula(part))
+}
+
+fn operations_around(part: Part<'_>) -> impl Iterator<Item = Part<'_>> {
+    let is_operation = |part: &Part| !part.operator().is_empty() || part.kind() == Kind::Chain;
+    part.ancestors().take_while(|it| !it.is_line()).filter(is_operation)
+}
+
+/// Puts the clean text back at each of these sites whose code the author did not touch. It only
+/// serves to show held edits, so it need not find every one.
+pub(super) fn without<'s>(repair: &Repair, missed: impl Iterator<Item = &'s Site>) -> Option<Source> {
+    let (sites, images) = (repair.sites, repair.mutant_to_fixed());
+    let (mutant, fixed) = (sites.mutant.tree(), repair.fixed.tree());
+    let (ranges, lines) = (sites.key.planted_ranges(), LineMap::between(mutant.text(), fixed.text()));
+    let fixed_starts = Vec::from_iter(text::line_starts(fixed.text()));
+    let undone = |site: &Site| {
+        let planted = &ranges[site.index];
+        // `n <= 0` may be a repair of the planted `n <= 1`, and must not become `n < 0`.
+        let first = site.planted.first().map(|it| sites.mutant.part(it.index));
+        let is_edited = |formula: Part| {
+            let place = formula.header_range();
+            let faults = ranges.iter().filter(|it| it.start <= place.end && place.start <= it.end);
+            faults.count() == 1 && images.of(formula).is_none_or(|it| it.hash() != formula.hash())
+        };
+        if first.and_then(|first| operations_around(first).next()).is_some_and(is_edited) {
+            return None;
+        }
+        // Code before the site locates it, if the text is the same from there to the site's end.
+        let starts_before = |part: &Part| part.header_range().start <= planted.start;
+        let line = sites.mutant.root().lines().take_while(starts_before).last()?;
+        let parts = line.header_parts().rev().filter(|it| starts_before(it) && it.kind() != Kind::Absent);
+        let anchors = parts.filter_map(|it| Some((it.header_range().start, images.of(it)?.header_range().start)));
+        let same_line = fixed_starts.get(lines.nearest(mutant.position(planted.start).line) - 1);
+        let by_line = same_line.map(|&to| (text::line_start(mutant.text(), planted.start), to));
+        anchors.chain(by_line).find_map(|(from, to)| {
+            let range = to + (planted.start - from)..to + (planted.end - from);
+            let is_same = fixed.text().get(to..range.end) == Some(&mutant.text()[from..planted.end])
+                && fixed.text()[range.end..].chars().next() == mutant.text()[planted.end..].chars().next()
+                && (sites.is_inline(site) || fixed.indentation_at(to) == mutant.indentation_at(from));
+            let text = sites.key.mutations()[site.index].original.clone();
+            (is_same && range.end > to).then_some(Replacement { range, text })
+        })
+    };
+    let replacements = text::apart(missed.filter_map(undone).collect());
+    Source::from_text(text::replaced(fixed.text(), &replacements)).ok()
+}

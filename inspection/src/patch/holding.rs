@@ -1,0 +1,265 @@
+//! Decides which edits are held back.
+//!
+//! From a piece with an open fault, it follows the uses both ways: to all that the piece uses,
+//! directly or through others, and to all that use it. An edit that is reached is held back. The
+//! rest of the author's code may count on that edit, so the search goes on from there.
+
+use std::collections::BTreeMap;
+
+use mbhmpi_python::{Field, Kind, Model, Node};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::pieces::{Piece, Version};
+use super::uses::{Families, Name, Names, Reader};
+use super::{Broken, Edit, copies};
+use crate::outline::Part;
+use crate::scoring::{Repair, Site};
+
+/// A piece, or for an edited import the names that it has in only one version.
+struct Vertex<'t> {
+    file: usize,
+    edit: Option<usize>,
+    names: Names<'t>,
+    /// All its identifiers, those in annotations too.
+    words: FxHashSet<&'t str>,
+    title: String,
+    /// Code that differs only in layout may be held back, but nothing can count on it.
+    changes_code: bool,
+    /// An import that only adds new names can harm nothing. It goes where its users go.
+    only_adds: bool,
+}
+
+pub(super) struct Hold<'t> {
+    vertices: Vec<Vertex<'t>>,
+    definers: FxHashMap<Name<'t>, Vec<usize>>,
+    users: FxHashMap<Name<'t>, Vec<usize>>,
+    /// For each edit that is held back, the reason and the faults behind it.
+    held: BTreeMap<usize, (String, Vec<(usize, usize)>)>,
+}
+
+impl<'t> Hold<'t> {
+    /// `open` lists for each file the mutations that were not put back exactly.
+    pub(super) fn of(repairs: &'t [Repair], pieces: &[Piece<'t>], open: &[&[usize]]) -> Self {
+        let trees = |repair: &'t Repair| [repair.sites.clean.tree(), repair.fixed.tree()];
+        let families = Families::of(repairs.iter().flat_map(trees).map(|tree| tree.root()));
+        let models = Vec::from_iter(repairs.iter().map(|repair| trees(repair).map(Model::of)));
+        let readers = |file: usize| {
+            let reader =
+                |model| Reader { model, families: &families, file, file_count: repairs.len() };
+            models[file].each_ref().map(reader)
+        };
+        let (mut vertices, mut unedited) = (Vec::new(), Vec::new());
+        for piece in pieces {
+            let (vertex, shared) = Vertex::of(piece, &readers(piece.file));
+            vertices.push(vertex);
+            unedited.extend(shared);
+        }
+        let mut faults = Vec::new();
+        for (file, repair) in repairs.iter().enumerate() {
+            for site in open[file].iter().map(|&index| &repair.sites.all[index]) {
+                let holds = |&index: &usize| {
+                    pieces[index].file == file && holds_site(repair, &pieces[index], site)
+                };
+                let homes = Vec::from_iter((0..pieces.len()).filter(holds));
+                for &home in &homes {
+                    let planted = site.planted.iter().map(|it| repair.sites.mutant.part(it.index));
+                    for name in planted.filter(|part| part.kind() == Kind::Name) {
+                        readers(file)[0].mention(name.syntax().label(), &mut vertices[home].names);
+                    }
+                    vertices[home].only_adds = false;
+                }
+                faults.push(((file, site.index), homes));
+            }
+        }
+        vertices.extend(unedited);
+        let (mut definers, mut users) = <(FxHashMap<_, Vec<_>>, FxHashMap<_, Vec<_>>)>::default();
+        for (index, Vertex { names, .. }) in vertices.iter().enumerate() {
+            names.defined.iter().for_each(|&name| definers.entry(name).or_default().push(index));
+            names.used.iter().for_each(|&name| users.entry(name).or_default().push(index));
+        }
+        let mut hold = Self { vertices, definers, users, held: BTreeMap::new() };
+        // An edit in a faulty function is told so, even if another fault's search reaches it first.
+        let reason = "a planted fault in it was not put back exactly";
+        let homes = faults.iter().flat_map(|(_, homes)| homes);
+        for edit in homes.filter_map(|&home| pieces[home].edit) {
+            hold.held.insert(edit, (reason.into(), Vec::new()));
+        }
+        for (fault, homes) in faults {
+            hold.spread(homes, reason, Some(fault));
+        }
+        let copied = copies::find(repairs, pieces);
+        hold.spread(copied, "it looks like a copy of code that held a planted fault", None);
+        hold
+    }
+
+    /// Holds back the edits of these vertices, and all that are linked to them.
+    fn spread(&mut self, starts: Vec<usize>, reason: &str, fault: Option<(usize, usize)>) {
+        let mut seen = FxHashSet::from_iter(starts.iter().copied());
+        let mut pending = Vec::from_iter(starts.iter().map(|&start| (start, reason.to_owned())));
+        while let Some((index, reason)) = pending.pop() {
+            let vertex = &self.vertices[index];
+            if let Some(edit) = vertex.edit {
+                self.held.entry(edit).or_insert((reason, Vec::new())).1.extend(fault);
+            }
+            let cause = match starts.contains(&index) && fault.is_some() {
+                true => format!("{}, where a planted fault was not put back exactly", vertex.title),
+                false => format!("{}, whose edit is held back", vertex.title),
+            };
+            let users = self.reached(index, |it| &it.defined, &self.users);
+            let used = self.reached(index, |it| &it.used, &self.definers);
+            // One edit may make up for another that sets the same value.
+            let is_shared = |name: &&Name| matches!(name, Name::Global(..) | Name::Member(..));
+            let twins = vertex.names.defined.iter().filter(is_shared);
+            let twins = twins.flat_map(|name| &self.definers[name]).copied();
+            let is_half =
+                |&other: &usize| vertex.edit.is_some() && self.vertices[other].edit == vertex.edit;
+            let moved = (0..self.vertices.len()).filter(is_half);
+            let links = [
+                (users, "it uses"),
+                (used, "it is used by"),
+                (twins.chain(moved).collect(), "it belongs with"),
+            ];
+            for (reached, link) in links {
+                let is_held = |&it: &usize| {
+                    let Vertex { edit, changes_code, only_adds, .. } = self.vertices[it];
+                    edit.is_some() && changes_code && !only_adds && seen.insert(it)
+                };
+                pending.extend(
+                    reached.into_iter().filter(is_held).map(|it| (it, format!("{link} {cause}"))),
+                );
+            }
+        }
+    }
+
+    /// The vertices that any chain of links in one direction leads to.
+    fn reached(
+        &self,
+        start: usize,
+        names: for<'n> fn(&'n Names<'t>) -> &'n FxHashSet<Name<'t>>,
+        others: &FxHashMap<Name<'t>, Vec<usize>>,
+    ) -> Vec<usize> {
+        let (mut reached, mut followed) = (vec![start], FxHashSet::default());
+        let (mut seen, mut next) = (FxHashSet::from_iter([start]), 0);
+        while let Some(&vertex) = reached.get(next) {
+            let fresh =
+                names(&self.vertices[vertex].names).iter().filter(|&&name| followed.insert(name));
+            let linked = fresh.filter_map(|name| others.get(name)).flatten();
+            reached.extend(linked.copied().filter(|&other| seen.insert(other)));
+            next += 1;
+        }
+        reached.sort_unstable();
+        reached
+    }
+
+    /// Holds back more, so that the patch no longer breaks a file in this way.
+    pub(super) fn mend(&mut self, broken: &Broken) {
+        let is_applied = |it: &Vertex| it.edit.is_some_and(|edit| !self.held.contains_key(&edit));
+        let applied = |is_suspect: &dyn Fn(&Vertex) -> bool| {
+            let suspects = self.vertices.iter().enumerate();
+            let suspects = suspects
+                .filter(|(_, it)| it.file == broken.file() && is_applied(it) && is_suspect(it));
+            Some(Vec::from_iter(suspects.map(|(index, _)| index))).filter(|it| !it.is_empty())
+        };
+        let name = if let Broken::Undefined(_, name) = broken { name.as_str() } else { "" };
+        let binds = |it: &Vertex| {
+            it.words.contains(name)
+                && it
+                    .names
+                    .defined
+                    .iter()
+                    .any(|it| matches!(it, Name::Global(_, word) if *word == name))
+        };
+        let suspects = applied(&binds).or_else(|| applied(&|it| it.words.contains(name)));
+        let suspects = suspects.or_else(|| applied(&|_| true)).unwrap_or_default();
+        self.spread(suspects, &broken.to_string(), None);
+    }
+
+    /// Gives each edit its reason to be held back, or none.
+    pub(super) fn describe(&self, edits: &mut [Edit]) {
+        for vertex in &self.vertices {
+            let Some(index) = vertex.edit else { continue };
+            let users =
+                vertex.names.defined.iter().filter_map(|name| self.users.get(name)).flatten();
+            let holds =
+                users.map(|&user| self.vertices[user].edit.and_then(|it| self.held.get(&it)));
+            let holds: Option<Vec<_>> = holds.filter(|_| vertex.only_adds).collect();
+            let followed = holds.filter(|holds| !holds.is_empty()).map(|holds| {
+                let faults = holds.iter().flat_map(|(_, faults)| faults.clone());
+                ("only edits that are held back use it".to_owned(), faults.collect())
+            });
+            let (reason, faults) = self.held.get(&index).cloned().or(followed).unzip();
+            (edits[index].reason, edits[index].faults) = (reason, faults.unwrap_or_default());
+        }
+    }
+}
+
+impl<'t> Vertex<'t> {
+    /// The piece's vertex, and for an edited import a second one with the names that stay.
+    fn of(piece: &Piece<'t>, readers: &[Reader<'_, 't>; 2]) -> (Self, Option<Self>) {
+        let versions = [&piece.old, &piece.new];
+        let blank = |edit| Self {
+            file: piece.file,
+            edit,
+            names: Names::default(),
+            words: versions
+                .iter()
+                .flat_map(|it| it.parts())
+                .map(|part| part.syntax().label())
+                .collect(),
+            title: piece.old.name().or_else(|| piece.new.name()).unwrap_or_else(|| {
+                let line = versions.iter().find_map(|it| it.lines.first());
+                let text = line.and_then(|line| line.syntax().text().lines().next());
+                format!("`{}`", text.unwrap_or_default())
+            }),
+            changes_code: edit.is_some() && piece.changes_code(),
+            only_adds: false,
+        };
+        let mut vertex = blank(piece.edit);
+        let is_import = |line: &Part| matches!(line.kind(), Kind::Import | Kind::ImportFrom);
+        let is_import = versions.iter().flat_map(|it| &it.lines).all(is_import);
+        if !vertex.changes_code || !is_import {
+            for (reader, version) in readers.iter().zip(versions) {
+                reader.read(version.parts().map(Part::syntax), &mut vertex.names);
+            }
+            return (vertex, None);
+        }
+        let (mut shared, mut only_adds) = (blank(None), true);
+        for (side, version) in versions.into_iter().enumerate() {
+            for alias in aliases(version) {
+                let is_same = |other: Node| {
+                    let module = |alias: Node| alias.line().get(Field::Module).map(Node::hash);
+                    other.hash() == alias.hash()
+                        && module(other) == module(alias)
+                        && other.function().is_none()
+                };
+                let stays = readers[1 - side].model.imports().any(|import| is_same(import.alias));
+                let owner = if stays { &mut shared } else { &mut vertex };
+                readers[side].read(alias.descendants(), &mut owner.names);
+                let bound = alias.descendants().filter_map(|name| readers[side].model.symbol(name));
+                let clean = readers[0].model.symbols();
+                let is_new = bound
+                    .map(|it| clean.iter().all(|old| !old.is_global() || old.name != it.name))
+                    .reduce(|a, b| a && b);
+                only_adds &= stays || side == 1 && is_new == Some(true);
+            }
+        }
+        (Self { only_adds, ..vertex }, Some(shared))
+    }
+}
+
+fn aliases<'t>(version: &Version<'t>) -> Vec<Node<'t>> {
+    version.parts().filter(|part| part.kind() == Kind::Alias).map(Part::syntax).collect()
+}
+
+/// Whether the site was in this piece, or is in it now.
+fn holds_site(repair: &Repair, piece: &Piece, site: &Site) -> bool {
+    let sites = repair.sites;
+    let host =
+        Some(sites.host(site)).filter(|host| host.function().is_some() || sites.is_inline(site));
+    let old = site.clean.iter().map(|it| sites.clean.part(it.index)).chain(host);
+    let planted = site.planted.iter().map(|it| sites.mutant.part(it.index));
+    let new = planted.filter_map(|part| repair.mutant_to_fixed().of(part));
+    let mut new = new.chain(old.clone().filter_map(|part| repair.image(part)));
+    old.into_iter().any(|part| piece.old.span.contains(&part.header_range().start))
+        || new.any(|part| piece.new.span.contains(&part.header_range().start))
+}

@@ -1,0 +1,106 @@
+//! Reads what a linter or a review tool reported: SARIF, or lines that begin `path:line`.
+
+use std::sync::LazyLock;
+
+use percent_encoding::percent_decode_str;
+use regex::Regex;
+use serde::Serialize;
+use serde_json::Value;
+
+#[doc(hidden)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Finding {
+    /// With `/` on every system.
+    pub file: String,
+    pub line: usize,
+    #[serde(skip)]
+    pub(super) last_line: usize,
+    pub message: String,
+}
+
+#[doc(hidden)]
+#[derive(Debug, thiserror::Error)]
+pub enum FindingsError {
+    #[error("it begins like JSON, but is none: {0}")]
+    Malformed(#[from] serde_json::Error),
+    #[error("it is JSON but not SARIF, as it has no `runs`")]
+    NotSarif,
+}
+
+impl Finding {
+    /// Lines that name no place, such as a summary or quoted code, are passed over.
+    pub fn read_all(text: &str) -> Result<Vec<Self>, FindingsError> {
+        static JSON: LazyLock<Regex> = LazyLock::new(|| regex(r#"^\s*(\{|\[\s*[{\]])"#));
+        let text = text.trim_start_matches('\u{feff}');
+        if JSON.is_match(text) {
+            from_sarif(&serde_json::from_str(text)?)
+        } else {
+            Ok(from_lines(text))
+        }
+    }
+}
+
+fn regex(pattern: &str) -> Regex {
+    Regex::new(pattern).expect("the pattern is well formed")
+}
+
+fn from_lines(text: &str) -> Vec<Finding> {
+    static COLOUR: LazyLock<Regex> = LazyLock::new(|| regex(r"\x1b\[[0-9;]*m"));
+    // A place may follow a list's bullet, or the arrow that ruff puts below its message.
+    static PLACE: LazyLock<Regex> = LazyLock::new(|| {
+        regex(concat!(
+            r"^\s*(?:(?<arrow>-->)\s*|[-*]\s+|\d+\.\s+)?[`*]*(?<file>(?:[A-Za-z]:)?[^:|`*]+\.[A-Za-z]\w*)",
+            r":(?<line>\d+)(?:-(?<last>\d+))?(?::\d+)*[`*]*:?\s*(?<message>.*)",
+        ))
+    });
+    let text = COLOUR.replace_all(text, "");
+    let rows = std::iter::once("").chain(text.lines()).zip(text.lines());
+    let finding = |(above, row): (&str, &str)| {
+        let place = PLACE.captures(row)?;
+        let line = place["line"].parse().ok()?;
+        let message = if place.name("arrow").is_some() { above } else { &place["message"] };
+        // mypy explains an error in notes, which may point elsewhere.
+        (!message.starts_with("note:")).then(|| Finding {
+            file: path(&place["file"]),
+            line,
+            last_line: place.name("last").and_then(|it| it.as_str().parse().ok()).unwrap_or(line),
+            message: message.trim().into(),
+        })
+    };
+    rows.filter_map(finding).collect()
+}
+
+fn from_sarif(log: &Value) -> Result<Vec<Finding>, FindingsError> {
+    let mut findings = Vec::new();
+    for run in log["runs"].as_array().ok_or(FindingsError::NotSarif)? {
+        let finding = |result: &Value| {
+            let place = &result["locations"][0]["physicalLocation"];
+            let artifact = &place["artifactLocation"];
+            let listed = || {
+                run["artifacts"][artifact["index"].as_u64()? as usize]["location"]["uri"].as_str()
+            };
+            let uri = artifact["uri"].as_str().or_else(listed)?;
+            let line = place["region"]["startLine"].as_u64()? as usize;
+            let words = [&result["ruleId"], &result["message"]["text"]];
+            Some(Finding {
+                file: path(
+                    &percent_decode_str(uri.trim_start_matches("file://")).decode_utf8_lossy(),
+                ),
+                line,
+                last_line: place["region"]["endLine"].as_u64().map_or(line, |it| it as usize),
+                message: Vec::from_iter(words.into_iter().filter_map(Value::as_str)).join(" "),
+            })
+        };
+        let is_reported = |result: &&Value| {
+            !matches!(result["kind"].as_str(), Some("pass" | "notApplicable"))
+                && result["suppressions"].as_array().is_none_or(Vec::is_empty)
+        };
+        let results = run["results"].as_array().into_iter().flatten();
+        findings.extend(results.filter(is_reported).filter_map(finding));
+    }
+    Ok(findings)
+}
+
+fn path(text: &str) -> String {
+    text.trim().replace('\\', "/").trim_start_matches("./").into()
+}
