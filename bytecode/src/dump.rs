@@ -171,6 +171,7 @@ impl Display for Extension<'_> {
         match self {
             Self::Defined(name) => write!(out, "defined {name}"),
             Self::Is(subject, role) => write!(out, "{subject} is {role}"),
+            Self::In(subject, pool) => write!(out, "{subject} in {pool}"),
             Self::Enclosed(subject, enclosure) => write!(out, "{subject} inside {enclosure}"),
             Self::Inside(subject, around) => write!(out, "{subject} inside ({around})"),
             Self::With(_, body) | Self::Call { name: "", body, .. } => body.fmt(out),

@@ -5,7 +5,7 @@
 //! module named `@word`, and whose other branches are the operands. The conditions among them stay
 //! where [`Condition::parts`] finds their patterns and regexes. Only this file knows that shape.
 
-use crate::{Condition, Enclosure, Landmark, Role, Subject, Test};
+use crate::{Condition, Enclosure, Landmark, LaterPool, Pool, Role, Subject, Test};
 
 const SIGIL: char = '@';
 
@@ -15,6 +15,8 @@ pub enum Extension<'a> {
     Defined(&'a str),
     /// `SUBJECT is ROLE`
     Is(&'a Subject, Role),
+    /// `SUBJECT in POOL`, which binds a hole that is not yet bound to each name in turn.
+    In(&'a Subject, LaterPool),
     /// `SUBJECT inside ENCLOSURE`
     Enclosed(&'a Subject, Enclosure),
     /// The condition holds of some code around the subject, taken as the match.
@@ -78,6 +80,10 @@ impl From<Extension<'_>> for Condition {
         let (word, operands) = match extension {
             Extension::Defined(name) => ("defined", vec![text(name)]),
             Extension::Is(tested, role) => ("is", vec![subject(tested), text(role)]),
+            // The operand is a test that binds, so that `chosen_holes` finds the hole.
+            Extension::In(tested, pool) => {
+                ("in", vec![Self::Test(tested.clone(), Test::In(Pool::Locals)), text(pool)])
+            }
             Extension::Enclosed(tested, block) => ("enclosed", vec![subject(tested), text(block)]),
             Extension::Inside(tested, around) => ("inside", vec![subject(tested), around.clone()]),
             Extension::With(landmark, test) => ("with", vec![text(landmark), test.clone()]),
@@ -145,6 +151,7 @@ fn read<'a>(word: &str, operands: &'a [Condition]) -> Option<Extension<'a>> {
     Some(match (word, operands) {
         ("defined", [name]) => Extension::Defined(name.as_text()?),
         ("is", [subject, role]) => Extension::Is(subject.as_subject()?, role.as_value()?),
+        ("in", [subject, pool]) => Extension::In(subject.as_subject()?, pool.as_value()?),
         ("enclosed", [subject, block]) => {
             Extension::Enclosed(subject.as_subject()?, block.as_value()?)
         }

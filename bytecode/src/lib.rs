@@ -24,4 +24,4 @@ pub use pack::{
 };
 pub use vocabulary::{Class, Comparison, Measure, Pool, Relation, Surrounding};
 #[doc(hidden)]
-pub use vocabulary::{Enclosure, Landmark, Role};
+pub use vocabulary::{Enclosure, Landmark, LaterPool, Role};

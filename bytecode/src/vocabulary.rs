@@ -305,6 +305,14 @@ words! {
 }
 
 words! {
+    /// The pools that came after the first release.
+    LaterPool {
+        /// The names that the module assigns, unless a variable hides them at the match.
+        Globals,
+    }
+}
+
+words! {
     Comparison {
         #[strum(serialize = "<")]
         Less,

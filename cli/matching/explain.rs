@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use anstyle::{AnsiColor, Style};
-use mbhmpi_runtime::{ApplicationStory, NestLine, Step};
+use mbhmpi_runtime::{ApplicationStory, Matcher, NestLine, Step};
 use miette::{Result, ensure};
 
 use crate::exit::Exit;
@@ -26,12 +26,20 @@ pub(crate) struct Explain {
     place: PathBuf,
     #[command(flatten)]
     rules: Rules,
+    /// Explain the operators' fixes, which `scan` looks for, and not their mutants
+    #[arg(long)]
+    fixes: bool,
 }
 
 impl Explain {
     pub(crate) fn run(self) -> Result<Exit> {
         let (path, line) = split_line(&self.place);
         let (matcher, source) = (self.rules.matcher(&["std:inspect"])?, files::load_source(path)?);
+        let matcher = if self.fixes {
+            Matcher::for_fixes(matcher.programs().cloned().collect())
+        } else {
+            matcher
+        };
         let last_line = source.tree().position(source.text().trim_end().len()).line;
         let name = files::name_of(path);
         ensure!(

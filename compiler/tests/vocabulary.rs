@@ -2,7 +2,9 @@
 
 use std::fmt::Display;
 
-use mbhmpi_bytecode::{Class, Enclosure, Landmark, Measure, Pool, Relation, Role, Surrounding};
+use mbhmpi_bytecode::{
+    Class, Enclosure, Landmark, LaterPool, Measure, Pool, Relation, Role, Surrounding,
+};
 use strum::{EnumMessage, VariantArray};
 
 fn rows<T: VariantArray + EnumMessage + Display>() -> String {
@@ -29,7 +31,7 @@ fn the_reference_lists_the_whole_vocabulary() {
         table("Blocks", rows::<Enclosure>()),
         table("Measures", rows::<Measure>()),
         table("Relations", rows::<Relation>()),
-        table("Pools", rows::<Pool>()),
+        table("Pools", rows::<Pool>() + &rows::<LaterPool>()),
     ]
     .concat();
     if std::env::var_os("MBHMPI_UPDATE_DOCS").is_some() {

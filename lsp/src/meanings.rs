@@ -5,7 +5,9 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use lsp_types::CompletionItemKind as Kind;
-use mbhmpi_bytecode::{Class, Enclosure, Landmark, Measure, Pool, Relation, Role, Surrounding};
+use mbhmpi_bytecode::{
+    Class, Enclosure, Landmark, LaterPool, Measure, Pool, Relation, Role, Surrounding,
+};
 use mbhmpi_compiler::{Analysis, Location};
 use mbhmpi_grammar::additions::OperatorAdditions;
 use mbhmpi_grammar::syntax::{Operator, Use};
@@ -50,7 +52,7 @@ pub(crate) fn meanings(context: &Context, analysis: &Analysis) -> Vec<Meaning> {
         Slot::Verb => glossary(VERBS).chain(vocabulary::<Relation>()).collect(),
         Slot::Class => classes().collect(),
         Slot::Around => vocabulary::<Enclosure>().chain(classes()).collect(),
-        Slot::Pool => vocabulary::<Pool>().collect(),
+        Slot::Pool => vocabulary::<Pool>().chain(vocabulary::<LaterPool>()).collect(),
         Slot::Clause => glossary(CLAUSES).collect(),
         Slot::Keyword => keywords("_", "").collect(),
         Slot::Member => {

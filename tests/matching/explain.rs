@@ -1,6 +1,7 @@
 //! What `explain` says of each step at which a rule can fail.
 
 use super::project;
+use crate::sandbox::Sandbox;
 
 const RULES: &str = "
 operator for.fires { `range($n)` => `range($n + 1)` }
@@ -28,4 +29,19 @@ fn a_line_narrows_the_story() {
     let story = sandbox.run(&["explain", "a.py:5", "--rules", "r.mbr"]).exits(0).stdout;
     assert!(story.contains("for.boundary fired at line 5\n"), "{story}");
     sandbox.run(&["explain", "a.py:7"]).exits(2).says("a.py has lines 1 to 6 only");
+}
+
+#[test]
+fn limits_further_edits_and_fixes_are_explained() {
+    let rules = "operator any.one { `f($x)` => `g($x)`  fix `h()` => `f()` where it inside loop }
+                 operator any.two { `h()` => `` also `i()` => `` }
+                 rule r { match k: _  apply any.* at k limit 1 }";
+    let sandbox = Sandbox::new();
+    sandbox.write("r.mbr", rules).write("a.py", "f(1)\nf(2)\nh()\n");
+    let explain = |arguments: &[&str]| {
+        sandbox.run(&[&["explain", "--rules", "r.mbr"], arguments].concat()).exits(0).stdout
+    };
+    assert!(explain(&["a.py:2"]).contains("`limit 1` keeps other mutants"));
+    assert!(explain(&["a.py:3"]).contains("has no other place for `also` `i()`"));
+    assert!(explain(&["a.py:3", "--fixes"]).contains("`it inside loop` does not hold"));
 }

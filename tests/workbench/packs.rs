@@ -49,3 +49,23 @@ fn security_and_resource_operators_have_a_weakness_and_a_near_miss() {
         }
     }
 }
+
+#[test]
+fn the_async_pack_can_be_used_beside_the_mined_one() {
+    let sandbox = Sandbox::new();
+    sandbox.write("both.mbr", "use std:async\nuse std:mined as mined\napply *\n");
+    sandbox.write("a.py", "def f(peer):\n    peer.setblocking(False)\n    return peer.ready(1)\n");
+    let mutants =
+        sandbox.run(&["mutants", "a.py", "--json", "--rules", "both.mbr"]).exits(0).json_lines();
+    assert!(
+        mutants.iter().any(|it| it["rule"] == "async")
+            && mutants.iter().any(|it| it["rule"] != "async")
+    );
+}
+
+#[test]
+fn a_listing_shows_fixes_and_what_a_pack_says_of_itself() {
+    let listed = operators("std:async");
+    assert!(listed.iter().all(|operator| operator["about"]["license"] == "MIT"));
+    assert!(listed.iter().any(|operator| members(operator, "fixes").next().is_some()));
+}

@@ -4,6 +4,7 @@
 
 mod adjustments;
 mod conditions;
+mod connectives;
 mod named_conditions;
 mod operators;
 mod order;

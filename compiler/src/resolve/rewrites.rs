@@ -5,7 +5,8 @@ use mbhmpi_grammar::additions::{self, FurtherEdits, OperatorAdditions};
 use mbhmpi_grammar::syntax;
 use mbhmpi_python::NeededImport;
 
-use super::conditions::{Holes, within_depth};
+use super::conditions::Holes;
+use super::connectives::within_depth;
 use super::named_conditions::{NamedConditions, bytes_of};
 use super::reporter::Reporter;
 use super::variants::{self, Sides};

@@ -7,6 +7,7 @@ mod fragment;
 mod holes;
 mod prefixes;
 mod replacement;
+mod respelling;
 mod variants;
 
 pub use bindings::{Binding, Bindings};

@@ -4,12 +4,12 @@
 //! other keywords may stand: `f($$a, y=$y, $$_1_1, x=$x, $$_1_2)`. `except E:` has a second variant
 //! with an `as`. The replacement follows suit, so that the mutant keeps the order and the names.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::holes::hole_at;
+use super::respelling::{Piece, Respelling, Respellings, spell};
 use super::{Form, Fragment, HoleShape};
-use crate::{Kind, Node, NodeId};
+use crate::{Kind, Node};
 
 /// How many variants a pattern may have. Five keywords in one call are within it.
 pub const MAX_VARIANTS: usize = 256;
@@ -55,22 +55,6 @@ fn parse(code: &str) -> Option<Fragment> {
     Fragment::parse_either_way(code, &|_| false).ok()
 }
 
-#[derive(Clone)]
-enum Piece {
-    Node(NodeId),
-    New(String),
-}
-
-/// How a node is spelled differently.
-#[derive(Clone)]
-enum Respelling {
-    Arguments(Vec<Piece>),
-    /// The type of a handler, with this after it.
-    Suffixed(String),
-}
-
-type Respellings = BTreeMap<NodeId, Respelling>;
-
 #[derive(Clone, Default)]
 struct Variant {
     pattern: Respellings,
@@ -84,33 +68,6 @@ impl Variant {
         both.replacement.extend(other.replacement.clone());
         both
     }
-}
-
-fn spell(code: &Fragment, respellings: &Respellings) -> String {
-    spell_range(code, code.own_text.clone(), code.tree.root(), respellings)
-}
-
-/// A range of the code with the respellings below `top` put in.
-fn spell_range(code: &Fragment, range: Range<usize>, top: Node<'_>, all: &Respellings) -> String {
-    let whole = |node: Node<'_>| spell_range(code, node.extent(), node, all);
-    let piece = |piece: &Piece| match piece {
-        Piece::Node(id) => whole(code.tree.node(*id)),
-        Piece::New(text) => text.clone(),
-    };
-    let (mut text, mut at) = (String::new(), range.start);
-    for node in top.walk(|node| !all.contains_key(&node.id())).skip(1) {
-        let (range, new) = match all.get(&node.id()) {
-            Some(Respelling::Arguments(pieces)) => (
-                node.range(),
-                format!("({})", pieces.iter().map(piece).collect::<Vec<_>>().join(", ")),
-            ),
-            Some(Respelling::Suffixed(suffix)) => (node.extent(), whole(node) + suffix),
-            None => continue,
-        };
-        text.extend([&code.spelling[at..range.start], &new]);
-        at = range.end;
-    }
-    text + &code.spelling[at..range.end]
 }
 
 struct Expansion<'f> {

@@ -1,6 +1,6 @@
 //! The tests that came after the first release.
 
-use mbhmpi_bytecode::{Condition, Enclosure, Extension, Landmark, Role};
+use mbhmpi_bytecode::{Condition, Enclosure, Extension, Landmark, LaterPool, Role};
 use mbhmpi_python::{Binding, Bindings, Kind, Node, Site};
 
 use super::{CHOICE_BUDGET, Scene};
@@ -27,6 +27,10 @@ impl<'a> Scene<'_, 'a> {
                 let code = self.resolve(subject, bindings);
                 code.nodes().next().is_some() && code.nodes().all(|node| self.has_role(node, role))
             }
+            Extension::In(subject, pool) => {
+                let code = self.resolve(subject, bindings);
+                self.later_pool(pool).iter().any(|name| code.is_same(name))
+            }
             Extension::Enclosed(subject, enclosure) => {
                 let first = self.resolve(subject, bindings).nodes().next();
                 first.is_some_and(|node| is_enclosed(node, enclosure))
@@ -49,6 +53,15 @@ impl<'a> Scene<'_, 'a> {
             }
             Extension::Directive(_) => true,
         }
+    }
+
+    pub(super) fn later_pool(&self, pool: LaterPool) -> Vec<Binding<'a>> {
+        let LaterPool::Globals = pool;
+        let (model, place) = (self.file.model(), self.site.first());
+        let is_in_sight =
+            |name: &Node<'a>| model.lookup(name.label(), place).is_some_and(|it| it.is_global());
+        let assigned = self.file.locals(self.file.tree.root());
+        assigned.iter().copied().filter(is_in_sight).map(Binding::Node).collect()
     }
 
     fn has_role(&self, node: Node<'a>, role: Role) -> bool {

@@ -11,7 +11,7 @@ use std::cell::Cell;
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
-use mbhmpi_bytecode::{Class, Condition, Pool, Subject, Surrounding, Test};
+use mbhmpi_bytecode::{Class, Condition, Extension, Pool, Subject, Surrounding, Test};
 use mbhmpi_python::{Binding, Bindings, Kind, Node, Site, parameters};
 
 use crate::file::File;
@@ -84,6 +84,19 @@ impl<'s, 'a> Scene<'s, 'a> {
         bindings: &mut Bindings<'a>,
         then: OnSolution<'_, 'a>,
     ) -> ControlFlow<()> {
+        if let Some(hole) = open_hole(condition, bindings) {
+            let names = self.choices_for(condition).into_iter();
+            return names.map_while(|name| self.choose().map(|()| name)).try_for_each(|name| {
+                let mark = bindings.mark();
+                let flow = if bindings.bind(hole, name) {
+                    then(bindings)
+                } else {
+                    ControlFlow::Continue(())
+                };
+                bindings.undo_to(mark);
+                flow
+            });
+        }
         let holds = match condition {
             _ if let Some(extension) = condition.extension() => {
                 self.extension_holds(extension, bindings)
@@ -98,22 +111,6 @@ impl<'s, 'a> Scene<'s, 'a> {
             Condition::Any(parts) => parts.iter().any(|part| self.holds(part, bindings)),
             Condition::Not(part) => !self.holds(part, bindings),
             Condition::Imported(name) => self.file.model().has_import(name, self.site.first()),
-            Condition::Test(Subject::Hole(hole), test) if bindings.get(hole).is_none() => {
-                return self
-                    .choices_for(test)
-                    .into_iter()
-                    .map_while(|name| self.choose().map(|()| name))
-                    .try_for_each(|name| {
-                        let mark = bindings.mark();
-                        let flow = if bindings.bind(hole, name) {
-                            then(bindings)
-                        } else {
-                            ControlFlow::Continue(())
-                        };
-                        bindings.undo_to(mark);
-                        flow
-                    });
-            }
             Condition::Test(subject, test) => {
                 self.passes(&self.resolve(subject, bindings), test, bindings)
             }
@@ -146,10 +143,13 @@ impl<'s, 'a> Scene<'s, 'a> {
         (!self.gave_up()).then_some(())
     }
 
-    fn choices_for(&self, test: &Test) -> Vec<Binding<'a>> {
+    fn choices_for(&self, test: &Condition) -> Vec<Binding<'a>> {
         match test {
-            Test::In(pool) => self.pool(*pool).iter().copied().map(Binding::Node).collect(),
-            Test::Names(names) => names
+            _ if let Some(Extension::In(_, pool)) = test.extension() => self.later_pool(pool),
+            Condition::Test(_, Test::In(pool)) => {
+                self.pool(*pool).iter().copied().map(Binding::Node).collect()
+            }
+            Condition::Test(_, Test::Names(names)) => names
                 .iter()
                 .filter_map(|name| self.file.model().spelling_of(name, self.site.first()))
                 .map(Binding::Name)
@@ -248,15 +248,24 @@ fn first_clause(statement: Node<'_>) -> Option<Node<'_>> {
         .then(|| statement.first_clause())
 }
 
+/// The hole that a test binds, if it is not bound yet.
+fn open_hole<'c>(test: &'c Condition, bindings: &Bindings<'_>) -> Option<&'c str> {
+    let subject = match test {
+        Condition::Test(subject, Test::In(_) | Test::Names(_)) => subject,
+        _ if let Some(Extension::In(subject, _)) = test.extension() => subject,
+        _ => return None,
+    };
+    match subject {
+        Subject::Hole(hole) if bindings.get(hole).is_none() => Some(hole),
+        _ => None,
+    }
+}
+
 fn has_open_hole(condition: &Condition, bindings: &Bindings<'_>) -> bool {
     match condition {
-        _ if condition.extension().is_some() => false,
-        Condition::All(parts) | Condition::Any(parts) => {
+        Condition::All(parts) | Condition::Any(parts) if condition.extension().is_none() => {
             parts.iter().any(|part| has_open_hole(part, bindings))
         }
-        Condition::Test(Subject::Hole(hole), Test::In(_) | Test::Names(_)) => {
-            bindings.get(hole).is_none()
-        }
-        _ => false,
+        _ => open_hole(condition, bindings).is_some(),
     }
 }

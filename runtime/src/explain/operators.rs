@@ -129,6 +129,13 @@ impl<'a> Inquiry<'_, 'a> {
                     "{} gives the same mutant at line {}",
                     mutant.operator, mutant.line
                 )),
+                (Some(Some(_)), None) if let Some(limit) = parsed.limit => {
+                    Step::Condition(format!(
+                        "`limit {}` keeps other mutants than that of {}",
+                        limit.count,
+                        self.at(site)
+                    ))
+                }
                 (Some(_), None) => {
                     Step::Replacement(format!("the mutant of {} would not compile", self.at(site)))
                 }

@@ -8,6 +8,15 @@ use crate::{program, source};
 
 const HEADER: usize = 12;
 
+/// A pack of format 2.
+const EXTENDED: &str = "condition c($x) = $x inside loop | call or class has `$x` or $x is target
+    operator any.x {
+      `$f($$a)` => `$g` where not c($f) and $g in globals or $g names len and defined len
+        also every `$f` => `os` where it is read
+        needs `import os`
+    }
+    rule r { match k: _  apply any.x at k limit 2 }";
+
 fn small() -> Program {
     program("operator any.x { `f($x)` => `$x` where $x has `1` }")
 }
@@ -78,7 +87,8 @@ fn damage_behind_a_good_checksum_never_panics() {
     let (mut refused, mut ran) = (0, 0);
     for seed in 0..runs(30) {
         let mut sampler = Sampler::new(seed);
-        let (bytes, source) = (program(&sampler.rules()).to_bytes(), source(&sampler.module()));
+        let rules = if seed % 3 == 0 { EXTENDED.to_owned() } else { sampler.rules() };
+        let (bytes, source) = (program(&rules).to_bytes(), source(&sampler.module()));
         for _ in 0..20 {
             let (mut bytes, rng) = (bytes.clone(), &mut sampler.rng);
             for _ in 0..rng.usize(1..4) {
