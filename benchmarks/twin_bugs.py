@@ -35,44 +35,66 @@ from real_bugs import CHORE, FIX, FUNCTIONS, NOT_PRODUCT, parse
 TOKEN = re.compile(r"""[rbfu]*"(?:\\.|[^"\\])*"|[rbfu]*'(?:\\.|[^'\\])*'|#.*|\w+|[=!<>]=|\S""")
 SPELLED = re.compile(r"\.(\w+)|(\w+)\(|(\w+)=[^=]")
 HUNK = re.compile(r"\n@@ -(\d+)(?:,\d+)? .*")
-TIDYING = re.compile(r"py(thon)? ?[23]|six|pyupgrade|ruff|pre-commit|codespell|clean|refactor|renam|import", re.I)
+TIDYING = re.compile(
+    r"py(thon)? ?[23]|six|pyupgrade|ruff|pre-commit|codespell|clean|refactor|renam|import", re.I
+)
 SHOWN = 5
 MIN_FOUND = 0.8
 MIN_TWINS_AMONG_SHOWN = 0.5
 MAX_TIME_OVER_MUTANTS = 2
-ONE_RULE = "operator any.one { `$a is None` => `$a == None` } rule all { match k: _  apply any.one at k }"
+ONE_RULE = (
+    "operator any.one { `$a is None` => `$a == None` } rule all { match k: _  apply any.one at k }"
+)
 Hunk = dict[str, Any]  # path, line, and the lists of lines `buggy` and `fixed`
 
 
 def git(git_dir: str, *arguments: str) -> str:
-    return subprocess.run(["git", "-C", git_dir, *arguments], capture_output=True, check=False).stdout.decode(errors="replace")
+    return subprocess.run(
+        ["git", "-C", git_dir, *arguments], capture_output=True, check=False
+    ).stdout.decode(errors="replace")
 
 
 def tokens(lines: list[str]) -> list[str]:
     found = (token for line in lines for token in TOKEN.findall(line) if not token.startswith("#"))
-    return ["'…'" if token[-1] in "'\"" and " " in token else token.replace('"', "'") for token in found]
+    return [
+        "'…'" if token[-1] in "'\"" and " " in token else token.replace('"', "'") for token in found
+    ]
 
 
 def change(hunk: Hunk) -> tuple[str, ...]:
     """The tokens that went and came. In added code, all variables are alike."""
     old, new = tokens(hunk["buggy"]), tokens(hunk["fixed"])
-    spelled = {name for names in SPELLED.findall("\n".join(hunk["fixed"])) for name in names} | set(keyword.kwlist)
+    spelled = {name for names in SPELLED.findall("\n".join(hunk["fixed"])) for name in names} | set(
+        keyword.kwlist
+    )
     result = []
     for kind, a, b, c, d in difflib.SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
         if kind != "equal":
             result += ["-" + token for token in old[a:b]]
-            result += ["+_" if kind == "insert" and t.isidentifier() and t not in spelled else "+" + t for t in new[c:d]]
+            result += [
+                "+_" if kind == "insert" and t.isidentifier() and t not in spelled else "+" + t
+                for t in new[c:d]
+            ]
     return tuple(result)
 
 
 def hunks(git_dir: str, commit: str) -> Iterator[Hunk]:
-    shown = git(git_dir, "show", "--format=", "--no-renames", "--diff-filter=M", "-U0", commit, "--", "*.py")
+    shown = git(
+        git_dir, "show", "--format=", "--no-renames", "--diff-filter=M", "-U0", commit, "--", "*.py"
+    )
     for file in shown.split("\n+++ b/")[1:]:
         path, *parts = HUNK.split(file.split("\ndiff --git ")[0])
         for line, body in zip(parts[::2], parts[1::2]):
-            buggy, fixed = ([row[1:] for row in body.split("\n") if row[:1] == sign] for sign in "-+")
+            buggy, fixed = (
+                [row[1:] for row in body.split("\n") if row[:1] == sign] for sign in "-+"
+            )
             if not NOT_PRODUCT.search(path) and len(buggy) <= 2 and len(fixed) <= 4:
-                yield {"path": path, "line": int(line) + (not buggy), "buggy": buggy, "fixed": fixed}
+                yield {
+                    "path": path,
+                    "line": int(line) + (not buggy),
+                    "buggy": buggy,
+                    "fixed": fixed,
+                }
 
 
 def applied(source: str, hunk: Hunk) -> str:
@@ -89,7 +111,14 @@ def function_of(git_dir: str, commit: str, hunk: Hunk) -> tuple[str, int] | None
     except (SyntaxError, ValueError):
         return None
     functions = (node for node in ast.walk(ast.parse(source)) if isinstance(node, FUNCTIONS))
-    return next(((hunk["path"], f.lineno) for f in functions if f.body[0].lineno <= hunk["line"] <= (f.end_lineno or 0)), None)
+    return next(
+        (
+            (hunk["path"], f.lineno)
+            for f in functions
+            if f.body[0].lineno <= hunk["line"] <= (f.end_lineno or 0)
+        ),
+        None,
+    )
 
 
 def extract(git_dir: str) -> Iterator[dict[str, Any]]:
@@ -113,8 +142,13 @@ def extract(git_dir: str) -> Iterator[dict[str, Any]]:
 def found(case: dict[str, Any], findings: list[dict[str, Any]]) -> int:
     first, count = case["first"], 0
     for twin in case["twins"]:
-        line = twin["line"] + (len(first["fixed"]) - len(first["buggy"])) * (twin["path"] == first["path"])
-        count += any(f["file"].removeprefix("./") == twin["path"] and abs(f["line"] - line) <= 2 for f in findings[:SHOWN])
+        line = twin["line"] + (len(first["fixed"]) - len(first["buggy"])) * (
+            twin["path"] == first["path"]
+        )
+        count += any(
+            f["file"].removeprefix("./") == twin["path"] and abs(f["line"] - line) <= 2
+            for f in findings[:SHOWN]
+        )
     return count
 
 
@@ -138,19 +172,27 @@ def cpu_seconds(clone: str, *command: str) -> float:
     return measure(command, cwd=Path(clone), exit_codes=(0, 1)).cpu_seconds
 
 
-def act_out(mbhmpi: str, git_dir: Path, cases: list[dict[str, Any]], ratios: list[float]) -> Counter[str]:
+def act_out(
+    mbhmpi: str, git_dir: Path, cases: list[dict[str, Any]], ratios: list[float]
+) -> Counter[str]:
     """The counts of one history. Each case adds its ratio of times to `ratios`."""
     total: Counter[str] = Counter()
     with tempfile.TemporaryDirectory() as scratch:
         clone, rules = str(Path(scratch, "clone")), Path(scratch, "one.mbr")
         rules.write_text(ONE_RULE)
-        subprocess.run(["git", "clone", "--quiet", "--shared", "--no-checkout", git_dir, clone], check=True)
+        subprocess.run(
+            ["git", "clone", "--quiet", "--shared", "--no-checkout", git_dir, clone], check=True
+        )
         for case in cases:
             commit_first_place(clone, case)
             findings = scan(mbhmpi, clone)
-            total.update(fixes=1, twins=len(case["twins"]), found=found(case, findings), shown=len(findings))
+            total.update(
+                fixes=1, twins=len(case["twins"]), found=found(case, findings), shown=len(findings)
+            )
             own = cpu_seconds(clone, mbhmpi, "scan", "--like", "HEAD", "--json")
-            ratios.append(own / cpu_seconds(clone, mbhmpi, "mutants", ".", "--json", "--rules", str(rules)))
+            ratios.append(
+                own / cpu_seconds(clone, mbhmpi, "mutants", ".", "--json", "--rules", str(rules))
+            )
             git(clone, "checkout", "--quiet", "--force", case["commit"])
             total.update(silent=not scan(mbhmpi, clone))
     return total
@@ -198,7 +240,9 @@ def main() -> int:
         f"{recall:.0%} of the twins are found, and {precision:.0%} of the findings are twins. "
         f"CPU time over that of `mutants`: median {ratio:.2f}, {min(ratios):.2f} to {max(ratios):.2f}."
     )
-    return int(recall < MIN_FOUND or precision < MIN_TWINS_AMONG_SHOWN or ratio > MAX_TIME_OVER_MUTANTS)
+    return int(
+        recall < MIN_FOUND or precision < MIN_TWINS_AMONG_SHOWN or ratio > MAX_TIME_OVER_MUTANTS
+    )
 
 
 if __name__ == "__main__":
