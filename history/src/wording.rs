@@ -38,7 +38,7 @@ patterns! {
         |coverage|merge|wording|messages?|refactor\w*|clean\ ?up|ci|travis|appveyor|rtd|reviews?
         |unused|examples?|pragmas?|compat\w*|py(thon)?\ ?(2|3|3k|2\.[0-9]|3\.[0-5]))\b|\b(types?|type\ error|black|builds?|imports)[.!]?$";
     FEATURE = r"^(add(s|ed)?|implement\w*|introduc\w*|support|new|remove[sd]?|rename[sd]?|release|bump
-        |defines?|enh|feat(ure)?)\b";
+        |defines?|allow(s|ed)?|enable[sd]?|improve[sd]?|enh|feat(ure)?)\b";
     TO_FIX = r"\bto\ fix\b";
     BRANCH_MERGE = r"^(merg\w+|sync|release|backports?|stable|main|master|develop|v?[0-9]+\.[0-9x]+)\b";
     CONVENTIONAL = r"^(fix|feat|docs|style|refactor|perf|test|build|ci|chore)(\([^)]*\))?!?:";
@@ -206,6 +206,7 @@ mod tests {
             ("Fix a type error on an empty cart", Some(Sure)),
             ("Fix SHA256 sums under RFC2616", Some(Sure)),
             ("Define Cart.__bool__() to reduce bugs", Some(Doubtful)),
+            ("Allow two coupons\n\nFixes #12", Some(Doubtful)),
             ("Add coupons, and fix the total", Some(Doubtful)),
             ("Add a missing await to fix a hang", Some(Likely)),
             ("Work around a bug in the parser", Some(Likely)),
