@@ -1,0 +1,4 @@
+"""Runs `mbhmpi extract` for many sources on a Dask cluster. See docs/cluster.md.
+
+`__main__` reads the arguments, `scheduling` keeps the cluster busy, and `task` runs on a worker.
+"""
