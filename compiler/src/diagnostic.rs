@@ -33,6 +33,12 @@ pub struct Diagnostic {
 #[derive(Clone, Debug, thiserror::Error)]
 pub struct Errors(pub Vec<Diagnostic>);
 
+impl Document {
+    pub fn at(self: &Arc<Self>, span: &Span) -> Location {
+        Location { document: Arc::clone(self), span: span.clone() }
+    }
+}
+
 impl Location {
     pub fn error(self, message: impl Into<String>) -> Diagnostic {
         let (severity, message) = (Severity::Error, message.into());

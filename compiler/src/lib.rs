@@ -9,6 +9,7 @@ mod diagnostic;
 mod document;
 mod emit;
 mod load;
+mod reading;
 mod resolve;
 
 pub use analysis::Analysis;
