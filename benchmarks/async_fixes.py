@@ -79,7 +79,9 @@ def outcomes(mbhmpi: str, operator: str, clone: str, commit: str) -> Iterator[in
         for mutant in map(json.loads, listing.splitlines()):
             if mutant["operator"] == operator:
                 text = mutant["replacement"].encode()
-                yield outcome(fixed[: mutant["start"]] + text + fixed[mutant["end"] :], fixed, buggy)
+                yield outcome(
+                    fixed[: mutant["start"]] + text + fixed[mutant["end"] :], fixed, buggy
+                )
 
 
 def main() -> int:

@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import CancelledError
 
+from dask.typing import Key
 from distributed import Client, as_completed
 
 from .store import Store
@@ -24,7 +25,7 @@ def extract_all(
     Dask itself moves the tasks of a dead worker to another. That does not count as a retry.
     """
     waiting = deque(sources)
-    running: dict[str, str] = {}
+    running: dict[Key, str] = {}
     finished = as_completed(loop=client.loop)
     while waiting or running:
         # Asked each time, as workers may join or leave.

@@ -10,7 +10,6 @@ from pathlib import Path
 
 import pytest
 from distributed import LocalCluster
-
 from mbhmpi_dask.store import Store
 
 BINARY = Path(os.environ["MBHMPI"]).resolve()
