@@ -264,11 +264,7 @@ impl Rounds<'_> {
             for (file, mutation) in
                 command.judge(&Vec::from_iter(self.keys().into_iter().zip(fixed)), &assessments)?
             {
-                self.inspection.files[file].confirm(
-                    mutation,
-                    &fixed[file],
-                    &assessments[file],
-                );
+                self.inspection.files[file].confirm(mutation, &fixed[file], &assessments[file]);
             }
         }
         self.save()

@@ -43,10 +43,16 @@ impl<'a> TestCommand<'a> {
         // A fault that looks missed may have been made up for elsewhere.
         let patch = Patch::of(files);
         let doubts = assessments.iter().enumerate().flat_map(|(file, assessment)| {
-            let open = assessment.mutations.iter().enumerate().filter(|(_, it)| it.status != Status::Restored);
+            let open = assessment
+                .mutations
+                .iter()
+                .enumerate()
+                .filter(|(_, it)| it.status != Status::Restored);
             open.map(move |(mutation, judged)| (file, mutation, judged))
         });
-        let doubts = Vec::from_iter(doubts.filter(|&(file, mutation, _)| patch.has_edit_for(file, mutation)));
+        let doubts = Vec::from_iter(
+            doubts.filter(|&(file, mutation, _)| patch.has_edit_for(file, mutation)),
+        );
         if doubts.is_empty() {
             return Ok(Vec::new());
         }

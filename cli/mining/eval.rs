@@ -7,7 +7,7 @@ use mbhmpi_miner::{Evaluation, Evaluator, Evidence, LargerBugs, Recall};
 use miette::Result;
 use similar::{ChangeTag, TextDiff};
 
-use super::sources::Sources;
+use super::sources::{Batch, Sources};
 use crate::exit::Exit;
 use crate::output::{self, count, inert};
 use crate::packs::Rules;
@@ -37,7 +37,11 @@ impl Eval {
     pub(crate) fn run(self) -> Result<Exit> {
         let matcher = self.rules.matcher(&["std:inspect"])?;
         let mut evaluator = Evaluator::new(&matcher);
-        let tallies = self.sources.read(|fixes| evaluator.add(fixes))?;
+        let tallies = self.sources.open()?.read(|batch| match batch {
+            Batch::Fixes(fixes) => evaluator.add(fixes),
+            Batch::Records(records) => evaluator.add_records(&records),
+            Batch::Present(_) => {}
+        })?;
         output::note(super::summary::of_sources(&tallies).trim_end());
         let evaluation = evaluator.finish();
         if self.json {

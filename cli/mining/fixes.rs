@@ -2,10 +2,11 @@
 
 use jiff::Timestamp;
 use mbhmpi_history::{Certainty, Fix};
+use mbhmpi_miner::Record;
 use miette::Result;
 use serde::Serialize;
 
-use super::sources::Sources;
+use super::sources::{Batch, Sources};
 use super::summary;
 use crate::exit::Exit;
 use crate::output::{self, inert};
@@ -33,7 +34,12 @@ struct Line<'a> {
 impl Fixes {
     pub(crate) fn run(self) -> Result<Exit> {
         let mut printed = Ok(());
-        let tallies = self.sources.read(|batch| {
+        let tallies = self.sources.open()?.read(|batch| {
+            let batch = match batch {
+                Batch::Fixes(fixes) => fixes,
+                Batch::Records(records) => records.iter().map(Record::outline).collect(),
+                Batch::Present(_) => return,
+            };
             if printed.is_ok() {
                 printed = batch.iter().try_for_each(|fix| self.print(fix));
             }

@@ -8,8 +8,9 @@ use mbhmpi_upkeep::{Curated, Refreshed, Scope, stamped};
 use miette::{Result, bail};
 use serde::Serialize;
 
-use super::sources::{Sources, spinner};
-use super::{summary, update};
+use super::search::spinner;
+use super::sources::{Batch, Sources};
+use super::{destination, summary, update};
 use crate::exit::Exit;
 use crate::files::name_of;
 use crate::output::{self, inert};
@@ -33,6 +34,10 @@ pub(crate) struct Mine {
     /// Keep only the operators that this many fixes show [default: by the size of the history]
     #[arg(long, value_name = "N")]
     min_support: Option<NonZeroUsize>,
+
+    /// Learn a pack for any project: no operators for the specific mistakes of these sources
+    #[arg(long)]
+    general: bool,
 
     /// Also write a page on which to review the operators and pick some
     #[arg(long, value_name = "PAGE.html")]
@@ -88,13 +93,21 @@ impl Mine {
         let against = (!against.packs.is_empty()).then(|| against.matcher(&[])).transpose()?;
         let mut miner = Miner::default();
         self.min_support.iter().for_each(|fixes| miner.set_min_support(fixes.get()));
-        miner.set_chosen(self.sources.names_changes());
-        let mut snapshots = Vec::new();
-        let tallies = self.sources.read_with(Some(&mut snapshots), |batch| miner.add(batch))?;
-        snapshots.into_iter().for_each(|it| miner.add_present(&it.repository, it.files));
+        let mut sources = self.sources.open()?;
+        miner.set_chosen(sources.are_fixes_named());
+        if self.general {
+            miner.set_general();
+        } else {
+            sources.want_present();
+        }
+        let tallies = sources.read(|batch| match batch {
+            Batch::Fixes(fixes) => miner.add(fixes),
+            Batch::Records(records) => miner.add_records(records),
+            Batch::Present(snapshot) => miner.add_present(&snapshot.repository, snapshot.files),
+        })?;
         let spinner = spinner().with_message("learning");
         let mined = miner.learn(against.as_ref());
-        let scope = if self.sources.names_changes() { Scope::NamedFixes } else { Scope::Histories };
+        let scope = if sources.are_fixes_named() { Scope::NamedFixes } else { Scope::Histories };
         // It is read again, as a person may have edited it meanwhile.
         let update = self.curated()?.map(|pack| pack.update(&miner, &mined, scope)).transpose();
         spinner.finish_and_clear();
@@ -149,22 +162,18 @@ impl Mine {
 
     /// Mining may take long, and a library takes longer still to review.
     fn check_destination(&self, path: &Path) -> Result<()> {
+        destination::check(
+            path,
+            self.against.iter().map(PathBuf::as_path).chain(self.sources.paths()),
+        )?;
         let name = inert(&path.to_string_lossy()).into_owned();
-        if path.is_dir() {
-            bail!("cannot write {name}: it is a directory");
+        match path.extension().and_then(|ending| ending.to_str()) {
+            Some("mbc") => {
+                bail!(help = "write a .mbr, and compile that", "{name} would not hold bytecode")
+            }
+            Some("mbx") => bail!(help = "use `mbhmpi extract`", "{name} would not be an extract"),
+            _ => Ok(()),
         }
-        if path.extension().is_some_and(|ending| ending == "mbc") {
-            bail!(help = "write a .mbr, and compile that", "{name} would not hold bytecode");
-        }
-        if path.parent().is_some_and(|folder| !Path::new(".").join(folder).is_dir()) {
-            bail!("cannot write {name}: its directory does not exist");
-        }
-        let Ok(existing) = path.canonicalize() else { return Ok(()) };
-        let mut inputs = self.against.iter().map(PathBuf::as_path).chain(self.sources.paths());
-        if inputs.any(|input| input.canonicalize().is_ok_and(|input| input == existing)) {
-            bail!(help = "choose another name", "{name} is an input, and would be overwritten");
-        }
-        Ok(())
     }
 
     fn say_what_next(&self, library: &Library) {

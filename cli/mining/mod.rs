@@ -1,10 +1,14 @@
 //! Learning rules from history.
 
+mod destination;
 mod eval;
+mod extract;
 mod fixes;
 mod mine;
 mod scan;
+mod search;
 mod sources;
+mod stored;
 mod summary;
 mod update;
 
@@ -20,6 +24,8 @@ pub(crate) enum Command {
     Fixes(fixes::Fixes),
     /// Count the real bugs that rules re-create from the fixed code
     Eval(eval::Eval),
+    /// Save what `mine` and `eval` need from one source, in one file
+    Extract(extract::Extract),
 }
 
 impl Command {
@@ -29,6 +35,7 @@ impl Command {
             Self::Scan(command) => command.run(),
             Self::Fixes(command) => command.run(),
             Self::Eval(command) => command.run(),
+            Self::Extract(command) => command.run(),
         }
     }
 }

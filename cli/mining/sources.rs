@@ -1,235 +1,140 @@
-//! The arguments and settings that say where fixes come from, shared by `mine` and `eval`.
+//! The sources that `mine`, `eval` and `fixes` read: histories, files of pairs and extracts.
 
+use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::path::Path;
 
-use indicatif::{HumanDuration, ProgressBar};
-use jiff::Timestamp;
-use jiff::civil::Time;
-use mbhmpi_history::{
-    Certainty, Choice, Fix, Options, Origin, Progress, Reading, Skip, Snapshot, Tally,
-};
-use miette::{Result, bail, miette};
-use serde::Deserialize;
+use mbhmpi_history::{Fix, Origin, Skip, Snapshot, Tally};
+use mbhmpi_miner::Record;
+use miette::{Result, bail};
 
+use super::search::{Search, SearchFlags};
+use super::stored::{self, Stored};
 use crate::changes::explain;
-use crate::output::{self, inert};
-use crate::settings;
-
-const FINDING: &str = "Finding fixes";
-const GITHUB: &str = "GitHub (a token is read from GITHUB_TOKEN or GH_TOKEN)";
+use crate::output;
 
 #[derive(clap::Args)]
 pub(crate) struct Sources {
-    /// owner/repo, a GitHub URL, a local clone, or a .jsonl of {"buggy": …, "fixed": …} pairs.
-    /// NAME=PATH also says what to call a local one
+    /// owner/repo, a GitHub URL, a local clone, a .mbx from `extract`, or a .jsonl of
+    /// {"buggy": …, "fixed": …} pairs. NAME=PATH also says what to call a local one
     #[arg(required = true, value_name = "SOURCE", value_hint = clap::ValueHint::AnyPath)]
     sources: Vec<OsString>,
 
-    /// Only fixes that landed on this day (2024-03-31, in UTC) or later
-    #[arg(long, value_name = "DATE", help_heading = FINDING)]
-    #[arg(value_parser = |text: &str| instant(text, Time::MIN))]
-    since: Option<Timestamp>,
-
-    /// Only fixes that landed on this day or earlier
-    #[arg(long, value_name = "DATE", help_heading = FINDING)]
-    #[arg(value_parser = |text: &str| instant(text, Time::MAX))]
-    until: Option<Timestamp>,
-
-    /// Learn from this commit alone, whatever its title; may be repeated
-    #[arg(long = "commit", value_name = "REV", help_heading = FINDING)]
-    commits: Vec<String>,
-
-    /// Learn from this pull request alone, whatever its title; may be repeated
-    #[arg(long = "pull", value_name = "N", help_heading = FINDING)]
-    #[arg(value_parser = |text: &str| text.trim_start_matches('#').parse::<u64>())]
-    pulls: Vec<u64>,
-
-    #[command(flatten, next_help_heading = FINDING)]
-    habits: Habits,
-
-    /// The REST API. For GitHub Enterprise, it ends in /api/v3
-    #[arg(long, value_name = "URL", help_heading = GITHUB)]
-    #[arg(env = "GITHUB_API_URL", hide_env_values = true)]
-    api_url: Option<String>,
-
-    /// Where to keep what was fetched [default: ~/.cache/mbhmpi]
-    #[arg(long, value_name = "DIR", env = "MBHMPI_CACHE_DIR", help_heading = GITHUB)]
-    cache_dir: Option<PathBuf>,
-
-    /// Stop, to resume later, if a rate limit asks for a longer pause
-    #[arg(long, value_name = "SECONDS", default_value_t = 300, help_heading = GITHUB)]
-    max_wait: u64,
+    #[command(flatten)]
+    search: SearchFlags,
 }
 
-// A project's own way of marking fixes: flags, or the same keys in `[tool.mbhmpi.mine]`.
-#[derive(clap::Args, Default, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-struct Habits {
-    /// A fix is a change whose title or body has this regex, in place of the usual words
-    #[arg(long, value_name = "REGEX")]
-    fix_pattern: Option<String>,
-
-    /// A pull request with this label is a fix, in place of the usual labels; may be repeated
-    #[arg(long = "fix-label", value_name = "LABEL")]
-    fix_labels: Vec<String>,
-
-    /// Leave out these paths, besides tests and docs; may be repeated
-    #[arg(long, value_name = "GLOB")]
-    exclude: Vec<String>,
-
-    /// Only fixes that are at least this certain [default: doubtful]
-    #[arg(long, value_enum)]
-    certainty: Option<Level>,
-
-    /// Leave out this fix, cited as in a pack: owner/repo#12, #12 or a commit id; may be repeated
-    #[arg(long, value_name = "REFERENCE")]
-    skip: Vec<String>,
+/// A part of what a source holds.
+pub(super) enum Batch {
+    Fixes(Vec<Fix>),
+    Records(Vec<Record>),
+    Present(Snapshot),
 }
 
-#[derive(Clone, Copy, clap::ValueEnum, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-enum Level {
-    Sure,
-    Likely,
-    Doubtful,
+/// The sources, known to exist and ready to be read.
+pub(super) struct Opened {
+    sources: Vec<Source>,
+    search: Search,
+    has_skips: bool,
 }
 
-#[derive(Default, Deserialize)]
-struct Settings {
-    #[serde(default)]
-    mine: Habits,
+enum Source {
+    Live(Origin),
+    Stored(Box<Stored>),
 }
 
 impl Sources {
-    /// Gives the fixes of every source to `consume`, and returns each source's name and tally.
-    pub(crate) fn read(&self, consume: impl FnMut(Vec<Fix>)) -> Result<Vec<(String, Tally)>> {
-        self.read_with(None, consume)
-    }
-
-    /// Also adds each history's present code to `snapshots`.
-    pub(super) fn read_with(
-        &self,
-        mut snapshots: Option<&mut Vec<Snapshot>>,
-        mut consume: impl FnMut(Vec<Fix>),
-    ) -> Result<Vec<(String, Tally)>> {
-        let saved = settings::section::<Settings>(Path::new(""))?.mine;
-        let (options, choice) = (
-            self.options(&saved)?,
-            Choice { wants_snapshot: snapshots.is_some(), ..self.choice(&saved) },
-        );
-        let origins = Origin::parse_all(&self.sources).map_err(explain)?;
-        if choice.names_changes() && origins.len() > 1 {
+    pub(super) fn open(&self) -> Result<Opened> {
+        let search = self.search.resolve()?;
+        let (mut sources, mut extracts) = (Vec::new(), HashSet::new());
+        for argument in &self.sources {
+            if let Some(path) = stored::path_in(argument)? {
+                let stored = Stored::open(path, &search)?;
+                if extracts.insert(path.canonicalize().unwrap_or_else(|_| path.into())) {
+                    sources.push(Source::Stored(stored.into()));
+                }
+                continue;
+            }
+            let origin = Origin::parse_all(&[argument]).map_err(explain)?.remove(0);
+            if !sources.iter().any(|it| matches!(it, Source::Live(other) if *other == origin)) {
+                sources.push(Source::Live(origin));
+            }
+        }
+        if search.choice.names_changes() && sources.len() > 1 {
             bail!(
                 "--commit and --pull name changes of one source, but there are {}",
-                origins.len()
+                sources.len()
             );
         }
-        let read = |origin: &Origin| {
-            let (name, bar) = (origin.to_string(), spinner());
-            bar.set_message(inert(&name).into_owned());
-            let observer = |step| show(&bar, &name, step);
-            let reading = origin.read_chosen(&options, &choice, &observer, &mut consume);
-            bar.finish_and_clear();
-            let Reading { tally, lacks_pull_requests, snapshot } = reading.map_err(explain)?;
-            if let Some(snapshots) = &mut snapshots {
-                snapshots.extend(snapshot);
-            }
-            if lacks_pull_requests {
-                output::note(inert(&format!(
-                    "{name}: its pull requests are turned off, so only its default branch is read"
-                )));
-            }
-            Ok((name, tally))
-        };
-        let tallies: Vec<_> = origins.iter().map(read).collect::<Result<_>>()?;
-        let has_skipped = tallies.iter().any(|(_, it)| it.skipped.contains_key(&Skip::Unwanted));
-        if !self.habits.skip.is_empty() && !has_skipped {
-            output::note("--skip names no fix of these sources; `mbhmpi fixes` lists them.");
-        }
-        Ok(tallies)
-    }
-
-    /// Whether `--commit` or `--pull` names the fixes.
-    pub(super) fn names_changes(&self) -> bool {
-        !self.commits.is_empty() || !self.pulls.is_empty()
+        tell_namesakes_apart(&mut sources);
+        Ok(Opened { sources, search, has_skips: self.search.has_skips() })
     }
 
     /// The arguments, taken as paths.
     pub(super) fn paths(&self) -> impl Iterator<Item = &Path> {
         self.sources.iter().map(Path::new)
     }
+}
 
-    fn choice(&self, saved: &Habits) -> Choice {
-        Choice {
-            commits: self.commits.clone(),
-            pulls: self.pulls.clone(),
-            certainty: self.habits.certainty.or(saved.certainty).map(|level| match level {
-                Level::Sure => Certainty::Sure,
-                Level::Likely => Certainty::Likely,
-                Level::Doubtful => Certainty::Doubtful,
-            }),
-            skipped: [&self.habits.skip[..], &saved.skip].concat(),
-            wants_snapshot: false,
+fn tell_namesakes_apart(sources: &mut [Source]) {
+    let names = sources.iter().map(|source| match source {
+        Source::Live(origin) => origin.path_names(),
+        Source::Stored(stored) => stored.header.path_names.clone(),
+    });
+    let names = Vec::from_iter(names.map(|names| names.map(|[short, _]| short)));
+    let mut uses = HashMap::<_, usize>::new();
+    names.iter().for_each(|name| *uses.entry(name).or_default() += 1);
+    for (source, _) in sources.iter_mut().zip(&names).filter(|(_, name)| uses[name] > 1) {
+        match source {
+            Source::Live(origin) => origin.qualify(),
+            Source::Stored(stored) => stored.has_namesake = true,
         }
-    }
-
-    fn options(&self, saved: &Habits) -> Result<Options> {
-        if self.since.zip(self.until).is_some_and(|(since, until)| since > until) {
-            bail!("--since is later than --until");
-        }
-        let flags = &self.habits;
-        let pattern = flags.fix_pattern.as_ref().or(saved.fix_pattern.as_ref());
-        let pattern = pattern.map(|text| Options::pattern(text));
-        let labels =
-            if flags.fix_labels.is_empty() { &saved.fix_labels } else { &flags.fix_labels };
-        let exclude = Options::globs(flags.exclude.iter().chain(&saved.exclude));
-        let refuse = |name: &str, error: String| miette!("bad {name}: {}", inert(&error));
-        Ok(Options {
-            since: self.since,
-            until: self.until,
-            fix_pattern: pattern.transpose().map_err(|e| refuse("fix-pattern", e.to_string()))?,
-            fix_labels: labels.clone(),
-            exclude: exclude.map_err(|e| refuse("exclude", e.to_string()))?,
-            api_url: self.api_url.clone().filter(|url| !url.is_empty()),
-            token: Options::token_in_environment(),
-            cache_dir: self.cache_dir.clone(),
-            max_wait: Duration::from_secs(self.max_wait),
-        })
     }
 }
 
-fn instant(text: &str, time: Time) -> Result<Timestamp, &'static str> {
-    Options::instant(text, time).ok_or("expected a day such as 2024-03-31, or 2024-03-31T12:00:00Z")
+impl Opened {
+    /// Whether `--commit` or `--pull` named the fixes, now or when they were extracted.
+    pub(super) fn are_fixes_named(&self) -> bool {
+        let is_named = |it: &Source| matches!(it, Source::Stored(it) if it.header.are_fixes_named);
+        self.search.choice.names_changes() || self.sources.iter().all(is_named)
+    }
+
+    /// Also reads each history's present code.
+    pub(super) fn want_present(&mut self) {
+        self.search.choice.wants_snapshot = true;
+    }
+
+    /// Gives all that the sources hold to `consume`, and returns each one's name and tally. They
+    /// are read in the order of their names, so that the order of the arguments cannot decide
+    /// which copy of a repeated edit counts.
+    pub(super) fn read(&self, mut consume: impl FnMut(Batch)) -> Result<Vec<(String, Tally)>> {
+        let mut tallies =
+            Vec::from_iter(self.sources.iter().map(|it| (it.name(), Tally::default())));
+        let mut by_name = Vec::from_iter(self.sources.iter().zip(&mut tallies));
+        by_name.sort_by(|(_, (a, _)), (_, (b, _))| a.cmp(b));
+        for (source, (_, tally)) in by_name {
+            let reading = match source {
+                Source::Live(origin) => self.search.read(origin, |it| consume(Batch::Fixes(it))),
+                Source::Stored(stored) => {
+                    stored.read(&self.search, |it| consume(Batch::Records(it)))
+                }
+            }?;
+            reading.snapshot.into_iter().for_each(|it| consume(Batch::Present(it)));
+            *tally = reading.tally;
+        }
+        let has_skipped = tallies.iter().any(|(_, it)| it.skipped.contains_key(&Skip::Unwanted));
+        if self.has_skips && !has_skipped {
+            output::note("--skip names no fix of these sources; `mbhmpi fixes` lists them.");
+        }
+        Ok(tallies)
+    }
 }
 
-/// For work of unknown length. It is hidden when stderr is not a terminal.
-pub(super) fn spinner() -> ProgressBar {
-    let spinner = ProgressBar::new_spinner();
-    spinner.enable_steady_tick(Duration::from_millis(120));
-    spinner
-}
-
-fn show(bar: &ProgressBar, source: &str, step: Progress) {
-    let say = |text: &str| bar.set_message(inert(&format!("{source}: {text}")).into_owned());
-    // A pause goes to logs too, where there is no bar and it would look like a hang.
-    let announce = |text: &str| bar.suspend(|| output::note(inert(&format!("{source}: {text}"))));
-    match step {
-        Progress::Renamed(name) => announce(&format!("it is now called {name}")),
-        Progress::Listing { known } => say(&format!("listing pull requests ({known} merged)")),
-        Progress::Fetching(what) => say(&format!("fetching {what}")),
-        Progress::Queued => announce("waiting for another run that uses the same cache"),
-        Progress::Waiting { pause, reason } => {
-            let pause = HumanDuration(pause.max(Duration::from_secs(1)));
-            announce(&format!("{reason}; trying again in {pause}"));
+impl Source {
+    fn name(&self) -> String {
+        match self {
+            Self::Live(origin) => origin.to_string(),
+            Self::Stored(stored) => stored.header.source.clone(),
         }
-        Progress::Reading { done: 0, total } => {
-            bar.reset();
-            bar.set_style(output::progress(0).style());
-            bar.set_length(total as u64);
-            say("reading fixes");
-        }
-        Progress::Reading { done, .. } => bar.set_position(done as u64),
     }
 }

@@ -41,6 +41,7 @@ pub(super) fn of_learning(tally: &mbhmpi_miner::Tally, library: &Library) -> Str
         [
             (tally.reformatted, "fixes of layout, comments, annotations or imports alone"),
             (tally.too_large, "fixes too large to show one mistake"),
+            (tally.unsampled, "fixes beyond the sample, which holds the plainest"),
             (tally.repeated, "edits that an earlier fix had made"),
             (tally.particular, "edits that make no pattern, such as a changed message"),
             (tally.python2, "files in Python 2"),

@@ -1,7 +1,9 @@
 //! Which of a source's changes the user asks for, beyond what their titles say.
 
+use std::collections::HashSet;
+
 use crate::options::Observer;
-use crate::{Certainty, Options, Reference};
+use crate::{Certainty, Fix, Options, Reference, Skip};
 
 /// The shortest prefix of a commit id that git accepts.
 const MIN_ID_DIGITS: usize = 4;
@@ -19,12 +21,25 @@ pub struct Choice {
     pub skipped: Vec<String>,
     /// Also read the code as it is at the end of the history.
     pub wants_snapshot: bool,
+    /// Names from [`crate::Reading::blobs`] of an earlier reading. Those fixes come without files.
+    pub known_blobs: HashSet<String>,
 }
 
 impl Choice {
     /// Whether changes are named, and so count whatever their titles and dates.
     pub fn names_changes(&self) -> bool {
         !self.commits.is_empty() || !self.pulls.is_empty()
+    }
+
+    /// Why a fix that an earlier reading found is not wanted now.
+    pub fn reason_to_skip(&self, options: &Options, fix: &Fix) -> Option<Skip> {
+        if fix.date.is_some_and(|date| !options.covers(date)) {
+            Some(Skip::OutsideDates)
+        } else if self.skips(&fix.repository, &fix.reference) {
+            Some(Skip::Unwanted)
+        } else {
+            self.certainty.is_some_and(|least| fix.certainty < least).then_some(Skip::Uncertain)
+        }
     }
 
     pub(crate) fn skips(&self, repository: &str, reference: &Reference) -> bool {

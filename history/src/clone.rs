@@ -25,13 +25,12 @@ pub(crate) fn read(
         selection::select(&graph, &pulls, request.options, &mut tally)
     };
     let located = contents::locate(&mut objects, &project, candidates, request, &mut tally)?;
-    let tally =
-        contents::deliver(&mut objects, &project, located, tally, request.observer, outlet)?;
+    let reading = contents::deliver(&mut objects, &project, located, tally, request, outlet)?;
     let snapshot = request.choice.wants_snapshot.then(|| {
         let files = snapshot::locate(&mut objects, &graph, request.options)?;
         snapshot::read(&mut objects, &project.name, files)
     });
-    Ok(Reading { tally, lacks_pull_requests: false, snapshot: snapshot.transpose()? })
+    Ok(Reading { snapshot: snapshot.transpose()?, ..reading })
 }
 
 /// Pull request numbers belong to the project that a fork came from, so `upstream` goes first.

@@ -4,11 +4,10 @@ use std::collections::HashSet;
 
 use crate::choice::Request;
 use crate::git::{Modification, Objects, blob_at, modifications};
-use crate::options::Observer;
 use crate::product::{MAX_FILE_BYTES, is_generated};
 use crate::selection::Candidate;
 use crate::stream::Outlet;
-use crate::{FilePair, Fix, HistoryError, Progress, Reference, Skip, Tally};
+use crate::{FilePair, Fix, HistoryError, Progress, Reading, Reference, Skip, Tally};
 
 /// What to call a history, and where it is on the web.
 pub(crate) struct Project {
@@ -78,30 +77,37 @@ pub(crate) fn deliver(
     project: &Project,
     located: Vec<Located>,
     mut tally: Tally,
-    observer: Observer,
+    Request { choice, observer, .. }: Request,
     outlet: &mut Outlet,
-) -> Result<Tally, HistoryError> {
-    let total = located.len();
+) -> Result<Reading, HistoryError> {
+    let (total, mut blobs) = (located.len(), Vec::new());
     for (done, (candidate, modified)) in located.into_iter().enumerate() {
         observer(Progress::Reading { done, total });
         let (mut files, mut reasons) = (Vec::new(), Vec::new());
-        for file in modified {
+        let name = contents_name(&modified);
+        for file in modified.into_iter().filter(|_| !choice.known_blobs.contains(&name)) {
             match read_pair(objects, file)? {
                 Ok(pair) => files.push(pair),
                 Err(reason) => reasons.push(reason),
             }
         }
-        if files.is_empty() {
-            tally.skip(reasons[0]);
+        if let ([], [reason, ..]) = (&files[..], &reasons[..]) {
+            tally.skip(*reason);
             continue;
         }
+        blobs.push(reasons.is_empty().then_some(name));
         reasons.into_iter().for_each(|reason| tally.skip_file(reason));
         tally.keep();
         let Candidate { reference, title, date, certainty, .. } = candidate;
         let (repository, link) = (project.name.clone(), project.link(&reference));
         outlet.push(Fix { repository, reference, title, link, date: Some(date), certainty, files });
     }
-    Ok(tally)
+    Ok(Reading { tally, blobs, ..Reading::default() })
+}
+
+fn contents_name(files: &[Modification]) -> String {
+    let name = |it: &Modification| format!("{}..{} {}", it.blobs.0, it.blobs.1, it.path);
+    Vec::from_iter(files.iter().map(name)).join("\n")
 }
 
 fn read_pair(

@@ -1,7 +1,7 @@
 //! What a history yields.
 
 use jiff::Timestamp;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// One change that repaired something.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,7 +28,8 @@ pub struct FilePair {
 }
 
 /// Where in its source a fix is. A pull request and the fix commits inside it share its number.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Reference {
     PullRequest(u64),
     /// A commit id, in hexadecimal.
@@ -38,7 +39,7 @@ pub enum Reference {
 }
 
 /// How plainly a change says that it is a fix.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Certainty {
     /// It may as well be a chore or a feature: "fix warning", "closes #12".

@@ -46,6 +46,25 @@ impl Origin {
         Ok(origins)
     }
 
+    /// For a source on disk: the end of its path, and what [`Origin::qualify`] makes of that.
+    #[doc(hidden)]
+    pub fn path_names(&self) -> Option<[String; 2]> {
+        let Place::Local(local) = &self.0 else { return None };
+        let mut qualified = local.clone();
+        if local.given_name.is_none() {
+            qualified.qualify();
+        }
+        Some([local.own_name.clone(), qualified.own_name])
+    }
+
+    /// Adds the parent directory to the name of a source on disk, to tell it from a namesake.
+    #[doc(hidden)]
+    pub fn qualify(&mut self) {
+        if let Place::Local(local) = &mut self.0 {
+            local.qualify();
+        }
+    }
+
     /// A path that exists wins over every other reading.
     fn parse(argument: impl AsRef<OsStr>) -> Result<Self, HistoryError> {
         let path = Path::new(argument.as_ref());

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// What became of a source's changes.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 #[non_exhaustive]
 pub struct Tally {
     /// Commits, pull requests or pairs that were looked at.
@@ -19,7 +19,7 @@ pub struct Tally {
 }
 
 /// Why a change or a file was left out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Skip {
@@ -72,6 +72,13 @@ impl Tally {
         *self.skipped.entry(reason).or_default() += 1;
     }
 
+    /// Leaves out a change that was counted as a fix.
+    #[doc(hidden)]
+    pub fn skip_after_all(&mut self, reason: Skip) {
+        self.fixes = self.fixes.saturating_sub(1);
+        *self.skipped.entry(reason).or_default() += 1;
+    }
+
     pub(crate) fn skip_file(&mut self, reason: Skip) {
         *self.skipped_files.entry(reason).or_default() += 1;
     }
@@ -86,6 +93,9 @@ pub struct Reading {
     pub lacks_pull_requests: bool,
     /// Only if it was asked for, and the source is a history.
     pub snapshot: Option<Snapshot>,
+    /// For each fix of a history, in order: a name for the contents of its files, unless one of
+    /// them was left out.
+    pub blobs: Vec<Option<String>>,
 }
 
 /// The product's Python files at the end of the history that was read.

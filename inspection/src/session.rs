@@ -129,7 +129,8 @@ impl Session {
     /// Records that the repair of a mutation is right, as `fixed` has it.
     #[doc(hidden)]
     pub fn confirm(&mut self, mutation: usize, fixed: &Source, assessment: &Assessment) {
-        self.confirmed.push(Confirmation { mutation, code: code_hash(fixed, assessment, mutation) });
+        self.confirmed
+            .push(Confirmation { mutation, code: code_hash(fixed, assessment, mutation) });
     }
 
     /// The next hint at a mutation that is missed. Once all are given, the first line again.

@@ -12,8 +12,8 @@ use serde::Serialize;
 use crate::corpus::Origin;
 use crate::diff;
 use crate::evidence::Evidence;
-use crate::revision::EditedLines;
-use crate::revision::{Revision, fingerprint, statements_changed};
+use crate::extract::Record;
+use crate::revision::{EditedLines, Revision, fingerprint, statements_changed};
 use crate::tally::Tally;
 
 /// The numbers of mutants a function at which recall is reported.
@@ -28,7 +28,8 @@ pub struct Evaluator<'m> {
     matcher: &'m Matcher,
     tally: Tally,
     fingerprints: FxHashSet<u64>,
-    trials: Vec<Trial>,
+    small: Scores,
+    larger: Scores,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -79,6 +80,7 @@ pub struct OperatorRecall {
 
 /// One bug, against the mutants of its function.
 struct Trial {
+    repository: String,
     fingerprint: u64,
     is_larger: bool,
     /// The operator of each mutant, by falling weight.
@@ -94,90 +96,114 @@ impl<'m> Evaluator<'m> {
             matcher,
             tally: Tally::default(),
             fingerprints: FxHashSet::default(),
-            trials: Vec::new(),
+            small: Scores::default(),
+            larger: Scores::default(),
         }
     }
 
     pub fn add(&mut self, fixes: Vec<Fix>) {
-        let try_fix = |fix| {
-            let mut tally = Tally::default();
-            (trial(fix, self.matcher, &mut tally), tally)
-        };
-        for (trial, tally) in fixes.par_iter().map(try_fix).collect::<Vec<_>>() {
-            self.tally += tally;
-            match trial {
-                Some(trial) if self.fingerprints.insert(trial.fingerprint) => {
-                    self.trials.push(trial)
-                }
-                Some(trial) => self.tally.repeated += usize::from(!trial.is_larger),
-                None => {}
+        self.add_records(&Record::all_of(fixes));
+    }
+
+    /// The same for fixes from an extract.
+    #[doc(hidden)]
+    pub fn add_records(&mut self, records: &[Record]) {
+        for change in records.iter().map(|record| &record.change) {
+            // With a file that does not parse, nobody knows how large the fix was.
+            self.tally += change.tally(Some(if change.unread() == 0 { 1 } else { u32::MAX }));
+        }
+        let trials = records.par_iter().filter_map(|record| trial(record, self.matcher));
+        for trial in trials.collect::<Vec<_>>() {
+            match (self.fingerprints.insert(trial.fingerprint), trial.is_larger) {
+                (true, false) => self.small.add(trial),
+                (true, true) => self.larger.add(trial),
+                (false, is_larger) => self.tally.repeated += usize::from(!is_larger),
             }
         }
     }
 
     pub fn finish(self) -> Evaluation {
-        let (larger, small): (Vec<_>, Vec<_>) =
-            self.trials.into_iter().partition(|it| it.is_larger);
+        let Self { small, larger, tally, .. } = self;
         Evaluation {
-            bugs: small.len(),
-            recall: recall(&small),
-            operators: by_operator(&small),
-            missed: missed(small),
-            skipped: self.tally,
+            bugs: small.ranks.len(),
+            recall: small.recall(),
+            operators: small.by_operator(),
+            missed: small.missed(),
+            skipped: tally,
             larger: LargerBugs {
-                bugs: larger.len(),
-                recall: recall(&larger),
-                missed: missed(larger),
+                bugs: larger.ranks.len(),
+                recall: larger.recall(),
+                missed: larger.missed(),
             },
         }
     }
 }
 
-fn recall(trials: &[Trial]) -> Vec<Recall> {
-    let per_bug = |count: usize| count as f64 / trials.len().max(1) as f64;
-    let recall = |limit: Option<usize>| {
-        let most = limit.unwrap_or(usize::MAX);
-        let recreated = trials.iter().filter(|it| it.rank.is_some_and(|rank| rank < most)).count();
-        let mutants = trials.iter().map(|trial| trial.operators.len().min(most)).sum();
-        Recall {
-            limit,
-            recreated,
-            recall: per_bug(recreated),
-            mutants_per_function: per_bug(mutants),
-        }
-    };
-    LIMITS.into_iter().map(Some).chain([None]).map(recall).collect()
+/// What is kept of the trials.
+#[derive(Default)]
+struct Scores {
+    /// For each bug, its rank and the number of mutants.
+    ranks: Vec<(Option<usize>, usize)>,
+    operators: BTreeMap<String, OperatorRecall>,
+    /// Each with its repository.
+    missed: Vec<(String, Evidence)>,
 }
 
-fn missed(trials: Vec<Trial>) -> Vec<Evidence> {
-    trials.into_iter().filter(|trial| trial.rank.is_none()).map(|trial| trial.evidence).collect()
-}
-
-fn by_operator(trials: &[Trial]) -> Vec<OperatorRecall> {
-    let mut operators = BTreeMap::<&str, OperatorRecall>::new();
-    for trial in trials {
-        for (rank, name) in trial.operators.iter().enumerate() {
-            let (operator, is_bug) = (operators.entry(name).or_default(), trial.rank == Some(rank));
+impl Scores {
+    fn add(&mut self, trial: Trial) {
+        self.ranks.push((trial.rank, trial.operators.len()));
+        for (rank, name) in trial.operators.into_iter().enumerate() {
+            let (operator, is_bug) =
+                (self.operators.entry(name).or_default(), trial.rank == Some(rank));
             operator.mutants += 1;
             operator.recreated += usize::from(is_bug);
             operator.recreated_at_10 += usize::from(is_bug && rank < 10);
         }
+        if trial.rank.is_none() {
+            self.missed.push((trial.repository, trial.evidence));
+        }
     }
-    let named = operators
-        .into_iter()
-        .map(|(name, operator)| OperatorRecall { name: name.into(), ..operator });
-    let mut operators: Vec<_> = named.collect();
-    operators.sort_by_key(|operator| (std::cmp::Reverse(operator.recreated), operator.mutants));
-    operators
+
+    fn recall(&self) -> Vec<Recall> {
+        let per_bug = |count: usize| count as f64 / self.ranks.len().max(1) as f64;
+        let recall = |limit: Option<usize>| {
+            let most = limit.unwrap_or(usize::MAX);
+            let ranks = self.ranks.iter().filter_map(|&(rank, _)| rank);
+            let recreated = ranks.filter(|&rank| rank < most).count();
+            let mutants = self.ranks.iter().map(|&(_, mutants)| mutants.min(most)).sum();
+            Recall {
+                limit,
+                recreated,
+                recall: per_bug(recreated),
+                mutants_per_function: per_bug(mutants),
+            }
+        };
+        LIMITS.into_iter().map(Some).chain([None]).map(recall).collect()
+    }
+
+    fn by_operator(&self) -> Vec<OperatorRecall> {
+        let named = |(name, operator): (&String, &OperatorRecall)| OperatorRecall {
+            name: name.clone(),
+            ..*operator
+        };
+        let mut operators = Vec::from_iter(self.operators.iter().map(named));
+        operators.sort_by_key(|operator| (std::cmp::Reverse(operator.recreated), operator.mutants));
+        operators
+    }
+
+    fn missed(mut self) -> Vec<Evidence> {
+        self.missed.sort_by(|(a, _), (b, _)| a.cmp(b));
+        self.missed.into_iter().map(|(_, evidence)| evidence).collect()
+    }
 }
 
-fn trial(fix: &Fix, matcher: &Matcher, tally: &mut Tally) -> Option<Trial> {
-    let revisions = Revision::all_of(fix, tally);
+fn trial(record: &Record, matcher: &Matcher) -> Option<Trial> {
+    let change = &record.change;
+    (change.unread() == 0 && change.statements as usize <= MAX_STATEMENTS).then_some(())?;
+    let fix = &record.fix();
+    let revisions = Revision::all_of(fix, &mut Tally::default());
     let edits: Vec<_> = revisions.iter().map(Revision::edits).collect();
-    (revisions.len() == fix.files.len()).then_some(())?;
     let statements: usize = edits.iter().map(|edits| statements_changed(edits)).sum();
-    tally.reformatted += usize::from(statements == 0);
-    tally.too_large += usize::from(statements > 1);
     let (revision, own) = revisions.iter().zip(&edits).find(|(_, own)| !own.is_empty())?;
     let (edit, source) = (&own[0], &revision.fixed);
     let is_in_one_function = edit.unit.fixed.kind() == Kind::Def
@@ -209,6 +235,7 @@ fn trial(fix: &Fix, matcher: &Matcher, tally: &mut Tally) -> Option<Trial> {
     });
     let (buggy, fixed) = (edit.unit.buggy.text(), edit.unit.fixed.text());
     Some(Trial {
+        repository: fix.repository.clone(),
         fingerprint: fingerprint(edit) ^ u64::from(statements > 1),
         is_larger: statements > 1,
         operators: mutants.into_iter().map(|mutant| mutant.operator).collect(),

@@ -3,6 +3,7 @@
 //! A fix passes through these stages, one module each:
 //!
 //! 1. `revision` parses what it touched, and `diff` splits that into edits, fixed to buggy.
+//!    `extract` stores that much of it, and `intake` keeps a sample of bounded size.
 //! 2. `shape` finds the most general rewrite that makes each edit, and `corpus` keeps it.
 //! 3. `cluster` refines each shape into a hierarchy by anti-unification.
 //! 4. `ranking` runs the shapes over the fixed functions, and weighs hits against matches.
@@ -19,6 +20,8 @@ mod corpus;
 pub mod diff;
 mod evaluation;
 mod evidence;
+mod extract;
+mod intake;
 mod known;
 mod library;
 mod measure;
@@ -30,6 +33,7 @@ mod publish;
 mod ranking;
 mod recipe;
 mod revision;
+mod sample;
 mod selection;
 mod shape;
 mod specific;
@@ -41,6 +45,8 @@ mod writing;
 pub use evaluation::LargerBugs;
 pub use evaluation::{Evaluation, Evaluator, OperatorRecall, Recall};
 pub use evidence::Evidence;
+#[doc(hidden)]
+pub use extract::{ExtractError, ExtractReader, Extraction, Finding, Header, Record};
 pub use library::{Library, MinedOperator, MinedRule, MinedSource};
 #[doc(hidden)]
 pub use measure::Measured;

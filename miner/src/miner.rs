@@ -7,11 +7,12 @@ use mbhmpi_runtime::Matcher;
 use rayon::prelude::*;
 
 use crate::cluster::{self, Quorum};
-use crate::corpus::{Corpus, Study};
+use crate::corpus::Corpus;
+use crate::extract::Record;
+use crate::intake::Intake;
 use crate::known::drop_known;
 use crate::library::Library;
 use crate::measure::{Measured, measure};
-use crate::present::Present;
 use crate::publish::publish;
 use crate::ranking::{Findings, contexts, fit, survey};
 use crate::selection::select;
@@ -22,10 +23,10 @@ use crate::writing::Draft;
 /// Learns mutation operators from the fixes that it is given.
 #[derive(Default)]
 pub struct Miner {
-    studies: Vec<Study>,
-    /// Made from the studies when it is first needed.
+    intake: Intake,
+    /// Made from the intake when it is first needed.
     corpus: OnceLock<Corpus>,
-    present: Present,
+    is_general: bool,
     min_support: Option<usize>,
     are_fixes_chosen: bool,
 }
@@ -34,14 +35,27 @@ impl Miner {
     /// Reads some more fixes. The same sources give the same library, in any order and however
     /// they are split into batches.
     pub fn add(&mut self, fixes: Vec<Fix>) {
-        self.studies.par_extend(fixes.par_iter().map(Study::of));
+        self.add_records(Record::all_of(fixes));
+    }
+
+    /// The same for fixes from an extract.
+    #[doc(hidden)]
+    pub fn add_records(&mut self, records: Vec<Record>) {
+        records.into_iter().for_each(|record| self.intake.add_fix(record));
         self.corpus.take();
     }
 
     /// Reads a repository's product files as they are today, by path.
     #[doc(hidden)]
     pub fn add_present(&mut self, repository: &str, files: Vec<(String, Vec<u8>)>) {
-        self.present.add(repository, files);
+        files.into_iter().for_each(|(path, code)| self.intake.add_file(repository, path, code));
+    }
+
+    /// Asks for a pack for any project, with no operators for the specific mistakes of these.
+    #[doc(hidden)]
+    pub fn set_general(&mut self) {
+        self.is_general = true;
+        self.corpus.take();
     }
 
     /// Sets how many fixes every operator needs.
@@ -63,7 +77,7 @@ impl Miner {
     }
 
     fn corpus(&self) -> &Corpus {
-        self.corpus.get_or_init(|| Corpus::of(&self.studies))
+        self.corpus.get_or_init(|| self.intake.corpus(!self.is_general))
     }
 
     pub fn tally(&self) -> &Tally {
@@ -87,14 +101,15 @@ impl Miner {
             general.map(|((family, contexts), scored)| select(family, contexts, scored, &bugs));
         let general: Vec<_> = general.flatten_iter().collect();
 
+        let present = self.intake.present();
         let keeps_all = quorum.is_few() || self.are_fixes_chosen;
         let terms = Terms { keeps_all, min_support: self.min_support.unwrap_or(1) };
-        let specific = specific_operators(self.corpus(), &self.present, terms).into_par_iter();
+        let specific = specific_operators(self.corpus(), &present, terms).into_par_iter();
         let mut chosen: Vec<_> =
             specific.filter_map(|it| it.written(&general, keeps_all)).collect();
         chosen.extend(general);
 
         let known = against.map_or(0, |library| drop_known(&mut chosen, library));
-        Library { known, ..publish(self.corpus(), &self.present, chosen) }
+        Library { known, ..publish(self.corpus(), &present, chosen) }
     }
 }

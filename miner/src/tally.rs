@@ -21,6 +21,9 @@ pub struct Tally {
     pub reformatted: usize,
     /// Fixes that changed too many statements to say what the mistake was.
     pub too_large: usize,
+    /// Fixes that there was no room for, beside plainer ones.
+    #[doc(hidden)]
+    pub unsampled: usize,
 }
 
 impl std::ops::AddAssign for Tally {
@@ -33,5 +36,6 @@ impl std::ops::AddAssign for Tally {
         self.unparsable += other.unparsable;
         self.reformatted += other.reformatted;
         self.too_large += other.too_large;
+        self.unsampled += other.unsampled;
     }
 }

@@ -3,6 +3,7 @@
 mod changes;
 mod choice;
 mod clones;
+mod extract;
 mod github;
 mod mine;
 mod pairs;

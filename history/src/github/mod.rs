@@ -84,9 +84,9 @@ pub(crate) fn read(
     let files = located.iter().flat_map(|(_, files)| files);
     let blobs = files.flat_map(|file| [file.blobs.0, file.blobs.1]);
     mirror.fetch_blobs(&mut objects, blobs.chain(present.iter().flatten().map(|file| file.1)))?;
-    let tally = contents::deliver(&mut objects, &project, located, tally, observer, outlet)?;
+    let reading = contents::deliver(&mut objects, &project, located, tally, request, outlet)?;
     let snapshot = present.map(|files| snapshot::read(&mut objects, &project.name, files));
-    Ok(Reading { tally, lacks_pull_requests, snapshot: snapshot.transpose()? })
+    Ok(Reading { lacks_pull_requests, snapshot: snapshot.transpose()?, ..reading })
 }
 
 /// Finds the commits of each pull request. Only a wanted one is followed out of the default

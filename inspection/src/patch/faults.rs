@@ -39,10 +39,14 @@ fn operations_around(part: Part<'_>) -> impl Iterator<Item = Part<'_>> {
 
 /// Puts the clean text back at each of these sites whose code the author did not touch. It only
 /// serves to show held edits, so it need not find every one.
-pub(super) fn without<'s>(repair: &Repair, missed: impl Iterator<Item = &'s Site>) -> Option<Source> {
+pub(super) fn without<'s>(
+    repair: &Repair,
+    missed: impl Iterator<Item = &'s Site>,
+) -> Option<Source> {
     let (sites, images) = (repair.sites, repair.mutant_to_fixed());
     let (mutant, fixed) = (sites.mutant.tree(), repair.fixed.tree());
-    let (ranges, lines) = (sites.key.planted_ranges(), LineMap::between(mutant.text(), fixed.text()));
+    let (ranges, lines) =
+        (sites.key.planted_ranges(), LineMap::between(mutant.text(), fixed.text()));
     let fixed_starts = Vec::from_iter(text::line_starts(fixed.text()));
     let undone = |site: &Site| {
         let planted = &ranges[site.index];
@@ -59,15 +63,20 @@ pub(super) fn without<'s>(repair: &Repair, missed: impl Iterator<Item = &'s Site
         // Code before the site locates it, if the text is the same from there to the site's end.
         let starts_before = |part: &Part| part.header_range().start <= planted.start;
         let line = sites.mutant.root().lines().take_while(starts_before).last()?;
-        let parts = line.header_parts().rev().filter(|it| starts_before(it) && it.kind() != Kind::Absent);
-        let anchors = parts.filter_map(|it| Some((it.header_range().start, images.of(it)?.header_range().start)));
+        let parts =
+            line.header_parts().rev().filter(|it| starts_before(it) && it.kind() != Kind::Absent);
+        let anchors = parts
+            .filter_map(|it| Some((it.header_range().start, images.of(it)?.header_range().start)));
         let same_line = fixed_starts.get(lines.nearest(mutant.position(planted.start).line) - 1);
         let by_line = same_line.map(|&to| (text::line_start(mutant.text(), planted.start), to));
         anchors.chain(by_line).find_map(|(from, to)| {
             let range = to + (planted.start - from)..to + (planted.end - from);
-            let is_same = fixed.text().get(to..range.end) == Some(&mutant.text()[from..planted.end])
-                && fixed.text()[range.end..].chars().next() == mutant.text()[planted.end..].chars().next()
-                && (sites.is_inline(site) || fixed.indentation_at(to) == mutant.indentation_at(from));
+            let is_same = fixed.text().get(to..range.end)
+                == Some(&mutant.text()[from..planted.end])
+                && fixed.text()[range.end..].chars().next()
+                    == mutant.text()[planted.end..].chars().next()
+                && (sites.is_inline(site)
+                    || fixed.indentation_at(to) == mutant.indentation_at(from));
             let text = sites.key.mutations()[site.index].original.clone();
             (is_same && range.end > to).then_some(Replacement { range, text })
         })

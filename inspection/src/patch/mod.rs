@@ -186,9 +186,14 @@ impl<'k> Patch<'k> {
     }
 
     /// The files with one fault as the author left it, and with the edits that may depend on it.
-    pub fn trial(files: &[(&'k Key, &Source)], file: usize, mutation: usize) -> Result<Vec<Source>, Broken> {
+    pub fn trial(
+        files: &[(&'k Key, &Source)],
+        file: usize,
+        mutation: usize,
+    ) -> Result<Vec<Source>, Broken> {
         let patch = Self::leaving(files, Some((file, mutation)));
-        let is_wanted = |edit: &Edit| edit.reason.is_none() || edit.faults.contains(&(file, mutation));
+        let is_wanted =
+            |edit: &Edit| edit.reason.is_none() || edit.faults.contains(&(file, mutation));
         let choice = |edit| if is_wanted(edit) { Choice::Take } else { Choice::Drop };
         patch.with(&Vec::from_iter(patch.edits.iter().map(choice)))
     }

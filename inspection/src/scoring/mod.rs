@@ -159,7 +159,8 @@ impl Assessment {
     /// Whether the author changed anything that may repair a fault which is not restored.
     pub fn may_hold_repair(files: &[Self]) -> bool {
         let mut mutations = files.iter().flat_map(|file| &file.mutations);
-        mutations.any(|it| it.status != Status::Restored) && files.iter().any(|it| it.own_distance > 0)
+        mutations.any(|it| it.status != Status::Restored)
+            && files.iter().any(|it| it.own_distance > 0)
     }
 
     pub fn total(files: &[Self], thresholds: Thresholds) -> Score {

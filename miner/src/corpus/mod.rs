@@ -33,8 +33,6 @@ pub(crate) struct Origin {
     pub(crate) repository: String,
     pub(crate) citation: String,
     pub(crate) reference: Reference,
-    /// When it landed, in seconds.
-    pub(crate) date: Option<i64>,
     pub(crate) title: String,
     pub(crate) link: Option<String>,
 }
@@ -45,7 +43,6 @@ impl Origin {
             repository: fix.repository.clone(),
             citation: fix.citation(),
             reference: fix.reference.clone(),
-            date: fix.date.map(|date| date.as_second()),
             title: fix.title.clone(),
             link: fix.link.clone(),
         }
@@ -113,10 +110,8 @@ impl Identity {
 }
 
 impl Corpus {
-    /// The same in whatever order the sources were read.
-    pub(crate) fn of(studies: &[Study]) -> Self {
-        let mut studies = Vec::from_iter(studies);
-        studies.sort_by_key(|it| (&it.origin.repository, it.origin.date));
+    /// `studies` are in the order of their repositories and dates.
+    pub(crate) fn of(studies: Vec<Study>) -> Self {
         let mut corpus = Self::default();
         studies.into_iter().for_each(|study| corpus.keep_new(study));
         corpus
@@ -145,8 +140,7 @@ impl Corpus {
         ranked.into_iter().map(|(.., hit)| hit).collect()
     }
 
-    fn keep_new(&mut self, Study { origin, tally, fingerprints, specimens }: &Study) {
-        self.tally += *tally;
+    fn keep_new(&mut self, Study { origin, fingerprints, specimens }: Study) {
         let new: FxHashSet<_> =
             fingerprints.iter().copied().filter(|&f| self.fingerprints.insert(f)).collect();
         self.tally.repeated += fingerprints.len() - new.len();
@@ -157,10 +151,10 @@ impl Corpus {
         // The commits of a pull request come one after another, and are one fix.
         if self.origins.last().is_none_or(|last| last.citation != origin.citation) {
             self.tally.fixes += 1;
-            self.origins.push(origin.clone());
+            self.origins.push(origin);
         }
         let mut shaped = FxHashSet::<u64>::default();
-        for mut specimen in specimens.iter().cloned() {
+        for mut specimen in specimens {
             specimen.origin = self.origins.len() - 1;
             specimen.sightings.retain(|sighting| new.contains(&sighting.fingerprint));
             specimen.lessons.retain(|lesson| lesson.fingerprints.iter().any(|it| new.contains(it)));

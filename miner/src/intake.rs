@@ -1,0 +1,81 @@
+//! What a miner holds of its input until it learns: a sample of bounded size.
+
+use std::cmp::Reverse;
+
+use mbhmpi_python::hash_bytes;
+use rayon::prelude::*;
+
+use crate::corpus::{Corpus, Study};
+use crate::extract::Record;
+use crate::present::Present;
+use crate::sample::Sample;
+use crate::tally::Tally;
+
+/// The memory, in bytes, that the sampled fixes may take together with all that is made of them.
+const FIXES_BUDGET: usize = 900 << 20;
+/// About what the shape, the lessons and the surveyed matches of one edit take.
+const BYTES_PER_EDIT: usize = 10 << 10;
+/// The bytes of present code that are kept, about a million lines. Its trees take far more.
+const PRESENT_BUDGET: usize = 32 << 20;
+
+/// The higher credit first, and among equals by lot. The last number counts the fixes as they come.
+type FixRank = (Reverse<u32>, u64, usize);
+/// Repositories by lot, each as a whole, with the files that mark its packages first.
+type FileRank = (u64, String, bool, String);
+
+#[derive(Default)]
+pub(crate) struct Intake {
+    fixes: Sample<FixRank, Record, FIXES_BUDGET>,
+    files: Sample<FileRank, Vec<u8>, PRESENT_BUDGET>,
+    offered: usize,
+    /// Of all fixes, sampled or not.
+    tally: Tally,
+}
+
+impl Intake {
+    pub(crate) fn add_fix(&mut self, record: Record) {
+        let change = &record.change;
+        self.tally += change.tally(None);
+        if change.has_code() {
+            self.offered += 1;
+            let name = format!("{} {:?} {}", record.repository, record.reference, record.title);
+            // The bits of a positive float sort as the float does.
+            let rank = (Reverse(record.credit().to_bits()), lot(&name), self.offered);
+            let cost = change.size() + change.edits as usize * BYTES_PER_EDIT;
+            self.fixes.offer(rank, record, cost);
+        }
+    }
+
+    pub(crate) fn add_file(&mut self, repository: &str, path: String, code: Vec<u8>) {
+        let cost = path.len() + code.len();
+        let rank = (lot(repository), repository.into(), !path.ends_with("/__init__.py"), path);
+        self.files.offer(rank, code, cost);
+    }
+
+    /// `wants_lessons` says whether specific operators will be made from it.
+    pub(crate) fn corpus(&self, wants_lessons: bool) -> Corpus {
+        let mut records = Vec::from_iter(self.fixes.iter());
+        records.sort_by_key(|((.., number), record)| (&record.repository, record.date, *number));
+        let studies = records.par_iter().map(|(_, record)| Study::of(record, wants_lessons));
+        let mut corpus = Corpus::of(studies.collect());
+        corpus.tally += Tally { unsampled: self.fixes.dropped, ..self.tally };
+        corpus
+    }
+
+    pub(crate) fn present(&self) -> Present {
+        let files =
+            self.files.iter().map(|((_, repository, _, path), code)| (repository, path, code));
+        let mut files = Vec::from_iter(files);
+        files.sort_by_key(|&(repository, path, _)| (repository, path));
+        let mut present = Present::default();
+        for own in files.chunk_by(|a, b| a.0 == b.0) {
+            let files = own.iter().map(|&(_, path, code)| (path.clone(), code.clone()));
+            present.add(own[0].0, files.collect());
+        }
+        present
+    }
+}
+
+fn lot(name: &str) -> u64 {
+    hash_bytes(0, name.as_bytes())
+}
