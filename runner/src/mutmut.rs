@@ -3,15 +3,29 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use crate::RunError;
 use crate::text_file::read;
-use crate::{RunError, Settings};
 
 const HOOK: &str = "mutmut_config.py";
 
 /// Each setting as a list of its items or lines.
 type Table = BTreeMap<String, Vec<String>>;
 
-pub(crate) fn fill_in(settings: &mut Settings, root: &Path) -> Result<(), RunError> {
+/// What a project has set for mutmut, by the names of our own settings.
+pub(crate) struct MutmutSettings {
+    pub(crate) paths: Vec<PathBuf>,
+    pub(crate) include: Vec<String>,
+    pub(crate) exclude: Vec<String>,
+    pub(crate) skip_lines: Vec<String>,
+    pub(crate) skip_operators: Vec<String>,
+    pub(crate) dict_synonyms: Vec<String>,
+    pub(crate) pytest_args: Vec<String>,
+    pub(crate) test_command: Option<String>,
+    pub(crate) type_check: Option<String>,
+    pub(crate) hook: Option<PathBuf>,
+}
+
+pub(crate) fn settings_in(root: &Path) -> Result<MutmutSettings, RunError> {
     let table = match from_pyproject(&read(root, "pyproject.toml")?)? {
         Some(table) => table,
         None => from_setup_cfg(&read(root, "setup.cfg")?),
@@ -30,29 +44,26 @@ pub(crate) fn fill_in(settings: &mut Settings, root: &Path) -> Result<(), RunErr
     });
     let types = words(&["disable_mutation_types"]);
     let arguments = items(&["pytest_add_cli_args", "pytest_add_cli_args_test_selection"]);
-
-    or(&mut settings.paths, words(&["source_paths"]).into_iter().map(PathBuf::from));
-    or(&mut settings.paths, words(&["paths_to_mutate"]).into_iter().map(PathBuf::from));
-    or(&mut settings.include, items(&["only_mutate"]));
-    or(&mut settings.exclude, items(&["do_not_mutate"]).into_iter().chain(excluded));
-    or(&mut settings.skip_lines, items(&["do_not_mutate_patterns"]));
-    or(&mut settings.skip_operators, types.iter().map(|name| format!("tag:{}", tag_of(name))));
-    or(&mut settings.dict_synonyms, words(&["dict_synonyms"]));
+    let paths = [words(&["source_paths"]), words(&["paths_to_mutate"])];
+    let paths = paths.into_iter().find(|paths| !paths.is_empty()).unwrap_or_default();
     // mutmut 3 has no `runner`, so beside its own arguments one is left over from mutmut 2.
     let runner = items(&["runner"]).pop().filter(|_| arguments.is_empty());
-    match runner.as_deref().and_then(pytest_arguments) {
-        Some(own) => or(&mut settings.pytest_args, own),
-        None => {
-            or(&mut settings.pytest_args, arguments.into_iter().chain(words(&["tests_dir"])));
-            settings.test_command = settings.test_command.take().or(runner);
-        }
-    }
-    let checker = shell_command(&items(&["type_check_command"]));
-    settings.type_check = settings.type_check.take().or(checker);
-    if settings.hook.is_none() && root.join(HOOK).is_file() {
-        settings.hook = Some(HOOK.into());
-    }
-    Ok(())
+    let (pytest_args, test_command) = match runner.as_deref().and_then(pytest_arguments) {
+        Some(own) => (own, None),
+        None => ([arguments, words(&["tests_dir"])].concat(), runner),
+    };
+    Ok(MutmutSettings {
+        paths: paths.into_iter().map(PathBuf::from).collect(),
+        include: items(&["only_mutate"]),
+        exclude: items(&["do_not_mutate"]).into_iter().chain(excluded).collect(),
+        skip_lines: items(&["do_not_mutate_patterns"]),
+        skip_operators: types.iter().map(|name| format!("tag:{}", tag_of(name))).collect(),
+        dict_synonyms: words(&["dict_synonyms"]),
+        pytest_args,
+        test_command,
+        type_check: shell_command(&items(&["type_check_command"])),
+        hook: root.join(HOOK).is_file().then(|| HOOK.into()),
+    })
 }
 
 /// The arguments of a command that does nothing but run pytest, and so can use the forks.
@@ -76,12 +87,6 @@ fn shell_command(words: &[String]) -> Option<String> {
 /// The tag that std:classic gives to one of mutmut's types of mutation.
 fn tag_of(mutation_type: &str) -> String {
     mutation_type.replace(['.', '_'], "-")
-}
-
-fn or<T>(setting: &mut Vec<T>, fallback: impl IntoIterator<Item = T>) {
-    if setting.is_empty() {
-        setting.extend(fallback);
-    }
 }
 
 fn from_pyproject(text: &str) -> Result<Option<Table>, RunError> {

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use crate::{RunError, mutmut};
+use crate::RunError;
+use crate::mutmut::{self, MutmutSettings};
 
 /// docs/testing.md describes each.
 #[derive(Debug, Deserialize)]
@@ -79,12 +80,30 @@ impl Settings {
         if self.jobs == Some(0) || self.memory_limit_mib < 64 {
             return refuse("jobs must be at least 1, and memory_limit_mib at least 64");
         }
-        mutmut::fill_in(&mut self, root)?;
+        self.fall_back_on(mutmut::settings_in(root)?);
         let is_part = |c: char| c.is_alphanumeric() || c == '_' || c == '.';
         match self.dict_synonyms.iter().find(|name| !name.chars().all(is_part)) {
             Some(name) => Err(RunError::bad("dict_synonyms", format!("{name:?} is not a name"))),
             None => Ok(self),
         }
+    }
+
+    fn fall_back_on(&mut self, mutmut: MutmutSettings) {
+        fn or<T>(setting: &mut Vec<T>, fallback: Vec<T>) {
+            if setting.is_empty() {
+                *setting = fallback;
+            }
+        }
+        or(&mut self.paths, mutmut.paths);
+        or(&mut self.include, mutmut.include);
+        or(&mut self.exclude, mutmut.exclude);
+        or(&mut self.skip_lines, mutmut.skip_lines);
+        or(&mut self.skip_operators, mutmut.skip_operators);
+        or(&mut self.dict_synonyms, mutmut.dict_synonyms);
+        or(&mut self.pytest_args, mutmut.pytest_args);
+        self.test_command = self.test_command.take().or(mutmut.test_command);
+        self.type_check = self.type_check.take().or(mutmut.type_check);
+        self.hook = self.hook.take().or(mutmut.hook);
     }
 
     /// The text of rules that do to `dict_synonyms` what std:classic does to `dict`.
