@@ -125,6 +125,7 @@ impl<'a> Project<'a> {
             {
                 Vec::new()
             }
+            Some(_) if name == "pyproject.toml" => without_our_settings(&path),
             _ if path.is_dir() => entries(&path),
             _ if path.is_file() => fs::read(path).unwrap_or_default(),
             _ => b"\0absent".to_vec(),
@@ -142,6 +143,19 @@ impl<'a> Project<'a> {
             None => self.read(name),
         }
     }
+}
+
+/// Those of our settings that a verdict depends on are in the environment's description.
+fn without_our_settings(pyproject: &Path) -> Vec<u8> {
+    let bytes = fs::read(pyproject).unwrap_or_default();
+    let Ok(mut tables) = String::from_utf8_lossy(&bytes).parse::<toml::Table>() else {
+        return bytes;
+    };
+    let mut tools = tables.remove("tool").unwrap_or_else(|| toml::Table::new().into());
+    if let Some(tools) = tools.as_table_mut() {
+        tools.remove("mbhmpi");
+    }
+    format!("{tables}{tools}").into_bytes()
 }
 
 fn files(root: &Path) -> BTreeMap<String, Stamp> {

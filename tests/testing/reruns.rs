@@ -33,7 +33,18 @@ fn a_new_rule_adds_only_its_own_mutants() {
 }
 
 #[test]
-#[ignore = "needs pytest"]
+fn a_setting_that_only_chooses_mutants_keeps_the_verdicts() {
+    let sandbox = shop();
+    sandbox.write("pyproject.toml", "[project]\nname = 'shop'\n");
+    check(&sandbox, &[]).exits(0);
+    let with = |table: &str| sandbox.read("pyproject.toml") + table;
+    sandbox.write("pyproject.toml", with("[tool.mbhmpi]\nexclude = ['old']\n"));
+    check(&sandbox, &[]).says("Tested 0 mutants");
+    sandbox.write("pyproject.toml", with("timeout_seconds = 9\n"));
+    check(&sandbox, &[]).says("Tested 2 mutants");
+}
+
+#[test]
 fn an_edit_reruns_the_survivors_and_the_kills_that_rest_on_it() {
     let sandbox = project(
         "
@@ -74,7 +85,6 @@ def test_weak(): app.weak()",
 }
 
 #[test]
-#[ignore = "needs pytest"]
 fn a_survivor_is_not_run_again_until_a_test_that_reaches_it_changes() {
     let sandbox = project(
         "
@@ -84,9 +94,9 @@ def weak():
 def other():
     return 1
 --- test_app.py
-import app, os
+import app, os, time
 def test_weak(): assert app.weak() == 100 or 'SPY' not in os.environ
-def test_other(): app.other()",
+def test_other(): app.other(), time.sleep(0.1)",
     );
     // No verdict rests on this variable, so the mutant dies only if its test really runs.
     let spied = |arguments: &[&str]| {
@@ -196,7 +206,6 @@ fn a_time_limit_spreads_over_the_functions_and_the_next_run_goes_on() {
 
 #[cfg(unix)]
 #[test]
-#[ignore = "needs pytest"]
 fn results_stand_on_another_machine_until_a_package_differs() {
     let files = "\n--- app.py\nimport helper, _version\ndef f(): return 100\ndef g(): return 200\n\
                  --- test_app.py\nimport app\ndef test(): assert app.f() == 100 and app.g()";
