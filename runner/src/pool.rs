@@ -43,9 +43,13 @@ impl Pool {
         let launch = Launch { directory, settings, suite: *suite, ignored, conflict: None };
         let mut started = launch.start_all();
         if let Some(conflict) = conflict_among(&started) {
-            drop(started);
-            let suite = Suite { jobs: 1, ..*suite };
-            started = Launch { suite, conflict: Some(&conflict), ..launch }.start_all();
+            if started.iter().all(has_only_passed) {
+                started.truncate(1);
+            } else {
+                drop(started);
+                let suite = Suite { jobs: 1, ..*suite };
+                started = Launch { suite, conflict: Some(&conflict), ..launch }.start_all();
+            }
             if started.iter().all(Result::is_ok) {
                 report(Progress::OneWorker(&conflict));
             }
@@ -130,6 +134,13 @@ fn serve(
 }
 
 type Started = Result<((Worker, TempDir), Ready), RunError>;
+
+/// Whether a worker's baseline shows no harm from the others that ran beside it.
+fn has_only_passed(started: &Started) -> bool {
+    started.as_ref().is_ok_and(|(_, ready)| {
+        ready.left_out.is_empty() && ready.flaky.is_empty() && ready.slow_because.is_none()
+    })
+}
 
 /// What the tests do, if anything, that may keep several workers from running them at once.
 fn conflict_among(started: &[Started]) -> Option<String> {

@@ -8,7 +8,7 @@ use crate::protocol::Verdict;
 
 /// A worker learns which tests kill at a place, and checks their kills together, so it is given
 /// neighbours. Batches shrink toward the end, so that no worker is left with all the rest.
-const LARGEST_BATCH: usize = 16;
+const LARGEST_BATCH: usize = 64;
 const BATCHES_FOR_EACH_WORKER: usize = 3;
 
 pub(crate) enum Event {

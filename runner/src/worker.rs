@@ -57,6 +57,7 @@ const PACKAGE: &[(&str, &str)] = &embed![
     "mbhmpi_worker/session/driver.py",
     "mbhmpi_worker/session/effects.py",
     "mbhmpi_worker/session/forking.py",
+    "mbhmpi_worker/session/ids.py",
     "mbhmpi_worker/session/objects.py",
     "mbhmpi_worker/session/preloading.py",
     "mbhmpi_worker/session/probes.py",

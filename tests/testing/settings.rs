@@ -184,7 +184,6 @@ fn settings_must_be_saved_as_utf_8() {
 }
 
 #[test]
-#[ignore = "needs pytest"]
 fn pytests_arguments_come_from_the_flag_and_outlast_an_old_runner() {
     let sandbox = project(
         "

@@ -20,7 +20,7 @@ from .protocol import Link, Ready, Refusal, Setup
 
 if TYPE_CHECKING:
     from .forks.judge import ForkJudge
-    from .forks.starting import Starter
+    from .forks.starting import Attempt, Starter
 
 _BROKEN_SOURCE = b"raise SystemExit('mbhmpi checks that the tests notice broken code')\n"
 _RERUN_FACTOR, _RERUN_SECONDS = 10, 30
@@ -36,6 +36,7 @@ class Baseline:
         # How long each command takes with no mutant. None stands for the project's own tests.
         self._seconds: dict[str | None, float] = {}
         self._seconds_in_forks = 0.0
+        self._seconds_alone: dict[frozenset[str], float | None] = {}
 
     def close(self) -> None:
         if self._starter:
@@ -89,7 +90,8 @@ class Baseline:
 
         starter = self._starter = Starter(self.setup, framework, self._copy, self._link)
         attempt = starter.resume() or starter.record(left_out=(), plain_seconds=None)
-        if not attempt.is_clean:
+        self.new_processes.spared = lambda: starter.servers.children
+        if not (attempt.is_clean or self._fails_only_in_forks(starter, attempt)):
             failed_at_first = attempt.failed
             starter.servers.stop()
             seconds = self._run_plainly()
@@ -106,8 +108,19 @@ class Baseline:
         self.forks = starter.accept(attempt, self.flaky)
         self._seconds_in_forks = self.forks.trials.suite_seconds
         self.new_processes.left_out = recording.left_out
-        self.new_processes.spared = lambda: starter.servers.children
         return None
+
+    def _fails_only_in_forks(self, starter: Starter, attempt: Attempt) -> bool:
+        """Whether the failures are plainly the forks' doing. This saves two runs of the suite."""
+        return starter.fail_alone(attempt) and self._time_alone(attempt.failed) is not None
+
+    def _time_alone(self, tests: Collection[str]) -> float | None:
+        """How long these tests take by themselves in a new process. None if they fail."""
+        key = frozenset(tests)
+        if key not in self._seconds_alone:
+            run = self.new_processes.run_suite({}, None, only=sorted(tests))
+            self._seconds_alone[key] = run.seconds if run.code == 0 else None
+        return self._seconds_alone[key]
 
     def _run_plainly(self) -> float:
         """Refuses a suite that fails, or leaves out its failing tests. Gives its time."""
@@ -164,14 +177,16 @@ class Baseline:
         known = self._seconds.get(command, self._seconds_in_forks)
         return self.run(command, {}, _RERUN_FACTOR * known + _RERUN_SECONDS, is_reporting=True)
 
-    def time_limit(self, command: str | None) -> float:
+    def time_limit(self, command: str | None, only: Collection[str] | None = None) -> float:
         """The time that `command` may take. Its first use checks that it passes with no mutant."""
-        if command not in self._seconds:
+        seconds = self._time_alone(only) if only else None
+        if seconds is None and command not in self._seconds:
             run = self.run(command, {}, None)
             if run.code != 0:
                 raise _refusal_for(run)
             self._seconds[command] = run.seconds
-        return self._seconds[command] * self.setup.timeout_factor + self.setup.timeout_seconds
+        usual = seconds or self._seconds[command]
+        return usual * self.setup.timeout_factor + self.setup.timeout_seconds
 
 
 def describe_failure(run: Run) -> str:

@@ -113,7 +113,7 @@ class Judge:
         only: list[str] | None = None,
     ) -> Finding:
         baseline, command = self._baseline, mutant.command
-        limit = baseline.time_limit(command)
+        limit = baseline.time_limit(command, only)
         run = baseline.run(command, files, limit, only)
         if run.code not in (0, None):
             first, run = run, baseline.run(command, files, limit, only)
@@ -174,7 +174,7 @@ class Judge:
 
     def _passes_plainly(self, check: _PlainCheck) -> bool:
         baseline, only = self._baseline, None if check.only is None else list(check.only)
-        limit = baseline.time_limit(check.command)
+        limit = baseline.time_limit(check.command, only)
         run = baseline.run(check.command, {}, limit, only)
         # Tests that fail by themselves are put to their mutants again as part of the whole suite.
         if run.code != 0 and only is None:

@@ -1,11 +1,13 @@
 """Decides whether a failure is the mutant's doing.
 
 A kill needs two things: the test fails again with the mutant, and it passes without it afterwards.
-The second is the kill's check, which the kills of one test can share.
+The second is the kill's check, which the kills of one test can share. The first goes without saying
+if the mutated statement itself raised a `NameError`, `AttributeError` or `TypeError`.
 """
 
 from __future__ import annotations
 
+import enum
 import time
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -19,6 +21,16 @@ _CHEAP_SECONDS = 0.02
 _CHEAP_SECONDS_AFTER_IMPORT = 0.15
 # How often, and for how long, to run a test again that has not been consistent.
 _LEAST_ROUNDS, _MOST_ROUNDS, _SECONDS_FOR_ROUNDS = 2, 6, 10
+
+
+class Kind(enum.Enum):
+    """The kind of trial in which a test has failed."""
+
+    # The tests ran in the suite's order, in a new fork.
+    PROOF = enum.auto()
+    SEARCH = enum.auto()
+    # The fork may have served other mutants before.
+    SEARCH_IN_USED_FORK = enum.auto()
 
 
 class Check(NamedTuple):
@@ -50,15 +62,15 @@ class Blame:
         self._pass_after_import: set[int] = set()
 
     def examine(
-        self, variant: Variant, tests: Sequence[int], outcome: Outcome, is_proof: bool, line: int
+        self, variant: Variant, tests: Sequence[int], outcome: Outcome, kind: Kind, line: int
     ) -> Evidence | None:
-        """None if the failure cannot be laid to the mutant. A proof ran in a new fork, in order."""
+        """None if the failure cannot be laid to the mutant."""
         planner, ran = self._planner, self._up_to_failure(tests, outcome)
         failed = planner.positions.get(outcome.failed_test or "")
         if outcome.is_checked:
             assert failed is not None
             return Evidence(outcome, planner.with_prerequisites([failed]), None)
-        is_new_fork = is_proof or variant.is_imported
+        is_proof, is_new_fork = kind is Kind.PROOF, kind is not Kind.SEARCH_IN_USED_FORK
         if outcome.timed_out:
             return _evidence(variant, outcome, ran)
         if failed is None:
@@ -76,9 +88,11 @@ class Blame:
 
     def _outside_tests(
         self, variant: Variant, outcome: Outcome, tests: Sequence[int], is_proof: bool
-    ) -> Evidence:
+    ) -> Evidence | None:
         """An import failed, or the session's end, or a test that only the mutant has."""
         if outcome.has_collected:
+            if self._trials.run(variant, tests, finishes=is_proof).passed:
+                return None
             return Evidence(outcome, tests, Check(tuple(tests), variant.is_imported, is_proof))
         one_of_each_file = {self._planner.recording.tests[test].file: test for test in tests}
         check = Check(tuple(sorted(one_of_each_file.values())), True, runs_tests=False)

@@ -8,14 +8,14 @@ import os
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from inspect import CO_ASYNC_GENERATOR, CO_COROUTINE, CO_GENERATOR, CO_NEWLOCALS
 from types import CodeType
 from typing import Any
 
-from .messages import OUTSIDE, Swap, reflection_on
+from .messages import OUTSIDE, Swap, as_global_of, is_test_module, reflection_on
 from .recording import Function
 
 _RESUMABLE = CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR
@@ -60,6 +60,10 @@ def is_function(code: CodeType) -> bool:
     return bool(code.co_flags & CO_NEWLOCALS)
 
 
+def generator_name(file: str, code: CodeType) -> str:
+    return f"{file}:{code.co_firstlineno}"
+
+
 def first_line_of(node: ast.stmt) -> int:
     decorators = getattr(node, "decorator_list", None)
     return int(decorators[0].lineno if decorators else node.lineno)
@@ -85,7 +89,17 @@ def functions_in(module: CodeType, file: str) -> dict[int, Function]:
             add(child, line, owner, classes)
 
     add(module, 0, None, ())
-    return {line: Function(file, owners[line], sorted(names[line])) for line in names}
+    return {
+        line: Function(file, owners[line], sorted(with_globals_of(file, names[line])))
+        for line in names
+    }
+
+
+def with_globals_of(file: str, names: Collection[str]) -> set[str]:
+    """The state that code in `file` can read by these names."""
+    module = os.path.basename(file).removesuffix(".py")
+    own = (as_global_of(module, name) for name in names if "." not in name)
+    return {*names, *own, *(reflection_on(name) for name in names if is_test_module(name))}
 
 
 def _names_used_by(code: CodeType, module: str) -> set[str]:
@@ -123,8 +137,9 @@ class Difference:
 
     @property
     def resumable(self) -> list[CodeType]:
-        """The generators and coroutines among the functions that are replaced."""
-        return [old for old, _ in self.replacements if old.co_flags & _RESUMABLE]
+        """The generators and coroutines that hold a change. One that has only moved holds none."""
+        olds = (old for old, _ in self.replacements if old.co_flags & _RESUMABLE)
+        return [old for old in olds if any(code in self.changed for code in walk(old))]
 
     def as_swap(self, file: str) -> Swap:
         replacements = [(old.co_firstlineno, old.co_name, new) for old, new in self.replacements]
@@ -188,6 +203,13 @@ class Original:
             body = functions[0].body
             return range(min(first_line, first_line_of(body[0])), _span(body[-1]).stop + 1)
         return range(min([first_line, *map(first_line_of, around[-1:])]), last_line + 1)
+
+    def lines_of_function_at(self, line: int) -> range:
+        """Those of the innermost function, or none."""
+        spans = [
+            _span(node) for node in self.statements_around(line) if isinstance(node, _FUNCTIONS)
+        ]
+        return range(spans[-1].start + 1, spans[-1].stop + 1) if spans else range(0)
 
     def statements_around(self, line: int) -> list[ast.stmt]:
         """From the outermost to the innermost."""

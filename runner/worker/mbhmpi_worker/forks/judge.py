@@ -11,15 +11,16 @@ from __future__ import annotations
 import ast
 from collections.abc import Collection, Sequence
 from functools import cache, cached_property
+from itertools import count
 from typing import NamedTuple
 
 from ..findings import Finding
 from ..project_copy import ProjectCopy
 from ..protocol import Mutant, Verdict
-from .blame import Blame
-from .compiling import Difference, Original
+from .blame import Blame, Kind
+from .compiling import Difference, Original, generator_name
 from .inputs import Inputs
-from .messages import ANYTHING, OUTSIDE, Outcome, Snapshot
+from .messages import ANYTHING, OUTSIDE, Outcome, Place, Snapshot
 from .planning import Planner
 from .recording import Activity
 from .trials import Trials, Variant
@@ -32,6 +33,13 @@ _SEARCH_SECONDS = 0.02
 # A test that takes longer is not run three times to prove a kill, but checked with others later.
 _QUICK_SECONDS = 0.02
 _SECONDS_BETWEEN_CHECKPOINTS = 0.02
+# How often more tests may join a proof before the whole suite is run.
+_WIDENINGS = 2
+# A part of the suite may have to run again, with more tests or with no mutant. So it is only worth
+# choosing if it takes less than this share of the time.
+_LARGEST_PART = 0.6
+# The cost of a proof that needs a run with no mutant, which a few neighbouring mutants can share.
+_WITH_CONTROL = 1.7
 # Tests that take less than this are simply run, since no argument is as sure as that.
 _WORTH_SAVING_SECONDS, _WORTH_SAVING_AFTER_IMPORT = 0.03, 0.4
 
@@ -111,7 +119,9 @@ class ForkJudge:
             and file not in recording.rewritten
             and not original.is_ambiguous(difference)
             # A generator that start-up left suspended would go on with its old code.
-            and recording.generators.isdisjoint(code.co_name for code in difference.resumable)
+            and recording.generators.isdisjoint(
+                generator_name(file, code) for code in difference.resumable
+            )
         )
         is_imported = (
             not self.trials.collected.can_fork
@@ -121,7 +131,8 @@ class ForkJudge:
             and not can_swap
         )
         swap = None if is_imported else difference.as_swap(file)
-        variant = Variant({file: content}, is_imported, swap)
+        place = Place(file, range(mutant.first_line, mutant.last_line + 1))
+        variant = Variant({file: content}, is_imported, swap, place)
         return _Case(mutant, variant, difference, lines, reaching, at_start_up, at_wind_down)
 
     def _is_run_by(self, activity: Activity, file: str, lines: range, found: Difference) -> bool:
@@ -142,37 +153,45 @@ class ForkJudge:
     # The search.
 
     def _search(self, case: _Case) -> Finding | None:
-        planner, variant = self._planner, case.variant
+        planner, variant, original = self._planner, case.variant, self._original(case.mutant.file)
         candidates = [test for test in case.reaching if not self._recording.tests[test].is_opaque]
         if not case.is_confined_to_tests and not candidates:
-            names = self._original(case.mutant.file).names_defined_at(case.mutant.first_line)
-            candidates = planner.users(names)
+            candidates = planner.users(original.names_defined_at(case.mutant.first_line))
         known = self._known_killers(case.mutant, {*candidates, *case.reaching})
         seconds = max(_SEARCH_SECONDS, _SEARCH_SHARE * planner.seconds(candidates))
         if variant.is_imported:
             # Such a fork pays for each file that it imports, and each function that it collects.
             known = known[:2]
             candidates = planner.in_few_functions(known, candidates)
+        function = original.lines_of_function_at(case.mutant.first_line)
+        candidates = planner.varied(candidates, case.mutant.file, function)
         tests = planner.likely_killers(known, candidates, seconds)
         if not tests:
             return None
-        quick = (test for test in tests if planner.seconds([test]) < _QUICK_SECONDS)
+        quick = [test for test in tests if planner.seconds([test]) < _QUICK_SECONDS]
+        # Beside a slow test, a new fork costs little.
+        may_stay = not variant.is_imported and tests[0] in quick
         outcome = self.trials.run(
             variant,
             tests,
-            may_stay=not variant.is_imported,
+            may_stay=may_stay,
             quick_tests=set(planner.ids(quick)),
             repeats_failure=True,
         )
-        return None if outcome.passed else self._caught(case, tests, outcome, is_proof=False)
+        kind = Kind.SEARCH_IN_USED_FORK if may_stay else Kind.SEARCH
+        return None if outcome.passed else self._caught(case, tests, outcome, kind)
 
     def _known_killers(self, mutant: Mutant, among: Collection[int]) -> list[int]:
-        """The test that killed it last time, then those that have killed nearest to it."""
-        kills = self._kills.get(mutant.file, {})
-        ranked = sorted(
-            (test for test in reversed(kills) if test in among),
-            key=lambda test: min(abs(line - mutant.first_line) for line in kills[test]),
-        )
+        """The test that killed it last time, or else those that have killed nearest to it."""
+        distances = {
+            test: min(abs(line - mutant.first_line) for line in lines)
+            for test, lines in reversed(self._kills.get(mutant.file, {}).items())
+        }
+        ranked = [
+            test
+            for test in sorted(distances, key=distances.__getitem__)
+            if test in among or distances[test] == 0
+        ]
         last = self._planner.positions.get(mutant.last_killer or "")
         tests = ranked[:_KNOWN_KILLERS] if last is None else [last]
         return [t for t in tests if self._recording.tests[t].id not in self.trials.unreliable]
@@ -182,22 +201,24 @@ class ForkJudge:
     def _prove(self, case: _Case) -> Finding:
         planner = self._planner
         exposed = self._exposed(case)
-        is_first_round = True
-        while True:
+        if wider := self._cheaper_than_control(exposed, case):
+            exposed = wider
+        for finished_rounds in count():
             tests = self._worth_running(exposed, case.mutant.file)
             is_whole = len(tests) == len(planner.everything)
             outcome = self._run_in_order(case.variant, tests)
             if not outcome.passed:
-                finding = self._caught(case, tests, outcome, is_proof=True)
+                finding = self._caught(case, tests, outcome, Kind.PROOF)
                 if finding:
                     return finding
                 outcome = self._run_in_order(case.variant, tests, ignoring=outcome.failed_test)
             more = set() if is_whole else self._also_exposed(case.variant, exposed, tests, outcome)
             if not more:
                 break
-            exposed = exposed | more if is_first_round else set(planner.everything)
-            is_first_round = False
-        is_contained = is_first_round and case.is_confined_to_tests and not is_whole
+            exposed = exposed | more if finished_rounds < _WIDENINGS else set(planner.everything)
+        is_contained = (
+            finished_rounds == 0 and not wider and case.is_confined_to_tests and not is_whole
+        )
         return self._survived(case, self._inputs_of_survival(case) if is_contained else None)
 
     def _exposed(self, case: _Case) -> set[int]:
@@ -224,7 +245,9 @@ class ForkJudge:
         defined = original.names_defined_at(case.mutant.first_line)
         if not names:
             # Whatever it does at import, it does to a library.
-            is_inert = case.difference.is_in_function and not original.may_have_side_effects(case.lines)
+            is_inert = case.difference.is_in_function and not original.may_have_side_effects(
+                case.lines
+            )
             return set(differences.hidden) if is_inert and case.reaching else None
         if not all(map(planner.is_named, defined & names)) or any(map(_is_special, names)):
             # Only Python itself or a library can be its reader.
@@ -239,11 +262,30 @@ class ForkJudge:
         again = snapshot and self.trials.run(original, (), compares_with=snapshot).differences
         return snapshot._replace(unsteady=again.labels) if snapshot and again else None
 
+    def _cheaper_than_control(self, exposed: set[int], case: _Case) -> set[int] | None:
+        """These tests and all that read what they change, unless a run with no mutant costs less.
+
+        Such a run could show that the mutant changes nothing more than the original does.
+        """
+        planner, file = self._planner, case.mutant.file
+        tests, wider = self._worth_running(exposed, file), exposed
+        if (case.variant.is_imported, tuple(tests)) in self._controls:
+            return None
+        while more := planner.readers_after(wider, planner.changed_by(wider)) - wider:
+            wider = wider | more
+        all_seconds = planner.seconds(self._worth_running(wider, file))
+        return (
+            wider
+            if wider != exposed and all_seconds < _WITH_CONTROL * planner.seconds(tests)
+            else None
+        )
+
     def _worth_running(self, exposed: Collection[int], file: str) -> Sequence[int]:
         planner = self._planner
         tests = planner.with_prerequisites(exposed, file)
-        saved = planner.seconds(planner.everything) - planner.seconds(tests)
-        return tests if saved > _WORTH_SAVING_SECONDS else planner.everything
+        part, whole = planner.seconds(tests), planner.seconds(planner.everything)
+        is_worth_it = part < min(whole - _WORTH_SAVING_SECONDS, whole * _LARGEST_PART)
+        return tests if is_worth_it else planner.everything
 
     def _run_in_order(
         self, variant: Variant, tests: Sequence[int], ignoring: str | None = None
@@ -264,16 +306,16 @@ class ForkJudge:
         self, variant: Variant, exposed: set[int], tests: Sequence[int], outcome: Outcome
     ) -> set[int]:
         """The other tests that can read state in which the mutant's run differs from the original's."""
-        planner, first = self._planner, min(exposed, default=0)
+        planner = self._planner
 
         def others_reading(names: Collection[str]) -> set[int]:
-            return {test for test in planner.readers(names) if test > first}.difference(tests)
+            return planner.readers_after(exposed, names).difference(tests)
 
         if not outcome.passed:
             return set(planner.everything).difference(tests)
         unseen = planner.hidden_from(exposed) | planner.changed_by(exposed) & {OUTSIDE}
         unseen |= {OUTSIDE} if outcome.changed_outside else set()
-        seen = planner.changed_by(exposed).union(*(change.names for change in outcome.changes))
+        seen = planner.changed_by(exposed).union(*(change.names for _, change in outcome.changes))
         if others_reading(seen - unseen):
             key = variant.is_imported, tuple(tests)
             if key not in self._controls:
@@ -284,12 +326,10 @@ class ForkJudge:
     # Verdicts.
 
     def _caught(
-        self, case: _Case, tests: Sequence[int], outcome: Outcome, is_proof: bool
+        self, case: _Case, tests: Sequence[int], outcome: Outcome, kind: Kind
     ) -> Finding | None:
         """None if the failure does not hold up."""
-        evidence = self.blame.examine(
-            case.variant, tests, outcome, is_proof, case.mutant.first_line
-        )
+        evidence = self.blame.examine(case.variant, tests, outcome, kind, case.mutant.first_line)
         if evidence is None:
             return None
         outcome, ran, check = evidence
@@ -342,9 +382,7 @@ def _is_special(name: str) -> bool:
 
 def _differing(mutant: Outcome, original: Outcome) -> set[str]:
     """The names of the state that two runs of the same tests did not change in the same way."""
-    if not original.passed or len(mutant.changes) != len(original.changes):
+    if not original.passed:
         return {ANYTHING}
-    pairs = zip(mutant.changes, original.changes)
-    return set[str]().union(
-        *(one.names | other.names for one, other in pairs if one.digest != other.digest)
-    )
+    unmatched = set(mutant.changes).symmetric_difference(original.changes)
+    return set[str]().union(*(change.names for _, change in unmatched))

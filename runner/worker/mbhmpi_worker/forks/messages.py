@@ -28,6 +28,19 @@ def reflection_on(module: str) -> str:
     return f"{module}.*"
 
 
+def is_test_module(module: str) -> bool:
+    return module.startswith("test_") or module.endswith("_test")
+
+
+def as_global_of(module: str, name: str) -> str:
+    """The name by which a module's global is known.
+
+    Any code may read one as an attribute, and so it is known by its bare name. But hardly any code
+    reads those of a test module, and many test modules have their own `app` or `client`.
+    """
+    return f"{module}.{name}" if is_test_module(module) else name
+
+
 class Preload(NamedTuple):
     """Asks a server to do once what each of its forks would."""
 
@@ -55,6 +68,8 @@ class StartLateServer(NamedTuple):
     skipped: Collection[str]
     # Whether a baseline is to be recorded, for which the project needs probes.
     records: bool
+    # The ids that the tests had when they were recorded.
+    known_ids: Sequence[str] = ()
 
 
 class Collected(NamedTuple):
@@ -74,6 +89,11 @@ class Swap(NamedTuple):
     replacements: bytes
 
 
+class Place(NamedTuple):
+    file: str
+    lines: range
+
+
 @dataclass
 class Trial:
     """One fork's work."""
@@ -90,8 +110,9 @@ class Trial:
     checkpoints: Collection[str] = ()
     # Whether the session ends in its usual way once the tests have passed.
     finishes: bool = False
-    # Whether a test that fails is run again.
+    # Whether a test that fails is run again, unless its error is plainly that of these lines.
     repeats_failure: bool = False
+    mutated: Place | None = None
     # Whether the fork may serve further mutants, and the tests that it can afford to run thrice.
     may_stay: bool = False
     quick_tests: Collection[str] = ()
@@ -102,12 +123,14 @@ class Trial:
 
 
 class Change(NamedTuple):
-    """How the state changed between two checkpoints."""
+    """How one piece of state changed between two checkpoints."""
 
     names: frozenset[str]
     digest: int
-    # Whether all that happened is that private containers, or `lru_cache`s, gained entries.
+    # Whether all that happened is that a private container, or an `lru_cache`, gained entries.
     is_cache: bool = False
+    # The file of the module whose import this is, if it is one.
+    imported_file: str | None = None
 
 
 class Snapshot(NamedTuple):
@@ -147,14 +170,15 @@ class Outcome:
     # What went wrong outside any test.
     reason: str | None = None
     has_collected: bool = True
-    # The test failed again when it was run again.
+    # The failure was no accident: the test failed again, or the mutated statement is plainly wrong.
     is_repeated: bool = False
     # Between the two failures, it passed with the mutant taken out.
     is_checked: bool = False
     # The fork has found no trace of the mutant, and waits for the next trial.
     stays: bool = False
     touched: Touched = Touched.NOTHING
-    changes: list[Change] = field(default_factory=list)
+    # Each with the number of the checkpoint before which it happened.
+    changes: list[tuple[int, Change]] = field(default_factory=list)
     changed_outside: bool = False
     recording: Recording | None = None
     snapshot: Snapshot | None = None

@@ -13,7 +13,7 @@ from functools import cache, cached_property
 from typing import NamedTuple, TypeVar
 
 from .messages import ANYTHING
-from .recording import Activity, RecordedTest, Recording
+from .recording import Activity, RecordedChange, RecordedTest, Recording
 
 # State that changes more often than this is a cache, a counter or a registry.
 _RARE_CHANGES = 8
@@ -86,6 +86,11 @@ class Planner:
         """The tests that can read state of one of these names."""
         return set[int]().union(*map(self._readers_of, names))
 
+    def readers_after(self, tests: Collection[int], names: Iterable[str]) -> set[int]:
+        """The readers that come later than the first of these tests."""
+        first = min(tests, default=0)
+        return {test for test in self.readers(names) if test > first}
+
     def _find_readers(self, name: str) -> Collection[int]:
         if name == ANYTHING:
             return self.everything
@@ -144,7 +149,7 @@ class Planner:
                 names=names,
                 writers=sorted({test for change in changes for test in self._writers[change]}),
                 readers=self.readers(names),
-                is_cache=len(changes) > _RARE_CHANGES or all(self.recording.changes[change].is_cache for change in changes),
+                is_cache=self._is_cache([self.recording.changes[change] for change in changes]),
             )
             for changes, names in names_of.items()
         ]
@@ -152,6 +157,11 @@ class Planner:
         for users, names in _inverted(hidden).items():
             found.append(_Dependency(names, sorted(users), users, len(users) > _RARE_CHANGES))
         return [dependency for dependency in found if dependency.readers]
+
+    @staticmethod
+    def _is_cache(changes: Sequence[RecordedChange]) -> bool:
+        is_frequent = len({change.start for change in changes}) > _RARE_CHANGES
+        return is_frequent or all(change.is_cache for change in changes)
 
     def with_prerequisites(self, tests: Iterable[int], file: str | None = None) -> list[int]:
         """These tests in the suite's order, with the earlier ones whose changes they can read.
@@ -179,7 +189,9 @@ class Planner:
     def _find_dependencies_for(self, file: str | None) -> list[_Dependency]:
         functions = (one for one in self.recording.functions.values() if one.file == file)
         read = set[str]().union(*(function.names for function in functions if function.owner))
-        return [one for one in self._dependencies if not one.is_cache or not read.isdisjoint(one.names)]
+        return [
+            one for one in self._dependencies if not one.is_cache or not read.isdisjoint(one.names)
+        ]
 
     # Choosing.
 
@@ -188,7 +200,7 @@ class Planner:
     ) -> list[int]:
         """The known killers, and then as many others as fit in the time, each after its needs."""
         chosen: dict[int, None] = {}
-        for test in (*known, *self._varied(others)):
+        for test in (*known, *others):
             if test in chosen or test not in known and self._seconds[test] > seconds:
                 continue
             more = [one for one in self.with_prerequisites([test]) if one not in chosen]
@@ -199,7 +211,8 @@ class Planner:
 
     def users(self, names: Collection[str]) -> list[int]:
         """The readers of those names that fewest tests read, since they say most."""
-        return sorted(min(filter(None, map(self._readers_of, sorted(names))), key=len, default=()))
+        readers = [sorted(self._readers_of(name)) for name in sorted(names)]
+        return min(filter(None, readers), key=lambda tests: len(tests), default=[])
 
     def in_few_functions(self, known: Sequence[int], others: Iterable[int]) -> list[int]:
         """Those of the others that are in the same few files and functions, the narrowest first."""
@@ -214,13 +227,22 @@ class Planner:
                 chosen.append(position)
         return chosen
 
-    def _varied(self, tests: Iterable[int]) -> list[int]:
-        """The quickest first, but one case of every test function before a second of any."""
-        seen: Counter[str] = Counter()
+    def varied(self, tests: Iterable[int], file: str, lines: range) -> list[int]:
+        """The quickest first, but one for each path through these lines before a second for any.
+
+        The cases of one test function take turns with other tests too.
+        """
+        offset = self.recording.offsets.get(file, 0)
+        seen: Counter[object] = Counter()
         turns = {}
-        for test in sorted(tests, key=self._seconds.__getitem__):
-            function = _function_of(self._tests[test])
-            turns[test] = seen[function]
+        for position in sorted(tests, key=self._seconds.__getitem__):
+            test = self._tests[position]
+            start, stop = (
+                bisect_left(test.statements, offset + n) for n in (lines.start, lines.stop)
+            )
+            path, function = test.statements[start:stop].tobytes(), _function_of(test)
+            turns[position] = seen[path] and seen[path] + seen[function]
+            seen[path] += 1
             seen[function] += 1
         return sorted(turns, key=turns.__getitem__)
 

@@ -88,7 +88,7 @@ class Recording:
     # The files that were imported with no probes, and those whose functions cannot be swapped.
     unprobed: set[str] = field(default_factory=set)
     rewritten: set[str] = field(default_factory=set)
-    # The names of the generators and coroutines that were waiting when the tests began.
+    # The places of the generators and coroutines that were waiting when the tests began.
     generators: set[str] = field(default_factory=set)
     files_opened: set[str] = field(default_factory=set)
     # The file of each imported module of the project's, and the path of each other one.
@@ -153,9 +153,7 @@ def _restored(fields: dict[str, Any]) -> Recording:
         start_up=activity(Activity, fields["start_up"]),
         wind_down=activity(Activity, fields["wind_down"]),
         tests=[activity(RecordedTest, test) for test in fields["tests"]],
-        changes=[
-            RecordedChange(a, b, set(names), c) for a, b, names, c in fields["changes"]
-        ],
+        changes=[RecordedChange(a, b, set(names), c) for a, b, names, c in fields["changes"]],
         functions={int(probe): Function(*one) for probe, one in fields["functions"].items()},
         libraries={name: _on_import_path(file) for name, file in fields["libraries"].items()},
         patterns=[(pattern, flags) for pattern, flags in fields["patterns"]],

@@ -57,11 +57,12 @@ class Starter:
         if setup.workers > 1 and not (recording.ran_side_by_side or recording.conflict):
             return None
         try:
-            request = StartLateServer(set(recording.left_out), records=False)
+            ids = [test.id for test in recording.tests]
+            request = StartLateServer(set(recording.left_out), records=False, known_ids=ids)
             collected = self.servers.start(request, _limits(None))
         except ForksFailed:
             return None
-        if set(collected.ids) != {test.id for test in recording.tests}:
+        if set(collected.ids) != set(ids):
             return None
         self.conflict = recording.conflict
         return Attempt(collected, recording, is_resumed=True)
@@ -78,12 +79,25 @@ class Starter:
         self.conflict = recording.conflict if recording else None
         if recording is None or not outcome.passed or not recording.tests:
             what = outcome.failed_test or "the test session"
-            return Attempt(obstacle=f"{what} {'hangs' if outcome.timed_out else 'fails'} in a fork")
-        is_hopeless = len(recording.failed) > _MOST_UNFORKABLE_SHARE * len(recording.tests)
-        if is_hopeless and plain_seconds is not None:
+            obstacle = f"{what} {'hangs' if outcome.timed_out else 'fails'} in a fork"
+            return Attempt(
+                obstacle=f"{obstacle} ({outcome.reason})" if outcome.reason else obstacle
+            )
+        if _is_hopeless(recording) and plain_seconds is not None:
             return Attempt(obstacle=f"{recording.failed[0]} fails in a fork")
         recording.left_out = list(left_out)
         return Attempt(collected, recording)
+
+    def fail_alone(self, attempt: Attempt) -> bool:
+        """Whether each of the few tests that failed does so again in a fork of its own."""
+        recording, collected = attempt.recording, attempt.collected
+        if not (recording and collected and collected.can_fork) or _is_hopeless(recording):
+            return False
+        trials = (Trial(tests=[test]) for test in recording.failed)
+        try:
+            return not any(self.servers.run_late(one, _limits(None)).passed for one in trials)
+        except ForksFailed:
+            return False
 
     def accept(self, attempt: Attempt, flaky: Collection[str]) -> ForkJudge:
         setup, recording = self._setup, attempt.recording
@@ -100,6 +114,10 @@ class Starter:
             with contextlib.suppress(OSError):
                 recordings.save(recording, setup.recording)
         return ForkJudge(self._copy, planner, trials)
+
+
+def _is_hopeless(recording: Recording) -> bool:
+    return len(recording.failed) > _MOST_UNFORKABLE_SHARE * len(recording.tests)
 
 
 def _limits(plain_seconds: float | None) -> Limits:

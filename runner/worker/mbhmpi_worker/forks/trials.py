@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from ..findings import ForksFailed
 from ..project_copy import ProjectCopy
 from ..protocol import Setup
-from .messages import Collected, Outcome, Preload, Progress, StartLateServer, Swap, Trial
+from .messages import Collected, Outcome, Place, Preload, Progress, StartLateServer, Swap, Trial
 from .planning import Planner
 from .servers import Limits, Servers
 
@@ -27,6 +27,7 @@ class Variant(NamedTuple):
     # Whether a fork of the early server imports it. If not, the late server has the original.
     is_imported: bool
     swap: Swap | None = None
+    mutated: Place | None = None
 
     @property
     def original(self) -> Variant:
@@ -64,7 +65,7 @@ class Trials:
 
     def restart(self) -> None:
         """Starts the servers afresh. What they made at import may have gone stale."""
-        request = StartLateServer(set(self._recording.left_out), records=False)
+        request = StartLateServer(set(self._recording.left_out), False, self.collected.ids)
         patient = _STUCK_FACTOR * self.suite_seconds + 60
         collected = self._servers.start(request, Limits(patient, lambda _: patient))
         if set(collected.ids) != set(self.collected.ids):
@@ -85,7 +86,7 @@ class Trials:
         # The original gets less time, so that no timeout rests on tests that were near the limit.
         limits = self._limits(share=1 if variant.files else 0.75)
         unreliable = self.unreliable | ({also_unreliable} if also_unreliable else set())
-        trial = Trial(swap=variant.swap, unreliable=unreliable, **options)
+        trial = Trial(swap=variant.swap, mutated=variant.mutated, unreliable=unreliable, **options)
         trial.tests = self._planner.ids(tests)
         if not variant.is_imported:
             return self._servers.run_late(trial, limits)

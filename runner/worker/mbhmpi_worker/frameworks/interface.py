@@ -64,6 +64,8 @@ class Driver(Protocol):
 
     def test_started(self, position: int) -> None: ...
 
+    def test_raised(self, error: BaseException) -> None: ...
+
     def setting_up(self, name: str) -> ContextManager[None]:
         """Wraps a set-up that is shared by the tests which have this among their `names`."""
 

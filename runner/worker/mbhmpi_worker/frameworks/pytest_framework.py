@@ -48,7 +48,13 @@ class _PlainPlugin:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_make_collect_report(self, collector: Any) -> pytest.CollectReport | None:
-        if collector.nodeid in self._run.left_out:
+        only = self._run.only
+        is_needless = (
+            only is not None
+            and isinstance(collector, pytest.Module)
+            and not any(test.startswith(collector.nodeid) for test in only)
+        )
+        if is_needless or collector.nodeid in self._run.left_out:
             return pytest.CollectReport(collector.nodeid, "passed", None, [])
         return None
 

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import importlib
+from collections.abc import Callable
 from functools import cache
+from types import FunctionType, ModuleType
 from typing import Any
 
 import pytest
@@ -65,17 +67,41 @@ def report_little(session: Any, keeps_statistics: bool) -> None:
     session.gethookproxy = cache(session.gethookproxy)
 
 
-def report_little_of(item: Any) -> None:
+def report_little_of(item: Any, on_error: Callable[[BaseException], None]) -> None:
     """Finding a test's line, or rendering its traceback, takes longer than most tests do."""
+
+    def in_one_word(raised: Any, *_: object, **__: object) -> str:
+        on_error(raised.value)
+        return "failed"
+
     item.location = item.nodeid.partition("::")[0], 0, item.name
-    render_no_traceback(item)
+    item.repr_failure = item._repr_failure_py = in_one_word
 
 
-def render_no_traceback(node: Any) -> None:
+def render_no_traceback(collector: Any) -> None:
     def in_one_line(raised: Any, *_: object, **__: object) -> str:
         # pytest wraps what an import raised in an error of its own.
         error = raised.value.__cause__ or raised.value
         return f"{type(error).__name__}: {error.args[0] if error.args else ''}"
 
-    node.repr_failure = in_one_line
-    node._repr_failure_py = lambda *_, **__: "failed"
+    collector.repr_failure = in_one_line
+
+
+def shorten_start(config: pytest.Config) -> None:
+    """Does once what would be half the time of each fork that starts a session.
+
+    pytest looks for fixtures among all the names that `dir` gives for each of its own modules. It
+    also reads each plugin's metadata for the header.
+    """
+    for plugin in config.pluginmanager.get_plugins():
+        if isinstance(plugin, ModuleType) and plugin.__name__.startswith("_pytest."):
+            names = [name for name, value in vars(plugin).items() if _is_fixture(value)]
+            vars(plugin)["__dir__"] = names.copy
+    reporter = importlib.import_module("_pytest.terminal").TerminalReporter
+    reporter.pytest_report_header = lambda self: []
+
+
+def _is_fixture(value: object) -> bool:
+    # Before pytest 8.4, a fixture is a function with a mark.
+    is_marked = isinstance(value, FunctionType) and hasattr(value, "_pytestfixturefunction")
+    return is_marked or type(value).__name__ == "FixtureFunctionDefinition"

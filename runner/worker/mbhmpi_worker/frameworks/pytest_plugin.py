@@ -6,7 +6,9 @@ PYTEST_DONT_REWRITE
 from __future__ import annotations
 
 import inspect
+import os
 from collections.abc import Generator, Sequence
+from pathlib import Path
 from typing import Any
 
 import pytest
@@ -29,12 +31,18 @@ class DrivenPlugin:
     ) -> Generator[None, None, None]:
         self._has_coverage_floor = pytest_options.stop_coverage(early_config)
         pytest_options.calm_plugins(early_config, args)
+        pytest_options.shorten_start(early_config)
         yield
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_collection(self) -> Generator[None, None, None]:
         self._driver.before_collection()
         yield
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_ignore_collect(self, collection_path: Path, config: pytest.Config) -> bool | None:
+        name = os.fspath(collection_path).removeprefix(f"{config.rootpath}{os.sep}")
+        return name in self._driver.skipped or None
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_make_collect_report(self, collector: Any) -> pytest.CollectReport | None:

@@ -87,7 +87,7 @@ class PytestSuite:
     def prepare_for_forks(self) -> bool:
         for position, item in enumerate(self._items):
             self._is_simple(position)
-            pytest_options.report_little_of(item)
+            pytest_options.report_little_of(item, self._driver.test_raised)
         user = next(filter(_uses_django_database, self._items), None)
         if user is None or not self._session.config.pluginmanager.hasplugin("django"):
             return False
@@ -146,7 +146,7 @@ class PytestSuite:
             _hand_parameters_to(first)
         if len(group) > 1:
             first.runtest = call_all
-        pytest_options.report_little_of(first)
+        pytest_options.report_little_of(first, self._driver.test_raised)
         if next_item is self._items[group[-1]]:
             # It is to be run again, and must not stay set up itself.
             next_item = next_item.parent

@@ -77,8 +77,13 @@ def run_driven(tests: Any, driver: Driver) -> Any:
 
 
 class _Result(unittest.TestResult):
-    def _exc_info_to_string(self, *_: object) -> str:
+    def __init__(self, driver: Driver) -> None:
+        super().__init__()
+        self._driver = driver
+
+    def _exc_info_to_string(self, raised: Any, *_: object) -> str:
         """Rendering a traceback takes longer than most tests do."""
+        self._driver.test_raised(raised[1])
         return "failed"
 
     def problems(self) -> int:
@@ -92,7 +97,7 @@ class UnittestSuite:
         self.parents: set[str] = set()
         self.modules: set[str] = set()
         self.needs_whole_suite = self.needs_plain_run = False
-        self.result: Any = _Result()
+        self.result: Any = _Result(driver)
         self.result.failfast = True
         # It knows how to move from one class's and module's fixtures to the next.
         self._fixtures: Any = unittest.TestSuite()

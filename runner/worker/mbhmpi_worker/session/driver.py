@@ -12,18 +12,18 @@ import contextlib
 import gc
 import os
 import threading
-from collections import Counter
 from collections.abc import Collection, Sequence
 from os import _exit, getpid
+from traceback import walk_tb
 from typing import Any, ContextManager, NoReturn  # noqa: UP035
 
 from .. import frameworks, processes
 from ..forks.messages import (
-    Change,
     Channel,
     Collected,
     Fork,
     Outcome,
+    Place,
     Preload,
     Progress,
     Snapshot,
@@ -34,7 +34,7 @@ from ..forks.messages import (
 )
 from ..frameworks.interface import Suite
 from ..protocol import Setup
-from . import forking, preloading
+from . import forking, ids, preloading
 from .effects import Effects
 from .probes import Probes
 from .project import Project
@@ -44,6 +44,8 @@ from .swap import LiveFunctions
 
 # How far into the objects of libraries a change by a test is seen, and a change by an import.
 _DEPTH_AFTER_TEST, _DEPTH_AFTER_IMPORT = 3, 1000
+# Errors that come of wrong code, and hardly ever of bad luck.
+_SLIPS = (NameError, AttributeError, TypeError)
 
 
 def run_session(setup: Setup, framework: str, channel: Channel, progress: Progress) -> NoReturn:
@@ -76,7 +78,12 @@ class Driver:
         self._half_imported: str | None = None
         self._recorder: Recorder | None = None
         self._state: State | None = None
+        self._compares_state = True
+        self._checkpoints = 0
+        # The project's innermost file and line, if the current test has raised one of `_SLIPS`.
+        self._slip: tuple[str, int] | None = None
         self._thresholds = preloading.collect_seldom()
+        preloading.shorten_asyncio_stacks()
         self._effects.install()
         self._project.watch_imports(self._pause_early)
         # A test's own fork would keep the worker from seeing that this process has ended.
@@ -138,7 +145,7 @@ class Driver:
     def _preload(self, request: Preload) -> None:
         preloading.preload(request, self._half_imported)
         if self._state:
-            self._state.take_change()
+            self._state.take_changes()
 
     def _pause_early(self, module: str | None = None) -> None:
         if self._has_paused:
@@ -194,7 +201,8 @@ class Driver:
     def drive(self, suite: Suite) -> None:
         preloading.collect_as_usual(self._thresholds)
         self.outcome.has_collected = True
-        self._suite, self._ids = suite, _unique(suite.ids)
+        known_ids = self._request.known_ids if isinstance(self._request, StartLateServer) else ()
+        self._suite, self._ids = suite, ids.as_known(ids.unique(suite.ids), known_ids)
         self._positions = {test: position for position, test in enumerate(self._ids)}
         trial = self._request if isinstance(self._request, Trial) else self._pause_late(suite)
         self._effects.is_testing = True
@@ -213,8 +221,15 @@ class Driver:
 
     def test_started(self, position: int) -> None:
         self._progress.show(self._ids[position])
+        self._slip = None
         if self._recorder:
             self._recorder.test_started(position)
+
+    def test_raised(self, error: BaseException) -> None:
+        if isinstance(error, _SLIPS):
+            for frame, line in walk_tb(error.__traceback__):
+                if file := self._project.name_of(frame.f_code.co_filename):
+                    self._slip = file, line
 
     def setting_up(self, name: str) -> ContextManager[None]:
         if self._recorder and self._effects.is_testing:
@@ -222,8 +237,8 @@ class Driver:
         return contextlib.nullcontext()
 
     def share(self, name: str, value: object) -> None:
-        if self._state and self._effects.is_testing:
-            self.outcome.changes.append(self._state.share(name, value))
+        if self._state and self._compares_state and self._effects.is_testing:
+            self.outcome.changes.append((self._checkpoints, self._state.share(name, value)))
 
     # Running tests.
 
@@ -259,18 +274,19 @@ class Driver:
         """Returns only if the tests pass and the session is to end in its usual way."""
         if trial.swap:
             self._functions.swap(trial.swap)
-        if trial.checkpoints and self._state is None:
+        self._compares_state = bool(trial.checkpoints)
+        if self._compares_state and self._state is None:
             with preloading.few_collections():
                 self._state = State(self._project, _DEPTH_AFTER_TEST)
-        elif not trial.checkpoints:
-            self._state = None
         positions, start = self._chosen(trial), 0
         stops = [i for i, at in enumerate(positions[:-1], 1) if self._ids[at] in trial.checkpoints]
         for stop in [*stops, len(positions)] if positions else ():
             following = positions[stop] if stop < len(positions) else None
             failed = self._run(positions[start:stop], following, trial)
             if failed is not None:
-                self.outcome.is_repeated = trial.repeats_failure and self._fails(failed)
+                self.outcome.is_repeated = trial.repeats_failure and (
+                    self._has_slipped_at(trial.mutated) or self._fails(failed)
+                )
                 self.end(passed=False)
             self._note_change()
             start = stop
@@ -293,9 +309,14 @@ class Driver:
     def _fails(self, position: int) -> bool:
         return self._suite.run([position], position) is not None
 
+    def _has_slipped_at(self, place: Place | None) -> bool:
+        file, line = self._slip or (None, 0)
+        return place is not None and file == place.file and line in place.lines
+
     def _note_change(self) -> None:
-        if self._state:
-            self.outcome.changes.append(self._state.take_change() or Change(frozenset(), 0))
+        if self._state and self._compares_state:
+            self.outcome.changes += [(self._checkpoints, one) for one in self._state.take_changes()]
+            self._checkpoints += 1
             if self._effects.take_outside_change():
                 self.outcome.changed_outside = True
 
@@ -335,15 +356,5 @@ class Driver:
             effects.touched is not Touched.NOTHING
             or effects.raised_unraisable
             or effects.take_outside_change()
-            or state.take_change() is not None
+            or bool(state.take_changes())
         )
-
-
-def _unique(ids: Sequence[str]) -> list[str]:
-    """Two tests can have one id, as when a file is named twice."""
-    seen: Counter[str] = Counter()
-    unique = []
-    for test in ids:
-        unique.append(f"{test} ({seen[test] + 1})" if seen[test] else test)
-        seen[test] += 1
-    return unique

@@ -6,6 +6,7 @@ import _posixsubprocess
 import os
 import sys
 from os import lstat
+from os.path import dirname
 from threading import get_ident
 from types import CodeType, FrameType
 from typing import Any
@@ -131,7 +132,9 @@ class Effects:
             return
         self.files_read.add(path)
         self._written.setdefault(path, _exists(path))
-        if not (path + os.sep).startswith((self._area, self._temporary)):
+        # A test of an error may try to write where no one can.
+        is_shared = not (path + os.sep).startswith((self._area, self._temporary))
+        if is_shared and _exists(dirname(path)):
             self.conflict = f"use the file {path}"
 
     def _is_asked_by_project(self, or_by_plugin: bool = False) -> bool:

@@ -1,4 +1,4 @@
-"""Work that every fork would repeat, done once in the fork server."""
+"""Work that every fork would repeat: it is done once in the fork server, or left undone."""
 
 from __future__ import annotations
 
@@ -6,13 +6,18 @@ import contextlib
 import gc
 import re
 import sys
+import traceback
 import warnings
 from collections.abc import Collection, Iterator
+from functools import wraps
 from importlib import import_module
+from types import FrameType
+from typing import Any
 
 from ..forks.messages import Preload
 
 _ALLOCATIONS_PER_COLLECTION = 50_000
+_FRAMES_FOR_FUTURE = 4
 
 
 class _ProjectImported(BaseException):
@@ -52,6 +57,22 @@ def preload(order: Preload, half_imported: str | None) -> None:
     sys.meta_path.remove(blocker)
     if half_imported and hidden:
         sys.modules[half_imported] = hidden
+
+
+def shorten_asyncio_stacks() -> None:
+    """In debug mode, asyncio notes the whole stack for each future, only to word its warnings.
+
+    `IsolatedAsyncioTestCase` turns that mode on, and its tests then spend half their time so.
+    """
+    usual = traceback.extract_stack
+
+    @wraps(usual)
+    def extract_stack(f: FrameType | None = None, limit: int | None = None) -> Any:
+        frame = f or sys._getframe(1)
+        is_note = f is None and str(frame.f_globals.get("__name__")).startswith("asyncio.")
+        return usual(frame, _FRAMES_FOR_FUTURE if is_note and limit is None else limit)
+
+    traceback.extract_stack = extract_stack
 
 
 def cached_patterns() -> list[tuple[str, int]]:

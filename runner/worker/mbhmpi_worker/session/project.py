@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from functools import cache
 from importlib.machinery import SourceFileLoader
 from os.path import isabs
@@ -34,7 +34,7 @@ class Project:
 
     def modules(self) -> dict[str, ModuleType]:
         """Those that are imported."""
-        return {name: sys.modules[name] for name, file in module_files().items() if self.owns(file)}
+        return {name: module for name, module, file in _loaded_modules() if self.owns(file)}
 
     def watch_imports(self, before_import: Callable[[str], None]) -> None:
         """Has `before_import` called with a module's name before any code of the project is read."""
@@ -62,6 +62,14 @@ def namespace_of(module: object) -> dict[str, Any]:
 
 def module_files() -> dict[str, str]:
     """The file of each imported module, in the order of their import."""
-    modules = [item for item in list(sys.modules.items()) if issubclass(type(item[1]), ModuleType)]
-    files = {name: namespace_of(module).get("__file__") for name, module in modules}
-    return {name: file for name, file in files.items() if isinstance(file, str)}
+    return {name: file for name, _, file in _loaded_modules()}
+
+
+def _loaded_modules() -> Iterator[tuple[str, ModuleType, str]]:
+    # A thread, or the callback of a weak reference, may remove one at any time.
+    for name, module in sys.modules.copy().items():
+        file = (
+            namespace_of(module).get("__file__") if issubclass(type(module), ModuleType) else None
+        )
+        if isinstance(file, str):
+            yield name, module, file

@@ -9,8 +9,8 @@ from time import perf_counter
 
 from .. import processes
 from ..clocks import OwnClock
-from ..forks.compiling import functions_in
-from ..forks.messages import OUTSIDE
+from ..forks.compiling import functions_in, with_globals_of
+from ..forks.messages import OUTSIDE, Change
 from ..forks.recording import Activity, RecordedChange, RecordedTest, Recording
 from ..frameworks.interface import Suite
 from . import preloading
@@ -60,7 +60,7 @@ class Recorder:
                 tests = range(start, failed + 1)
             self._switch_to(Activity())
             looked = perf_counter()
-            has_changed = self._note_change(tests, state)
+            has_changed = self._note_changes(tests, state)
             spent += perf_counter() - looked
             is_slow = looked - range_began > _SLOW_SECONDS * len(tests)
             if spent > (looked - began) * _SHARE_FOR_STATE + _FREE_SECONDS:
@@ -71,15 +71,25 @@ class Recorder:
         self.recording.hidden = set(state.hidden_names())
         self._switch_to(self.recording.wind_down)
 
-    def _note_change(self, tests: range, state: State) -> bool:
-        change = state.take_change()
-        names = set(change.names if change else ())
+    def _note_changes(self, tests: range, state: State) -> bool:
+        changes = state.take_changes()
         if self._effects.take_outside_change():
-            names.add(OUTSIDE)
-        is_cache = change is not None and change.is_cache and OUTSIDE not in names
-        if names:
-            self.recording.changes.append(RecordedChange(tests.start, tests.stop, names, is_cache))
-        return bool(names)
+            changes.append(Change(frozenset([OUTSIDE]), 0))
+        found = {(self._makers_of(one, tests), one.names, one.is_cache) for one in changes}
+        self.recording.changes += [
+            RecordedChange(makers.start, makers.stop, set(names), is_cache)
+            for makers, names, is_cache in found
+            if names
+        ]
+        return bool(changes)
+
+    def _makers_of(self, change: Change, tests: range) -> range:
+        """The tests that may have made a change. For an import, the probes tell which one did."""
+        probe = self._probes.offsets.get(change.imported_file or "")
+        # The tests that have been recorded last are those of the range.
+        recorded = zip(reversed(tests), reversed(self.recording.tests))
+        importers = [at for at, test in recorded if probe is not None and probe in test.functions]
+        return range(importers[-1], importers[0] + 1) if importers else tests
 
     def test_started(self, position: int) -> None:
         test = self._suite.describe(position)
@@ -87,7 +97,7 @@ class Recorder:
             id=self._suite.ids[position],
             file=self._project.name_of(test.file) or "",
             parents=list(test.parents),
-            names=set(test.names),
+            names=with_globals_of(test.file, test.names),
             is_opaque=test.is_opaque,
         )
         self._switch_to(recorded)

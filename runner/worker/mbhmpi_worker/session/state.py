@@ -24,13 +24,15 @@ from os import getcwd
 from types import FunctionType, ModuleType
 from typing import Any
 
-from ..forks.messages import ANYTHING, Change, Differences, Snapshot, reflection_on
+from ..forks.messages import ANYTHING, Change, Differences, Snapshot, as_global_of, reflection_on
 from .objects import BOOKKEEPING, Content, Inspector, Watch
 from .project import Project, namespace_of
 
 _MOST_PARTS = 500_000
 _MOST_PARTS_OF_ONE = 20_000
 _GROUP_SIZE = 64
+# If more objects than this have changed at once, that is reported as one change.
+_MOST_CHANGES = 64
 _ABSENT = object()
 # What pytest, doctest and the interpreter set on `sys` and `builtins`.
 _NOTES = {"stdin", "stdout", "stderr", "last_type", "last_value", "last_traceback", "last_exc"}
@@ -96,21 +98,48 @@ class State:
         # The names that the project's functions use.
         self._attributes: set[str] = set()
         self._walk(list(self._changed_roots()))
+        self._group_pending()
 
     @property
     def is_complete(self) -> bool:
         return self._parts_left > 0
 
-    def take_change(self) -> Change | None:
+    def take_changes(self) -> list[Change]:
         """What has changed since the last call."""
-        stale = dict.fromkeys([*self._changed_roots(), *self._by_value], False)
+        known_modules, by_value = set(self._modules), self._by_value[:]
+        # Each of these is walked again. Its value says whether it has only gained parts.
+        stale = dict.fromkeys(self._changed_roots(), False)
         for group in self._groups:
             stale.update(group.take_changed())
-        changed = self._walk(list(stale))
-        if not changed:
-            return None
-        grown = [node for node in changed if stale.get(node)]
-        altered = [node for node in changed if stale.get(node) is False]
+        changes = []
+        for module in sorted(self._modules.keys() - known_modules):
+            roots = [root for (owner, _), root in self._roots.items() if owner == module]
+            for root in roots:
+                stale.pop(root, None)
+            file = self._project.name_of(namespace_of(self._modules[module]).get("__file__", ""))
+            names = frozenset(name for root in roots for name in root.names if name[:2] != "__")
+            changes.append(Change(names, _digest_of(self._walk(roots)), imported_file=file))
+        starts = [[node] for node in stale] if len(stale) <= _MOST_CHANGES else [list(stale)]
+        starts += [[node] for node in by_value]
+        stale.update(dict.fromkeys(by_value, False))
+        for changed in [changed for changed in map(self._walk, starts) if changed]:
+            changes.append(self._change_of(changed, stale))
+        self._group_pending()
+        return changes
+
+    def _change_of(self, changed: list[_Node], stale: dict[_Node, bool]) -> Change:
+        # Another object that has changed may have come to hold the same new ones.
+        sources = {node for node in changed if node in stale}
+        seen, waiting = set(changed), [node for node in changed if node not in stale]
+        while waiting:
+            for holder in waiting.pop().holders.keys() - seen:
+                seen.add(holder)
+                if holder in stale:
+                    sources.add(holder)
+                else:
+                    waiting.append(holder)
+        grown = [node for node in sources if stale[node]]
+        altered = [node for node in sources if not stale[node]]
         names = self._names_leading_to(grown, stops_at_private=True)
         is_private = all(name.startswith("_") or name.endswith("*") for name in names)
         is_cache = not altered and (is_private or all(map(_is_in_lru_cache, grown)))
@@ -122,7 +151,9 @@ class State:
         root = self._set_root(
             "<fixture>", name, iter(()) if isinstance(value, os.PathLike) else value
         )
-        return Change(frozenset([name]), _digest_of(self._walk([root])))
+        changed = self._walk([root])
+        self._group_pending()
+        return Change(frozenset([name]), _digest_of(changed))
 
     def hidden_names(self) -> frozenset[str]:
         return self._names_leading_to(self._hidden) - {ANYTHING}
@@ -156,7 +187,9 @@ class State:
                 continue
             now = namespace.copy()
             self._namespaces[module] = namespace, now
-            for name in [*now, *(before.keys() - now.keys())]:
+            # A library that loads its parts lazily keeps each as a global.
+            is_lazy = module not in self._modules and "__getattr__" in now
+            for name in [*(before if is_lazy else now), *(before.keys() - now.keys())]:
                 value = now.get(name, _ABSENT)
                 if value is not before.get(name, _ABSENT) and self._is_state(module, name, value):
                     yield self._set_root(module, name, value)
@@ -186,15 +219,20 @@ class State:
             return False
         if module in self._modules:
             return True
+        if module == "threading" and name.startswith("_"):
+            # Its books on threads, which every fork starts anew.
+            return False
         is_note = name in _NOTES or name == "_" and not callable(value) or name.endswith("hook")
         return not is_note and type(value) is not ModuleType
 
     def _set_root(self, owner: str, name: str, value: object) -> _Node:
         root = self._roots.get((owner, name))
         if root is None:
-            names = [name, *map(reflection_on, self._aliases.get(owner, ()))]
+            is_own = owner in self._modules
+            own_name = as_global_of(owner.rpartition(".")[2], name) if is_own else name
+            names = [own_name, *map(reflection_on, self._aliases.get(owner, ()))]
             # Libraries read the settings of the process, and their own globals, unnamed.
-            if owner not in self._modules and owner != "<fixture>":
+            if not is_own and owner != "<fixture>":
                 names.append(ANYTHING)
             root = self._roots[owner, name] = _Node(None, hash((owner, name)), 0, names)
         root.value = (value,)
@@ -208,10 +246,12 @@ class State:
             if digest != node.digest:
                 node.digest = digest
                 changed.append(node)
+        return changed
+
+    def _group_pending(self) -> None:
         while self._pending:
             self._groups.append(_Group(self._pending[-_GROUP_SIZE:]))
             del self._pending[-_GROUP_SIZE:]
-        return changed
 
     def _visit(self, node: _Node, found: Callable[[_Node], None]) -> int:
         """Gives the node's digest, in which other nodes stand by their labels alone."""

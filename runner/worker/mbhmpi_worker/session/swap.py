@@ -7,10 +7,16 @@ import marshal
 from types import AsyncGeneratorType, CodeType, CoroutineType, FunctionType, GeneratorType
 from typing import Any
 
+from ..forks.compiling import generator_name
 from ..forks.messages import Swap
 from .project import Project
 
-_RESUMABLE = {GeneratorType: "gi_code", CoroutineType: "cr_code", AsyncGeneratorType: "ag_code"}
+# By the ids of the types, since a metaclass may make another type unhashable.
+_RESUMABLE = {
+    id(GeneratorType): "gi_code",
+    id(CoroutineType): "cr_code",
+    id(AsyncGeneratorType): "ag_code",
+}
 
 
 class LiveFunctions:
@@ -23,12 +29,16 @@ class LiveFunctions:
         self.rewritten: set[str] = set()
         self._swapped: list[tuple[FunctionType, CodeType]] = []
         objects: list[Any] = gc.get_objects()
-        # The names of the generators and coroutines that wait, and so will go on with their code.
+        # The generators and coroutines that wait, and so will go on with their code.
+        waiting = (
+            getattr(one, _RESUMABLE[id(type(one))])
+            for one in objects
+            if id(type(one)) in _RESUMABLE
+        )
         self.generators = {
-            getattr(value, attribute).co_name
-            for kind, attribute in _RESUMABLE.items()
-            for value in objects
-            if type(value) is kind
+            generator_name(file, code)
+            for code in waiting
+            if (file := project.name_of(code.co_filename))
         }
         for function in [value for value in objects if type(value) is FunctionType]:
             code = function.__code__
