@@ -1,0 +1,172 @@
+//! Which missed mutants of a file ask for the same test.
+//!
+//! The mutants of one statement or clause line do. So do all those of a block in which the tests
+//! catch nothing, or which can be removed unnoticed, with the line that opens it: a test that enters
+//! the block and checks its effect is likely to kill them together.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use mbhmpi_python::{Kind, Node, NodeId, Tree};
+use rustc_hash::FxHashMap;
+
+use crate::{Judged, JudgedFile, Status};
+
+pub(super) struct Group<'r> {
+    /// The statement or clause that needs the test.
+    pub(super) region: Node<'r>,
+    /// Never empty. Those of a helper that only the region calls lie outside it.
+    pub(super) members: Vec<Member<'r>>,
+}
+
+pub(super) struct Member<'r> {
+    pub(super) judged: &'r Judged,
+    /// The statement or clause in which the change begins.
+    pub(super) line: Node<'r>,
+}
+
+impl Member<'_> {
+    pub(super) fn is_uncovered(&self) -> bool {
+        self.judged.status == Status::NoCoverage
+    }
+
+    /// Whether it removes its statement or clause whole.
+    pub(super) fn is_removal(&self) -> bool {
+        let (mutant, line) = (&self.judged.mutant, self.line.range());
+        matches!(mutant.replacement.trim(), "" | "pass")
+            && mutant.range.start <= line.start
+            && line.end <= mutant.range.end
+    }
+}
+
+impl Group<'_> {
+    pub(super) fn is_uncovered(&self) -> bool {
+        self.members.iter().all(Member::is_uncovered)
+    }
+
+    /// Whether no test enters the region's block. Not every line has a mutant, so this shows only
+    /// on those before the block's first branch.
+    pub(super) fn is_never_entered(&self) -> bool {
+        let Some(body) = self.region.children().find(|child| child.kind() == Kind::Block) else {
+            return false;
+        };
+        let first_branch = body.children().position(|statement| statement.kind().is_compound());
+        self.members.iter().any(|member| {
+            let opens_statement = !member.line.kind().is_clause() || member.line.slot() == 0;
+            let always_runs = member.line.statement().is_some_and(|statement| {
+                statement.parent() == Some(body)
+                    && first_branch.is_none_or(|branch| statement.slot() <= branch)
+            });
+            member.is_uncovered() && opens_statement && always_runs
+        })
+    }
+
+    fn uncalled_function(&self) -> Option<&str> {
+        let is_uncalled = self.region.kind() == Kind::Def && self.is_never_entered();
+        self.region.defined_name().filter(|_| is_uncalled)
+    }
+}
+
+/// The groups of a file's missed mutants, among those to `keep`, in order of position.
+pub(super) fn groups<'r>(file: &'r JudgedFile, keep: impl Fn(&Judged) -> bool) -> Vec<Group<'r>> {
+    let tree = file.source.tree();
+    let caught = file.mutants.iter().filter(|judged| judged.status.is_caught());
+    let caught = BTreeSet::from_iter(caught.map(|judged| line_of(tree, judged).id()));
+    let holds_caught = |block: Node<'_>| {
+        caught.range(block.id()..).next().is_some_and(|&line| block.contains(tree.node(line)))
+    };
+    let missed = file.mutants.iter().filter(|judged| judged.status.is_missed() && keep(judged));
+    let missed = missed.map(|judged| Member { judged, line: line_of(tree, judged) });
+    let missed = Vec::from_iter(missed);
+    let removals = missed.iter().filter(|member| member.is_removal());
+    let removable = BTreeSet::from_iter(removals.map(|member| member.line.id()));
+
+    let mut groups = BTreeMap::new();
+    for member in missed {
+        let around = member.line.ancestors().take_while(|outer| outer.defined_name().is_none());
+        let removed = around.filter(|outer| removable.contains(&outer.id())).last();
+        let mut region = removed.unwrap_or(member.line);
+        for block in region.ancestors().filter(|node| node.kind() == Kind::Block) {
+            let Some(owner) = block.parent() else { break };
+            if region.kind() == Kind::Def || owner.kind() == Kind::Class || holds_caught(block) {
+                break;
+            }
+            region = owner;
+        }
+        let group = groups.entry(region.id()).or_insert(Group { region, members: Vec::new() });
+        group.members.push(member);
+    }
+    for (joining, host) in [untaken_clauses(&groups), uncalled_functions(tree, &groups)].concat() {
+        if groups.contains_key(&host)
+            && let Some(Group { members, .. }) = groups.remove(&joining)
+        {
+            groups.entry(host).and_modify(|group| group.members.extend(members));
+        }
+    }
+    groups.into_values().collect()
+}
+
+/// Each sole `except` or `else` that no test enters, with the group of its `try` or `if`.
+fn untaken_clauses(groups: &BTreeMap<NodeId, Group<'_>>) -> Vec<(NodeId, NodeId)> {
+    let with_first_clause = |group: &Group<'_>| {
+        let clause = group.region;
+        let is_sole =
+            clause.kind().is_clause() && clause.slot() == 1 && clause.next_sibling().is_none();
+        let first = clause.previous_sibling().filter(|_| is_sole && group.is_never_entered())?;
+        Some((clause.id(), first.id()))
+    };
+    groups.values().filter_map(with_first_clause).collect()
+}
+
+/// Each function that no test calls, with another group whose test would call it: a property's
+/// setter goes with its getter, and a private helper with the only code that mentions it.
+fn uncalled_functions(tree: &Tree, groups: &BTreeMap<NodeId, Group<'_>>) -> Vec<(NodeId, NodeId)> {
+    let mut mentions = FxHashMap::<_, Vec<_>>::default();
+    for name in tree.root().descendants().filter(|node| node.kind() == Kind::Name) {
+        if is_private(name.label()) {
+            mentions.entry(name.label()).or_default().push(name);
+        }
+    }
+    let group_around = |node: Node<'_>| {
+        let group = node.ancestors().find_map(|outer| groups.get(&outer.id()))?;
+        group.is_never_entered().then(|| group.region.id())
+    };
+    let (mut pairs, mut namesakes) = (Vec::new(), BTreeMap::new());
+    for (&id, group) in groups {
+        let Some(name) = group.uncalled_function() else { continue };
+        let first = *namesakes.entry((group.region.parent().map(Node::id), name)).or_insert(id);
+        let outside = mentions.get(name).into_iter().flatten();
+        let outside = outside.filter(|&&mention| !group.region.contains(mention));
+        let callers = BTreeSet::from_iter(outside.map(|&mention| group_around(mention)));
+        match callers.first() {
+            _ if first != id => pairs.push((id, first)),
+            Some(&Some(caller)) if callers.len() == 1 => pairs.push((id, caller)),
+            _ => {}
+        }
+    }
+    pairs
+}
+
+pub(super) fn is_private(name: &str) -> bool {
+    name.starts_with('_') && !name.ends_with("__")
+}
+
+fn line_of<'t>(tree: &'t Tree, judged: &Judged) -> Node<'t> {
+    // The range of a removed statement takes in the indentation before it.
+    let (range, original) = (&judged.mutant.range, &judged.mutant.original);
+    let code = original.trim_start();
+    let offset = if code.is_empty() { range.start } else { range.end - code.len() };
+    let mut node = tree.root();
+    loop {
+        let children = node.child_ids();
+        // An insertion belongs to the code that ends where it is.
+        let is_before =
+            |&child: &NodeId| tree.node(child).range().end < offset + usize::from(!code.is_empty());
+        let next = children.get(children.partition_point(is_before)).map(|&id| tree.node(id));
+        match next {
+            Some(child) if child.range().start <= offset || node.kind().holds_lines() => {
+                node = child;
+            }
+            _ => return node.line(),
+        }
+    }
+}

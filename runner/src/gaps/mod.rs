@@ -1,0 +1,250 @@
+//! Missed mutants, grouped by the test that they ask for, with the likeliest real gap first.
+
+mod grouping;
+mod likelihood;
+mod summary;
+
+use std::cmp::Reverse;
+use std::ops::RangeInclusive;
+
+use mbhmpi_python::Node;
+use rustc_hash::FxHashMap;
+
+use self::grouping::{Group, Member};
+use crate::{Judged, JudgedFile, Results, Status};
+
+/// Missed mutants that one more test or assertion is likely to kill.
+#[doc(hidden)]
+pub struct Gap<'r> {
+    pub file: &'r JudgedFile,
+    /// Never empty. The one that shows the gap best comes first.
+    pub mutants: Vec<&'r Judged>,
+    /// With the classes and functions around it, as in `Cart.total`.
+    pub function: Option<String>,
+    /// From the first of its mutants to the last, leaving aside those of a helper elsewhere.
+    pub lines: RangeInclusive<usize>,
+    /// `Survived` if a test runs any of its mutants, or else `NoCoverage`.
+    pub status: Status,
+    /// What the tests lack, in one sentence.
+    pub summary: String,
+}
+
+/// The gaps that the missed mutants show, among those to `keep`. The likeliest real gap is first.
+#[doc(hidden)]
+pub fn gaps<'r>(results: &'r Results, keep: impl Fn(&Judged) -> bool) -> Vec<Gap<'r>> {
+    let mut gaps = Vec::new();
+    for file in &results.files {
+        for group in grouping::groups(file, &keep) {
+            gaps.push((likelihood::of_group(results, &group), Gap::new(results, file, group)));
+        }
+    }
+    let likeliest_first = |(a, first): &(f64, Gap<'_>), (b, second): &(f64, Gap<'_>)| {
+        b.total_cmp(a).then(results.by_likeness(first.mutants[0], second.mutants[0]))
+    };
+    gaps.sort_by(likeliest_first);
+    let mut discounts = FxHashMap::default();
+    for (chance, gap) in &mut gaps {
+        let discount =
+            discounts.entry((gap.file.name.clone(), gap.function.clone())).or_insert(1.0);
+        *chance *= *discount;
+        *discount *= likelihood::REPEAT;
+    }
+    gaps.sort_by(likeliest_first);
+    gaps.into_iter().map(|(_, gap)| gap).collect()
+}
+
+impl<'r> Gap<'r> {
+    fn new(results: &Results, file: &'r JudgedFile, mut group: Group<'r>) -> Self {
+        let region = group.region;
+        let statement = region.statement().unwrap_or(region);
+        group.members.sort_by(|a, b| results.by_likeness(a.judged, b.judged));
+        group.members.sort_by_cached_key(|member| {
+            let chance = likelihood::of_survivor(results, member);
+            // The bits of positive floats are in the order of their values.
+            (!statement.contains(member.line), member.judged.status, Reverse(chance.to_bits()))
+        });
+        let is_own = |member: &&Member<'_>| statement.contains(member.line);
+        let numbers = group.members.iter().filter(is_own).map(|member| member.judged.mutant.line);
+        let (first, last) =
+            numbers.fold((usize::MAX, 0), |(a, b), line| (a.min(line), b.max(line)));
+        let mutants = Vec::from_iter(group.members.iter().map(|member| member.judged));
+        let function = function_name(region);
+        let summary = summary::summary(&group, function.as_deref());
+        Self { file, status: mutants[0].status, mutants, function, lines: first..=last, summary }
+    }
+}
+
+fn function_name(region: Node<'_>) -> Option<String> {
+    let mut names = Vec::from_iter(region.ancestors().filter_map(Node::defined_name));
+    names.reverse();
+    (!names.is_empty()).then(|| names.join("."))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use mbhmpi_python::Source;
+
+    use super::*;
+    use crate::Listed;
+
+    /// Each letter of a line's comment is a mutant that removes the line: killed, survived or
+    /// uncovered.
+    fn results(text: &str) -> Results {
+        let (mut mutants, mut start) = (Vec::new(), 0);
+        for (code, line) in text.split_inclusive('\n').zip(1..) {
+            let end = start + code.len();
+            for letter in code.split_once("# ").map_or("", |(_, letters)| letters.trim()).chars() {
+                let mutant = Listed {
+                    id: mutants.len().to_string(),
+                    file: "a.py".to_owned(),
+                    line,
+                    column: 1,
+                    start,
+                    end,
+                    original: code.to_owned(),
+                    replacement: String::new(),
+                    operator: "any.drop".to_owned(),
+                    rule: "all".to_owned(),
+                    keyword: "def".to_owned(),
+                    weight: 0.5,
+                    range: start..end,
+                };
+                let status = match letter {
+                    'k' => Status::Killed,
+                    's' => Status::Survived,
+                    _ => Status::NoCoverage,
+                };
+                mutants.push(Judged { mutant, status, killed_by: None });
+            }
+            start = end;
+        }
+        let source = Source::from_text(text.to_owned()).unwrap();
+        let files = vec![JudgedFile { name: "a.py".to_owned(), source, mutants }];
+        Results { files, operators: BTreeMap::new(), pending: 0 }
+    }
+
+    fn gaps_in(text: &str) -> Vec<String> {
+        let results = results(text);
+        let mut gaps = gaps(&results, |_| true);
+        gaps.sort_by_key(|gap| *gap.lines.start());
+        gaps.iter().map(|gap| format!("{:?} {}", gap.lines, gap.summary)).collect()
+    }
+
+    #[test]
+    fn a_branch_that_no_test_takes_is_one_gap_with_its_condition() {
+        let text = "\
+def f(a):
+    if a:  # ks
+        b = 1  # uu
+        for c in a:  # u
+            g(c)  # u
+    return g(  # ks
+        a)  # s
+";
+        let expected = [
+            "2..=5 No test enters this `if` block in `f`.",
+            "6..=7 The tests do not fully check this returned value in `f`.",
+        ];
+        assert_eq!(gaps_in(text), expected);
+    }
+
+    #[test]
+    fn a_function_in_which_nothing_is_caught_is_one_gap_apart_from_its_neighbours() {
+        let text = "\
+class C:
+    size = 1  # s
+    def f(self):
+        'Says so.'
+        a = 1  # u
+        return a  # u
+    def g(self):
+        a = 1  # s
+        if a:  # s
+            def h():
+                return 1  # u
+";
+        let expected = [
+            "2..=2 The tests do not fully check this assignment in `C`.",
+            "5..=6 No test calls `C.f`.",
+            "8..=9 The tests do not check what these lines do in `C.g`.",
+            "11..=11 No test calls `C.g.h`.",
+        ];
+        assert_eq!(gaps_in(text), expected);
+    }
+
+    #[test]
+    fn a_function_is_not_called_unused_because_its_only_tested_line_is() {
+        let text = "def f(a):\n    if a:\n        g()  # u\n";
+        assert_eq!(gaps_in(text), ["3..=3 No test runs this code in `f`."]);
+    }
+
+    #[test]
+    fn a_block_that_can_be_removed_is_one_gap_though_a_crash_in_it_is_caught() {
+        let text = "def f(a):\n    if a:  # s\n        g(a)  # ks\n";
+        assert_eq!(gaps_in(text).len(), 2);
+        let mut results = results(text);
+        let removal = &mut results.files[0].mutants[0].mutant;
+        removal.range.end = text.len();
+        removal.original = text[removal.range.clone()].to_owned();
+        assert_eq!(gaps(&results, |_| true).len(), 1);
+    }
+
+    #[test]
+    fn a_handler_that_no_test_enters_is_one_gap_with_its_try() {
+        let text = "try:  # s\n    a()  # k\nexcept E:\n    b()  # u\n";
+        assert_eq!(gaps_in(text), ["1..=4 The tests do not check what these lines do."]);
+    }
+
+    #[test]
+    fn functions_that_one_test_would_call_are_one_gap() {
+        let text = "\
+class C:
+    def _load(self):
+        return 1  # u
+    def _shared(self):
+        return 2  # u
+    @property
+    def size(self):
+        return self._load() + self._shared()  # u
+    @size.setter
+    def size(self, size):
+        self.n = size  # u
+    def used(self, a):
+        return a and self._shared()  # k
+";
+        let expected = ["5..=5 No test calls `C._shared`.", "8..=8 No test calls `C.size`."];
+        assert_eq!(gaps_in(text), expected);
+    }
+
+    #[test]
+    fn an_untested_error_leads_and_a_starting_value_comes_last() {
+        let text = "\
+def __init__(self):
+    self.n = 0  # s
+    go()  # k
+def _private(a):
+    a.close()  # ks
+def public(a):
+    a.close()  # ks
+def excused(a):  #pragma: no cover
+    a.close()  # u
+def uncalled(a):
+    a.close()  # u
+def check(a):
+    if a: raise Refusal  # ks
+";
+        let results = results(text);
+        let order = gaps(&results, |_| true).into_iter().map(|gap| gap.function.unwrap());
+        let expected = ["check", "uncalled", "public", "_private", "excused", "__init__"];
+        assert_eq!(Vec::from_iter(order), expected);
+    }
+
+    #[test]
+    fn mutants_that_are_not_kept_show_no_gap() {
+        let results = results("a = 1  # s\nb = 2  # s\n");
+        let gaps = gaps(&results, |judged| judged.mutant.line == 2);
+        assert_eq!(Vec::from_iter(gaps.iter().map(|gap| gap.lines.clone())), [2..=2]);
+    }
+}
