@@ -66,6 +66,14 @@ def check(size, names):
 class Gone(Exception):
     def __repr__(self) -> str:
         return f"Gone({self.size + 1})"
+    @override
+    def __str__(self):
+        return self.name + " is gone"
+class Row:
+    def __str__(self):
+        return self.name + ","  # kept
+    def _format_error(self, value):
+        return self.error.format(input=value)
 "#,
     );
     let mutants = mutants_of("raise Refusal(404, detail='no such page')");
@@ -88,6 +96,8 @@ OLDEST_VERSION = 3  # kept
 P = ParamSpec("P")
 Key = t.Union[int, "Name"]
 Size: t.TypeAlias = "int"
+class Options(t.TypedDict, total=False):
+    size: int
 if t.TYPE_CHECKING:
     size = 1
 if sys.version_info >= (3, 9):
@@ -116,6 +126,17 @@ def first(rows, limit=10):
     let replacements = texts(&mutants, "replacement");
     assert!(!replacements.contains("return"));
     assert!(replacements.contains("rows.get(None)") && replacements.contains("first(limit=10)"));
+}
+
+#[test]
+fn a_mutant_that_only_spells_the_code_otherwise_is_left_out() {
+    let mutants = mutants_of("def f(a, b):\n    return zip(a, b, strict=True), g(a, key=True)\n");
+    let replacements = texts(&mutants, "replacement");
+    assert!(replacements.contains("zip(a, strict=True)") && replacements.contains("g(a)"));
+    for same in ["zip(a, b)", "zip(a, b, strict=None)", "g(a, True)", "1"] {
+        assert!(!replacements.contains(same), "{same}");
+    }
+    assert_eq!(mutants.iter().filter(|mutant| mutant["replacement"] == "False").count(), 1);
 }
 
 const GUARDS: &str = "\
