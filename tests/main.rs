@@ -1,5 +1,6 @@
 //! End-to-end tests, through the binary.
 
+mod cluster;
 mod compatibility;
 mod inspection;
 mod learning;
