@@ -99,8 +99,10 @@ fn no_format_complains_of_an_accepted_mutant() {
 fn every_format_marks_the_survivors_as_out_of_date_after_an_edit() {
     let sandbox = tested_shop(".");
     sandbox.write("tests/check.py", sandbox.read("tests/check.py") + "assert True\n");
-    for format in ["github", "sarif", "junit", "json", "markdown"] {
+    // A JUnit failure has its message twice, as readers show either the attribute or the text.
+    for (format, marks) in [("github", 2), ("sarif", 2), ("junit", 4), ("json", 2), ("markdown", 2)]
+    {
         let report = sandbox.run(&["report", "--format", format]).exits(0).says("out of date");
-        assert_eq!(report.stdout.matches("Out of date: ").count(), 2, "{format}");
+        assert_eq!(report.stdout.matches("Out of date: ").count(), marks, "{format}");
     }
 }

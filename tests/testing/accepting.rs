@@ -96,7 +96,6 @@ fn merged_shards_are_gated_too() {
 }
 
 #[test]
-#[ignore = "needs pytest"]
 fn a_diff_that_weakens_a_test_fails_the_gate() {
     let sandbox = project(
         "

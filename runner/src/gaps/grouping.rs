@@ -29,6 +29,12 @@ impl Member<'_> {
         self.judged.status == Status::NoCoverage
     }
 
+    /// The range of a change may take in the line end before it.
+    pub(super) fn line_number(&self) -> usize {
+        let start = self.judged.mutant.range.start.max(self.line.range().start);
+        self.line.tree().position(start).line
+    }
+
     /// Whether it removes its statement or clause whole.
     pub(super) fn is_removal(&self) -> bool {
         let (mutant, line) = (&self.judged.mutant, self.line.range());
@@ -118,7 +124,8 @@ fn untaken_clauses(groups: &BTreeMap<NodeId, Group<'_>>) -> Vec<(NodeId, NodeId)
 }
 
 /// Each function that no test calls, with another group whose test would call it: a property's
-/// setter goes with its getter, and a private helper with the only code that mentions it.
+/// setter goes with its getter, `__exit__` with `__enter__`, and a private helper with the only code
+/// that mentions it.
 fn uncalled_functions(tree: &Tree, groups: &BTreeMap<NodeId, Group<'_>>) -> Vec<(NodeId, NodeId)> {
     let mut mentions = FxHashMap::<_, Vec<_>>::default();
     for name in tree.root().descendants().filter(|node| node.kind() == Kind::Name) {
@@ -133,7 +140,8 @@ fn uncalled_functions(tree: &Tree, groups: &BTreeMap<NodeId, Group<'_>>) -> Vec<
     let (mut pairs, mut namesakes) = (Vec::new(), BTreeMap::new());
     for (&id, group) in groups {
         let Some(name) = group.uncalled_function() else { continue };
-        let first = *namesakes.entry((group.region.parent().map(Node::id), name)).or_insert(id);
+        let pair = (group.region.parent().map(Node::id), name.replace("exit__", "enter__"));
+        let first = *namesakes.entry(pair).or_insert(id);
         let outside = mentions.get(name).into_iter().flatten();
         let outside = outside.filter(|&&mention| !group.region.contains(mention));
         let callers = BTreeSet::from_iter(outside.map(|&mention| group_around(mention)));

@@ -30,7 +30,8 @@ const COUNTED_MUTANTS: usize = 10;
 const COUNTED_PARTS: usize = 3;
 
 /// The factor for a survivor that changes what an exception carries, a decorator, a string that is
-/// not compared, `*args` or a starting value. Most of those are wording, tuning or equivalent.
+/// not compared, `*args`, a starting value, or a default that is a number or private. Most of those
+/// are wording, tuning or equivalent.
 const DETAIL: f64 = 0.35;
 /// The factor for private code, whose callers may never need the case that is missed.
 const PRIVATE: f64 = 0.8;
@@ -61,7 +62,7 @@ pub(super) fn of_group(results: &Results, group: &Group<'_>) -> f64 {
 
     let around = || group.region.ancestors();
     let factors = [
-        (around().filter_map(Node::defined_name).any(is_private), PRIVATE),
+        (is_in_private(group.region), PRIVATE),
         (around().all(|outer| outer.kind() != Kind::Def), OUTSIDE_FUNCTIONS),
         (around().any(is_excused), EXCUSED),
     ];
@@ -94,7 +95,7 @@ fn is_detail(member: &Member<'_>) -> bool {
         (_, Kind::Str | Kind::Bytes) if is_still_text => !lies_in(Kind::Compare),
         (_, Kind::Starred) => true,
         (Kind::Def | Kind::Class, Kind::Int | Kind::Float) => true,
-        (Kind::Def | Kind::Class, _) => lies_in(Kind::Decorators),
+        (Kind::Def | Kind::Class, _) => lies_in(Kind::Decorators) || is_in_private(line),
         (Kind::Assign | Kind::AnnAssign, _) => {
             let value = line.value();
             let is_constant = value.children().len() == 0 && value.kind() != Kind::Name;
@@ -121,6 +122,10 @@ fn changed_part<'r>(member: &Member<'r>) -> Node<'r> {
     let holds = |node: &Node<'_>| node.range().start <= start && end <= node.range().end;
     let inwards = std::iter::successors(Some(member.line), |node| node.children().find(holds));
     inwards.last().unwrap_or(member.line)
+}
+
+fn is_in_private(node: Node<'_>) -> bool {
+    node.ancestors().filter_map(Node::defined_name).any(is_private)
 }
 
 /// Whether the line on which `node` starts has coverage.py's pragma.

@@ -64,7 +64,7 @@ impl<'r> Gap<'r> {
             (!statement.contains(member.line), member.judged.status, Reverse(chance.to_bits()))
         });
         let is_own = |member: &&Member<'_>| statement.contains(member.line);
-        let numbers = group.members.iter().filter(is_own).map(|member| member.judged.mutant.line);
+        let numbers = group.members.iter().filter(is_own).map(Member::line_number);
         let (first, last) =
             numbers.fold((usize::MAX, 0), |(a, b), line| (a.min(line), b.max(line)));
         let mutants = Vec::from_iter(group.members.iter().map(|member| member.judged));
