@@ -25,7 +25,7 @@ pub(crate) fn packs(settings: &Settings, rules: &Rules) -> Result<Vec<Pack>> {
 
 /// The text of `std:run`, which ends in the limit that `mined_per_function` sets.
 fn default_rules(mined_per_function: usize) -> String {
-    let text = mbhmpi_rules::text("run").and_then(|text| text.strip_suffix("limit 3\n"));
+    let text = mbhmpi_rules::text("run").and_then(|text| text.strip_suffix("limit 4\n"));
     let limit = u32::try_from(mined_per_function).unwrap_or(u32::MAX);
     format!("{}limit {limit}\n", text.expect("std:run ends in its limit"))
 }

@@ -50,7 +50,7 @@ impl Default for Settings {
             skip_operators: Vec::new(),
             dict_synonyms: Vec::new(),
             rules: Vec::new(),
-            mined_per_function: 3,
+            mined_per_function: 4,
             python: None,
             pytest_args: Vec::new(),
             test_command: None,

@@ -171,7 +171,7 @@ fn a_setting_says_how_many_mined_mutants_a_function_gets() {
         for_run(Sandbox::new().write("m.py", GUARDS).write("pyproject.toml", settings)).len()
     };
     assert_eq!([count(3), count(5)], [count(0) + 3, count(0) + 5]);
-    assert_eq!(mutants_of(GUARDS).len(), count(3));
+    assert_eq!(mutants_of(GUARDS).len(), count(4));
 }
 
 #[test]

@@ -89,7 +89,7 @@ fn mined_mutants_are_added_only_in_functions() {
     sandbox.write("shop.py", format!("PRICE = 100\n{code}\n"));
     assert_eq!(added(), 0);
     sandbox.write("shop.py", format!("PRICE = 100\ndef f():\n    {code}\n"));
-    assert!((1..=3).contains(&added()));
+    assert!((1..=4).contains(&added()));
 }
 
 #[test]
