@@ -39,7 +39,7 @@ class Check(NamedTuple):
     tests: tuple[int, ...]
     is_imported: bool
     finishes: bool = False
-    # If not, it is enough that they are collected.
+    # If not, it is enough that the files which failed to import are collected.
     runs_tests: bool = True
 
 
@@ -60,6 +60,8 @@ class Blame:
         self._lone_failures: dict[str, set[int]] = {}
         # The tests that have passed with only a part of the suite imported.
         self._pass_after_import: set[int] = set()
+        # One test of each file whose import a mutant has failed since the last check.
+        self._to_collect: dict[str, int] = {}
 
     def examine(
         self, variant: Variant, tests: Sequence[int], outcome: Outcome, kind: Kind, line: int
@@ -94,9 +96,8 @@ class Blame:
             if self._trials.run(variant, tests, finishes=is_proof).passed:
                 return None
             return Evidence(outcome, tests, Check(tuple(tests), variant.is_imported, is_proof))
-        one_of_each_file = {self._planner.recording.tests[test].file: test for test in tests}
-        check = Check(tuple(sorted(one_of_each_file.values())), True, runs_tests=False)
-        return Evidence(outcome, tests, check)
+        self._to_collect.update((self._planner.recording.tests[test].file, test) for test in tests)
+        return Evidence(outcome, tests, Check((), True, runs_tests=False))
 
     def _up_to_failure(self, tests: Sequence[int], outcome: Outcome) -> Sequence[int]:
         failed = self._planner.positions.get(outcome.failed_test or "")
@@ -137,7 +138,10 @@ class Blame:
     def run(self, check: Check) -> Outcome:
         trials, imported = self._trials, Variant({}, is_imported=True)
         if not check.runs_tests:
-            return trials.run(imported, check.tests, only_collects=True)
+            outcome = trials.run(imported, sorted(self._to_collect.values()), only_collects=True)
+            if outcome.passed:
+                self._to_collect.clear()
+            return outcome
         if (
             not check.is_imported
             or check.finishes

@@ -110,7 +110,7 @@ def _names_used_by(code: CodeType, module: str) -> set[str]:
         names.update([reflection_on(name) for name in names])
     if not names.isdisjoint(_OWN_REFLECTION):
         names.add(reflection_on(module))
-    if not names.isdisjoint(_QUIET_LOOKS):
+    if not _QUIET_LOOKS.isdisjoint(code.co_names):
         names.add(OUTSIDE)
     return names
 

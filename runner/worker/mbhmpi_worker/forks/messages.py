@@ -172,7 +172,7 @@ class Outcome:
     has_collected: bool = True
     # The failure was no accident: the test failed again, or the mutated statement is plainly wrong.
     is_repeated: bool = False
-    # Between the two failures, it passed with the mutant taken out.
+    # After the two failures, it passed with the mutant taken out.
     is_checked: bool = False
     # The fork has found no trace of the mutant, and waits for the next trial.
     stays: bool = False

@@ -228,9 +228,9 @@ class Planner:
         return chosen
 
     def varied(self, tests: Iterable[int], file: str, lines: range) -> list[int]:
-        """The quickest first, but one for each path through these lines before a second for any.
+        """One test for each path through these lines, then a case of each test function in turn.
 
-        The cases of one test function take turns with other tests too.
+        Within each round, the quickest come first.
         """
         offset = self.recording.offsets.get(file, 0)
         seen: Counter[object] = Counter()
@@ -241,7 +241,7 @@ class Planner:
                 bisect_left(test.statements, offset + n) for n in (lines.start, lines.stop)
             )
             path, function = test.statements[start:stop].tobytes(), _function_of(test)
-            turns[position] = seen[path] and seen[path] + seen[function]
+            turns[position] = seen[path] and 1 + seen[function]
             seen[path] += 1
             seen[function] += 1
         return sorted(turns, key=turns.__getitem__)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
 from types import FunctionType, ModuleType
 from typing import Any
@@ -99,6 +100,24 @@ def shorten_start(config: pytest.Config) -> None:
             vars(plugin)["__dir__"] = names.copy
     reporter = importlib.import_module("_pytest.terminal").TerminalReporter
     reporter.pytest_report_header = lambda self: []
+
+
+@contextlib.contextmanager
+def hiding_own_plugins(config: pytest.Config) -> Iterator[None]:
+    """Keeps that search for fixtures out of pytest's own objects too, which have none."""
+    kinds = {type(plugin) for plugin in config.pluginmanager.get_plugins()}
+    own: list[Any] = [
+        kind
+        for kind in kinds
+        if kind.__module__.startswith("_pytest.") and "__dir__" not in vars(kind)
+    ]
+    for kind in own:
+        kind.__dir__ = lambda self: [] if type(self) in own else object.__dir__(self)
+    try:
+        yield
+    finally:
+        for kind in own:
+            del kind.__dir__
 
 
 def _is_fixture(value: object) -> bool:

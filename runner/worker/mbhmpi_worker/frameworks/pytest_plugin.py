@@ -34,6 +34,11 @@ class DrivenPlugin:
         pytest_options.shorten_start(early_config)
         yield
 
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_sessionstart(self, session: pytest.Session) -> Generator[None, None, None]:
+        with pytest_options.hiding_own_plugins(session.config):
+            yield
+
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_collection(self) -> Generator[None, None, None]:
         self._driver.before_collection()

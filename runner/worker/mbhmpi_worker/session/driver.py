@@ -324,21 +324,19 @@ class Driver:
         """Looks for a killer, and then waits for another mutant if this one has left no trace.
 
         A fork takes longer than most kills do. Since one that stays may keep traces that cannot be
-        seen, it never calls a mutant a survivor, and proves a kill by taking the mutant out and
-        putting it back.
+        seen, it never calls a mutant a survivor, and proves a kill on the spot: the test must fail
+        a second time, and then pass with the mutant taken out.
         """
         assert trial.swap and self._state
         threads, outcome = forking.thread_count(), self.outcome
         self._functions.swap(trial.swap)
         failed = self._run(self._chosen(trial), None, trial)
-        self._functions.restore()
         is_healthy = True
         if failed is not None and self._ids[failed] in trial.quick_tests:
-            is_healthy = not self._fails(failed)
-            if is_healthy:
-                self._functions.swap(trial.swap)
-                outcome.is_repeated = outcome.is_checked = self._fails(failed)
-                self._functions.restore()
+            outcome.is_repeated = self._fails(failed)
+        self._functions.restore()
+        if failed is not None and outcome.is_repeated:
+            is_healthy = outcome.is_checked = not self._fails(failed)
         outcome.passed = failed is None
         if not is_healthy or forking.thread_count() > threads or self._has_left_trace(self._state):
             self.end(outcome.passed)

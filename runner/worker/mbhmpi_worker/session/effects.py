@@ -7,6 +7,7 @@ import os
 import sys
 from os import lstat
 from os.path import dirname
+from stat import S_ISDIR
 from threading import get_ident
 from types import CodeType, FrameType
 from typing import Any
@@ -45,6 +46,8 @@ class Effects:
         self.unprobed: set[str] = set()
         # The rest is only what the project's own code asked for. Its readers reset it.
         self.spawned = False
+        # It wrote a file, used the network or started a process.
+        self.acted_outside = False
         self.files_read: set[str] = set()
         # It used the network or started a process.
         self._acted_unseen = False
@@ -80,13 +83,15 @@ class Effects:
             self._note_code(arguments[0])
         elif event in _SPAWNS:
             if self._is_asked_by_project(or_by_plugin=self.is_testing):
-                self.spawned = self._acted_unseen = True
+                self.spawned = self.acted_outside = self._acted_unseen = True
                 self.touched = Touched.ANYTHING
         elif event in _NETWORK:
             if self._is_asked_by_project(or_by_plugin=self.is_testing):
                 self._note_address(event, arguments[1])
         elif event in _READS or event == "open" and not arguments[2] & WRITE_FLAGS:
             self._note_read(absolute(arguments[0]), is_file=event == "open")
+        elif event == "open" and _is_directory(absolute(arguments[0])):
+            pass  # It makes a temporary file with no name.
         elif event in WRITING_EVENTS:
             # `shutil.rmtree` removes files so, and its own event stands for them.
             is_relative_to_descriptor = event in _REMOVALS and arguments[1] not in (None, -1)
@@ -106,7 +111,7 @@ class Effects:
                 self.unprobed.add(name)
 
     def _note_address(self, event: str, address: object) -> None:
-        self._acted_unseen = True
+        self.acted_outside = self._acted_unseen = True
         is_fixed = isinstance(address, tuple) and len(address) > 1 and address[1] != 0
         if event == "socket.bind":
             self._listens = True
@@ -131,6 +136,7 @@ class Effects:
         if path.startswith(self._tmp_paths) or not self._is_asked_by_project():
             return
         self.files_read.add(path)
+        self.acted_outside = True
         self._written.setdefault(path, _exists(path))
         # A test of an error may try to write where no one can.
         is_shared = not (path + os.sep).startswith((self._area, self._temporary))
@@ -159,11 +165,18 @@ def _is_real(path: str) -> bool:
 
 
 def _exists(path: str) -> bool:
+    return _mode_of(path) != 0
+
+
+def _is_directory(path: str | None) -> bool:
+    return path is not None and S_ISDIR(_mode_of(path))
+
+
+def _mode_of(path: str) -> int:
     try:
-        lstat(path)
+        return lstat(path).st_mode
     except (OSError, ValueError):
-        return False
-    return True
+        return 0
 
 
 def _is_for_traceback() -> bool:

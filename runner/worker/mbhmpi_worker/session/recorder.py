@@ -39,6 +39,8 @@ class Recorder:
         # The latest set-up of each shared fixture, and those that are under way.
         self._set_ups: dict[str, Activity] = {}
         self._has_live_children = False
+        # The tests of the current range that have acted on the world outside the process.
+        self._outside_actors: set[int] = set()
 
     def end_start_up(self, functions: LiveFunctions) -> None:
         self._switch_to(Activity())
@@ -73,15 +75,17 @@ class Recorder:
 
     def _note_changes(self, tests: range, state: State) -> bool:
         changes = state.take_changes()
-        if self._effects.take_outside_change():
-            changes.append(Change(frozenset([OUTSIDE]), 0))
         found = {(self._makers_of(one, tests), one.names, one.is_cache) for one in changes}
+        if self._effects.take_outside_change():
+            actors = [range(at, at + 1) for at in self._outside_actors] or [tests]
+            found.update((actor, frozenset([OUTSIDE]), False) for actor in actors)
+        self._outside_actors.clear()
         self.recording.changes += [
             RecordedChange(makers.start, makers.stop, set(names), is_cache)
             for makers, names, is_cache in found
             if names
         ]
-        return bool(changes)
+        return bool(found)
 
     def _makers_of(self, change: Change, tests: range) -> range:
         """The tests that may have made a change. For an import, the probes tell which one did."""
@@ -135,7 +139,9 @@ class Recorder:
         )
         if effects.spawned or self._has_live_children:
             self._has_live_children = processes.has_live_children()
-        effects.files_read, effects.spawned = set(), False
+        if effects.acted_outside and self.recording.tests:
+            self._outside_actors.add(len(self.recording.tests) - 1)
+        effects.files_read, effects.spawned, effects.acted_outside = set(), False, False
         if is_ending:
             self._add_set_ups_to(activity)
         # Or a second reader of a source file would go unseen.
