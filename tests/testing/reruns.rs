@@ -68,6 +68,7 @@ def test_weak(): app.weak()",
     let edit = |name, old, new| edit(&sandbox, name, old, new);
     run(&sandbox, &[]).says("Tested 3 mutants");
     sandbox.write("NOTES.md", "No test reads this.");
+    sandbox.write(".pytest_cache/v/cache/nodeids", "[]");
     run(&sandbox, &[]).says("Tested 0 mutants");
 
     edit("test_app.py", "app.weak()", "assert app.weak() == 300");

@@ -121,7 +121,8 @@ class Effects:
     def _note_read(self, path: str | None, is_file: bool) -> None:
         if path is None or not _is_real(path) or path.startswith(self._tmp_paths):
             return
-        if is_file:
+        # pytest's cache is not copied, so what the user's own runs write there changes nothing.
+        if is_file and ".pytest_cache" not in path:
             self.files_opened.add(path)
         if self._is_asked_by_project() and not (path.endswith(".py") and _is_for_traceback()):
             self.files_read.add(path)
