@@ -8,6 +8,15 @@ use rustc_hash::FxHashSet;
 
 const BUILT_IN_TYPES: [&str; 11] =
     ["bool", "bytes", "dict", "float", "frozenset", "int", "list", "object", "set", "str", "tuple"];
+/// Methods of the built-in types, which say nothing of a project even if its classes have them too.
+#[rustfmt::skip]
+const BUILT_IN_METHODS: [&str; 42] = [
+    "add", "append", "args", "clear", "copy", "count", "decode", "discard", "encode", "endswith",
+    "extend", "find", "format", "get", "index", "insert", "items", "join", "keys", "lower",
+    "lstrip", "partition", "pop", "popitem", "popleft", "remove", "replace", "reverse", "rfind",
+    "rpartition", "rsplit", "rstrip", "setdefault", "sort", "split", "splitlines", "startswith",
+    "strip", "title", "update", "upper", "values",
+];
 /// Names that are gone. A port is no mistake that anyone will make again.
 const PYTHON_2: [&str; 9] = [
     "basestring",
@@ -118,6 +127,10 @@ impl<'m, 't> Names<'m, 't> {
 
 pub(crate) fn is_current(name: &str) -> bool {
     name.is_ascii() && !PYTHON_2.contains(&name)
+}
+
+pub(crate) fn is_built_in_method(name: &str) -> bool {
+    BUILT_IN_METHODS.contains(&name)
 }
 
 pub(crate) fn is_callee(node: Node<'_>) -> bool {

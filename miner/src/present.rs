@@ -7,51 +7,7 @@ use mbhmpi_runtime::{Match, Matcher};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// Methods of the built-in types, which say nothing of a project even if its classes have them too.
-const BUILT_IN_METHODS: [&str; 42] = [
-    "add",
-    "append",
-    "clear",
-    "copy",
-    "count",
-    "decode",
-    "discard",
-    "encode",
-    "endswith",
-    "extend",
-    "find",
-    "format",
-    "get",
-    "index",
-    "insert",
-    "items",
-    "join",
-    "keys",
-    "lower",
-    "lstrip",
-    "partition",
-    "pop",
-    "popitem",
-    "popleft",
-    "remove",
-    "replace",
-    "reverse",
-    "rfind",
-    "rpartition",
-    "rsplit",
-    "rstrip",
-    "setdefault",
-    "sort",
-    "split",
-    "splitlines",
-    "startswith",
-    "strip",
-    "title",
-    "update",
-    "upper",
-    "values",
-    "args",
-];
+use crate::names::is_built_in_method;
 
 #[derive(Default)]
 pub(crate) struct Present {
@@ -108,7 +64,7 @@ impl Present {
     pub(crate) fn defines(&self, name: &str) -> bool {
         self.defined.contains(name)
             && !is_builtin_name(name)
-            && !BUILT_IN_METHODS.contains(&name)
+            && !is_built_in_method(name)
             && !name.ends_with("__")
     }
 
@@ -116,6 +72,12 @@ impl Present {
     pub(crate) fn has_package_of(&self, name: &str) -> bool {
         let top = name.split('.').next();
         top == Some("") || self.packages.values().flatten().any(|it| it.rsplit('/').next() == top)
+    }
+
+    /// Whether a file, of today or of any earlier day, lies beside the packages that there are.
+    pub(crate) fn is_outside_packages(&self, path: &str) -> bool {
+        let has_packages = self.packages.values().any(|folders| !folders.is_empty());
+        has_packages && !path.rsplit('/').skip(1).any(|folder| self.has_package_of(folder))
     }
 
     /// For each operator of `matcher`, the file and a note of each place where it fires today.

@@ -21,9 +21,17 @@ pub(crate) struct Sides {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Variable {
     pub(crate) hole: usize,
-    pub(crate) is_parameter: bool,
+    pub(crate) pool: Pool,
     /// Code that the function has, with holes of its own: 0 is the variable.
     pub(crate) usage: Option<Term>,
+}
+
+/// Where a variable is sought.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Pool {
+    Parameters,
+    Locals,
+    Globals,
 }
 
 impl Recipe {
@@ -81,6 +89,33 @@ impl Recipe {
             .iter()
             .map(|it| Sides { pattern: change(&it.pattern), replacement: change(&it.replacement) });
         Self { places: places.collect(), variables: self.variables.clone() }
+    }
+
+    /// The same with any of a module's variables for each of `names` that only a replacement has.
+    /// `None` if there is no such name.
+    pub(crate) fn with_globals_for(&self, names: &[&str]) -> Option<Self> {
+        let is_written_only = |name: &&str| {
+            self.names().any(|it| it == *name) && !self.matched_names().any(|it| it == *name)
+        };
+        let names = Vec::from_iter(names.iter().copied().filter(is_written_only));
+        let first_hole = self.parts().filter_map(Term::hole).max().map_or(0, |last| last + 1);
+        let mut recipe = self.mapped(|side| {
+            term::with_variables(side, &mut |words| {
+                let hole = Term::Hole(first_hole + names.iter().position(|it| *it == words[0])?);
+                Some(words[1..].iter().fold(hole, |receiver, name| Term::Node {
+                    kind: Kind::Attribute,
+                    label: "".into(),
+                    children: vec![receiver, Term::leaf(Kind::Name, name)],
+                }))
+            })
+        });
+        let holes = first_hole..first_hole + names.len();
+        recipe.variables.extend(holes.map(|hole| Variable {
+            hole,
+            pool: Pool::Globals,
+            usage: None,
+        }));
+        (!names.is_empty()).then_some(recipe)
     }
 
     /// Numbers the holes by their first use, so that equal recipes compare equal.

@@ -1,28 +1,37 @@
 //! Chooses the lessons that become operators, and how much detail each one gets.
 
+use mbhmpi_python::is_builtin_name;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::lesson::{Lesson, Version, distinct};
+use super::fixes::add_fixes;
+use super::lesson::Version;
 use super::speller::Detail;
 use super::trial::{AtHome, Place, Trial};
-use super::worth::{is_plain_fix, is_worth_reading};
+use super::witness::{Witness, by_fix, credit};
+use super::worth::{self, is_worth_reading};
 use crate::cluster::Location;
-use crate::corpus::{Corpus, Specimen};
+use crate::corpus::Corpus;
+use crate::names::is_built_in_method;
 use crate::present::Present;
 use crate::recipe::Recipe;
+use crate::writing::Spelling;
 
 /// A pattern is rare if it fires at no more places than this, or at one in so many nodes.
-const RARE_PLACES: usize = 25;
+pub(super) const RARE_PLACES: usize = 25;
 const RARE_NODES_PER_PLACE: usize = 10_000;
 /// A pattern with more mutants in its own function does not tell the mistake from healthy code.
-const MAX_MUTANTS_AT_HOME: usize = 3;
-/// The credit at which one fix is enough: that of a sure fix with two mistakes.
-const MIN_CREDIT: f32 = 0.45;
+pub(super) const MAX_MUTANTS_AT_HOME: usize = 3;
+/// The worth from which an operator is kept: that of a sure fix with two plain mistakes.
+const GOOD_WORTH: f32 = 0.48;
+/// A pack with fewer operators in the project's own names also gets the next best, down to a worth.
+const MIN_OWN_OPERATORS: usize = 22;
+const LEAST_WORTH: f32 = 0.12;
+/// With no healthy code to show that a pattern is rare, only a second fix speaks for it.
+const MIN_CREDIT_WITHOUT_TREE: f32 = 0.9;
 /// More would be more than anyone reviews.
-const MAX_OPERATORS: usize = 120;
-/// A buggy form that today's tree has more often is most likely right there.
-const MAX_FINDINGS: usize = 2;
+const MAX_OWN_OPERATORS: usize = 48;
+const MAX_OTHER_OPERATORS: usize = 24;
 
 /// What a lesson needs to become an operator.
 #[derive(Clone, Copy)]
@@ -32,14 +41,8 @@ pub(crate) struct Terms {
     pub(crate) min_support: usize,
 }
 
-/// A lesson where it was learned.
-#[derive(Clone, Copy)]
-pub(crate) struct Witness<'c> {
-    pub(crate) specimen: &'c Specimen,
-    pub(crate) lesson: &'c Lesson,
-}
-
 /// A specific operator, before it is put into words.
+#[derive(Clone)]
 pub(crate) struct Specific<'c> {
     pub(crate) recipe: &'c Recipe,
     /// Finds the buggy form and repairs it.
@@ -54,41 +57,25 @@ pub(crate) struct Specific<'c> {
     pub(crate) own_names: Vec<String>,
     /// The imported names that it spells by what they mean, each with its full name.
     pub(crate) resolved: Vec<(String, String)>,
+    /// Whether it only repeats another with any of a module's variables for the one that was there.
+    pub(crate) is_loose: bool,
+    /// The version that it is written from.
+    version: &'c Version,
+    /// How likely a maintainer is to keep it; 1 for one plain mistake of one sure fix.
+    worth: f32,
 }
 
 impl Specific<'_> {
-    fn fixes(&self) -> impl Iterator<Item = &[Witness<'_>]> {
-        self.witnesses.chunk_by(|a, b| a.specimen.origin == b.specimen.origin)
-    }
-
-    /// How sure it is that this is a mistake, counted in plain fixes.
-    pub(crate) fn credit(&self) -> f32 {
-        self.fixes().map(|fix| fix.iter().map(|it| it.credit()).fold(0.0, f32::max)).sum()
-    }
-
     /// How much it would tell a maintainer: it is surely a mistake, it is short, and there are
     /// several places at which to make it.
     fn merit(&self) -> f32 {
-        let reach = (1.0 + self.places.min(RARE_PLACES / 3) as f32).ln() + 0.5;
-        self.credit() * reach / (self.recipe.parts().count() as f32 + 40.0)
-    }
-}
-
-impl Witness<'_> {
-    /// How many different mistakes the fix repaired in this function.
-    fn mistakes(&self) -> usize {
-        distinct(self.specimen.lessons.iter().map(|lesson| &**lesson))
+        let reach = (1.0 + self.places.min(RARE_PLACES / 3) as f32).ln() + 1.0;
+        self.worth * reach / (self.recipe.parts().count() as f32 + 40.0)
     }
 
-    pub(crate) fn credit(&self) -> f32 {
-        let share = if self.lesson.is_sum { self.mistakes() } else { 1 };
-        (self.specimen.mistake_credit * share as f32).min(1.0)
-    }
-
-    /// Whether it is all that was wrong with its function. Of several changes there, any one alone
-    /// is as likely to be tidying.
-    fn is_whole(&self) -> bool {
-        self.lesson.is_sum == (self.mistakes() > 1)
+    fn loosened(&self) -> Option<Self> {
+        let recipe = self.version.loose.as_ref()?;
+        Some(Self { recipe, fix: None, is_loose: true, ..self.clone() })
     }
 }
 
@@ -121,21 +108,61 @@ pub(crate) fn specific_operators<'c>(
         .collect();
     chosen.sort_by(|a, b| {
         let rank = |it: &Specific<'_>| {
-            (it.own_names.is_empty(), terms.keeps_all && !it.first.lesson.is_sum)
+            let is_special = |name| !is_builtin_name(name) && !is_built_in_method(name);
+            let is_part = terms.keeps_all && !it.first.lesson.is_sum;
+            let is_plain_python = terms.keeps_all && !it.recipe.names().any(is_special);
+            (it.own_names.is_empty(), is_plain_python, is_part)
         };
         rank(a).cmp(&rank(b)).then(b.merit().total_cmp(&a.merit()))
     });
-    let (mut taught, mut taken) = (FxHashSet::default(), FxHashSet::default());
-    chosen.retain(|it| {
-        let is_new = !taught.contains(&std::ptr::from_ref(it.first.lesson))
-            && (terms.keeps_all || taken.insert(it.first.specimen.origin));
-        taught
-            .extend(it.witnesses.iter().filter(|_| is_new).map(|it| std::ptr::from_ref(it.lesson)));
-        is_new
-    });
-    chosen.truncate(if terms.keeps_all { usize::MAX } else { MAX_OPERATORS });
-    chooser.add_fixes(&mut chosen);
+    let mut chosen = without_repeats(chosen, terms.keeps_all);
+    if !terms.keeps_all {
+        keep_the_best(&mut chosen);
+    }
+    add_fixes(&mut chosen, present, terms.keeps_all);
+    let loose = chosen.iter().filter(|_| terms.keeps_all).filter_map(Specific::loosened);
+    chosen.extend(Vec::from_iter(loose));
     chosen
+}
+
+/// The first operator for each lesson, for each text and, unless it `keeps_all`, for each fix.
+fn without_repeats(all: Vec<Specific<'_>>, keeps_all: bool) -> Vec<Specific<'_>> {
+    let (mut taught, mut origins) = (FxHashSet::default(), FxHashSet::default());
+    let (mut kept, mut by_text) = (Vec::<Specific<'_>>::new(), FxHashMap::default());
+    for operator in all {
+        if taught.contains(&std::ptr::from_ref(operator.first.lesson))
+            || !keeps_all && !origins.insert(operator.first.specimen.origin)
+        {
+            continue;
+        }
+        taught.extend(operator.witnesses.iter().map(|it| std::ptr::from_ref(it.lesson)));
+        // Two files may spell one import in two ways.
+        let text = Spelling::resolving(operator.recipe, &operator.resolved).text(None);
+        let index = *by_text.entry(text).or_insert(kept.len());
+        match kept.get_mut(index) {
+            Some(earlier) => {
+                earlier.witnesses.extend(operator.witnesses);
+                earlier.witnesses.sort_by_key(|it| it.specimen.origin);
+            }
+            None => kept.push(operator),
+        }
+    }
+    kept
+}
+
+fn keep_the_best(chosen: &mut Vec<Specific<'_>>) {
+    let own = chosen.iter().filter(|it| !it.own_names.is_empty());
+    let mut worths = Vec::from_iter(own.map(|it| it.worth));
+    worths.sort_by(|a, b| b.total_cmp(a));
+    let least = worths.get(MIN_OWN_OPERATORS - 1).map_or(LEAST_WORTH, |it| it.min(GOOD_WORTH));
+    let mut rooms = [MAX_OTHER_OPERATORS, MAX_OWN_OPERATORS];
+    chosen.retain(|it| {
+        let is_own = !it.own_names.is_empty();
+        let room = &mut rooms[usize::from(is_own)];
+        let is_kept = *room > 0 && it.worth >= if is_own { least } else { GOOD_WORTH };
+        *room -= usize::from(is_kept);
+        is_kept
+    });
 }
 
 struct Chooser<'c, 'p> {
@@ -150,20 +177,26 @@ impl<'c> Chooser<'c, '_> {
     fn candidates(&self, witness: Witness<'c>) -> Vec<&'c Version> {
         let is_candidate = |version: &&Version| {
             let (recipe, witnesses) = (&version.recipe, &self.by_recipe[&version.recipe]);
-            let fixes = witnesses.chunk_by(|a, b| a.specimen.origin == b.specimen.origin);
-            let credit: f32 = fixes.clone().map(|fix| fix[0].credit()).sum();
-            // With no healthy code to show that a pattern is rare, only a second fix speaks for it.
-            let is_attested = match self.present.is_known() {
-                true => credit >= MIN_CREDIT && recipe.names().all(|it| self.present.mentions(it)),
-                false => credit >= 2.0 * MIN_CREDIT && fixes.clone().count() > 1,
+            let fixes = by_fix(witnesses).count();
+            let is_attested = || match self.present.is_known() {
+                true => recipe.names().all(|it| self.present.mentions(it)),
+                false => credit(witnesses) >= MIN_CREDIT_WITHOUT_TREE && fixes > 1,
             };
-            let is_plain = witness.is_whole()
-                && !witness.specimen.is_module
-                && is_worth_reading(version, witness.lesson);
-            fixes.count() >= self.terms.min_support
-                && (self.terms.keeps_all || is_attested && is_plain)
+            fixes >= self.terms.min_support
+                && (self.terms.keeps_all
+                    || is_worth_reading(version, witness)
+                        && is_attested()
+                        && self.worth(witness, recipe) >= LEAST_WORTH)
         };
         witness.lesson.makers.iter().filter(is_candidate).collect()
+    }
+
+    /// As far as it can be told without a trial.
+    fn worth(&self, witness: Witness<'c>, recipe: &Recipe) -> f32 {
+        let title = &self.corpus.origins[witness.specimen.origin].title;
+        credit(&self.by_recipe[recipe]).min(worth::MAX_CREDIT)
+            * worth::of_recipe(recipe)
+            * worth::of_witness(witness, title, self.present)
     }
 
     fn choose(
@@ -183,13 +216,13 @@ impl<'c> Chooser<'c, '_> {
         let rank = |((version, places), home): &((&Version, &[Place]), AtHome)| {
             let is_own =
                 !self.terms.keeps_all && !self.own_names(first, &version.recipe).is_empty();
-            let is_nameless = version.recipe.matched_names().next().is_none();
+            let has_name = version.recipe.matched_names().next().is_some();
             let excess = home.mutants.len().saturating_sub(MAX_MUTANTS_AT_HOME);
             (
                 excess,
                 places.len() > most,
                 !is_own,
-                is_nameless && version.detail <= Detail::Fields,
+                !has_name || version.detail > Detail::Context,
                 version.detail,
             )
         };
@@ -197,6 +230,7 @@ impl<'c> Chooser<'c, '_> {
         let ((version, places), home) = working.min_by_key(rank)?;
         let ((bug, location), recipe) = (home.bug?, &version.recipe);
         let witnesses = self.by_recipe[recipe].clone();
+        let has_lasted = places.is_empty() || places.iter().any(|it| it.function == home.function);
         Some(Specific {
             recipe,
             fix: None,
@@ -207,6 +241,9 @@ impl<'c> Chooser<'c, '_> {
             places: places.len(),
             own_names: self.own_names(first, recipe),
             resolved: self.resolved(first, places),
+            is_loose: false,
+            version,
+            worth: self.worth(first, recipe) * if has_lasted { 1.0 } else { worth::MOVED_ON },
         })
     }
 
@@ -250,43 +287,5 @@ impl<'c> Chooser<'c, '_> {
             places.iter().all(agrees).then(|| (name.clone(), full.clone()))
         });
         full_names.collect()
-    }
-
-    /// Gives each operator the plainest statement of its buggy form that says little of today's
-    /// tree, since most of that is right.
-    fn add_fixes(&self, chosen: &mut [Specific<'c>]) {
-        let versions = |operator: &Specific<'c>| {
-            let spelled = FxHashSet::from_iter(operator.recipe.strings());
-            let is_safe = |it: &&Version| {
-                it.recipe.matched_names().next().is_some()
-                    && (self.terms.keeps_all || is_plain_fix(it))
-                    && it.recipe.strings().all(|it| spelled.contains(it))
-            };
-            Vec::from_iter(operator.first.lesson.fixes.iter().filter(is_safe))
-        };
-        let recipes = chosen
-            .iter()
-            .flat_map(|it| versions(it).into_iter().map(|fix| (&fix.recipe, Some(it.recipe))));
-        let trial = Trial::of(recipes, self.present);
-        chosen.par_iter_mut().for_each(|operator| {
-            // The right form must be the rule today, and by more where the buggy form says little.
-            let most =
-                |recipe: &Recipe| match (self.terms.keeps_all, recipe.matched_names().count()) {
-                    (true, _) => RARE_PLACES,
-                    (false, 1) => MAX_FINDINGS.min(operator.places / 2),
-                    (false, _) => MAX_FINDINGS.min(operator.places),
-                };
-            let mut rare = versions(operator);
-            rare.retain(|it| {
-                trial.places(&it.recipe).is_some_and(|found| found.len() <= most(&it.recipe))
-            });
-            let starts = Vec::from_iter(rare.iter().map(|it| (&it.recipe, it.start)));
-            let Specimen { buggy, is_module, .. } = operator.first.specimen;
-            let homes = trial.at_home(buggy, *is_module, &starts);
-            let works =
-                |home: &AtHome| home.bug.is_some() && home.mutants.len() <= MAX_MUTANTS_AT_HOME;
-            operator.fix =
-                rare.iter().zip(&homes).find(|(_, home)| works(home)).map(|(it, _)| &it.recipe);
-        });
     }
 }

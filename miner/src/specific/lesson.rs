@@ -1,5 +1,7 @@
 //! What one fix teaches about one function: each of its mistakes, at each level of detail.
 
+use std::collections::BTreeSet;
+
 use mbhmpi_python::{Kind, Node};
 
 use super::mistakes::mistakes;
@@ -27,6 +29,8 @@ pub(crate) struct Lesson {
     pub(super) is_sum: bool,
     /// Whether it is about a log line or the words of a message.
     pub(super) is_wording: bool,
+    /// Whether the bug was a variable that nothing binds, which no mutant may spell.
+    pub(super) is_undefined_name: bool,
     /// The plainest first.
     pub(super) makers: Vec<Version>,
     /// The same read forwards: they find the buggy form, and repair it.
@@ -40,6 +44,8 @@ pub(crate) struct Lesson {
 /// A mistake at one level of detail.
 pub(super) struct Version {
     pub(super) recipe: Recipe,
+    /// The same for other modules, if it spells a variable that only its own has.
+    pub(super) loose: Option<Recipe>,
     pub(super) detail: Detail,
     /// The first node that it matches, counted from the function.
     pub(super) start: usize,
@@ -72,7 +78,7 @@ pub(crate) fn lessons<'t>(
     let size = |edit: &&Edit<'t>| {
         edit.fixed().iter().chain(&edit.buggy).map(|it| it.size()).sum::<usize>()
     };
-    let words = Vocabulary { own: fixed, other: buggy };
+    let (words, reversed) = (Vocabulary::new(fixed, buggy), Vocabulary::new(buggy, fixed));
     let is_small = edits.iter().map(size).sum::<usize>() <= MAX_EDITED_NODES;
     let groups = if is_small { mistakes(edits, &words) } else { vec![edits.to_vec()] };
     let forwards = if is_small { diff::edits(buggy.unit, fixed.unit) } else { Vec::new() };
@@ -94,10 +100,11 @@ pub(crate) fn lessons<'t>(
             is_wording: nodes
                 .iter()
                 .all(|&it| words.is_report(it) || is_text(&it) && has_prose(it)),
+            is_undefined_name: written(group).any(|it| words.is_undefined(it)),
             fixes: if makers.is_empty() || is_sum {
                 Vec::new()
             } else {
-                versions(&forwards, &words.reversed())
+                versions(&forwards, &reversed)
             },
             imports: imports(&makers, &words),
             location: makers.first().map(|it| it.location.clone()).unwrap_or_default(),
@@ -108,6 +115,12 @@ pub(crate) fn lessons<'t>(
     all.map(lesson).collect()
 }
 
+/// The names in the code that `edits` write.
+fn written<'t>(edits: &[&Edit<'t>]) -> impl Iterator<Item = Node<'t>> {
+    let nodes = edits.iter().flat_map(|edit| &edit.buggy).flat_map(|root| root.descendants());
+    nodes.filter(|it| it.kind() == Kind::Name)
+}
+
 fn versions<'t>(edits: &[&Edit<'t>], words: &Vocabulary<'_, 't>) -> Vec<Version> {
     let is_definition = |it: &Node<'_>| it.defined_name().is_some();
     if edits.is_empty()
@@ -116,12 +129,15 @@ fn versions<'t>(edits: &[&Edit<'t>], words: &Vocabulary<'_, 't>) -> Vec<Version>
         return Vec::new();
     }
     let Some(regions) = regions(edits, words) else { return Vec::new() };
+    let globals = written(edits).filter(|&it| words.is_module_variable(it)).map(Node::label);
+    let globals = Vec::from_iter(BTreeSet::from_iter(globals));
     let mut versions: Vec<Version> = Vec::new();
     for detail in Detail::ALL {
         let Some((recipe, first)) = in_context(regions.clone(), words, detail) else { continue };
         if recipe.parts().count() <= MAX_TERMS && versions.iter().all(|it| it.recipe != recipe) {
             let start = first.unwrapped().id().index().wrapping_sub(words.own.unit.id().index());
-            versions.push(Version { recipe, detail, start, location: Location::of(first) });
+            let loose = (!globals.is_empty()).then(|| recipe.with_globals_for(&globals)).flatten();
+            versions.push(Version { recipe, loose, detail, start, location: Location::of(first) });
         }
     }
     versions

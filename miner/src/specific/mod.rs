@@ -8,8 +8,10 @@
 //! 2. `region` finds the code that a pattern must cover, and `speller` writes it as a [`Recipe`] at
 //!    each level of detail. A [`Lesson`] keeps those.
 //! 3. `trial` runs every recipe over today's tree, and `choice` takes the plainest that is rare.
+//! 4. `worth` says which of them a maintainer would keep, and `fixes` reads those forwards.
 
 mod choice;
+mod fixes;
 mod lesson;
 mod mistakes;
 mod operator;
@@ -17,6 +19,7 @@ mod region;
 mod speller;
 mod trial;
 mod vocabulary;
+mod witness;
 mod worth;
 
 pub(crate) use choice::{Terms, specific_operators};

@@ -1,6 +1,7 @@
 //! Puts a specific operator into words, and weighs it.
 
 use super::choice::Specific;
+use super::witness::credit;
 use crate::cluster::Location;
 use crate::operator::{Chosen, Hit, Level, Written, rounded};
 use crate::ranking::COVERAGE;
@@ -10,6 +11,8 @@ use crate::writing::{Spelling, place, specific_wording};
 const IDLE_PLACES: f32 = 20.0;
 /// How many times a specific operator outweighs the general ones that make the same mutant.
 const LEAD: f64 = 2.0;
+/// What is left of that for one with any variable in place of the one that was there.
+const LOOSE: f32 = 0.75;
 
 impl<'c> Specific<'c> {
     /// `general` are the operators of the families. Where `must_lead`, the counts are too few to
@@ -33,8 +36,9 @@ impl<'c> Specific<'c> {
             true => heaviest(general),
             false => parent.map_or(0.0, |it| it.weight),
         };
-        let measured = COVERAGE * self.credit() / (IDLE_PLACES + self.places as f32);
-        let weight = rounded(measured.max((LEAD * rival) as f32));
+        let measured = COVERAGE * credit(&self.witnesses) / (IDLE_PLACES + self.places as f32);
+        let share = if self.is_loose { LOOSE } else { 1.0 };
+        let weight = rounded(share * measured.max((LEAD * rival) as f32));
         let write = |recipe, right, location| {
             let spelling = Spelling::resolving(recipe, resolved);
             Some(Written { rewrite: spelling.text(right)?, example: spelling.example(location)? })

@@ -24,6 +24,8 @@ pub(super) struct Trial<'r> {
 pub(super) struct Place {
     pub(super) file: usize,
     pub(super) location: Location,
+    /// The hash of the name of the outermost function around it.
+    pub(super) function: Option<u64>,
 }
 
 /// What a recipe does in the function that it was learned from.
@@ -33,6 +35,8 @@ pub(super) struct AtHome {
     pub(super) mutants: FxHashSet<u64>,
     /// The first of those at the place of the fix, and where that is.
     pub(super) bug: Option<(u64, Location)>,
+    /// As in a [`Place`].
+    pub(super) function: Option<u64>,
 }
 
 impl<'r> Trial<'r> {
@@ -80,10 +84,11 @@ impl<'r> Trial<'r> {
         let operators =
             written.iter().enumerate().map(|(index, (recipe, _))| (*recipe, index)).collect();
         let matcher = Matcher::new(vec![emit(pack)]);
-        let places = present.places(&matcher, |found| Location::of(found.site.first()));
-        let places = places
-            .into_iter()
-            .map(|all| all.into_iter().map(|(file, location)| Place { file, location }).collect());
+        let places = present.places(&matcher, |found| {
+            (Location::of(found.site.first()), function_of(found.site.first()))
+        });
+        let place = |(file, (location, function))| Place { file, location, function };
+        let places = places.into_iter().map(|all| all.into_iter().map(place).collect());
         Self { places: places.collect(), matcher, operators }
     }
 
@@ -124,9 +129,14 @@ impl<'r> Trial<'r> {
                     == recipes[index].1
                 {
                     homes[index].bug.get_or_insert((result, Location::of(first)));
+                    homes[index].function = function_of(first);
                 }
             }
         });
         homes
     }
+}
+
+fn function_of(node: Node<'_>) -> Option<u64> {
+    Some(node.outermost_function()?.name().hash())
 }

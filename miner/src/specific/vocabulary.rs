@@ -1,8 +1,12 @@
 //! Which words of a fix a specific operator may spell.
 
-use mbhmpi_python::{Field, Kind, Node, dice, is_builtin_name};
+use std::cell::RefCell;
+
+use mbhmpi_python::{Field, Kind, Node, NodeId, dice, is_builtin_name};
+use rustc_hash::FxHashMap;
 
 use crate::names::{Names, is_callee, is_current};
+use crate::term::Term;
 
 /// A longer string is never spelled.
 const MAX_QUOTED_LENGTH: usize = 200;
@@ -18,11 +22,13 @@ const SECRET_WORDS: [&str; 7] =
 pub(super) struct Vocabulary<'n, 't> {
     pub(super) own: &'n Names<'n, 't>,
     pub(super) other: &'n Names<'n, 't>,
+    /// How each variable of a function is told from its others, which is slow to work out.
+    pub(super) usages: RefCell<FxHashMap<(NodeId, &'t str), Option<Term>>>,
 }
 
-impl<'t> Vocabulary<'_, 't> {
-    pub(super) fn reversed(&self) -> Self {
-        Self { own: self.other, other: self.own }
+impl<'n, 't> Vocabulary<'n, 't> {
+    pub(super) fn new(own: &'n Names<'n, 't>, other: &'n Names<'n, 't>) -> Self {
+        Self { own, other, usages: RefCell::default() }
     }
 
     fn version_of(&self, node: Node<'t>) -> &Names<'_, 't> {
@@ -56,6 +62,21 @@ impl<'t> Vocabulary<'_, 't> {
                 || self.import_of(head).is_some())
     }
 
+    /// Whether this is a name that its module assigns, and that other modules therefore lack.
+    pub(super) fn is_module_variable(&self, name: Node<'t>) -> bool {
+        let symbol = self.version_of(name).model.symbol(name).filter(|_| !self.is_variable(name));
+        symbol.is_some_and(|it| it.is_global() && it.first_assignment().is_some())
+    }
+
+    /// Whether this reads a variable that nothing binds. Functions and classes cannot be judged,
+    /// as the excerpt of a file lacks their definitions.
+    pub(super) fn is_undefined(&self, name: Node<'t>) -> bool {
+        name.kind() == Kind::Name
+            && name.is_value()
+            && !self.is_global(name)
+            && !self.version_of(name).model.is_defined(name.label(), name)
+    }
+
     /// The full name of what an import binds `name` to.
     pub(super) fn import_of(&self, name: Node<'t>) -> Option<String> {
         Some(self.version_of(name).model.symbol(name)?.imports().next()?.meaning)
@@ -85,8 +106,12 @@ pub(super) fn is_text(node: Node<'_>) -> bool {
 
 /// Whether some string in `node` is made of several words.
 pub(super) fn has_prose(node: Node<'_>) -> bool {
+    node.descendants().any(|it| is_text(it) && is_prose(it.label()))
+}
+
+pub(super) fn is_prose(text: &str) -> bool {
     let is_word = |word: &&str| word.chars().filter(char::is_ascii_alphabetic).count() > 1;
-    node.descendants().any(|it| is_text(it) && it.label().split(' ').filter(is_word).count() > 1)
+    text.split(' ').filter(is_word).count() > 1
 }
 
 /// Whether a string that is itself the mistake may be spelled.

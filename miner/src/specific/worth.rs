@@ -2,18 +2,46 @@
 
 use mbhmpi_python::Kind;
 
-use super::lesson::{Lesson, Version};
+use super::lesson::Version;
 use super::speller::Detail;
+use super::vocabulary::is_prose;
+use super::witness::Witness;
+use crate::present::Present;
 use crate::recipe::{Recipe, Sides};
 use crate::term::{self, Term};
 
 /// A longer rewrite retells one fix.
-const MAX_TERMS: usize = 48;
+const MAX_TERMS: usize = 56;
 const MAX_PLACES: usize = 2;
 /// Modules whose names are for type checkers, and change nothing that a program does.
 const TYPING: [&str; 2] = ["typing", "typing_extensions"];
 
-pub(super) fn is_worth_reading(Version { recipe, detail, .. }: &Version, lesson: &Lesson) -> bool {
+/// Further fixes make it no surer that a pattern is a mistake.
+pub(super) const MAX_CREDIT: f32 = 1.5;
+
+// What is left of an operator's worth by each doubt.
+
+/// Its pattern has left the function that was fixed, so where it fires may be mere likeness.
+pub(super) const MOVED_ON: f32 = 0.7;
+/// It is hard to take in at a glance.
+const LONG: f32 = 0.7;
+const MAX_SHORT_TERMS: usize = 40;
+const SEVERAL_PLACES: f32 = 0.6;
+/// It needs a variable that is told only by its use, and is most often half of a renaming.
+const SOUGHT_VARIABLE: f32 = 0.45;
+/// It brings back an old design and not a slip: this much for each term that it makes up, past a few.
+const MADE_UP_TERM: f32 = 0.9;
+const MAX_SLIP_TERMS: usize = 4;
+/// It joins several mistakes, or is one of them, and any of those may be tidying.
+const ONE_OF_SEVERAL: f32 = 0.6;
+/// Nothing says what was wrong, as when an author mends their last commit.
+const BARE_TITLE: f32 = 0.65;
+const MIN_TITLE_WORDS: usize = 3;
+/// It is in a script beside the project's packages, or in no function.
+const PERIPHERAL: f32 = 0.3;
+
+pub(super) fn is_worth_reading(version: &Version, Witness { lesson, .. }: Witness<'_>) -> bool {
+    let Version { recipe, detail, .. } = version;
     let is_typing = |(name, full): &(String, String)| {
         full.split('.').next().is_some_and(|top| TYPING.contains(&top))
             && recipe.names().any(|it| it == name)
@@ -24,9 +52,44 @@ pub(super) fn is_worth_reading(Version { recipe, detail, .. }: &Version, lesson:
         && recipe.parts().count() <= MAX_TERMS
         && recipe.places.len() <= MAX_PLACES
         && !recipe.parts().any(is_definition)
+        && !recipe.strings().any(is_prose)
+        && !lesson.is_undefined_name
         && !lesson.imports.iter().any(is_typing)
         && !only_names_a_value(recipe)
         && !recipe.places.iter().any(only_skips_a_field)
+}
+
+/// From 0 to 1: how well a rewrite reads as one mistake that could be made again.
+pub(super) fn of_recipe(recipe: &Recipe) -> f32 {
+    let (patterns, replacements) = (recipe.patterns(), recipe.replacements());
+    let is_spelled = |it: &&Term| it.kind().is_some_and(|it| it != Kind::Absent && !it.is_list());
+    let heads = |side| term::parts(side).filter(is_spelled).map(|it| (it.kind(), it.label()));
+    let mut matched = Vec::from_iter(heads(&patterns));
+    let is_made_up = |head: &(_, &str)| {
+        matched.iter().position(|it| it == head).map(|at| matched.swap_remove(at)).is_none()
+    };
+    let made_up = heads(&replacements).filter(is_made_up).count();
+    MADE_UP_TERM.powi(made_up.saturating_sub(MAX_SLIP_TERMS) as i32)
+        * left_by([
+            (recipe.parts().count() > MAX_SHORT_TERMS, LONG),
+            (recipe.places.len() > 1, SEVERAL_PLACES),
+            (!recipe.variables.is_empty(), SOUGHT_VARIABLE),
+        ])
+}
+
+/// The same for the fix, which has this `title`, apart from how sure it is.
+pub(super) fn of_witness(witness: Witness<'_>, title: &str, present: &Present) -> f32 {
+    let Witness { specimen, lesson } = witness;
+    let is_bare = title.split_whitespace().count() < MIN_TITLE_WORDS && !title.contains('#');
+    left_by([
+        (lesson.is_sum || !witness.is_whole(), ONE_OF_SEVERAL),
+        (is_bare && present.is_known(), BARE_TITLE),
+        (specimen.is_module || present.is_outside_packages(&specimen.path), PERIPHERAL),
+    ])
+}
+
+fn left_by<const N: usize>(doubts: [(bool, f32); N]) -> f32 {
+    doubts.into_iter().filter(|&(holds, _)| holds).map(|(_, factor)| factor).product()
 }
 
 /// Whether the buggy form says enough to be looked for in a whole project.

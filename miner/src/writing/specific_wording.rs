@@ -66,7 +66,7 @@ impl Teller<'_> {
         };
         let words = term::parts(code)
             .filter(is_word)
-            .filter(|&it| term::parts(other).all(|other| other != it));
+            .filter(|&it| term::parts(other).all(|other| bare(other) != bare(it)));
         let is_module = |word: &Term| {
             let receivers = term::parts(code)
                 .filter(|it| it.kind() == Some(Kind::Attribute))
@@ -226,24 +226,38 @@ impl Teller<'_> {
                 );
                 omission(&["drop", word], doc, is_needed())
             }
-            _ if gained.iter().all(|it| it.hole().is_some()) && lost.len() > 1 => omission(
-                &["drop", word],
-                format!("Leaves out all but the inner code of {missing}"),
-                is_needed(),
+            (Some(Kind::Keyword), [_], Some(callee)) if is_unwrapped => {
+                let keyword = lost[0].children()[0].label();
+                let doc = format!("Passes `{keyword}` to `{callee}` by position");
+                said("confusion", &[keyword, "by position"], doc, general.ask)
+            }
+            (Some(Kind::Return), [bare], _) if bare.children() == lost[0].children() => omission(
+                &["discard", subject],
+                format!("Does not return the value of {}", self.quoted(gained)),
+                general.ask,
             ),
             _ if is_reordered(lost, gained) => {
+                let (verb, phrase) = match holder {
+                    Some((kind, _)) if !kind.holds_lines() => ("swap in", "Swaps two values"),
+                    _ => ("misplace", "Misplaces code"),
+                };
                 let doc = format!(
-                    "Misplaces code: writes {} where {} is meant",
+                    "{phrase}: writes {} where {} is meant",
                     self.quoted(replacement),
                     self.quoted(pattern)
                 );
                 said(
                     "order",
-                    &["misplace", subject],
+                    &[verb, subject],
                     doc,
-                    format!("Is `{subject}` in the right place?"),
+                    format!("Is the order right around `{subject}`?"),
                 )
             }
+            _ if gained.iter().all(|it| it.hole().is_some()) && lost.len() > 1 => omission(
+                &["drop", word],
+                format!("Leaves out all but the inner code of {missing}"),
+                is_needed(),
+            ),
             _ => {
                 let is_short = self.quoted(pattern).len() < MAX_QUOTED
                     || lost[0].kind().is_none_or(|it| it.is_leaf());
@@ -280,6 +294,11 @@ impl Teller<'_> {
             }
         }
     }
+}
+
+/// `_list`, `list` and `"list"` are one word in an operator's name.
+fn bare(word: &Term) -> &str {
+    word.label().trim_matches('_')
 }
 
 /// Whether code that follows a `try` in the right form stands inside it in the wrong one.

@@ -11,7 +11,7 @@ use super::hole_names::HoleNames;
 use super::print::python;
 use super::reach::{stand_ins, unreached};
 use crate::cluster::Location;
-use crate::recipe::{Recipe, Sides, Variable};
+use crate::recipe::{Pool, Recipe, Sides, Variable};
 use crate::term::{self, Term};
 
 /// A recipe with a name for each hole.
@@ -87,14 +87,23 @@ impl Spelling {
         let mut conditions = Vec::from_iter(
             imported.map(|(hole, full)| format!("${} names {full}", self.names.get(*hole))),
         );
-        for Variable { hole, is_parameter, usage } in
+        for Variable { hole, pool, usage } in
             self.recipe.variables.iter().filter(|it| is_new(it.hole))
         {
             let name = self.names.get(*hole);
-            conditions.push(format!(
-                "${name} in {}",
-                if *is_parameter { "parameters" } else { "locals" }
-            ));
+            let word = match pool {
+                Pool::Parameters => "parameters",
+                Pool::Locals => "locals",
+                Pool::Globals => "globals",
+            };
+            conditions.push(format!("${name} in {word}"));
+            if *pool == Pool::Globals {
+                let earlier = self.recipe.variables.iter().take_while(|it| it.hole != *hole);
+                let earlier = earlier.filter(|it| it.pool == *pool && is_new(it.hole));
+                conditions
+                    .extend(earlier.map(|it| format!("${name} != ${}", self.names.get(it.hole))));
+                continue;
+            }
             conditions.push(match usage {
                 Some(usage) => {
                     let spell =
@@ -158,13 +167,18 @@ impl Spelling {
             };
             setting.push(statement(usage, true, &Location::default(), python(usage, &spell)?));
         }
-        let own = Vec::from_iter(variables.iter().map(|it| self.names.example(it.hole)));
+        let [own, globals] = [false, true].map(|is_global| {
+            let pooled = variables.iter().filter(|it| (it.pool == Pool::Globals) == is_global);
+            Vec::from_iter(pooled.map(|it| self.names.example(it.hole)))
+        });
         let modules =
             self.imported.iter().map(|(_, full)| full.rsplit_once('.').map_or(&**full, |it| it.0));
         let imports =
             BTreeSet::from_iter(modules).into_iter().map(|module| format!("import {module}\n"));
         let unreached = places.iter().flat_map(|it| unreached(&it.pattern, &it.replacement));
-        let head = String::from_iter(imports) + &stand_ins(&Vec::from_iter(unreached));
+        let head = String::from_iter(imports)
+            + &stand_ins(&Vec::from_iter(unreached))
+            + &String::from_iter(globals.iter().map(|name| format!("{name} = load()\n")));
         let whole = |side: fn(&Sides) -> &[Term]| {
             let mut lines = setting.clone();
             let mut header = (!own.is_empty()).then(|| format!("def run({}):", own.join(", ")));

@@ -42,6 +42,7 @@ impl<'t> Speller<'_, 't> {
         }
         let children = match kind {
             Kind::Name if self.words.is_variable(node) => return self.wanted_variable(node),
+            Kind::Name if self.words.is_module_variable(node) => Vec::new(),
             Kind::Name => is_current(node.label()).then(Vec::new)?,
             _ if is_text(node) => may_quote(node).then(Vec::new)?,
             Kind::Annotation if node.parent()?.kind() != Kind::AnnAssign => {

@@ -151,6 +151,15 @@ impl<'t> Speller<'_, 't> {
             || holder == Some(Kind::Attribute) && self.words.is_global(node);
         match node.kind() {
             Kind::Decorators => Some(Term::like(node, Vec::new())),
+            // A parameter with a default is a keyword to the function's callers.
+            Kind::Name
+                if self.detail >= Detail::Fields
+                    && node.holder_as(Field::Name).is_some_and(|it| {
+                        it.kind() == Kind::Parameter && !it.default_value().is_absent()
+                    }) =>
+            {
+                Some(Term::like(node, Vec::new()))
+            }
             kind if kind.is_clause() && self.detail < Detail::Statement => {
                 let children = node.children().map(|child| self.kept(child));
                 Some(Term::like(node, children.collect::<Option<_>>()?))

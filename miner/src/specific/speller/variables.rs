@@ -3,10 +3,12 @@
 //! It is told by what the function does with it elsewhere: the one that is assigned from
 //! `accept(…)`, or the one whose `.closed` is read.
 
+use std::cell::LazyCell;
+
 use mbhmpi_python::{Field, Kind, Node};
 
 use super::{Detail, Speller};
-use crate::recipe::Variable;
+use crate::recipe::{Pool, Variable};
 use crate::term::{self, Term};
 
 /// How many uses of variables are compared, so that a long function stays quick.
@@ -23,19 +25,27 @@ impl<'t> Speller<'_, 't> {
         let function =
             self.edits[0].parent.function().filter(|_| self.wanted.len() <= MAX_WANTED)?;
         let is_use = |name: &Node<'t>| words.is_variable(*name) && !name.is_frozen();
-        let uses = function.body().descendants().filter(is_use).take(MAX_USES);
-        let uses = Vec::from_iter(uses.filter_map(|name| Some((name.label(), self.use_of(name)?))));
-        let describe = |&(label, hole): &(&str, usize)| {
-            let symbol =
-                names.model.lookup(label, function.body()).filter(|it| it.owner == function)?;
+        let uses = LazyCell::new(|| {
+            let uses = function.body().descendants().filter(is_use).take(MAX_USES);
+            Vec::from_iter(uses.filter_map(|name| Some((name.label(), self.use_of(name)?))))
+        });
+        let most_telling_use = |label: &str| {
             let rivals = |own: &Term| {
                 uses.iter().filter(|(other, term)| *other != label && covers(own, term)).count()
             };
             let is_vague =
                 |own: &Term| !term::parts(std::slice::from_ref(own)).any(Term::is_telling);
             let own = uses.iter().filter(|(other, _)| *other == label).map(|(_, term)| term);
-            let usage = own.min_by_key(|&own| (rivals(own), is_vague(own), size(own))).cloned();
-            Some(Variable { hole, is_parameter: symbol.parameter().is_some(), usage })
+            own.min_by_key(|&own| (rivals(own), is_vague(own), size(own))).cloned()
+        };
+        let describe = |&(label, hole): &(&'t str, usize)| {
+            let symbol =
+                names.model.lookup(label, function.body()).filter(|it| it.owner == function)?;
+            let mut usages = words.usages.borrow_mut();
+            let usage =
+                usages.entry((function.id(), label)).or_insert_with(|| most_telling_use(label));
+            let pool = if symbol.parameter().is_some() { Pool::Parameters } else { Pool::Locals };
+            Some(Variable { hole, pool, usage: usage.clone() })
         };
         self.wanted.iter().map(describe).collect()
     }
