@@ -16,6 +16,10 @@ const LOCATION_VARIABLES: [&str; 6] = [
     "GIT_NAMESPACE",
 ];
 
+/// They would change what a pattern of paths such as `*.py` matches.
+const PATHSPEC_VARIABLES: [&str; 4] =
+    ["GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS"];
+
 pub(crate) struct Git {
     pub(crate) path: PathBuf,
     /// The path is a git directory of our own making.
@@ -47,7 +51,7 @@ impl Git {
 
     pub(crate) fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new("git");
-        for name in LOCATION_VARIABLES {
+        for name in LOCATION_VARIABLES.into_iter().chain(PATHSPEC_VARIABLES) {
             command.env_remove(name);
         }
         if self.is_ours {
