@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use mbhmpi_python::hash_bytes;
 use rayon::prelude::*;
 
-use crate::corpus::{Corpus, Study};
+use crate::corpus::{Corpus, Study, Teaching};
 use crate::extract::Record;
 use crate::present::Present;
 use crate::sample::Sample;
@@ -17,6 +17,8 @@ const FIXES_BUDGET: usize = 900 << 20;
 const BYTES_PER_EDIT: usize = 10 << 10;
 /// The bytes of present code that are kept, about a million lines. Its trees take far more.
 const PRESENT_BUDGET: usize = 32 << 20;
+/// With this many fixes, a pack takes only the plainest of their lessons.
+const MANY_FIXES: usize = 100;
 
 /// The higher credit first, and among equals by lot. The last number counts the fixes as they come.
 type FixRank = (Reverse<u32>, u64, usize);
@@ -56,7 +58,12 @@ impl Intake {
     pub(crate) fn corpus(&self, wants_lessons: bool) -> Corpus {
         let mut records = Vec::from_iter(self.fixes.iter());
         records.sort_by_key(|((.., number), record)| (&record.repository, record.date, *number));
-        let studies = records.par_iter().map(|(_, record)| Study::of(record, wants_lessons));
+        let teaching = match records.len() {
+            _ if !wants_lessons => Teaching::None,
+            ..MANY_FIXES => Teaching::Full,
+            _ => Teaching::Brief,
+        };
+        let studies = records.par_iter().map(|(_, record)| Study::of(record, teaching));
         let mut corpus = Corpus::of(studies.collect());
         corpus.tally += Tally { unsampled: self.fixes.dropped, ..self.tally };
         corpus

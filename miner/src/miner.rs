@@ -13,6 +13,7 @@ use crate::intake::Intake;
 use crate::known::drop_known;
 use crate::library::Library;
 use crate::measure::{Measured, measure};
+use crate::operator::discounted;
 use crate::publish::publish;
 use crate::ranking::{Findings, contexts, fit, survey};
 use crate::selection::select;
@@ -103,6 +104,7 @@ impl Miner {
 
         let present = self.intake.present();
         let keeps_all = quorum.is_few() || self.are_fixes_chosen;
+        let general = if keeps_all || self.is_general { general } else { discounted(general) };
         let terms = Terms { keeps_all, min_support: self.min_support.unwrap_or(1) };
         let specific = specific_operators(self.corpus(), &present, terms).into_par_iter();
         let mut chosen: Vec<_> =

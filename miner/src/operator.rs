@@ -50,6 +50,20 @@ pub(crate) struct Hit<'c> {
     pub(crate) bug: Option<u64>,
 }
 
+/// One project's counts weigh a general mistake far less well than those behind `std:mined` do. At
+/// this share of their weights, its general operators do not displace that pack's, and its specific
+/// ones lead.
+const GENERAL_SHARE: f64 = 0.1;
+
+/// The general operators as they go into a project's own pack. Their order stays.
+pub(crate) fn discounted(mut general: Vec<Chosen<'_>>) -> Vec<Chosen<'_>> {
+    for operator in &mut general {
+        operator.weight = rounded((GENERAL_SHARE * operator.weight) as f32);
+        operator.highest_weight *= GENERAL_SHARE;
+    }
+    general
+}
+
 /// Two digits are all that the counts can bear out.
 pub(crate) fn rounded(number: f32) -> f64 {
     format!("{:.1e}", number.max(1e-6)).parse().expect("a float reads back")

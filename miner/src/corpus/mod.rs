@@ -9,7 +9,7 @@ use mbhmpi_history::{Fix, Reference};
 use mbhmpi_python::Node;
 use rustc_hash::FxHashSet;
 
-pub(crate) use self::study::Study;
+pub(crate) use self::study::{Study, Teaching};
 use crate::cluster::{Location, Sketch};
 use crate::revision::{EditedLines, Snippet};
 use crate::shape::Shape;

@@ -21,6 +21,15 @@ const MAX_TAUGHT_STATEMENTS: u32 = 16;
 /// A module with more nodes is not kept as the healthy code around an edit.
 const MAX_MODULE_NODES: usize = 3_000;
 
+/// Which lessons are drawn from a fix, for specific operators.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Teaching {
+    None,
+    /// Those that a long history can use.
+    Brief,
+    Full,
+}
+
 /// All that one fix shows, before it is compared with earlier ones.
 pub(crate) struct Study {
     pub(super) origin: Origin,
@@ -29,13 +38,14 @@ pub(crate) struct Study {
 }
 
 impl Study {
-    pub(crate) fn of(record: &Record, wants_lessons: bool) -> Self {
+    pub(crate) fn of(record: &Record, teaching: Teaching) -> Self {
         let (fix, change) = (record.fix(), &record.change);
         let mut study =
             Self { origin: Origin::of(&fix), fingerprints: Vec::new(), specimens: Vec::new() };
-        let is_taught = wants_lessons && change.statements <= MAX_TAUGHT_STATEMENTS;
+        let is_small = change.statements <= MAX_TAUGHT_STATEMENTS;
+        let teaching = if is_small { teaching } else { Teaching::None };
         for revision in &Revision::all_of(&fix, &mut Tally::default()) {
-            study.add_file(revision, &revision.edits(), record.credit(), is_taught);
+            study.add_file(revision, &revision.edits(), record.credit(), teaching);
         }
         let mistakes = distinct(study.specimens.iter().flat_map(|it| &it.lessons).map(|it| &**it));
         let mistake_credit = record.trust() / (mistakes + change.unread()).max(1) as f32;
@@ -48,7 +58,7 @@ impl Study {
         revision: &'t Revision<'_>,
         edits: &[Edit<'t>],
         credit: f32,
-        is_taught: bool,
+        teaching: Teaching,
     ) {
         let [fixed, buggy] =
             [&revision.fixed, &revision.buggy].map(|it| LazyCell::new(|| Model::of(it.tree())));
@@ -64,9 +74,14 @@ impl Study {
                 continue;
             }
             let names = Names::of(&fixed, unit.fixed);
-            let lessons = match is_taught {
-                true => lessons(&edits, &names, &Names::of(&buggy, unit.buggy)),
-                false => Vec::new(),
+            let lessons = match teaching {
+                Teaching::None => Vec::new(),
+                _ => lessons(
+                    &edits,
+                    &names,
+                    &Names::of(&buggy, unit.buggy),
+                    teaching == Teaching::Brief,
+                ),
             };
             // Half of a mistake is no mistake, and teaches no family.
             let is_whole = |sighting: &Sighting| {

@@ -26,12 +26,14 @@ pub(super) const MAX_MUTANTS_AT_HOME: usize = 3;
 const GOOD_WORTH: f32 = 0.48;
 /// A pack with fewer operators in the project's own names also gets the next best, down to a worth.
 const MIN_OWN_OPERATORS: usize = 22;
+/// A short history is not asked for as many.
+const FIXES_PER_OWN_OPERATOR: usize = 9;
 const LEAST_WORTH: f32 = 0.12;
 /// With no healthy code to show that a pattern is rare, only a second fix speaks for it.
 const MIN_CREDIT_WITHOUT_TREE: f32 = 0.9;
 /// More would be more than anyone reviews.
-const MAX_OWN_OPERATORS: usize = 48;
-const MAX_OTHER_OPERATORS: usize = 24;
+const MAX_OWN_OPERATORS: usize = 40;
+const MAX_OTHER_OPERATORS: usize = 20;
 
 /// What a lesson needs to become an operator.
 #[derive(Clone, Copy)]
@@ -117,7 +119,7 @@ pub(crate) fn specific_operators<'c>(
     });
     let mut chosen = without_repeats(chosen, terms.keeps_all);
     if !terms.keeps_all {
-        keep_the_best(&mut chosen);
+        keep_the_best(&mut chosen, corpus.origins.len());
     }
     add_fixes(&mut chosen, present, terms.keeps_all);
     let loose = chosen.iter().filter(|_| terms.keeps_all).filter_map(Specific::loosened);
@@ -150,11 +152,12 @@ fn without_repeats(all: Vec<Specific<'_>>, keeps_all: bool) -> Vec<Specific<'_>>
     kept
 }
 
-fn keep_the_best(chosen: &mut Vec<Specific<'_>>) {
+fn keep_the_best(chosen: &mut Vec<Specific<'_>>, fixes: usize) {
     let own = chosen.iter().filter(|it| !it.own_names.is_empty());
     let mut worths = Vec::from_iter(own.map(|it| it.worth));
     worths.sort_by(|a, b| b.total_cmp(a));
-    let least = worths.get(MIN_OWN_OPERATORS - 1).map_or(LEAST_WORTH, |it| it.min(GOOD_WORTH));
+    let wanted = (fixes / FIXES_PER_OWN_OPERATOR).clamp(1, MIN_OWN_OPERATORS);
+    let least = worths.get(wanted - 1).map_or(LEAST_WORTH, |it| it.min(GOOD_WORTH));
     let mut rooms = [MAX_OTHER_OPERATORS, MAX_OWN_OPERATORS];
     chosen.retain(|it| {
         let is_own = !it.own_names.is_empty();

@@ -69,12 +69,15 @@ impl Lesson {
     }
 }
 
-/// `edits` are all that a fix made in one function.
+/// `edits` are all that a fix made in one function. Among many fixes only the plainer versions
+/// become operators, and the others take most of the time, so they are left out if it `is_brief`.
 pub(crate) fn lessons<'t>(
     edits: &[&Edit<'t>],
     fixed: &Names<'_, 't>,
     buggy: &Names<'_, 't>,
+    is_brief: bool,
 ) -> Vec<Lesson> {
+    let details = if is_brief { &Detail::PLAIN[..] } else { &Detail::ALL };
     let size = |edit: &&Edit<'t>| {
         edit.fixed().iter().chain(&edit.buggy).map(|it| it.size()).sum::<usize>()
     };
@@ -92,7 +95,7 @@ pub(crate) fn lessons<'t>(
         let is_own =
             |edit: &&Edit<'t>| edit.fixed().into_iter().chain(edit.buggy.clone()).any(overlaps);
         let forwards = Vec::from_iter(forwards.iter().filter(is_own));
-        let makers = if is_small { versions(group, &words) } else { Vec::new() };
+        let makers = if is_small { versions(group, &words, details) } else { Vec::new() };
         let is_text = |it: &Node<'t>| matches!(it.kind(), Kind::Str | Kind::Text | Kind::FString);
         Lesson {
             fingerprints: group.iter().map(|edit| fingerprint(edit)).collect(),
@@ -101,10 +104,10 @@ pub(crate) fn lessons<'t>(
                 .iter()
                 .all(|&it| words.is_report(it) || is_text(&it) && has_prose(it)),
             is_undefined_name: written(group).any(|it| words.is_undefined(it)),
-            fixes: if makers.is_empty() || is_sum {
+            fixes: if makers.is_empty() || is_sum || is_brief && groups.len() > 1 {
                 Vec::new()
             } else {
-                versions(&forwards, &reversed)
+                versions(&forwards, &reversed, details)
             },
             imports: imports(&makers, &words),
             location: makers.first().map(|it| it.location.clone()).unwrap_or_default(),
@@ -121,7 +124,11 @@ fn written<'t>(edits: &[&Edit<'t>]) -> impl Iterator<Item = Node<'t>> {
     nodes.filter(|it| it.kind() == Kind::Name)
 }
 
-fn versions<'t>(edits: &[&Edit<'t>], words: &Vocabulary<'_, 't>) -> Vec<Version> {
+fn versions<'t>(
+    edits: &[&Edit<'t>],
+    words: &Vocabulary<'_, 't>,
+    details: &[Detail],
+) -> Vec<Version> {
     let is_definition = |it: &Node<'_>| it.defined_name().is_some();
     if edits.is_empty()
         || edits.iter().any(|edit| edit.fixed().iter().any(is_definition)) && edits.len() == 1
@@ -132,7 +139,7 @@ fn versions<'t>(edits: &[&Edit<'t>], words: &Vocabulary<'_, 't>) -> Vec<Version>
     let globals = written(edits).filter(|&it| words.is_module_variable(it)).map(Node::label);
     let globals = Vec::from_iter(BTreeSet::from_iter(globals));
     let mut versions: Vec<Version> = Vec::new();
-    for detail in Detail::ALL {
+    for &detail in details {
         let Some((recipe, first)) = in_context(regions.clone(), words, detail) else { continue };
         if recipe.parts().count() <= MAX_TERMS && versions.iter().all(|it| it.recipe != recipe) {
             let start = first.unwrapped().id().index().wrapping_sub(words.own.unit.id().index());

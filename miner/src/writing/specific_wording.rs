@@ -6,6 +6,7 @@ use super::difference::Difference;
 use super::hole_names::HoleNames;
 use super::nouns::{indefinite, noun, short_slug};
 use super::wording::{Wording, mistake, outline};
+use crate::names::is_built_in_method;
 use crate::recipe::{Recipe, Sides};
 use crate::term::{self, Term};
 
@@ -75,8 +76,9 @@ impl Teller<'_> {
         };
         let rank = |it: &&Term| {
             (
-                !self.own_names.iter().any(|own| own == it.label()),
+                is_built_in_method(it.label()),
                 is_module(it),
+                !self.own_names.iter().any(|own| own == it.label()),
                 is_builtin_name(it.label()),
             )
         };

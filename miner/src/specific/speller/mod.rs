@@ -41,6 +41,8 @@ impl Detail {
     pub(super) const ALL: [Self; 5] =
         [Self::Calls, Self::Fields, Self::Context, Self::Statement, Self::Neighbour];
 
+    pub(super) const PLAIN: [Self; 3] = [Self::Calls, Self::Fields, Self::Context];
+
     /// How many levels of changed code are spelled.
     fn changed_depth(self) -> usize {
         if self >= Self::Statement { 2 } else { 1 }
