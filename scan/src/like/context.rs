@@ -100,12 +100,16 @@ impl Context {
         };
         visit_line(&lesson.old, &mut add);
         visit_surroundings(&lesson.old, &mut add);
-        let removes = !lesson.old.slots.is_empty() && !lesson.is_wrapping();
         let removed =
             lesson.removed().filter(|&it| is_spelled(it.kind()) && !lesson.is_variable(it));
         let keys = features.iter().filter(|feature| feature.is_key).map(|feature| feature.word);
         let required = removed.map(|node| vocabulary.add(node)).chain(keys).collect();
-        Self { features, required, form: if removes { FORM } else { 0.0 }, size: size(&lesson.old) }
+        Self {
+            features,
+            required,
+            form: if lesson.takes_away() { FORM } else { 0.0 },
+            size: size(&lesson.old),
+        }
     }
 
     /// The score from which a site is worth showing. A call of a rare function needs little else,

@@ -8,6 +8,8 @@ use super::example::Versions;
 
 /// An edit of more nodes is new work or a rewrite, which has no twins.
 const MAX_NODES: usize = 300;
+/// Smaller code, such as `self.x`, is the same in two places by chance.
+const MIN_TELLING_NODES: usize = 4;
 
 /// One file of the fix, with what its names mean.
 pub(super) struct Subject<'e> {
@@ -56,9 +58,7 @@ impl<'e> Lesson<'e> {
             let nodes = || old.nodes().chain(new.iter().copied());
             let is_small = nodes().map(Node::size).sum::<usize>() <= MAX_NODES;
             let defines = nodes().any(|node| node.defined_name().is_some());
-            let annotates = nodes().any(|node| node.kind() == Kind::AnnAssign)
-                && matches!(nodes().map(|it| Some(it.get(Field::Value)?.hash())).collect::<Vec<_>>()[..], [a, b] if a == b);
-            (is_small && !defines && !annotates).then(|| Self::new(subject, old, new))
+            (is_small && !defines).then(|| Self::new(subject, old, new))
         });
         lessons.collect()
     }
@@ -120,6 +120,30 @@ impl<'e> Lesson<'e> {
     pub(super) fn is_wrapping(&self) -> bool {
         !self.old.slots.is_empty()
             && self.old.nodes().all(|node| self.keeps(node.unwrapped()) || self.keeps(node))
+    }
+
+    pub(super) fn takes_away(&self) -> bool {
+        !self.old.slots.is_empty() && !self.is_wrapping()
+    }
+
+    /// Whether a site is the very code that the edit changed, and that is more than a word or two.
+    pub(super) fn is_about_code_of(&self, site: &Site<'_>) -> bool {
+        self.old.nodes().map(Node::size).sum::<usize>() >= MIN_TELLING_NODES
+            && self.old.nodes().map(Node::hash).eq(site.nodes().map(Node::hash))
+    }
+
+    /// Whether a site of the fixed function lies in the code that the edit put there.
+    pub(super) fn has_written(&self, site: &Site<'_>) -> bool {
+        let mut around = site.nodes().chain(site.parent.ancestors());
+        around.any(|node| self.new.iter().any(|new| new.hash() == node.hash()))
+    }
+
+    /// Whether the edit only adds or changes the annotation of an assignment.
+    pub(super) fn only_annotates(&self) -> bool {
+        let ([new], 1) = (&self.new[..], self.old.slots.len()) else { return false };
+        let value = |node: Node<'_>| node.get(Field::Value).map(Node::hash);
+        [self.old.first(), *new].iter().any(|it| it.kind() == Kind::AnnAssign)
+            && value(self.old.first()) == value(*new)
     }
 
     /// Whether the fix made both edits in one function.

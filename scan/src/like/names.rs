@@ -1,6 +1,6 @@
 //! What a lesson's variables are called at a site.
 
-use mbhmpi_python::{Kind, Model, Node, Site};
+use mbhmpi_python::{Field, Kind, Model, Node, Site};
 use rustc_hash::FxHashMap;
 
 use super::form::Counterparts;
@@ -15,7 +15,8 @@ impl<'e, 't> Names<'e, 't> {
     /// `None` if the new code uses a variable for which the site has none.
     ///
     /// The best witness is a name in the same place of the same line. Then comes a variable of the
-    /// same name, and then a name in the same place of a neighbouring line.
+    /// same name, then a name in the same place of a neighbouring line, and for an argument, the
+    /// parameter in the same place of a signature as long.
     pub(super) fn at(
         lesson: &Lesson<'e>,
         site: &Site<'t>,
@@ -32,6 +33,12 @@ impl<'e, 't> Names<'e, 't> {
                 neighbours(&lesson.old, distance).into_iter().zip(neighbours(site, distance));
             let pairs = pairs.filter_map(|(old, own)| old.zip(own));
             pairs.for_each(|(old, own)| pair_names(old, own, &mut nearby));
+        }
+        if site.parent.kind() == Kind::Arguments
+            && let [Some(old), Some(own)] = [parameters(lesson.old.parent), parameters(site.parent)]
+            && old.len() == own.len()
+        {
+            old.into_iter().zip(own).for_each(|(old, own)| _ = nearby.entry(old).or_insert(own));
         }
 
         let place = site.first();
@@ -73,6 +80,13 @@ impl<'e, 't> Names<'e, 't> {
     pub(super) fn renamed(&self, node: Node<'_>) -> Option<&'t str> {
         *self.0.get(node.label()).filter(|_| is_identifier(node))?
     }
+}
+
+/// The named parameters of the function around `node`.
+fn parameters(node: Node<'_>) -> Option<Vec<&str>> {
+    let all = node.function()?.get(Field::Parameters)?.children();
+    let names = all.filter_map(|it| it.get(Field::Name)).filter(|it| it.kind() == Kind::Name);
+    Some(names.map(Node::label).collect())
 }
 
 /// Whether an `except`, a lambda or a comprehension binds this name for its own use.

@@ -16,9 +16,9 @@ use crate::ignore::Ignores;
 /// The share of its score that a finding loses if none of the function's other edits can be made.
 const INCOMPLETE: f32 = 0.5;
 /// Another edit's site needs this score, after its drift.
-const MIN_SCORE_BESIDE: f32 = 0.3;
+const MIN_SCORE_BESIDE: f32 = 0.25;
 /// What another edit's site loses for each line that it is further off than it was in the fix.
-const DRIFT: f32 = 0.05;
+const DRIFT: f32 = 0.035;
 
 /// A site that has a lesson's form.
 pub(super) struct Candidate {

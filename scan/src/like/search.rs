@@ -2,12 +2,14 @@
 
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use mbhmpi_history::is_product;
 use mbhmpi_python::{Kind, Node, Site, Source};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use super::adaptation::place;
 use super::context::{Context, Profile};
 use super::example::{Example, Versions};
 use super::form;
@@ -20,8 +22,15 @@ use crate::finding::{File, Finding, likeliest_first};
 const MAX_LESSONS: usize = 16;
 /// More edits in one function are a rewrite, none of which is the mistake by itself.
 const MAX_EDITS_TOGETHER: usize = 6;
-/// Twins are most often in the file of the fix, and seldom in tests.
-const SAME_FILE_BONUS: f32 = 0.1;
+/// What adds to a site's likeness: it is in the file of the fix, it is close to the fix there, and
+/// it is the very code that the fix changed. A score is their sum as a share of the most.
+const SAME_FILE_BONUS: f32 = 0.15;
+const CLOSE_BONUS: f32 = 0.2;
+const SAME_CODE_BONUS: f32 = 0.1;
+const MOST: f32 = 1.0 + SAME_FILE_BONUS + CLOSE_BONUS + SAME_CODE_BONUS;
+/// The lines over which closeness falls to about a third.
+const CLOSE_LINES: f32 = 60.0;
+/// Twins are seldom in tests.
 const OTHER_PURPOSE: f32 = 0.7;
 /// The author has just read the function that was fixed, and has left the rest of it alone.
 const SAME_FUNCTION: f32 = 0.75;
@@ -29,9 +38,15 @@ const SAME_FUNCTION: f32 = 0.75;
 /// number raises the score that a finding needs by this much.
 const DOUBT_OF_LARGE_FIX: f32 = 0.06;
 /// Below this, a site is not even worth a doubt.
-const MIN_SCORE: f32 = 0.2;
+const MIN_SCORE: f32 = 0.14;
 /// A finding is shown only if it has this share of the best one's score.
 const GOOD_SHARE: f32 = 0.8;
+/// Code that a fix took away, and that the project has at only a few sites, is suspect at each of
+/// them, as a bare `except:` is. The same two limits are lower for it.
+const MAX_RARE_SITES: usize = 12;
+const WORDS_PER_RARE_SITE: usize = 2_000;
+const GOOD_SCORE_IF_RARE: f32 = 0.17;
+const GOOD_SHARE_IF_RARE: f32 = 0.7;
 
 /// A search for the twins of one fix.
 pub struct Search<'e> {
@@ -41,6 +56,10 @@ pub struct Search<'e> {
     contexts: Vec<Context>,
     vocabulary: Vocabulary<'e>,
     doubt: f32,
+    /// How many sites have each lesson's form, in the files that were searched so far.
+    sites: Vec<AtomicUsize>,
+    /// The most sites that a rare form has, in a project of this size.
+    rare_sites: usize,
 }
 
 /// The sites of one file that are like a lesson's.
@@ -57,6 +76,9 @@ impl<'e> Search<'e> {
         read: impl Fn(&F) -> Vec<u8> + Sync,
     ) -> Self {
         let all = example.files.iter().flat_map(|versions| Lesson::all_of(&Subject::of(versions)));
+        // New annotations beside a fix are tidying.
+        let (annotations, all): (Vec<_>, Vec<_>) = all.partition(Lesson::only_annotates);
+        let all = if all.is_empty() { annotations } else { all };
         let mut by_function: Vec<Vec<Lesson<'e>>> = Vec::new();
         for lesson in all {
             match by_function.last_mut().filter(|group| group[0].is_beside(&lesson)) {
@@ -84,7 +106,9 @@ impl<'e> Search<'e> {
         let counts = files.par_iter().fold(none, |counts, file| counts.with(&read(file)));
         let counts = counts.reduce(none, |a, b| a.merged(b));
         vocabulary.weigh(&counts);
-        Self { example, lessons, contexts, vocabulary, doubt }
+        let sites = lessons.iter().map(|_| AtomicUsize::default()).collect();
+        let rare_sites = MAX_RARE_SITES.min(counts.all / WORDS_PER_RARE_SITE);
+        Self { example, lessons, contexts, vocabulary, doubt, sites, rare_sites }
     }
 
     /// Whether the fix has any edit that could have a twin.
@@ -109,20 +133,52 @@ impl<'e> Search<'e> {
                 Some(function) if !is_namesake(function, lesson.old.parent) => 1.0,
                 // It has got the statement that it lacked.
                 Some(_) if site.slots.is_empty() && site.parent.kind() == Kind::Block => 0.0,
+                Some(_) if lesson.has_written(site) => 0.0,
                 Some(_) => SAME_FUNCTION,
             };
+            let fixed_line = line_of(&lesson.old);
+            let bonus = |site: &Site<'_>| {
+                let is_elsewhere =
+                    || !site.parent.function().is_some_and(|it| is_namesake(it, lesson.old.parent));
+                let closeness = || match is_elsewhere() {
+                    true => (-(line_of(site).abs_diff(fixed_line) as f32) / CLOSE_LINES).exp(),
+                    false => 0.0,
+                };
+                let of_place =
+                    if is_own_file { SAME_FILE_BONUS + CLOSE_BONUS * closeness() } else { 0.0 };
+                of_place + if lesson.is_about_code_of(site) { SAME_CODE_BONUS } else { 0.0 }
+            };
+            let mut sites = 0;
             form::sites(lesson, tree.root(), |site| {
+                sites += 1;
                 let likeness =
                     context.likeness(&site, &self.vocabulary, &mut occurrences, &mut profile);
-                let score = (likeness + if is_own_file { SAME_FILE_BONUS } else { 0.0 }).min(1.0);
+                if likeness == 0.0 {
+                    return;
+                }
+                let score = (likeness.min(1.0) + bonus(&site)) / MOST;
                 let score = if score < MIN_SCORE { score } else { score * factor(&site) };
                 if score >= MIN_SCORE {
                     let Site { parent, slots } = site;
                     candidates.push(Candidate { score, lesson: index, parent: parent.id(), slots });
                 }
             });
+            self.sites[index].fetch_add(sites, Ordering::Relaxed);
         }
         (!candidates.is_empty()).then(|| Twins { file: Arc::new(file), candidates })
+    }
+
+    /// The score that a finding of a lesson needs, and the share of the best finding's score.
+    fn limits(&self, lesson: usize) -> (f32, f32) {
+        let is_rare = self.lessons[lesson].takes_away()
+            && self.sites[lesson].load(Ordering::Relaxed) <= self.rare_sites;
+        match is_rare {
+            true => (GOOD_SCORE_IF_RARE + self.doubt, GOOD_SHARE_IF_RARE),
+            false => (
+                (self.contexts[lesson].good_score(&self.vocabulary) + self.doubt) / MOST,
+                GOOD_SHARE,
+            ),
+        }
     }
 
     /// The findings, likeliest first. Doubtful ones are left out, unless `all` are wanted.
@@ -135,9 +191,8 @@ impl<'e> Search<'e> {
         let mut planners: Vec<_> = twins.iter().map(|_| None).collect();
         let (mut findings, mut best) = (Vec::new(), 0.0);
         for (index, candidate) in ranked {
-            let good_score =
-                self.contexts[candidate.lesson].good_score(&self.vocabulary) + self.doubt;
-            let is_good = |score: f32, best: f32| all || score >= good_score.max(GOOD_SHARE * best);
+            let (good_score, share) = self.limits(candidate.lesson);
+            let is_good = |score: f32, best: f32| all || score >= good_score.max(share * best);
             if !is_good(candidate.score, best) {
                 continue;
             }
@@ -149,13 +204,18 @@ impl<'e> Search<'e> {
             {
                 // An ignored finding still sets the standard, or weaker ones would take its place.
                 best = best.max(finding.fix.weight as f32);
-                findings.extend((!is_ignored).then_some(finding));
+                findings.extend((!is_ignored).then_some((finding, share)));
             }
         }
-        findings.retain(|finding| all || finding.fix.weight as f32 >= GOOD_SHARE * best);
+        findings.retain(|(finding, share)| all || finding.fix.weight as f32 >= share * best);
+        let mut findings = Vec::from_iter(findings.into_iter().map(|(finding, _)| finding));
         likeliest_first(&mut findings);
         findings
     }
+}
+
+fn line_of(site: &Site<'_>) -> usize {
+    site.parent.tree().position(place(site).start).line
 }
 
 /// The hashes of the functions that the fix added. Such a one often wraps the buggy call on purpose.

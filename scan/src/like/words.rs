@@ -32,7 +32,7 @@ pub(super) struct Vocabulary<'e> {
 #[derive(Default)]
 pub(super) struct Counts<'e> {
     each: FxHashMap<&'e [u8], usize>,
-    all: usize,
+    pub(super) all: usize,
 }
 
 impl<'e> Counts<'e> {
