@@ -57,15 +57,14 @@ enum Format {
 impl Scan {
     pub(crate) fn run(self) -> Result<Exit> {
         let mut project = Project { files: files::python_files(&self.paths)?, failure: None };
+        let files = count(project.files.len(), "file");
         let findings = match &self.like {
             Some(revision) => self.like(revision, &mut project)?,
             None => self.by_rules(&mut project)?,
         };
         self.print(&findings)?;
         if !self.json {
-            let (findings, files) =
-                (count(findings.len(), "finding"), count(project.files.len(), "file"));
-            output::note(format_args!("{findings} in {files}."));
+            output::note(format_args!("{} in {files}.", count(findings.len(), "finding")));
         }
         Ok(project.failure.unwrap_or(if findings.is_empty() { Exit::Done } else { Exit::No }))
     }
@@ -81,7 +80,7 @@ impl Scan {
         }
         // A file that cannot be read is reported when it is loaded.
         let read = |file: &Found| files::read(&file.path, MAX_SOURCE_BYTES).unwrap_or_default();
-        let search = Search::new(&example, &project.files, read);
+        let search = Search::new(&example, &project.files, read, self.all);
         if !search.has_lessons() {
             output::note(format_args!(
                 "{} makes no small edit to existing Python code, so there is nothing to look for.",
@@ -89,8 +88,13 @@ impl Scan {
             ));
             return Ok(Vec::new());
         }
+        let mut indices = 0..;
+        project.files.retain(|file| {
+            indices.next().is_some_and(|index| search.is_worth_parsing(index, &file.path))
+                || file.is_named
+        });
         let twins = project.search(|path, file| search.twins_in(path, file))?;
-        Ok(search.findings(&twins, self.all))
+        Ok(search.findings(&twins))
     }
 
     fn by_rules(&self, project: &mut Project) -> Result<Vec<Finding>> {

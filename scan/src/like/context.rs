@@ -3,7 +3,7 @@
 use mbhmpi_python::{Field, Kind, Node, Site};
 
 use super::lesson::Lesson;
-use super::words::{Occurrences, Vocabulary, Word, is_spelled};
+use super::words::{Counts, Occurrences, Vocabulary, Word, is_spelled};
 
 /// The nearness of the words that say what the code at a site is: the function that is called or
 /// takes it, the keyword or key that it is the value of.
@@ -35,6 +35,8 @@ const OTHER_SIZE: f32 = 0.2;
 /// The score that a site needs, less a part for the rarest word that it is sure to have.
 const GOOD_SCORE: f32 = 0.62;
 const RARITY_DISCOUNT: f32 = 0.3;
+/// What a word that a file lacks is hoped to count for there, by a similar one.
+const SIMILAR_WORD: f32 = 0.25;
 /// A longer line is told by its beginning, which keeps the cost linear.
 const MAX_VISITED: usize = 60;
 const MAX_STEPS_UP: usize = 8;
@@ -59,6 +61,8 @@ pub(super) struct Context {
     size: usize,
     /// The key words, and those that the edit takes away.
     required: Vec<Word>,
+    /// The names that the edit takes away, which every site has.
+    removed_names: Vec<Word>,
 }
 
 struct Feature {
@@ -102,11 +106,15 @@ impl Context {
         visit_surroundings(&lesson.old, &mut add);
         let removed =
             lesson.removed().filter(|&it| is_spelled(it.kind()) && !lesson.is_variable(it));
+        let removed = Vec::from_iter(removed);
+        let names = removed.iter().filter(|it| it.kind() == Kind::Name && it.label().is_ascii());
+        let removed_names = names.map(|&node| vocabulary.add(node)).collect();
         let keys = features.iter().filter(|feature| feature.is_key).map(|feature| feature.word);
-        let required = removed.map(|node| vocabulary.add(node)).chain(keys).collect();
+        let required = removed.into_iter().map(|node| vocabulary.add(node)).chain(keys).collect();
         Self {
             features,
             required,
+            removed_names,
             form: if lesson.takes_away() { FORM } else { 0.0 },
             size: size(&lesson.old),
         }
@@ -117,6 +125,27 @@ impl Context {
     pub(super) fn good_score(&self, vocabulary: &Vocabulary<'_>) -> f32 {
         let rarest = self.required.iter().map(|&word| vocabulary.weight(word)).fold(0.0, f32::max);
         GOOD_SCORE - RARITY_DISCOUNT * rarest
+    }
+
+    /// Whether a file with these counts has all the names that the edit takes away.
+    pub(super) fn may_fit(&self, vocabulary: &Vocabulary<'_>, counts: &Counts<'_>) -> bool {
+        self.removed_names.iter().all(|&word| vocabulary.occurs(word, counts))
+    }
+
+    /// The likeness of a site that had all of its file's words in the right places.
+    pub(super) fn best_likeness(&self, vocabulary: &Vocabulary<'_>, counts: &Counts<'_>) -> f32 {
+        let (mut shared, mut all) = (0.0, 0.0);
+        for feature in &self.features {
+            let weight = vocabulary.weight(feature.word) * feature.factor * feature.nearness;
+            let share = match feature {
+                Feature { is_term: false, is_variable: false, .. } => 1.0,
+                _ if vocabulary.occurs(feature.word, counts) => 1.0,
+                Feature { is_variable: true, .. } => RENAMED,
+                _ => SIMILAR_WORD,
+            };
+            (shared, all) = (shared + share * weight, all + weight);
+        }
+        (shared + self.form) / (all + self.form + DOUBT)
     }
 
     /// From 0 to 1: the share of this context's weight that the site has too.

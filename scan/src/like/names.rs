@@ -35,7 +35,7 @@ impl<'e, 't> Names<'e, 't> {
             pairs.for_each(|(old, own)| pair_names(old, own, &mut nearby));
         }
         if site.parent.kind() == Kind::Arguments
-            && let [Some(old), Some(own)] = [parameters(lesson.old.parent), parameters(site.parent)]
+            && let Some((old, own)) = parameters(lesson.old.parent).zip(parameters(site.parent))
             && old.len() == own.len()
         {
             old.into_iter().zip(own).for_each(|(old, own)| _ = nearby.entry(old).or_insert(own));

@@ -15,7 +15,7 @@ use super::example::{Example, Versions};
 use super::form;
 use super::lesson::{Lesson, Subject};
 use super::plan::{Candidate, Planner};
-use super::words::{Occurrences, Vocabulary};
+use super::words::{Counts, Occurrences, Vocabulary};
 use crate::finding::{File, Finding, likeliest_first};
 
 /// A larger fix is told by this many of its edits, those of the least changed functions first.
@@ -60,6 +60,10 @@ pub struct Search<'e> {
     sites: Vec<AtomicUsize>,
     /// The most sites that a rare form has, in a project of this size.
     rare_sites: usize,
+    /// The words of each of the project's files.
+    counts: Vec<Counts<'e>>,
+    /// Whether doubtful findings are wanted too.
+    wants_all: bool,
 }
 
 /// The sites of one file that are like a lesson's.
@@ -74,6 +78,7 @@ impl<'e> Search<'e> {
         example: &'e Example,
         files: &[F],
         read: impl Fn(&F) -> Vec<u8> + Sync,
+        wants_all: bool,
     ) -> Self {
         let all = example.files.iter().flat_map(|versions| Lesson::all_of(&Subject::of(versions)));
         // New annotations beside a fix are tidying.
@@ -102,13 +107,13 @@ impl<'e> Search<'e> {
         let mut vocabulary = Vocabulary::default();
         let lessons: Vec<_> = by_function.into_iter().flatten().take(MAX_LESSONS).collect();
         let contexts = lessons.iter().map(|lesson| Context::of(lesson, &mut vocabulary)).collect();
-        let none = || vocabulary.no_counts();
-        let counts = files.par_iter().fold(none, |counts, file| counts.with(&read(file)));
-        let counts = counts.reduce(none, |a, b| a.merged(b));
-        vocabulary.weigh(&counts);
+        let counts: Vec<_> =
+            files.par_iter().map(|file| vocabulary.no_counts().with(&read(file))).collect();
+        let total = counts.iter().fold(vocabulary.no_counts(), Counts::merged);
+        vocabulary.weigh(&total);
         let sites = lessons.iter().map(|_| AtomicUsize::default()).collect();
-        let rare_sites = MAX_RARE_SITES.min(counts.all / WORDS_PER_RARE_SITE);
-        Self { example, lessons, contexts, vocabulary, doubt, sites, rare_sites }
+        let rare_sites = MAX_RARE_SITES.min(total.all / WORDS_PER_RARE_SITE);
+        Self { example, lessons, contexts, vocabulary, doubt, sites, rare_sites, counts, wants_all }
     }
 
     /// Whether the fix has any edit that could have a twin.
@@ -116,7 +121,24 @@ impl<'e> Search<'e> {
         !self.lessons.is_empty()
     }
 
-    /// The candidates in one file, which lies at `path`. `None` if there are none.
+    /// Whether the words of the file with this index leave room for a finding. Most files lack
+    /// them, and parsing is most of a search's time.
+    pub fn is_worth_parsing(&self, file: usize, path: &Path) -> bool {
+        let (vocabulary, counts) = (&self.vocabulary, &self.counts[file]);
+        let is_hopeful = |(index, (lesson, context)): (usize, (&Lesson<'_>, &Context))| {
+            let best = || (context.best_likeness(vocabulary, counts) + SAME_CODE_BONUS) / MOST;
+            // Every site of a form that may be rare has to be counted.
+            let is_wanted = self.wants_all
+                || lesson.takes_away()
+                || lesson.versions.path.file_name() == path.file_name();
+            context.may_fit(vocabulary, counts) && (is_wanted || best() >= self.limits(index).0)
+        };
+        // A file that could not be read has no words, and parsing it says why.
+        counts.all == 0 || self.lessons.iter().zip(&self.contexts).enumerate().any(is_hopeful)
+    }
+
+    /// The candidates in one file, which lies at `path`. `None` if none can become a finding, so
+    /// that its tree is not kept.
     pub fn twins_in(&self, path: &Path, file: File) -> Option<Twins> {
         let (tree, path) = (file.source.tree(), path.canonicalize().ok());
         let mut occurrences = Occurrences::new(&self.vocabulary, tree);
@@ -165,25 +187,25 @@ impl<'e> Search<'e> {
             });
             self.sites[index].fetch_add(sites, Ordering::Relaxed);
         }
-        (!candidates.is_empty()).then(|| Twins { file: Arc::new(file), candidates })
+        // A limit can only rise as more sites are counted.
+        let is_hopeful = |it: &Candidate| self.wants_all || it.score >= self.limits(it.lesson).0;
+        candidates.iter().any(is_hopeful).then(|| Twins { file: Arc::new(file), candidates })
     }
 
     /// The score that a finding of a lesson needs, and the share of the best finding's score.
     fn limits(&self, lesson: usize) -> (f32, f32) {
         let is_rare = self.lessons[lesson].takes_away()
             && self.sites[lesson].load(Ordering::Relaxed) <= self.rare_sites;
+        let usual = (self.contexts[lesson].good_score(&self.vocabulary) + self.doubt) / MOST;
         match is_rare {
-            true => (GOOD_SCORE_IF_RARE + self.doubt, GOOD_SHARE_IF_RARE),
-            false => (
-                (self.contexts[lesson].good_score(&self.vocabulary) + self.doubt) / MOST,
-                GOOD_SHARE,
-            ),
+            true => (usual.min(GOOD_SCORE_IF_RARE + self.doubt), GOOD_SHARE_IF_RARE),
+            false => (usual, GOOD_SHARE),
         }
     }
 
-    /// The findings, likeliest first. Doubtful ones are left out, unless `all` are wanted.
-    pub fn findings(&self, twins: &[Twins], all: bool) -> Vec<Finding> {
-        let mut ranked = Vec::new();
+    /// The findings, likeliest first.
+    pub fn findings(&self, twins: &[Twins]) -> Vec<Finding> {
+        let (all, mut ranked) = (self.wants_all, Vec::new());
         for (file, twins) in twins.iter().enumerate() {
             ranked.extend(twins.candidates.iter().map(|candidate| (file, candidate)));
         }

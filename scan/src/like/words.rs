@@ -44,9 +44,9 @@ impl<'e> Counts<'e> {
         self
     }
 
-    pub(super) fn merged(mut self, other: Self) -> Self {
+    pub(super) fn merged(mut self, other: &Self) -> Self {
         self.all += other.all;
-        other.each.into_iter().for_each(|(key, count)| *self.each.entry(key).or_default() += count);
+        other.each.iter().for_each(|(&key, count)| *self.each.entry(key).or_default() += count);
         self
     }
 }
@@ -81,6 +81,11 @@ impl<'e> Vocabulary<'e> {
             }
         };
         self.weights = self.words.iter().map(weight).collect();
+    }
+
+    /// Whether the text that was counted has a word, as far as its identifiers show.
+    pub(super) fn occurs(&self, word: Word, counts: &Counts<'_>) -> bool {
+        identifiers(self.words[word].1.as_bytes()).all(|it| counts.each[it] > 0)
     }
 
     pub(super) fn weight(&self, word: Word) -> f32 {
