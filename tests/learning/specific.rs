@@ -75,8 +75,37 @@ fn no_family_puts_a_name_in_place_of_any_code() {
     assert!(mutants(&sandbox, "mined.mbr", "def g(a):\n    return a.b\n").is_empty());
 }
 
+#[test]
+fn a_module_s_variable_may_be_any_of_another_module_s() {
+    let code =
+        |name, value| format!("{name} = load()\ndef f(self):\n    return parse({value}, 1)\n");
+    let sandbox = with_pairs([pair(&code("environ", "self.environ"), &code("environ", "environ"))]);
+    mine(&sandbox);
+    let all = mutants(&sandbox, "mined.mbr", &code("settings", "self.environ"));
+    assert_eq!(all[0].code, code("settings", "settings"));
+}
+
+#[test]
+fn a_mistake_is_named_for_what_it_does() {
+    for (fixed, buggy, name) in [
+        ("return self.matches(key, table)", "return self.matches(table, key)", "swap_in_matches"),
+        ("return send(key, binary=table)", "return send(key, table)", "binary_by_position"),
+        ("return self.flush(key)", "self.flush(key)", "discard_flush"),
+    ] {
+        let operators = relearn(fixed, buggy);
+        assert_eq!(operators[0]["name"].as_str().unwrap().split('.').nth(1), Some(name));
+    }
+}
+
+#[test]
+fn a_method_that_a_dict_has_too_is_not_enough_to_find_a_mistake_by() {
+    relearn("return table.get(key, timeout=5)", "return table.get(key)")
+        .iter()
+        .for_each(|it| assert!(!it["text"].as_str().unwrap().contains("fix `"), "{it}"));
+}
+
 /// A history with enough edits for counts to matter, in which one fix each shields a close, drops
-/// a call that healthy code makes everywhere, and changes a log line.
+/// a call that healthy code makes everywhere, changes a log line, and mends an undefined name.
 fn project() -> Sandbox {
     let sandbox = Sandbox::new();
     let git = |arguments: &[&str]| {
@@ -114,6 +143,11 @@ fn project() -> Sandbox {
         ["", ", a"].map(|it| format!("def g(a):\n    logger.warning(tidy(a){it})\n")),
         "Fix a line",
     );
+    commit(
+        "name.py",
+        ["stream", "a.stream"].map(|it| format!("def g(a):\n    return Scope({it})\n")),
+        "Fix a crash",
+    );
     sandbox
 }
 
@@ -127,6 +161,8 @@ fn one_sure_fix_leads_the_pack_where_its_pattern_is_rare() {
     let rows = specific.map(|it| json!([it["name"], it["own_names"], it["places"], it["support"]]));
     assert_eq!(json!(Vec::from_iter(rows)), json!([["with.drop_scope", ["Scope"], 2, 1]]));
     assert_eq!(operators[0]["specific"], true);
+    let mut general = operators.as_array().unwrap().iter().filter(|it| it["specific"] == false);
+    assert!(general.all(|it| it["weight"].as_f64() <= Some(0.1)), "they would displace std:mined");
     sandbox.run(&["check", "--strict", "mined.mbr"]).exits(0);
     assert!(sandbox.read("mined.mbr").contains("fix `await $obj.release()`"));
 

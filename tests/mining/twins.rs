@@ -40,3 +40,21 @@ fn each_fix_is_made_at_its_twin_and_nowhere_else() {
     }
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
+
+#[test]
+fn code_that_a_fix_took_away_is_suspect_wherever_it_is_rare() {
+    let guarded = |call, handler| {
+        format!(
+            "def run_{call}():\n    try:\n        {call}()\n    {handler}:\n        undo_{call}()\n"
+        )
+    };
+    let project = Project::new();
+    project.sandbox.write("shop/names.py", "name = other\n".repeat(3_000));
+    project.sandbox.write("shop/one.py", guarded("pay", "except"));
+    project.sandbox.write("shop/other.py", guarded("ship", "except"));
+    project.commit("Begin");
+    project.sandbox.write("shop/one.py", guarded("pay", "except Exception"));
+    project.commit("Repair");
+    let findings = project.scan(&["--like", "HEAD", "--json"]).json_lines();
+    assert_eq!(Vec::from_iter(findings.iter().map(|it| &it["file"])), ["other.py"]);
+}
