@@ -218,9 +218,8 @@ fn results_stand_on_another_machine_until_a_package_differs() {
         let script = "import glob, site, venv; venv.create('.venv', symlinks=True); \
             own, = glob.glob('.venv/lib/*/site-packages'); open(own + '/helper.py', 'w'); \
             open(own + '/all.pth', 'w').write('\\n'.join(site.getsitepackages())); print(own, end='')";
-        let mut python = std::process::Command::new("python3");
-        let packages =
-            Outcome::of(python.args(["-c", script]).current_dir(sandbox.path(""))).exits(0);
+        let mut python = super::python::command(&["-c", script]);
+        let packages = Outcome::of(python.current_dir(sandbox.path(""))).exits(0);
         (sandbox, packages.stdout)
     };
     let run = |sandbox: &Sandbox| run(sandbox, &["--python", ".venv/bin/python"]).exits(0);

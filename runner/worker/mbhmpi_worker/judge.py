@@ -98,7 +98,7 @@ class Judge:
         passed = finding.verdict._replace(survives_on=None)
         if mutant.confirm or finding.needs_new_process or forks.trials.collected.needs_plain_run:
             return self._test_plainly(mutant, files, passed)
-        if forks.unforkable_tests:
+        if forks.unforkable_tests and not forks.pass_with_rewritten_assertions(files):
             is_first_try = self._tries[mutant.number] == 1
             return self._test_plainly(
                 mutant, files, passed, forks.unforkable_tests if is_first_try else None

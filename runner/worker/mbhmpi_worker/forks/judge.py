@@ -79,8 +79,14 @@ class ForkJudge:
 
     @property
     def unforkable_tests(self) -> list[str]:
-        """The tests that pass only in a new process."""
+        """The tests that fail in the usual forks, and pass in a new process."""
         return self._recording.failed
+
+    def pass_with_rewritten_assertions(self, files: dict[str, bytes]) -> bool:
+        """Whether those tests pass for a mutant in such a fork, which is often all that they need."""
+        tests = sorted(self._planner.positions[test] for test in self.unforkable_tests)
+        tests = self._planner.with_prerequisites(tests)
+        return self.trials.run(Variant(files, True), tests, rewrites_assertions=True).passed
 
     def restart(self) -> None:
         self._controls.clear()

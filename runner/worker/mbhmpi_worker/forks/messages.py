@@ -102,6 +102,8 @@ class Trial:
     tests: Sequence[str] = ()
     # For a fork of the early server: the ids of tests, and of their parents, not to collect.
     skipped: Collection[str] = ()
+    # For a fork of the early server: whether pytest rewrites assertions, as it does in a plain run.
+    rewrites_assertions: bool = False
     # For a fork of the late server: the mutant.
     swap: Swap | None = None
     # The tests whose failure means nothing.

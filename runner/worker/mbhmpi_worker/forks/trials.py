@@ -88,6 +88,8 @@ class Trials:
         unreliable = self.unreliable | ({also_unreliable} if also_unreliable else set())
         trial = Trial(swap=variant.swap, mutated=variant.mutated, unreliable=unreliable, **options)
         trial.tests = self._planner.ids(tests)
+        if trial.rewrites_assertions:
+            trial.unreliable = ()
         if not variant.is_imported:
             return self._servers.run_late(trial, limits)
         if self.takes_shortcuts and not self._is_early_preloaded:

@@ -52,6 +52,8 @@ class Driver(Protocol):
 
     # The ids of the tests, and of their parents, that are not to be collected.
     skipped: Collection[str]
+    # Whether assertions must be rewritten, if the framework usually does that.
+    rewrites_assertions: bool
     # A path that is this process's own, after which to name test databases.
     databases: str
 

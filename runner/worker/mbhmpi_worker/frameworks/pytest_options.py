@@ -11,8 +11,14 @@ from typing import Any
 
 import pytest
 
-# Rewriting an assertion only words its failure, and is most of the cost of a first collection.
+# Rewriting assertions is most of the cost of a first collection. It words their failures, and it
+# keeps their values alive, on which a rare test depends: `hash(Box()) != hash(Box())`.
 ARGUMENTS = ["--assert=plain"]
+
+
+def rewrite_assertions(config: pytest.Config) -> None:
+    """Undoes `ARGUMENTS` for the test files that are yet to be imported."""
+    importlib.import_module("_pytest.assertion").install_importhook(config)
 
 
 def stop_coverage(config: pytest.Config) -> bool:

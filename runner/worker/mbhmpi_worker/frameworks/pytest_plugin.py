@@ -40,8 +40,10 @@ class DrivenPlugin:
             yield
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-    def pytest_collection(self) -> Generator[None, None, None]:
+    def pytest_collection(self, session: pytest.Session) -> Generator[None, None, None]:
         self._driver.before_collection()
+        if self._driver.rewrites_assertions:
+            pytest_options.rewrite_assertions(session.config)
         yield
 
     @pytest.hookimpl(tryfirst=True)

@@ -68,6 +68,7 @@ class Driver:
     def __init__(self, setup: Setup, channel: Channel, progress: Progress) -> None:
         self._setup, self._channel, self._progress = setup, channel, progress
         self.skipped: Collection[str] = ()
+        self.rewrites_assertions = False
         self.databases = os.path.join(setup.home, f"mbhmpi{setup.number}")
         self.outcome = Outcome(has_collected=False)
         self._process = getpid()
@@ -157,6 +158,7 @@ class Driver:
         self._channel.send(None)
         self._request = request = self._serve()
         self._half_imported, self.skipped = None, request.skipped
+        self.rewrites_assertions = isinstance(request, Trial) and request.rewrites_assertions
         if isinstance(request, StartLateServer):
             self.databases += "late"
             if request.records:
