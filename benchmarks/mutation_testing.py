@@ -1,146 +1,183 @@
-"""Times `mbhmpi run` beside mutmut 3, with the same workers, on copies of the same projects.
+"""Times `mbhmpi run` beside `mutmut run` on one file of each project, as a user would start them.
 
-    python benchmarks/mutation_testing.py target/release/mbhmpi MUTMUT PROJECT...
+    python benchmarks/mutation_testing.py target/release/mbhmpi PROJECTS [NAME...]
 
-Run it with the Python that has pytest and the projects' needs. MUTMUT is the `mutmut` script of
-that same environment. Exits 1 if a target is missed.
+PROJECTS holds each project's unpacked sdist as NAME, and a virtualenv as NAME.venv. That has mutmut
+and what the tests need, but not the project. Each tool gets a fresh copy, its default mutants and
+two workers. Times are by the clock, start-up included. A mutant counts if it was killed, survived
+or timed out. Exits 1 if a target is missed.
 """
 
 from __future__ import annotations
 
 import argparse
-import ast
+import contextlib
 import json
 import os
+import re
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from statistics import geometric_mean
 
-from cost import Cost, measure
-
-MIN_RATIO_ON_SAME_FUNCTIONS = 6
-MIN_RATIO_ON_WHOLE_RUN = 1
-MIN_RATIO_ON_RERUN = 10
-
-# mutmut's exit codes for a mutant that it ran no test on.
-NOT_JUDGED = {None, 5, 33, 34}
-
-# A file, and the dotted name of a function or method in it.
-Function = tuple[str, str]
-
-
-@dataclass(frozen=True, order=True)
-class Pace:
-    cost: Cost
-    judged: int
-
-    def ratio_to(self, peer: Pace) -> float:
-        return self.judged / peer.judged * peer.cost.seconds / self.cost.seconds
-
-    def __str__(self) -> str:
-        seconds, cpu_seconds = self.cost.seconds, self.cost.cpu_seconds
-        rate = f"{self.judged / seconds:.1f} a second"
-        return f"{self.judged} mutants in {seconds:.2f} s ({cpu_seconds:.1f} s of CPU), {rate}"
-
-
-def judged_by_mutmut(project: Path) -> Iterator[Function]:
-    """The function of each mutant that mutmut ran tests on."""
-    for meta in (project / "mutants").rglob("*.py.meta"):
-        file = meta.relative_to(project / "mutants").with_suffix("").as_posix()
-        for key, code in json.loads(meta.read_bytes())["exit_code_by_key"].items():
-            if code not in NOT_JUDGED:
-                # `module.x_name__mutmut_1`, or `module.xǁClassǁname__mutmut_1`.
-                name = key.rpartition(".")[2].rpartition("__mutmut_")[0][2:]
-                yield file, name.replace("ǁ", ".")
-
-
-def bodies(scope: ast.Module | ast.ClassDef, prefix: str = "") -> Iterator[tuple[str, range]]:
-    """The lines of each function's body."""
-    for node in scope.body:
-        if isinstance(node, ast.ClassDef):
-            yield from bodies(node, f"{prefix}{node.name}.")
-        elif isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)):
-            yield prefix + node.name, range(node.body[0].lineno, (node.end_lineno or 0) + 1)
-
-
-def ids_within(functions: set[Function], mutants: list[Any], project: Path) -> list[str]:
-    lines = {
-        (file, line)
-        for file in {file for file, _ in functions}
-        for name, body in bodies(ast.parse((project / file).read_bytes()))
-        if (file, name) in functions
-        for line in body
-    }
-    return [mutant["id"] for mutant in mutants if (mutant["file"], mutant["line"]) in lines]
+MIN_MEAN_LEAD, MIN_LEAD = 4, 1.5
+WORKERS = 2
+JUDGED = re.compile(r'(?:: |"status": ?")(?:killed|survived|timeout)\b')
 
 
 @dataclass(frozen=True)
-class Benchmark:
-    mbhmpi: str
-    mutmut: str
-    jobs: str
-    repeats: int
-    scratch: Path
+class Workload:
+    file: str
+    # Both tools get these.
+    pytest_args: Sequence[str] = ()
 
-    def fresh_copy(self, project: Path) -> Path:
-        """Under the project's own name, by which mutmut finds its code."""
-        folder = Path(tempfile.mkdtemp(dir=self.scratch))
-        leavings = shutil.ignore_patterns("__pycache__", ".mbhmpi", "mutants")
-        return Path(shutil.copytree(project, folder / project.name, ignore=leavings))
 
-    def run_mutmut(self, copy: Path) -> Cost:
-        return measure([self.mutmut, "run", "--max-children", self.jobs], cwd=copy)
+WORKLOADS = {
+    "aiosqlite": Workload("aiosqlite/cursor.py", ["aiosqlite/tests/smoke.py"]),
+    "attrs": Workload(
+        "src/attr/converters.py",
+        # The first needs attrs to be installed, and the second fails on Python 3.11.
+        ["--ignore=tests/test_packaging.py", "-k", "not test_wrapped_annotation"],
+    ),
+    "jinja2": Workload("src/jinja2/idtracking.py"),
+    # These tests fail when they run twice in one process, as mutmut has them do.
+    "marshmallow": Workload("src/marshmallow/validate.py", ["-k", "not registry"]),
+    # These tests fail for root.
+    "starlette": Workload("starlette/formparsers.py", ["-k", "not invalid_dir_permissions"]),
+    "tomlkit": Workload("tomlkit/_utils.py"),
+}
 
-    def run(self, copy: Path, ids: Sequence[str] = ()) -> Pace:
-        command = [self.mbhmpi, "run", "--jobs", self.jobs, "--python", sys.executable, *ids]
-        cost = measure(command, cwd=copy)
-        statuses = [mutant["status"] for mutant in self.results(copy)]
-        return Pace(cost, sum(status not in ("no_coverage", "skipped") for status in statuses))
 
-    def results(self, copy: Path) -> list[Any]:
-        listing = subprocess.check_output([self.mbhmpi, "results", "--json"], cwd=copy)
-        return [json.loads(line) for line in listing.splitlines()]
+@dataclass(frozen=True)
+class Pace:
+    mutants: int
+    seconds: float
 
-    def compare(self, project: Path) -> bool:
-        theirs, ours = self.fresh_copy(project), self.fresh_copy(project)
-        repeats = range(self.repeats)
-        cost = self.run_mutmut(theirs)
-        functions = list(judged_by_mutmut(theirs))
-        peer, whole = Pace(cost, len(functions)), self.run(ours)
-        ids = ids_within(set(functions), self.results(ours), project)
-        same = sorted(self.run(self.fresh_copy(project), ids) for _ in repeats)[self.repeats // 2]
-        peer_again = min(self.run_mutmut(theirs).seconds for _ in repeats)
-        again = min(self.run(ours).cost.seconds for _ in repeats)
-        rows = [
-            ("the same functions", same, same.ratio_to(peer), MIN_RATIO_ON_SAME_FUNCTIONS),
-            ("the whole run", whole, whole.ratio_to(peer), MIN_RATIO_ON_WHOLE_RUN),
-            ("an unchanged rerun", f"{again:.3f} s", peer_again / again, MIN_RATIO_ON_RERUN),
-        ]
-        print(f"{project.name}\n  mutmut: {peer}; an unchanged rerun {peer_again:.2f} s")
-        for name, figure, ratio, target in rows:
-            print(f"  {name}: {figure}; {ratio:.1f} times as fast (target {target})")
-        return all(ratio >= target for _, _, ratio, target in rows)
+    def lead_over(self, peer: Pace) -> float:
+        return self.mutants / self.seconds / (peer.mutants / peer.seconds)
+
+    def __str__(self) -> str:
+        return f"{self.mutants:,} in {self.seconds:.1f} s"
+
+
+@dataclass(frozen=True)
+class Tool:
+    """One of the two, set up in its own copy of the project."""
+
+    copy: Path
+    variables: Mapping[str, str]
+    run: Sequence[str]
+    results: Sequence[str]
+
+    def pace(self, limit: float, *arguments: str) -> Pace:
+        environment, started = {**os.environ, **self.variables}, time.monotonic()
+        process = subprocess.Popen(
+            [*self.run, *arguments],
+            cwd=self.copy,
+            env=environment,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            process.wait(limit)
+        seconds = time.monotonic() - started
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        listing = subprocess.check_output(
+            self.results, cwd=self.copy, env=environment, stderr=subprocess.DEVNULL, text=True
+        )
+        if not JUDGED.search(listing):
+            sys.exit(f"{' '.join(self.run)} judged no mutant")
+        return Pace(len(JUDGED.findall(listing)), seconds)
+
+
+def copy_with_settings(project: Path, copy: Path, tool: str, **settings: Sequence[str]) -> Path:
+    shutil.copytree(project, copy)
+    with (copy / "pyproject.toml").open("a") as file:
+        file.write(f"\n[tool.{tool}]\n")
+        file.writelines(f"{key} = {json.dumps(value)}\n" for key, value in settings.items())
+    return copy
+
+
+def mutmut_in(copy: Path, project: Path, workload: Workload, variables: Mapping[str, str]) -> Tool:
+    top = Path(workload.file).parts[0]
+    packages = [f"src/{path.name}" for path in project.glob("src/*")] if top == "src" else [top]
+    copy_with_settings(
+        project,
+        copy,
+        "mutmut",
+        source_paths=packages,
+        only_mutate=[workload.file],
+        also_copy=[path.name for path in project.iterdir() if path.name != top],
+        pytest_add_cli_args_test_selection=workload.pytest_args,
+    )
+    run = ["mutmut", "run", "--max-children", str(WORKERS)]
+    return Tool(copy, variables, run, ["mutmut", "results", "--all", "true"])
+
+
+def mbhmpi_in(
+    copy: Path, project: Path, workload: Workload, variables: Mapping[str, str], binary: str
+) -> Tool:
+    copy_with_settings(project, copy, "mbhmpi", pytest_args=workload.pytest_args)
+    if workload.file.startswith("src/"):
+        variables = {**variables, "PYTHONPATH": "src"}
+    run = [binary, "run", "--jobs", str(WORKERS)]
+    return Tool(copy, variables, run, [binary, "results", "--json"])
+
+
+def floor_in(profile: Path) -> float:
+    """What the workers would need for each killer alone, and the tests that run each survivor."""
+    lines = profile.read_text().splitlines()
+    return sum(float(json.loads(line)["floor_seconds"]) for line in lines) / WORKERS
+
+
+def race(binary: str, project: Path, scratch: Path, limit: float) -> float:
+    workload, virtualenv = WORKLOADS[project.name], f"{project}.venv"
+    profile = scratch / "profile.jsonl"
+    variables = {
+        "VIRTUAL_ENV": virtualenv,
+        "PATH": os.pathsep.join([f"{virtualenv}/bin", os.environ["PATH"]]),
+        "PYTHONDONTWRITEBYTECODE": "",
+        "MBHMPI_PROFILE": str(profile),
+    }
+    theirs = mutmut_in(scratch / "theirs", project, workload, variables).pace(limit)
+    ours = mbhmpi_in(scratch / "ours", project, workload, variables, binary).pace(
+        limit, workload.file
+    )
+    lead = ours.lead_over(theirs)
+    cells = project.name, workload.file, theirs, ours, f"{floor_in(profile):.1f} s", f"{lead:.1f}"
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+    return lead
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=(__doc__ or "").splitlines()[0])
     parser.add_argument("mbhmpi", type=os.path.abspath, help="a release build")
-    parser.add_argument("mutmut", type=os.path.abspath)
-    parser.add_argument("projects", nargs="+", type=Path, metavar="PROJECT")
-    parser.add_argument("--jobs", default="2", help="workers for each tool")
-    parser.add_argument("--repeats", type=int, default=3, help="of the runs that are short")
+    parser.add_argument("projects", type=Path)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(WORKLOADS))
+    parser.add_argument("--limit", type=float, default=300, help="seconds for each tool")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        benchmark = Benchmark(
-            options.mbhmpi, options.mutmut, options.jobs, options.repeats, Path(scratch)
-        )
-        reached = [benchmark.compare(project.resolve()) for project in options.projects]
-    return 0 if all(reached) else 1
+    if unknown := set(options.names) - WORKLOADS.keys():
+        parser.error(f"there is no workload for {', '.join(sorted(unknown))}")
+    print("| project | file | mutmut | mbhmpi | floor | lead |\n|---|---|---|---|---|---|")
+    leads = []
+    for name in options.names or WORKLOADS:
+        with tempfile.TemporaryDirectory() as scratch:
+            leads.append(
+                race(
+                    options.mbhmpi, options.projects.resolve() / name, Path(scratch), options.limit
+                )
+            )
+    mean, least = geometric_mean(leads), min(leads)
+    print(f"geometric mean {mean:.1f} (target {MIN_MEAN_LEAD}), least {least:.1f} ({MIN_LEAD})")
+    return 0 if mean >= MIN_MEAN_LEAD and least >= MIN_LEAD else 1
 
 
 if __name__ == "__main__":
