@@ -110,12 +110,14 @@ def shorten_start(config: pytest.Config) -> None:
 
 @contextlib.contextmanager
 def hiding_own_plugins(config: pytest.Config) -> Iterator[None]:
-    """Keeps that search for fixtures out of pytest's own objects too, which have none."""
+    """Keeps that search for fixtures out of those of pytest's own objects that have none."""
     kinds = {type(plugin) for plugin in config.pluginmanager.get_plugins()}
     own: list[Any] = [
         kind
         for kind in kinds
-        if kind.__module__.startswith("_pytest.") and "__dir__" not in vars(kind)
+        if kind.__module__.startswith("_pytest.")
+        and "__dir__" not in vars(kind)
+        and not any(_is_fixture(getattr(kind, name, None)) for name in dir(kind))
     ]
     for kind in own:
         kind.__dir__ = lambda self: [] if type(self) in own else object.__dir__(self)
