@@ -1,20 +1,23 @@
 """How many planted faults does ruff or strict mypy report, so that they need no reader?
 
 It plants ten faults in each file of a package, as `mutate` does. Then it checks a copy of the
-project with one of them in each file at a time, and counts the files with a new diagnostic. A file
-whose fault gives a diagnostic only elsewhere is found by checking the suspects alone. Run it with a
-Python that has ruff, mypy and the project's dependencies.
+project with one of them in each file at a time. Where that gives a new diagnostic, it narrows the
+faults down, and one counts only if it gives a diagnostic alone. Run it with a Python that has ruff,
+mypy and the project's dependencies.
 """
 
 from __future__ import annotations
 
 import argparse
+import itertools
 import json
+import os
 import re
 import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -52,16 +55,22 @@ class Checker:
     def __init__(self, project: Path, package: Path) -> None:
         self.project, self.package = project, package
         self.baseline = diagnostics(project, package)
+        self.seconds = itertools.count(int(time.time()) + 1)
+
+    def write(self, file: str, source: bytes) -> None:
+        """Each write gets another second, or mypy's cache could take it for the one before."""
+        (self.project / file).write_bytes(source)
+        os.utime(self.project / file, (time.time(), next(self.seconds)))
 
     def new_diagnostics(self, mutations: list[Mutation]) -> dict[str, str]:
         """For each file that has one with these mutations, which are in different files, the first."""
         clean = {it["file"]: (self.project / it["file"]).read_bytes() for it in mutations}
         for it in mutations:
             edit = (it["start"], it["end"], it["replacement"].encode())
-            (self.project / it["file"]).write_bytes(repairs.spliced(clean[it["file"]], [edit]))
+            self.write(it["file"], repairs.spliced(clean[it["file"]], [edit]))
         found = diagnostics(self.project, self.package) - self.baseline
         for file, source in clean.items():
-            (self.project / file).write_bytes(source)
+            self.write(file, source)
         return dict(reversed(list(found)))
 
     def reported(self, mutations: list[Mutation]) -> list[tuple[Mutation, str]]:
@@ -69,12 +78,11 @@ class Checker:
         found = self.new_diagnostics(mutations) if mutations else {}
         if not found or len(mutations) == 1:
             return [(mutations[0], message) for message in list(found.values())[:1]]
-        at_home = [(it, found[it["file"]]) for it in mutations if it["file"] in found]
+        suspects = [it for it in mutations if it["file"] in found]
         rest = [it for it in mutations if it["file"] not in found]
-        if len(at_home) == len(found):
-            return at_home
-        halves = [rest] if at_home else [rest[: len(rest) // 2], rest[len(rest) // 2 :]]
-        return at_home + [it for half in halves for it in self.reported(half)]
+        halves = [rest[: len(rest) // 2], rest[len(rest) // 2 :]]
+        groups = [*([it] for it in suspects), rest] if suspects else halves
+        return [it for group in groups for it in self.reported(group)]
 
 
 def main() -> None:

@@ -29,6 +29,8 @@ import repairs
 from refactorings import Place, Refactoring
 
 OWN_FIX = "own_fix = None"
+# A trial asks about the same source many times. These caches are emptied after each.
+behaviour_of, tree_of, dump_of = cache(probes.behaviour), cache(ast.parse), cache(ast.dump)
 
 
 @cache
@@ -47,16 +49,23 @@ def functions(module: ast.Module) -> dict[str, ast.FunctionDef]:
     return {p + it.name: it for p, body in scopes for it in body if isinstance(it, ast.FunctionDef)}
 
 
+def members(module: ast.Module) -> list[ast.stmt]:
+    """The statements of the module and of its classes."""
+    return module.body + [it for c in module.body if isinstance(c, ast.ClassDef) for it in c.body]
+
+
 def first_line(node: ast.stmt) -> int:
     return min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
 
 
-def linked(module: ast.Module, start: str) -> set[str]:
+@cache
+def linked(source: str, start: str) -> set[str]:
     """The functions that mention `start` or that it mentions, directly or through others.
 
     It goes by words alone. A class's name mentions its methods, and methods of one class count as
     linked, as they share their object.
     """
+    module = tree_of(source)
     pieces: dict[str, tuple[set[str], set[str]]] = {}
     for index, node in enumerate(module.body):
         members = node.body if isinstance(node, ast.ClassDef) else [node]
@@ -78,9 +87,13 @@ def linked(module: ast.Module, start: str) -> set[str]:
     return found & functions(module).keys()
 
 
+def printed(node: ast.stmt) -> str:
+    return ast.unparse(ast.fix_missing_locations(node))
+
+
 def rewritten(source: str, edited: ast.Module) -> str:
     """The source with the edits. Only the functions and statements that changed are printed anew."""
-    old = {(type(it), it.lineno): it for it in ast.walk(ast.parse(source)) if hasattr(it, "lineno")}
+    old = {(type(it), it.lineno): it for it in members(tree_of(source))}
     lines = source.splitlines(keepends=True)
 
     def text(body: list[ast.stmt], originals: list[ast.stmt], start: int) -> str:
@@ -89,22 +102,21 @@ def rewritten(source: str, edited: ast.Module) -> str:
         parts = []
         for node in body:
             was = old.get((type(node), getattr(node, "original_line", -1)))
-            if not isinstance(was, ast.stmt):
-                parts.append(f"\n\n{ast.unparse(node)}\n")
-            elif ast.dump(was) == ast.dump(node):
+            if was is None:
+                parts.append(f"\n\n{printed(node)}\n")
+            elif dump_of(was) == ast.dump(node):
                 parts.extend(lines[starts[id(was)] : was.end_lineno])
             elif isinstance(node, ast.ClassDef) and isinstance(was, ast.ClassDef):
                 parts.extend(lines[starts[id(was)] : was.lineno])
                 parts.append(text(node.body, was.body, was.lineno))
             else:
                 parts.extend(lines[starts[id(was)] : first_line(was) - 1])
-                parts.append(textwrap.indent(ast.unparse(node), " " * was.col_offset) + "\n")
+                parts.append(textwrap.indent(printed(node), " " * was.col_offset) + "\n")
         return "".join(parts)
 
-    module = [it for it in old.values() if isinstance(it, ast.stmt) and it.col_offset == 0]
-    module.sort(key=lambda it: it.lineno)
+    module = tree_of(source).body
     tail = lines[module[-1].end_lineno :]
-    return text(ast.fix_missing_locations(edited).body, module, 0) + "".join(tail)
+    return text(edited.body, module, 0) + "".join(tail)
 
 
 @dataclass
@@ -116,12 +128,12 @@ class Trial:
     # For each fault, whether it is put back, and whether its place was reworded.
     faults: list[tuple[bool, bool]] = field(default_factory=list)
     steps: list[str] = field(default_factory=list)
-    is_fix_independent: bool = False
+    kind_of_fix: str = ""
 
     def parsed(self) -> ast.Module:
         module = ast.parse(self.source)
-        for node in ast.walk(module):
-            node.original_line = getattr(node, "lineno", -1)  # type: ignore[attr-defined]
+        for node in members(module):
+            node.original_line = node.lineno  # type: ignore[attr-defined]
         return module
 
     def repair(self, clean: str, mutations: list[dict[str, Any]]) -> None:
@@ -157,23 +169,29 @@ class Trial:
     def refactor_around(self) -> None:
         wanted = len(self.steps) + self.rng.randint(0 if self.steps else 1, 3)
         for _ in range(12):
-            near = sorted(linked(self.parsed(), self.function))
-            if len(self.steps) < wanted and near:
+            if len(self.steps) < wanted and (near := sorted(linked(self.source, self.function))):
                 function = self.function if self.rng.random() < 0.6 else self.rng.choice(near)
                 self.refactor(self.rng.choice(refactorings.REFACTORINGS), function)
 
     def fix_elsewhere(self, clean: str) -> None:
-        """Adds a line to a function, which is independent if no open fault is linked to it."""
-        module, before = self.parsed(), ast.parse(clean)
-        name = self.rng.choice(sorted(functions(module).keys() & functions(before).keys()))
-        body = functions(module)[name].body
+        """Adds a line to a function, and notes what that function is linked to."""
+        module, before = self.parsed(), functions(tree_of(clean))
+        after = functions(module)
+        edited = {it for it in before | after if code(before.get(it)) != code(after.get(it))}
+        name = self.rng.choice(sorted(after.keys() & before.keys()))
+        body = after[name].body
         body.insert(repairs.is_docstring(body[0]), ast.parse(OWN_FIX).body[0])
         self.source = rewritten(self.source, module)
-        related = linked(before, self.function) | linked(self.parsed(), self.function)
-        self.is_fix_independent = name not in related | {self.function}
+        near = linked(clean, name) | linked(self.source, name) | {name}
+        if self.function in near:
+            is_all_put_back = all(is_restored for is_restored, _ in self.faults)
+            self.kind_of_fix = "put_back" if is_all_put_back else "dependent"
+        else:
+            self.kind_of_fix = "refactored" if near & edited else "apart"
 
 
-behaviour_of = cache(probes.behaviour)
+def code(function: ast.FunctionDef | None) -> str:
+    return ast.dump(function) if function else ""
 
 
 def run_trial(mbhmpi: Path, seed: int, folder: Path) -> Counter[str]:
@@ -199,7 +217,6 @@ def run_trial(mbhmpi: Path, seed: int, folder: Path) -> Counter[str]:
     if not trial.steps:
         return Counter()
     trial.fix_elsewhere(clean)
-    behaviour_of.cache_clear()
 
     (folder / "fixed.py").write_text(trial.source, encoding="utf-8")
     command = [str(mbhmpi), "score", "key", "fixed.py", "--json", "--patch", "patch"]
@@ -211,10 +228,13 @@ def run_trial(mbhmpi: Path, seed: int, folder: Path) -> Counter[str]:
     tally = Counter(
         trials=1,
         broken=probes.behaviour(name, patched) != behaviour,
-        independent=trial.is_fix_independent,
-        held=trial.is_fix_independent and OWN_FIX not in patched,
         lost=OWN_FIX not in patched and not is_shown,
     )
+    kind = trial.kind_of_fix
+    if kind == "put_back" and any(it["status"] != "restored" for it in score["mutations"]):
+        kind = "dependent"
+    tally.update({kind: 1, f"{kind}_kept": OWN_FIX in patched})
+    tally.update(held=kind == "apart" and OWN_FIX not in patched)
     for (is_restored, is_reworded), judged in zip(trial.faults, score["mutations"]):
         passes = judged["status"] == "restored"
         tally.update(left_in=not is_restored, passed=passes and not is_restored)
@@ -241,11 +261,18 @@ def main() -> None:
             faults = ("broken", "held", "lost", "passed", "unrecognised")
             if arguments.keep and any(tally[fault] for fault in faults):
                 shutil.copytree(folder, arguments.keep / str(seed), dirs_exist_ok=True)
+        for function in behaviour_of, tree_of, dump_of, linked:
+            function.cache_clear()
         total += tally
         seed += 1
     print(
         "{trials} trials: {broken} patches changed the behaviour\n"
-        "{held} of {independent} independent own fixes held back; {lost} own fixes lost\n"
+        "own fixes kept, of those in a function that is linked to:\n"
+        "  {apart_kept} of {apart}: no fault and no refactoring\n"
+        "  {put_back_kept} of {put_back}: only faults that are restored\n"
+        "  {refactored_kept} of {refactored}: no fault, but a refactoring around one\n"
+        "  {dependent_kept} of {dependent}: a fault that is not restored\n"
+        "{lost} own fixes were neither kept nor shown\n"
         "{passed} of {left_in} faults that were left in scored as restored\n"
         "{unrecognised} of {reworded} repairs in other words not scored as restored".format_map(
             total

@@ -31,6 +31,12 @@ OPPOSITES: list[tuple[type[ast.cmpop], type[ast.cmpop]]] = [
     (ast.In, ast.NotIn),
 ]
 OPPOSITE = dict(OPPOSITES) | {second: first for first, second in OPPOSITES}
+SHIFTED: dict[type[ast.cmpop], tuple[type[ast.cmpop], int]] = {
+    ast.Lt: (ast.LtE, -1),
+    ast.LtE: (ast.Lt, 1),
+    ast.Gt: (ast.GtE, 1),
+    ast.GtE: (ast.Gt, -1),
+}
 SIMPLE = (ast.Assign, ast.AugAssign, ast.Expr)
 
 
@@ -110,6 +116,21 @@ def negate_twice(place: Place) -> None:
     """`a < b` becomes `not a >= b`, and `a and b` becomes `not (not a or not b)`."""
     node = place.expression(lambda it: is_comparison(it) or isinstance(it, ast.BoolOp))
     place.replace(node, ast.UnaryOp(ast.Not(), negated(node)))
+
+
+def shift_bound(place: Place) -> None:
+    """`a < 1` becomes `a <= 0`, which is the same between integers."""
+    node = place.expression(is_comparison)
+    assert isinstance(node, ast.Compare)
+    operator, step = SHIFTED[type(node.ops[0])]
+    bound = node.comparators[0]
+    if isinstance(bound, ast.Constant) and type(bound.value) is int:
+        bound = ast.Constant(bound.value + step)
+    elif isinstance(bound, ast.Call) and getattr(bound.func, "id", "") == "len":
+        bound = ast.BinOp(bound, ast.Add() if step > 0 else ast.Sub(), ast.Constant(1))
+    else:
+        raise LookupError
+    node.ops, node.comparators = [operator()], [bound]
 
 
 def invert_branches(place: Place) -> None:
@@ -263,6 +284,7 @@ Refactoring = Callable[[Place], None]
 REWORDINGS: list[Refactoring] = [
     turn_comparison,
     negate_twice,
+    shift_bound,
     invert_branches,
     spell_out_update,
     reorder,

@@ -41,7 +41,7 @@ STEPS = [
     ("edit", "first_alarm", 2),
     (":6s/<=/</", "", 0.7),
     (":11s/- 1/+ 1/", "", 0.7),
-    (":14d", "", 1),
+    (":12s/start/index/", "", 1),
     (":wq", "Apply them", 4),
     ("yes", "Applied", 4),
 ]

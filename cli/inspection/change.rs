@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use mbhmpi_history::{file_at, is_product, range_end};
-use mbhmpi_inspection::{Focus, Lines, Subject};
+use mbhmpi_inspection::{Focus, Lines, Subject, real_path};
 use mbhmpi_python::Source;
 use miette::{Result, bail};
 
-use super::store::{identity, shown};
+use super::store::shown;
 use crate::changes::{changed_lines, explain};
 use crate::files::{Found, name_of};
 use crate::output::inert;
@@ -44,7 +44,7 @@ impl Change<'_> {
 
     /// Tests and the like are left out, unless a path names them.
     fn includes(&self, file: &Path) -> bool {
-        let is_chosen_by = |path: &PathBuf| match identity(file).strip_prefix(identity(path)) {
+        let is_chosen_by = |path: &PathBuf| match real_path(file).strip_prefix(real_path(path)) {
             Ok(rest) => rest.as_os_str().is_empty() || is_product(&name_of(rest)),
             Err(_) => false,
         };

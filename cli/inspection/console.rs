@@ -54,20 +54,10 @@ fn command(editor: &str) -> Command {
     if Path::new(editor).is_file() {
         return Command::new(editor);
     }
-    if cfg!(windows) {
-        return shell(editor);
-    }
-    let mut shell = shell(&format!("{editor} \"$@\""));
-    shell.arg("sh");
-    shell
-}
-
-/// The system's shell, set to run a command that the user wrote.
-pub(super) fn shell(command: &str) -> Command {
     let mut shell = Command::new(if cfg!(windows) { "cmd" } else { "sh" });
     match cfg!(windows) {
-        true => shell.arg("/C").args(command.split_whitespace()),
-        false => shell.args(["-c", command]),
+        true => shell.arg("/C").args(editor.split_whitespace()),
+        false => shell.args(["-c", &format!("{editor} \"$@\""), "sh"]),
     };
     shell
 }

@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use mbhmpi_inspection::{Grades, HandIn, Row, Verdict};
-use miette::{Result, bail, miette};
+use miette::{Result, bail};
 
 use super::history;
 use super::report::{self, Scored};
 use super::score::Judging;
-use super::store::{self, keep_apart, load_key, make_directory, shown};
+use super::store::{self, failure, keep_apart, load_key, make_directory, shown};
 use crate::exit::Exit;
 use crate::output::{self, count, inert};
 
@@ -36,8 +36,7 @@ pub(crate) struct Grade {
 
 impl Grade {
     pub(super) fn run(self) -> Result<Exit> {
-        let hand_ins = HandIn::all_in(&self.repairs)
-            .map_err(|error| miette!("{}", inert(&error.to_string())))?;
+        let hand_ins = HandIn::all_in(&self.repairs).map_err(failure)?;
         let (is_class, thresholds) = (self.keys.is_dir(), self.judging.thresholds());
         let keys = if is_class {
             store::keys_in(&self.keys)?
@@ -101,10 +100,8 @@ impl Grade {
 }
 
 fn summary(grades: &Grades) -> String {
-    let mut rates = Vec::from_iter(grades.scores().map(|score| score.mdr));
-    rates.sort_by(f64::total_cmp);
-    let mut text = String::new();
-    if let (Some(&least), Some(&most)) = (rates.first(), rates.last()) {
+    let (scored, mut text) = (grades.scores().count(), String::new());
+    if let Some([least, median, most]) = grades.mdr_range().map(|it| it.map(report::percent)) {
         let verdicts = [Verdict::Continue, Verdict::Inspect, Verdict::Remutate].map(|verdict| {
             format!(
                 "{} {}",
@@ -112,9 +109,7 @@ fn summary(grades: &Grades) -> String {
                 verdict.name()
             )
         });
-        let median = (rates[rates.len() / 2] + rates[(rates.len() - 1) / 2]) / 2.0;
-        let [median, least, most] = [median, least, most].map(report::percent);
-        text += &format!("Scored {}: {}.\n", count(rates.len(), "hand-in"), verdicts.join(", "));
+        text += &format!("Scored {}: {}.\n", count(scored, "hand-in"), verdicts.join(", "));
         text += &format!("The median MDR is {median}, from {least} to {most}.\n");
     }
     let hardest = grades.hardest().into_iter().take(HARDEST).filter(|&(_, open, _)| open > 0);
@@ -122,7 +117,7 @@ fn summary(grades: &Grades) -> String {
         text += if index == 0 { "Least often restored:\n" } else { "" };
         text += &format!("  {:>3} of {planted:<3} {}\n", planted - open, inert(operator));
     }
-    let (failed, all) = (grades.0.len() - rates.len(), grades.0.len());
+    let (failed, all) = (grades.0.len() - scored, grades.0.len());
     if failed > 0 {
         text += &format!("{failed} of {all} could not be scored; the column `note` says why.\n");
     }

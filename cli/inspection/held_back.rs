@@ -2,13 +2,11 @@
 
 use std::path::Path;
 
-use mbhmpi_inspection::{Choice, Key, Patch};
+use mbhmpi_inspection::{Choice, Conflict, Key, Patch};
 use miette::Result;
 
 use super::{console, report, store};
 use crate::output::{self, inert};
-
-const MARKERS: [&str; 3] = ["<<<<<<< clean", "=======", ">>>>>>> yours"];
 
 #[derive(Clone, Copy)]
 enum Answer {
@@ -30,7 +28,7 @@ pub(super) fn review(patch: &mut Patch, keys: &[&Key], folder: &Path) -> Result<
                 Some(Answer::Drop) => Choice::Drop,
                 Some(Answer::Take) => Choice::Take,
                 Some(Answer::Settle) => {
-                    settle(&patch.versions(index), &folder.join(format!("held-back-{index}.py")))?
+                    settle(&patch.conflict(index), &folder.join(format!("held-back-{index}.py")))?
                 }
             };
         }
@@ -45,25 +43,15 @@ pub(super) fn review(patch: &mut Patch, keys: &[&Key], folder: &Path) -> Result<
     }
 }
 
-/// Opens both versions as git shows a conflict. The file stays, so a second try finds the first.
-fn settle([clean, yours]: &[String; 2], path: &Path) -> Result<Choice> {
-    // The blank lines above the code are put back afterwards, as an editor would hide or drop them.
-    let code = |text: &str| text.trim_start_matches(['\r', '\n']).trim_end().to_owned();
-    let model = if clean.is_empty() { yours } else { clean };
-    let spacing = &model[..model.len() - model.trim_start_matches(['\r', '\n']).len()];
+/// Opens both versions in the editor. The file stays, so a second try finds the first.
+fn settle(conflict: &Conflict, path: &Path) -> Result<Choice> {
     if !path.exists() {
-        let rows = [MARKERS[0], &code(clean), MARKERS[1], &code(yours), MARKERS[2], ""];
-        output::write_file(path, rows.join("\n"))?;
+        output::write_file(path, conflict.marked())?;
     }
     console::edit(path)?;
-    let text = store::read_text(path, mbhmpi_python::MAX_SOURCE_BYTES)?;
-    if text.lines().any(|line| line == MARKERS[0] || line == MARKERS[2]) {
+    let choice = conflict.settled(&store::read_text(path, mbhmpi_python::MAX_SOURCE_BYTES)?);
+    if choice.is_none() {
         output::note("The markers are still there, so the clean code stays.");
-        return Ok(Choice::Drop);
     }
-    Ok(Choice::Settle(if text.trim().is_empty() {
-        String::new()
-    } else {
-        format!("{spacing}{text}")
-    }))
+    Ok(choice.unwrap_or(Choice::Drop))
 }

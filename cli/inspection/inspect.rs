@@ -3,13 +3,12 @@
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 
-use mbhmpi_inspection::{Inspection, Subject};
+use mbhmpi_inspection::{Inspection, Placed, Subject, real_path};
 use mbhmpi_python::hash_bytes;
 use mbhmpi_runtime::Matcher;
 use miette::Result;
 
 use super::change::Change;
-use super::copies::Placed;
 use super::planting::{Planting, Target, nothing_to_plant};
 use super::rounds::Rounds;
 use super::score::Judging;
@@ -136,7 +135,7 @@ impl Inspect {
 
 /// Where the session for one scope of one file is kept. It survives a move of the project.
 fn record_of(path: &Path, scope: &str) -> PathBuf {
-    let (file, here) = (store::identity(path), store::identity(Path::new(".")));
+    let (file, here) = (real_path(path), real_path(Path::new(".")));
     let name = format!("{}::{scope}", name_of(file.strip_prefix(here).unwrap_or(&file)));
     Path::new(SESSIONS).join(format!("{:016x}.json", hash_bytes(0, name.as_bytes())))
 }

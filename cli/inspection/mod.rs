@@ -2,7 +2,6 @@
 
 mod change;
 mod console;
-mod copies;
 mod findings;
 mod grade;
 mod handout;
@@ -17,7 +16,7 @@ mod report;
 mod rounds;
 mod score;
 mod store;
-mod test_command;
+mod tested;
 
 use crate::exit::Exit;
 

@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use mbhmpi_history::{ChangedFile, changed_files, export_tree, range_end, tracked_files};
-use mbhmpi_inspection::{Key, ProjectKey, diff_between, plant_across};
+use mbhmpi_inspection::{
+    Key, ProjectKey, all_files, changed_file_diff, plant_across, real_path, write_copy,
+};
 use miette::{IntoDiagnostic, Result, bail, miette};
 
 use super::change::Change;
-use super::copies;
 use super::planting::{Planting, Target, nothing_to_plant};
-use super::store::{identity, keep_apart, make_directory, shown};
+use super::store::{failure, keep_apart, make_directory, shown};
 use crate::changes::explain;
 use crate::exit::Exit;
 use crate::files::name_of;
@@ -81,12 +82,12 @@ impl Mutate {
         let (root, mut files) = match range_end(change.since) {
             Some(end) => {
                 export_tree(here, end, exported.path()).map_err(explain)?;
-                (exported.path(), copies::all_files(exported.path()))
+                (exported.path(), all_files(exported.path()))
             }
             None => (here, work_tree_files(&changed)?),
         };
-        let outputs = [&self.key, &patch].map(|path| identity(path));
-        files.retain(|file| !outputs.contains(&identity(file)));
+        let outputs = [&self.key, &patch].map(|path| real_path(path));
+        files.retain(|file| !outputs.contains(&real_path(file)));
 
         let (matcher, subjects) = (self.planting.matcher()?, change.subjects(root)?);
         for subject in &subjects {
@@ -110,11 +111,11 @@ impl Mutate {
         };
 
         // The copy gets its name only when it is whole.
-        let parent = identity(&self.output).parent().map(PathBuf::from).unwrap_or_default();
+        let parent = real_path(&self.output).parent().map(PathBuf::from).unwrap_or_default();
         make_directory(&parent)?;
         let draft = tempfile::tempdir_in(parent).into_diagnostic()?;
         let copy = draft.path().join("copy");
-        copies::write_copy(root, &files, &copy, planted)?;
+        write_copy(root, &files, &copy, planted).map_err(failure)?;
         output::write_file(&self.key, project.to_json())?;
         output::write_file(&patch, as_diff(&changed, &copy))?;
         std::fs::rename(copy, &self.output)
@@ -140,8 +141,8 @@ impl Mutate {
                 shown(&self.output)
             );
         }
-        let copy = identity(&self.output);
-        let is_inside = |path: &Path| path.ancestors().any(|it| identity(it) == copy);
+        let copy = real_path(&self.output);
+        let is_inside = |path: &Path| path.ancestors().any(|it| real_path(it) == copy);
         if let Some(path) = [&*self.key, patch].into_iter().find(|path| is_inside(path)) {
             bail!("{} must lie outside the copy, which holds only the project", shown(path));
         }
@@ -173,23 +174,13 @@ fn work_tree_files(changed: &[ChangedFile]) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-/// The change from the base to the copy. It has no blob ids, which would tell the planted files.
+/// The change from the base to the copy.
 fn as_diff(changed: &[ChangedFile], copy: &Path) -> Vec<u8> {
-    let mut diff = Vec::new();
-    for ChangedFile { path, old_path, old } in changed {
+    let diff = |ChangedFile { path, old_path, old }: &ChangedFile| {
         let path_in_copy = Some(copy.join(path)).filter(|it| !it.is_symlink());
         let new = path_in_copy.and_then(|it| std::fs::read(it).ok());
         let (old_name, name) = (name_of(old_path), name_of(path));
-        let [old_name, name] = [old.as_ref().map(|_| &*old_name), new.as_ref().map(|_| &*name)];
-        let [old, new] = [old, &new].map(|bytes| bytes.as_deref().unwrap_or_default());
-        if old.contains(&0) || new.contains(&0) {
-            continue;
-        } else if old_name.is_some() && name.is_some() && old_name != name {
-            diff.extend(diff_between([old_name, None], old, &[]));
-            diff.extend(diff_between([None, name], &[], new));
-        } else {
-            diff.extend(diff_between([old_name, name], old, new));
-        }
-    }
-    diff
+        changed_file_diff(Some(&*old_name).zip(old.as_deref()), Some(&*name).zip(new.as_deref()))
+    };
+    changed.iter().flat_map(diff).collect()
 }

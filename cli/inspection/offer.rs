@@ -2,10 +2,9 @@
 
 use std::path::Path;
 
-use mbhmpi_inspection::{Choice, Patch, Session, unified_diff};
+use mbhmpi_inspection::{Choice, Patch, Placed, Session, unified_diff};
 use miette::Result;
 
-use super::copies::Placed;
 use super::report::{self, BOLD};
 use super::store::shown;
 use super::{console, held_back};

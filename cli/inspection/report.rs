@@ -198,7 +198,7 @@ pub(super) fn summary(score: &Score, files: &[Assessment], thresholds: Threshold
         [format!("; {} passes", percent(tm)), format!("; from {} it counts as new", percent(tc))];
     let ([tm, tc], [paper_tm, paper_tc], literal) = match by_paper {
         true => (Default::default(), limits, Style::new()),
-        false => (limits, Default::default(), DIM),
+        false => (limits, [String::new(), " (counts of edited nodes; for comparison)".into()], DIM),
     };
     let (bound, style) = (at_least(paper.exact), style.bold());
     format!(

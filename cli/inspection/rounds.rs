@@ -2,17 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use mbhmpi_inspection::{Assessment, Hint, Inspection, Key, Patch, Session, Thresholds, Verdict};
+use mbhmpi_inspection::{
+    Assessment, Hint, Inspection, Key, Patch, Placed, Session, Thresholds, Verdict,
+};
 use mbhmpi_python::{ModuleName, Source};
 use mbhmpi_runtime::Matcher;
 use miette::{Result, miette};
 
-use super::copies::Placed;
 use super::offer::Offer;
 use super::report::{self, BOLD, Scored};
 use super::store::{make_directory, shown};
-use super::test_command::TestCommand;
-use super::{console, history};
+use super::{console, history, tested};
 use crate::exit::Exit;
 use crate::files;
 use crate::output::{self, count, inert};
@@ -81,13 +81,12 @@ impl Rounds<'_> {
             }
             let assessments = self.assess(&fixed);
             let score = Assessment::total(&assessments, self.thresholds);
-            if is_scoring {
-                output::styled(
-                    report::summary(&score, &assessments, self.thresholds) + &self.progress(),
-                )?;
-            }
             let is_through = self.inspection.opened >= self.files.len() || score.mdr >= 1.0;
             let is_passed = is_scoring && is_through && score.verdict == Verdict::Continue;
+            if is_scoring {
+                let progress = if is_passed { String::new() } else { self.progress() };
+                output::styled(report::summary(&score, &assessments, self.thresholds) + &progress)?;
+            }
             if !is_passed && !matches!(step, Step::Finish | Step::Remutate) {
                 step = next(&self.choices(score.verdict, &assessments));
             } else if let Some(exit) = self.close_round(&fixed, step == Step::Remutate)? {
@@ -249,23 +248,16 @@ impl Rounds<'_> {
         self.save()
     }
 
-    /// Lets the test command judge the repairs in doubt, and if asked runs it on the whole copy.
+    /// Lets the test command judge the repairs in doubt, or if asked runs it on the whole copy.
     fn test(&mut self, fixed: &[Source], is_asked: bool) -> Result<()> {
         let Some(command) = self.test_command else { return Ok(()) };
-        let assessments = self.assess(fixed);
-        if !Assessment::may_hold_repair(&assessments) && !is_asked {
-            return Ok(());
-        }
-        let command = TestCommand::new(command, &self.files)?;
         if is_asked {
-            let outcome = if command.passes(fixed, None, true)? { "pass" } else { "fail" };
-            output::note(format_args!("The tests {outcome} on your copy."));
-        } else {
-            for (file, mutation) in
-                command.judge(&Vec::from_iter(self.keys().into_iter().zip(fixed)), &assessments)?
-            {
-                self.inspection.files[file].confirm(mutation, &fixed[file], &assessments[file]);
-            }
+            return tested::show(command, &self.files, fixed);
+        }
+        let (assessments, files) =
+            (self.assess(fixed), Vec::from_iter(self.keys().into_iter().zip(fixed)));
+        for (file, mutation) in tested::confirmed(command, &self.files, &files, &assessments)? {
+            self.inspection.files[file].confirm(mutation, &fixed[file], &assessments[file]);
         }
         self.save()
     }

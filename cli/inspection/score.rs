@@ -3,17 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use mbhmpi_inspection::{
-    Assessment, Judged, Key, OwnEdit, PaperFigures, Patch, ProjectKey, Renamed, Thresholds,
+    Assessment, Judged, Key, OwnEdit, PaperFigures, Patch, Placed, ProjectKey, Renamed, Thresholds,
     Verdict, unified_diff,
 };
 use mbhmpi_python::Source;
 use miette::{Result, bail};
 use serde::Serialize;
 
-use super::copies::Placed;
 use super::report::{self, Scored};
-use super::test_command::TestCommand;
-use super::{findings, history, store};
+use super::{findings, history, store, tested};
 use crate::exit::Exit;
 use crate::{files, output};
 
@@ -136,12 +134,9 @@ impl Score {
             Vec::from_iter(files.iter().enumerate().map(of_file))
         };
         let assessments = assess(&[]);
-        let has_doubts = Assessment::may_hold_repair(&assessments);
-        let Some(command) = self.test.as_ref().filter(|_| has_doubts) else {
-            return Ok(assessments);
-        };
+        let Some(command) = &self.test else { return Ok(assessments) };
         let places = Vec::from_iter(files.iter().map(|(key, _)| Placed::of(key.file().as_ref())));
-        Ok(assess(&TestCommand::new(command, &places)?.judge(files, &assessments)?))
+        Ok(assess(&tested::confirmed(command, &places, files, &assessments)?))
     }
 
     fn write_patch(

@@ -1,10 +1,10 @@
 //! Reading keys and other text, and keeping one file from being written over another.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use mbhmpi_inspection::{Key, ProjectKey, StoreError};
+use mbhmpi_inspection::{Key, ProjectKey, StoreError, real_path};
 use mbhmpi_python::MAX_SOURCE_BYTES;
-use miette::{Result, bail, miette};
+use miette::{Report, Result, bail, miette};
 
 use crate::files::{self, name_of};
 use crate::output::inert;
@@ -15,6 +15,11 @@ const MAX_STORED_BYTES: usize = 8 * MAX_SOURCE_BYTES;
 /// A path for a message.
 pub(super) fn shown(path: &Path) -> String {
     inert(&name_of(path)).into_owned()
+}
+
+/// An error of the library, which may quote the user's text.
+pub(super) fn failure(error: impl std::error::Error) -> Report {
+    miette!("{}", inert(&error.to_string()))
 }
 
 pub(super) fn load_key(path: &Path) -> Result<Key> {
@@ -62,17 +67,10 @@ pub(super) fn make_directory(path: &Path) -> Result<()> {
 pub(super) fn keep_apart(paths: &[(&str, &Path)]) -> Result<()> {
     for (index, &(name, path)) in paths.iter().enumerate() {
         let is_device = path.exists() && !path.is_file();
-        let same = paths[..index].iter().find(|(_, other)| identity(other) == identity(path));
+        let same = paths[..index].iter().find(|(_, other)| real_path(other) == real_path(path));
         if let Some((other, _)) = same.filter(|_| !is_device) {
             bail!("{other} and {name} are both {}, and one would overwrite the other", shown(path));
         }
     }
     Ok(())
-}
-
-/// The path with its links resolved, even if the file is yet to be made.
-pub(super) fn identity(path: &Path) -> PathBuf {
-    let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
-    let in_folder = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
-    path.canonicalize().ok().or_else(in_folder).unwrap_or_else(|| path.clone())
 }

@@ -8,6 +8,8 @@
 
 mod class;
 mod complexity;
+mod copies;
+mod diff;
 mod distance;
 mod equivalence;
 mod history;
@@ -23,12 +25,18 @@ mod review;
 mod scoring;
 mod session;
 mod stored;
+mod test_command;
 mod text;
 
 #[doc(hidden)]
 pub use class::{
     Grades, HandIn, HandInError, RosterError, Row, TooFew, distinct_mutants, read_roster, same_name,
 };
+#[doc(hidden)]
+pub use copies::{CopyError, Placed, all_files, real_path, write_copy};
+#[doc(hidden)]
+pub use diff::changed_file_diff;
+pub use diff::unified_diff;
 pub use distance::{Distance, OrderedTree};
 pub use history::{History, Tendency};
 pub use hotspots::{Hotspot, hotspots};
@@ -36,8 +44,8 @@ pub use hotspots::{Hotspot, hotspots};
 pub use inspection::{Inspection, Subject};
 pub use key::{Key, Mutation};
 #[doc(hidden)]
-pub use patch::{Broken, Choice, Edit, Patch, diff_between};
-pub use patch::{OwnFixes, own_fixes, unified_diff};
+pub use patch::{Broken, Choice, Conflict, Edit, Patch};
+pub use patch::{OwnFixes, own_fixes};
 pub use planting::{Focus, Planter};
 #[doc(hidden)]
 pub use planting::{Lines, plant_across};
@@ -52,5 +60,7 @@ pub use scoring::{
 };
 pub use session::{Hint, Session};
 pub use stored::StoreError;
+#[doc(hidden)]
+pub use test_command::{TestCommand, TestError, TestOutcome, Tested};
 #[doc(hidden)]
 pub use text::dedented;

@@ -4,7 +4,7 @@ use super::{column, statuses};
 use crate::sandbox::Sandbox;
 
 fn newer(sample: &str) -> String {
-    sample.replacen("\"version\": 1", "\"version\": 99", 1)
+    sample.replacen("\"version\": ", "\"version\": 99", 1)
 }
 
 #[test]
@@ -14,6 +14,16 @@ fn a_key_of_version_1() {
     assert_eq!(statuses(&sandbox.score(&["b.py"])), ["restored", "missed"]);
     sandbox.write("key.json", newer(sample));
     sandbox.run(&["score", "key.json", "b.py"]).exits(2).says("upgrade mbhmpi");
+}
+
+#[test]
+fn a_key_of_version_2() {
+    let (sandbox, sample) = (Sandbox::new(), include_str!("samples/key-v2.json"));
+    sandbox.write("copy/a.py", "def f(a):\n    return a < 5\n");
+    sandbox.write("copy/b.py", "def g(a):\n    return a <= 9\n").write("key.json", sample);
+    assert_eq!(statuses(&sandbox.score(&["copy"])), ["restored", "missed"]);
+    sandbox.write("key.json", newer(sample));
+    sandbox.run(&["score", "key.json", "copy"]).exits(2).says("upgrade mbhmpi");
 }
 
 #[test]
@@ -39,4 +49,19 @@ fn a_session_of_version_1() {
     };
     resume(sample).exits(1).says("Resuming").says("2 faults planted");
     resume(&newer(sample)).exits(2).says("upgrade mbhmpi");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_session_of_version_2_keeps_its_hints_and_confirmations() {
+    use super::assert_holds;
+    use super::session::{answered, sed};
+
+    let sandbox = Sandbox::new();
+    sandbox.write("README", "").commit_everything();
+    sandbox.write(".mbhmpi/inspect/095046e4d59dd269.json", include_str!("samples/session-v2.json"));
+    let outcome =
+        answered(&sandbox, &["inspect", "--diff", "main"], &sed("s/<= 5/<= 4/"), "hint\n");
+    assert_holds(&outcome.stdout, "Restored     1 of 2");
+    assert_holds(&outcome.stdout, "Hint: It is in g of b.py.");
 }

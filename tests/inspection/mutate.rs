@@ -224,3 +224,38 @@ def f(rows: list | None, n: int) -> int:
         assert_ne!(mutant(source, &[rewrite]), source);
     }
 }
+
+#[test]
+fn a_fault_that_a_type_checker_may_refuse_yields_to_one_that_it_accepts() {
+    let source = "\
+def f(rows: set[str], size: int, step: int, name: str):
+    found = []
+    for row in rows:
+        found.append(row + name)
+        use(size, step, name)
+    match = search(name)
+    if match is not None and match.end is not None:
+        use(size + step, found, match.start or ())
+    text = name
+    use(text, 7)
+";
+    let cases = [
+        ("`for $x in rows:` => `for $x in rows[1:]:`", false),
+        ("`for row in $xs:` => `for text in $xs:`", false),
+        ("`row + name` => `row - name`", false),
+        ("`found.append($_)` => ``", false),
+        ("`use(size, step, name)` => `use(size, name, step)`", false),
+        ("`def f($a, $b, $$c):` => `def f($b, $a, $$c):`", false),
+        ("`match is not None` => `match is None`", false),
+        ("`match is not None and $b` => `$b`", false),
+        ("`use(size, step, name)` => `use(step, size, name)`", true),
+        ("`size + step` => `size - step`", true),
+        ("`match is not None` => `match`", true),
+    ];
+    for (rewrite, is_accepted) in cases {
+        let sandbox = Sandbox::new();
+        sandbox.write_faults(&[&format!("weight 1000 {rewrite}"), "`7` => `8`"]);
+        sandbox.write("a.py", source).mutate(&["a.py", "-n", "1", "--rules", "faults.mbr"]);
+        assert_eq!(sandbox.read("mutant.py").contains('7'), is_accepted, "{rewrite}");
+    }
+}

@@ -117,6 +117,23 @@ fn what_is_said_of_the_clean_code_too_does_not_count() {
 }
 
 #[test]
+fn a_finding_may_name_what_a_fault_did_to_a_name_on_another_line() {
+    let sandbox = Sandbox::new();
+    let source =
+        "import os\n\ndef f(n):\n    a()\n    b()\n    c()\n    return os.sep\n\nos2 = 1\n";
+    sandbox.write_faults(&["`os.sep` => `n`"]).write("a.py", source);
+    sandbox.mutate(&["a.py", "--rules", "faults.mbr"]);
+    let cases = [
+        ("a.py:1:8: F401 `os` imported but unused", [1, 1, 0]),
+        ("a.py:4: error: Name \"a\" is not defined", [0, 1, 1]),
+        ("a.py:9: is `os` meant?", [0, 1, 1]),
+    ];
+    for (finding, expected) in cases {
+        assert_eq!(figures(&review(&sandbox, finding, &[])), expected, "{finding}");
+    }
+}
+
+#[test]
 fn a_person_can_repair_the_copy() {
     let sandbox = planted();
     let score = sandbox.write("planted/a.py", CHECK).score(&["planted"]);

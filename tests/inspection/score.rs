@@ -16,10 +16,7 @@ fn planted() -> Sandbox {
 fn the_clean_file_the_mutant_and_a_rewrite_get_the_three_verdicts() {
     let sandbox = Sandbox::with_window();
     sandbox.mutate(&["window.py"]);
-    sandbox.write(
-        "new.py",
-        "def window_maxima(xs, n):\n    return [max(w) for w in windows(xs, n)]\n",
-    );
+    sandbox.write("new.py", "def window_maxima(windows):\n    return [max(w) for w in windows]\n");
     for (file, verdict, mdr) in
         [("window.py", "continue", 1.0), ("mutant.py", "inspect", 0.0), ("new.py", "remutate", 0.0)]
     {
@@ -68,6 +65,20 @@ fn a_fault_in_a_long_statement_is_judged_apart_from_one_in_its_shape() {
     let value = format!("Table({list}, frozenset(['a', 'b', 'c']))\n");
     sandbox.write("a.py", format!("t = {value}")).mutate(&["a.py", "--rules", "faults.mbr"]);
     assert_eq!(statuses(&sandbox.write("b.py", value).score(&["b.py"])), ["missed", "restored"]);
+}
+
+#[test]
+fn faults_in_a_large_table_are_judged_row_by_row() {
+    let sandbox = Sandbox::new();
+    let rows: String =
+        (0..200).map(|n| format!("    'k{n}': Style(size={n}, bold=True),\n")).collect();
+    sandbox.write_faults(&["`True` => `False`"]).write("a.py", format!("STYLES = {{\n{rows}}}\n"));
+    sandbox.mutate(&["a.py", "-n", "3", "--rules", "faults.mbr"]);
+    let fixed = sandbox.read("mutant.py").replacen("False", "True", 1).replace("'k0'", "'first'");
+    assert_eq!(
+        statuses(&sandbox.write("b.py", fixed).score(&["b.py"])),
+        ["restored", "missed", "missed"]
+    );
 }
 
 #[test]

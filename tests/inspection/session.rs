@@ -217,6 +217,24 @@ fn a_test_command_judges_a_repair_within_its_package() {
 }
 
 #[test]
+fn an_own_fix_that_the_tests_do_not_expect_spoils_no_repair() {
+    let sandbox = with_check();
+    sandbox.write("a.py", format!("{CHECK}\ndef g():\n    return 7\n"));
+    sandbox.write("t.py", "from a import f, g\nassert (f(0), f(1), g()) == ('low', 'fine', 7)\n");
+    let editor = sed("s/n <= 1/n <= 0/; s/7/8/");
+    inspect(&sandbox, &["a.py", "--test", "python3 t.py"], &editor, "").says("The tests confirm");
+}
+
+#[test]
+fn what_a_test_command_starts_ends_with_it() {
+    let sandbox = with_check();
+    // While `sleep` lives, it holds our stderr open, and the outcome is not complete.
+    let (arguments, start) = (["a.py", "--test", "sleep 600 & true"], std::time::Instant::now());
+    inspect(&sandbox, &arguments, "true", "test\n").says("The tests pass on your copy.");
+    assert!(start.elapsed().as_secs() < 600);
+}
+
+#[test]
 fn a_notebook_is_told_what_to_do() {
     let sandbox = project();
     sandbox.write("a.ipynb", "{}");

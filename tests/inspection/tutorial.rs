@@ -10,7 +10,7 @@ const COMMAND: &str = "inspect window.py::window_maxima -n 3 --seed 7";
 const SITTINGS: [(&str, &str); 3] = [
     ("9s/- size/- size + 1/; 12s/</>/", "hint\n"),
     ("6s/if/if size < 1 or/; 10s/0/values[start]/; 11s/(start/(start + 1/", "mutate again\n"),
-    ("6s/<=/</; 11s/- 1/+ 1/; 14d", "yes\n"),
+    ("6s/<=/</; 11s/- 1/+ 1/; 12s/start/index/", "yes\n"),
 ];
 
 #[test]

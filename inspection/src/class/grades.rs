@@ -119,6 +119,14 @@ impl<'k> Grades<'k> {
         tallies
     }
 
+    /// The least, the median and the highest MDR, if anything was scored.
+    pub fn mdr_range(&self) -> Option<[f64; 3]> {
+        let mut rates = Vec::from_iter(self.scores().map(|score| score.mdr));
+        rates.sort_by(f64::total_cmp);
+        let (least, most) = (*rates.first()?, *rates.last()?);
+        Some([least, rates[rates.len() / 2].midpoint(rates[(rates.len() - 1) / 2]), most])
+    }
+
     pub fn scores(&self) -> impl Iterator<Item = &Score> {
         self.0.iter().filter_map(|row| Some(&row.scored.as_ref()?.2))
     }

@@ -18,6 +18,9 @@ pub(crate) use order::CHANGING_METHODS;
 
 use crate::outline::{Part, Role, mix};
 
+/// Larger code is not compared, as the cost grows faster than its size.
+pub(crate) const MOST_PARTS: usize = 3000;
+
 const TRUE: u64 = 1;
 const FALSE: u64 = 2;
 const NOTHING: u64 = 3;
@@ -71,6 +74,14 @@ impl Meaning<'_> {
     }
 
     pub(crate) fn of_block(self, lines: &[Part], ending: Ending) -> u64 {
+        // The handlers of a `try` stand after its body, and count even if that ends in an exit.
+        let handlers = lines.iter().position(|line| line.kind() == Kind::ExceptClause);
+        let (lines, handlers) = lines.split_at(handlers.unwrap_or(lines.len()));
+        let body = self.of_sequence(lines, ending);
+        handlers.iter().map(|&handler| self.statement(handler)).fold(body, mix)
+    }
+
+    fn of_sequence(self, lines: &[Part], ending: Ending) -> u64 {
         let (mut steps, mut last) = (Vec::new(), None);
         for (index, &line) in lines.iter().enumerate().filter(|(_, it)| it.kind() != Kind::Pass) {
             if line.is_exit() {
@@ -83,7 +94,7 @@ impl Meaning<'_> {
                     // What follows a guard belongs to the branch that does not leave.
                     let [then, otherwise] = arms.map(|arm| {
                         let rest = if exits(&arm) { &[][..] } else { &lines[index + 1..] };
-                        self.of_block(&[&arm, rest].concat(), ending)
+                        self.of_sequence(&[&arm, rest].concat(), ending)
                     });
                     last = Some(self.decision(line.field(Field::Test), then, otherwise));
                     break;
@@ -199,6 +210,7 @@ mod tests {
             ("g()\nh()", "h()\ng()"),
             ("g(xs[0::-1])", "g(xs[::-1])"),
             ("g(a)", "return g(a)"),
+            ("try: return g()\nexcept A: return a", "try: return g()\nexcept A: return b"),
         ];
         for (one, other) in pairs {
             assert_ne!(meaning(one), meaning(other), "{one} against {other}");

@@ -65,9 +65,22 @@ impl<'o> Aligner<'o> {
         if old.kind() == new.kind() && olds.iter().all(|child| child.role() != Role::Member) {
             return olds.into_iter().zip(news).collect();
         }
-        let hashes = |parts: &[Part]| parts.iter().map(|part| part.hash()).collect::<Vec<_>>();
-        let pairs =
-            align(&hashes(&olds), &hashes(&news), &mut |i, j| self.best(olds[i], news[j]).0);
+        let [old_hashes, new_hashes] =
+            [&olds, &news].map(|parts| Vec::from_iter(parts.iter().map(|part| part.hash())));
+        // In a large table, comparing each item with each other one would take seconds. So an item
+        // that both versions have equally often is paired only with its equal.
+        let mut surplus = FxHashMap::<u64, i32>::default();
+        if old.header_size() * new.header_size() > MOST_PAIRS {
+            old_hashes.iter().for_each(|&hash| *surplus.entry(hash).or_default() += 1);
+            new_hashes.iter().for_each(|&hash| *surplus.entry(hash).or_default() -= 1);
+        }
+        let is_kept = |part: Part| part.size() > 1 && surplus.get(&part.hash()) == Some(&0);
+        let mut score = |i: usize, j: usize| {
+            let is_futile =
+                old_hashes[i] != new_hashes[j] && (is_kept(olds[i]) || is_kept(news[j]));
+            if is_futile { 0 } else { self.best(olds[i], news[j]).0 }
+        };
+        let pairs = align(&old_hashes, &new_hashes, &mut score);
         pairs.into_iter().map(|(i, j)| (olds[i], news[j])).collect()
     }
 

@@ -11,18 +11,22 @@ use crate::scoring::{Repair, Site, Sites};
 /// An expression with fewer counted nodes, such as `i + 1`, is too common to be a sign of copying.
 const TELLING: usize = 5;
 
-/// The indexes of the pieces that hold a copy.
-pub(super) fn find(repairs: &[Repair], pieces: &[Piece]) -> Vec<usize> {
-    let sites = || repairs.iter().flat_map(|it| it.sites.all.iter().map(move |site| (it, site)));
+/// The indexes of the pieces that hold a copy. `open` lists for each file the mutations that were
+/// not put back exactly.
+pub(super) fn find(repairs: &[Repair], pieces: &[Piece], open: &[&[usize]]) -> Vec<usize> {
+    let copies_from = |piece: &Piece, (repair, open): (&Repair, &&[usize])| {
+        repair.sites.all.iter().any(|site| copies(piece, repair, site, open.contains(&site.index)))
+    };
     let is_copy = |piece: &Piece| {
         piece.edit.is_some()
             && piece.changes_code()
-            && sites().any(|(repair, site)| copies(piece, repair, site))
+            && repairs.iter().zip(open).any(|file| copies_from(piece, file))
+            && !piece.is_rewording()
     };
     (0..pieces.len()).filter(|&index| is_copy(&pieces[index])).collect()
 }
 
-fn copies(piece: &Piece, repair: &Repair, site: &Site) -> bool {
+fn copies(piece: &Piece, repair: &Repair, site: &Site, is_open: bool) -> bool {
     let sites = repair.sites;
     let home = sites.host(site).unit();
     // A function that moved is one piece with only new code, and no copy of itself.
@@ -49,13 +53,26 @@ fn copies(piece: &Piece, repair: &Repair, site: &Site) -> bool {
             && copied.iter().map(|&&it| counted(it)).sum::<usize>() >= TELLING
     };
     let planted_home = sites.clean_to_mutant().of(home).filter(|it| it.kind() == Kind::Def);
-    let gains_mark = |mark: Part| match counted(mark) >= TELLING {
-        true if mark.is_line() => gains_line(mark),
-        true => gains(&|part| part.hash() == mark.hash()) || gains_line(mark.line()),
-        // A line as common as `return True` counts together with the one above it.
-        false => gains_line(mark) && lines_above(sites, mark).any(gains_line),
+    // A fault that only mixes up locals is told from the clean line by their names alone.
+    let gains_planted = |line: Part| match sites.clean_to_mutant().reversed().of(line) {
+        Some(clean) if !is_open && clean.blind_hash() == line.blind_hash() => {
+            gains(&|part| part.hash() == line.hash())
+        }
+        _ => gains_line(line),
     };
-    planted_home.is_some_and(is_mostly_copied) || mark(sites, site).is_some_and(gains_mark)
+    let gains_mark = |mark: Part| match counted(mark) >= TELLING {
+        true if mark.is_line() => gains_planted(mark),
+        true => gains(&|part| part.hash() == mark.hash()) || gains_planted(mark.line()),
+        // A line as common as `return True` counts together with the one above it.
+        false => gains_planted(mark) && lines_above(sites, mark).any(gains_line),
+    };
+    let mark = mark(sites, site);
+    // A deletion leaves no mark. A copy that was made after its repair has the lines again.
+    let lacks_repair =
+        || !site.clean.iter().all(|it| gains_line(sites.clean.part(it.index).line()));
+    mark.is_some_and(gains_mark)
+        || planted_home.is_some_and(is_mostly_copied)
+            && (is_open || mark.is_none() && lacks_repair())
 }
 
 fn source_of<'o>(repair: &'o Repair, line: Part) -> Option<Part<'o>> {

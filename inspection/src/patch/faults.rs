@@ -2,39 +2,13 @@
 
 use mbhmpi_python::{Kind, Source};
 
-use crate::Status;
 use crate::outline::Part;
-use crate::scoring::{Repair, Reworded, Site};
+use crate::scoring::{Repair, Reworded, Site, is_exactly_back, operations_around};
 use crate::text::{self, LineMap, Replacement};
+use crate::{Mutation, Status};
 
-/// It asks more than the status does, which lets the author edit a restored formula. Such an edit
-/// can undo the repair: `a - -b` has the clean `-` of `a - b`, and means the planted `a + b`.
 pub(super) fn is_put_back(repair: &Repair, reworded: &Reworded, site: &Site) -> bool {
-    let (sites, images) = (repair.sites, repair.clean_to_fixed());
-    let witnesses = site.clean.iter().map(|it| sites.clean.part(it.index));
-    let mut parts = witnesses.chain(site.clean.is_empty().then(|| sites.host(site)));
-    let keeps_formula = |part: Part| {
-        let Some(image) = images.of(part) else { return false };
-        // Adding another condition with `and` or `or` leaves this one as it is.
-        let is_added =
-            |new: &Part| new.kind() == Kind::BoolOp && images.reversed().of(*new).is_none();
-        let old = Vec::from_iter(operations_around(part));
-        let new = Vec::from_iter(operations_around(image).filter(|new| !is_added(new)));
-        let is_same = |(old, new): (&Part, &Part)| match old.kind() {
-            Kind::BoolOp | Kind::UnaryOp => {
-                (old.kind(), old.operator()) == (new.kind(), new.operator())
-            }
-            _ => old.hash() == new.hash(),
-        };
-        old.len() == new.len() && old.iter().zip(&new).all(is_same)
-    };
-    [repair.statuses[site.index], reworded.statuses[site.index]] == [Status::Restored; 2]
-        && parts.all(|part| part.is_line() || keeps_formula(part))
-}
-
-fn operations_around(part: Part<'_>) -> impl Iterator<Item = Part<'_>> {
-    let is_operation = |part: &Part| !part.operator().is_empty() || part.kind() == Kind::Chain;
-    part.ancestors().take_while(|it| !it.is_line()).filter(is_operation)
+    reworded.statuses[site.index] == Status::Restored && is_exactly_back(repair, site)
 }
 
 /// Puts the clean text back at each of these sites whose code the author did not touch. It only
@@ -49,7 +23,11 @@ pub(super) fn without<'s>(
         (sites.key.planted_ranges(), LineMap::between(mutant.text(), fixed.text()));
     let fixed_starts = Vec::from_iter(text::line_starts(fixed.text()));
     let undone = |site: &Site| {
-        let planted = &ranges[site.index];
+        // A site may begin with the break of the line above, which the author is free to edit.
+        let Mutation { original, replacement, .. } = &sites.key.mutations()[site.index];
+        let is_shared = |&(old, new): &(u8, u8)| old == new && old.is_ascii_whitespace();
+        let shared = original.bytes().zip(replacement.bytes()).take_while(is_shared).count();
+        let planted = ranges[site.index].start + shared..ranges[site.index].end;
         // `n <= 0` may be a repair of the planted `n <= 1`, and must not become `n < 0`.
         let first = site.planted.first().map(|it| sites.mutant.part(it.index));
         let is_edited = |formula: Part| {
@@ -77,7 +55,7 @@ pub(super) fn without<'s>(
                     == mutant.text()[planted.end..].chars().next()
                 && (sites.is_inline(site)
                     || fixed.indentation_at(to) == mutant.indentation_at(from));
-            let text = sites.key.mutations()[site.index].original.clone();
+            let text = original[shared..].to_owned();
             (is_same && range.end > to).then_some(Replacement { range, text })
         })
     };

@@ -2,16 +2,18 @@
 //!
 //! From a piece with an open fault, it follows the uses both ways: to all that the piece uses,
 //! directly or through others, and to all that use it. An edit that is reached is held back. The
-//! rest of the author's code may count on that edit, so the search goes on from there.
+//! rest of the author's code may count on that edit, so the search goes on from there, unless the
+//! edit only puts a function in other words.
 
 use std::collections::BTreeMap;
 
 use mbhmpi_python::{Field, Kind, Model, Node};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::copies;
+use super::edit::{Broken, Edit};
 use super::pieces::{Piece, Version};
 use super::uses::{Families, Name, Names, Reader};
-use super::{Broken, Edit, copies};
 use crate::outline::Part;
 use crate::scoring::{Repair, Site};
 
@@ -25,8 +27,12 @@ struct Vertex<'t> {
     title: String,
     /// Code that differs only in layout may be held back, but nothing can count on it.
     changes_code: bool,
+    /// It is held back like any other edit, but the search does not go on from it.
+    is_rewording: bool,
     /// An import that only adds new names can harm nothing. It goes where its users go.
     only_adds: bool,
+    /// Whether its clean version has an `import *`, which may define any name.
+    imports_all: bool,
 }
 
 pub(super) struct Hold<'t> {
@@ -87,7 +93,7 @@ impl<'t> Hold<'t> {
         for (fault, homes) in faults {
             hold.spread(homes, reason, Some(fault));
         }
-        let copied = copies::find(repairs, pieces);
+        let copied = copies::find(repairs, pieces, open);
         hold.spread(copied, "it looks like a copy of code that held a planted fault", None);
         hold
     }
@@ -103,6 +109,7 @@ impl<'t> Hold<'t> {
             }
             let cause = match starts.contains(&index) && fault.is_some() {
                 true => format!("{}, where a planted fault was not put back exactly", vertex.title),
+                false if vertex.is_rewording => continue,
                 false => format!("{}, whose edit is held back", vertex.title),
             };
             let users = self.reached(index, |it| &it.defined, &self.users);
@@ -169,7 +176,8 @@ impl<'t> Hold<'t> {
                     .iter()
                     .any(|it| matches!(it, Name::Global(_, word) if *word == name))
         };
-        let suspects = applied(&binds).or_else(|| applied(&|it| it.words.contains(name)));
+        let suspects = applied(&binds).or_else(|| applied(&|it| it.imports_all));
+        let suspects = suspects.or_else(|| applied(&|it| it.words.contains(name)));
         let suspects = suspects.or_else(|| applied(&|_| true)).unwrap_or_default();
         self.spread(suspects, &broken.to_string(), None);
     }
@@ -189,6 +197,7 @@ impl<'t> Hold<'t> {
             });
             let (reason, faults) = self.held.get(&index).cloned().or(followed).unzip();
             (edits[index].reason, edits[index].faults) = (reason, faults.unwrap_or_default());
+            edits[index].only_adds = vertex.only_adds;
         }
     }
 }
@@ -212,7 +221,9 @@ impl<'t> Vertex<'t> {
                 format!("`{}`", text.unwrap_or_default())
             }),
             changes_code: edit.is_some() && piece.changes_code(),
+            is_rewording: edit.is_some() && piece.is_rewording(),
             only_adds: false,
+            imports_all: aliases(&piece.old).iter().any(|alias| alias.text() == "*"),
         };
         let mut vertex = blank(piece.edit);
         let is_import = |line: &Part| matches!(line.kind(), Kind::Import | Kind::ImportFrom);

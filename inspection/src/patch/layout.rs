@@ -1,13 +1,12 @@
-//! The patch as text: the clean file's layout where it should stay, and the unified diff.
+//! Keeps the clean file's layout in the patched one, where the author cannot have meant to change it.
 
 use mbhmpi_python::{Kind, Node, Tree};
-use similar::{Algorithm, DiffTag, capture_diff_slices, group_diff_ops};
+use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use crate::Key;
 use crate::text::{self, without_break};
 
 const BOM: char = '\u{feff}';
-const CONTEXT: usize = 3;
 
 /// The text of `fixed` with the clean file's byte order mark and line ends. Where a mutation was,
 /// it also gets back the spacing and the comments, which a repair cannot be expected to guess.
@@ -63,52 +62,4 @@ fn mixes_indentation(tree: &Tree) -> bool {
             let outer = block.parent().map_or("", indentation);
             block.children().any(|line| !indentation(line).starts_with(outer))
         })
-}
-
-/// A diff of two versions of the file `name`, byte for byte, for `git apply` or `patch -p1`. It is
-/// empty if they are equal.
-pub fn unified_diff(name: &str, old: &[u8], new: &[u8]) -> Vec<u8> {
-    diff_between([Some(name); 2], old, new)
-}
-
-/// Like [`unified_diff`], for a file that has no name on the side where it does not exist.
-#[doc(hidden)]
-pub fn diff_between(names: [Option<&str>; 2], old: &[u8], new: &[u8]) -> Vec<u8> {
-    let header =
-        |side, name: Option<&str>| name.map_or("/dev/null".into(), |it| header_name(side, it));
-    let [old, new] =
-        [old, new].map(|bytes| bytes.split_inclusive(|&byte| byte == b'\n').collect::<Vec<_>>());
-    let mut diff = Vec::new();
-    for group in group_diff_ops(capture_diff_slices(Algorithm::Myers, &old, &new), CONTEXT) {
-        if diff.is_empty() {
-            diff.extend(
-                format!("--- {}\n+++ {}\n", header("a", names[0]), header("b", names[1])).bytes(),
-            );
-        }
-        diff.extend(format!("{}\n", similar::udiff::UnifiedHunkHeader::new(&group)).bytes());
-        for change in group.iter().flat_map(|hunk| hunk.iter_changes(&old, &new)) {
-            diff.extend(change.tag().to_string().bytes().chain(change.value().iter().copied()));
-            if !diff.ends_with(b"\n") {
-                diff.extend(b"\n\\ No newline at end of file\n");
-            }
-        }
-    }
-    diff
-}
-
-/// Quoted as git does it, where the name would otherwise be misread.
-fn header_name(side: &str, name: &str) -> String {
-    let path = format!("{side}/{}", name.trim_start_matches('/'));
-    let is_plain = |byte: u8| byte.is_ascii_graphic() && !b"\"\\".contains(&byte);
-    if path.bytes().all(is_plain) {
-        return path;
-    }
-    let escaped = |byte| {
-        if is_plain(byte) || byte == b' ' {
-            char::from(byte).into()
-        } else {
-            format!("\\{byte:03o}")
-        }
-    };
-    format!("\"{}\"", path.bytes().map(escaped).collect::<String>())
 }

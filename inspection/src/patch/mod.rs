@@ -5,7 +5,9 @@
 //! applied only if no chain of uses links it to a fault that was not put back exactly (`uses`,
 //! `faults`), or to another edit that is held back. The held edits wait for the author's [`Choice`].
 
+mod conflict;
 mod copies;
+mod edit;
 mod faults;
 mod holding;
 mod layout;
@@ -14,8 +16,9 @@ mod uses;
 
 use std::collections::BTreeSet;
 
+pub use conflict::Conflict;
+pub use edit::{Broken, Choice, Edit};
 use holding::Hold;
-pub use layout::{diff_between, unified_diff};
 use mbhmpi_python::{Model, Source};
 use pieces::Slot;
 
@@ -43,37 +46,6 @@ pub fn own_fixes(key: &Key, fixed: &Source) -> OwnFixes {
     OwnFixes { source: patch.sources()[0].clone(), left_out, rewritten: Vec::new() }
 }
 
-/// A function, or a statement outside any, that the author changed, added, moved or deleted.
-#[doc(hidden)]
-#[derive(Clone, Debug)]
-pub struct Edit {
-    /// An index into the files that the patch was made of.
-    pub file: usize,
-    /// In the repaired file.
-    pub line: usize,
-    /// Such as `Stack.pop`. `None` for a statement that defines nothing.
-    pub name: Option<String>,
-    /// The clean code and the author's, without their indentation. Either may be empty.
-    pub before: String,
-    pub after: String,
-    /// Why it is held back. `None` if it is applied.
-    pub reason: Option<String>,
-    /// Whether a missed fault could not be taken out of `after`.
-    pub holds_fault: bool,
-    /// The faults that it may depend on, each as a file and a mutation of it.
-    faults: Vec<(usize, usize)>,
-}
-
-/// What becomes of an edit.
-#[doc(hidden)]
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Choice {
-    Drop,
-    Take,
-    /// This text, with its indentation, takes the place of both versions.
-    Settle(String),
-}
-
 /// The edits to the files of one inspection, and the files that come of them.
 #[doc(hidden)]
 pub struct Patch<'k> {
@@ -81,26 +53,9 @@ pub struct Patch<'k> {
     slots: Vec<Slot>,
     edits: Vec<Edit>,
     choices: Vec<Choice>,
-    /// For each file, the names that the clean or the repaired version defines.
+    /// For each file, the names that the clean version has or the repaired one defines.
     defined: Vec<BTreeSet<String>>,
     sources: Vec<Source>,
-}
-
-/// Why some choices give no usable file.
-#[doc(hidden)]
-#[derive(Debug, thiserror::Error)]
-pub enum Broken {
-    #[error("it would not be Python, at {1}")]
-    Syntax(usize, mbhmpi_python::SourceError),
-    #[error("it would leave `{1}` undefined")]
-    Undefined(usize, String),
-}
-
-impl Broken {
-    pub fn file(&self) -> usize {
-        let (Self::Syntax(file, _) | Self::Undefined(file, _)) = self;
-        *file
-    }
 }
 
 impl<'k> Patch<'k> {
@@ -128,9 +83,12 @@ impl<'k> Patch<'k> {
             edit.line = reworded.line_as_written(lines.nearest(edit.line));
         }
         let defined = |repair: &Repair| {
-            let trees = [repair.sites.clean.tree(), repair.fixed.tree()].map(Model::of);
-            let bound = trees.iter().flat_map(Model::symbols).filter(|it| !it.bindings.is_empty());
-            bound.map(|symbol| symbol.name.to_string()).collect()
+            let [clean, fixed] = [repair.sites.clean.tree(), repair.fixed.tree()].map(Model::of);
+            // What the clean file reads and does not bind may come from `import *`.
+            let bound = fixed.symbols().iter().filter(|it| !it.bindings.is_empty());
+            let mut names = BTreeSet::from_iter(bound.map(|symbol| symbol.name.to_string()));
+            names.extend(clean.symbols().iter().map(|symbol| symbol.name.to_string()));
+            names
         };
         let mut patch = Self {
             keys: files.iter().map(|&(key, _)| key).collect(),
@@ -167,10 +125,13 @@ impl<'k> Patch<'k> {
         self.edits.iter().enumerate().filter(|(_, edit)| edit.reason.is_some())
     }
 
-    /// The clean text of an edit and the author's, as they stand in their files.
-    pub fn versions(&self, edit: usize) -> [String; 2] {
+    /// The clean text of an edit and the author's, for the author to make one of them.
+    pub fn conflict(&self, edit: usize) -> Conflict {
         let slots = || self.slots.iter().filter(|slot| slot.edit == Some(edit));
-        [slots().map(|slot| &*slot.old).collect(), slots().map(|slot| &*slot.new).collect()]
+        Conflict {
+            clean: slots().map(|slot| &*slot.old).collect(),
+            yours: slots().map(|slot| &*slot.new).collect(),
+        }
     }
 
     /// Makes these choices, one for each edit, unless they would break a file.
@@ -186,14 +147,16 @@ impl<'k> Patch<'k> {
     }
 
     /// The files with one fault as the author left it, and with the edits that may depend on it.
+    /// The other edits are left out, as the tests may not yet expect what the author fixed.
     pub fn trial(
         files: &[(&'k Key, &Source)],
         file: usize,
         mutation: usize,
     ) -> Result<Vec<Source>, Broken> {
         let patch = Self::leaving(files, Some((file, mutation)));
-        let is_wanted =
-            |edit: &Edit| edit.reason.is_none() || edit.faults.contains(&(file, mutation));
+        let is_wanted = |edit: &Edit| {
+            edit.faults.contains(&(file, mutation)) || edit.only_adds && edit.reason.is_none()
+        };
         let choice = |edit| if is_wanted(edit) { Choice::Take } else { Choice::Drop };
         patch.with(&Vec::from_iter(patch.edits.iter().map(choice)))
     }

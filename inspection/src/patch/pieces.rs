@@ -10,12 +10,13 @@ use mbhmpi_python::{Kind, Tree};
 use rustc_hash::FxHashMap;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use super::{Choice, Edit};
+use super::edit::{Choice, Edit};
 use crate::Status;
+use crate::equivalence::{Ending, Integers, MOST_PARTS, Meaning};
 use crate::hotspots::qualified_name;
 use crate::mapping::Images;
-use crate::outline::Part;
-use crate::scoring::Repair;
+use crate::outline::{Part, Role};
+use crate::scoring::{Repair, Site, literal_status};
 use crate::text::{self, line_start, next_line};
 
 /// One version of a piece. It has no lines if it is only comments, or is not in that version.
@@ -62,6 +63,26 @@ impl Piece<'_> {
             )
         };
         hashes(&self.old) != hashes(&self.new) || !self.old.code().eq(self.new.code())
+    }
+
+    /// Whether it is a function that only says the same in other words. Such an edit brings in no
+    /// fault, and no other edit can count on it.
+    pub(super) fn is_rewording(&self) -> bool {
+        let ([old], [new]) = (&self.old.lines[..], &self.new.lines[..]) else { return false };
+        let words =
+            |line: &Part| Vec::from_iter(line.header_parts().map(|it| it.syntax().hash()).skip(1));
+        let is_comparable = |line: &Part| line.kind() == Kind::Def && line.size() <= MOST_PARTS;
+        is_comparable(old)
+            && is_comparable(new)
+            && words(old) == words(new)
+            && old.hash() == new.hash()
+            && {
+                let integers = Integers::of(*old);
+                let meaning = Meaning { integers: Some(&integers), ignores_messages: false };
+                let of_body =
+                    |line: &Part| meaning.of_block(&line.branch(Role::Body), Ending::Returns);
+                of_body(old) == of_body(new)
+            }
     }
 }
 
@@ -212,6 +233,7 @@ pub(super) fn as_text(repairs: &[Repair], pieces: &[Piece]) -> (Vec<Slot>, Vec<E
                     reason: None,
                     holds_fault: false,
                     faults: Vec::new(),
+                    only_adds: false,
                 });
             } else if after.is_empty() {
                 slot.is_vacated = true;
@@ -219,9 +241,9 @@ pub(super) fn as_text(repairs: &[Repair], pieces: &[Piece]) -> (Vec<Slot>, Vec<E
                 slots[first_slots[index]].is_vacated = true;
                 edits[index].line = line;
             }
-            let is_here = |site: &crate::scoring::Site| {
-                repair.statuses[site.index] == Status::Missed
-                    && new.span.contains(&repair.place_of(site).header_range().start)
+            let is_here = |site: &Site| {
+                new.span.contains(&repair.place_of(site).header_range().start)
+                    && literal_status(repair, site) == Status::Missed
             };
             edits[index].holds_fault |= repair.sites.all.iter().any(is_here);
             edits[index].before += &text::dedented(before);

@@ -10,22 +10,28 @@ use std::ops::Range;
 use mbhmpi_python::hash_bytes;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Candidate, Planter};
+use super::candidates::{Candidate, Candidates};
+use super::lints::Exposure;
 
 /// Looking for lints parses the whole mutant, so the number of looks is bounded.
-const CHECKS_PER_FAULT: usize = 20;
+const CHECKS_PER_FAULT: usize = 30;
 
 /// Indexes of candidates that lie apart: `count` of them, if so many fit.
-pub(super) fn choose(planter: &Planter, banned: &[usize], count: usize, seed: u64) -> Vec<usize> {
-    let candidates = &planter.candidates;
+pub(super) fn choose(
+    of_file: &Candidates,
+    banned: &[usize],
+    count: usize,
+    seed: u64,
+) -> Vec<usize> {
+    let candidates = &of_file.all;
     let mut open: Vec<_> = (0..candidates.len()).filter(|index| !banned.contains(index)).collect();
     let count = count.min(room(open.iter().map(|&index| &candidates[index])));
     let mut picker = Picker {
-        planter,
+        of_file,
         draws: Draws::new(seed),
         checks_left: CHECKS_PER_FAULT * count,
-        linted: FxHashSet::default(),
-        in_function: vec![0; planter.risks.len()],
+        exposures: FxHashMap::default(),
+        in_function: vec![0; of_file.risks.len()],
         uses: FxHashMap::default(),
         statements: FxHashSet::default(),
     };
@@ -66,33 +72,43 @@ pub(super) fn room<'a>(candidates: impl Iterator<Item = &'a Candidate>) -> usize
 }
 
 struct Picker<'p> {
-    planter: &'p Planter<'p>,
+    of_file: &'p Candidates<'p>,
     draws: Draws,
     checks_left: usize,
-    /// The candidates that were drawn, and turned out to add a lint.
-    linted: FxHashSet<usize>,
+    /// Of the candidates that were drawn. The others count as hidden, unless the layout shows them.
+    exposures: FxHashMap<usize, Exposure>,
     in_function: Vec<u32>,
     uses: FxHashMap<&'p str, u32>,
     statements: FxHashSet<usize>,
 }
 
 impl<'p> Picker<'p> {
-    /// Draws until it has a candidate without a lint, or only such are left.
+    /// Draws until it has a candidate that is no more exposed than it was taken to be.
     fn pick(&mut self, open: &[usize]) -> Option<usize> {
         loop {
             let index = self.draw(open)?;
             self.checks_left = self.checks_left.saturating_sub(1);
-            let is_linted =
-                self.checks_left > 0 && self.planter.adds_lint(&self.planter.candidates[index]);
-            if !is_linted || !self.linted.insert(index) {
+            if self.checks_left == 0 {
                 return Some(index);
             }
+            let exposure = self.of_file.exposure(&self.of_file.all[index]);
+            if exposure == self.exposure(index) {
+                return Some(index);
+            }
+            self.exposures.insert(index, exposure);
+        }
+    }
+
+    fn exposure(&self, index: usize) -> Exposure {
+        match self.of_file.all[index].is_conspicuous {
+            true => Exposure::Obvious,
+            false => self.exposures.get(&index).copied().unwrap_or_default(),
         }
     }
 
     /// Narrows the candidates to the best by rank, then draws an operator and one of its places.
     fn draw(&mut self, open: &[usize]) -> Option<usize> {
-        let candidates = &self.planter.candidates;
+        let candidates = &self.of_file.all;
         let best = open.iter().map(|&index| self.rank(index)).min()?;
         let mut by_operator = BTreeMap::<_, Vec<_>>::new();
         for &index in open.iter().filter(|&&index| self.rank(index) == best) {
@@ -108,14 +124,14 @@ impl<'p> Picker<'p> {
     /// Lower is better. Functions share the mutations as parties share seats under D'Hondt's
     /// method, with complexity for votes.
     fn rank(&self, index: usize) -> impl Ord + use<> {
-        let candidate = &self.planter.candidates[index];
+        let candidate = &self.of_file.all[index];
         let function = candidate.function;
-        let claim = u64::from(self.planter.risks[function]) * 1000
+        let claim = u64::from(self.of_file.risks[function]) * 1000
             / u64::from(self.in_function[function] + 1);
         let uses = self.uses.get(&*candidate.mutation.operator).copied().unwrap_or(0);
         (
             !candidate.is_preferred,
-            candidate.is_conspicuous || self.linted.contains(&index),
+            self.exposure(index),
             self.statements.contains(&candidate.statement),
             Reverse(claim),
             uses,

@@ -2,43 +2,117 @@
 //! found without understanding the code.
 
 use mbhmpi_python::{BindingKind, Field, Kind, Model, Node, Symbol, Tree};
+use rustc_hash::FxHashSet;
 
 use super::narrowing::Narrowing;
+use super::types;
 
 const CHECKS: [fn(Node) -> bool; 8] = [
     has_constant_condition,
     is_self_reference,
     is_stray_tuple,
-    is_needless_return,
+    is_bare_return,
     lacks_return,
     is_mutable_default,
     is_unused_value,
     |node| node.starts_dead_code(),
 ];
+const SYMBOL_CHECKS: [fn(&Symbol) -> bool; 3] = [is_unused, is_read_too_early, is_never_filled];
 
-/// How often each kind of lint occurs in the clean file.
+/// How easily a fault is found without understanding the code.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Exposure {
+    #[default]
+    Hidden,
+    /// A type checker may report it.
+    Doubtful,
+    Obvious,
+}
+
+/// What the clean file has.
 pub(super) struct Lints {
-    narrowing: Narrowing,
+    /// How often each kind of lint occurs.
     counts: Vec<usize>,
+    narrowing: Narrowing,
+    unchecked_uses: Vec<usize>,
+    operations: FxHashSet<u64>,
 }
 
 impl Lints {
     pub(super) fn of(clean: &Tree) -> Self {
-        let narrowing = Narrowing::of(clean);
-        Self { counts: counts(clean, &narrowing), narrowing }
+        let (model, narrowing) = (Model::of(clean), Narrowing::of(clean));
+        Self {
+            counts: counts(clean, &model),
+            unchecked_uses: narrowing.unchecked_uses(clean),
+            narrowing,
+            operations: types::operations(clean, &model),
+        }
     }
 
-    pub(super) fn grow_in(&self, mutant: &Tree) -> bool {
-        counts(mutant, &self.narrowing).iter().zip(&self.counts).any(|(now, before)| now > before)
+    pub(super) fn exposure_of(&self, mutant: &Tree) -> Exposure {
+        let model = Model::of(mutant);
+        let grow = |now: &[usize], before: &[usize]| now.iter().zip(before).any(|(a, b)| a > b);
+        if grow(&counts(mutant, &model), &self.counts) {
+            Exposure::Obvious
+        } else if grow(&self.narrowing.unchecked_uses(mutant), &self.unchecked_uses)
+            || !types::operations(mutant, &model).is_subset(&self.operations)
+        {
+            Exposure::Doubtful
+        } else {
+            Exposure::Hidden
+        }
     }
 }
 
-fn counts(tree: &Tree, narrowing: &Narrowing) -> Vec<usize> {
-    let (model, nodes) = (Model::of(tree), tree.root().descendants());
-    let unused = model.symbols().iter().filter(|symbol| is_unused(symbol)).count();
-    let checks = CHECKS.map(|check| nodes.clone().filter(|&node| check(node)).count());
-    [&checks[..], &[model.undefined_names().count(), unused], &narrowing.unchecked_uses(tree)]
-        .concat()
+fn counts(tree: &Tree, model: &Model) -> Vec<usize> {
+    let (nodes, symbols) = (tree.root().descendants(), model.symbols());
+    let of_nodes = CHECKS.map(|check| nodes.clone().filter(|&node| check(node)).count());
+    let of_symbols = SYMBOL_CHECKS.map(|check| symbols.iter().filter(|it| check(it)).count());
+    let idle_loops = symbols.iter().map(idle_loops).sum();
+    [&of_nodes[..], &of_symbols, &[idle_loops, model.undefined_names().count()]].concat()
+}
+
+/// A local that its function reads before any statement has given it a value.
+fn is_read_too_early(symbol: &Symbol) -> bool {
+    let is_bound_at = |binding: &Node| match binding.line().kind() {
+        Kind::Assign | Kind::AnnAssign if !binding.parent().is_some_and(is_walrus) => {
+            binding.line().range().end
+        }
+        _ => binding.range().start,
+    };
+    let values = symbol.bindings.iter().filter(|&&it| BindingKind::of(it) != BindingKind::Update);
+    let first = values.map(is_bound_at).min().unwrap_or(usize::MAX);
+    let is_early =
+        |read: &Node| read.range().start < first && read.function() == Some(symbol.owner);
+    symbol.owner.kind() == Kind::Def && (first == usize::MAX || symbol.reads.iter().any(is_early))
+}
+
+fn is_walrus(node: Node) -> bool {
+    node.kind() == Kind::Walrus
+}
+
+/// A local that starts as `[]` or `{}`, and into which nothing is put.
+fn is_never_filled(symbol: &Symbol) -> bool {
+    let is_empty = |value: Node| {
+        matches!(value.kind(), Kind::List | Kind::Dict) && value.children().len() == 0
+    };
+    let is_filled = |read: &Node| {
+        let holder = read.holder_as(Field::Receiver);
+        holder.is_some_and(|it| it.is_target() || it.is(Field::Callee))
+    };
+    symbol.is_function_variable()
+        && symbol.bindings.len() == 1
+        && symbol.assigned_values().any(is_empty)
+        && !symbol.reads.iter().any(is_filled)
+}
+
+/// How many loops have it for their variable, and do not read it in their body.
+fn idle_loops(symbol: &Symbol) -> usize {
+    let variables = symbol.bindings.iter().filter(|&&it| BindingKind::of(it) == BindingKind::Loop);
+    let loops = variables.map(|it| it.line()).filter(|line| line.kind() == Kind::ForClause);
+    let is_read_in =
+        |body: Node| symbol.reads.iter().any(|it| body.range().contains(&it.range().start));
+    loops.filter(|line| !is_read_in(line.body())).count()
 }
 
 /// An unused parameter is ordinary, and a linter lets it pass.
@@ -75,36 +149,20 @@ fn is_stray_tuple(node: Node) -> bool {
             || holder == Some(Kind::Assert) && node.is(Field::Test))
 }
 
-/// A bare `return` that ends its function anyway, or whose function gives values elsewhere.
-fn is_needless_return(node: Node) -> bool {
-    let is_bare = node.kind() == Kind::Return && node.value().is_absent();
-    is_bare && node.function().is_some_and(|it| gives_value(it) || is_last_in(it, node))
-}
-
-fn is_last_in(function: Node, statement: Node) -> bool {
-    let mut around = statement.ancestors().take_while(|&node| node != function);
-    around.all(|node| match node.kind() {
-        Kind::For | Kind::While => false,
-        kind => !kind.is_statement() || node.next_sibling().is_none(),
-    })
+fn is_bare_return(node: Node) -> bool {
+    node.kind() == Kind::Return && node.value().is_absent()
 }
 
 fn gives_value(function: Node) -> bool {
     let mut own = function.body().walk(|node| !matches!(node.kind(), Kind::Def | Kind::Class));
     let annotation = function.annotation().get(Field::Value);
     let is_generator = own.any(|node| matches!(node.kind(), Kind::Yield | Kind::YieldFrom));
-    let mut own = function.body().walk(|node| !matches!(node.kind(), Kind::Def | Kind::Class));
-    !is_generator
-        && (annotation.is_some_and(|it| it.kind() != Kind::None)
-            || own.any(|node| node.kind() == Kind::Return && !node.value().is_absent()))
+    !is_generator && annotation.is_some_and(|it| it.kind() != Kind::None)
 }
 
 /// A function that is declared to return something, and can reach its end.
 fn lacks_return(node: Node) -> bool {
-    node.kind() == Kind::Def
-        && !node.annotation().is_absent()
-        && gives_value(node)
-        && can_end(node.body())
+    node.kind() == Kind::Def && gives_value(node) && can_end(node.body())
 }
 
 fn can_end(block: Node) -> bool {

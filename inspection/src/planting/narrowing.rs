@@ -6,10 +6,15 @@
 use mbhmpi_python::{Field, Kind, Node, Tree};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::types::is_annotated;
+
 /// Methods whose result is `None` when they find nothing.
 const SEARCHES: [&str; 5] = ["fullmatch", "get", "match", "pop", "search"];
 
-/// That a value is, or is not, of a type. Both are hashes, and the type 0 is that of `None`.
+/// The type of `None`.
+const NONE: u64 = 0;
+
+/// That a value is, or is not, of a type. Both are hashes.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 struct Fact {
     value: u64,
@@ -40,7 +45,7 @@ impl Narrowing {
                     .filter(|_| is_optional || matches!(node.kind(), Kind::Compare | Kind::Call)),
             );
         }
-        facts.retain(|fact| fact.of_type != 0 || !fact.holds);
+        facts.retain(|fact| fact.of_type != NONE || !fact.holds);
         facts.sort_unstable();
         facts.dedup();
         let mut checked = FxHashMap::<_, Vec<_>>::default();
@@ -53,8 +58,7 @@ impl Narrowing {
     /// For each fact, how many uses of its value it does not protect.
     pub(super) fn unchecked_uses(&self, tree: &Tree) -> Vec<usize> {
         let mut walk = Walk { narrowing: self, counts: vec![0; self.count] };
-        let is_annotated = |node: &Node| node.kind() == Kind::Def && !node.annotation().is_absent();
-        for function in tree.root().descendants().filter(is_annotated) {
+        for function in tree.root().descendants().filter(|&node| is_annotated(node)) {
             walk.visit(function.body(), Some(FxHashSet::default()));
         }
         walk.counts
@@ -81,23 +85,28 @@ fn optional_name(node: Node<'_>) -> Option<&str> {
     Some(name.get(Field::Name).unwrap_or(name).label())
 }
 
-/// What follows if one check has this outcome.
-fn learned(check: Node, outcome: bool) -> Option<Fact> {
-    let fact = |value: Node, of_type, holds| {
-        let value = value.get(Field::Target).unwrap_or(value);
-        Some(Fact { value: value.hash(), of_type, holds })
-    };
-    match check.kind() {
-        Kind::Compare if check.right().kind() == Kind::None => {
-            fact(check.left(), 0, outcome == matches!(check.operator().label(), "is" | "=="))
+/// The value whose type a test looks at.
+fn checked_value(test: Node<'_>) -> Option<Node<'_>> {
+    match test.kind() {
+        Kind::Compare if test.right().kind() == Kind::None => Some(test.left()),
+        Kind::Call if matches!(test.callee().label(), "isinstance" | "callable" | "hasattr") => {
+            test.arguments().children().next()
         }
-        Kind::Call if matches!(check.callee().label(), "isinstance" | "callable" | "hasattr") => {
-            let arguments = check.arguments();
-            fact(arguments.children().next()?, arguments.hash(), outcome)
-        }
-        Kind::Name | Kind::Attribute | Kind::Walrus if outcome => fact(check, 0, false),
+        Kind::Name | Kind::Attribute | Kind::Walrus => Some(test),
         _ => None,
     }
+}
+
+/// What follows if one check has this outcome.
+fn learned(check: Node, outcome: bool) -> Option<Fact> {
+    let value = checked_value(check)?;
+    let (of_type, holds) = match check.kind() {
+        Kind::Compare => (NONE, outcome == matches!(check.operator().label(), "is" | "==")),
+        Kind::Call => (check.arguments().hash(), outcome),
+        // To a type checker, a false value is as good as `None`.
+        _ => (NONE, !outcome),
+    };
+    Some(Fact { value: value.get(Field::Target).unwrap_or(value).hash(), of_type, holds })
 }
 
 struct Walk<'n> {
@@ -133,6 +142,10 @@ impl Walk<'_> {
             }
             Kind::Assert => self.branch(node.test(), known).0,
             Kind::BoolOp => {
+                // The value of `a and b` may be `a`, where that is `None`.
+                if node.operator().label() == "and" {
+                    self.count_use(node.left(), known.as_ref()?);
+                }
                 let (taken, skipped) = self.branch(node, known);
                 joined(taken, skipped)
             }
@@ -140,21 +153,45 @@ impl Walk<'_> {
                 node.children().for_each(|clause| _ = self.visit(clause, known.clone()));
                 known
             }
+            // Its conditions come before its element.
+            kind if kind.is_comprehension() => {
+                let clauses = node.children().skip(1).flat_map(Node::children);
+                let inside =
+                    clauses.fold(known.clone(), |known, part| match part.is(Field::Iterable) {
+                        true => self.visit(part, known),
+                        false if part.is_value() => self.branch(part, known).0,
+                        false => known,
+                    });
+                self.visit(node.element(), inside);
+                known
+            }
             Kind::Assign | Kind::AnnAssign => {
-                // What is assigned is taken to be of whatever type is needed.
-                let mut known = self.visit(node.value(), known)?;
-                known.extend(self.facts_of(node.target()).iter().map(|&(fact, _)| fact));
+                let (target, value) = (node.target(), node.value());
+                let known = self.visit(value, known);
+                let mut known = self.visit(target, known)?;
+                // After a check of a value, what is assigned to it is taken to be what is needed.
+                let before = known.len();
+                known.retain(|fact| fact.value != target.hash());
+                if known.len() < before && value.kind() != Kind::None {
+                    known.extend(self.facts_of(target).iter().map(|&(fact, _)| fact));
+                }
                 Some(known)
             }
             _ => {
-                for (fact, index) in self.narrowing.checked.get(&node.hash()).into_iter().flatten()
-                {
-                    let is_unchecked = node.is_value() && !known.as_ref()?.contains(fact);
-                    self.counts[*index] += usize::from(is_unchecked);
-                }
-                let known = node.children().fold(known, |known, child| self.visit(child, known));
+                self.count_use(node, known.as_ref()?);
+                let known = self.visit_children(node, known);
                 known.filter(|_| !node.is_exit())
             }
+        }
+    }
+
+    fn visit_children(&mut self, node: Node, known: Known) -> Known {
+        node.children().fold(known, |known, child| self.visit(child, known))
+    }
+
+    fn count_use(&mut self, value: Node, known: &FxHashSet<Fact>) {
+        for (fact, index) in self.narrowing.checked.get(&value.hash()).into_iter().flatten() {
+            self.counts[*index] += usize::from(value.is_value() && !known.contains(fact));
         }
     }
 
@@ -176,8 +213,11 @@ impl Walk<'_> {
                 (joined(taken, passed), skipped)
             }
             _ => {
-                let is_check = learned(test, true).is_some() && test.kind() != Kind::Attribute;
-                let known = if is_check { known } else { self.visit(test, known) };
+                // A check is no use of its value, but `a.b is None` is one of `a`.
+                let known = match checked_value(test) {
+                    Some(value) => self.visit_children(value, known),
+                    None => self.visit(test, known),
+                };
                 let with = |outcome| {
                     let mut known = known.clone()?;
                     known.extend(learned(test, outcome));

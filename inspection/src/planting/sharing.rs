@@ -1,7 +1,9 @@
 //! Shares a number of faults among several files.
 
+use super::Planter;
+use super::candidates::Candidate;
 use super::choice::{self, Draws};
-use super::{Candidate, Planter};
+use super::lints::Exposure;
 use crate::Key;
 
 /// A file's share grows with its places, up to this many for each fault that is wanted.
@@ -16,7 +18,7 @@ pub fn plant_across(planters: &[Planter], count: usize, seed: u64) -> Option<Vec
     }
     // The places of each kind are used up in all files before any of the next kind is.
     let kinds: [fn(&Planter, &Candidate) -> bool; 3] = [
-        |planter, it| it.is_preferred && !it.is_conspicuous && !planter.adds_lint(it),
+        |planter, it| it.is_preferred && planter.candidates.exposure(it) == Exposure::Hidden,
         |_, it| it.is_preferred,
         |_, _| true,
     ];
@@ -28,7 +30,7 @@ pub fn plant_across(planters: &[Planter], count: usize, seed: u64) -> Option<Vec
             break;
         }
         let room = |planter: &Planter| {
-            let places = planter.candidates.iter().filter(|it| is_of_kind(planter, it));
+            let places = planter.candidates.all.iter().filter(|it| is_of_kind(planter, it));
             choice::room(places.take(PLACES_PER_FAULT * count))
         };
         let (rooms, files) =

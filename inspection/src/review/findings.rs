@@ -1,11 +1,15 @@
 //! Reads what a linter or a review tool reported: SARIF, or lines that begin `path:line`.
 
+use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
 use percent_encoding::percent_decode_str;
 use regex::Regex;
 use serde::Serialize;
 use serde_json::Value;
+
+/// A finding that spans more lines points at its first, or a whole file would find every fault.
+const MOST_LINES: usize = 5;
 
 #[doc(hidden)]
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -37,6 +41,18 @@ impl Finding {
         } else {
             Ok(from_lines(text))
         }
+    }
+
+    pub(super) fn is_on(&self, lines: &[RangeInclusive<usize>]) -> bool {
+        let is_short = (self.line..self.line.saturating_add(MOST_LINES)).contains(&self.last_line);
+        let last = if is_short { self.last_line } else { self.line };
+        lines.iter().any(|lines| self.line <= *lines.end() && *lines.start() <= last)
+    }
+
+    /// Whether its message has this name in quotes, alone or at the end of a dotted one.
+    pub(super) fn quotes(&self, name: &str) -> bool {
+        let mut quoted = self.message.split(['`', '"', '\'']).skip(1).step_by(2);
+        quoted.any(|words| words.rsplit('.').next() == Some(name))
     }
 }
 

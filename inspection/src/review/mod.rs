@@ -13,9 +13,6 @@ use crate::project_key::last_name;
 use crate::scoring::Sites;
 use crate::text::LineMap;
 
-/// A finding that spans more lines points at its first, or a whole file would find every fault.
-const MOST_LINES: usize = 5;
-
 /// It serialises to the output of `score --findings --json`.
 #[doc(hidden)]
 #[derive(Debug, Serialize)]
@@ -65,16 +62,11 @@ impl Review {
             let (sites, ranges) = (Sites::of(key), key.planted_ranges());
             for (mutation, site) in key.mutations().iter().zip(&sites.all) {
                 let (visible, mut message) = (sites.visible_lines(site), None);
-                for (index, (finding, _, _)) in
-                    findings.iter().enumerate().filter(|(_, it)| it.1 == Some(file))
-                {
-                    let is_short = (finding.line..finding.line.saturating_add(MOST_LINES))
-                        .contains(&finding.last_line);
-                    let last = if is_short { finding.last_line } else { finding.line };
-                    if visible
-                        .iter()
-                        .any(|lines| finding.line <= *lines.end() && *lines.start() <= last)
-                    {
+                let (affected, names) = (sites.affected_lines(site), sites.changed_names(site));
+                for (index, &(finding, in_file, _)) in findings.iter().enumerate() {
+                    let names_effect =
+                        || finding.is_on(&affected) && names.iter().any(|it| finding.quotes(it));
+                    if in_file == Some(file) && (finding.is_on(&visible) || names_effect()) {
                         is_alarm[index] = false;
                         message.get_or_insert_with(|| finding.message.clone());
                     }

@@ -5,7 +5,8 @@
 
 use mbhmpi_python::{Field, Kind};
 
-use super::{Repair, Site};
+use super::repair::Repair;
+use super::sites::Site;
 use crate::mapping::{Images, Tokens, likeness};
 use crate::outline::{Part, Role};
 

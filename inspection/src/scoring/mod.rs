@@ -1,19 +1,22 @@
 //! Judges a repaired mutant.
 //!
 //! [`Sites`] finds what each mutation did to the tree. A [`Repair`] maps the clean file and the
-//! mutant onto the repaired one, with renamed locals called by their old names, and reads each
-//! status from what became of the site. [`Reworded`] corrects the statuses of sites that were put
-//! in other words. What is left is the author's own work.
+//! mutant onto the repaired one, with renamed locals called by their old names, and
+//! [`literal_status`] reads from it what became of a site. [`Reworded`] corrects the statuses of
+//! sites that were put in other words. What is left is the author's own work.
 
 mod branches;
+mod exactness;
 mod own_work;
 mod regions;
 mod renaming;
 mod repair;
 mod rewording;
+mod signatures;
 mod sites;
 mod status;
 
+pub(crate) use exactness::{is_exactly_back, operations_around};
 use mbhmpi_python::Source;
 pub use own_work::OwnEdit;
 use own_work::OwnWork;
@@ -23,6 +26,7 @@ pub(crate) use rewording::Reworded;
 use serde::{Deserialize, Serialize};
 pub(crate) use sites::{Site, Sites};
 pub use status::Status;
+pub(crate) use status::literal_status;
 
 use crate::hotspots::qualified_name;
 use crate::outline::Outline;

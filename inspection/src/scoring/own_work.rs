@@ -7,7 +7,8 @@ use mbhmpi_python::{Kind, Tree};
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-use super::{Repair, Status};
+use super::repair::Repair;
+use super::status::Status;
 use crate::Distance;
 use crate::mapping::{Images, Mapping};
 use crate::outline::{Outline, Part};

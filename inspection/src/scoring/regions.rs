@@ -6,13 +6,11 @@ use mbhmpi_python::Kind;
 use rustc_hash::FxHashMap;
 use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices};
 
-use crate::equivalence::{Ending, Meaning};
+use crate::equivalence::{Ending, MOST_PARTS, Meaning};
 use crate::mapping::Images;
 use crate::outline::{Part, Role};
 use crate::text::{self, Replacement, line_end, line_start, next_line};
 
-/// A region with more parts is no rewording of one fault.
-const MOST_PARTS: usize = 3000;
 /// How many runs of changed statements on either side of a site may belong to its rewording.
 const MOST_RUNS: usize = 2;
 

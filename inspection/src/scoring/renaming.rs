@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
-use super::Sites;
+use super::sites::Sites;
 use crate::mapping::Images;
 use crate::outline::{Part, Variable};
 

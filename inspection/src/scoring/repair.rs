@@ -3,8 +3,7 @@
 use mbhmpi_python::Tree;
 
 use super::renaming::{self, Renamed};
-use super::status::{self, Status};
-use super::{Site, Sites};
+use super::sites::{Site, Sites};
 use crate::mapping::{Images, Mapping};
 use crate::outline::{Outline, Part};
 
@@ -15,7 +14,6 @@ pub(crate) struct Repair<'r> {
     from_clean: Mapping,
     from_mutant: Mapping,
     pub(crate) renamed: Vec<Renamed>,
-    pub(crate) statuses: Vec<Status>,
 }
 
 impl<'r> Repair<'r> {
@@ -28,10 +26,7 @@ impl<'r> Repair<'r> {
             from_clean = Mapping::of(&sites.clean, &fixed);
         }
         let from_mutant = Mapping::of(&sites.mutant, &fixed);
-        let mut repair =
-            Self { sites, fixed, from_clean, from_mutant, renamed, statuses: Vec::new() };
-        repair.statuses = sites.all.iter().map(|site| status::of(&repair, site)).collect();
-        repair
+        Self { sites, fixed, from_clean, from_mutant, renamed }
     }
 
     pub(crate) fn clean_to_fixed(&self) -> Images<'_> {

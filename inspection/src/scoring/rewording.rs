@@ -9,8 +9,11 @@ use std::ops::Range;
 
 use mbhmpi_python::{Source, Tree};
 
+use super::exactness::is_exactly_back;
 use super::regions::{Region, regions};
-use super::{Repair, Site, Sites, Status};
+use super::repair::Repair;
+use super::sites::{Site, Sites};
+use super::status::{Status, literal_status};
 use crate::equivalence::{Integers, Meaning};
 use crate::key::splice;
 use crate::mapping::Mapping;
@@ -29,10 +32,11 @@ impl Reworded {
     /// A site in `confirmed` counts as a right repair, whatever it means.
     pub(crate) fn of(sites: &Sites, fixed: &Source, confirmed: &[usize]) -> Self {
         let repair = Repair::of(sites, fixed.tree());
-        let (mut statuses, mut replacements) = (repair.statuses.clone(), Vec::new());
+        let literal = Vec::from_iter(sites.all.iter().map(|site| literal_status(&repair, site)));
+        let (mut statuses, mut replacements) = (literal.clone(), Vec::new());
         confirmed.iter().for_each(|&index| statuses[index] = Status::Restored);
-        for site in edited_sites(&repair) {
-            let reading = read(&repair, site, confirmed.contains(&site.index));
+        for site in edited_sites(&repair, &literal) {
+            let reading = read(&repair, &literal, site, confirmed.contains(&site.index));
             if let Some((status, replacement)) = reading {
                 statuses[site.index] = status;
                 replacements.extend(replacement);
@@ -69,9 +73,9 @@ fn shifts(fixed: &Tree, replacements: &[Replacement]) -> Vec<[usize; 3]> {
 }
 
 /// The sites in whose function the author did more than put the clean code back or leave it.
-fn edited_sites<'r>(repair: &'r Repair) -> Vec<&'r Site> {
+fn edited_sites<'r>(repair: &'r Repair, literal: &[Status]) -> Vec<&'r Site> {
     let sites = repair.sites;
-    let baseline = sites.key.with_faults(|index| repair.statuses[index] == Status::Missed);
+    let baseline = sites.key.with_faults(|index| literal[index] == Status::Missed);
     let baseline = Outline::of(&baseline);
     let mapping = Mapping::of(&sites.clean, &baseline);
     let is_edited = |site: &&Site| {
@@ -97,9 +101,15 @@ struct Comparison {
 }
 
 /// The status of a site that is reworded, and what to write in its place.
-fn read(repair: &Repair, site: &Site, is_confirmed: bool) -> Option<(Status, Option<Replacement>)> {
-    let [clean, planted] = [false, true].map(|is_planted| compare(repair, site, is_planted));
-    let status = repair.statuses[site.index];
+fn read(
+    repair: &Repair,
+    literal: &[Status],
+    site: &Site,
+    is_confirmed: bool,
+) -> Option<(Status, Option<Replacement>)> {
+    let [clean, planted] =
+        [false, true].map(|is_planted| compare(repair, literal, site, is_planted));
+    let status = literal[site.index];
     let reading = if clean.widest > planted.widest {
         Some(Status::Restored)
     } else if planted.widest_for_integers > clean.widest_for_integers {
@@ -115,11 +125,11 @@ fn read(repair: &Repair, site: &Site, is_confirmed: bool) -> Option<(Status, Opt
     }
 }
 
-fn compare(repair: &Repair, site: &Site, is_planted: bool) -> Comparison {
+fn compare(repair: &Repair, literal: &[Status], site: &Site, is_planted: bool) -> Comparison {
     let (sites, mutations) = (repair.sites, repair.sites.key.mutations());
     let has_fault = |index: usize| match index == site.index {
         true => is_planted,
-        false => repair.statuses[index] == Status::Missed,
+        false => literal[index] == Status::Missed,
     };
     let faults = || (0..mutations.len()).filter(|&it| has_fault(it)).map(|it| &mutations[it]);
     let Ok(tree) = Tree::parse(&splice(sites.key.clean().text(), faults())) else {
@@ -153,7 +163,7 @@ fn compare(repair: &Repair, site: &Site, is_planted: bool) -> Comparison {
             |integers| region.has_one_meaning(Meaning { integers, ignores_messages });
         let wording = |region: &Region| region.in_old_words(images);
         if region.is_equal() {
-            is_settled |= repair.statuses[site.index] == Status::Restored;
+            is_settled |= is_exactly_back(repair, site);
             continue;
         }
         comparison.nearest = comparison.nearest.or_else(|| wording(&region));

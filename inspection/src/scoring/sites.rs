@@ -6,6 +6,8 @@
 use std::cmp::Reverse;
 use std::ops::{Range, RangeInclusive};
 
+use mbhmpi_python::Kind;
+
 use crate::Key;
 use crate::mapping::{Images, Mapping};
 use crate::outline::{Outline, Part, Role};
@@ -106,6 +108,28 @@ impl<'k> Sites<'k> {
         }
         visible.dedup();
         visible.into_iter().map(lines_of).chain([line(start)..=line(start)]).collect()
+    }
+
+    /// The identifiers that only one version has at the site.
+    pub(crate) fn changed_names(&self, site: &Site) -> Vec<&str> {
+        let versions = [(&self.clean, &site.clean), (&self.mutant, &site.planted)];
+        let parts = versions.into_iter().flat_map(|(outline, witnesses)| {
+            witnesses
+                .iter()
+                .filter(|it| it.fate != Fate::Moved)
+                .map(move |it| outline.part(it.index))
+        });
+        parts.filter(|part| part.kind() == Kind::Name).map(|part| part.syntax().label()).collect()
+    }
+
+    /// The lines of the mutant in which a linter may report the effect of a fault on a name: those
+    /// of its function, and the imports.
+    pub(crate) fn affected_lines(&self, site: &Site) -> Vec<RangeInclusive<usize>> {
+        let line = |offset| self.mutant.tree().position(offset).line;
+        let is_import = |part: &Part| matches!(part.kind(), Kind::Import | Kind::ImportFrom);
+        let unit = self.clean_to_mutant().of(self.host(site).unit());
+        let parts = self.mutant.root().lines().filter(is_import).chain(unit);
+        parts.map(|part| line(part.range().start)..=line(part.range().end)).collect()
     }
 
     /// Whether the site is within one line, and no matter of whole lines.

@@ -3,8 +3,9 @@
 use mbhmpi_python::Kind;
 use serde::{Deserialize, Serialize};
 
-use super::sites::{Fate, Witness};
-use super::{Repair, Site, branches};
+use super::repair::Repair;
+use super::sites::{Fate, Site, Witness};
+use super::{branches, signatures};
 use crate::mapping::Images;
 use crate::outline::Part;
 
@@ -32,7 +33,8 @@ impl Status {
     }
 }
 
-pub(super) fn of(repair: &Repair, site: &Site) -> Status {
+/// What became of the code of a site. It does not see through other words, as `rewording` does.
+pub(crate) fn literal_status(repair: &Repair, site: &Site) -> Status {
     let (host, across) = (repair.sites.host(site), repair.sites.clean_to_mutant());
     let clean = Version {
         images: repair.clean_to_fixed(),
@@ -54,7 +56,8 @@ pub(super) fn of(repair: &Repair, site: &Site) -> Status {
     } else if planted.has_code_of_its_own() && planted.is_present() {
         Status::Missed
     } else if clean.is_present() && (!site.clean.is_empty() || !planted.has_stand_in()) {
-        Status::Restored
+        let has_moved = signatures::is_other_end_reordered(repair, site);
+        if has_moved { Status::Changed } else { Status::Restored }
     } else if planted.is_present()
         && (!site.planted.is_empty() && planted.is_inline || !clean.has_stand_in())
     {

@@ -4,15 +4,25 @@ use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use miette::{Result, miette};
+#[doc(hidden)]
+#[derive(Debug, thiserror::Error)]
+#[error("cannot copy {}: {}", .0.display(), .1)]
+pub struct CopyError(PathBuf, io::Error);
 
-use super::store::{identity, shown};
+/// The path with its links resolved, even if the file is yet to be made.
+#[doc(hidden)]
+pub fn real_path(path: &Path) -> PathBuf {
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
+    let in_folder = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
+    path.canonicalize().ok().or_else(in_folder).unwrap_or_else(|| path.clone())
+}
 
 /// A file of the user's, and its place in a copy.
-pub(super) struct Placed {
-    pub(super) original: PathBuf,
+#[doc(hidden)]
+pub struct Placed {
+    pub original: PathBuf,
     /// Below the top of the copy.
-    pub(super) relative: PathBuf,
+    pub relative: PathBuf,
     /// The directory that the top of the copy stands for.
     base: PathBuf,
     /// Its outermost package, if it is in one.
@@ -20,12 +30,12 @@ pub(super) struct Placed {
 }
 
 impl Placed {
-    pub(super) fn of(original: &Path) -> Self {
+    pub fn of(original: &Path) -> Self {
         let folder =
-            identity(original.parent().filter(|it| *it != Path::new("")).unwrap_or(".".as_ref()));
+            real_path(original.parent().filter(|it| *it != Path::new("")).unwrap_or(".".as_ref()));
         let package = folder.ancestors().take_while(|it| it.join("__init__.py").is_file()).last();
         let import_root = package.and_then(Path::parent).unwrap_or(&folder);
-        let here = identity(Path::new("."));
+        let here = real_path(Path::new("."));
         let base = if import_root.starts_with(&here) { here } else { import_root.into() };
         let below = folder.strip_prefix(&base).unwrap_or(Path::new(""));
         let relative = below.join(original.file_name().unwrap_or("copy.py".as_ref()));
@@ -33,14 +43,14 @@ impl Placed {
     }
 
     /// The directory of a copy from which Python can import the file.
-    pub(super) fn import_root(&self, copy: &Path) -> PathBuf {
+    pub(crate) fn import_root(&self, copy: &Path) -> PathBuf {
         let inner = self.package.as_ref().and_then(|it| it.strip_prefix(&self.base).ok());
         copy.join(inner.unwrap_or(&self.relative).parent().unwrap_or(Path::new("")))
     }
 
     /// Copies the rest of its package, or the Python files beside it, where `copy` lacks them. They
     /// are made read-only, as no patch would carry an edit of them back.
-    pub(super) fn copy_neighbours(&self, copy: &Path) {
+    pub fn copy_neighbours(&self, copy: &Path) {
         let folder = self.base.join(self.relative.parent().unwrap_or(Path::new("")));
         let mut walk = ignore::WalkBuilder::new(self.package.as_ref().unwrap_or(&folder));
         walk.standard_filters(false).hidden(true).max_depth(self.package.is_none().then_some(1));
@@ -55,12 +65,13 @@ impl Placed {
 }
 
 /// The files below `root` that .gitignore does not list, relative to it.
-pub(super) fn project_files(root: &Path) -> Vec<PathBuf> {
+pub(crate) fn project_files(root: &Path) -> Vec<PathBuf> {
     files(ignore::WalkBuilder::new(root).hidden(false).require_git(false), root)
 }
 
 /// Every file below `root`, relative to it.
-pub(super) fn all_files(root: &Path) -> Vec<PathBuf> {
+#[doc(hidden)]
+pub fn all_files(root: &Path) -> Vec<PathBuf> {
     files(ignore::WalkBuilder::new(root).standard_filters(false), root)
 }
 
@@ -77,19 +88,20 @@ fn files(walk: &mut ignore::WalkBuilder, root: &Path) -> Vec<PathBuf> {
 
 /// Copies `files` from below `root`, each with the content that `instead` gives, or else its own.
 /// All are written alike and in order, so that their times tell nothing.
-pub(super) fn write_copy<'a>(
+#[doc(hidden)]
+pub fn write_copy<'a>(
     root: &Path,
     files: &[PathBuf],
     copy: &Path,
     instead: impl Fn(&Path) -> Option<&'a [u8]>,
-) -> Result<()> {
+) -> Result<(), CopyError> {
     for path in files {
         let (from, to) = (root.join(path), copy.join(path));
         let written = match instead(path) {
             Some(bytes) => write_like(&from, &to, bytes, false),
             None => copy_file(&from, &to, false),
         };
-        written.map_err(|error| miette!("cannot copy {}: {error}", shown(path)))?;
+        written.map_err(|error| CopyError(path.clone(), error))?;
     }
     Ok(())
 }

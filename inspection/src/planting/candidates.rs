@@ -1,0 +1,111 @@
+//! The mutations that could be planted in one file, and what speaks against each.
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use mbhmpi_python::{Node, Source, Tree};
+use mbhmpi_runtime::{Matcher, Mutant};
+
+use super::focus::Focus;
+use super::lints::{Exposure, Lints};
+use super::{futile, giveaways};
+use crate::key::splice;
+use crate::{Mutation, hotspots};
+
+pub(super) struct Candidates<'s> {
+    pub(super) source: &'s Source,
+    /// In order of their footprints' ends.
+    pub(super) all: Vec<Candidate>,
+    /// The complexity of each function, and last that of the code outside any.
+    pub(super) risks: Vec<u32>,
+    lints: OnceLock<Lints>,
+}
+
+pub(super) struct Candidate {
+    pub(super) mutation: Mutation,
+    /// The text that no other mutation may touch.
+    pub(super) footprint: Range<usize>,
+    /// The start of the statement or clause that it changes.
+    pub(super) statement: usize,
+    /// An index into [`Candidates::risks`].
+    pub(super) function: usize,
+    /// The line of the code that it changes.
+    pub(super) line: usize,
+    pub(super) is_preferred: bool,
+    /// Whether it shows in the layout.
+    pub(super) is_conspicuous: bool,
+    exposure: OnceLock<Exposure>,
+}
+
+impl<'s> Candidates<'s> {
+    pub(super) fn of(file: &str, source: &'s Source, matcher: &Matcher, focus: &Focus) -> Self {
+        let (tree, mut functions) = (source.tree(), hotspots(source.tree()));
+        functions.sort_by_key(|function| function.range.start);
+        let (futile, focus) = (futile::Regions::of(tree), focus.ranges(tree));
+        let (layout, statements) = (giveaways::Layout::of(tree), statement_starts(tree));
+        let candidate = |mutant: Mutant| {
+            let (parent, slots) = (tree.node(mutant.changed.0), mutant.changed.1.clone());
+            let changed: Vec<_> = slots.filter_map(|slot| parent.try_child(slot)).collect();
+            let place = changed.first().copied().unwrap_or(tree.node(mutant.node));
+            let at = place.range().start;
+            if futile.holds(at) || !focus.iter().any(|range| range.contains(&at)) {
+                return None;
+            }
+            let mutation = layout.tidied(mutation(matcher, mutant), source);
+            let ranges = changed.iter().filter(|&&node| !is_line(node)).map(|node| node.range());
+            let Range { start, end } =
+                ranges.fold(mutation.range(), |a, b| a.start.min(b.start)..a.end.max(b.end));
+            let function = functions.partition_point(|function| function.range.end <= at);
+            let is_inside = functions.get(function).is_some_and(|it| it.range.start <= at);
+            Some(Candidate {
+                is_conspicuous: layout.gives_away(&mutation),
+                exposure: OnceLock::new(),
+                line: tree.position(at).line,
+                is_preferred: true,
+                mutation,
+                footprint: start..end.max(start + 1),
+                statement: statements[place.id().index()],
+                function: if is_inside { function } else { functions.len() },
+            })
+        };
+        let mutants = matcher.mutants(file, source, None).mutants;
+        let mut candidates: Vec<_> = mutants.into_iter().filter_map(candidate).collect();
+        candidates.sort_by_key(|candidate| candidate.footprint.end);
+        let risks = functions.iter().map(|function| function.complexity + 1).chain([0]).collect();
+        Self { source, all: candidates, risks, lints: OnceLock::new() }
+    }
+
+    /// It parses the whole mutant, so it is asked only of the candidates that are drawn.
+    pub(super) fn exposure(&self, candidate: &Candidate) -> Exposure {
+        *candidate.exposure.get_or_init(|| {
+            if candidate.is_conspicuous {
+                return Exposure::Obvious;
+            }
+            let lints = self.lints.get_or_init(|| Lints::of(self.source.tree()));
+            let mutant = Tree::parse(&splice(self.source.text(), [&candidate.mutation]));
+            mutant.map_or(Exposure::Obvious, |mutant| lints.exposure_of(&mutant))
+        })
+    }
+}
+
+fn is_line(node: Node) -> bool {
+    node.kind().is_statement() || node.kind().is_clause()
+}
+
+/// For each node, the start of the statement or clause that is or holds it.
+fn statement_starts(tree: &Tree) -> Vec<usize> {
+    let mut starts = vec![0; tree.root().size()];
+    for node in tree.root().descendants() {
+        starts[node.id().index()] = match node.parent() {
+            Some(parent) if !is_line(node) => starts[parent.id().index()],
+            _ => node.range().start,
+        };
+    }
+    starts
+}
+
+fn mutation(matcher: &Matcher, mutant: Mutant) -> Mutation {
+    let operator = matcher.operator(&mutant);
+    let text_start = (mutant.range.start != mutant.start).then_some(mutant.range.start);
+    Mutation::of(mutant, operator.doc.clone(), operator.ask.clone(), text_start)
+}
