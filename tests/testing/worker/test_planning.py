@@ -69,3 +69,14 @@ def test_a_recording_is_read_back_whole_and_a_damaged_one_not_at_all(tmp_path):
     assert load(str(path)) == recording
     path.write_text(path.read_text()[:-9])
     assert load(str(path)) is None
+
+
+def test_reflection_counts_for_a_survivor_but_not_for_a_killer():
+    tests = [
+        recorded("looks", names={"app.*"}),
+        recorded("writes", names={"A"}),
+        recorded("looks_again", names={"app.*"}),
+    ]
+    planner = Planner(recording_of(*tests, changes=[RecordedChange(0, 2, {"A", "app.*"}, False)]))
+    assert planner.with_prerequisites([2], "app.py") == [1, 2]
+    assert planner.with_prerequisites([2]) == [2]

@@ -28,6 +28,10 @@ def reflection_on(module: str) -> str:
     return f"{module}.*"
 
 
+def is_reflection(name: str) -> bool:
+    return name.endswith(".*")
+
+
 def is_test_module(module: str) -> bool:
     return module.startswith("test_") or module.endswith("_test")
 

@@ -12,7 +12,7 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple, TypeVar
 
-from .messages import ANYTHING
+from .messages import ANYTHING, is_reflection
 from .recording import Activity, RecordedChange, RecordedTest, Recording
 
 # State that changes more often than this is a cache, a counter or a registry.
@@ -91,6 +91,10 @@ class Planner:
         first = min(tests, default=0)
         return {test for test in self.readers(names) if test > first}
 
+    def _direct_readers(self, names: Iterable[str]) -> set[int]:
+        """Without those that could only reach the state through `getattr` and its like."""
+        return self.readers(name for name in names if not is_reflection(name))
+
     def _find_readers(self, name: str) -> Collection[int]:
         if name == ANYTHING:
             return self.everything
@@ -131,12 +135,18 @@ class Planner:
 
     @cached_property
     def _writers(self) -> list[list[int]]:
-        """For each change, the tests of its range that name the state, or else all of them."""
+        """For each change, the tests of its range that name the state.
+
+        If none does, they are those that can reach it by reflection, or else all of them.
+        """
         found = []
         for start, stop, names, _ in self.recording.changes:
-            is_lone = stop - start == 1 or ANYTHING in names
-            naming = set() if is_lone else self.readers(names)
-            found.append([t for t in range(start, stop) if t in naming] or list(range(start, stop)))
+            tests = list(range(start, stop))
+            if len(tests) > 1 and ANYTHING not in names:
+                direct = self._direct_readers(names)
+                naming = direct.intersection(tests) or self.readers(names).intersection(tests)
+                tests = sorted(naming) or tests
+            found.append(tests)
         return found
 
     @cached_property
@@ -166,9 +176,10 @@ class Planner:
     def with_prerequisites(self, tests: Iterable[int], file: str | None = None) -> list[int]:
         """These tests in the suite's order, with the earlier ones whose changes they can read.
 
-        A test that passes by itself, and fails only for a mutant, needs no cache filled to prove
-        the kill. But to show that a mutant of `file` survives, the caches that this file reads must
-        be as in the suite, or its code may take another path.
+        A test that passes by itself, and fails only for a mutant, proves the kill with no cache
+        filled, and without the state that it does not name. But to show that a mutant of `file`
+        survives, the caches that this file reads must be as in the suite, or its code may take
+        another path.
         """
         closure = self._closure(frozenset(tests), file)
         last = max(self.need_all_earlier.intersection(closure), default=0)
@@ -187,6 +198,9 @@ class Planner:
         return sorted(needed)
 
     def _find_dependencies_for(self, file: str | None) -> list[_Dependency]:
+        if file is None:
+            lasting = (one for one in self._dependencies if not one.is_cache)
+            return [one._replace(readers=self._direct_readers(one.names)) for one in lasting]
         functions = (one for one in self.recording.functions.values() if one.file == file)
         read = set[str]().union(*(function.names for function in functions if function.owner))
         return [

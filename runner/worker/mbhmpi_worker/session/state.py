@@ -24,7 +24,15 @@ from os import getcwd
 from types import FunctionType, ModuleType
 from typing import Any
 
-from ..forks.messages import ANYTHING, Change, Differences, Snapshot, as_global_of, reflection_on
+from ..forks.messages import (
+    ANYTHING,
+    Change,
+    Differences,
+    Snapshot,
+    as_global_of,
+    is_reflection,
+    reflection_on,
+)
 from .objects import BOOKKEEPING, Content, Inspector, Watch
 from .project import Project, namespace_of
 
@@ -141,7 +149,7 @@ class State:
         grown = [node for node in sources if stale[node]]
         altered = [node for node in sources if not stale[node]]
         names = self._names_leading_to(grown, stops_at_private=True)
-        is_private = all(name.startswith("_") or name.endswith("*") for name in names)
+        is_private = all(name.startswith("_") or is_reflection(name) for name in names)
         is_cache = not altered and (is_private or all(map(_is_in_lru_cache, grown)))
         return Change(names | self._names_leading_to(altered), _digest_of(changed), is_cache)
 
