@@ -1,5 +1,7 @@
 //! How two subjects stand to each other.
 
+use std::borrow::Cow;
+
 use mbhmpi_bytecode::Relation;
 use mbhmpi_python::{Binding, Field, Kind, Node};
 
@@ -19,7 +21,7 @@ pub(super) fn are_related<'a>(
     file: &File<'a>,
 ) -> bool {
     if relation == Relation::Resembles {
-        return resembles(left.text(), right.text());
+        return resembles(&spelling(left), &spelling(right));
     }
     let (ours, theirs) = (Vec::from_iter(left.nodes()), Vec::from_iter(right.nodes()));
     let (Some(&first), Some(&other)) = (ours.first(), theirs.first()) else { return false };
@@ -30,6 +32,19 @@ pub(super) fn are_related<'a>(
         Relation::Precedes => first.id() < other.id(),
         Relation::DerivesFrom => derives_from(file.model(), first, other),
         _ => outline(first).eq(outline(other)),
+    }
+}
+
+/// A subject's names and literals with dots between them, so that layout and comments have no say.
+fn spelling<'s>(subject: &'s Binding<'_>) -> Cow<'s, str> {
+    match subject {
+        Binding::Name(name) => name.into(),
+        Binding::Node(node) if node.kind().is_leaf() => node.label().into(),
+        _ => {
+            let labels = subject.nodes().flat_map(Node::descendants).map(Node::label);
+            let labels = labels.filter(|label| !label.is_empty()).take(LONGEST_NAME);
+            Vec::from_iter(labels).join(".").into()
+        }
     }
 }
 
