@@ -12,7 +12,7 @@ use crate::sample::Sample;
 use crate::tally::Tally;
 
 /// The memory, in bytes, that the sampled fixes may take together with all that is made of them.
-const FIXES_BUDGET: usize = 900 << 20;
+const FIXES_BUDGET: usize = 600 << 20;
 /// About what the shape, the lessons and the surveyed matches of one edit take.
 const BYTES_PER_EDIT: usize = 10 << 10;
 /// The bytes of present code that are kept, about a million lines. Its trees take far more.

@@ -37,6 +37,7 @@ mod sample;
 mod selection;
 mod shape;
 mod specific;
+mod standard_library;
 mod tally;
 mod term;
 mod writing;

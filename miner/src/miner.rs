@@ -92,15 +92,12 @@ impl Miner {
         let families = cluster::families(&quorum, |shape| Draft::of(shape).probe().is_some());
         let contexts: Vec<_> = families.iter().map(|family| contexts(family.shape)).collect();
 
-        let Findings { functions, bugs } =
-            survey(&self.corpus().specimens, &families, &contexts, quorum.function_credit);
-
-        let scored = fit(&functions, &families, &contexts);
-
-        let general = families.par_iter().zip(&contexts).zip(&scored);
-        let general =
-            general.map(|((family, contexts), scored)| select(family, contexts, scored, &bugs));
-        let general: Vec<_> = general.flatten_iter().collect();
+        let Findings { functions, matches, bugs } =
+            survey(self.corpus(), &families, &contexts, quorum.function_credit);
+        let factors = fit(&functions, matches, &families, contexts);
+        let general = families.par_iter().zip(&factors);
+        let general: Vec<_> = general.flat_map_iter(|(it, own)| select(it, own, &bugs)).collect();
+        drop((functions, factors));
 
         let present = self.intake.present();
         let keeps_all = quorum.is_few() || self.are_fixes_chosen;

@@ -72,7 +72,11 @@ fn assemble(corpus: &Corpus, chosen: &[Chosen<'_>]) -> Library {
         let mut names = names.map(|name| format!("{}.{name}", chosen.location.keyword()));
         names.find(|name| taken.insert(name.clone())).expect("the numbers never end")
     };
-    let names: Vec<_> = chosen.iter().map(&mut unique_name).collect();
+    // A general operator has first claim to a name, so that it is called the same in every pack.
+    let mut names = vec![String::new(); chosen.len()];
+    let mut turns = Vec::from_iter(chosen.iter().zip(&mut names));
+    turns.sort_by_key(|(own, _)| own.level == Level::Specific);
+    turns.into_iter().for_each(|(own, name)| *name = unique_name(own));
     let operators = chosen.par_iter().zip(&names).map(|(own, name)| {
         let general = chosen
             .iter()

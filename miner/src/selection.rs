@@ -1,32 +1,28 @@
 //! Chooses the levels of a family's hierarchy that become operators.
 
-use mbhmpi_bytecode::Scale;
+use mbhmpi_bytecode::{Condition, Scale};
 use rustc_hash::FxHashMap;
 
 use crate::cluster::{Cluster, Family};
 use crate::operator::{Chosen, Hit, Level, Written, rounded};
-use crate::ranking::{Context, Scored};
+use crate::ranking::Factors;
 use crate::writing::{Draft, Wording, made_up, place};
 
 /// A specific operator must outweigh the more general ones by this much, or it would add nothing.
 const MIN_LEAD: f32 = 1.2;
-/// Further scales lengthen an operator and hardly change its ranks.
-const MAX_GENERAL_SCALES: usize = 16;
-const MAX_SPECIFIC_SCALES: usize = 12;
 
 /// The family's general operator, then its specific ones. None if it never matched its own bugs.
 pub(crate) fn select<'c>(
     family: &'c Family<'c>,
-    contexts: &[Context],
-    scored: &Scored<'_>,
+    factors: &Factors,
     bugs: &FxHashMap<u64, u64>,
 ) -> Vec<Chosen<'c>> {
-    let mut clusters: Vec<_> = std::iter::once(0).chain(scored.boosted()).collect();
+    let mut clusters: Vec<_> = std::iter::once(0).chain(factors.boosted()).collect();
     clusters.sort_by_key(|&cluster| std::cmp::Reverse(family.clusters[cluster].members.len()));
     let mut chosen: Vec<(&Cluster<'c>, Chosen<'c>)> = Vec::new();
     for index in clusters {
         let cluster = &family.clusters[index];
-        let Some(operator) = operator(family, index, contexts, scored, bugs) else {
+        let Some(operator) = operator(family, index, factors, bugs) else {
             if index == 0 { break } else { continue }
         };
         let wider = chosen.iter().filter(|(other, _)| is_within(cluster, other));
@@ -42,8 +38,7 @@ pub(crate) fn select<'c>(
 fn operator<'c>(
     family: &'c Family<'c>,
     index: usize,
-    contexts: &[Context],
-    scored: &Scored<'_>,
+    factors: &Factors,
     bugs: &FxHashMap<u64, u64>,
 ) -> Option<Chosen<'c>> {
     let (shape, cluster, is_general) = (family.shape, &family.clusters[index], index == 0);
@@ -52,13 +47,10 @@ fn operator<'c>(
         pattern: cluster.specialise(&shape.pattern),
         replacement: cluster.specialise(&shape.replacement),
     };
-    let most_scales = if is_general { MAX_GENERAL_SCALES } else { MAX_SPECIFIC_SCALES };
-    let can_say = |context: usize| draft.can_say(&contexts[context].condition);
-    let weighting = scored.weighting(index, most_scales, can_say)?;
-    let scales = weighting.scales.iter().map(|&(context, factor)| Scale {
-        factor: rounded(factor),
-        when: contexts[context].condition.clone(),
-    });
+    let weighting = factors.weighting(index, |condition| draft.can_say(condition))?;
+    let scale =
+        |&(when, factor): &(&Condition, _)| Scale { factor: rounded(factor), when: when.clone() };
+    let scales = weighting.scales.iter().map(scale);
     let raising = weighting.scales.iter().map(|&(_, factor)| factor.max(1.0));
     let hits = cluster.members.iter().map(|member| Hit {
         specimen: member.specimen,
@@ -66,10 +58,14 @@ fn operator<'c>(
         credit: member.sighting.credit,
         bug: bugs.get(&member.sighting.fingerprint).copied(),
     });
+    let mut wording = Wording::of(shape, &draft.pattern, &cluster.location);
+    if cluster.is_standard {
+        wording.tag = "stdlib";
+    }
     Some(Chosen {
         level: if is_general { Level::Family } else { Level::Cluster },
         shape: Some(shape),
-        wording: Wording::of(shape, &draft.pattern, &cluster.location),
+        wording,
         location: cluster.location.clone(),
         place: place(&draft.pattern, &cluster.location),
         weight: rounded(weighting.weight),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::{mine, mutants, pair, with_pairs};
+use super::{mine, mutants, pair, sides, with_pairs};
 
 #[derive(Deserialize)]
 struct Case {
@@ -14,15 +14,8 @@ struct Case {
 
 /// The fixed and the buggy function that a marked body stands for.
 fn versions(name: &str, body: &str) -> [String; 2] {
-    [0, 1].map(|side| {
-        let parts = body.split(['«', '»']).enumerate();
-        let pick = |(index, part)| match index % 2 {
-            0 => part,
-            _ => str::split(part, '|').nth(side).unwrap(),
-        };
-        let body = String::from_iter(parts.map(pick)).replace('\n', "\n    ");
-        format!("async def {name}(a, b):\n    {body}\n")
-    })
+    sides(body)
+        .map(|body| format!("async def {name}(a, b):\n    {}\n", body.replace('\n', "\n    ")))
 }
 
 #[test]

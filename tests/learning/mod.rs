@@ -16,6 +16,17 @@ fn pair(fixed: &str, buggy: &str) -> Value {
     json!({"fixed": fixed, "buggy": buggy})
 }
 
+/// The two versions of some code in which each change is marked as `«fixed|buggy»`.
+fn sides(marked: &str) -> [String; 2] {
+    [0, 1].map(|side| {
+        let pick = |(index, part)| match index % 2 {
+            0 => part,
+            _ => str::split(part, '|').nth(side).unwrap(),
+        };
+        marked.split(['«', '»']).enumerate().map(pick).collect()
+    })
+}
+
 fn with_pairs(pairs: impl IntoIterator<Item = Value>) -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.write("pairs.jsonl", String::from_iter(pairs.into_iter().map(|it| format!("{it}\n"))));

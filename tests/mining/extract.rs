@@ -128,13 +128,11 @@ fn a_damaged_or_half_written_file_is_named_and_extract_makes_it_anew() {
         let mine = sandbox.run(&["mine", "whole.mbx", "bad.mbx", "-o", "out.mbr"]);
         mine.exits(2).says("bad.mbx is damaged or half-written");
         assert!(!sandbox.path("out.mbr").exists());
-        sandbox
-            .run(&["eval", "--rules", "std:classic", "bad.mbx"])
-            .exits(2)
-            .says("bad.mbx is damaged");
         extract(sandbox, &["shop", "-o", "bad.mbx"]);
         assert_eq!(bytes(sandbox, "bad.mbx"), whole);
     }
+    sandbox.write("bad.mbx", &whole[..size - 1]);
+    sandbox.run(&["eval", "bad.mbx"]).exits(2).says("bad.mbx is damaged");
 }
 
 #[test]

@@ -20,6 +20,7 @@ use self::sketch::AntiUnifier;
 pub(crate) use self::sketch::Sketch;
 use crate::corpus::{Sighting, Specimen};
 use crate::shape::Shape;
+use crate::standard_library;
 use crate::term::{self, Term};
 
 /// More would be more than anyone reviews.
@@ -45,6 +46,8 @@ pub(crate) struct Cluster<'c> {
     pub(crate) fillings: Vec<Vec<Term>>,
     pub(crate) location: Location,
     pub(crate) members: Vec<Member<'c>>,
+    /// Whether it is a mistake with the standard library that recurs across projects.
+    pub(crate) is_standard: bool,
 }
 
 /// How many fixes the members come from. They are in the order of their fixes.
@@ -68,7 +71,9 @@ pub(crate) fn families<'c>(
         }
     }
     let mut kept = Vec::from_iter(by_shape);
-    kept.retain(|(_, members)| quorum.admits_family(members));
+    kept.retain(|(shape, members)| {
+        quorum.admits_family(members, is_standard(shape, members, quorum))
+    });
     kept.sort_by(|(a, ours), (b, theirs)| credit(theirs).total_cmp(&credit(ours)).then(a.cmp(b)));
     let kept: Vec<_> =
         kept.into_iter().filter(|(shape, _)| is_usable(shape)).take(MAX_FAMILIES).collect();
@@ -81,7 +86,8 @@ impl<'c> Family<'c> {
         let common = common_location(&members);
         let location = common.innermost(usize::from(common.is_header));
         let fillings = (0..shape.holes).map(|hole| vec![family.own_term(hole)]).collect();
-        family.clusters.push(Cluster { parent: None, fillings, location, members });
+        let is_standard = is_standard(shape, &members, quorum);
+        family.clusters.push(Cluster { parent: None, fillings, location, members, is_standard });
         family.split(0, &MAX_BRANCHES, quorum, &mut FxHashSet::default());
         family
     }
@@ -111,7 +117,12 @@ impl<'c> Family<'c> {
                 && self.clusters.len() - first < most
                 && seen.insert((fillings.clone(), location.clone()))
             {
-                self.clusters.push(Cluster { parent: Some(parent), fillings, location, members });
+                let parent = Some(parent);
+                let mut cluster =
+                    Cluster { parent, fillings, location, members, is_standard: false };
+                cluster.is_standard = quorum.is_widespread(&cluster.members)
+                    && standard_library::is_subject_of(&cluster.specialise(&self.shape.pattern));
+                self.clusters.push(cluster);
             }
         }
         for child in first..self.clusters.len() {
@@ -195,6 +206,10 @@ impl Cluster<'_> {
             other => vec![other.clone()],
         })
     }
+}
+
+fn is_standard(shape: &Shape, members: &[Member<'_>], quorum: &Quorum<'_>) -> bool {
+    standard_library::is_subject_of(&shape.pattern) && quorum.is_widespread(members)
 }
 
 /// How many words the fillings spell. Mere structure, such as "a call", is left to contexts.

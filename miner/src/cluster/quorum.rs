@@ -13,6 +13,10 @@ const MANY_EDITS: usize = 1_000;
 const MANY_REPOSITORIES: usize = 4;
 /// A family with less than this share of all credit would only make the library longer.
 const MIN_SHARE: f32 = 0.0007;
+/// A mistake with the standard library needs only this part of that share, if so many projects
+/// made it. It matches seldom, and where it does it says just what is wrong.
+const STANDARD_LENIENCE: f32 = 0.25;
+const WIDESPREAD_REPOSITORIES: usize = 3;
 /// Among many edits, a function whose own are worth less is not worth the time to survey it.
 const MIN_SURVEYED_CREDIT: f32 = 0.015;
 
@@ -55,7 +59,14 @@ impl<'c> Quorum<'c> {
         support(members) >= self.fixes && (!self.needs_two_repositories || is_spread())
     }
 
-    pub(super) fn admits_family(&self, members: &[Member<'_>]) -> bool {
-        self.admits_cluster(members) && credit(members) >= self.family_credit
+    /// Whether enough projects made a mistake for it to be one that anybody makes.
+    pub(super) fn is_widespread(&self, members: &[Member<'_>]) -> bool {
+        let repository = |it: &Member<'_>| &self.corpus.origins[it.specimen.origin].repository;
+        members.chunk_by(|a, b| repository(a) == repository(b)).count() >= WIDESPREAD_REPOSITORIES
+    }
+
+    pub(super) fn admits_family(&self, members: &[Member<'_>], is_standard: bool) -> bool {
+        let needed = if is_standard { STANDARD_LENIENCE } else { 1.0 } * self.family_credit;
+        self.admits_cluster(members) && credit(members) >= needed
     }
 }

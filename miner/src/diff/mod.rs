@@ -165,6 +165,8 @@ impl<'t> Differ<'t> {
             |nodes: &[Node<'t>]| Vec::from_iter(nodes.iter().copied().filter(|n| !is_import(n)));
         match (&code(fixed)[..], &code(buggy)[..]) {
             (&[fixed], &[buggy]) => self.nodes(fixed, buggy),
+            // Neighbouring arguments or items that a fix adds were forgotten together.
+            (added @ [_, _, ..], []) if parent.kind().holds_commas() => self.replace(added, &[]),
             (added, []) => added.iter().for_each(|&node| self.replace(&[node], &[])),
             ([], removed) => {
                 self.edits.push(Edit {

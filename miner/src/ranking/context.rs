@@ -1,7 +1,8 @@
 //! The conditions that a family's `scale` lines may be chosen from.
 
 use mbhmpi_bytecode::{
-    Class, Comparison, Condition, Measure, Relation, Subject, Surrounding, Test,
+    Class, Comparison, Condition, Enclosure, Extension, Measure, Relation, Role as Purpose,
+    Subject, Surrounding, Test,
 };
 use mbhmpi_python::Kind;
 
@@ -14,7 +15,7 @@ pub(crate) struct Context {
     pub(crate) condition: Condition,
     /// The same for conditions that mean the same in other families, which lets rare families
     /// learn from common ones.
-    pub(crate) topic: String,
+    pub(crate) topic: Option<String>,
 }
 
 /// The part that some code plays in a mistake.
@@ -99,7 +100,16 @@ pub(crate) fn contexts(shape: &Shape) -> Vec<Context> {
     holes.iter().for_each(|hole| list.describe(hole));
     list.above(&whole, Measure::Depth, &[1, 2, 3]);
     list.classes(&around(Surrounding::Function), &[Class::Initializer]);
+    list.above(&around(Surrounding::Function), Measure::Lines, &[20, 50]);
+    for block in [Enclosure::Loop, Enclosure::TryBody, Enclosure::Handler] {
+        list.push(&whole, block.to_string(), Extension::Enclosed(&whole.subject, block).into());
+    }
     if whole.sort == Sort::Statements {
+        list.roles(&whole, &[Purpose::Diagnostic, Purpose::Tail]);
+        list.above(&whole, Measure::Width, &[40, 60, 79]);
+        list.classes(&previous, &[Class::Paragraph, Class::Commented]);
+        list.classes(&next, &[Class::Commented, Class::Last]);
+        list.relate(&whole, Relation::Shares, &previous);
         list.classes(&whole, &[NOTES, POSITIONS, &[Class::Paragraph]].concat());
         list.classes(&parent, &[Class::Def, Class::If, Class::For, Class::Try, Class::Except]);
         for neighbour in [&previous, &next] {
@@ -111,6 +121,10 @@ pub(crate) fn contexts(shape: &Shape) -> Vec<Context> {
         list.relate(&whole, Relation::Shares, &next);
     } else {
         list.classes(&whole, USES);
+        list.classes(&whole, &[Class::Last, Class::Remarked]);
+        list.roles(&whole, &[Purpose::Message, Purpose::Explained]);
+        list.above(&statement, Measure::Lines, &[1, 4]);
+        list.classes(&parent, &[Class::Call, Class::Conditional]);
         list.classes(
             &parent,
             &[Class::Keyword, Class::Logical, Class::Comparison, Class::Binary, Class::Unary],
@@ -199,7 +213,9 @@ impl List {
                     // The first hole begins where the match does.
                     self.classes(part, &[Class::Commented]);
                 }
-                self.above(part, Measure::Size, &[3, 7]);
+                self.classes(part, &[Class::Tuple, Class::List, Class::Comprehension]);
+                self.above(part, Measure::Size, &[1, 3, 7]);
+                self.above(part, Measure::Reads, &[1, 3]);
                 self.above(part, Measure::Novelty, &[0, 1]);
             }
             Sort::Expression => {
@@ -260,7 +276,16 @@ impl List {
     }
 
     fn add(&mut self, part: &Part, question: String, test: Test) {
-        let topic = format!("{} {question}", part.topic());
-        self.0.push(Context { condition: Condition::Test(part.subject.clone(), test), topic });
+        self.push(part, question, Condition::Test(part.subject.clone(), test));
+    }
+
+    fn roles(&mut self, part: &Part, roles: &[Purpose]) {
+        for &role in roles {
+            self.push(part, role.to_string(), Extension::Is(&part.subject, role).into());
+        }
+    }
+
+    fn push(&mut self, part: &Part, question: String, condition: Condition) {
+        self.0.push(Context { condition, topic: Some(format!("{} {question}", part.topic())) });
     }
 }

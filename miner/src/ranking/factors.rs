@@ -1,7 +1,8 @@
-//! The numbers of one family, and how a count of its hits moves them.
+//! The numbers of one family, and how its hits move them.
 
+use super::context::Context;
 use super::hits::{Hits, Split};
-use super::survey::Row;
+use super::survey::{Matches, Row};
 
 const FIRST_WEIGHT: f32 = 0.01;
 /// A cluster that is not this much likelier than its family is no operator of its own.
@@ -12,53 +13,63 @@ const FIRST_HIT_DISCOUNT: f32 = 0.7;
 const IDLE_MATCHES: f32 = 1.0;
 /// How many made-up hits draw a cluster's boost toward 1.
 const CLUSTER_DOUBT: f32 = 2.0;
-/// How much a cluster must raise the log-likelihood to get a boost.
-const MIN_CLUSTER_GAIN: f32 = 1.5;
-/// The same for a context's factor in one family alone.
+/// How much a context must raise the log-likelihood to get a factor in one family alone.
 const MIN_OWN_GAIN: f32 = 2.0;
 
-/// The factors of one family.
-pub(super) struct Factors {
+/// One family's matches, and the factors that score them.
+pub(crate) struct Factors {
+    pub(super) rows: Vec<Row>,
     pub(super) weight: f32,
+    /// For each cluster.
     pub(super) boosts: Vec<f32>,
-    /// For each context, on top of its topic's factor.
-    pub(super) own: Vec<f32>,
-    /// For each context, the number of its topic.
-    pub(super) topics: Vec<usize>,
-}
-
-/// A family's hits in all, by cluster and by context.
-pub(super) struct Census {
+    pub(super) columns: Vec<Column>,
+    /// For each row.
+    pub(super) scores: Vec<f32>,
+    /// For each row, the hits that its score expects of it.
+    pub(super) expected: Vec<f32>,
+    /// The hits of all rows together.
     pub(super) all: Hits,
-    pub(super) largest_hit: f32,
-    /// All of a cluster's matches, and those of which it is the best cluster.
-    pub(super) clusters: Vec<[Hits; 2]>,
-    pub(super) contexts: Vec<Hits>,
 }
 
-impl Census {
-    pub(super) fn empty(factors: &Factors) -> Self {
-        Self {
-            all: Hits::default(),
-            largest_hit: 0.0,
-            clusters: vec![Default::default(); factors.boosts.len()],
-            contexts: vec![Hits::default(); factors.own.len()],
-        }
-    }
+/// One context of a family.
+pub(super) struct Column {
+    pub(super) context: Context,
+    /// The rows for which it holds, in order.
+    pub(super) rows: Vec<u32>,
+    /// The hits of those rows.
+    seen: f32,
+    /// The factor of its topic, and the family's own on top of that.
+    pub(super) shared: f32,
+    own: f32,
+}
 
-    /// Whether a context tells some of the family's matches from others.
-    pub(super) fn is_divided_by(&self, inside: Hits) -> bool {
-        inside.expected > 0.0 && inside.expected < 0.999 * self.all.expected
+impl Column {
+    pub(super) fn factor(&self) -> f32 {
+        self.shared * self.own
     }
 }
 
 impl Factors {
-    pub(super) fn neutral(clusters: usize, topics: Vec<usize>) -> Self {
-        Self {
+    pub(super) fn neutral(matches: Matches, contexts: Vec<Context>, clusters: usize) -> Self {
+        let Matches { rows, columns } = matches;
+        let mut factors = Self {
             weight: FIRST_WEIGHT,
             boosts: vec![1.0; clusters],
-            own: vec![1.0; topics.len()],
-            topics,
+            columns: Vec::new(),
+            scores: Vec::new(),
+            expected: Vec::new(),
+            all: Hits { seen: sum(rows.iter().map(|row| row.credit)), expected: 0.0 },
+            rows,
+        };
+        contexts.into_iter().zip(columns).for_each(|(context, rows)| factors.add(context, rows));
+        factors
+    }
+
+    /// Adds a context, unless it holds for no row or for all.
+    pub(super) fn add(&mut self, context: Context, rows: Vec<u32>) {
+        if !rows.is_empty() && rows.len() < self.rows.len() {
+            let seen = sum(rows.iter().map(|&row| self.rows[row as usize].credit));
+            self.columns.push(Column { context, rows, seen, shared: 1.0, own: 1.0 });
         }
     }
 
@@ -69,50 +80,127 @@ impl Factors {
             .fold(0, |best, next| if self.boosts[next] > self.boosts[best] { next } else { best })
     }
 
-    pub(super) fn adjust_weight(&mut self, census: &Census) {
-        let seen = census.all.seen - FIRST_HIT_DISCOUNT * census.largest_hit;
-        self.weight *= (seen + 1e-3) / (census.all.expected + IDLE_MATCHES * self.weight + 1e-3);
+    pub(super) fn score(&mut self) {
+        let unscaled = |row| self.weight * self.boosts[self.best_cluster(row)];
+        self.scores = self.rows.iter().map(unscaled).collect();
+        for column in self.columns.iter().filter(|column| column.factor() != 1.0) {
+            column.rows.iter().for_each(|&row| self.scores[row as usize] *= column.factor());
+        }
     }
 
-    pub(super) fn adjust_boosts(&mut self, census: &Census, is_open: bool) {
-        let doubt = CLUSTER_DOUBT;
-        for (boost, [_, owned]) in self.boosts.iter_mut().zip(&census.clusters).skip(1) {
-            if *boost > 1.0 {
-                let wanted = (owned.seen + doubt) / (owned.expected / *boost + doubt);
-                let stepped = (*boost * wanted).sqrt();
-                *boost = if stepped >= MIN_BOOST { stepped } else { 1.0 };
-            }
+    /// `per_score` says, for each function, how many hits are expected of a match that scores 1.
+    pub(super) fn expect(&mut self, per_score: &[f32]) {
+        let expected = |(row, score): (&Row, &f32)| row.count * score * per_score[row.function];
+        self.expected = self.rows.iter().zip(&self.scores).map(expected).collect();
+        self.all.expected = sum(self.expected.iter().copied());
+    }
+
+    pub(super) fn hits(&self, row: usize) -> Hits {
+        Hits { seen: self.rows[row].credit, expected: self.expected[row] }
+    }
+
+    pub(super) fn split(&self, column: usize) -> Split {
+        let Column { rows, seen, .. } = &self.columns[column];
+        let expected = sum(rows.iter().map(|&row| self.expected[row as usize]));
+        let inside = Hits { seen: *seen, expected };
+        Split { inside, outside: self.all - inside }
+    }
+
+    /// Expects `step` times as many hits where a context holds, so that the next factor to move
+    /// does not explain the same hits again.
+    pub(super) fn shift(&mut self, column: usize, step: f32) {
+        let rows = &self.columns[column].rows;
+        let before = sum(rows.iter().map(|&row| self.expected[row as usize]));
+        rows.iter().for_each(|&row| self.expected[row as usize] *= step);
+        self.all.expected += before * (step - 1.0);
+    }
+
+    pub(super) fn adjust_weight(&mut self) {
+        let largest = self.rows.iter().map(|row| row.credit).fold(0.0, f32::max);
+        let seen = self.all.seen - FIRST_HIT_DISCOUNT * largest;
+        self.weight *= (seen + 1e-3) / (self.all.expected + IDLE_MATCHES * self.weight + 1e-3);
+    }
+
+    /// Steps the boosts in force, and lets in the most telling other cluster that gains what
+    /// `min_gain` asks of it.
+    pub(super) fn adjust_boosts(&mut self, min_gain: impl Fn(usize) -> f32) {
+        let (doubt, level) = (CLUSTER_DOUBT, self.all.ratio(1e-6));
+        // All of a cluster's matches, and those of which it is the best cluster.
+        let mut all = vec![Hits::default(); self.boosts.len()];
+        let mut owned = all.clone();
+        let before = Vec::from_iter(self.rows.iter().map(|row| self.best_cluster(row)));
+        for (index, row) in self.rows.iter().enumerate() {
+            let hits = self.hits(index).scaled(level);
+            owned[before[index]] += hits;
+            row.clusters.iter().for_each(|&cluster| all[usize::from(cluster)] += hits);
         }
-        let candidates = census.clusters.iter().enumerate().skip(1);
-        let candidates = candidates.filter(|&(cluster, [all, _])| {
-            self.boosts[cluster] == 1.0 && all.ratio(doubt) >= MIN_BOOST
+        let old = self.boosts.clone();
+        for (boost, owned) in self.boosts.iter_mut().zip(owned).filter(|(it, _)| **it > 1.0) {
+            let wanted = (owned.seen + doubt) / (owned.expected / *boost + doubt);
+            let stepped = (*boost * wanted).sqrt();
+            *boost = if stepped >= MIN_BOOST { stepped } else { 1.0 };
+        }
+        let candidates = all.iter().enumerate().skip(1).filter(|&(cluster, hits)| {
+            self.boosts[cluster] == 1.0
+                && hits.ratio(doubt) >= MIN_BOOST
+                && hits.gain(doubt) > min_gain(cluster)
         });
-        let best = candidates
-            .map(|(cluster, [all, _])| (cluster, *all))
-            .max_by(|a, b| a.1.gain(doubt).total_cmp(&b.1.gain(doubt)).then(b.0.cmp(&a.0)));
-        if let Some((cluster, hits)) =
-            best.filter(|(_, hits)| is_open && hits.gain(doubt) > MIN_CLUSTER_GAIN)
-        {
+        let best = candidates.min_by(|(_, a), (_, b)| b.gain(doubt).total_cmp(&a.gain(doubt)));
+        if let Some((cluster, hits)) = best {
             self.boosts[cluster] = hits.ratio(doubt);
         }
+        for (index, row) in self.rows.iter().enumerate() {
+            self.expected[index] *= self.boosts[self.best_cluster(row)] / old[before[index]];
+        }
+        self.all.expected = sum(self.expected.iter().copied());
     }
 
-    pub(super) fn adjust_own(&mut self, census: &Census, is_open: bool) {
-        let split = |&inside: &Hits| Split { inside, outside: census.all - inside };
-        let splits: Vec<_> = census.contexts.iter().map(split).collect();
-        adjust(&mut self.own, &splits, is_open.then_some(MIN_OWN_GAIN));
+    /// Steps the family's own factors, and lets in the most telling other one.
+    pub(super) fn adjust_own(&mut self) {
+        let (in_force, unused): (Vec<_>, Vec<_>) =
+            (0..self.columns.len()).partition(|&column| self.columns[column].own != 1.0);
+        in_force.into_iter().for_each(|column| self.step(column));
+        let gains = unused.into_iter().map(|column| (column, self.split(column).gain()));
+        let best = gains.min_by(|(_, a), (_, b)| b.total_cmp(a));
+        if let Some((column, _)) = best.filter(|&(_, gain)| gain > MIN_OWN_GAIN) {
+            self.step(column);
+        }
+    }
+
+    /// Steps every factor, so that those that pruning left make up for the others.
+    pub(super) fn adjust_all(&mut self) {
+        (0..self.columns.len()).for_each(|column| self.step(column));
+    }
+
+    fn step(&mut self, column: usize) {
+        let step = self.split(column).step(self.columns[column].own);
+        self.columns[column].own *= step;
+        self.shift(column, step);
+    }
+
+    /// How much the log-likelihood of one hit suffers without a context's factor.
+    pub(super) fn worth(&self, column: usize) -> f32 {
+        let share = self.split(column).inside.expected / self.all.expected.max(f32::MIN_POSITIVE);
+        worth(share, self.columns[column].factor())
+    }
+
+    /// Keeps the `most` contexts of highest worth, and none whose worth is below `least`.
+    pub(super) fn prune(&mut self, most: usize, least: f32) {
+        let worths = Vec::from_iter((0..self.columns.len()).map(|column| self.worth(column)));
+        let mut columns = Vec::from_iter(worths.into_iter().zip(std::mem::take(&mut self.columns)));
+        columns.sort_by(|(a, _), (b, _)| b.total_cmp(a));
+        let kept = columns.into_iter().take_while(|&(worth, _)| worth > least).take(most);
+        self.columns = kept.map(|(_, column)| column).collect();
     }
 }
 
-/// Steps the factors in force, and lets in the most telling other one if it gains `threshold`.
-pub(super) fn adjust(factors: &mut [f32], splits: &[Split], threshold: Option<f32>) {
-    let (in_force, unused): (Vec<_>, Vec<_>) =
-        (0..factors.len()).partition(|&index| factors[index] != 1.0);
-    let gains = unused.into_iter().map(|index| (index, splits[index].gain()));
-    let newcomer = gains
-        .filter(|&(_, gain)| threshold.is_some_and(|least| gain > least))
-        .min_by(|(_, a), (_, b)| b.total_cmp(a));
-    for index in in_force.into_iter().chain(newcomer.map(|(index, _)| index)) {
-        factors[index] *= splits[index].step(factors[index]);
-    }
+/// The same for a context that holds for this `share` of the expected hits.
+pub(super) fn worth(share: f32, factor: f32) -> f32 {
+    let share = share.min(1.0);
+    share * factor.ln() + (1.0 - share + share / factor).ln()
+}
+
+/// A sum of many small numbers would lose its last digits in an `f32`.
+pub(super) fn sum(numbers: impl Iterator<Item = f32>) -> f32 {
+    numbers.map(f64::from).sum::<f64>() as f32
 }

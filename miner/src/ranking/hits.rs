@@ -5,8 +5,6 @@ use std::ops::{AddAssign, Sub};
 
 /// How many made-up hits draw a context's factor toward 1.
 const CONTEXT_DOUBT: f32 = 2.0;
-/// The share of a full step that is taken, as many factors move at once.
-const STEP_RATE: f32 = 0.6;
 
 /// Hits as counted, and as the scores expect them.
 #[derive(Clone, Copy, Default)]
@@ -34,6 +32,11 @@ impl Sub for Hits {
 }
 
 impl Hits {
+    /// The same with `factor` times as many expected.
+    pub(super) fn scaled(self, factor: f32) -> Self {
+        Self { expected: self.expected * factor, ..self }
+    }
+
     /// The factor that would make the two agree, drawn toward 1 by `doubt` made-up hits.
     pub(super) fn ratio(self, doubt: f32) -> f32 {
         (self.seen + doubt) / (self.expected + doubt)
@@ -61,7 +64,8 @@ impl Split {
             - both.gain(CONTEXT_DOUBT)
     }
 
-    /// A step of Newton's method toward the best factor. `factor` is the one in force, which the doubt also pulls on.
+    /// A step of Newton's method toward the best factor. `factor` is the one in force, which the
+    /// doubt also pulls on.
     pub(super) fn step(self, factor: f32) -> f32 {
         let Self { inside, outside } = self;
         let share = (inside.expected + 1e-6) / (inside.expected + outside.expected + 2e-6);
@@ -69,6 +73,6 @@ impl Split {
             / (inside.expected + outside.expected + CONTEXT_DOUBT);
         let slope = inside.seen - level * inside.expected - CONTEXT_DOUBT * factor.ln();
         let curvature = inside.seen.max(level * inside.expected) * (1.0 - share) + CONTEXT_DOUBT;
-        (STEP_RATE * slope / curvature).clamp(-LN_2, LN_2).exp()
+        (slope / curvature).clamp(-LN_2, LN_2).exp()
     }
 }

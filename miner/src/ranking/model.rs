@@ -3,167 +3,190 @@
 //! Within one function, a mutant's share of all scores is the chance that it was that function's
 //! bug (a conditional logit). Fitting repeats one step: count the hits that some matches had, count
 //! the hits that the scores so far expect of them, and move their factor toward the ratio. Factors
-//! are let in one at a time, the most telling first, which keeps them few enough to read.
+//! are let in a few at a time, the most telling first. At the end those that are not worth a line
+//! in a pack are pruned, and the others are fitted again without them.
 
-use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
 
 use super::context::Context;
-use super::factors::{Census, Factors, adjust};
-use super::hits::{Hits, Split};
-use super::survey::Row;
-use super::weighting::{Scored, ScoredRow};
+use super::factors::{Factors, sum};
+use super::hits::Split;
+use super::survey::{Function, Matches};
+use super::{pairs, words};
 use crate::cluster::Family;
 
-const ROUNDS: usize = 70;
 /// Weights settle for this many rounds before clusters come in, and those as long before contexts,
-/// since a pattern says more to a reader than a condition does. As many at the end let nothing in.
+/// since a pattern says more to a reader than a condition does.
 const SETTLING_ROUNDS: usize = 4;
+/// How many rounds let in contexts: of each shape, then of words, then of pairs.
+const OPEN_ROUNDS: [usize; 3] = [16, 8, 8];
+const NEW_TOPICS_A_ROUND: usize = 3;
 /// The score of a bug that is none of the mutants. It keeps a lone match from seeming certain.
 const OTHER_BUGS: f32 = 0.02;
 /// About this share of small bugs is some operator's mutant.
 pub(crate) const COVERAGE: f32 = 0.5;
-/// How much a topic must raise the log-likelihood to get a factor.
-const MIN_TOPIC_GAIN: f32 = 1.5;
+/// How much a topic or a cluster must raise the log-likelihood to get a factor.
+const MIN_GAIN: f32 = 1.5;
+/// With more hits, ever smaller differences are sure. So a cluster must also gain this much for
+/// each hit of the corpus, and a scale that much, or the pack would grow with the corpus.
+const MIN_CLUSTER_GAIN_PER_HIT: f32 = 5e-4;
+const MIN_SCALE_GAIN_PER_HIT: f32 = 5e-5;
+/// A scale that adds less to the log-likelihood of one of its family's hits is not worth its line.
+pub(super) const MIN_WORTH: f32 = 0.004;
+/// Further scales lengthen an operator and hardly change its ranks.
+const MAX_SCALES: usize = 20;
 
-/// Scores each family's matches in `functions`.
-pub(crate) fn fit<'a>(
-    functions: &'a [Vec<Row>],
+/// The factors of each family, fitted to its matches in `functions`.
+pub(crate) fn fit(
+    functions: &[Function],
+    matches: Vec<Matches>,
     families: &[Family<'_>],
-    contexts: &[Vec<Context>],
-) -> Vec<Scored<'a>> {
-    let mut model = Model::neutral(functions, families, contexts);
-    (0..ROUNDS).for_each(|round| model.improve(round));
+    contexts: Vec<Vec<Context>>,
+) -> Vec<Factors> {
+    let neutral = matches.into_iter().zip(contexts).zip(families);
+    let neutral = neutral.map(|((rows, own), it)| Factors::neutral(rows, own, it.clusters.len()));
+    let hits = sum(functions.iter().map(|function| function.credit));
+    let mut model = Model { functions, families, hits, factors: neutral.collect() };
+    (0..SETTLING_ROUNDS).for_each(|_| model.round(|_| ()));
+    (0..SETTLING_ROUNDS).for_each(|_| model.round(|model| model.adjust_boosts(true)));
+    model.grow(OPEN_ROUNDS[0]);
+    model.factors.par_iter_mut().for_each(|factors| words::add_contexts(factors, functions));
+    model.grow(OPEN_ROUNDS[1]);
+    model.factors.par_iter_mut().for_each(pairs::add_contexts);
+    model.grow(OPEN_ROUNDS[2]);
+    [3, 2, 1].into_iter().for_each(|leeway| model.prune(leeway));
     model.normalise();
-    model.by_family()
+    model.factors
 }
 
 struct Model<'a> {
-    functions: &'a [Vec<Row>],
-    families: Vec<Factors>,
-    /// The factor that all contexts of one topic share.
-    topics: Vec<f32>,
+    functions: &'a [Function],
+    families: &'a [Family<'a>],
+    /// Of all functions together.
+    hits: f32,
+    factors: Vec<Factors>,
 }
 
-impl<'a> Model<'a> {
-    fn neutral(
-        functions: &'a [Vec<Row>],
-        families: &[Family<'_>],
-        contexts: &[Vec<Context>],
-    ) -> Self {
-        let mut numbers = FxHashMap::default();
-        let mut neutral = Vec::new();
-        for (family, contexts) in families.iter().zip(contexts) {
-            let topics = contexts.iter().map(|context| {
-                let next = numbers.len();
-                *numbers.entry(&context.topic).or_insert(next)
+/// The contexts that mean the same, each as a family and one of its columns.
+type Topic = Vec<(usize, usize)>;
+
+impl Model<'_> {
+    /// Scores every match, and gives the sum of the scores in each function.
+    fn score(&mut self) -> Vec<f32> {
+        self.factors.par_iter_mut().for_each(Factors::score);
+        let mut totals = vec![0.0; self.functions.len()];
+        for (row, score) in self.factors.iter().flat_map(|it| it.rows.iter().zip(&it.scores)) {
+            totals[row.function] += row.count * score;
+        }
+        let per_score = self.functions.iter().zip(&totals);
+        let per_score =
+            Vec::from_iter(per_score.map(|(it, total)| it.credit / (OTHER_BUGS + total)));
+        self.factors.par_iter_mut().for_each(|factors| factors.expect(&per_score));
+        totals
+    }
+
+    fn round(&mut self, adjust: impl FnOnce(&mut Self)) {
+        self.score();
+        adjust(self);
+        self.factors.iter_mut().for_each(Factors::adjust_weight);
+    }
+
+    fn grow(&mut self, rounds: usize) {
+        let mut topics = BTreeMap::<&str, Topic>::new();
+        for (family, factors) in self.factors.iter().enumerate() {
+            for (column, it) in factors.columns.iter().enumerate() {
+                let Some(topic) = &it.context.topic else { continue };
+                topics.entry(topic).or_default().push((family, column));
+            }
+        }
+        let topics = Vec::from_iter(topics.into_values());
+        for _ in 0..rounds {
+            self.round(|model| {
+                model.adjust_topics(&topics);
+                model.adjust_boosts(true);
+                model.factors.par_iter_mut().for_each(Factors::adjust_own);
             });
-            neutral.push(Factors::neutral(family.clusters.len(), topics.collect()));
         }
-        Self { functions, families: neutral, topics: vec![1.0; numbers.len()] }
+        self.score();
     }
 
-    /// Topics and a family's own factors explain the same hits, so they take turns.
-    fn improve(&mut self, round: usize) {
-        let censuses = self.census();
-        let is_open = round < ROUNDS - SETTLING_ROUNDS;
-        let (has_clusters, has_contexts) = (round >= SETTLING_ROUNDS, round >= 2 * SETTLING_ROUNDS);
-        let is_turn_of_topics = has_contexts && round.is_multiple_of(2);
-        if is_turn_of_topics {
-            self.adjust_topics(&censuses, is_open);
+    /// A factor's worth changes as others go, so they go in steps, with less `leeway` at each.
+    fn prune(&mut self, leeway: usize) {
+        self.score();
+        for factors in &mut self.factors {
+            let least = MIN_SCALE_GAIN_PER_HIT * self.hits / factors.all.seen.max(1e-6);
+            factors.prune(MAX_SCALES * (1 + leeway) / 2, least.max(MIN_WORTH) / leeway as f32);
         }
-        for (factors, census) in self.families.iter_mut().zip(&censuses) {
-            factors.adjust_weight(census);
-            if has_clusters && !is_turn_of_topics {
-                factors.adjust_boosts(census, is_open);
-            }
-            if has_contexts && !is_turn_of_topics {
-                factors.adjust_own(census, is_open);
-            }
+        for _ in 0..SETTLING_ROUNDS {
+            self.round(|model| {
+                model.factors.par_iter_mut().for_each(Factors::adjust_all);
+                model.adjust_boosts(false);
+            });
         }
     }
 
-    /// The whole factor of each context of each family.
-    fn context_factors(&self) -> Vec<Vec<f32>> {
-        let of_family = |factors: &Factors| {
-            let shared = factors.topics.iter().map(|&topic| self.topics[topic]);
-            shared.zip(&factors.own).map(|(shared, own)| shared * own).collect()
-        };
-        self.families.iter().map(of_family).collect()
-    }
-
-    /// Calls `visit` with the scored matches of each function.
-    fn score(&self, mut visit: impl FnMut(&[ScoredRow<'a>])) {
-        let (contexts, mut scored) = (self.context_factors(), Vec::new());
-        for rows in self.functions {
-            scored.clear();
-            scored.extend(rows.iter().map(|row| {
-                let (factors, contexts) = (&self.families[row.family], &contexts[row.family]);
-                let scale: f32 = row.contexts.iter().map(|&it| contexts[usize::from(it)]).product();
-                let cluster = factors.best_cluster(row);
-                let score = factors.weight * factors.boosts[cluster] * scale;
-                ScoredRow { row, cluster, score, expected: 0.0 }
-            }));
-            let credit: f32 = rows.iter().map(|row| row.credit).sum();
-            let per_score = credit / (OTHER_BUGS + total(&scored));
-            scored.iter_mut().for_each(|it| it.expected = it.row.count * it.score * per_score);
-            visit(&scored);
-        }
-    }
-
-    fn census(&self) -> Vec<Census> {
-        let mut censuses = Vec::from_iter(self.families.iter().map(Census::empty));
-        self.score(|rows| {
-            for &ScoredRow { row, cluster, expected, .. } in rows {
-                let (census, hits) =
-                    (&mut censuses[row.family], Hits { seen: row.credit, expected });
-                census.all += hits;
-                census.largest_hit = census.largest_hit.max(hits.seen);
-                census.clusters[cluster][1] += hits;
-                row.clusters.iter().for_each(|&it| census.clusters[usize::from(it)][0] += hits);
-                row.contexts.iter().for_each(|&it| census.contexts[usize::from(it)] += hits);
-            }
-        });
-        censuses
-    }
-
-    fn adjust_topics(&mut self, censuses: &[Census], is_open: bool) {
-        let mut splits = vec![Split::default(); self.topics.len()];
-        for (census, factors) in censuses.iter().zip(&self.families) {
-            // Whether the family as a whole is weighed right is no news about its contexts.
-            let level = census.all.ratio(1e-6);
-            let levelled = |hits: Hits| Hits { expected: hits.expected * level, ..hits };
-            for (&inside, &topic) in census.contexts.iter().zip(&factors.topics) {
-                if census.is_divided_by(inside) {
-                    splits[topic].inside += levelled(inside);
-                    splits[topic].outside += levelled(census.all - inside);
+    fn adjust_boosts(&mut self, is_open: bool) {
+        let usual = MIN_GAIN.max(MIN_CLUSTER_GAIN_PER_HIT * self.hits);
+        self.factors.par_iter_mut().zip(self.families).for_each(|(factors, family)| {
+            factors.adjust_boosts(|cluster| {
+                match (is_open, family.clusters[cluster].is_standard) {
+                    (false, _) => f32::INFINITY,
+                    (true, true) => MIN_GAIN,
+                    (true, false) => usual,
                 }
+            });
+        });
+    }
+
+    /// Steps the topics' factors in force, and lets in the most telling others.
+    fn adjust_topics(&mut self, topics: &[Topic]) {
+        let (in_force, unused): (Vec<_>, Vec<_>) =
+            topics.iter().partition(|topic| self.shared(topic) != 1.0);
+        in_force.into_iter().for_each(|topic| self.step(topic));
+        let mut gains: Vec<_> =
+            unused.into_par_iter().map(|it| (it, self.split(it).gain())).collect();
+        gains.sort_by(|(_, a), (_, b)| b.total_cmp(a));
+        // Topics overlap, so each is judged again after those before it.
+        for (topic, _) in gains.into_iter().take(NEW_TOPICS_A_ROUND) {
+            if self.split(topic).gain() > MIN_GAIN {
+                self.step(topic);
             }
         }
-        adjust(&mut self.topics, &splits, is_open.then_some(MIN_TOPIC_GAIN));
+    }
+
+    fn shared(&self, topic: &Topic) -> f32 {
+        let (family, column) = topic[0];
+        self.factors[family].columns[column].shared
+    }
+
+    fn split(&self, topic: &Topic) -> Split {
+        let mut all = Split::default();
+        for &(family, column) in topic {
+            // Whether the family as a whole is weighed right is no news about its contexts.
+            let factors = &self.factors[family];
+            let (level, own) = (factors.all.ratio(1e-6), factors.split(column));
+            all.inside += own.inside.scaled(level);
+            all.outside += own.outside.scaled(level);
+        }
+        all
+    }
+
+    fn step(&mut self, topic: &Topic) {
+        let step = self.split(topic).step(self.shared(topic));
+        for &(family, column) in topic {
+            self.factors[family].columns[column].shared *= step;
+            self.factors[family].shift(column, step);
+        }
     }
 
     /// Makes the scores in a typical function add up to [`COVERAGE`].
     fn normalise(&mut self) {
-        let mut totals = Vec::new();
-        self.score(|rows| totals.push(total(rows)));
+        let mut totals = self.score();
         totals.sort_by(f32::total_cmp);
         let typical = totals.get(totals.len() / 2).copied().unwrap_or(1.0);
-        self.families.iter_mut().for_each(|factors| factors.weight *= COVERAGE / typical);
+        self.factors.iter_mut().for_each(|factors| factors.weight *= COVERAGE / typical);
+        self.score();
     }
-
-    fn by_family(&self) -> Vec<Scored<'a>> {
-        let empty = |(factors, family): (Vec<f32>, &Factors)| Scored {
-            rows: Vec::new(),
-            factors,
-            boosts: family.boosts.clone(),
-        };
-        let mut families: Vec<_> =
-            self.context_factors().into_iter().zip(&self.families).map(empty).collect();
-        self.score(|rows| rows.iter().for_each(|it| families[it.row.family].rows.push(*it)));
-        families
-    }
-}
-
-fn total(rows: &[ScoredRow<'_>]) -> f32 {
-    rows.iter().map(|it| it.row.count * it.score).sum()
 }

@@ -1,6 +1,8 @@
 //! Runs every family's rewrite over the fixed functions, to see how often it matches healthy code,
 //! in which contexts, and which match was the bug.
 
+use std::ops::Range;
+
 use mbhmpi_bytecode::{Application, Operator, Pack, Rule, Template};
 use mbhmpi_python::{Binding, Kind, Node, Tree, hash_bytes};
 use mbhmpi_runtime::{Match, Matcher};
@@ -9,34 +11,60 @@ use rustc_hash::FxHashMap;
 
 use super::context::Context;
 use crate::cluster::{Family, Location};
-use crate::corpus::{Identity, Sighting, Specimen};
+use crate::corpus::{Corpus, Identity, Sighting};
 use crate::writing::{Draft, numbered, place};
 
 /// How many of a family's matches in one function are all looked at, if its edit has full credit.
 /// Later ones are sampled ever more thinly.
 const UNSAMPLED: f32 = 6.0;
+/// How many functions are surveyed before their rows are packed into columns.
+const BATCH: usize = 512;
+
+/// A fixed function in which some match was the bug.
+pub(crate) struct Function {
+    /// The number of its repository, in the order of their names.
+    pub(super) repository: usize,
+    /// That of all its hits together.
+    pub(super) credit: f32,
+    pub(super) text: Box<str>,
+}
 
 /// One match in healthy code.
-pub(crate) struct Row {
-    pub(super) family: usize,
+pub(super) struct Row {
+    pub(super) function: usize,
     /// How many matches it stands for, as common ones are sampled.
     pub(super) count: f32,
     /// Above zero if this match makes the bug that was fixed.
     pub(super) credit: f32,
     pub(super) clusters: Box<[u16]>,
-    pub(super) contexts: Box<[u16]>,
+    /// Where the code of each hole is in the function's text.
+    pub(super) spans: Box<[Range<u32>]>,
 }
 
-#[derive(Default)]
+/// Those of one family.
+pub(crate) struct Matches {
+    pub(super) rows: Vec<Row>,
+    /// For each context, the rows for which it holds.
+    pub(super) columns: Vec<Vec<u32>>,
+}
+
 pub(crate) struct Findings {
-    /// For each function in which some match was the bug, its matches.
-    pub(crate) functions: Vec<Vec<Row>>,
+    pub(crate) functions: Vec<Function>,
+    /// For each family.
+    pub(crate) matches: Vec<Matches>,
     /// For each edit's fingerprint, the hash of its function with that one bug back in it.
     pub(crate) bugs: FxHashMap<u64, u64>,
 }
 
+/// A row before its function has a number.
+struct Found {
+    family: usize,
+    row: Row,
+    contexts: Vec<u16>,
+}
+
 pub(crate) fn survey(
-    specimens: &[Specimen],
+    corpus: &Corpus,
     families: &[Family<'_>],
     contexts: &[Vec<Context>],
     least_credit: f32,
@@ -44,24 +72,48 @@ pub(crate) fn survey(
     let survey = Survey { matcher: probes(families), families, contexts };
     let shapes: FxHashMap<_, _> =
         families.iter().enumerate().map(|(index, family)| (family.shape, index)).collect();
-    let rows = specimens.par_iter().enumerate().filter_map(|(seed, specimen)| {
+    let mut repositories = Vec::from_iter(corpus.origins.iter().map(|it| &it.repository));
+    repositories.dedup();
+    let surveyed = |index: usize| {
+        let specimen = &corpus.specimens[index];
         let bugs = specimen.sightings.iter().filter_map(|sighting| {
             Some(Bug { family: *shapes.get(&sighting.shape)?, sighting, result: None })
         });
         let mut bugs: Vec<_> = bugs.collect();
         let credit: f32 = bugs.iter().map(|bug| bug.sighting.credit).sum();
         let source = (credit > least_credit).then(|| specimen.fixed.parse())??;
-        let rows = survey.function(source.tree(), specimen.is_module, &mut bugs, seed as u64);
-        rows.iter().any(|row| row.credit > 0.0).then_some((rows, bugs))
-    });
-    let mut findings = Findings::default();
-    for (rows, bugs) in rows.collect::<Vec<_>>() {
-        findings.functions.push(rows);
-        findings
-            .bugs
-            .extend(bugs.iter().filter_map(|bug| Some((bug.sighting.fingerprint, bug.result?))));
+        let found = survey.function(source.tree(), specimen.is_module, &mut bugs, index as u64);
+        let own = &corpus.origins[specimen.origin].repository;
+        let function = Function {
+            repository: repositories.partition_point(|&name| name < own),
+            credit: found.iter().map(|it| it.row.credit).sum(),
+            text: source.text().into(),
+        };
+        (function.credit > 0.0).then_some((function, found, bugs))
+    };
+    let empty = |own: &Vec<_>| Matches { rows: Vec::new(), columns: vec![Vec::new(); own.len()] };
+    let matches = contexts.iter().map(empty).collect();
+    let mut findings = Findings { functions: Vec::new(), matches, bugs: FxHashMap::default() };
+    for start in (0..corpus.specimens.len()).step_by(BATCH) {
+        let batch = (start..corpus.specimens.len().min(start + BATCH)).into_par_iter();
+        for (function, found, bugs) in batch.filter_map(surveyed).collect::<Vec<_>>() {
+            let results = bugs.iter().filter_map(|it| Some((it.sighting.fingerprint, it.result?)));
+            findings.bugs.extend(results);
+            findings.add(function, found);
+        }
     }
     findings
+}
+
+impl Findings {
+    fn add(&mut self, function: Function, found: Vec<Found>) {
+        for Found { family, row, contexts } in found {
+            let Matches { rows, columns } = &mut self.matches[family];
+            contexts.iter().for_each(|&it| columns[usize::from(it)].push(rows.len() as u32));
+            rows.push(Row { function: self.functions.len(), ..row });
+        }
+        self.functions.push(function);
+    }
 }
 
 /// One operator for each family, applied everywhere.
@@ -106,7 +158,13 @@ struct Survey<'s> {
 }
 
 impl Survey<'_> {
-    fn function(&self, tree: &Tree, is_module: bool, bugs: &mut [Bug<'_>], seed: u64) -> Vec<Row> {
+    fn function(
+        &self,
+        tree: &Tree,
+        is_module: bool,
+        bugs: &mut [Bug<'_>],
+        seed: u64,
+    ) -> Vec<Found> {
         let function = tree.root().descendants().find(|node| node.kind() == Kind::Def);
         let unit = function.filter(|_| !is_module).unwrap_or(tree.root());
         let unsampled =
@@ -144,13 +202,15 @@ impl Survey<'_> {
                 .iter()
                 .enumerate()
                 .filter(|(_, context)| holds(&context.condition));
-            rows.push(Row {
-                family: index,
+            let row = Row {
+                function: 0,
                 count,
                 credit,
                 clusters: clusters.into_iter().map(|cluster| cluster as u16).collect(),
-                contexts: contexts.map(|(context, _)| context as u16).collect(),
-            });
+                spans: holes.iter().map(|nodes: &Vec<_>| span(nodes)).collect(),
+            };
+            let contexts = contexts.map(|(context, _)| context as u16).collect();
+            rows.push(Found { family: index, row, contexts });
         });
         rows
     }
@@ -158,6 +218,12 @@ impl Survey<'_> {
 
 fn nodes<'t>(found: &Match<'t>, hole: usize) -> impl Iterator<Item = Node<'t>> {
     found.bindings.get(&numbered(hole)).map(Binding::nodes).into_iter().flatten()
+}
+
+fn span(nodes: &[Node<'_>]) -> Range<u32> {
+    let start = nodes.iter().map(|node| node.range().start).min().unwrap_or(0);
+    let end = nodes.iter().map(|node| node.range().end).max().unwrap_or(0);
+    start as u32..end as u32
 }
 
 fn identity<'t>(found: &Match<'t>, family: &Family<'_>, unit: Node<'t>) -> Identity {

@@ -11,10 +11,9 @@ use crate::term::{Term, can_be_hole, can_hold_run};
 
 impl<'t> Builder<'_, 't> {
     /// A root keeps its head, unless it is only an item that a list loses.
-    pub(super) fn fixed_root(&mut self, node: Node<'t>) -> Option<Term> {
+    pub(super) fn fixed_root(&mut self, node: Node<'t>, is_lost: bool) -> Option<Term> {
         let is_bound = self.bindings.iter().any(|bound| bound.nodes == [node]);
-        let is_lost_item =
-            self.is_omission && self.bindings.is_empty() && node.kind().is_expression();
+        let is_lost_item = is_lost && node.kind().is_expression();
         match node.kind() {
             _ if is_bound || is_lost_item => Some(self.hole(node)),
             kind if kind.is_leaf() && self.names.may_contrast(node) => {
@@ -93,7 +92,7 @@ impl<'t> Builder<'_, 't> {
             slots.start -= 1;
             self.is_omission = true;
             sides.pattern =
-                vec![self.fixed_root(previous).filter(|_| !previous.kind().is_compound())?];
+                vec![self.fixed_root(previous, false).filter(|_| !previous.kind().is_compound())?];
             sides.replacement.insert(0, sides.pattern[0].clone());
         }
         loop {

@@ -34,8 +34,9 @@ impl<'t> Builder<'_, 't> {
         if fixed.len() > 1 && !self.is_omission {
             return None;
         }
-        let pattern = fixed.iter().map(|&node| self.fixed_root(node)).collect::<Option<_>>()?;
-        Some(Sides { pattern, replacement })
+        let is_lost = self.is_omission && self.bindings.is_empty();
+        let pattern = fixed.iter().map(|&node| self.fixed_root(node, is_lost));
+        Some(Sides { pattern: pattern.collect::<Option<_>>()?, replacement })
     }
 
     /// An integer that is off by one, or a wrong name that the function has to hand.

@@ -144,6 +144,9 @@ fn renamed(condition: &Condition, name: &dyn Fn(usize) -> String) -> Condition {
         Condition::All(parts) => {
             Condition::All(parts.iter().map(|part| renamed(part, name)).collect())
         }
+        Condition::Any(parts) => {
+            Condition::Any(parts.iter().map(|part| renamed(part, name)).collect())
+        }
         Condition::Test(own, Test::Equals(other)) => {
             Condition::Test(subject(own), Test::Equals(subject(other)))
         }

@@ -91,6 +91,9 @@ pub(super) fn mistake(
             said("omission", ["drop first branch", &doc, "Is every case handled?"])
         }
         ([lost], []) => omitted(&noun(lost, holder)),
+        ([_, .., last], []) if holder.is_some() => {
+            omitted_together(lost.len(), &noun(last, holder))
+        }
         ([lost], [gained]) if is_absent(gained) && lost.is_telling() => {
             omitted(&format!("{} {}", noun(lost, holder), role(holder)))
         }
@@ -185,6 +188,13 @@ fn omitted(thing: &str) -> Mistake {
         _ => format!("Is {one} missing?"),
     };
     said("omission", [&format!("drop {thing}"), &format!("Leaves out {one}"), &ask])
+}
+
+fn omitted_together(count: usize, thing: &str) -> Mistake {
+    let count = ["two", "three"].get(count - 2).unwrap_or(&"several");
+    let (name, doc) =
+        (format!("drop {count} {thing}s"), format!("Leaves out {count} {thing}s in a row"));
+    said("omission", [&name, &doc, &omitted(thing).ask])
 }
 
 fn added(thing: &str) -> Mistake {
