@@ -29,14 +29,17 @@ import textwrap
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-FIX = re.compile(r"\b(fix(e[sd]|ing)?|bug(fix)?|regression|crash|incorrect(ly)?|wrong)\b", re.I)
+FIX = re.compile(
+    r"\b(fix(e[sd]|ing)?|bug(fix)?|regression|crash|incorrect(ly)?|wrong)\b", re.IGNORECASE
+)
 CHORE = re.compile(
     r"typo|spell|\bdoc|lint|flake|pep ?8|mypy|typing|type.?hint|annotat|style|format|comment"
     r"|\btests?\b|warning|deprecat|message|revert|merge|coverage",
-    re.I,
+    re.IGNORECASE,
 )
 NOT_PRODUCT = re.compile(
     r"(^|/)(tests?|testing|testsuite|docs?|examples?|demos?|benchmarks?)/|test_|_test\.py|setup\.py"
@@ -140,6 +143,12 @@ def extract(git_dir: str, sizes: range = range(1, 2)) -> Iterator[dict[str, str]
             yield {"commit": title[:40], "buggy": buggy, "fixed": fixed}
 
 
+@cache
+def fingerprint(source: str) -> int:
+    """Cached, as the mutants of one limit or pack are mostly those of the next."""
+    return hash(ast.dump(parse(source)))
+
+
 def recall(bugs: list[dict[str, str]], command: list[str]) -> tuple[int, float]:
     """The number of bugs re-created, and the mean number of mutants a function."""
     with tempfile.TemporaryDirectory() as folder:
@@ -156,12 +165,12 @@ def recall(bugs: list[dict[str, str]], command: list[str]) -> tuple[int, float]:
         mutants[int(Path(mutant["file"]).stem)].append(mutant)
     hits = 0
     for index, bug in enumerate(bugs):
-        fixed, wanted = bug["fixed"].encode(), ast.dump(parse(bug["buggy"]))
+        fixed, wanted = bug["fixed"].encode(), fingerprint(bug["buggy"])
         texts = (
             fixed[: m["start"]] + m["replacement"].encode() + fixed[m["end"] :]
             for m in mutants[index]
         )
-        hits += any(ast.dump(parse(text.decode())) == wanted for text in texts)
+        hits += any(fingerprint(text.decode()) == wanted for text in texts)
     return hits, sum(map(len, mutants.values())) / len(bugs)
 
 

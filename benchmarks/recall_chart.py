@@ -9,8 +9,8 @@ from html import escape
 
 WIDTH, HEIGHT = 720, 420
 LEFT, RIGHT, TOP, BOTTOM = 60, 690, 50, 365
-MUTANT_TICKS = (1, 5, 10, 30, 100)
-RECALL_TICKS = (0, 0.1, 0.2, 0.3, 0.4, 0.5)
+HISTORY_TICKS = (1, 2, 5, 10, 20, 50)
+RECALL_TICKS = (0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6)
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ("#0072b2", "#009e73", "#e69f00", "#d55e00")
 TITLE = "Real bugs re-created in projects that the rules never saw"
@@ -19,11 +19,11 @@ TITLE = "Real bugs re-created in projects that the rules never saw"
 @dataclass(frozen=True)
 class Series:
     name: str
-    points: Sequence[tuple[float, float]]  # mutants a function, recall
+    points: Sequence[tuple[float, float]]  # histories, recall
 
 
-def x_of(mutants: float) -> float:
-    share = math.log(max(mutants, 1), MUTANT_TICKS[-1])
+def x_of(histories: float) -> float:
+    share = math.log(max(histories, 1), HISTORY_TICKS[-1])
     return round(LEFT + share * (RIGHT - LEFT), 1)
 
 
@@ -40,21 +40,21 @@ def axes() -> Iterator[str]:
     for recall in RECALL_TICKS:
         yield f'<path d="M{LEFT} {y_of(recall)}H{RIGHT}" stroke="#e4e4e4"/>'
         yield text(LEFT - 12, y_of(recall) + 4, f"{recall:.0%}", "end")
-    for mutants in MUTANT_TICKS:
-        yield text(x_of(mutants), BOTTOM + 20, str(mutants))
-    yield text((LEFT + RIGHT) / 2, BOTTOM + 42, "mutants a function (log scale)")
+    for histories in HISTORY_TICKS:
+        yield text(x_of(histories), BOTTOM + 20, str(histories))
+    yield text(
+        (LEFT + RIGHT) / 2, BOTTOM + 42, "Histories that the rules were mined from (log scale)"
+    )
     yield f'<g font-size="16" font-weight="bold">{text(LEFT, 28, TITLE, "start")}</g>'
 
 
 def plotted(index: int, series: Series) -> Iterator[str]:
-    colour, legend = COLOURS[index], TOP + 18 + 18 * index
-    corners = " ".join(f"{x_of(mutants)},{y_of(recall)}" for mutants, recall in series.points)
+    colour, legend = COLOURS[index], BOTTOM - 14 - 18 * index
+    corners = " ".join(f"{x_of(histories)},{y_of(recall)}" for histories, recall in series.points)
     yield f'<polyline points="{corners}" fill="none" stroke="{colour}" stroke-width="2"/>'
-    # Series come in pairs that lie close, so every second one has its figures underneath.
-    shift = 18 if index % 2 else -9
-    for mutants, recall in series.points:
-        yield f'<circle cx="{x_of(mutants)}" cy="{y_of(recall)}" r="4" fill="{colour}"/>'
-        yield text(x_of(mutants) + 8, y_of(recall) + shift, f"{recall:.1%}", colour=colour)
+    for histories, recall in series.points:
+        yield f'<circle cx="{x_of(histories)}" cy="{y_of(recall)}" r="4" fill="{colour}"/>'
+        yield text(x_of(histories) + 8, y_of(recall) - 9, f"{recall:.1%}", colour=colour)
     yield f'<circle cx="{LEFT + 12}" cy="{legend - 4}" r="4" fill="{colour}"/>'
     yield text(LEFT + 22, legend, series.name, "start")
 
