@@ -84,6 +84,9 @@ class Blame:
             return _evidence(variant, outcome, ran)
         for again in [alone, *([ran] if is_proof and list(ran) != alone else [])]:
             second = self._trials.run(variant, again)
+            if not second.passed and outcome.is_repeated is False:
+                # It has passed in between, and a test may fail every other time.
+                second = self._trials.run(variant, again)
             if not second.passed:
                 return _evidence(variant, second, self._up_to_failure(again, second))
         return self._examine_inconsistent(variant, ran if is_proof else alone, outcome, line)

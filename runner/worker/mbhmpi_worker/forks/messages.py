@@ -177,7 +177,8 @@ class Outcome:
     reason: str | None = None
     has_collected: bool = True
     # The failure was no accident: the test failed again, or the mutated statement is plainly wrong.
-    is_repeated: bool = False
+    # It is None if the test was not run again.
+    is_repeated: bool | None = None
     # After the two failures, it passed with the mutant taken out.
     is_checked: bool = False
     # The fork has found no trace of the mutant, and waits for the next trial.

@@ -286,9 +286,9 @@ class Driver:
             following = positions[stop] if stop < len(positions) else None
             failed = self._run(positions[start:stop], following, trial)
             if failed is not None:
-                self.outcome.is_repeated = trial.repeats_failure and (
-                    self._has_slipped_at(trial.mutated) or self._fails(failed)
-                )
+                if trial.repeats_failure:
+                    has_slipped = self._has_slipped_at(trial.mutated)
+                    self.outcome.is_repeated = has_slipped or self._fails(failed)
                 self.end(passed=False)
             self._note_change()
             start = stop
