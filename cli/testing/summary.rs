@@ -12,6 +12,7 @@ const LEADING: usize = 5;
 const LEADING_MUTANTS: usize = 2;
 const LEADING_TESTS: usize = 2;
 const LONGEST_QUOTE: usize = 48;
+const QUOTED_BEFORE_CHANGE: usize = 16;
 pub(super) const BOLD: Style = Style::new().bold();
 pub(super) const GOOD: Style = AnsiColor::Green.on_default();
 pub(super) const BAD: Style = AnsiColor::Red.on_default();
@@ -111,19 +112,39 @@ pub(super) fn words(status: Status) -> (&'static str, &'static str, Style) {
 /// A mutant's id, place and change.
 pub(super) fn line(notes: &Notes, judged: &Judged) -> String {
     let mutant = &judged.mutant;
-    let change = match (quote(&mutant.original), quote(&mutant.replacement)) {
-        (old, new) if new.is_empty() => format!("drops {BAD}{old}{BAD:#}"),
-        (old, new) if old.is_empty() => format!("adds {GOOD}{new}{GOOD:#}"),
-        (old, new) => format!("{BAD}{old}{BAD:#} → {GOOD}{new}{GOOD:#}"),
+    let change = match quotes(&mutant.original, &mutant.replacement) {
+        [old, new] if new.is_empty() => format!("drops {BAD}{old}{BAD:#}"),
+        [old, new] if old.is_empty() => format!("adds {GOOD}{new}{GOOD:#}"),
+        [old, new] => format!("{BAD}{old}{BAD:#} → {GOOD}{new}{GOOD:#}"),
     };
     let age = if notes.is_out_of_date(judged) { "  (out of date)" } else { "" };
     format!("{}  {}:{}  {change}{age}\n", inert(&mutant.id), inert(&mutant.file), mutant.line)
 }
 
-fn quote(code: &str) -> String {
-    let mut code = code.split_whitespace().collect::<Vec<_>>().join(" ");
-    if let Some((end, _)) = code.char_indices().nth(LONGEST_QUOTE) {
-        code.replace_range(end.., "…");
+/// Both sides of a change, each on one short line. Long ones start shortly before they differ.
+fn quotes(original: &str, replacement: &str) -> [String; 2] {
+    let [old, new] =
+        [original, replacement].map(|code| Vec::from_iter(code.split_whitespace()).join(" "));
+    let shared = old.chars().zip(new.chars()).take_while(|(a, b)| a == b).count();
+    let is_long = old.chars().count().max(new.chars().count()) > LONGEST_QUOTE;
+    let skipped = if is_long { shared.saturating_sub(QUOTED_BEFORE_CHANGE) } else { 0 };
+    let dots = |is_cut| if is_cut { "…" } else { "" };
+    [old, new].map(|code| {
+        let mut rest = code.chars().skip(skipped);
+        let quote = String::from_iter(rest.by_ref().take(LONGEST_QUOTE));
+        format!("{}{}{}", dots(skipped > 0), inert(&quote), dots(rest.next().is_some()))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_change_at_the_end_of_a_long_call_is_in_the_quote() {
+        let call = |last| format!("send({}{last})", "argument, ".repeat(9));
+        let expected = ["…ment, argument, 1)", "…ment, argument, 2)"];
+        assert_eq!(quotes(&call(1), &call(2)), expected);
+        assert_eq!(quotes("a  +\n b", ""), ["a + b", ""]);
     }
-    inert(&code).into_owned()
 }

@@ -17,7 +17,9 @@ const LISTED_GAPS: usize = 50;
 /// How many accepted mutants are listed, and how many entries that are no longer needed.
 const LISTED_ENTRIES: usize = 20;
 const TESTS_NAMED: usize = 3;
-const MAX_DIFF_LINES: usize = 12;
+/// A diff shows this many runs of kept, removed or added lines, and this many lines of each.
+const MAX_DIFF_RUNS: usize = 7;
+const MAX_RUN_LINES: usize = 8;
 /// In characters, for a line of code or any other text of the user's.
 const MAX_WIDTH: usize = 160;
 /// What the gaps may take, in bytes. With the other lists that is within the 65,536 characters
@@ -142,12 +144,20 @@ fn diff(file: &JudgedFile, judged: &Judged) -> String {
     let after = Lines::new(&judged.mutant.text_in(&file.source)).plain_text();
     let diff = TextDiff::from_lines(&before, &after);
     let groups = diff.grouped_ops(1);
-    let mut changes = groups.iter().flatten().flat_map(|operation| diff.iter_changes(operation));
+    let changes = groups.iter().flatten().flat_map(|operation| diff.iter_changes(operation));
+    let changes = Vec::from_iter(changes);
     let mut lines = String::new();
-    for change in changes.by_ref().take(MAX_DIFF_LINES) {
-        _ = writeln!(lines, "{}{}", change.tag(), shortened(change.value().trim_end()));
+    // Each run is cut by itself, so that many removed lines do not hide those that replace them.
+    let mut runs = changes.chunk_by(|a, b| a.tag() == b.tag());
+    for run in runs.by_ref().take(MAX_DIFF_RUNS) {
+        for change in run.iter().take(MAX_RUN_LINES) {
+            _ = writeln!(lines, "{}{}", change.tag(), shortened(change.value().trim_end()));
+        }
+        if run.len() > MAX_RUN_LINES {
+            _ = writeln!(lines, "{}…", run[0].tag());
+        }
     }
-    if changes.next().is_some() {
+    if runs.next().is_some() {
         lines += " …\n";
     }
     let fence = "`".repeat(longest_backticks(&lines).max(2) + 1);
@@ -212,6 +222,14 @@ mod tests {
         assert!(text.contains("\n#### `` a`b\\n# c.py:1 `` The tests"), "{text}");
         assert!(text.contains("\n````diff\n-x = '```' + b\n+x = '```' - b\n````\n"), "{text}");
         assert_eq!(prose("<b> @all `a_b` [x](y)"), "\\<b\\> \\@\u{2060}all `a_b` \\[x\\](y)");
+    }
+
+    #[test]
+    fn a_long_removal_does_not_hide_what_replaces_it() {
+        let list = format!("[\n{}]", "    1,\n".repeat(30));
+        let text =
+            Report::of(&survivor("a.py", &format!("x = {list}\n"), &list, "None")).markdown();
+        assert!(text.contains("\n-    1,\n-…\n+x = None\n"), "{text}");
     }
 
     #[test]
