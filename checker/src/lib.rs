@@ -4,8 +4,8 @@ mod check;
 mod defined;
 mod examples;
 mod firing;
+mod instance;
 mod reach;
 mod subsumption;
-mod term;
 
 pub use check::{Findings, check};

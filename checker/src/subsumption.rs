@@ -10,10 +10,11 @@ use std::collections::{BTreeSet, HashMap};
 use mbhmpi_bytecode::{Application, Condition, Operator, Place, Rewrite, Rule, Subject, Test};
 use mbhmpi_compiler::{Analysis, Diagnostic};
 use mbhmpi_python::Kind;
+use mbhmpi_python::term::Term;
 use rayon::prelude::*;
 
 use crate::defined::Defined;
-use crate::term::{Instance, Term};
+use crate::instance::{Instance, Terms};
 
 pub(crate) fn warnings(analysis: &Analysis, all: &[Defined], own: &[Defined]) -> Vec<Diagnostic> {
     let mut entries: Vec<_> = all.par_iter().map(|defined| Entry::new(defined.operator)).collect();
@@ -79,7 +80,7 @@ impl<'a> Entry<'a> {
         let sides = |rewrite: &'a Rewrite| Sides {
             rewrite,
             weight: operator.weight,
-            terms: Term::parse(&rewrite.pattern).zip(Term::parse(&rewrite.replacement)),
+            terms: Terms::parse(&rewrite.pattern, &rewrite.replacement),
         };
         Self {
             operator,
@@ -120,17 +121,13 @@ impl<'a> Entry<'a> {
 struct Sides<'a> {
     rewrite: &'a Rewrite,
     weight: f64,
-    /// The pattern and the replacement. Without them, only their text is compared.
-    terms: Option<(Vec<Term>, Vec<Term>)>,
+    /// Without them, only their text is compared.
+    terms: Option<Terms>,
 }
 
 impl Sides<'_> {
     fn words(&self) -> Vec<Word<'_>> {
-        let mut words = Vec::new();
-        if let Some((pattern, replacement)) = &self.terms {
-            pattern.iter().chain(replacement).for_each(|term| term.words(&mut words));
-        }
-        words
+        self.terms.iter().flat_map(Terms::words).collect()
     }
 
     /// The weight when the scales that `applies` picks all hold.
@@ -153,37 +150,22 @@ impl Sides<'_> {
             return false;
         }
         let given = conjuncts(special.rewrite);
-        let (Some(general), Some((before, after))) = (&self.terms, &special.terms) else {
+        let (Some(general), Some(terms)) = (&self.terms, &special.terms) else {
             return self.rewrite.pattern == special.rewrite.pattern
                 && self.rewrite.replacement == special.rewrite.replacement
                 && conjuncts(self.rewrite).iter().all(|needed| given.contains(needed));
         };
-        let (mut before, mut after, mut is_whole) = (&before[..], &after[..], true);
-        loop {
+        let is_instance = |before, after, is_whole| {
             let is_implied = |instance: &Instance| {
                 conjuncts(self.rewrite).iter().all(|it| is_implied(it, &given, instance, is_whole))
             };
-            let may_match = is_whole || matches!(before, [Term::Node { is_value: true, .. }]);
-            let goals = [(&general.1[..], after), (&general.0[..], before)];
-            if may_match && Instance::default().exists(&goals, &is_implied) {
-                return true;
-            }
-            let Some(part) = only_difference(before, after).filter(|_| has_parts) else {
-                return false;
-            };
-            ((before, after), is_whole) = (part, false);
-        }
+            let goals = [(&general.replacement[..], after), (&general.pattern[..], before)];
+            Instance::new(general, terms).exists(&goals, &is_implied)
+        };
+        let mut values = terms.changed_values.iter();
+        is_instance(&terms.pattern[..], &terms.replacement[..], true)
+            || has_parts && values.any(|sides| is_instance(&sides[..1], &sides[1..], false))
     }
-}
-
-/// The one pair of children in which two terms differ.
-fn only_difference<'t>(before: &'t [Term], after: &'t [Term]) -> Option<(&'t [Term], &'t [Term])> {
-    let ([before], [after]) = (before, after) else { return None };
-    let (old, new) = (before.children(), after.children());
-    let mut differing = old.chunks(1).zip(new.chunks(1)).filter(|(old, new)| old != new);
-    let is_in_block = matches!(before, Term::Node { kind: Kind::Block, .. });
-    let is_alike = before.has_head_of(after) && old.len() == new.len() && !is_in_block;
-    differing.next().filter(|_| is_alike && differing.next().is_none())
 }
 
 fn conjuncts(rewrite: &Rewrite) -> Vec<&Condition> {
@@ -212,10 +194,7 @@ fn renamed(condition: &Condition, instance: &Instance, is_whole: bool) -> Option
     };
     let subject = |subject: &Subject| match subject {
         Subject::Surrounding(_) => is_whole.then(|| subject.clone()),
-        Subject::Hole(hole) => match instance.binding(hole)? {
-            [Term::Hole { name, .. }] => Some(Subject::Hole(name.clone())),
-            _ => None,
-        },
+        Subject::Hole(hole) => Some(Subject::Hole(instance.special_name(hole)?.into())),
     };
     Some(match condition {
         _ if condition.extension().is_some() => {

@@ -39,8 +39,9 @@ mod shape;
 mod specific;
 mod standard_library;
 mod tally;
-mod term;
 mod writing;
+
+use mbhmpi_python::term;
 
 #[doc(hidden)]
 pub use evaluation::LargerBugs;

@@ -21,6 +21,8 @@ mod scopes;
 mod semantic;
 mod similarity;
 mod source;
+#[doc(hidden)]
+pub mod term;
 mod tree;
 mod validity;
 

@@ -7,11 +7,10 @@ use mbhmpi_grammar::quote;
 use mbhmpi_python::Kind;
 
 use super::hole_names::HoleNames;
-use super::print::python;
 use super::reach::unreached;
 use crate::cluster::Location;
 use crate::shape::Shape;
-use crate::term::{self, Term};
+use crate::term::{self, Term, python};
 
 /// The name of a hole for as long as it is known by its number.
 pub(crate) fn numbered(hole: usize) -> String {

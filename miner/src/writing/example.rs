@@ -4,10 +4,9 @@ use mbhmpi_bytecode::Pool;
 use mbhmpi_python::{Keyword, Kind};
 
 use super::hole_names::HoleNames;
-use super::print::python;
 use super::reach::{stand_ins, unreached};
 use crate::cluster::Location;
-use crate::term::{self, Term};
+use crate::term::{self, Term, python};
 
 /// Code that the rewrite applies to at `location`, and its mutant.
 pub(crate) fn made_up(

@@ -5,7 +5,6 @@ mod draft;
 mod example;
 mod hole_names;
 mod nouns;
-mod print;
 mod reach;
 mod specific_wording;
 mod spelling;

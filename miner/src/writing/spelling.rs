@@ -8,11 +8,10 @@ use mbhmpi_python::{Kind, Pattern};
 
 use super::example::statement;
 use super::hole_names::HoleNames;
-use super::print::python;
 use super::reach::{stand_ins, unreached};
 use crate::cluster::Location;
 use crate::recipe::{Pool, Recipe, Sides, Variable};
-use crate::term::{self, Term};
+use crate::term::{self, Term, python};
 
 /// A recipe with a name for each hole.
 pub(crate) struct Spelling {

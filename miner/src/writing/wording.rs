@@ -6,10 +6,9 @@ use mbhmpi_python::{Keyword, Kind};
 use super::difference::Difference;
 use super::hole_names::HoleNames;
 use super::nouns::{indefinite, noun, role, short_slug, slug, words_not_in, wrapping};
-use super::print::python;
 use crate::cluster::Location;
 use crate::shape::Shape;
-use crate::term::{self, Term};
+use crate::term::{self, Term, python};
 
 pub(crate) struct Wording {
     /// Without the keyword.

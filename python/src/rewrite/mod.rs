@@ -11,7 +11,7 @@ mod change;
 mod combine;
 mod draft;
 mod imports;
-mod precedence;
+pub(crate) mod precedence;
 mod print;
 mod unit;
 mod verify;

@@ -4,7 +4,7 @@ use crate::{Kind, Node};
 
 /// How tightly an expression holds together, loosest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Precedence {
+pub(crate) enum Precedence {
     Generator,
     Yield,
     Tuple,
@@ -34,7 +34,7 @@ impl Precedence {
         Self::of_parts(node.kind(), operator_of(node), node.is_bracketed())
     }
 
-    pub(super) fn of_parts(kind: Kind, operator: &str, is_bracketed: bool) -> Self {
+    pub(crate) fn of_parts(kind: Kind, operator: &str, is_bracketed: bool) -> Self {
         match (kind, operator) {
             (Kind::Generator, _) => Self::Generator,
             (Kind::Yield | Kind::YieldFrom, _) => Self::Yield,

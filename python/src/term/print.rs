@@ -1,22 +1,19 @@
-//! Writes terms as Python.
+//! Writes terms as Python, in one plain layout. Code that has a text already is patched by
+//! `rewrite`, which keeps that text.
 
-use mbhmpi_python::Kind;
+use super::Term;
+use crate::Kind;
+use crate::rewrite::precedence::Precedence;
 
-use crate::term::Term;
-
-/// How tightly an expression binds, from a tuple's element up to an atom.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-struct Tightness(u8);
-
-const ANY: Tightness = Tightness(0);
-const ELEMENT: Tightness = Tightness(1);
-const DISJUNCTION: Tightness = Tightness(2);
-const OPERAND: Tightness = Tightness(6);
-const PRIMARY: Tightness = Tightness(15);
+const ANY: Precedence = Precedence::Yield;
+const ELEMENT: Precedence = Precedence::Lambda;
+const DISJUNCTION: Precedence = Precedence::Or;
+const OPERAND: Precedence = Precedence::BitOr;
+const PRIMARY: Precedence = Precedence::Integer;
 
 /// The code for `terms`, in which `hole` spells each hole. `None` for what no pattern can hold,
 /// such as the text of an f-string.
-pub(super) fn python(terms: &[Term], hole: &dyn Fn(&Term) -> String) -> Option<String> {
+pub fn python(terms: &[Term], hole: &dyn Fn(&Term) -> String) -> Option<String> {
     let printer = Printer { hole };
     match terms {
         [only] => printer.bare(only),
@@ -38,9 +35,9 @@ impl Printer<'_> {
         Some(texts?.join(separator))
     }
 
-    fn at(&self, term: &Term, needed: Tightness) -> Option<String> {
+    fn at(&self, term: &Term, needed: Precedence) -> Option<String> {
         let text = self.bare(term)?;
-        Some(if tightness(term) < needed { format!("({text})") } else { text })
+        Some(if precedence(term) < needed { format!("({text})") } else { text })
     }
 
     /// `prefix` and the term, or nothing for an absent one.
@@ -69,7 +66,7 @@ impl Printer<'_> {
             Kind::Ellipsis => Some("...".into()),
             _ if kind.is_leaf() => Some(label.to_string()),
             _ if kind.is_statement() || kind.is_clause() => self.statement(*kind, children),
-            _ if kind.is_expression() => self.expression(*kind, children, tightness(term)),
+            _ if kind.is_expression() => self.expression(*kind, children, precedence(term)),
             _ => self.part(*kind, children),
         }
     }
@@ -142,13 +139,16 @@ impl Printer<'_> {
         })
     }
 
-    fn expression(&self, kind: Kind, children: &[Term], own: Tightness) -> Option<String> {
-        let tighter = Tightness(own.0 + 1);
+    fn expression(&self, kind: Kind, children: &[Term], own: Precedence) -> Option<String> {
         Some(match (kind, children) {
             (Kind::BoolOp | Kind::BinOp | Kind::Compare, [left, operator, right]) => {
                 let nests_left = kind != Kind::Compare && operator.label() != "**";
-                let left = self.at(left, if nests_left { own } else { tighter })?;
-                format!("{left} {} {}", operator.label(), self.at(right, tighter)?)
+                let operand = |term, may_nest: bool| {
+                    let is_bare = precedence(term) > own || may_nest && precedence(term) == own;
+                    self.bare(term).map(|text| if is_bare { text } else { format!("({text})") })
+                };
+                let (left, right) = (operand(left, nests_left)?, operand(right, false)?);
+                format!("{left} {} {right}", operator.label())
             }
             (Kind::Chain, _) => children
                 .iter()
@@ -178,7 +178,7 @@ impl Printer<'_> {
                 format!("{}({})", self.at(callee, PRIMARY)?, self.bare(arguments)?)
             }
             (Kind::Attribute, [value, name]) => {
-                format!("{}.{}", self.at(value, PRIMARY)?, self.bare(name)?)
+                format!("{}.{}", self.at(value, Precedence::Atom)?, self.bare(name)?)
             }
             (Kind::Subscript, [value, index]) => {
                 format!("{}[{}]", self.at(value, PRIMARY)?, self.at(index, ELEMENT)?)
@@ -246,28 +246,13 @@ impl Printer<'_> {
     }
 }
 
-fn tightness(term: &Term) -> Tightness {
-    let operator = |slot: usize| term.children().get(slot).map_or("", Term::label);
-    Tightness(match term.kind() {
-        Some(Kind::Yield | Kind::YieldFrom) => 0,
-        Some(Kind::Lambda | Kind::Conditional) => 1,
-        Some(Kind::BoolOp) if operator(1) == "or" => 2,
-        Some(Kind::BoolOp) => 3,
-        Some(Kind::UnaryOp) if operator(0) == "not" => 4,
-        Some(Kind::Compare | Kind::Chain) => 5,
-        Some(Kind::BinOp) => match operator(1) {
-            "|" => 6,
-            "^" => 7,
-            "&" => 8,
-            "<<" | ">>" => 9,
-            "+" | "-" => 10,
-            "**" => 13,
-            _ => 11,
-        },
-        Some(Kind::UnaryOp) => 12,
-        Some(Kind::Await) => 14,
-        _ => 15,
-    })
+fn precedence(term: &Term) -> Precedence {
+    let operator = term.children().iter().take(2).find(|it| it.kind() == Some(Kind::Operator));
+    match term.kind() {
+        // These are written with parentheses of their own.
+        None | Some(Kind::Generator | Kind::Walrus) => Precedence::Atom,
+        Some(kind) => Precedence::of_parts(kind, operator.map_or("", Term::label), true),
+    }
 }
 
 /// The text of a string between double quotes.

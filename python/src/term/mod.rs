@@ -1,9 +1,12 @@
-//! Python with holes, as a tree that the miner can build, compare and fill in.
+//! Python with holes, as a tree that the miner and the checker can build, compare and fill in.
 
-use mbhmpi_python::{Kind, Node};
+mod print;
+
+pub use self::print::python;
+use crate::{Kind, Node};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Term {
+pub enum Term {
     /// Its children are those that [`Kind`] lists. A clause whose block is absent is a header.
     Node {
         kind: Kind,
@@ -19,34 +22,34 @@ pub(crate) enum Term {
 }
 
 impl Term {
-    pub(crate) fn leaf(kind: Kind, label: &str) -> Self {
+    pub fn leaf(kind: Kind, label: &str) -> Self {
         Self::Node { kind, label: label.into(), children: Vec::new() }
     }
 
-    pub(crate) fn absent() -> Self {
+    pub fn absent() -> Self {
         Self::leaf(Kind::Absent, "")
     }
 
     /// The head of `node` above other children.
-    pub(crate) fn like(node: Node<'_>, children: Vec<Self>) -> Self {
+    pub fn like(node: Node<'_>, children: Vec<Self>) -> Self {
         Self::Node { kind: node.kind(), label: node.label().into(), children }
     }
 
-    pub(crate) fn kind(&self) -> Option<Kind> {
+    pub fn kind(&self) -> Option<Kind> {
         match self {
             Self::Node { kind, .. } => Some(*kind),
             _ => None,
         }
     }
 
-    pub(crate) fn label(&self) -> &str {
+    pub fn label(&self) -> &str {
         match self {
             Self::Node { label, .. } => label,
             _ => "",
         }
     }
 
-    pub(crate) fn children(&self) -> &[Self] {
+    pub fn children(&self) -> &[Self] {
         match self {
             Self::Node { children, .. } => children,
             _ => &[],
@@ -54,7 +57,7 @@ impl Term {
     }
 
     /// Whether its head is a word that a reader would name the code by.
-    pub(crate) fn is_telling(&self) -> bool {
+    pub fn is_telling(&self) -> bool {
         self.kind().is_some_and(|kind| match kind {
             Kind::Absent | Kind::Marker => false,
             Kind::Return | Kind::Raise | Kind::Continue | Kind::Break => true,
@@ -63,7 +66,7 @@ impl Term {
     }
 
     /// The words of `a.b.c`. `None` for any other term.
-    pub(crate) fn dotted(&self) -> Option<Vec<&str>> {
+    pub fn dotted(&self) -> Option<Vec<&str>> {
         match (self.kind()?, self.children()) {
             (Kind::Name, _) => Some(vec![self.label()]),
             (Kind::Attribute, [receiver, name]) if name.hole().is_none() => {
@@ -73,7 +76,7 @@ impl Term {
         }
     }
 
-    pub(crate) fn hole(&self) -> Option<usize> {
+    pub fn hole(&self) -> Option<usize> {
         match *self {
             Self::Hole(hole) | Self::Run(hole) | Self::Step(hole, _) | Self::Name(hole) => {
                 Some(hole)
@@ -84,7 +87,7 @@ impl Term {
 }
 
 /// Every term in and below `terms`, in preorder.
-pub(crate) fn parts(terms: &[Term]) -> impl Iterator<Item = &Term> {
+pub fn parts(terms: &[Term]) -> impl Iterator<Item = &Term> {
     let mut pending: Vec<_> = terms.iter().rev().collect();
     std::iter::from_fn(move || {
         let term = pending.pop()?;
@@ -93,12 +96,12 @@ pub(crate) fn parts(terms: &[Term]) -> impl Iterator<Item = &Term> {
     })
 }
 
-pub(crate) fn holes(terms: &[Term]) -> impl Iterator<Item = usize> {
+pub fn holes(terms: &[Term]) -> impl Iterator<Item = usize> {
     parts(terms).filter_map(Term::hole)
 }
 
 /// `terms` with each hole and run replaced by what `fill` gives for it.
-pub(crate) fn filled(terms: &[Term], fill: &impl Fn(&Term) -> Vec<Term>) -> Vec<Term> {
+pub fn filled(terms: &[Term], fill: &impl Fn(&Term) -> Vec<Term>) -> Vec<Term> {
     let one = |term: &Term| match term {
         Term::Node { kind, label, children } => {
             vec![Term::Node { kind: *kind, label: label.clone(), children: filled(children, fill) }]
@@ -109,7 +112,7 @@ pub(crate) fn filled(terms: &[Term], fill: &impl Fn(&Term) -> Vec<Term>) -> Vec<
 }
 
 /// `terms` with each hole under the number that `number` gives for it.
-pub(crate) fn renumbered(terms: &[Term], number: &impl Fn(usize) -> usize) -> Vec<Term> {
+pub fn renumbered(terms: &[Term], number: &impl Fn(usize) -> usize) -> Vec<Term> {
     filled(terms, &|hole| {
         vec![match *hole {
             Term::Hole(old) => Term::Hole(number(old)),
@@ -123,7 +126,7 @@ pub(crate) fn renumbered(terms: &[Term], number: &impl Fn(usize) -> usize) -> Ve
 
 /// `terms` with each variable that they spell, and the attributes after it, replaced by what
 /// `replace` gives for those words.
-pub(crate) fn with_variables<'t>(
+pub fn with_variables<'t>(
     terms: &'t [Term],
     replace: &mut impl FnMut(&[&'t str]) -> Option<Term>,
 ) -> Vec<Term> {
@@ -144,12 +147,12 @@ pub(crate) fn with_variables<'t>(
     terms.iter().map(&mut one).collect()
 }
 
-/// Whether the miner writes `$x` for a node of this kind.
-pub(crate) fn can_be_hole(kind: Kind) -> bool {
+/// Whether a made-up pattern has `$x` for a node of this kind.
+pub fn can_be_hole(kind: Kind) -> bool {
     kind.is_expression() || kind.is_statement()
 }
 
-/// Whether the miner writes `$$xs` for the children of a node of this kind.
-pub(crate) fn can_hold_run(kind: Kind) -> bool {
+/// Whether a made-up pattern has `$$xs` for the children of a node of this kind.
+pub fn can_hold_run(kind: Kind) -> bool {
     matches!(kind, Kind::Block | Kind::Decorators) || kind.holds_commas()
 }
