@@ -49,8 +49,12 @@ pub use evaluation::{Evaluation, Evaluator, OperatorRecall, Recall};
 pub use evidence::Evidence;
 #[doc(hidden)]
 pub use extract::{ExtractError, ExtractReader, Extraction, Finding, Header, Record};
+#[doc(hidden)]
+pub use library::plain_rewrite;
 pub use library::{Library, MinedOperator, MinedRule, MinedSource};
 #[doc(hidden)]
 pub use measure::Measured;
 pub use miner::Miner;
+#[doc(hidden)]
+pub use publish::faulty_operators;
 pub use tally::Tally;

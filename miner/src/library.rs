@@ -49,10 +49,10 @@ pub struct MinedOperator {
     /// How many places it fires at in today's tree, if that is known.
     #[doc(hidden)]
     pub places: Option<usize>,
-    /// The pattern and the replacement, by which it is known again in a library.
+    /// Its first rewrite in plain form, by which it is known again in a library.
     #[doc(hidden)]
     #[serde(skip)]
-    pub sides: [String; 2],
+    pub sides: String,
     /// Mined code, which is for review and never goes into a rule file.
     #[serde(skip)]
     pub evidence: Vec<Evidence>,
@@ -113,6 +113,25 @@ impl Library {
             _ => Vec::from_iter(own.iter().map(|operator| &*operator.name)).join(" | "),
         }
     }
+}
+
+/// A pattern and its replacement as one text, the same whatever their layout and the names of their
+/// holes. A hole that a new `scale` speaks of gets a name, and its rewrite is still the same.
+pub fn plain_rewrite(sides: [&str; 2]) -> String {
+    let (mut holes, mut plain) = (Vec::new(), String::new());
+    for (index, piece) in sides.iter().flat_map(|side| side.split('$').enumerate()) {
+        let is_name = |c: char| index > 0 && (c.is_alphanumeric() || c == '_');
+        let (hole, rest) = piece.split_at(piece.find(|c| !is_name(c)).unwrap_or(piece.len()));
+        // Each `$_` is a hole of its own.
+        let number = holes.iter().position(|&it| it == hole && it != "_").unwrap_or_else(|| {
+            holes.push(hole);
+            holes.len() - 1
+        });
+        _ = write!(plain, "${number}");
+        let code = rest.chars().filter(|c| !c.is_whitespace());
+        plain.extend(code.map(|c| if c == '\'' { '"' } else { c }));
+    }
+    plain
 }
 
 pub(crate) fn formatted(text: &str) -> String {

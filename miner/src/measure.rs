@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use crate::corpus::{Corpus, Specimen};
 use crate::diff;
-use crate::library::{Library, MinedOperator};
+use crate::library::{Library, MinedOperator, plain_rewrite};
 use crate::operator::rounded;
 use crate::ranking::COVERAGE;
 
@@ -71,8 +71,9 @@ pub(crate) fn measure(corpus: &Corpus, pack: &Matcher, mined: &Library) -> Vec<M
 /// The mined operator with the same keyword and rewrite, or among several the one of its name.
 fn twin<'l>(operator: &Operator, mined: &'l Library) -> Option<&'l MinedOperator> {
     let keyword = operator.name.split('.').next()?;
-    let sides = operator.rewrites.first().map(|it| [&it.pattern, &it.replacement])?;
-    let is_twin = |it: &&MinedOperator| it.keyword == keyword && it.sides.iter().eq(sides);
+    let sides =
+        operator.rewrites.first().map(|it| plain_rewrite([&it.pattern, &it.replacement]))?;
+    let is_twin = |it: &&MinedOperator| it.keyword == keyword && it.sides == sides;
     mined.operators.iter().filter(is_twin).min_by_key(|it| it.name != operator.name)
 }
 

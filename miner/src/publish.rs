@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 
 use crate::corpus::{Corpus, Specimen};
 use crate::evidence::Evidence;
-use crate::library::{Library, MinedOperator, MinedRule, MinedSource, formatted};
+use crate::library::{Library, MinedOperator, MinedRule, MinedSource, formatted, plain_rewrite};
 use crate::operator::{Chosen, Hit, Level, Written};
 use crate::present::Present;
 use crate::writing::Wording;
@@ -40,7 +40,7 @@ pub(crate) fn publish(corpus: &Corpus, present: &Present, mut chosen: Vec<Chosen
 }
 
 /// For each operator, whether it draws an error or a warning.
-fn faulty_operators(analysis: &Analysis) -> Vec<bool> {
+pub fn faulty_operators(analysis: &Analysis) -> Vec<bool> {
     let diagnostics = match analysis.errors() {
         [] => mbhmpi_checker::check(analysis).diagnostics,
         errors => errors.to_vec(),
@@ -153,8 +153,8 @@ fn evidence(corpus: &Corpus, hit: &Hit<'_>) -> Evidence {
     Evidence::new(&corpus.origins[*origin], path, buggy.text(), fixed.text(), hit.lines)
 }
 
-fn sides(definition: &str) -> [String; 2] {
+fn sides(definition: &str) -> String {
     let file = mbhmpi_grammar::parse(definition);
     let rewrite = &file.operators[0].rewrites[0];
-    [&rewrite.pattern, &rewrite.replacement].map(|side| side.code.clone())
+    plain_rewrite([&rewrite.pattern.code, &rewrite.replacement.code])
 }

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use mbhmpi_grammar::syntax::Rewrite;
-use mbhmpi_miner::{Library, MinedOperator};
+use mbhmpi_miner::{Library, MinedOperator, plain_rewrite};
 use mbhmpi_python::hash_bytes;
 
 const NOTE: &str =
@@ -33,18 +33,7 @@ impl Key {
     }
 
     fn of_sides(sides: [&str; 2]) -> Self {
-        let (mut holes, mut plain) = (Vec::new(), String::new());
-        for (index, piece) in sides.iter().flat_map(|side| side.split('$').enumerate()) {
-            let is_name = |c: char| index > 0 && (c.is_alphanumeric() || c == '_');
-            let (hole, rest) = piece.split_at(piece.find(|c| !is_name(c)).unwrap_or(piece.len()));
-            if !holes.contains(&hole) {
-                holes.push(hole);
-            }
-            _ = write!(plain, "${}", holes.iter().take_while(|&&it| it != hole).count());
-            let code = rest.chars().filter(|c| !c.is_whitespace());
-            plain.extend(code.map(|c| if c == '\'' { '"' } else { c }));
-        }
-        Self((hash_bytes(0, plain.as_bytes()) >> 24) as u32)
+        Self((hash_bytes(0, plain_rewrite(sides).as_bytes()) >> 24) as u32)
     }
 }
 
@@ -102,6 +91,7 @@ mod tests {
         let key = Key::of_sides(["$d.pop($$a, 'x')", "$d.pop($$a)"]);
         assert_eq!(key, Key::of_sides(["$rows.pop( $$keys,\"x\" )", "$rows.pop($$keys)"]));
         assert_ne!(key, Key::of_sides(["$d.get($$a, 'x')", "$d.get($$a)"]));
+        assert_eq!(Key::of_sides(["$_ = $_", ""]), Key::of_sides(["$target = $_", ""]));
         assert_ne!(Key::of_sides(["$a - $b", "$a"]), Key::of_sides(["$a - $b", "$b"]));
     }
 }

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use std::path::Path;
 
 use mbhmpi_compiler::{Analysis, Document};
-use mbhmpi_miner::{Library, MinedOperator};
+use mbhmpi_miner::{Library, MinedOperator, faulty_operators};
 
 const HEADING: &str = "# New from `mine --update`. Delete what is not worth keeping.";
 
@@ -17,6 +17,20 @@ pub(crate) fn rename(operators: &mut [MinedOperator], pack: &Analysis) {
         operator.text = operator.text.replacen(&operator.name, &name, 1);
         operator.name = name;
     }
+}
+
+/// Leaves out the operators that `check` would warn of in the pack, as one of its own makes all of
+/// their mutants.
+pub(crate) fn drop_redundant(path: &Path, text: &str, new: &mut Library) {
+    if new.operators.is_empty() {
+        return;
+    }
+    let analysis = Analysis::of(Document::new(path, appended(path, text, new)));
+    let operators = analysis.operators().zip(faulty_operators(&analysis));
+    let faulty = operators.filter(|&(_, is_faulty)| is_faulty).map(|((_, it), _)| &it.name.text);
+    let faulty = BTreeSet::from_iter(faulty);
+    new.operators.retain(|operator| !faulty.contains(&operator.name));
+    new.rules.retain(|rule| new.operators.iter().any(|operator| operator.rule == rule.name));
 }
 
 /// `text`, which is the pack at `path`, with the operators of `new` after it.

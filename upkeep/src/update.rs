@@ -94,6 +94,7 @@ impl Curated {
 
         let (mut new, rejected) = self.new_in(mined, &own, scope);
         offers::rename(&mut new.operators, &self.analysis);
+        offers::drop_redundant(path, &text, &mut new);
         let mut offered = ledger::offered(old);
         offered.extend(
             own.iter()
