@@ -1,6 +1,6 @@
 //! Tells, among the lessons of a whole history, those that a maintainer would care to read.
 
-use mbhmpi_python::Kind;
+use mbhmpi_python::{Kind, is_builtin_name};
 
 use super::lesson::Version;
 use super::speller::Detail;
@@ -100,9 +100,15 @@ pub(super) fn is_plain_fix(Version { recipe, detail, .. }: &Version) -> bool {
     let is_addition = pattern.iter().all(|it| replacement.contains(it));
     let is_related = term::holes(&added).next().is_some();
     let is_deletion = added.is_empty();
+    // No pattern shows that another class has this method, or that a value needs converting.
+    let has_self = |side: &[Term]| term::parts(side).any(|it| it.label() == "self");
+    let mut new_names = recipe.names().filter(|&it| recipe.matched_names().all(|old| old != it));
+    let needs_types = has_self(replacement) && !has_self(pattern)
+        || new_names.next().is_some_and(is_builtin_name) && new_names.all(is_builtin_name);
     *detail <= Detail::Context
         && recipe.variables.is_empty()
         && !is_deletion
+        && !needs_types
         && (is_related || !is_addition)
 }
 

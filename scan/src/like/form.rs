@@ -93,7 +93,9 @@ fn has_role(lesson: &Lesson<'_>, node: Node<'_>) -> bool {
         || is_identifier(old) && !lesson.is_variable(old) && !lesson.keeps(old))
         && lesson.new.len() == 1
         && lesson.old.slots.len() == 1
-        && old.is(Field::Callee) == node.is(Field::Callee);
+        && old.is(Field::Callee) == node.is(Field::Callee)
+        // What was added to a condition belongs in no other value.
+        && !(lesson.is_wrapping() && is_condition(old));
     is_same_place || is_free || is_condition(old) && is_condition(node)
 }
 
