@@ -18,7 +18,7 @@ from pathlib import Path
 
 from cost import Cost, measure
 
-MAX_TIME_OVER_GIT = 2
+MAX_TIME_OVER_GIT = 1
 MAX_MEGABYTES = 1000
 MAX_GROWTH_FOR_TEN_TIMES = 15
 
