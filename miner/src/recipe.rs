@@ -94,8 +94,10 @@ impl Recipe {
     /// The same with any of a module's variables for each of `names` that only a replacement has.
     /// `None` if there is no such name.
     pub(crate) fn with_globals_for(&self, names: &[&str]) -> Option<Self> {
+        let [matched, written] =
+            [self.patterns(), self.replacements()].map(|it| term::variables(&it));
         let is_written_only = |name: &&str| {
-            self.names().any(|it| it == *name) && !self.matched_names().any(|it| it == *name)
+            written.iter().any(|it| it == name) && matched.iter().all(|it| it != name)
         };
         let names = Vec::from_iter(names.iter().copied().filter(is_written_only));
         let first_hole = self.parts().filter_map(Term::hole).max().map_or(0, |last| last + 1);

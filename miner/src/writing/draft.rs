@@ -7,7 +7,7 @@ use mbhmpi_grammar::quote;
 use mbhmpi_python::Kind;
 
 use super::hole_names::HoleNames;
-use super::reach::unreached;
+use super::reach::{frees_an_attribute, unreached};
 use crate::cluster::Location;
 use crate::shape::Shape;
 use crate::term::{self, Term, python};
@@ -35,7 +35,7 @@ impl<'s> Draft<'s> {
 
     /// The rewrite with every hole under its number. `None` if the language cannot say it.
     pub(crate) fn probe(&self) -> Option<Rewrite> {
-        self.rewrite(&numbered)
+        self.rewrite(&numbered).filter(|_| !frees_an_attribute(&self.pattern, &self.replacement))
     }
 
     /// The rewrite as a person would write it. The holes in `scales` go by their numbers.

@@ -147,6 +147,16 @@ pub fn with_variables<'t>(
     terms.iter().map(&mut one).collect()
 }
 
+/// The variables that `terms` spell, without the attributes after them.
+pub fn variables(terms: &[Term]) -> Vec<String> {
+    let mut heads = Vec::new();
+    with_variables(terms, &mut |words| {
+        heads.push(words[0].to_owned());
+        None
+    });
+    heads
+}
+
 /// Whether a made-up pattern has `$x` for a node of this kind.
 pub fn can_be_hole(kind: Kind) -> bool {
     kind.is_expression() || kind.is_statement()
