@@ -1,8 +1,9 @@
 //! `std:mined`.
 
+use std::collections::BTreeMap;
 use std::process::Command;
 
-use super::mutants;
+use super::{mutants, pair, sides, with_pairs};
 use crate::sandbox::{Outcome, Sandbox, in_repository};
 
 const CODE: &str = r#"
@@ -54,4 +55,17 @@ fn it_makes_common_omissions_and_cpython_compiles_every_mutant() {
     }
     let mut python = Command::new("python3");
     Outcome::of(python.args(["-m", "compileall", "-q"]).arg(sandbox.path("mutants"))).exits(0);
+}
+
+#[test]
+fn it_re_creates_most_of_our_sample_of_bugs_among_its_best_mutants() {
+    let bugs: BTreeMap<String, String> = toml::from_str(include_str!("bugs.toml")).unwrap();
+    let sandbox = with_pairs(bugs.values().map(|code| sides(code)).map(|[a, b]| pair(&a, &b)));
+    let eval = sandbox.run(&["eval", "--rules", "std:mined", "pairs.jsonl", "--json"]).exits(0);
+    let result = eval.json_lines().remove(0);
+    assert_eq!(result["bugs"], bugs.len());
+    // At 1, 5, 10 and 30. Each is a little under what the pack does, as a new one will differ.
+    for (row, least) in result["recall"].as_array().unwrap().iter().zip([8, 14, 16, 17]) {
+        assert!(row["recreated"].as_u64().unwrap() >= least, "{row}");
+    }
 }
