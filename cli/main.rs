@@ -3,6 +3,7 @@
 mod changes;
 mod exit;
 mod files;
+mod help;
 mod inspection;
 mod matching;
 mod mining;
@@ -16,7 +17,7 @@ mod testing;
 mod threads;
 mod workbench;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::exit::Exit;
 
@@ -61,6 +62,7 @@ impl Command {
 }
 
 fn main() -> std::process::ExitCode {
-    let command = Arguments::parse().command;
+    let matches = help::grouped(Arguments::command()).get_matches();
+    let command = Arguments::from_arg_matches(&matches).unwrap_or_else(|it| it.exit()).command;
     Exit::of(output::set_up().and_then(|()| threads::on_large_stacks(|| command.run()))).into()
 }

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Learns a made-up shop's past bugs, plants them in its present code, and scores a repair.
+# Learns a made-up shop's past bugs, finds one that still lives, plants others, and scores a repair.
 # Usage: sh examples/demo.sh [MBHMPI]. With no binary given, it builds one.
 set -eu
 examples=$(cd "$(dirname "$0")" && pwd)
@@ -11,24 +11,24 @@ PATH=$(cd "$(dirname "$(command -v "$1")")" && pwd):$PATH
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-cp "$examples/shop/fixes.jsonl" "$examples/shop/orders.py" "$scratch"
+cp "$examples"/shop/* "$scratch"
 cd "$scratch"
 
 say() { printf '\n# %s\n' "$*"; }
-# Exit code 1 is an answer: the files differ, or the verdict is not "continue".
+# Exit code 1 is an answer: there is a finding, the files differ, or the verdict is not "continue".
 show() {
   printf '$ %s\n' "$*"
   "$@" 2>&1 || [ $? -eq 1 ]
 }
 
-say "1. Read ten past bug fixes backwards, as mistakes that can be made again."
+say "1. Learn the mistakes behind the shop's past bug fixes."
 show mbhmpi mine fixes.jsonl -o shop.mbr
-show mbhmpi operators shop.mbr
 
-say "2. Compile the rules."
+say "2. Look for them in today's code."
+show mbhmpi scan --rules shop.mbr
+
+say "3. Plant them in a copy of a healthy file."
 show mbhmpi compile shop.mbr
-
-say "3. Plant those mistakes in a copy of today's code."
 show mbhmpi mutate orders.py --rules shop.mbc -n 5 --seed 1 -o mutant.py --key key.json
 show diff orders.py mutant.py
 

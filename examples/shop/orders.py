@@ -9,6 +9,6 @@ def redeem(order, vouchers, code):
         order.total -= voucher.value
 
 
-def confirm(order, session, points):
+def confirm(gateway, order, points):
+    gateway.charge(order.card, order.total, once=True)
     order.customer.points += points.get(order.category, 0)
-    session.post(order.callback, json=order.summary(), timeout=3)
