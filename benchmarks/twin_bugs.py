@@ -36,7 +36,8 @@ TOKEN = re.compile(r"""[rbfu]*"(?:\\.|[^"\\])*"|[rbfu]*'(?:\\.|[^'\\])*'|#.*|\w+
 SPELLED = re.compile(r"\.(\w+)|(\w+)\(|(\w+)=[^=]")
 HUNK = re.compile(r"\n@@ -(\d+)(?:,\d+)? .*")
 TIDYING = re.compile(
-    r"py(thon)? ?[23]|six|pyupgrade|ruff|pre-commit|codespell|clean|refactor|renam|import", re.I
+    r"py(thon)? ?[23]|six|pyupgrade|ruff|pre-commit|codespell|clean|refactor|renam|import",
+    re.IGNORECASE,
 )
 SHOWN = 5
 MIN_FOUND = 0.8
