@@ -122,9 +122,10 @@ pub(super) fn may_quote(string: Node<'_>) -> bool {
         let label = name.label().to_lowercase();
         name != string && SECRET_WORDS.iter().any(|word| label.contains(word))
     };
+    let is_url_with_login = text.contains("://") && text.contains('@');
     text.len() <= MAX_QUOTED_LENGTH
         && !text.split(|c: char| !c.is_ascii_alphanumeric()).any(is_key)
-        && !(text.contains("://") && text.contains('@'))
+        && !is_url_with_login
         && !string.line().walk(|it| it.kind() != Kind::Block).any(is_secret)
 }
 

@@ -289,7 +289,8 @@ fn visit_code<'t>(node: Node<'t>, zone: Zone, nearness: f32, visit: Visitor<'_, 
     }
     let own_line =
         node.get(Field::FirstClause).filter(|_| node.kind().holds_lines()).unwrap_or(node).line();
-    let parts = node.walk(|part| !(is_header && part.kind() == Kind::Block) && !part.is_frozen());
+    let is_body = |part: Node<'_>| is_header && part.kind() == Kind::Block;
+    let parts = node.walk(|part| !is_body(part) && !part.is_frozen());
     for part in parts.take(MAX_VISITED) {
         if !part.is_absent() && !part.is_frozen() && !part.kind().is_list() {
             visit(part, zone, if part.line() == own_line { nearness } else { nearness / 2.0 });

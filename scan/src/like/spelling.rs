@@ -69,7 +69,7 @@ impl<'t> Holes<'t> {
             }
             _ if can_be_kept(node)
                 && !node.is_frozen()
-                && !node.parent().is_some_and(|it| it.defined_name().is_some()) =>
+                && node.parent().is_none_or(|it| it.defined_name().is_none()) =>
             {
                 self.one(node)
             }
