@@ -94,6 +94,14 @@ pub(super) fn indefinite(noun: &str) -> String {
     format!("{article} {noun}")
 }
 
+pub(super) fn plural(noun: &str) -> String {
+    match noun.strip_suffix("ry") {
+        Some(stem) => format!("{stem}ries"),
+        None if noun.ends_with("ss") || noun.ends_with("ch") => format!("{noun}es"),
+        None => format!("{noun}s"),
+    }
+}
+
 /// What `wrapper` adds to `kept`, which lies in it.
 pub(super) fn wrapping(wrapper: &Term, kept: &Term) -> String {
     let parts = wrapper.children();
@@ -264,4 +272,18 @@ fn plain(kind: Kind) -> String {
         _ => return format!("{kind:?}").to_lowercase(),
     };
     noun.into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::plural;
+
+    #[test]
+    fn plurals_are_spelled_as_in_english() {
+        let nouns = ["argument", "dict entry", "base class", "`elif` branch"];
+        assert_eq!(
+            nouns.map(plural),
+            ["arguments", "dict entries", "base classes", "`elif` branches"]
+        );
+    }
 }

@@ -5,7 +5,7 @@ use mbhmpi_python::{Keyword, Kind};
 
 use super::difference::Difference;
 use super::hole_names::HoleNames;
-use super::nouns::{indefinite, noun, role, short_slug, slug, words_not_in, wrapping};
+use super::nouns::{indefinite, noun, plural, role, short_slug, slug, words_not_in, wrapping};
 use crate::cluster::Location;
 use crate::shape::Shape;
 use crate::term::{self, Term, python};
@@ -191,8 +191,9 @@ fn omitted(thing: &str) -> Mistake {
 
 fn omitted_together(count: usize, thing: &str) -> Mistake {
     let count = ["two", "three"].get(count - 2).unwrap_or(&"several");
+    let things = plural(thing);
     let (name, doc) =
-        (format!("drop {count} {thing}s"), format!("Leaves out {count} {thing}s in a row"));
+        (format!("drop {count} {things}"), format!("Leaves out {count} {things} in a row"));
     said("omission", [&name, &doc, &omitted(thing).ask])
 }
 
