@@ -1,5 +1,6 @@
 //! Runs a fix's lessons over a project, and keeps the sites that are most like their own.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -34,8 +35,8 @@ const CLOSE_LINES: f32 = 60.0;
 const OTHER_PURPOSE: f32 = 0.7;
 /// The author has just read the function that was fixed, and has left the rest of it alone.
 const SAME_FUNCTION: f32 = 0.75;
-/// The more different edits a fix has, the less likely each is the mistake. Each doubling of their
-/// number raises the score that a finding needs by this much.
+/// The more functions a fix changes in different ways, the less likely each change is the mistake.
+/// Each doubling of their number raises the score that a finding needs by this much.
 const DOUBT_OF_LARGE_FIX: f32 = 0.06;
 /// Below this, a site is not even worth a doubt.
 const MIN_SCORE: f32 = 0.14;
@@ -92,18 +93,11 @@ impl<'e> Search<'e> {
             }
         }
         let changes =
-            |group: &Vec<Lesson<'e>>| FxHashSet::from_iter(group.iter().map(Lesson::change)).len();
-        let doubt = DOUBT_OF_LARGE_FIX
-            * (by_function
-                .iter()
-                .flatten()
-                .map(Lesson::change)
-                .collect::<FxHashSet<_>>()
-                .len()
-                .max(1) as f32)
-                .log2();
-        by_function.retain(|group| changes(group) <= MAX_EDITS_TOGETHER);
-        by_function.sort_by_cached_key(changes);
+            |group: &Vec<Lesson<'e>>| BTreeSet::from_iter(group.iter().map(Lesson::change));
+        let repairs = BTreeSet::from_iter(by_function.iter().map(changes)).len();
+        let doubt = DOUBT_OF_LARGE_FIX * (repairs.max(1) as f32).log2();
+        by_function.retain(|group| changes(group).len() <= MAX_EDITS_TOGETHER);
+        by_function.sort_by_cached_key(|group| changes(group).len());
         let mut vocabulary = Vocabulary::default();
         let lessons: Vec<_> = by_function.into_iter().flatten().take(MAX_LESSONS).collect();
         let contexts = lessons.iter().map(|lesson| Context::of(lesson, &mut vocabulary)).collect();
