@@ -277,7 +277,8 @@ words! {
 words! {
     /// A likeness of two subjects, as in `$a resembles $b`.
     Relation {
-        /// Their spellings are close, or share a word.
+        /// Their names and literals are spelled much alike, or share a word. Layout and comments do
+        /// not count.
         Resembles,
         /// They mention the same variable or field.
         Shares,

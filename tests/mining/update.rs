@@ -111,7 +111,7 @@ fn a_ledger_of_version_1_is_read() {
     assert!(!sandbox.path("ours.mbr.1").exists());
     let ledger = &sample[sample.find("# offered/1").unwrap()..];
     with_fixes(sandbox.write("ours.mbr", format!("{WRITTEN}{ledger}")), &[BOUND]);
-    assert!(update(&sandbox, &[]).stdout.contains(" 0 new"));
+    assert!(update(&sandbox, &[]).stdout.contains(" 1 left out as rejected"));
 }
 
 #[test]
