@@ -112,6 +112,7 @@ fn what_cpython_would_not_compile_is_refused() {
         ("if a:\n\tif b:\n        c", "mixes tabs and spaces"),
         ("for x in y: pass\nelse: break", "outside a loop"),
         ("while x:\n try: pass\n except* E: break", "cannot leave an `except*`"),
+        ("try: pass\nelse: pass\nfinally: pass", "needs an `except`"),
         ("def f(): [(yield) for x in y]", "in a comprehension"),
         ("def f(): [x async for x in y]", "outside an async function"),
         ("async def f(): yield from g()", "inside an async function"),

@@ -40,6 +40,7 @@ impl<'t> Excerpt<'t> {
                 Kind::TypeParameters => check_type_parameters(node)?,
                 Kind::Starred => check_star(node)?,
                 Kind::ExceptClause => check_handler(node)?,
+                Kind::ElseClause => check_else(node)?,
                 Kind::Case => case_patterns::check(node)?,
                 Kind::Global | Kind::Nonlocal => declarations.push(node),
                 _ => self.check_placement(node)?,
@@ -108,4 +109,9 @@ fn check_handler(handler: Node<'_>) -> Verdict {
     let hides_another = handler.exception().is_absent()
         && handler.next_sibling().is_some_and(|next| next.kind() == Kind::ExceptClause);
     refuse_if(hides_another, handler, "a bare `except` must be the last")
+}
+
+fn check_else(clause: Node<'_>) -> Verdict {
+    let lacks_handler = clause.previous_sibling().is_some_and(|it| it.kind() == Kind::TryClause);
+    refuse_if(lacks_handler, clause, "a `try` with an `else` needs an `except`")
 }
