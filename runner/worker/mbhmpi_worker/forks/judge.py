@@ -85,7 +85,6 @@ class ForkJudge:
     def pass_with_rewritten_assertions(self, files: dict[str, bytes]) -> bool:
         """Whether those tests pass for a mutant in such a fork, which is often all that they need."""
         tests = sorted(self._planner.positions[test] for test in self.unforkable_tests)
-        tests = self._planner.with_prerequisites(tests)
         return self.trials.run(Variant(files, True), tests, rewrites_assertions=True).passed
 
     def restart(self) -> None:
