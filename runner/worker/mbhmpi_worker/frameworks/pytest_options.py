@@ -86,12 +86,13 @@ def report_little_of(item: Any, on_error: Callable[[BaseException], None]) -> No
 
 
 def render_no_traceback(collector: Any) -> None:
-    def in_one_line(raised: Any, *_: object, **__: object) -> str:
-        # pytest wraps what an import raised in an error of its own.
-        error = raised.value.__cause__ or raised.value
-        return f"{type(error).__name__}: {error.args[0] if error.args else ''}"
+    collector.repr_failure = lambda raised, *_, **__: in_one_line(raised.value)
 
-    collector.repr_failure = in_one_line
+
+def in_one_line(failed_import: BaseException) -> str:
+    # pytest wraps what an import raised in an error of its own.
+    error = failed_import.__cause__ or failed_import
+    return f"{type(error).__name__}: {error.args[0] if error.args else ''}"
 
 
 def shorten_start(config: pytest.Config) -> None:

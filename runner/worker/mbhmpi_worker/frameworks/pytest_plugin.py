@@ -28,11 +28,15 @@ class DrivenPlugin:
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_load_initial_conftests(
         self, early_config: pytest.Config, args: list[str]
-    ) -> Generator[None, None, None]:
+    ) -> Generator[None, Any, None]:
         self._has_coverage_floor = pytest_options.stop_coverage(early_config)
         pytest_options.calm_plugins(early_config, args)
         pytest_options.shorten_start(early_config)
-        yield
+        outcome = yield
+        if outcome.excinfo and isinstance(outcome.excinfo[1], Exception):
+            # pytest would take longer to render the traceback than the import took.
+            reason = pytest_options.in_one_line(outcome.excinfo[1])
+            self._driver.collection_failed(f"importing a conftest.py: {reason}")
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_sessionstart(self, session: pytest.Session) -> Generator[None, None, None]:
