@@ -13,6 +13,7 @@ import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 from cost import Cost, measure
 from workload import (
@@ -55,65 +56,64 @@ class Benchmark:
         return lambda: measure([self.mbhmpi, "compile", pack])
 
 
-def best(runs: dict[str, Run], repeats: int) -> dict[str, Cost]:
+def in_turns(runs: dict[str, Run], repeats: int) -> list[dict[str, Cost]]:
     """The runs take turns, so that a slow spell of the machine falls on all of them."""
-    rounds = [{name: run() for name, run in runs.items()} for _ in range(repeats)]
-    return {name: min(costs[name] for costs in rounds) for name in runs}
+    return [{name: run() for name, run in runs.items()} for _ in range(repeats)]
 
 
-def report(costs: dict[str, Cost]) -> bool:
-    for name, cost in costs.items():
+def report(rounds: list[dict[str, Cost]], at_ten_times: Cost) -> bool:
+    for name in rounds[0]:
+        cost = sorted(costs[name] for costs in rounds)[len(rounds) // 2]
         print(
             f"{name:24} {cost.seconds:7.3f} s  {cost.cpu_seconds:7.3f} s of CPU"
             f"  {cost.megabytes:5.0f} MB"
         )
 
-    def cpu_ratio(over: str, under: str) -> float:
-        return costs[over].cpu_seconds / costs[under].cpu_seconds
+    def cpu_ratios(over: str, under: str) -> list[float]:
+        return [costs[over].cpu_seconds / costs[under].cpu_seconds for costs in rounds]
 
-    speedup = costs["all rules, one core"].seconds / costs["all rules"].seconds
+    speedups = [it["all rules, one core"].seconds / it["all rules"].seconds for it in rounds]
     at_least = [
-        ("ast-grep's CPU over ours, 1 rule", cpu_ratio("ast-grep, 1 rule", "1 rule"), 6),
-        ("the same, all rules", cpu_ratio("ast-grep, all rules", "all rules"), 25),
-        ("two cores over one", speedup, 1.7),
+        ("ast-grep's CPU over ours, 1 rule", cpu_ratios("ast-grep, 1 rule", "1 rule"), 6),
+        ("the same, all rules", cpu_ratios("ast-grep, all rules", "all rules"), 25),
+        ("two cores over one", speedups, 1.7),
     ]
     at_most = [
-        ("CPU of all rules over 1", cpu_ratio("all rules", "1 rule"), 2),
-        ("MB at ten times the corpus", costs["all rules, 10 x corpus"].megabytes, 150),
-        ("compiling ten times the rules", cpu_ratio("compile 10 x rules", "compile"), 12),
+        ("CPU of all rules over 1", cpu_ratios("all rules", "1 rule"), 2),
+        ("MB at ten times the corpus", [at_ten_times.megabytes], 150),
+        ("compiling ten times the rules", cpu_ratios("compile 10 x rules", "compile"), 12),
     ]
-    verdicts = [(*row, "at least", row[1] >= row[2]) for row in at_least]
-    verdicts += [(*row, "at most", row[1] <= row[2]) for row in at_most]
-    for name, figure, target, bound, is_reached in verdicts:
-        print(f"{name}: {figure:.2f} ({bound} {target}: {'reached' if is_reached else 'MISSED'})")
+    verdicts = [(*row, "at least", median(row[1]) >= row[2]) for row in at_least]
+    verdicts += [(*row, "at most", median(row[1]) <= row[2]) for row in at_most]
+    for name, figures, target, bound, is_reached in verdicts:
+        print(
+            f"{name}: {median(figures):.2f}, from {min(figures):.2f} to {max(figures):.2f} "
+            f"({bound} {target}: {'reached' if is_reached else 'MISSED'})"
+        )
     return all(is_reached for *_, is_reached in verdicts)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=(__doc__ or "").splitlines()[0])
     add_arguments(parser)
-    parser.add_argument("--repeats", type=int, default=5, help="the best of our runs counts")
-    parser.add_argument("--peer-repeats", type=int, default=1, help="and of so many of ast-grep's")
+    parser.add_argument("--repeats", type=int, default=5, help="the median of them counts")
     options = parser.parse_args()
     rewrites = read_rewrites(options.rewrites)
     with tempfile.TemporaryDirectory() as scratch:
         for copy in range(10):
             copy_python_files(options.corpus, Path(scratch, "ten", str(copy)))
         bench = Benchmark(options.mbhmpi.resolve(), options.ast_grep.resolve(), Path(scratch))
-        ours = {
+        runs = {
             "1 rule": bench.ours(rewrites[:1], "ten/0"),
-            "all rules": bench.ours(rewrites, "ten/0"),
+            "ast-grep, 1 rule": bench.theirs(rewrites[:1], "ten/0"),
             "all rules, one core": bench.ours(rewrites, "ten/0", threads=1),
+            "all rules": bench.ours(rewrites, "ten/0"),
+            "ast-grep, all rules": bench.theirs(rewrites, "ten/0"),
             "compile": bench.compiling(rewrites),
             "compile 10 x rules": bench.compiling(multiplied(rewrites, 10)),
         }
-        theirs = {
-            "ast-grep, 1 rule": bench.theirs(rewrites[:1], "ten/0"),
-            "ast-grep, all rules": bench.theirs(rewrites, "ten/0"),
-        }
-        costs = best(ours, options.repeats) | best(theirs, options.peer_repeats)
-        costs["all rules, 10 x corpus"] = bench.ours(rewrites, "ten")()
-    return 0 if report(costs) else 1
+        rounds, at_ten_times = in_turns(runs, options.repeats), bench.ours(rewrites, "ten")()
+    return 0 if report(rounds, at_ten_times) else 1
 
 
 if __name__ == "__main__":
