@@ -35,6 +35,11 @@ const COUNTED_PARTS: usize = 3;
 const DETAIL: f64 = 0.35;
 /// The factor for private code, whose callers may never need the case that is missed.
 const PRIVATE: f64 = 0.8;
+/// The further factor for a private block that no test enters, which is often merely defensive.
+const DEFENSIVE: f64 = 0.8;
+/// The factor for a check that can be removed although tests provoke its error. Later code mostly
+/// raises the same.
+const REDUNDANT_CHECK: f64 = 0.7;
 /// The factor for code outside functions, which is mostly tables and settings.
 const OUTSIDE_FUNCTIONS: f64 = 0.6;
 /// The factor for code that its authors have excused from coverage.
@@ -61,8 +66,16 @@ pub(super) fn of_group(results: &Results, group: &Group<'_>) -> f64 {
     let all_idle: f64 = chances.iter().take(COUNTED_PARTS).map(|chance| 1.0 - chance).product();
 
     let around = || group.region.ancestors();
+    let is_private = is_in_private(group.region);
+    let is_provoked =
+        |member: &Member<'_>| member.line.kind() == Kind::Raise && !member.is_uncovered();
     let factors = [
-        (is_in_private(group.region), PRIVATE),
+        (is_private, PRIVATE),
+        (is_private && group.is_never_entered(), DEFENSIVE),
+        (
+            group.members.iter().any(removes_check) && group.members.iter().any(is_provoked),
+            REDUNDANT_CHECK,
+        ),
         (around().all(|outer| outer.kind() != Kind::Def), OUTSIDE_FUNCTIONS),
         (around().any(is_excused), EXCUSED),
     ];
@@ -72,8 +85,7 @@ pub(super) fn of_group(results: &Results, group: &Group<'_>) -> f64 {
 
 pub(super) fn of_survivor(results: &Results, member: &Member<'_>) -> f64 {
     let (mutant, line) = (&member.judged.mutant, member.line);
-    let last = line.get(Field::Body).and_then(|body| body.children().next_back());
-    let chance = if member.is_removal() && last.is_some_and(|last| last.kind() == Kind::Raise) {
+    let chance = if removes_check(member) {
         UNPROVOKED_ERROR
     } else if matches!(line.kind(), Kind::TryClause | Kind::ExceptClause) {
         UNMET_ERROR
@@ -83,6 +95,11 @@ pub(super) fn of_survivor(results: &Results, member: &Member<'_>) -> f64 {
         LIGHTEST + (HEAVIEST - LIGHTEST) * mutant.weight.clamp(0.0, 1.0)
     };
     if is_detail(member) { chance * DETAIL } else { chance }
+}
+
+fn removes_check(member: &Member<'_>) -> bool {
+    let last = member.line.get(Field::Body).and_then(|body| body.children().next_back());
+    member.is_removal() && last.is_some_and(|last| last.kind() == Kind::Raise)
 }
 
 fn is_detail(member: &Member<'_>) -> bool {
