@@ -33,9 +33,13 @@ pub enum Skip {
     Generated,
     TooLarge,
     MissingObject,
+    #[doc(hidden)]
     PartOfFeature,
+    #[doc(hidden)]
     Uncertain,
+    #[doc(hidden)]
     Unwanted,
+    #[doc(hidden)]
     NotNamed,
 }
 
