@@ -26,7 +26,10 @@ pub(crate) fn is_exactly_back(repair: &Repair, site: &Site) -> bool {
             }
             _ => old.hash() == new.hash(),
         };
-        old.len() == new.len() && old.iter().zip(&new).all(is_same)
+        // A formula that has moved to another kind of statement may be used in another way.
+        part.line().kind() == image.line().kind()
+            && old.len() == new.len()
+            && old.iter().zip(&new).all(is_same)
     };
     literal_status(repair, site) == Status::Restored
         && parts.all(|part| part.is_line() || keeps_formula(part))

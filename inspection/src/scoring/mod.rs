@@ -6,6 +6,7 @@
 //! sites that were put in other words. What is left is the author's own work.
 
 mod branches;
+mod context;
 mod exactness;
 mod own_work;
 mod regions;

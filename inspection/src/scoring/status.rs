@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::repair::Repair;
 use super::sites::{Fate, Site, Witness};
-use super::{branches, signatures};
+use super::{branches, context, signatures};
 use crate::mapping::Images;
 use crate::outline::Part;
 
@@ -57,7 +57,11 @@ pub(crate) fn literal_status(repair: &Repair, site: &Site) -> Status {
         Status::Missed
     } else if clean.is_present() && (!site.clean.is_empty() || !planted.has_stand_in()) {
         let has_moved = signatures::is_other_end_reordered(repair, site);
-        if has_moved { Status::Changed } else { Status::Restored }
+        if has_moved || context::is_changed(repair, site) {
+            Status::Changed
+        } else {
+            Status::Restored
+        }
     } else if planted.is_present()
         && (!site.planted.is_empty() && planted.is_inline || !clean.has_stand_in())
     {

@@ -1,0 +1,59 @@
+//! Notices that the clean code is at a site, but not in the context that gave it its meaning.
+//!
+//! The planted `a is None` can be written as `not a is not None`, which holds the clean operator.
+//! And the clean order of arguments says nothing once they go to another function.
+
+use mbhmpi_python::{Field, Kind};
+
+use super::repair::Repair;
+use super::sites::Site;
+use crate::mapping::Images;
+use crate::outline::Part;
+
+pub(super) fn is_changed(repair: &Repair, site: &Site) -> bool {
+    let images = repair.clean_to_fixed();
+    site.clean.iter().any(|witness| {
+        let part = repair.sites.clean.part(witness.index);
+        images.of(part).filter(|_| !part.is_line()).is_some_and(|image| {
+            is_negated(part) != is_negated(image)
+                || is_in_condition(part) && !is_in_condition(image)
+                || is_in_other_list(images, part, image)
+        })
+    })
+}
+
+fn in_line(part: Part<'_>) -> impl Iterator<Item = Part<'_>> {
+    part.ancestors().take_while(|it| !it.is_line())
+}
+
+fn is_negated(part: Part) -> bool {
+    in_line(part).filter(|it| it.operator() == "not").count() % 2 == 1
+}
+
+fn is_in_condition(part: Part) -> bool {
+    in_line(part).any(|it| it.syntax().is(Field::Test))
+}
+
+/// Whether a variable is now passed to another function, or a parameter has another one's name.
+fn is_in_other_list(images: Images, part: Part, image: Part) -> bool {
+    let holds_names = |it: &Part| matches!(it.kind(), Kind::Name | Kind::Parameter);
+    let Some(list) = part.ancestors().find(|it| !holds_names(it)).filter(|&it| it != part) else {
+        return false;
+    };
+    match (list.kind(), list.parent()) {
+        (Kind::Arguments, Some(call)) if call.kind() == Kind::Call => {
+            let name = call.field(Field::Callee).header_parts().rfind(|it| it.is_word());
+            name.is_some_and(|name| !images.keeps(name))
+        }
+        (Kind::Parameters, _) => {
+            let [old, new] = [part, image].map(first_name);
+            old != new && list.header().any(|other| first_name(other) == new)
+        }
+        _ => false,
+    }
+}
+
+/// As it is spelled, whatever renaming has been found.
+fn first_name(part: Part<'_>) -> Option<&str> {
+    part.header_parts().find(|it| it.kind() == Kind::Name).map(|it| it.syntax().label())
+}
