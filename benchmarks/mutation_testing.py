@@ -40,11 +40,7 @@ class Workload:
 
 WORKLOADS = {
     "aiosqlite": Workload("aiosqlite/cursor.py", ["aiosqlite/tests/smoke.py"]),
-    "attrs": Workload(
-        "src/attr/converters.py",
-        # The first needs attrs to be installed, and the second fails on Python 3.11.
-        ["--ignore=tests/test_packaging.py", "-k", "not test_wrapped_annotation"],
-    ),
+    "cachetools": Workload("src/cachetools/_decorator.py"),
     "jinja2": Workload("src/jinja2/idtracking.py"),
     # These tests fail when they run twice in one process, as mutmut has them do.
     "marshmallow": Workload("src/marshmallow/validate.py", ["-k", "not registry"]),
