@@ -11,7 +11,6 @@ import copy
 import random
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import repairs
 
@@ -273,10 +272,13 @@ def tidy_imports(place: Place) -> None:
 def follow_parameters(place: Place) -> None:
     """Swaps two parameters in every call of the function. That mends a planted swap of them."""
     calls = [it for it in ast.walk(place.module) if isinstance(it, ast.Call)]
-    called = [it for it in calls if getattr(it.func, "id", "") == place.function.name]
-    at = place.rng.choice(range(len(place.function.args.args) - 1))
-    lists: list[list[Any]] = [place.function.args.args, *(call.args for call in called)]
-    for items in lists:
+    name, parameters = place.function.name, place.function.args.args
+    first = int(bool(parameters) and parameters[0].arg == "self")
+    called = [it for it in calls if getattr(it.func, "attr" if first else "id", "") == name]
+    at = place.rng.choice(range(len(parameters) - first - 1))
+    swapped = at + first
+    parameters[swapped], parameters[swapped + 1] = parameters[swapped + 1], parameters[swapped]
+    for items in (call.args for call in called):
         items[at], items[at + 1] = items[at + 1], items[at]
 
 
