@@ -277,8 +277,7 @@ words! {
 words! {
     /// A likeness of two subjects, as in `$a resembles $b`.
     Relation {
-        /// Their names and literals are spelled much alike, or share a word. Layout and comments do
-        /// not count.
+        /// Their names and literals are spelled much alike, or share a word.
         Resembles,
         /// They mention the same variable or field.
         Shares,
