@@ -131,6 +131,11 @@ impl<'o> Part<'o> {
         successors(Some(self), |part| part.parent())
     }
 
+    /// Its ancestors up to its line, without that.
+    pub(crate) fn ancestors_in_line(self) -> impl Iterator<Item = Self> {
+        self.ancestors().take_while(|part| !part.is_line())
+    }
+
     /// The line that is or holds this part.
     pub(crate) fn line(self) -> Self {
         self.ancestors().find(|part| part.is_line()).unwrap_or(self)

@@ -16,7 +16,7 @@ const MARGIN: u32 = 10;
 pub(super) fn are_swapped(repair: &Repair, site: &Site) -> bool {
     let sites = repair.sites;
     let first = site.clean.first().map_or(sites.host(site), |it| sites.clean.part(it.index));
-    let tests = first.ancestors().take_while(|part| !part.is_line());
+    let tests = first.ancestors_in_line();
     let choices = tests.filter(|part| part.syntax().is(Field::Test)).filter_map(Part::parent);
     // A fault in a branch can look like a swap, so both versions must see one.
     choices.into_iter().any(|clean| {

@@ -22,16 +22,12 @@ pub(super) fn is_changed(repair: &Repair, site: &Site) -> bool {
     })
 }
 
-fn in_line(part: Part<'_>) -> impl Iterator<Item = Part<'_>> {
-    part.ancestors().take_while(|it| !it.is_line())
-}
-
 fn is_negated(part: Part) -> bool {
-    in_line(part).filter(|it| it.operator() == "not").count() % 2 == 1
+    part.ancestors_in_line().filter(|it| it.operator() == "not").count() % 2 == 1
 }
 
 fn is_in_condition(part: Part) -> bool {
-    in_line(part).any(|it| it.syntax().is(Field::Test))
+    part.ancestors_in_line().any(|it| it.syntax().is(Field::Test))
 }
 
 /// Whether a variable is now passed to another function, or a parameter has another one's name.

@@ -37,5 +37,5 @@ pub(crate) fn is_exactly_back(repair: &Repair, site: &Site) -> bool {
 
 pub(crate) fn operations_around(part: Part<'_>) -> impl Iterator<Item = Part<'_>> {
     let is_operation = |part: &Part| !part.operator().is_empty() || part.kind() == Kind::Chain;
-    part.ancestors().take_while(|it| !it.is_line()).filter(is_operation)
+    part.ancestors_in_line().filter(is_operation)
 }

@@ -12,7 +12,7 @@ use crate::outline::Part;
 
 pub(super) fn is_other_end_reordered(repair: &Repair, site: &Site) -> bool {
     let sites = repair.sites;
-    let mut around = sites.host(site).ancestors().take_while(|part| !part.is_line());
+    let mut around = sites.host(site).ancestors_in_line();
     let Some((own, name)) = around.find_map(|list| Some((list, function_of(list)?))) else {
         return false;
     };
