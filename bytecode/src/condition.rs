@@ -62,7 +62,6 @@ impl Condition {
     }
 
     /// The holes that this condition binds, unless the pattern has.
-    #[doc(hidden)]
     pub fn chosen_holes(&self) -> impl Iterator<Item = &str> {
         self.tests().filter_map(|test| match test {
             (Subject::Hole(name), Test::In(_) | Test::Names(_)) => Some(name.as_str()),

@@ -120,7 +120,6 @@ impl From<Directive<'_>> for Condition {
 }
 
 impl Condition {
-    #[doc(hidden)]
     #[inline]
     pub fn extension(&self) -> Option<Extension<'_>> {
         self.escaped().and_then(|(word, operands)| read(word, operands))

@@ -14,7 +14,6 @@ mod verify;
 mod vocabulary;
 
 pub use condition::{Condition, Subject, Test};
-#[doc(hidden)]
 pub use extension::{Also, Directive, Extension, Limit};
 pub use file::{LoadError, MAX_PROGRAM_BYTES};
 pub use instruction::{Address, At, Capture, Instruction, Probe, Program, Reach, Register};
@@ -23,5 +22,4 @@ pub use pack::{
     Application, Child, Example, Operator, Pack, Place, Rewrite, Rule, Scale, Template,
 };
 pub use vocabulary::{Class, Comparison, Measure, Pool, Relation, Surrounding};
-#[doc(hidden)]
 pub use vocabulary::{Enclosure, Landmark, LaterPool, Role};

@@ -75,7 +75,6 @@ impl Rewrite {
         self.condition.iter().chain(self.scales.iter().map(|scale| &scale.when))
     }
 
-    #[doc(hidden)]
     pub fn directives(&self) -> impl Iterator<Item = Directive<'_>> {
         let parts = self.condition.iter().flat_map(Condition::conjuncts);
         parts.filter_map(|part| match part.extension()? {
@@ -85,31 +84,26 @@ impl Rewrite {
     }
 
     /// Whether this mends the operator's mistake instead of making it.
-    #[doc(hidden)]
     pub fn is_fix(&self) -> bool {
         self.directives().any(|directive| directive == Directive::Fix)
     }
 
-    #[doc(hidden)]
     pub fn limit(&self) -> Option<Limit> {
         self.directives().find_map(|it| if let Directive::Limit(it) = it { Some(it) } else { None })
     }
 
-    #[doc(hidden)]
     pub fn also(&self) -> impl Iterator<Item = Also<'_>> {
         self.directives()
             .filter_map(|it| if let Directive::Also(it) = it { Some(it) } else { None })
     }
 
     /// The import statements that the new code needs.
-    #[doc(hidden)]
     pub fn needs(&self) -> impl Iterator<Item = &str> {
         self.directives()
             .filter_map(|it| if let Directive::Needs(it) = it { Some(it) } else { None })
     }
 
     /// Both sides of each variant of each `also`. A replacement may use the holes of the patterns before it.
-    #[doc(hidden)]
     pub fn parse_also(&self) -> Result<Vec<Vec<(Pattern, Replacement)>>, SyntaxError> {
         if self.also().next().is_none() {
             return Ok(Vec::new());

@@ -44,24 +44,20 @@ impl Analysis {
     }
 
     /// Every file, each after those that it uses.
-    #[doc(hidden)]
     pub fn units(&self) -> &[Unit] {
         &self.units
     }
 
     /// The operator that one of the pack's is a copy of, or else that one itself.
-    #[doc(hidden)]
     pub fn original(&self, operator: u32) -> u32 {
         self.resolved.originals[operator as usize]
     }
 
-    #[doc(hidden)]
     pub fn mentions(&self) -> &Mentions {
         &self.resolved.mentions
     }
 
     /// What resolving found in the root that is no error.
-    #[doc(hidden)]
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.resolved.warnings
     }

@@ -18,5 +18,4 @@ pub use diagnostic::{Diagnostic, Errors, Location, Severity};
 pub use document::Document;
 pub use emit::emit;
 pub use load::Unit;
-#[doc(hidden)]
 pub use resolve::Mentions;

@@ -18,7 +18,6 @@ pub struct Unit {
     pub syntax: File,
     /// What each `use` led to.
     pub used: Vec<Option<Arc<Document>>>,
-    #[doc(hidden)]
     pub additions: Additions,
     /// The units that this one uses itself.
     pub(crate) uses: BTreeSet<usize>,

@@ -128,7 +128,6 @@ impl From<LaterTest<'_>> for Condition {
 }
 
 impl Condition {
-    #[doc(hidden)]
     pub fn later_test(&self) -> Option<LaterTest<'_>> {
         let Self::AnyOf(parts) = self else { return None };
         let [head, first, rest @ ..] = parts.as_slice() else { return None };

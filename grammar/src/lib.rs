@@ -2,7 +2,6 @@
 //!
 //! Nothing here knows Python or what a word means: the compiler resolves both.
 
-#[doc(hidden)]
 pub mod additions;
 mod build;
 mod concrete;
@@ -16,7 +15,6 @@ mod scan;
 pub mod syntax;
 
 pub use build::parse;
-#[doc(hidden)]
 pub use build::parse_with_additions;
 pub use concrete::{MAX_BYTES, MAX_NESTING, VERSION};
 pub use error::{SyntaxError, did_you_mean};

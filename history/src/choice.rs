@@ -9,7 +9,6 @@ use crate::{Certainty, Fix, Options, Reference, Skip};
 const MIN_ID_DIGITS: usize = 4;
 
 /// Changes to take or to leave out.
-#[doc(hidden)]
 #[derive(Clone, Debug, Default)]
 pub struct Choice {
     /// Revisions to learn from. With `pulls`, they replace the search for fixes.

@@ -46,22 +46,16 @@ pub enum HistoryError {
     #[error("{}:{line}: the cache is damaged: {cause}", path.display())]
     DamagedCache { path: PathBuf, line: usize, cause: String },
     #[error("{}:{line}: the file must be saved as UTF-8", path.display())]
-    #[doc(hidden)]
     NotUtf8 { path: PathBuf, line: usize },
     #[error("git knows no commit {0}")]
-    #[doc(hidden)]
     UnknownCommit(String),
     #[error("the history has no merged pull request #{0}")]
-    #[doc(hidden)]
     UnknownPullRequest(u64),
     #[error("no pair of {} is from {citation}", path.display())]
-    #[doc(hidden)]
     UnknownPair { path: PathBuf, citation: String },
     #[error("the clone has no commit before {0} to compare it with")]
-    #[doc(hidden)]
     NoParent(String),
     #[error("cannot compare with {reference}: {cause}")]
-    #[doc(hidden)]
     NoMergeBase { reference: String, cause: String },
 }
 

@@ -27,19 +27,15 @@ mod stream;
 mod tally;
 mod wording;
 
-#[doc(hidden)]
 pub use changes::{
     ChangedFile, Changes, Patch, changed_files, changed_lines, export_tree, file_at, range_end,
     tracked_files,
 };
-#[doc(hidden)]
 pub use choice::Choice;
 pub use error::HistoryError;
 pub use fix::{Certainty, FilePair, Fix, Reference};
 pub use options::{Options, Progress};
 pub use origin::Origin;
-#[doc(hidden)]
 pub use product::is_product;
-#[doc(hidden)]
 pub use tally::{Reading, Snapshot};
 pub use tally::{Skip, Tally};

@@ -38,21 +38,18 @@ impl Options {
     }
 
     /// A value for `since` or `until`: a full timestamp, or a day in UTC at the given time.
-    #[doc(hidden)]
     pub fn instant(text: &str, time: Time) -> Option<Timestamp> {
         let on_day = |day: Date| TimeZone::UTC.to_timestamp(day.to_datetime(time));
         text.parse().or_else(|_| text.parse().and_then(on_day)).ok()
     }
 
     /// A value for `exclude`. A directory may be written with a `/` at its end.
-    #[doc(hidden)]
     pub fn globs<'a>(globs: impl Iterator<Item = &'a String>) -> Result<GlobSet, globset::Error> {
         let globs = globs.map(|glob| Glob::new(glob.trim_end_matches('/')));
         globs.collect::<Result<Vec<_>, _>>().and_then(GlobSet::new)
     }
 
     /// A value for `token`, from the variables that GitHub's own tools read.
-    #[doc(hidden)]
     pub fn token_in_environment() -> Option<String> {
         let variable = |name| Some(std::env::var(name).ok()?.trim().to_owned());
         ["GITHUB_TOKEN", "GH_TOKEN"].into_iter().filter_map(variable).find(|it| !it.is_empty())

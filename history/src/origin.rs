@@ -47,7 +47,6 @@ impl Origin {
     }
 
     /// For a source on disk: the end of its path, and what [`Origin::qualify`] makes of that.
-    #[doc(hidden)]
     pub fn path_names(&self) -> Option<[String; 2]> {
         let Place::Local(local) = &self.0 else { return None };
         let mut qualified = local.clone();
@@ -58,7 +57,6 @@ impl Origin {
     }
 
     /// Adds the parent directory to the name of a source on disk, to tell it from a namesake.
-    #[doc(hidden)]
     pub fn qualify(&mut self) {
         if let Place::Local(local) = &mut self.0 {
             local.qualify();
@@ -105,7 +103,6 @@ impl Origin {
     }
 
     /// Like [`Origin::read`], for the changes that `choice` leaves.
-    #[doc(hidden)]
     pub fn read_chosen(
         &self,
         options: &Options,

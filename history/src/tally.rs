@@ -33,13 +33,9 @@ pub enum Skip {
     Generated,
     TooLarge,
     MissingObject,
-    #[doc(hidden)]
     PartOfFeature,
-    #[doc(hidden)]
     Uncertain,
-    #[doc(hidden)]
     Unwanted,
-    #[doc(hidden)]
     NotNamed,
 }
 
@@ -77,7 +73,6 @@ impl Tally {
     }
 
     /// Leaves out a change that was counted as a fix.
-    #[doc(hidden)]
     pub fn skip_after_all(&mut self, reason: Skip) {
         self.fixes = self.fixes.saturating_sub(1);
         *self.skipped.entry(reason).or_default() += 1;
@@ -89,7 +84,6 @@ impl Tally {
 }
 
 /// All that is known of a source once its fixes have been handed over.
-#[doc(hidden)]
 #[derive(Debug, Default)]
 pub struct Reading {
     pub tally: Tally,
@@ -103,7 +97,6 @@ pub struct Reading {
 }
 
 /// The product's Python files at the end of the history that was read.
-#[doc(hidden)]
 #[derive(Debug)]
 pub struct Snapshot {
     /// As in [`crate::Fix::repository`].

@@ -4,13 +4,11 @@ use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
-#[doc(hidden)]
 #[derive(Debug, thiserror::Error)]
 #[error("cannot copy {}: {}", .0.display(), .1)]
 pub struct CopyError(PathBuf, io::Error);
 
 /// The path with its links resolved, even if the file is yet to be made.
-#[doc(hidden)]
 pub fn real_path(path: &Path) -> PathBuf {
     let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
     let in_folder = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
@@ -18,7 +16,6 @@ pub fn real_path(path: &Path) -> PathBuf {
 }
 
 /// A file of the user's, and its place in a copy.
-#[doc(hidden)]
 pub struct Placed {
     pub original: PathBuf,
     /// Below the top of the copy.
@@ -70,7 +67,6 @@ pub(crate) fn project_files(root: &Path) -> Vec<PathBuf> {
 }
 
 /// Every file below `root`, relative to it.
-#[doc(hidden)]
 pub fn all_files(root: &Path) -> Vec<PathBuf> {
     files(ignore::WalkBuilder::new(root).standard_filters(false), root)
 }
@@ -88,7 +84,6 @@ fn files(walk: &mut ignore::WalkBuilder, root: &Path) -> Vec<PathBuf> {
 
 /// Copies `files` from below `root`, each with the content that `instead` gives, or else its own.
 /// All are written alike and in order, so that their times tell nothing.
-#[doc(hidden)]
 pub fn write_copy<'a>(
     root: &Path,
     files: &[PathBuf],

@@ -12,7 +12,6 @@ pub fn unified_diff(name: &str, old: &[u8], new: &[u8]) -> Vec<u8> {
 
 /// The diff of one file of a change, which has a name and bytes on each side where it exists. A
 /// binary file gives none. There are no blob ids, which would tell the planted files from the rest.
-#[doc(hidden)]
 pub fn changed_file_diff(old: Option<(&str, &[u8])>, new: Option<(&str, &[u8])>) -> Vec<u8> {
     let ((old_name, old), (new_name, new)) = (old.unzip(), new.unzip());
     let [old, new] = [old, new].map(Option::unwrap_or_default);

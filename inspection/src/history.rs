@@ -60,7 +60,6 @@ impl History {
     }
 
     /// The same for one of several files that were scored together.
-    #[doc(hidden)]
     pub fn record_file(&mut self, person: &str, key: &Key, judged: &[Judged], hints: &[u8]) {
         let mutant = format!("{:016x}", hash_bytes(0, key.mutant().bytes()));
         self.rounds.retain(|round| round.person != person || round.mutant != mutant);

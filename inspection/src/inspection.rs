@@ -11,7 +11,6 @@ use crate::{Assessment, Focus, Hint, Key, Lines, Planter, Session, plant_across,
 const VERSION: u32 = 2;
 
 /// A file to inspect, and where in it the faults should go.
-#[doc(hidden)]
 pub struct Subject {
     pub name: String,
     pub source: Source,
@@ -20,7 +19,6 @@ pub struct Subject {
     pub changed: Option<Lines>,
 }
 
-#[doc(hidden)]
 pub struct Inspection {
     /// They have one folder and one round. Some may have no fault.
     pub files: Vec<Session>,

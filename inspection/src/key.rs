@@ -125,7 +125,6 @@ impl Key {
     }
 
     /// The clean file with one mutation, if that compiles alone.
-    #[doc(hidden)]
     pub fn with_fault(&self, index: usize) -> Option<Source> {
         Source::from_text(splice(self.clean.text(), [&self.mutations()[index]])).ok()
     }

@@ -28,39 +28,28 @@ mod stored;
 mod test_command;
 mod text;
 
-#[doc(hidden)]
 pub use class::{
     Grades, HandIn, HandInError, RosterError, Row, TooFew, distinct_mutants, read_roster, same_name,
 };
-#[doc(hidden)]
 pub use copies::{CopyError, Placed, all_files, real_path, write_copy};
-#[doc(hidden)]
 pub use diff::changed_file_diff;
 pub use diff::unified_diff;
 pub use distance::{Distance, OrderedTree};
 pub use history::{History, Tendency};
 pub use hotspots::{Hotspot, hotspots};
-#[doc(hidden)]
 pub use inspection::{Inspection, Subject};
 pub use key::{Key, Mutation};
-#[doc(hidden)]
 pub use patch::{Broken, Choice, Conflict, Edit, Patch};
 pub use patch::{OwnFixes, own_fixes};
 pub use planting::{Focus, Planter};
-#[doc(hidden)]
 pub use planting::{Lines, plant_across};
-#[doc(hidden)]
 pub use project_key::ProjectKey;
-#[doc(hidden)]
 pub use review::{Finding, FindingsError, OperatorTally, Review, Reviewed};
-#[doc(hidden)]
 pub use scoring::Assessment;
 pub use scoring::{
     Judged, OwnEdit, PaperFigures, Renamed, Score, Status, Thresholds, Verdict, score,
 };
 pub use session::{Hint, Session};
 pub use stored::StoreError;
-#[doc(hidden)]
 pub use test_command::{TestCommand, TestError, TestOutcome, Tested};
-#[doc(hidden)]
 pub use text::dedented;

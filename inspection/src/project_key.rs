@@ -10,7 +10,6 @@ use crate::{Key, Mutation, key};
 /// Version 1 is the key of one file.
 const VERSION: u32 = 2;
 
-#[doc(hidden)]
 pub struct ProjectKey {
     /// For each file in which faults could be planted.
     pub keys: Vec<Key>,

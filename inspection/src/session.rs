@@ -107,13 +107,11 @@ impl Session {
     }
 
     /// Whether it covers what changed in the file, and not a part that the user named.
-    #[doc(hidden)]
     pub fn is_of_change(&self) -> bool {
         self.changed.is_some()
     }
 
     /// Scores the repair of this round's mutant, with the confirmations that still hold.
-    #[doc(hidden)]
     pub fn assess(&self, fixed: &Source) -> Assessment {
         let assessment = Assessment::of(&self.key, fixed, &[]);
         let is_confirmed = |&index: &usize| {
@@ -127,7 +125,6 @@ impl Session {
     }
 
     /// Records that the repair of a mutation is right, as `fixed` has it.
-    #[doc(hidden)]
     pub fn confirm(&mut self, mutation: usize, fixed: &Source, assessment: &Assessment) {
         self.confirmed
             .push(Confirmation { mutation, code: code_hash(fixed, assessment, mutation) });

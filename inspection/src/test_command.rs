@@ -15,14 +15,12 @@ const SLOWDOWN: u32 = 5;
 const MARGIN: Duration = Duration::from_secs(10);
 
 /// It runs in a copy of the current directory, so that the user's files are never touched.
-#[doc(hidden)]
 pub struct TestCommand<'a> {
     command: &'a str,
     files: &'a [Placed],
     copy: tempfile::TempDir,
 }
 
-#[doc(hidden)]
 #[derive(Debug, thiserror::Error)]
 pub enum TestError {
     #[error(transparent)]
@@ -34,14 +32,12 @@ pub enum TestError {
 }
 
 /// What the tests say of the repair of one mutation of one file.
-#[doc(hidden)]
 pub struct Tested {
     pub file: usize,
     pub mutation: usize,
     pub outcome: TestOutcome,
 }
 
-#[doc(hidden)]
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum TestOutcome {
     /// They fail on the fault alone, and pass on the repair.

@@ -84,7 +84,6 @@ pub(crate) fn reindented(tree: &Tree, range: &Range<usize>, indentation: &str) -
 }
 
 /// The lines without the indentation that they share, and without blank lines at either end.
-#[doc(hidden)]
 pub fn dedented(text: &str) -> String {
     let rows = Vec::from_iter(lines(text).map(str::trim_end).skip_while(|row| row.is_empty()));
     let indentation = |row: &&str| row.len() - row.trim_start_matches([' ', '\t']).len();

@@ -44,12 +44,10 @@ pub struct Evaluation {
     pub missed: Vec<Evidence>,
     /// Here `too_large` counts the fixes that changed more than one statement.
     pub skipped: Tally,
-    #[doc(hidden)]
     pub larger: LargerBugs,
 }
 
 /// The same for the bugs that two to five changed statements of one function repaired.
-#[doc(hidden)]
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct LargerBugs {
@@ -106,7 +104,6 @@ impl<'m> Evaluator<'m> {
     }
 
     /// The same for fixes from an extract.
-    #[doc(hidden)]
     pub fn add_records(&mut self, records: &[Record]) {
         for change in records.iter().map(|record| &record.change) {
             // With a file that does not parse, nobody knows how large the fix was.

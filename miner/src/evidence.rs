@@ -19,11 +19,9 @@ pub struct Evidence {
     pub buggy: String,
     pub fixed: String,
     /// The lines of `buggy` that hold the mistake, counted from 0.
-    #[doc(hidden)]
     #[serde(skip)]
     pub buggy_edit: Vec<usize>,
     /// The same for `fixed`.
-    #[doc(hidden)]
     #[serde(skip)]
     pub fixed_edit: Vec<usize>,
 }

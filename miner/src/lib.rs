@@ -16,7 +16,6 @@
 
 mod cluster;
 mod corpus;
-#[doc(hidden)]
 pub mod diff;
 mod evaluation;
 mod evidence;
@@ -43,18 +42,13 @@ mod writing;
 
 use mbhmpi_python::term;
 
-#[doc(hidden)]
 pub use evaluation::LargerBugs;
 pub use evaluation::{Evaluation, Evaluator, OperatorRecall, Recall};
 pub use evidence::Evidence;
-#[doc(hidden)]
 pub use extract::{ExtractError, ExtractReader, Extraction, Finding, Header, Record};
-#[doc(hidden)]
 pub use library::plain_rewrite;
 pub use library::{Library, MinedOperator, MinedRule, MinedSource};
-#[doc(hidden)]
 pub use measure::Measured;
 pub use miner::Miner;
-#[doc(hidden)]
 pub use publish::faulty_operators;
 pub use tally::Tally;

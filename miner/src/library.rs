@@ -41,16 +41,12 @@ pub struct MinedOperator {
     /// Its definition in the rule language.
     pub text: String,
     /// Whether it spells the very code of its fixes, and is no family of many.
-    #[doc(hidden)]
     pub specific: bool,
     /// The names in it that the project itself defines.
-    #[doc(hidden)]
     pub own_names: Vec<String>,
     /// How many places it fires at in today's tree, if that is known.
-    #[doc(hidden)]
     pub places: Option<usize>,
     /// Its first rewrite in plain form, by which it is known again in a library.
-    #[doc(hidden)]
     #[serde(skip)]
     pub sides: String,
     /// Mined code, which is for review and never goes into a rule file.

@@ -40,39 +40,33 @@ impl Miner {
     }
 
     /// The same for fixes from an extract.
-    #[doc(hidden)]
     pub fn add_records(&mut self, records: Vec<Record>) {
         records.into_iter().for_each(|record| self.intake.add_fix(record));
         self.corpus.take();
     }
 
     /// Reads a repository's product files as they are today, by path.
-    #[doc(hidden)]
     pub fn add_present(&mut self, repository: &str, files: Vec<(String, Vec<u8>)>) {
         files.into_iter().for_each(|(path, code)| self.intake.add_file(repository, path, code));
     }
 
     /// Asks for a pack for any project, with no operators for the specific mistakes of these.
-    #[doc(hidden)]
     pub fn set_general(&mut self) {
         self.is_general = true;
         self.corpus.take();
     }
 
     /// Sets how many fixes every operator needs.
-    #[doc(hidden)]
     pub fn set_min_support(&mut self, fixes: usize) {
         self.min_support = Some(fixes);
     }
 
     /// Says that the user named each fix, so that every one of them is worth an operator.
-    #[doc(hidden)]
     pub fn set_chosen(&mut self, are_fixes_chosen: bool) {
         self.are_fixes_chosen = are_fixes_chosen;
     }
 
     /// What the fixes say of each operator in the first program of `pack`.
-    #[doc(hidden)]
     pub fn measure(&self, pack: &Matcher) -> Vec<Measured> {
         measure(self.corpus(), pack, &self.learn(None))
     }

@@ -22,7 +22,6 @@ pub struct Tally {
     /// Fixes that changed too many statements to say what the mistake was.
     pub too_large: usize,
     /// Fixes that there was no room for, beside plainer ones.
-    #[doc(hidden)]
     pub unsampled: usize,
 }
 

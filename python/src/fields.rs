@@ -7,7 +7,6 @@ use crate::Node;
 macro_rules! fields {
     ($($(#[$doc:meta])* $field:ident $accessor:ident { $($kinds:pat => $slot:expr),+ })*) => {
         /// A named part of a node. An optional one that is left out is a [`Kind::Absent`] node.
-        #[doc(hidden)]
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Field { $($(#[$doc])* $field),* }
 
@@ -23,7 +22,6 @@ macro_rules! fields {
         /// Each accessor panics for a kind of node without that field. [`Node::get`] does not.
         impl Node<'_> {
             $($(#[$doc])*
-            #[doc(hidden)]
             #[inline]
             #[track_caller]
             pub fn $accessor(self) -> Self {
@@ -121,7 +119,6 @@ fields! {
 
 impl Node<'_> {
     /// This node's `field`, if nodes of its kind have one.
-    #[doc(hidden)]
     #[inline]
     pub fn get(self, field: Field) -> Option<Self> {
         match field.slot_in(self.kind())? {
@@ -131,28 +128,24 @@ impl Node<'_> {
     }
 
     /// The parent, if this node is its `field`.
-    #[doc(hidden)]
     #[inline]
     pub fn holder_as(self, field: Field) -> Option<Self> {
         self.parent().filter(|parent| parent.get(field) == Some(self))
     }
 
     /// Whether this node is its parent's `field`.
-    #[doc(hidden)]
     #[inline]
     pub fn is(self, field: Field) -> bool {
         self.holder_as(field).is_some()
     }
 
     /// Whether this is an `async` function, loop, `with` or comprehension clause.
-    #[doc(hidden)]
     pub fn is_async(self) -> bool {
         let head = if self.kind() == For { self.first_clause() } else { self };
         head.get(Field::Async).is_some_and(|marker| !marker.is_absent())
     }
 
     /// The name inside `*name` or `**name`. Any other node is itself.
-    #[doc(hidden)]
     pub fn unstarred(self) -> Self {
         if matches!(self.kind(), Starred | DoubleStarred) { self.value() } else { self }
     }

@@ -21,35 +21,28 @@ mod scopes;
 mod semantic;
 mod similarity;
 mod source;
-#[doc(hidden)]
 pub mod term;
 mod tree;
 mod validity;
 
 pub use digest::{hash_bytes, leaf_hash};
-#[doc(hidden)]
 pub use fields::Field;
 pub use kind::{Kind, TREE_VERSION};
 pub use layout::Position;
 pub use limits::{MAX_SOURCE_BYTES, STACK_BYTES};
-#[doc(hidden)]
 pub use module_name::ModuleName;
 pub use nesting::{Keyword, Nest, Nesting};
 pub use parse::SyntaxError;
 pub use pattern::{Binding, Bindings, Form, Hole, HoleShape, Pattern, Replacement};
-#[doc(hidden)]
 pub use pattern::{MAX_VARIANTS, runs_in_text, variants};
-#[doc(hidden)]
 pub use rewrite::NeededImport;
 pub use rewrite::{Change, Edit, Rewriter, Site};
 pub use scopes::parameters;
 pub use semantic::locals;
-#[doc(hidden)]
 pub use semantic::{
     BindingKind, Import, Logging, Model, Scope, ScopeId, ScopeKind, Symbol, SymbolId,
     is_builtin_name,
 };
-#[doc(hidden)]
 pub use similarity::{best_alignment, dice};
 pub use source::{Source, SourceError};
 pub use tree::{Node, NodeId, Tree};

@@ -4,7 +4,6 @@ use std::ops::Add;
 
 /// The Dice coefficient of two sorted lists: the share of their items that they have in common.
 /// Two empty lists are alike.
-#[doc(hidden)]
 pub fn dice<T: Ord>(left: &[T], right: &[T]) -> f64 {
     let (mut in_left, mut in_right, mut shared) = (0, 0, 0);
     while let (Some(a), Some(b)) = (left.get(in_left), right.get(in_right)) {
@@ -21,7 +20,6 @@ pub fn dice<T: Ord>(left: &[T], right: &[T]) -> f64 {
 /// The pairs of indices, rising on both sides, whose scores add up to the most. A pair that scores
 /// zero is never made, and of equally good alignments the one that pairs earliest wins. It scores
 /// every pair once, so callers bound the lengths.
-#[doc(hidden)]
 pub fn best_alignment<S: Copy + Default + PartialOrd + Add<Output = S>>(
     left_length: usize,
     right_length: usize,

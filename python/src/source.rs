@@ -85,13 +85,11 @@ impl Source {
     }
 
     /// Gives the file its place in a package, so that relative imports have full names.
-    #[doc(hidden)]
     pub fn in_module(self, name: ModuleName) -> Self {
         Self { tree: self.tree.in_module(name), ..self }
     }
 
     /// Like [`Source::in_module`], for a file on disk. Its package is looked for only if needed.
-    #[doc(hidden)]
     pub fn saved_at(mut self, path: &Path) -> Self {
         self.tree.path = Some(path.to_owned());
         self

@@ -67,13 +67,11 @@ impl Tree {
     }
 
     /// The name by which the file is imported, if it was given.
-    #[doc(hidden)]
     pub fn module_name(&self) -> Option<&ModuleName> {
         self.module_name.get_or_init(|| self.path.as_deref().map(ModuleName::on_disk)).as_ref()
     }
 
     /// Gives the tree its place in a package, so that relative imports have full names.
-    #[doc(hidden)]
     pub fn in_module(self, name: ModuleName) -> Self {
         Self { module_name: Some(name).into(), ..self }
     }

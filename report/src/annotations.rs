@@ -11,7 +11,6 @@ pub fn github_annotations(results: &Results, prefix: &str) -> String {
     Report::of(results).annotations(prefix)
 }
 
-#[doc(hidden)]
 pub fn findings_annotations(findings: &[Finding<'_>], prefix: &str) -> String {
     remark::of_findings(findings).map(|remark| command(&remark, prefix)).collect()
 }

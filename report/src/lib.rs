@@ -25,7 +25,6 @@ pub use junit::junit_xml;
 pub use results::results_page;
 pub use review::review_page;
 pub use sarif::sarif;
-#[doc(hidden)]
 pub use {
     annotations::findings_annotations,
     remark::Finding,

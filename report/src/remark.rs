@@ -36,7 +36,6 @@ impl Remark<'_> {
 }
 
 /// Code that has the buggy form of a known mistake.
-#[doc(hidden)]
 pub struct Finding<'a> {
     pub id: &'a str,
     /// From the current directory.

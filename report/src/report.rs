@@ -10,7 +10,6 @@ use crate::remark::{Remark, Subject};
 use crate::wording::{self, OUT_OF_DATE};
 
 /// The results of a run, with what is known beyond their verdicts. Each format is a method.
-#[doc(hidden)]
 pub struct Report<'r> {
     pub(crate) results: &'r Results,
     pub(crate) notes: &'r Notes,

@@ -14,7 +14,6 @@ use crate::remark::{self, Finding, Remark, Subject};
 use crate::report::Report;
 
 /// GitHub rejects a run with more results.
-#[doc(hidden)]
 pub const MAX_SARIF_RESULTS: usize = 25_000;
 /// GitHub's limit on the description of a rule, in characters.
 const MAX_DESCRIPTION: usize = 1000;
@@ -27,7 +26,6 @@ pub fn sarif(results: &Results, prefix: &str) -> String {
     Report::of(results).sarif(prefix)
 }
 
-#[doc(hidden)]
 pub fn findings_sarif(findings: &[Finding<'_>], prefix: &str) -> String {
     log(remark::of_findings(findings), prefix, json!({}))
 }

@@ -14,7 +14,6 @@ const LATER_PACKS: &[(&str, &str)] =
     &[("async", include_str!("../async.mbr")), ("run", include_str!("../run.mbr"))];
 
 /// The `NAME` of every `std:NAME`, in order.
-#[doc(hidden)]
 pub fn names() -> Vec<&'static str> {
     let mut names: Vec<_> = PACKS.iter().chain(LATER_PACKS).map(|(name, _)| *name).collect();
     names.sort_unstable();

@@ -44,10 +44,8 @@ pub enum Refusal {
     #[error("the hook failed\n\n{0}")]
     HookFailed(String),
     #[error("the tests have begun to fail without any mutant\n\n{0}")]
-    #[doc(hidden)]
     BrokenMidRun(String),
     #[error("a worker cannot use its files: {0}")]
-    #[doc(hidden)]
     WorkerFiles(String),
 }
 

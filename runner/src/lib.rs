@@ -44,7 +44,6 @@ pub use run::Run;
 pub use scope::Selection;
 pub use settings::Settings;
 pub use store::Store;
-#[doc(hidden)]
 pub use {
     accepted::{ACCEPTED_FILE, Accepted},
     findings::{Filter, Findings, Notes, StaleEntry, Totals},

@@ -63,7 +63,6 @@ impl Listing {
     }
 
     /// Lists the mutants of each pack. Of two with the same result, the later pack's is kept.
-    #[doc(hidden)]
     pub fn of_packs(
         name: String,
         source: Source,
@@ -110,12 +109,10 @@ impl Listing {
     }
 
     /// The mutants that no pragma or setting skips.
-    #[doc(hidden)]
     pub fn mutants_to_test(&self) -> impl Iterator<Item = &Listed> {
         self.to_test().map(|due| &due.candidate.mutant)
     }
 
-    #[doc(hidden)]
     pub fn source(&self) -> &Source {
         &self.source
     }

@@ -85,7 +85,6 @@ impl Listed {
     }
 
     /// The bytes of the mutated file, if this is a mutant of `source`.
-    #[doc(hidden)]
     pub fn bytes_in(&self, source: &Source) -> Option<Vec<u8>> {
         let (clean, replacement) = (source.bytes(), source.encode(&self.replacement)?);
         Some([clean.get(..self.start)?, &replacement, clean.get(self.end..)?].concat())

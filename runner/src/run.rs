@@ -66,7 +66,6 @@ impl Run<'_> {
     }
 
     /// Gives the chosen mutants the verdicts that they lack. Each is stored as it comes.
-    #[doc(hidden)]
     pub fn carry_out(
         &self,
         mut plan: Plan<'_>,

@@ -29,9 +29,7 @@ pub struct Settings {
     pub timeout_factor: f64,
     pub timeout_seconds: f64,
     pub memory_limit_mib: u32,
-    #[doc(hidden)]
     pub ignore_failing: bool,
-    #[doc(hidden)]
     pub type_check: Option<String>,
     /// Other commands' tables.
     #[serde(rename = "mine")]
@@ -107,7 +105,6 @@ impl Settings {
     }
 
     /// The text of rules that do to `dict_synonyms` what std:classic does to `dict`.
-    #[doc(hidden)]
     pub fn synonym_rules(&self) -> Option<String> {
         let rewrite =
             |name| format!(r#"`{name}($$a, $k=$v, $$b)` => `{name}($$a, ${{k + "XX"}}=$v, $$b)`"#);

@@ -53,7 +53,6 @@ impl Settings {
 
     /// As [`Self::sources`], less what only a look at the project shows to be no source: Django's
     /// set-up, and other repositories, such as submodules, that `paths` does not name.
-    #[doc(hidden)]
     pub fn sources_in(&self, root: &Path, names: &[String]) -> Result<Vec<String>, RunError> {
         let is_asked_for = |folder: &Path| {
             self.paths.iter().any(|path| path.strip_prefix(".").unwrap_or(path).starts_with(folder))
@@ -75,7 +74,6 @@ impl Settings {
 
     /// Of the Python files `found` at a path that the user named, those to mutate. A path that
     /// holds none of the project's `sources` is taken to hold more of them.
-    #[doc(hidden)]
     pub fn sources_at(path: &Path, mut found: Vec<String>, sources: &[String]) -> Vec<String> {
         let held = sources.iter().filter(|name| Path::new(name).starts_with(path));
         let held: Vec<_> = held.cloned().collect();

@@ -5,7 +5,6 @@
 ///
 /// The records are public structs with public fields, so they cannot share the twelve by holding
 /// one common struct without breaking their users.
-#[doc(hidden)]
 #[macro_export]
 macro_rules! mutation_record {
     (

@@ -40,13 +40,11 @@ impl<'a> Match<'a> {
     }
 
     /// Whether [`Match::change`] is the whole mutation.
-    #[doc(hidden)]
     pub fn is_single(&self) -> bool {
         self.further.is_none()
     }
 
     /// The whole mutation as an edit that compiles, given the match's own `change`.
-    #[doc(hidden)]
     pub fn edit(&self, change: &Change<'_>, rewriter: &Rewriter<'_>) -> Option<Edit> {
         let first = rewriter.edit(change)?;
         match &self.further {
@@ -56,7 +54,6 @@ impl<'a> Match<'a> {
     }
 
     /// The structural hash of the file after the whole mutation.
-    #[doc(hidden)]
     pub fn result(&self) -> Option<u64> {
         let change = self.change()?;
         if self.is_single() {
@@ -73,13 +70,11 @@ impl Matcher {
 
     /// A matcher of the operators' fixes. Its mutants are findings: code that has a mistake, with
     /// the fix as the replacement.
-    #[doc(hidden)]
     pub fn for_fixes(programs: Vec<Program>) -> Self {
         Self { programs: programs.into_iter().map(Loaded::for_fixes).collect() }
     }
 
     /// The `limit` of the `apply` that a match or a mutant comes from.
-    #[doc(hidden)]
     pub fn limit_of(&self, origin: Origin) -> Option<Limit> {
         self.programs[origin.program].parsed(origin.operator, origin.rewrite)?.limit
     }

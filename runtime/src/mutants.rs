@@ -81,7 +81,6 @@ impl Matcher {
 
     /// Like [`Matcher::mutants`], but hands them over one at a time, as thousands of edits to one
     /// long expression would not fit in memory together. Gives [`Listing::crowded`].
-    #[doc(hidden)]
     pub fn each_mutant(
         &self,
         name: &str,

@@ -3,7 +3,6 @@
 //! The knowledge comes from the `fix` rewrites of a pack, in `pack`, or from one commit, in `like`.
 //! Both give [`Finding`]s, less those that a comment says to `ignore`.
 
-#![doc(hidden)]
 
 mod finding;
 mod ignore;

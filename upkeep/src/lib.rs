@@ -4,7 +4,6 @@
 //! pack's operators again, has `figures` write the results into their text, and has `offers` append
 //! the mined operators that are new. Nothing else in the text changes.
 
-#![doc(hidden)]
 
 mod figures;
 mod ledger;

@@ -17,7 +17,6 @@ const COLUMNS: [&str; 13] = [
     "paper_cmr", "own_edits", "not_restored", "note",
 ];
 
-#[doc(hidden)]
 pub struct Row<'k> {
     pub name: String,
     /// The path of the hand-in, if there is just one.
@@ -29,7 +28,6 @@ pub struct Row<'k> {
 }
 
 /// A row for each student, and for each hand-in that is nobody's. In order of their names.
-#[doc(hidden)]
 pub struct Grades<'k>(pub Vec<Row<'k>>);
 
 impl<'k> Grades<'k> {

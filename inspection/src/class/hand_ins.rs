@@ -12,7 +12,6 @@ const MOST_NESTED: usize = 2;
 const MAX_TOTAL_BYTES: u64 = 1 << 30;
 const ENDINGS: [&str; 2] = [".py", ".py.txt"];
 
-#[doc(hidden)]
 pub struct HandIn {
     /// Below the directory or the archive that holds all, with `/` between its parts.
     pub path: String,
@@ -20,7 +19,6 @@ pub struct HandIn {
     pub(super) content: Result<Vec<u8>, String>,
 }
 
-#[doc(hidden)]
 #[derive(Debug, thiserror::Error)]
 pub enum HandInError {
     #[error("cannot read {}: {}", .0.display(), .1)]

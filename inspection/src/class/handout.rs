@@ -8,13 +8,11 @@ use crate::{Key, Planter};
 const MOST_REPEATS: usize = 200;
 
 /// How many different mutants there were, which is fewer than were wanted.
-#[doc(hidden)]
 #[derive(Debug)]
 pub struct TooFew(pub usize);
 
 /// The keys of `copies` mutants with `count` faults each, which also differ from those `given` out
 /// before. Each takes the next seed that gives a new one.
-#[doc(hidden)]
 pub fn distinct_mutants(
     planter: &Planter,
     count: usize,

@@ -9,7 +9,6 @@ pub(super) fn folded(name: &str) -> String {
 }
 
 /// Whether two names could not be told apart as the names of files.
-#[doc(hidden)]
 pub fn same_name(one: &str, other: &str) -> bool {
     folded(one) == folded(other)
 }

@@ -10,7 +10,6 @@ const FIRST: [&str; 4] = ["firstname", "first", "givenname", "forename"];
 const LAST: [&str; 4] = ["lastname", "last", "surname", "familyname"];
 const LOGIN: [&str; 5] = ["username", "login", "loginid", "studentid", "id"];
 
-#[doc(hidden)]
 #[derive(Debug, thiserror::Error)]
 pub enum RosterError {
     #[error(":{0}: {1} cannot be the name of a file")]
@@ -29,7 +28,6 @@ pub enum RosterError {
 type Row = (u64, Vec<String>);
 
 /// `column` is the title of the column to take, where the usual titles will not do.
-#[doc(hidden)]
 pub fn read_roster(
     text: &str,
     column: Option<&str>,

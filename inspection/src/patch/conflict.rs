@@ -6,7 +6,6 @@ const MARKERS: [&str; 3] = ["<<<<<<< clean", "=======", ">>>>>>> yours"];
 const BREAKS: [char; 2] = ['\r', '\n'];
 
 /// Each version is as it stands in its file, with the blank lines above it.
-#[doc(hidden)]
 pub struct Conflict {
     pub(super) clean: String,
     pub(super) yours: String,

@@ -1,7 +1,6 @@
 //! One of the author's edits, and what can become of it.
 
 /// A function, or a statement outside any, that the author changed, added, moved or deleted.
-#[doc(hidden)]
 #[derive(Clone, Debug)]
 pub struct Edit {
     /// An index into the files that the patch was made of.
@@ -24,7 +23,6 @@ pub struct Edit {
 }
 
 /// What becomes of an edit.
-#[doc(hidden)]
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Choice {
     Drop,
@@ -34,7 +32,6 @@ pub enum Choice {
 }
 
 /// Why some choices give no usable file.
-#[doc(hidden)]
 #[derive(Debug, thiserror::Error)]
 pub enum Broken {
     #[error("it would not be Python, at {1}")]

@@ -47,7 +47,6 @@ pub fn own_fixes(key: &Key, fixed: &Source) -> OwnFixes {
 }
 
 /// The edits to the files of one inspection, and the files that come of them.
-#[doc(hidden)]
 pub struct Patch<'k> {
     keys: Vec<&'k Key>,
     slots: Vec<Slot>,

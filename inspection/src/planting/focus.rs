@@ -9,7 +9,6 @@ use crate::hotspots::qualified_name;
 use crate::text::LineMap;
 
 /// Some lines of a file, counted from 1.
-#[doc(hidden)]
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Lines(pub Vec<RangeInclusive<usize>>);
 

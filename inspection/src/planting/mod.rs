@@ -44,13 +44,11 @@ impl<'s> Planter<'s> {
     }
 
     /// Never plants outside the preferred lines.
-    #[doc(hidden)]
     pub fn only_where_preferred(mut self) -> Self {
         self.candidates.all.retain(|candidate| candidate.is_preferred);
         self
     }
 
-    #[doc(hidden)]
     pub fn has_places(&self) -> bool {
         !self.candidates.all.is_empty()
     }

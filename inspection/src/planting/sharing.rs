@@ -11,7 +11,6 @@ const PLACES_PER_FAULT: usize = 5;
 
 /// One key for each planter, with `count` mutations in all if so many fit. A key may have none.
 /// `None` if there is nothing to plant.
-#[doc(hidden)]
 pub fn plant_across(planters: &[Planter], count: usize, seed: u64) -> Option<Vec<Key>> {
     if let [only] = planters {
         return only.plant(count, seed).map(|key| vec![key]);

@@ -11,7 +11,6 @@ use serde_json::Value;
 /// A finding that spans more lines points at its first, or a whole file would find every fault.
 const MOST_LINES: usize = 5;
 
-#[doc(hidden)]
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Finding {
     /// With `/` on every system.
@@ -22,7 +21,6 @@ pub struct Finding {
     pub message: String,
 }
 
-#[doc(hidden)]
 #[derive(Debug, thiserror::Error)]
 pub enum FindingsError {
     #[error("it begins like JSON, but is none: {0}")]

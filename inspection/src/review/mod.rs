@@ -14,7 +14,6 @@ use crate::scoring::Sites;
 use crate::text::LineMap;
 
 /// It serialises to the output of `score --findings --json`.
-#[doc(hidden)]
 #[derive(Debug, Serialize)]
 pub struct Review {
     pub planted: usize,
@@ -30,7 +29,6 @@ pub struct Review {
     pub alarms: Vec<Finding>,
 }
 
-#[doc(hidden)]
 #[derive(Debug, Default, Serialize)]
 pub struct OperatorTally {
     pub operator: String,
@@ -39,7 +37,6 @@ pub struct OperatorTally {
     pub missed: usize,
 }
 
-#[doc(hidden)]
 #[derive(Debug, Serialize)]
 pub struct Reviewed {
     pub id: String,

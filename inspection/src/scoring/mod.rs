@@ -97,7 +97,6 @@ pub fn score(key: &Key, fixed: &Source, thresholds: Thresholds) -> Score {
 }
 
 /// What scoring finds in one file. Those of several files add up to one [`Score`].
-#[doc(hidden)]
 pub struct Assessment {
     pub mutations: Vec<Judged>,
     /// For each mutation, whether the author restored it or at least changed the code at its place.

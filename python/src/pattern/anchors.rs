@@ -4,7 +4,6 @@ use crate::{Field, Kind, Node};
 
 impl Node<'_> {
     /// Whether this is a target that is an expression, as a parameter or the name of a function is not.
-    #[doc(hidden)]
     pub fn is_assigned_or_deleted(self) -> bool {
         use Kind::*;
         let is_part = |node: &Node<'_>| matches!(node.kind(), Tuple | List | Starred);
@@ -27,7 +26,6 @@ impl Node<'_> {
     }
 
     /// Whether this is the pattern of a `case`, or a pattern or a value within one.
-    #[doc(hidden)]
     pub fn is_case_pattern(self) -> bool {
         use Kind::*;
         let is_in_pattern = || self.line().get(Field::Pattern).is_some_and(|it| it.contains(self));

@@ -77,7 +77,6 @@ impl<'a> Bindings<'a> {
     }
 
     /// Only the holes that a rule can mention, for another pattern to begin with.
-    #[doc(hidden)]
     #[must_use]
     pub fn named(&self) -> Self {
         let is_named = |(name, _): &&(&str, _)| *name != "_" && !name.starts_with('#');

@@ -53,13 +53,11 @@ impl Pattern {
     }
 
     /// Whether `text` spells a part of a `case`'s pattern, as `case ... [$a, $b]` does.
-    #[doc(hidden)]
     pub fn is_case_pattern(text: &str) -> bool {
         Fragment::is_case_part(text)
     }
 
     /// The pattern as the rule spells it.
-    #[doc(hidden)]
     pub fn text(&self) -> &str {
         &self.code.spelling[self.code.own_text.clone()]
     }

@@ -19,7 +19,6 @@ impl Replacement {
     }
 
     /// Like [`Replacement::parse`], where the holes that are bound elsewhere may be runs.
-    #[doc(hidden)]
     pub fn parse_with(text: &str, pattern: &Pattern, bound: &[Hole]) -> Result<Self, SyntaxError> {
         let is_entries = |name: &str| {
             pattern.code.holes().any(|(node, hole)| {

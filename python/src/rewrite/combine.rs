@@ -7,7 +7,6 @@ use crate::{Tree, check};
 impl Rewriter<'_> {
     /// One edit that spans all the `required` ones, and the `optional` ones that touch no other.
     /// `None` if two that are required overlap, or if the whole would not compile.
-    #[doc(hidden)]
     pub fn combine(&self, required: Vec<Edit>, optional: Vec<Edit>) -> Option<Edit> {
         let source = self.tree.text();
         let mut range = required.first()?.range.clone();

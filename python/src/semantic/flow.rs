@@ -4,13 +4,11 @@ use crate::{Field, Kind, Node};
 
 impl Node<'_> {
     /// Whether this is a `return`, a `raise`, a `break` or a `continue`.
-    #[doc(hidden)]
     pub fn is_exit(self) -> bool {
         matches!(self.kind(), Kind::Return | Kind::Raise | Kind::Break | Kind::Continue)
     }
 
     /// Whether this statement is an exit, or its last block ends in one, as a guard's does.
-    #[doc(hidden)]
     pub fn ends_in_exit(self) -> bool {
         match self.kind() {
             Kind::Def | Kind::Class => false,
@@ -22,7 +20,6 @@ impl Node<'_> {
     }
 
     /// Whether every path through this statement takes an exit, so that the next cannot run.
-    #[doc(hidden)]
     pub fn always_exits(self) -> bool {
         let exits = |clause: Self| clause.body().children().any(Self::always_exits);
         match self.kind() {
@@ -36,7 +33,6 @@ impl Node<'_> {
 
     /// Whether this statement or clause can never run, because of its own condition or of the
     /// one right before it. Those that follow it, or lie in it, are not marked.
-    #[doc(hidden)]
     pub fn starts_dead_code(self) -> bool {
         let previous = self.previous_sibling();
         match self.kind() {
@@ -48,7 +44,6 @@ impl Node<'_> {
     }
 
     /// Whether this clause's condition is known to be false.
-    #[doc(hidden)]
     pub fn is_never_taken(self) -> bool {
         self.get(Field::Test).and_then(Self::known_truth) == Some(false)
     }
@@ -59,7 +54,6 @@ impl Node<'_> {
     }
 
     /// A condition's value, if that is known without running it.
-    #[doc(hidden)]
     pub fn known_truth(self) -> Option<bool> {
         match self.kind() {
             Kind::Bool | Kind::Int | Kind::None => {

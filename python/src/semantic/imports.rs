@@ -50,7 +50,6 @@ fn after<'n>(name: &'n str, prefix: &str) -> Option<&'n str> {
 
 impl Node<'_> {
     /// `a.b.c` as text, whatever its layout. `None` for any other expression.
-    #[doc(hidden)]
     pub fn dotted(self) -> Option<String> {
         let (mut words, mut node) = (Vec::new(), self);
         while node.kind() == Kind::Attribute {

@@ -8,7 +8,6 @@ use crate::{Field, Kind, Node};
 impl Node<'_> {
     /// Whether a function that gets past this statement gives `None` with no more code run. For a
     /// `break`, that is said of its loop.
-    #[doc(hidden)]
     pub fn is_tail(self) -> bool {
         let is_loop = |node: &Self| matches!(node.kind(), Kind::ForClause | Kind::WhileClause);
         let statement = match self.kind() {
@@ -22,7 +21,6 @@ impl Node<'_> {
     }
 
     /// Whether this is a function that does nothing, or only says that it is not implemented.
-    #[doc(hidden)]
     pub fn is_stub(self) -> bool {
         let is_idle = |statement: Self| match statement.kind() {
             Kind::Pass => true,

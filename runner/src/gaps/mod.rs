@@ -14,7 +14,6 @@ use self::grouping::{Group, Member};
 use crate::{Judged, JudgedFile, Results, Status};
 
 /// Missed mutants that one more test or assertion is likely to kill.
-#[doc(hidden)]
 pub struct Gap<'r> {
     pub file: &'r JudgedFile,
     /// Never empty. The one that shows the gap best comes first.
@@ -30,7 +29,6 @@ pub struct Gap<'r> {
 }
 
 /// The gaps that the missed mutants show, among those to `keep`. The likeliest real gap is first.
-#[doc(hidden)]
 pub fn gaps<'r>(results: &'r Results, keep: impl Fn(&Judged) -> bool) -> Vec<Gap<'r>> {
     let mut gaps = Vec::new();
     for file in &results.files {

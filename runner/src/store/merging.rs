@@ -8,7 +8,6 @@ use crate::RunError;
 impl Store {
     /// Replaces the results in the state directory with those of the shards, or else leaves them.
     /// A shard is a database, or the directory that holds one.
-    #[doc(hidden)]
     pub fn replace_with_merged(state: &Path, shards: &[PathBuf]) -> Result<(), RunError> {
         let scratch = tempfile::tempdir_in(state).map_err(RunError::at(state))?;
         let (draft, replaced) = (Self::path_in(scratch.path()), Self::path_in(state));
