@@ -5,6 +5,7 @@ mod exit;
 mod files;
 mod help;
 mod inspection;
+mod lsp;
 mod matching;
 mod mining;
 mod output;

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use mbhmpi_bytecode::{MAX_PROGRAM_BYTES, Program};
 use mbhmpi_compiler::Document;
 use mbhmpi_grammar::additions::About;
 use mbhmpi_runtime::Matcher;
+use mbhmpi_runtime::program::{MAX_PROGRAM_BYTES, Program};
 use miette::{Result, miette};
 
 use crate::files::{self, name_of};

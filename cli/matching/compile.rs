@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use mbhmpi_bytecode::Program;
+use mbhmpi_runtime::program::Program;
 use miette::{Result, ensure};
 
 use crate::exit::Exit;

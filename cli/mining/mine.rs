@@ -3,8 +3,8 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
+use mbhmpi_miner::update::{Curated, Refreshed, Scope, stamped};
 use mbhmpi_miner::{Library, Miner};
-use mbhmpi_upkeep::{Curated, Refreshed, Scope, stamped};
 use miette::{Result, bail};
 use serde::Serialize;
 
@@ -123,7 +123,7 @@ impl Mine {
             output::write_file(path, &update.text)?;
         }
         if let Some(path) = &self.html {
-            output::write_file(path, mbhmpi_report::review_page(library))?;
+            output::write_file(path, crate::reporting::formats::review_page(library))?;
         }
         if self.json {
             let sources = tallies.iter().map(|(name, tally)| JsonSource { name, tally }).collect();

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use anstyle::{AnsiColor, Style};
 use mbhmpi_history::Patch;
+use mbhmpi_miner::twins::{Example, Search};
 use mbhmpi_python::MAX_SOURCE_BYTES;
 use mbhmpi_runtime::Matcher;
-use mbhmpi_scan::{Example, File, Finding, Search, findings_of_pack, likeliest_first};
+use mbhmpi_runtime::scan::{File, Finding, findings_of_pack, likeliest_first};
 use miette::{Result, Severity, miette};
 
 use crate::changes::explain;
@@ -119,8 +120,8 @@ impl Scan {
         let write = match self.format {
             _ if self.json => return findings.iter().try_for_each(|it| output::json(&it.fix)),
             Format::Text => return findings.iter().try_for_each(|it| output::styled(describe(it))),
-            Format::Sarif => mbhmpi_report::findings_sarif,
-            Format::Github => mbhmpi_report::findings_annotations,
+            Format::Sarif => crate::reporting::formats::findings_sarif,
+            Format::Github => crate::reporting::formats::findings_annotations,
         };
         let reported: Vec<_> = findings.iter().map(for_report).collect();
         output::data(write(&reported, &crate::reporting::path_in_repository()))
@@ -156,13 +157,13 @@ impl Project {
     }
 }
 
-fn for_report(finding: &Finding) -> mbhmpi_report::Finding<'_> {
+fn for_report(finding: &Finding) -> crate::reporting::formats::Finding<'_> {
     let Finding { file, fix, place, doc, ask } = finding;
     // A fix that also edits other places would make the remark cover all between them.
     let lines = |range: &std::ops::Range<usize>| file.source.text()[range.clone()].lines().count();
     let is_local = lines(&fix.range) <= lines(place) + 2 * CONTEXT_LINES;
     let diff = finding.diff(0).into_iter().map(|(sign, line)| format!("\n{sign} {line}"));
-    mbhmpi_report::Finding {
+    crate::reporting::formats::Finding {
         id: &fix.id,
         file: &file.name,
         source: &file.source,

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use mbhmpi_upkeep::{Refreshed, Update, is_unedited};
+use mbhmpi_miner::update::{Refreshed, Update, is_unedited};
 use miette::{Result, miette};
 
 use crate::files::name_of;

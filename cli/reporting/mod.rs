@@ -1,6 +1,7 @@
 //! Reports and shell set-up.
 
 mod completions;
+pub(crate) mod formats;
 mod report;
 
 pub(crate) use report::path_in_repository;

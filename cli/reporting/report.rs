@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use mbhmpi_report::MAX_SARIF_RESULTS;
+use crate::reporting::formats::MAX_SARIF_RESULTS;
 use mbhmpi_runner::Filter;
 use miette::Result;
 
@@ -60,7 +60,7 @@ impl Report {
         let findings = last.load(Filter::All).map_err(report)?;
         let (totals, stale) =
             (last.totals().map_err(report)?, last.stale_entries().map_err(report)?);
-        let report = mbhmpi_report::Report::new(&findings, &totals, &stale);
+        let report = crate::reporting::formats::Report::new(&findings, &totals, &stale);
         let by_ending = self.output.as_deref().and_then(Format::of_file);
         let format = self.format.or(by_ending).unwrap_or(Format::Html);
         let text = match format {

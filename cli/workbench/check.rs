@@ -29,7 +29,7 @@ impl Check {
         if !analysis.errors().is_empty() {
             return Err(diagnostics::report(&Errors(analysis.errors().to_vec())));
         }
-        let findings = mbhmpi_checker::check(&analysis);
+        let findings = mbhmpi_compiler::check::check(&analysis);
         findings.diagnostics.iter().for_each(diagnostics::show);
         let failed =
             findings.diagnostics.iter().filter(|it| it.severity == Severity::Error).count();

@@ -34,7 +34,7 @@ impl Command {
             Self::Operators(command) => command.run(),
             // The protocol asks for exit code 1 if the editor leaves without a shutdown.
             Self::Lsp { .. } => {
-                Ok(if mbhmpi_lsp::serve().into_diagnostic()? { Exit::Done } else { Exit::No })
+                Ok(if crate::lsp::serve().into_diagnostic()? { Exit::Done } else { Exit::No })
             }
         }
     }

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anstyle::Style;
-use mbhmpi_bytecode::{Operator, Pack, Rewrite};
 use mbhmpi_grammar::additions::About;
 use mbhmpi_grammar::syntax::Word;
+use mbhmpi_runtime::program::{Operator, Pack, Rewrite};
 use miette::Result;
 use serde_json::{Value, json};
 

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use mbhmpi_bytecode::Pack;
 use mbhmpi_grammar::syntax;
+use mbhmpi_runtime::program::Pack;
 
 use crate::load::load;
 use crate::resolve::{Mentions, Resolved, resolve};

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use mbhmpi_bytecode::{Condition, Directive, Limit, Pack, Program, Rewrite};
+use mbhmpi_runtime::program::{Condition, Directive, Limit, Pack, Program, Rewrite};
 
 use crate::{Analysis, Document, Errors, emit};
 

@@ -4,6 +4,7 @@
 //! holds a pack and every error. [`emit`] then adds the matcher code. [`compile`] does all of it.
 
 mod analysis;
+pub mod check;
 mod compile;
 mod diagnostic;
 mod document;

@@ -5,8 +5,8 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-use mbhmpi_bytecode::Program;
 use mbhmpi_grammar::{MAX_BYTES, did_you_mean};
+use mbhmpi_runtime::program::Program;
 
 use crate::diagnostic::Errors;
 use crate::document::{Document, STANDARD, standard_name};

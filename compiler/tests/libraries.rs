@@ -1,7 +1,7 @@
 //! Packs that build on other packs.
 
-use mbhmpi_bytecode::Pack;
 use mbhmpi_compiler::{Analysis, Document};
+use mbhmpi_runtime::program::Pack;
 
 const BASE: &str = r#"
     pack base { version "1.0" }
@@ -25,7 +25,7 @@ fn pack(text: &str) -> Pack {
 /// Each rule with the operators that it applies.
 fn applied(text: &str) -> Vec<String> {
     let Pack { operators, rules } = pack(text);
-    let line = |rule: &mbhmpi_bytecode::Rule| {
+    let line = |rule: &mbhmpi_runtime::program::Rule| {
         let indices = rule.applications.iter().flat_map(|it| &it.operators);
         let names: Vec<_> = indices.map(|&it| operators[it as usize].name.as_str()).collect();
         format!("{}: {}", rule.name, names.join(" "))
@@ -82,7 +82,7 @@ fn an_apply_outside_a_rule_takes_over_the_rules_in_use() {
 fn a_limit_leaves_out_the_scales_that_read_layout() {
     let text = "operator any.a { `a` => `b` scale 2 when it is commented scale 3 when it is last }
                 rule r { match k: _  apply any.a at k limit 1 }";
-    let factors = |it: &mbhmpi_bytecode::Operator| {
+    let factors = |it: &mbhmpi_runtime::program::Operator| {
         Vec::from_iter(it.rewrites[0].scales.iter().map(|it| it.factor))
     };
     assert_eq!(

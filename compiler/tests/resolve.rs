@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use mbhmpi_bytecode::Pack;
 use mbhmpi_compiler::{compile, compile_files};
+use mbhmpi_runtime::program::Pack;
 use tempfile::TempDir;
 
 const OPERATORS: &str = "

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use mbhmpi_bytecode::{
+use mbhmpi_runtime::program::{
     Class, Enclosure, Landmark, LaterPool, Measure, Pool, Relation, Role, Surrounding,
 };
 use strum::{EnumMessage, VariantArray};

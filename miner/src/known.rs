@@ -1,7 +1,7 @@
 //! Leaves out the operators that would add nothing to a library that the user already has.
 
-use mbhmpi_bytecode::Rewrite;
 use mbhmpi_runtime::Matcher;
+use mbhmpi_runtime::program::Rewrite;
 use rayon::prelude::*;
 
 use crate::operator::{Chosen, Hit};

@@ -16,7 +16,7 @@
 
 mod cluster;
 mod corpus;
-pub mod diff;
+mod diff;
 mod evaluation;
 mod evidence;
 mod extract;
@@ -38,6 +38,8 @@ mod shape;
 mod specific;
 mod standard_library;
 mod tally;
+pub mod twins;
+pub mod update;
 mod writing;
 
 use mbhmpi_python::term;

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use mbhmpi_bytecode::Operator;
 use mbhmpi_python::{Rewriter, Tree};
+use mbhmpi_runtime::program::Operator;
 use mbhmpi_runtime::{Match, Matcher};
 use rayon::prelude::*;
 

@@ -1,6 +1,6 @@
 //! An operator that has been chosen and put into words, before it has a name of its own.
 
-use mbhmpi_bytecode::Place;
+use mbhmpi_runtime::program::Place;
 
 use crate::cluster::Location;
 use crate::corpus::Specimen;

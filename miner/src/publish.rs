@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
-use mbhmpi_bytecode::Pack;
 use mbhmpi_compiler::{Analysis, Document, emit};
 use mbhmpi_grammar::{Span, quote};
 use mbhmpi_runtime::Matcher;
+use mbhmpi_runtime::program::Pack;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -42,7 +42,7 @@ pub(crate) fn publish(corpus: &Corpus, present: &Present, mut chosen: Vec<Chosen
 /// For each operator, whether it draws an error or a warning.
 pub fn faulty_operators(analysis: &Analysis) -> Vec<bool> {
     let diagnostics = match analysis.errors() {
-        [] => mbhmpi_checker::check(analysis).diagnostics,
+        [] => mbhmpi_compiler::check::check(analysis).diagnostics,
         errors => errors.to_vec(),
     };
     let is_faulty =

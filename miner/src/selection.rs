@@ -1,6 +1,6 @@
 //! Chooses the levels of a family's hierarchy that become operators.
 
-use mbhmpi_bytecode::{Condition, Scale};
+use mbhmpi_runtime::program::{Condition, Scale};
 use rustc_hash::FxHashMap;
 
 use crate::cluster::{Cluster, Family};

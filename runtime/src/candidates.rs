@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::ops::ControlFlow;
 
-use mbhmpi_bytecode::Instruction;
+use crate::program::Instruction;
 use mbhmpi_python::{Bindings, Keyword, NodeId, Site};
 
 use crate::conditions::Scene;

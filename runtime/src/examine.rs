@@ -1,6 +1,6 @@
 //! Lets a caller put conditions of its own to each match, as the miner does to learn contexts.
 
-use mbhmpi_bytecode::Condition;
+use crate::program::Condition;
 use mbhmpi_python::Tree;
 
 use crate::file::File;

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use mbhmpi_bytecode::{Also, Rewrite};
+use crate::program::{Also, Rewrite};
 use mbhmpi_python::{
     Bindings, Change, Edit, Kind, NeededImport, Node, Pattern, Replacement, Rewriter, Site,
 };

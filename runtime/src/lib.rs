@@ -20,7 +20,9 @@ mod mutants;
 mod occurrences;
 mod parsed;
 mod places;
+pub mod program;
 mod ranking;
+pub mod scan;
 mod targets;
 mod vm;
 

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::sync::OnceLock;
 
-use mbhmpi_bytecode::{Instruction, Program, Template, Test};
+use crate::program::{Instruction, Program, Template, Test};
 use mbhmpi_python::{Bindings, Node, Pattern};
 use regex::Regex;
 use rustc_hash::FxHashMap;

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use mbhmpi_bytecode::{Limit, Operator, Program, Scale};
+use crate::program::{Limit, Operator, Program, Scale};
 use mbhmpi_python::{Bindings, Change, Edit, Keyword, NodeId, Replacement, Rewriter, Site, Tree};
 
 use crate::candidates::{self, Candidate, Origin};

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use mbhmpi_bytecode::Operator;
+use crate::program::Operator;
 use mbhmpi_python::{Change, Edit, Keyword, NodeId, Position, Rewriter, Site, Source};
 use rustc_hash::FxHashSet;
 use serde::Serialize;

@@ -1,6 +1,6 @@
 //! A rewrite with its Python parsed, and the code at which its pattern counts.
 
-use mbhmpi_bytecode::{Condition, Extension, Limit, Rewrite, Role, Subject, Surrounding};
+use crate::program::{Condition, Extension, Limit, Rewrite, Role, Subject, Surrounding};
 use mbhmpi_python::{Form, Kind, NeededImport, Node, Pattern, Replacement, Site};
 
 #[derive(Debug)]

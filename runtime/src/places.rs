@@ -1,6 +1,6 @@
 //! The nests that have a piece of code in their header, body or block, or that are it.
 
-use mbhmpi_bytecode::Place;
+use crate::program::Place;
 use mbhmpi_python::{Keyword, Nesting, Node};
 
 /// The nests for which `node` lies in `place`, innermost first. `is_header` says that the pattern

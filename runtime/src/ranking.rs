@@ -8,7 +8,7 @@
 use std::cmp::Ordering;
 use std::collections::{BTreeSet, BinaryHeap};
 
-use mbhmpi_bytecode::{Condition, Scale, Subject, Test};
+use crate::program::{Condition, Scale, Subject, Test};
 use mbhmpi_python::{Bindings, Node, NodeId, Site};
 use rustc_hash::FxHashMap;
 

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use mbhmpi_bytecode::{Child, Template};
+use crate::program::{Child, Template};
 use mbhmpi_python::Nesting;
 
 /// One flag for each nest.

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use mbhmpi_bytecode::{Address, At, Capture, Instruction, Reach, Register};
+use crate::program::{Address, At, Capture, Instruction, Reach, Register};
 use mbhmpi_python::{Binding, Bindings, Kind, Node, Site};
 
 /// How much work the runs of a pattern may cause in one list, beyond its first run. The ways to

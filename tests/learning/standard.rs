@@ -34,7 +34,7 @@ class Store:
 fn it_is_faultless_and_names_its_sources() {
     Sandbox::new().run(&["check", "--strict", "std:mined"]).exits(0);
     let read = |path| std::fs::read_to_string(in_repository(path)).unwrap();
-    let (pack, script) = (read("rules/mined.mbr"), read("scripts/make-mined.sh"));
+    let (pack, script) = (read("rules/mined.mbr"), read("rules/make-mined.sh"));
     let projects = Vec::from_iter(script.split('"').nth(1).unwrap().split_whitespace());
     let sources = pack.lines().filter_map(|line| line.strip_prefix("#   \"")?.split('"').next());
     assert_eq!(Vec::from_iter(sources), projects);

@@ -9,8 +9,8 @@ mod trie;
 
 use std::collections::BTreeSet;
 
-use mbhmpi_bytecode::{Instruction, Pack, Probe, Program, Test};
 use mbhmpi_python::Pattern;
+use mbhmpi_runtime::program::{Instruction, Pack, Probe, Program, Test};
 
 use self::steps::Plan;
 use self::trie::Trie;

@@ -4,8 +4,8 @@
 //! alike begin with the same steps. For `$d.get($$a)`: the node is a call; enter it; the first
 //! child is an attribute; enter that; the second child is a name, labelled `get`; and so on.
 
-use mbhmpi_bytecode::{At, Capture, Condition, Reach, Register, Subject, Test};
 use mbhmpi_python::{Form, HoleShape, Kind, Node, Pattern};
+use mbhmpi_runtime::program::{At, Capture, Condition, Reach, Register, Subject, Test};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Step {

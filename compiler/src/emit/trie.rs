@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use mbhmpi_bytecode::{Address, Instruction};
+use mbhmpi_runtime::program::{Address, Instruction};
 
 use super::steps::Step;
 

@@ -1,7 +1,7 @@
 //! `weight … for` and `scale … for`, which change operators that are defined elsewhere.
 
-use mbhmpi_bytecode::{Operator, Scale};
 use mbhmpi_grammar::additions::Adjustment;
+use mbhmpi_runtime::program::{Operator, Scale};
 
 use super::conditions::Holes;
 use super::named_conditions::{NamedConditions, bytes_of};

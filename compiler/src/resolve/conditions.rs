@@ -3,13 +3,13 @@
 //! `$y in locals` and `$f names a.b` bind a new hole for what follows in their `and`. A binding
 //! does not leave a `not`, and leaves an `or` only if every branch makes it.
 
-use mbhmpi_bytecode::{
-    Condition, Enclosure, Extension, Landmark, LaterPool, Role, Subject, Surrounding, Test,
-};
 use mbhmpi_grammar::Span;
 use mbhmpi_grammar::additions::LaterTest;
 use mbhmpi_grammar::syntax::{self, Fragment, Word};
 use mbhmpi_python::{Hole, HoleShape, Pattern};
+use mbhmpi_runtime::program::{
+    Condition, Enclosure, Extension, Landmark, LaterPool, Role, Subject, Surrounding, Test,
+};
 use strum::VariantArray;
 
 use super::connectives::{any, is, with_landmarks, within_depth};

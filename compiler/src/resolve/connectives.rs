@@ -1,10 +1,10 @@
 //! Puts resolved tests together into conditions that bytecode can hold.
 
-use mbhmpi_bytecode::{
-    Class, Condition, Enclosure, Extension, Landmark, MAX_NESTING, Role, Subject, Test,
-};
 use mbhmpi_grammar::Span;
 use mbhmpi_grammar::syntax::Word;
+use mbhmpi_runtime::program::{
+    Class, Condition, Enclosure, Extension, Landmark, MAX_NESTING, Role, Subject, Test,
+};
 use strum::VariantArray;
 
 use super::reporter::Reporter;

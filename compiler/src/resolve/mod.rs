@@ -16,7 +16,7 @@ mod scope;
 mod sets;
 mod variants;
 
-use mbhmpi_bytecode::Pack;
+use mbhmpi_runtime::program::Pack;
 
 use self::reporter::Reporter;
 use self::restrictions::Restrictions;

@@ -1,8 +1,8 @@
 //! The named conditions that have been resolved, for calls to copy.
 
-use mbhmpi_bytecode::{Condition, Measure, Test};
 use mbhmpi_grammar::additions::LaterTest;
 use mbhmpi_grammar::syntax::{self, Word};
+use mbhmpi_runtime::program::{Condition, Measure, Test};
 
 use super::order;
 use super::reporter::Reporter;

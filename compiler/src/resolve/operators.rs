@@ -1,9 +1,9 @@
 //! An operator's fields.
 
-use mbhmpi_bytecode::{Example, Operator};
 use mbhmpi_grammar::additions::OperatorAdditions;
 use mbhmpi_grammar::syntax::{self, Word};
 use mbhmpi_python::Keyword;
+use mbhmpi_runtime::program::{Example, Operator};
 
 use super::named_conditions::NamedConditions;
 use super::reporter::Reporter;

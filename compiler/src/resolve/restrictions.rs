@@ -3,10 +3,10 @@
 //! Bytecode has conditions on rewrites only. So a restricted `apply` takes copies of its operators,
 //! with the restriction added to each rewrite.
 
-use mbhmpi_bytecode::{
+use mbhmpi_grammar::{Span, additions};
+use mbhmpi_runtime::program::{
     Application, Class, Condition, Directive, Limit, Measure, Operator, Pack, Rewrite, Rule, Test,
 };
-use mbhmpi_grammar::{Span, additions};
 use rustc_hash::FxHashMap;
 
 use super::conditions::Holes;

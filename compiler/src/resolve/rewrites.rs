@@ -1,9 +1,9 @@
 //! An operator's rewrites and fixes, with their further edits.
 
-use mbhmpi_bytecode::{Also, Condition, Directive, Rewrite, Scale};
 use mbhmpi_grammar::additions::{self, FurtherEdits, OperatorAdditions};
 use mbhmpi_grammar::syntax;
 use mbhmpi_python::NeededImport;
+use mbhmpi_runtime::program::{Also, Condition, Directive, Rewrite, Scale};
 
 use super::conditions::Holes;
 use super::connectives::within_depth;

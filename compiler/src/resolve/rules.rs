@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::collections::hash_map::Entry;
 
-use mbhmpi_bytecode::{Application, Child, Rule, Template};
 use mbhmpi_grammar::additions::Reapplication;
 use mbhmpi_grammar::syntax::{self, Word};
+use mbhmpi_runtime::program::{Application, Child, Rule, Template};
 use rustc_hash::FxHashMap;
 
 use super::reporter::Reporter;

@@ -1,10 +1,10 @@
 //! The conditions that a family's `scale` lines may be chosen from.
 
-use mbhmpi_bytecode::{
+use mbhmpi_python::Kind;
+use mbhmpi_runtime::program::{
     Class, Comparison, Condition, Enclosure, Extension, Measure, Relation, Role as Purpose,
     Subject, Surrounding, Test,
 };
-use mbhmpi_python::Kind;
 
 use crate::shape::Shape;
 use crate::term::{self, Term};
@@ -55,7 +55,7 @@ impl Part {
 }
 
 const EXPRESSIONS: &[Class] = {
-    use mbhmpi_bytecode::Class::{
+    use mbhmpi_runtime::program::Class::{
         Attribute, Binary, Bool, Call, Comparison, Constant, Int, Logical, Name, None, Str,
         Subscript, Unary,
     };
@@ -67,7 +67,7 @@ const EXPRESSIONS: &[Class] = {
 const VARIABLES: &[Class] =
     &[Class::Local, Class::Parameter, Class::Optional, Class::Field, Class::Builtin];
 const STATEMENTS: &[Class] = {
-    use mbhmpi_bytecode::Class::{
+    use mbhmpi_runtime::program::Class::{
         Assignment, Empty, Exit, ExpressionStatement, For, If, Logging, Raise, Return, Try, Update,
     };
     &[Assignment, ExpressionStatement, Return, Raise, If, For, Try, Logging, Exit, Update, Empty]

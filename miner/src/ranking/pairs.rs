@@ -1,6 +1,6 @@
 //! Makes contexts of two others that say more together than apart.
 
-use mbhmpi_bytecode::Condition;
+use mbhmpi_runtime::program::Condition;
 
 use super::context::Context;
 use super::factors::Factors;

@@ -3,8 +3,8 @@
 
 use std::ops::Range;
 
-use mbhmpi_bytecode::{Application, Operator, Pack, Rule, Template};
 use mbhmpi_python::{Binding, Kind, Node, Tree, hash_bytes};
+use mbhmpi_runtime::program::{Application, Operator, Pack, Rule, Template};
 use mbhmpi_runtime::{Match, Matcher};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;

@@ -1,6 +1,6 @@
 //! Boils a family's factors down to the weight and the few scales of each of its operators.
 
-use mbhmpi_bytecode::Condition;
+use mbhmpi_runtime::program::Condition;
 
 use super::factors::{Factors, sum, worth};
 use super::model::MIN_WORTH;

@@ -4,7 +4,7 @@
 //! projects are dealt into folds, and the rows of each fold are marked by the words that the other
 //! folds choose. The factor that is then fitted says how well such words do in a new project.
 
-use mbhmpi_bytecode::{Condition, Subject, Test};
+use mbhmpi_runtime::program::{Condition, Subject, Test};
 use rustc_hash::FxHashMap;
 
 use super::context::Context;

@@ -10,8 +10,8 @@ mod replacement;
 #[cfg(test)]
 mod tests;
 
-use mbhmpi_bytecode::Pool;
 use mbhmpi_python::{Kind, Node};
+use mbhmpi_runtime::program::Pool;
 
 use crate::diff::Edit;
 use crate::names::Names;

@@ -1,7 +1,7 @@
 //! Makes the buggy code out of parts of the fixed code, which become the holes.
 
-use mbhmpi_bytecode::Pool;
 use mbhmpi_python::{Kind, Node};
+use mbhmpi_runtime::program::Pool;
 
 use super::{Binding, Builder, MAX_TERMS, Sides};
 use crate::diff::{Edit, has_first_moved_last, items};

@@ -2,9 +2,9 @@
 
 use std::fmt::Write;
 
-use mbhmpi_bytecode::{Class, Condition, Place, Pool, Rewrite, Scale, Subject, Test};
 use mbhmpi_grammar::quote;
 use mbhmpi_python::Kind;
+use mbhmpi_runtime::program::{Class, Condition, Place, Pool, Rewrite, Scale, Subject, Test};
 
 use super::hole_names::HoleNames;
 use super::reach::{frees_an_attribute, unreached};

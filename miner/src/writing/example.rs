@@ -1,7 +1,7 @@
 //! Makes up an operator's example from its rewrite, so that no mined code is ever copied.
 
-use mbhmpi_bytecode::Pool;
 use mbhmpi_python::{Keyword, Kind};
+use mbhmpi_runtime::program::Pool;
 
 use super::hole_names::HoleNames;
 use super::reach::{stand_ins, unreached};

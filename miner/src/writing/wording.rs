@@ -1,7 +1,7 @@
 //! Says in words what a rewrite gets wrong: an operator's name, `doc`, `ask` and tag.
 
-use mbhmpi_bytecode::Pool;
 use mbhmpi_python::{Keyword, Kind};
+use mbhmpi_runtime::program::Pool;
 
 use super::difference::Difference;
 use super::hole_names::HoleNames;

@@ -1,6 +1,6 @@
 //! The classes that syntax alone decides: kinds of code, and the parts that code plays.
 
-use mbhmpi_bytecode::Class;
+use crate::program::Class;
 use mbhmpi_python::{Binding, Field, Kind, Node};
 
 use super::variables::inside;

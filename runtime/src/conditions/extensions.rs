@@ -1,6 +1,6 @@
 //! The tests that came after the first release.
 
-use mbhmpi_bytecode::{Condition, Enclosure, Extension, Landmark, LaterPool, Role};
+use crate::program::{Condition, Enclosure, Extension, Landmark, LaterPool, Role};
 use mbhmpi_python::{Binding, Bindings, Kind, Node, Site};
 
 use super::{CHOICE_BUDGET, Scene};

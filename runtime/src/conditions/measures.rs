@@ -1,6 +1,6 @@
 //! The numbers that conditions compare.
 
-use mbhmpi_bytecode::{Comparison, Measure};
+use crate::program::{Comparison, Measure};
 use mbhmpi_python::{Binding, Keyword, Kind, Node};
 
 use super::variables::{counted, inside, variable};

@@ -11,7 +11,7 @@ use std::cell::Cell;
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
-use mbhmpi_bytecode::{Class, Condition, Extension, Pool, Subject, Surrounding, Test};
+use crate::program::{Class, Condition, Extension, Pool, Subject, Surrounding, Test};
 use mbhmpi_python::{Binding, Bindings, Kind, Node, Site, parameters};
 
 use crate::file::File;

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use mbhmpi_bytecode::Relation;
+use crate::program::Relation;
 use mbhmpi_python::{Binding, Field, Kind, Node};
 
 use super::classes::is_field;

@@ -1,6 +1,6 @@
 //! The classes that depend on the rest of the file: on its names, its repeats or its comments.
 
-use mbhmpi_bytecode::Class;
+use crate::program::Class;
 use mbhmpi_python::{Node, Symbol};
 
 use super::variables;

@@ -98,7 +98,7 @@ impl Matcher {
 impl Inquiry<'_, '_> {
     fn rules(&self) -> Vec<RuleStory> {
         let rules = self.loaded.program.pack.rules.iter().zip(all_targets(self.loaded, self.file));
-        let story = |(rule, targets): (&mbhmpi_bytecode::Rule, Vec<Vec<usize>>)| {
+        let story = |(rule, targets): (&crate::program::Rule, Vec<Vec<usize>>)| {
             let applications =
                 rule.applications.iter().zip(targets).map(|(application, mut targets)| {
                     targets.retain(|nest| self.nests.binary_search(nest).is_ok());

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use mbhmpi_bytecode::{Condition, Operator};
+use crate::program::{Condition, Operator};
 use mbhmpi_python::{Bindings, Keyword, Kind, Node, Pattern, Rewriter, Site};
 
 use super::{Inquiry, Step, covers, line_of};

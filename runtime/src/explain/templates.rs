@@ -1,6 +1,6 @@
 //! Names the part of a template that the nesting tree lacks.
 
-use mbhmpi_bytecode::{Application, Template};
+use crate::program::{Application, Template};
 
 use super::{Inquiry, line_of_nest};
 use crate::interpreter::template::{candidates, children_fit, fits, labelled};

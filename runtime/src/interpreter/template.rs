@@ -1,6 +1,6 @@
 //! Matches a template by trying every way to place its children.
 
-use mbhmpi_bytecode::{Application, Child, Template};
+use crate::program::{Application, Child, Template};
 use mbhmpi_python::Nesting;
 
 /// A label, and the nest that it must take.

@@ -1,0 +1,33 @@
+//! Renders results as HTML, Markdown, JSON, SARIF, JUnit XML and GitHub annotations, and mined
+//! operators as a page for review.
+//!
+//! `report.rs` has what the formats share. Each format is one module that makes text of that. Source
+//! code, paths and titles are the user's, so each module escapes them for its format, and nothing
+//! else does.
+
+mod annotations;
+mod elements;
+mod junit;
+mod lines;
+mod list;
+mod markdown;
+mod page;
+mod remark;
+mod report;
+mod results;
+mod review;
+mod sarif;
+mod wording;
+
+pub(crate) use annotations::github_annotations;
+pub(crate) use elements::elements_json;
+pub(crate) use junit::junit_xml;
+pub(crate) use results::results_page;
+pub(crate) use review::review_page;
+pub(crate) use sarif::sarif;
+pub(crate) use {
+    annotations::findings_annotations,
+    remark::Finding,
+    report::Report,
+    sarif::{MAX_SARIF_RESULTS, findings_sarif},
+};

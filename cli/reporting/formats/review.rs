@@ -1,0 +1,91 @@
+//! The page on which a maintainer reviews mined operators.
+
+use mbhmpi_miner::{Evidence, Library, MinedOperator};
+use serde_json::{Value, json};
+use similar::{Change, ChangeTag, TextDiff};
+
+use crate::reporting::formats::page::{Page, page};
+
+/// Mined operators with their real diffs, from which to pick some into a .mbr.
+pub(crate) fn review_page(library: &Library) -> String {
+    page!("review", "Mined operators", ["decisions"]).with(&json!({
+        "operators": Value::from_iter(library.operators.iter().map(operator)),
+        "rules": library.rules,
+        "sources": Value::from_iter(library.sources.iter().map(|source| source.name.as_str())),
+    }))
+}
+
+fn operator(operator: &MinedOperator) -> Value {
+    let mut value = json!(operator);
+    // Its name, support and weight change as the history grows, and a decision on it must not.
+    value["key"] = json!([operator.rule, operator.sides]).to_string().into();
+    value["rewrite"] = rewrites(&operator.text).into();
+    value["evidence"] = operator.evidence.iter().map(evidence).collect();
+    value
+}
+
+/// What a formatted operator does: its rewrites and their conditions, without their scales.
+fn rewrites(definition: &str) -> String {
+    let (mut lines, mut is_kept, mut is_fenced) = (Vec::new(), false, false);
+    for line in definition.lines().map(|line| line.strip_prefix("  ").unwrap_or(line)) {
+        if !is_fenced && !line.starts_with(' ') {
+            is_kept = line.starts_with('`');
+        } else if !is_fenced && line.trim_start().starts_with("scale ") {
+            is_kept = false;
+        }
+        is_fenced ^= line.matches("```").count() % 2 == 1;
+        if is_kept {
+            lines.push(line);
+        }
+    }
+    lines.join("\n")
+}
+
+fn evidence(fix: &Evidence) -> Value {
+    let Evidence { citation, title, link, path, buggy, fixed, .. } = fix;
+    let diff = TextDiff::from_lines(buggy.as_str(), fixed.as_str());
+    let changes = Vec::from_iter(diff.iter_all_changes());
+    let hunks = changes.chunk_by(|a, b| a.tag() == b.tag()).map(|hunk| {
+        let kind = match hunk[0].tag() {
+            ChangeTag::Equal => "same",
+            ChangeTag::Delete => "removed",
+            ChangeTag::Insert => "added",
+        };
+        json!([kind, Value::from_iter(hunk.iter().map(|line| line.value().trim_end()))])
+    });
+    let is_in_edit = |change: &Change<&str>| {
+        change.old_index().is_some_and(|line| fix.buggy_edit.contains(&line))
+            || change.new_index().is_some_and(|line| fix.fixed_edit.contains(&line))
+    };
+    let edit = (0..changes.len()).filter(|&row| is_in_edit(&changes[row]));
+    json!({
+        "citation": citation, "title": title, "link": link, "path": path,
+        "hunks": Value::from_iter(hunks), "edit": Value::from_iter(edit),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rewrite_is_shown_without_its_scales_and_examples() {
+        let definition = "\
+operator any.drop {
+  doc     \"Drops `it`.\"
+  ```
+    scale = 1
+    f($a)
+  ``` => ``
+    where $a is name
+    scale 2 when it is last
+  example ```
+    f(a)
+  ``` => `pass`
+}";
+        assert_eq!(
+            rewrites(definition),
+            "```\n  scale = 1\n  f($a)\n``` => ``\n  where $a is name"
+        );
+    }
+}

@@ -1,0 +1,144 @@
+//! SARIF 2.1.0, for code scanning: one result for each remark.
+//!
+//! An accepted mutant is left out and not marked as suppressed, since GitHub does not read
+//! `suppressions` and closes an alert only when its result is gone.
+
+use std::collections::BTreeMap;
+
+use mbhmpi_runner::Results;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::{Value, json};
+
+use crate::reporting::formats::list::json_items;
+use crate::reporting::formats::remark::{self, Finding, Remark, Subject};
+use crate::reporting::formats::report::Report;
+
+/// GitHub rejects a run with more results.
+pub(crate) const MAX_SARIF_RESULTS: usize = 25_000;
+/// GitHub's limit on the description of a rule, in characters.
+const MAX_DESCRIPTION: usize = 1000;
+
+const ESCAPED_IN_PATH: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'_').remove(b'-');
+
+/// `prefix` leads from the top of the repository to the project: empty, or ending in `/`.
+pub(crate) fn sarif(results: &Results, prefix: &str) -> String {
+    Report::of(results).sarif(prefix)
+}
+
+pub(crate) fn findings_sarif(findings: &[Finding<'_>], prefix: &str) -> String {
+    log(remark::of_findings(findings), prefix, json!({}))
+}
+
+impl Report<'_> {
+    pub(crate) fn sarif(&self, prefix: &str) -> String {
+        let accepted = self.mutants().filter_map(|judged| self.notes.accepted(judged)).count();
+        log(self.remarks(), prefix, json!({"summary": self.score, "accepted": accepted}))
+    }
+}
+
+fn log<'a>(
+    mut remarks: impl Iterator<Item = Remark<'a>>,
+    prefix: &str,
+    mut properties: Value,
+) -> String {
+    let (mut rules, mut results) = (BTreeMap::new(), String::new());
+    let kept = remarks.by_ref().take(MAX_SARIF_RESULTS).map(|remark| {
+        rules.entry(remark.operator).or_insert_with(|| rule(&remark));
+        result(&remark, prefix)
+    });
+    json_items(&mut results, kept);
+    properties["leftOut"] = remarks.count().into();
+    let tool = json!({"driver": {
+        "name": "mbhmpi",
+        "version": env!("CARGO_PKG_VERSION"),
+        "rules": Value::from_iter(rules.into_values()),
+    }});
+    let head = r#""$schema":"https://json.schemastore.org/sarif-2.1.0.json","version":"2.1.0""#;
+    let run = format!(r#""tool":{tool},"columnKind":"utf16CodeUnits","properties":{properties}"#);
+    format!("{{{head},\"runs\":[{{{run},\"results\":[{results}]}}]}}\n")
+}
+
+fn rule(Remark { operator, doc, ask, .. }: &Remark<'_>) -> Value {
+    let doc = doc.unwrap_or(operator);
+    let whole = ask.map_or_else(|| doc.to_owned(), |ask| format!("{doc} {ask}"));
+    let description =
+        |text: &str| json!({"text": String::from_iter(plain(text).chars().take(MAX_DESCRIPTION))});
+    json!({
+        "id": operator,
+        "shortDescription": description(doc),
+        "fullDescription": description(&whole),
+        "help": {"text": plain(ask.unwrap_or(doc))},
+    })
+}
+
+fn result(remark: &Remark<'_>, prefix: &str) -> Value {
+    let Remark { id, file, start, end, .. } = remark;
+    let uri = utf8_percent_encode(&format!("{prefix}{file}"), ESCAPED_IN_PATH).to_string();
+    let artifact = json!({"uri": uri, "uriBaseId": "%SRCROOT%"});
+    let region = json!({
+        "startLine": start.line, "startColumn": start.column,
+        "endLine": end.line, "endColumn": end.column,
+    });
+    let mut result = json!({
+        "ruleId": remark.operator,
+        "level": if remark.is_warning() { "warning" } else { "note" },
+        "message": {"text": plain(&remark.message)},
+        "locations": [{"physicalLocation": {"artifactLocation": artifact, "region": region}}],
+        // GitHub follows an alert by the first alone. An id outlives more edits than a line's hash.
+        "partialFingerprints": {"primaryLocationLineHash": format!("{id}:1"), "mutantId/v1": id},
+        "properties": {"weight": remark.weight},
+    });
+    match remark.subject {
+        Subject::Mutant { status, is_out_of_date } => {
+            result["properties"]["status"] = json!(status);
+            if is_out_of_date {
+                result["properties"]["outOfDate"] = true.into();
+            }
+        }
+        Subject::Finding { fix: Some(fix) } => {
+            let replacement = json!({"deletedRegion": region, "insertedContent": {"text": fix}});
+            let change = json!({"artifactLocation": artifact, "replacements": [replacement]});
+            result["fixes"] = json!([{"artifactChanges": [change]}]);
+        }
+        Subject::Finding { fix: None } => {}
+    }
+    result
+}
+
+/// Even in plain text, SARIF reads `{0}` as a placeholder and `[a](b)` as a link.
+fn plain(text: &str) -> String {
+    text.replace('{', "{{").replace('}', "}}").replace("](", "] (")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::reporting::formats::report::tests::survivor;
+
+    #[test]
+    fn code_is_no_link_or_placeholder_and_a_path_is_a_uri() {
+        let results = survivor("a b#é.py", "x = f[0](1)\n", "f[0](1)", "{0}");
+        let log: Value = serde_json::from_str(&sarif(&results, "lib/")).unwrap();
+        let finding = &log["runs"][0]["results"][0];
+        assert_eq!(
+            finding["message"]["text"],
+            "The tests still pass if `f[0] (1)` becomes `{{0}}`."
+        );
+        let place = &finding["locations"][0]["physicalLocation"];
+        assert_eq!(place["artifactLocation"]["uri"], "lib/a%20b%23%C3%A9.py");
+    }
+
+    #[test]
+    fn github_gets_what_it_requires_and_no_more_results_than_it_takes() {
+        let mut results = survivor("a.py", "x = a + b\n", "+", "-");
+        let mutants = &mut results.files[0].mutants;
+        mutants.resize(MAX_SARIF_RESULTS + 2, mutants[0].clone());
+        let log: Value = serde_json::from_str(&sarif(&results, "")).unwrap();
+        let run = &log["runs"][0];
+        assert_eq!(run["tool"]["driver"]["rules"][0]["fullDescription"]["text"], "any.swap");
+        assert_eq!(run["results"][0]["partialFingerprints"]["primaryLocationLineHash"], "a1:1");
+        assert_eq!(run["results"].as_array().unwrap().len(), MAX_SARIF_RESULTS);
+        assert_eq!(run["properties"]["leftOut"], 2);
+    }
+}

@@ -1,0 +1,44 @@
+//! An operator as it was written and as it was resolved.
+
+use std::sync::Arc;
+
+use crate::{Analysis, Diagnostic, Document};
+use mbhmpi_grammar::additions::OperatorAdditions;
+use mbhmpi_grammar::syntax;
+use mbhmpi_runtime::program::Operator;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Defined<'a> {
+    /// Its place among the pack's operators.
+    pub(crate) index: usize,
+    pub(crate) operator: &'a Operator,
+    pub(crate) syntax: &'a syntax::Operator,
+    pub(crate) additions: &'a OperatorAdditions,
+    pub(crate) document: &'a Arc<Document>,
+}
+
+impl<'a> Defined<'a> {
+    /// The operators of every file, with those of the root last.
+    pub(crate) fn all(analysis: &'a Analysis) -> Vec<Self> {
+        let additions = analysis.units().iter().flat_map(|unit| &unit.additions.operators);
+        (analysis.operators().zip(additions).zip(&analysis.pack().operators).enumerate())
+            .map(|(index, (((document, syntax), additions), operator))| Self {
+                index,
+                operator,
+                syntax,
+                additions,
+                document,
+            })
+            .collect()
+    }
+
+    pub(crate) fn examples(&self) -> usize {
+        self.syntax.examples.len() + self.additions.fix_examples.len()
+    }
+
+    pub(crate) fn warning(&self, predicate: &str) -> Diagnostic {
+        self.document
+            .at(&self.syntax.name.span)
+            .warning(format!("`{}` {predicate}", self.operator.name))
+    }
+}

@@ -1,0 +1,135 @@
+//! Runs an operator's examples: the operator alone, applied at every node, with results compared
+//! by tree.
+
+use crate::{Diagnostic, emit};
+use mbhmpi_grammar::quote;
+use mbhmpi_grammar::syntax::Example;
+use mbhmpi_python::{Source, Tree};
+use mbhmpi_runtime::program::{Application, Operator, Pack, Program, Rule, Template};
+use mbhmpi_runtime::{Matcher, Step};
+
+use crate::check::defined::Defined;
+
+/// An example with a `return`, an `await` or a `break` needs something around it to compile. It
+/// gets the first of these in which both of its sides do.
+const SURROUNDINGS: [&[&str]; 5] =
+    [&[], &["while _:"], &["def _():"], &["def _():", "while _:"], &["async def _():", "while _:"]];
+const INDENT: &str = "    ";
+const MUTANTS_SHOWN: usize = 3;
+
+pub(crate) fn run(defined: &Defined) -> Vec<Diagnostic> {
+    let Defined { syntax, additions, .. } = defined;
+    let mut diagnostics = Vec::new();
+    if syntax.examples.is_empty() && !syntax.rewrites.is_empty() {
+        let help = "show what it does: example `before` => `after`".to_owned();
+        diagnostics.push(defined.warning("has no example").help(help));
+    }
+    if additions.fix_examples.is_empty() && !additions.fixes.is_empty() {
+        let help = "show what it finds: example fix `wrong` => `right`".to_owned();
+        diagnostics.push(defined.warning("has no example of its fix").help(help));
+    }
+    let mut try_all = |examples: &[Example], matcher: fn(Vec<Program>) -> Matcher, noun| {
+        if !examples.is_empty() {
+            let matcher = matcher(vec![emit(applied_everywhere(defined.operator))]);
+            diagnostics
+                .extend(examples.iter().filter_map(|it| judge(it, &matcher, noun, defined).err()));
+        }
+    };
+    try_all(&syntax.examples, Matcher::new, "mutant");
+    try_all(&additions.fix_examples, Matcher::for_fixes, "fix");
+    diagnostics
+}
+
+fn applied_everywhere(operator: &Operator) -> Pack {
+    let label = String::from("k");
+    let template =
+        Template { label: Some(label.clone()), keywords: Vec::new(), children: Vec::new() };
+    let applications = vec![Application { operators: vec![0], label, outermost: false }];
+    let rule = Rule { name: "example".into(), template, applications };
+    Pack { operators: vec![operator.clone()], rules: vec![rule] }
+}
+
+/// `noun` is what the matcher gives.
+fn judge(
+    example: &Example,
+    matcher: &Matcher,
+    noun: &str,
+    defined: &Defined,
+) -> Result<(), Diagnostic> {
+    let Staged { source, start, expected } = stage(example, defined)?;
+    let mut mutants = matcher.mutants("example.py", &source, None).mutants;
+    mutants.retain(|mutant| source.tree().node(mutant.node).range().start >= start);
+    let message = match expected {
+        None if mutants.is_empty() => return Ok(()),
+        Some(tree) if mutants.iter().any(|mutant| mutant.result == tree) => return Ok(()),
+        None => {
+            format!("`{}` gives a {noun} where this example says `none`", defined.operator.name)
+        }
+        Some(_) => format!("`{}` does not give this example's {noun}", defined.operator.name),
+    };
+    let shown = mutants.iter().take(MUTANTS_SHOWN).map(|mutant| {
+        let mut text = source.text().to_owned();
+        text.replace_range(mutant.range.clone(), &mutant.replacement);
+        quote::fragment(text.get(start..).unwrap_or_default())
+    });
+    let help = match (mutants.len(), shown.collect::<Vec<_>>().join(", ")) {
+        (0, _) => format!("it gives none: {}", why_none(defined.operator, matcher, &source)),
+        (..=MUTANTS_SHOWN, shown) => format!("it gives {shown}"),
+        (count, shown) => format!("it gives {shown} and {} more", count - MUTANTS_SHOWN),
+    };
+    Err(defined.document.at(&example.span).error(message).help(help))
+}
+
+/// The step at which the operator failed, as `explain` finds it.
+fn why_none(operator: &Operator, matcher: &Matcher, source: &Source) -> String {
+    let applications =
+        matcher.explain(source, None).rules.into_iter().flat_map(|it| it.applications);
+    match applications.flat_map(|it| it.operators).map(|(_, step)| step).max() {
+        Some(Step::Keyword) if let Some(keyword) = operator.keyword => {
+            format!("it fires only at `{keyword}`, which the example lacks")
+        }
+        Some(Step::Pattern(Some(reason))) => format!("it failed at the pattern: {reason}"),
+        Some(Step::Place(reason)) => format!("it failed at the place: {reason}"),
+        Some(Step::Condition(reason)) => format!("it failed at the condition: {reason}"),
+        Some(Step::Replacement(reason)) => format!("it failed at the replacement: {reason}"),
+        _ => "it failed at the pattern, as nothing in the example is like it".to_owned(),
+    }
+}
+
+/// An example as a file that compiles.
+struct Staged {
+    source: Source,
+    /// Where the example's own code begins.
+    start: usize,
+    /// The hash of the mutant's tree.
+    expected: Option<u64>,
+}
+
+fn stage(example: &Example, defined: &Defined) -> Result<Staged, Diagnostic> {
+    let sides = || std::iter::once(&example.source).chain(&example.mutant);
+    let invalid = |span, cause: &str| {
+        defined.document.at(&span).error(format!("this example is not valid Python: {cause}"))
+    };
+    for side in sides() {
+        Tree::parse(&side.code)
+            .map_err(|error| invalid(side.locate(error.offset..error.offset), &error.message))?;
+    }
+    let within = |surrounding: &[&str]| {
+        let lines = surrounding.iter().enumerate().map(|(depth, line)| indented(line, depth));
+        let opening: String = lines.collect();
+        let mut compiled = sides().map(|side| {
+            let code = if side.code.is_empty() { "pass" } else { &side.code };
+            Source::from_text(opening.clone() + &indented(code, surrounding.len()))
+                .map_err(|error| invalid(side.span.clone(), &error.message))
+        });
+        let source = compiled.next().expect("an example has a source")?;
+        let expected = compiled.next().transpose()?.map(|mutant| mutant.tree().root().hash());
+        Ok(Staged { source, start: opening.len(), expected })
+    };
+    let (last, others) = SURROUNDINGS.split_last().expect("there are surroundings");
+    others.iter().find_map(|surrounding| within(surrounding).ok()).map_or_else(|| within(last), Ok)
+}
+
+fn indented(code: &str, depth: usize) -> String {
+    code.lines().map(|line| format!("{}{line}\n", INDENT.repeat(depth))).collect()
+}

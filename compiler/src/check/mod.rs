@@ -1,0 +1,11 @@
+//! Lints rule packs and runs their examples.
+
+mod defined;
+mod examples;
+mod findings;
+mod firing;
+mod instance;
+mod reach;
+mod subsumption;
+
+pub use findings::{Findings, check};

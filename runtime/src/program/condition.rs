@@ -1,0 +1,79 @@
+//! What a `where` or a `when` asks of a match.
+
+use serde::{Deserialize, Serialize};
+
+use crate::program::{Class, Comparison, Measure, Pool, Relation, Surrounding, nested};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Condition {
+    /// `and`, from left to right: a hole that one part binds is known to those after it.
+    All(#[serde(deserialize_with = "nested::bounded")] Vec<Condition>),
+    /// `or`
+    Any(#[serde(deserialize_with = "nested::bounded")] Vec<Condition>),
+    Not(#[serde(deserialize_with = "nested::bounded")] Box<Condition>),
+    /// `imported NAME`
+    Imported(String),
+    Test(Subject, Test),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Subject {
+    /// By name, without its `$` or `$$`.
+    Hole(String),
+    Surrounding(Surrounding),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Test {
+    /// `is a | b`
+    Is(Vec<Class>),
+    /// `~ /regex/`
+    Search(String),
+    /// ``has `pattern` ``. A hole that is already bound must match the same code in the pattern.
+    Has(String),
+    /// ``matches `pattern` ``
+    Matches(String),
+    /// `==`; `!=` is its negation.
+    Equals(Subject),
+    Related(Relation, Subject),
+    Measured(Measure, Comparison, i64),
+    /// `in locals`. Binds a hole that is not yet bound to each name in turn.
+    In(Pool),
+    /// `names a.b | c`. Binds a hole that is not yet bound to the file's spelling of each.
+    Names(Vec<String>),
+}
+
+impl Condition {
+    /// This condition and all inside it.
+    pub fn parts(&self) -> Vec<&Self> {
+        let inner = match self {
+            Self::All(parts) | Self::Any(parts) => parts,
+            Self::Not(part) => std::slice::from_ref(&**part),
+            Self::Imported(_) | Self::Test(..) => &[],
+        };
+        std::iter::once(self).chain(inner.iter().flat_map(Self::parts)).collect()
+    }
+
+    pub fn tests(&self) -> impl Iterator<Item = (&Subject, &Test)> {
+        self.parts().into_iter().filter_map(|part| match part {
+            Self::Test(subject, test) => Some((subject, test)),
+            _ => None,
+        })
+    }
+
+    /// The holes that this condition binds, unless the pattern has.
+    pub fn chosen_holes(&self) -> impl Iterator<Item = &str> {
+        self.tests().filter_map(|test| match test {
+            (Subject::Hole(name), Test::In(_) | Test::Names(_)) => Some(name.as_str()),
+            _ => None,
+        })
+    }
+
+    /// The parts that must all hold.
+    pub fn conjuncts(&self) -> Vec<&Self> {
+        match self {
+            Self::All(parts) => parts.iter().flat_map(Self::conjuncts).collect(),
+            other => vec![other],
+        }
+    }
+}
