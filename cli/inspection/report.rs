@@ -2,8 +2,8 @@
 
 use anstyle::{AnsiColor, Style};
 use mbhmpi_inspection::{
-    Assessment, Edit, Focus, Inspection, Key, Mutation, Score, Session, Status, Thresholds,
-    Verdict, dedented,
+    Assessment, Edit, Focus, Inspection, Key, Planted, Score, Session, Status, Thresholds, Verdict,
+    dedented,
 };
 use mbhmpi_python::Source;
 use similar::TextDiff;
@@ -66,7 +66,7 @@ impl<'a> Scored<'a> {
             + &rows("yours    ", &self.lines_around(line, CONTEXT), YELLOW)
     }
 
-    fn versions(&self, mutation: &Mutation) -> String {
+    fn versions(&self, mutation: &Planted) -> String {
         let (clean, planted) = in_context(self.key.clean().text(), mutation);
         rows("clean    ", &clean, GREEN) + &rows("planted  ", &planted, RED)
     }
@@ -145,14 +145,14 @@ pub(super) fn file_in_scope(file: &Session) -> String {
 }
 
 /// The lines that a mutation touches, without it and with it.
-fn in_context(clean: &str, mutation: &Mutation) -> (String, String) {
+fn in_context(clean: &str, mutation: &Planted) -> (String, String) {
     let before = clean[..mutation.range().start].rsplit(['\n', '\r']).next().unwrap_or_default();
-    let after = match mutation.original.ends_with(['\n', '\r']) {
+    let after = match mutation.mutation.original.ends_with(['\n', '\r']) {
         true => "",
         false => clean[mutation.range().end..].split(['\n', '\r']).next().unwrap_or_default(),
     };
-    let [clean, planted] =
-        [&mutation.original, &mutation.replacement].map(|it| [before, it, after].concat());
+    let [clean, planted] = [&mutation.mutation.original, &mutation.mutation.replacement]
+        .map(|it| [before, it, after].concat());
     let code = || clean.lines().chain(planted.lines()).filter(|row| !row.trim().is_empty());
     let shared =
         code().map(|row| row.len() - row.trim_start_matches([' ', '\t']).len()).min().unwrap_or(0);

@@ -12,4 +12,4 @@ mod meanings;
 mod server;
 mod workspace;
 
-pub(crate) use server::{ServerError, serve};
+pub(crate) use server::serve;

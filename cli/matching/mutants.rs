@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use anstyle::{AnsiColor, Style};
 use mbhmpi_python::{Position, Source};
-use mbhmpi_runner::{Listed, Listing};
+use mbhmpi_runner::Listing;
+use mbhmpi_runtime::Mutation;
 use miette::{Result, Severity, miette};
 
 use crate::exit::Exit;
@@ -60,7 +61,7 @@ impl Mutants {
         let matcher = self.rules.matcher(&["std:inspect"])?;
         self.print(&files::python_files(&self.paths)?, |name, source, add| {
             let crowded = matcher.each_mutant(&name, &source, self.limit_per_function, |mutant| {
-                add(&mutant.into(), &source);
+                add(&mutant.mutation, &source);
             });
             crowded.first().into_iter().for_each(|&place| warn_of_crowding(&name, place));
             Ok(())
@@ -71,7 +72,7 @@ impl Mutants {
     fn print(
         &self,
         found: &[Found],
-        list: impl Fn(String, Source, &mut dyn FnMut(&Listed, &Source)) -> Result<()> + Sync,
+        list: impl Fn(String, Source, &mut dyn FnMut(&Mutation, &Source)) -> Result<()> + Sync,
     ) -> Result<Exit> {
         let pages = |file: &Found, send_ahead: &dyn Fn(Result<Page>)| {
             let mut page = Page::default();
@@ -106,7 +107,7 @@ impl Mutants {
         Ok(exit)
     }
 
-    fn add_to(&self, page: &mut Page, mutant: &Listed, source: &Source) {
+    fn add_to(&self, page: &mut Page, mutant: &Mutation, source: &Source) {
         if self.json {
             serde_json::to_writer(&mut page.text, mutant).expect("a mutant is plain data");
         } else {
@@ -127,7 +128,7 @@ fn warn_of_crowding(name: &str, Position { line, column }: Position) {
 }
 
 /// The mutant's place, and its lines before and after.
-fn describe(mutant: &Listed, source: &str) -> String {
+fn describe(mutant: &Mutation, source: &str) -> String {
     /// Of a longer line, only this much is shown on either side of the edit.
     const CONTEXT: usize = 120;
     let (range, bold) = (&mutant.range, Style::new().bold());

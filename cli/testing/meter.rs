@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar};
-use mbhmpi_runner::{Event, Progress};
+use mbhmpi_runner::Event;
 
 use crate::output::{self, count, inert};
 
@@ -78,20 +78,20 @@ impl Reading {
     pub(super) fn show(&mut self, event: Event<'_>) {
         match event {
             Event::Reviewed => self.is_reviewed = true,
-            Event::Progress(Progress::Baseline(due)) => {
+            Event::Baseline(due) => {
                 self.note(format!(
                     "Running the tests as they are, then on {}.",
                     count(due, "mutant")
                 ));
                 self.begin(Stage::Testing, due);
             }
-            Event::Progress(Progress::OneWorker(why)) => {
+            Event::OneWorker(why) => {
                 self.note(format!("Using one worker: the tests {why}."));
             }
-            Event::Progress(Progress::NoForks(why)) => {
+            Event::NoForks(why) => {
                 self.note(format!("Each mutant gets a new process: {why}."));
             }
-            Event::Progress(Progress::Judged(mutant, status)) => {
+            Event::Judged(mutant, status) => {
                 self.tested += 1;
                 self.missed += usize::from(status.is_missed());
                 self.advance(format!("{} missed  {}", self.missed, inert(&mutant.file)));

@@ -63,8 +63,8 @@ impl History {
     pub fn record_file(&mut self, person: &str, key: &Key, judged: &[Judged], hints: &[u8]) {
         let mutant = format!("{:016x}", hash_bytes(0, key.mutant().bytes()));
         self.rounds.retain(|round| round.person != person || round.mutant != mutant);
-        let fault = |(index, mutation): (usize, &crate::Mutation)| Fault {
-            operator: mutation.operator.clone(),
+        let fault = |(index, mutation): (usize, &crate::Planted)| Fault {
+            operator: mutation.mutation.operator.clone(),
             ask: mutation.ask.clone(),
             status: judged[index].status,
             hints: hints.get(index).copied().unwrap_or(0),

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use mbhmpi_python::{Source, SourceError, Tree};
+use mbhmpi_runtime::Mutation;
 use serde::{Deserialize, Serialize};
 
 use crate::stored::{self, StoreError};
@@ -10,23 +11,23 @@ use crate::text::{self, Replacement};
 
 const VERSION: u32 = 1;
 
-mbhmpi_runtime::mutation_record! {
-    /// One planted fault, as a place in the clean source.
-    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-    pub struct Mutation {
-        pub doc: Option<String>,
-        pub ask: Option<String>,
-        /// The offset into the source as UTF-8, where the file's encoding makes that differ.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        pub(crate) text_start: Option<usize>,
-    }
+/// One planted fault, as a place in the clean source.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Planted {
+    #[serde(flatten)]
+    pub mutation: Mutation,
+    pub doc: Option<String>,
+    pub ask: Option<String>,
+    /// The offset into the source as UTF-8, where the file's encoding makes that differ.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) text_start: Option<usize>,
 }
 
-impl Mutation {
+impl Planted {
     /// The range in the clean text.
     pub fn range(&self) -> Range<usize> {
-        let start = self.text_start.unwrap_or(self.start);
-        start..start.saturating_add(self.original.len())
+        let start = self.text_start.unwrap_or(self.mutation.start);
+        start..start.saturating_add(self.mutation.original.len())
     }
 }
 
@@ -42,7 +43,7 @@ pub(crate) struct Stored {
     pub(crate) file: String,
     pub(crate) seed: u64,
     /// In order of position.
-    pub(crate) mutations: Vec<Mutation>,
+    pub(crate) mutations: Vec<Planted>,
     pub(crate) source: String,
 }
 
@@ -52,9 +53,9 @@ impl Key {
         file: &str,
         seed: u64,
         clean: Source,
-        mut mutations: Vec<Mutation>,
+        mut mutations: Vec<Planted>,
     ) -> Result<Self, SourceError> {
-        mutations.sort_by_key(|mutation| (mutation.start, mutation.end));
+        mutations.sort_by_key(|mutation| (mutation.mutation.start, mutation.mutation.end));
         let mutant = Source::from_text(splice(clean.text(), &mutations))?;
         let stored = Stored { file: file.into(), seed, mutations, source: clean.text().into() };
         Ok(Self { stored, clean, mutant })
@@ -75,10 +76,12 @@ impl Key {
         let mut reached = 0;
         for mutation in &mutations {
             let range = mutation.range();
-            if range.start < reached || source.get(range.clone()) != Some(&mutation.original) {
+            if range.start < reached
+                || source.get(range.clone()) != Some(&mutation.mutation.original)
+            {
                 return Err(StoreError::Damaged(format!(
                     "mutation {} does not fit the source",
-                    mutation.id
+                    mutation.mutation.id
                 )));
             }
             reached = range.end;
@@ -101,7 +104,7 @@ impl Key {
         self.stored.seed
     }
 
-    pub fn mutations(&self) -> &[Mutation] {
+    pub fn mutations(&self) -> &[Planted] {
         &self.stored.mutations
     }
 
@@ -132,18 +135,19 @@ impl Key {
     /// For each mutation, the range of its replacement in the mutant's text.
     pub(crate) fn planted_ranges(&self) -> Vec<Range<usize>> {
         let (mut added, mut removed) = (0, 0);
-        let planted = |mutation: &Mutation| {
+        let planted = |mutation: &Planted| {
             let start = mutation.range().start + added - removed;
-            added += mutation.replacement.len();
-            removed += mutation.original.len();
-            start..start + mutation.replacement.len()
+            added += mutation.mutation.replacement.len();
+            removed += mutation.mutation.original.len();
+            start..start + mutation.mutation.replacement.len()
         };
         self.mutations().iter().map(planted).collect()
     }
 }
 
 /// The clean text with some of its mutations, which are in order.
-pub(crate) fn splice<'a>(clean: &str, mutations: impl IntoIterator<Item = &'a Mutation>) -> String {
-    let planted = |it: &Mutation| Replacement { range: it.range(), text: it.replacement.clone() };
+pub(crate) fn splice<'a>(clean: &str, mutations: impl IntoIterator<Item = &'a Planted>) -> String {
+    let planted =
+        |it: &Planted| Replacement { range: it.range(), text: it.mutation.replacement.clone() };
     text::replaced(clean, &Vec::from_iter(mutations.into_iter().map(planted)))
 }

@@ -38,7 +38,7 @@ pub use distance::{Distance, OrderedTree};
 pub use history::{History, Tendency};
 pub use hotspots::{Hotspot, hotspots};
 pub use inspection::{Inspection, Subject};
-pub use key::{Key, Mutation};
+pub use key::{Key, Planted};
 pub use patch::{Broken, Choice, Conflict, Edit, Patch};
 pub use patch::{OwnFixes, own_fixes};
 pub use planting::{Focus, Planter};

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::stored::{self, StoreError};
-use crate::{Key, Mutation, key};
+use crate::{Key, Planted, key};
 
 /// Version 1 is the key of one file.
 const VERSION: u32 = 2;
@@ -21,7 +21,7 @@ pub struct ProjectKey {
 #[derive(Serialize, Deserialize)]
 struct Stored {
     seed: u64,
-    mutations: Vec<Mutation>,
+    mutations: Vec<Planted>,
     sources: BTreeMap<String, String>,
     namesakes: Vec<String>,
 }
@@ -50,13 +50,17 @@ impl ProjectKey {
             return Ok(Self { keys: vec![Key::from_json(json)?], namesakes: None });
         }
         let Stored { seed, mutations, sources, namesakes } = stored::read(json, VERSION)?;
-        if let Some(stray) = mutations.iter().find(|it| !sources.contains_key(&it.file)) {
-            return Err(StoreError::Damaged(format!("it has no source for {}", stray.file)));
+        if let Some(stray) = mutations.iter().find(|it| !sources.contains_key(&it.mutation.file)) {
+            return Err(StoreError::Damaged(format!(
+                "it has no source for {}",
+                stray.mutation.file
+            )));
         } else if mutations.is_empty() {
             return Err(StoreError::Damaged("it lists no mutation".into()));
         }
         let of_file = |(file, source): (String, String)| {
-            let mutations = mutations.iter().filter(|it| it.file == file).cloned().collect();
+            let mutations =
+                mutations.iter().filter(|it| it.mutation.file == file).cloned().collect();
             Key::of_file(key::Stored { file, seed, mutations, source })
         };
         let keys = sources.into_iter().map(of_file).collect::<Result<_, _>>()?;

@@ -149,7 +149,8 @@ impl Session {
     pub(crate) fn hint_at(&mut self, index: usize, judged: &Judged) -> Hint {
         let mutation = &self.key.mutations()[index];
         self.hints[index] = self.hints[index].saturating_add(1);
-        let about_operator = || format!("Look for a fault of the kind {}.", mutation.operator);
+        let about_operator =
+            || format!("Look for a fault of the kind {}.", mutation.mutation.operator);
         match self.hints[index] {
             1 => Hint::Question(mutation.ask.clone().unwrap_or_else(about_operator)),
             2 => Hint::Function(judged.function.clone()),

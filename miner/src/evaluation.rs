@@ -217,14 +217,16 @@ fn trial(record: &Record, matcher: &Matcher) -> Option<Trial> {
     mutants.retain(|mutant| function_of(mutant) == edit.unit.fixed);
     // The order in which `--limit-per-function` keeps them.
     mutants.sort_by(|a, b| {
-        b.weight
-            .total_cmp(&a.weight)
-            .then_with(|| (&a.operator, a.node, a.origin).cmp(&(&b.operator, b.node, b.origin)))
+        b.mutation.weight.total_cmp(&a.mutation.weight).then_with(|| {
+            (&a.mutation.operator, a.node, a.origin).cmp(&(&b.mutation.operator, b.node, b.origin))
+        })
     });
     let sites =
         own.iter().map(|edit| edit.site().statement().unwrap_or(source.tree().root()).range());
     let is_near = |mutant: &Mutant| {
-        sites.clone().all(|site| mutant.range.start <= site.end && site.start <= mutant.range.end)
+        sites.clone().all(|site| {
+            mutant.mutation.range.start <= site.end && site.start <= mutant.mutation.range.end
+        })
     };
     let rank = mutants.iter().position(|mutant| {
         mutant.result == revision.buggy.tree().root().hash()
@@ -235,7 +237,7 @@ fn trial(record: &Record, matcher: &Matcher) -> Option<Trial> {
         repository: fix.repository.clone(),
         fingerprint: fingerprint(edit) ^ u64::from(statements > 1),
         is_larger: statements > 1,
-        operators: mutants.into_iter().map(|mutant| mutant.operator).collect(),
+        operators: mutants.into_iter().map(|mutant| mutant.mutation.operator).collect(),
         rank,
         evidence: Evidence::new(
             &Origin::of(fix),
@@ -250,6 +252,6 @@ fn trial(record: &Record, matcher: &Matcher) -> Option<Trial> {
 /// Whether the mutant is the buggy code, but for docstrings, annotations and the like.
 fn is_bug(mutant: &Mutant, fixed: &Source, buggy: &Source) -> bool {
     let mut text = fixed.text().to_owned();
-    text.replace_range(mutant.range.clone(), &mutant.replacement);
+    text.replace_range(mutant.mutation.range.clone(), &mutant.mutation.replacement);
     Tree::parse(&text).is_ok_and(|tree| diff::edits(tree.root(), buggy.tree().root()).is_empty())
 }

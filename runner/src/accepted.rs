@@ -12,7 +12,8 @@ use mbhmpi_python::{Node, Source};
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
-use crate::{Listed, RunError, text_file};
+use crate::{RunError, text_file};
+use mbhmpi_runtime::Mutation;
 
 pub const ACCEPTED_FILE: &str = "mbhmpi-accepted.toml";
 const VERSION: u32 = 1;
@@ -102,7 +103,7 @@ impl Accepted {
     }
 
     /// Accepts a mutant of `source`, or changes the reason why it is accepted.
-    pub fn add(&mut self, mutant: &Listed, source: &Source, reason: &str) {
+    pub fn add(&mut self, mutant: &Mutation, source: &Source, reason: &str) {
         let (clean, mutated) = quotes(mutant, source.text());
         let entry = Entry {
             reason: reason.to_owned(),
@@ -154,7 +155,7 @@ fn qualified_name(module: Node<'_>, offset: usize) -> String {
 }
 
 /// The lines that the mutant changes, before and after, each on one line.
-fn quotes(mutant: &Listed, text: &str) -> (String, String) {
+fn quotes(mutant: &Mutation, text: &str) -> (String, String) {
     let before = text[..mutant.range.start].rsplit(['\n', '\r', '\u{feff}']).next().unwrap_or("");
     // The change must be in the quote, however long its line is.
     let before = &before[before.floor_char_boundary(before.len().saturating_sub(80))..];

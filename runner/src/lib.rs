@@ -38,8 +38,7 @@ mod worker;
 
 pub use error::{Refusal, RunError};
 pub use listing::Listing;
-pub use progress::Progress;
-pub use results::{Judged, JudgedFile, Listed, OperatorNote, Results, Status};
+pub use results::{Judged, JudgedFile, OperatorNote, Results, Status};
 pub use run::Run;
 pub use scope::Selection;
 pub use settings::Settings;

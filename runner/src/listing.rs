@@ -9,7 +9,8 @@ use mbhmpi_runtime::{Matcher, Mutant};
 use rustc_hash::FxHashSet;
 
 use crate::skipping::Skips;
-use crate::{Listed, OperatorNote, RunError, Settings};
+use crate::{OperatorNote, RunError, Settings};
+use mbhmpi_runtime::Mutation;
 
 /// One file's mutants.
 pub struct Listing {
@@ -28,7 +29,7 @@ pub struct Pack<M = Matcher> {
 }
 
 pub(crate) struct Candidate {
-    pub(crate) mutant: Listed,
+    pub(crate) mutant: Mutation,
     /// The lines of the statement that it changes. It cannot matter until one of them runs.
     pub(crate) statement: RangeInclusive<usize>,
     /// The outermost function around it.
@@ -97,19 +98,19 @@ impl Listing {
                 function: function_of(&mutant),
                 is_skipped: skips.has(&mutant, is_mined),
                 command: None,
-                mutant: mutant.into(),
+                mutant: mutant.mutation,
             });
         }
         candidates.sort_by_key(|candidate| (candidate.mutant.start, candidate.mutant.end));
         Ok(Self { name, source, candidates, operators })
     }
 
-    pub fn mutants(&self) -> impl Iterator<Item = &Listed> {
+    pub fn mutants(&self) -> impl Iterator<Item = &Mutation> {
         self.candidates.iter().map(|candidate| &candidate.mutant)
     }
 
     /// The mutants that no pragma or setting skips.
-    pub fn mutants_to_test(&self) -> impl Iterator<Item = &Listed> {
+    pub fn mutants_to_test(&self) -> impl Iterator<Item = &Mutation> {
         self.to_test().map(|due| &due.candidate.mutant)
     }
 
@@ -132,7 +133,9 @@ impl<'l> Due<'l> {
 fn statement_lines(mutant: &Mutant, source: &Source) -> RangeInclusive<usize> {
     let tree = source.tree();
     let statement = tree.node(mutant.node).statement().unwrap_or(tree.root()).range();
-    let (start, end) =
-        (statement.start.min(mutant.range.start), statement.end.max(mutant.range.end));
+    let (start, end) = (
+        statement.start.min(mutant.mutation.range.start),
+        statement.end.max(mutant.mutation.range.end),
+    );
     tree.position(start).line..=tree.position(end).line
 }

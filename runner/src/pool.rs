@@ -9,10 +9,10 @@ use std::time::Instant;
 use tempfile::TempDir;
 
 use crate::protocol::{MutantRequest, Ready, Report, Request};
-pub(crate) use crate::queue::Event;
+pub(crate) use crate::queue::Change;
 use crate::queue::Queue;
 use crate::worker::{WorkDirectory, Worker};
-use crate::{Progress, RunError, Settings, ignored};
+use crate::{Event, RunError, Settings, ignored};
 
 /// The tests to run, and how.
 #[derive(Clone, Copy)]
@@ -37,7 +37,7 @@ impl Pool {
         directory: &WorkDirectory,
         settings: &Settings,
         suite: &Suite<'_>,
-        report: &mut dyn FnMut(Progress<'_>),
+        report: &mut dyn FnMut(Event<'_>),
     ) -> Result<Self, RunError> {
         let ignored = &ignored::entries(&directory.root);
         let launch = Launch { directory, settings, suite: *suite, ignored, conflict: None };
@@ -51,7 +51,7 @@ impl Pool {
                 started = Launch { suite, conflict: Some(&conflict), ..launch }.start_all();
             }
             if started.iter().all(Result::is_ok) {
-                report(Progress::OneWorker(&conflict));
+                report(Event::OneWorker(&conflict));
             }
         }
         let (workers, mut baselines): (Vec<_>, Vec<_>) =
@@ -59,7 +59,7 @@ impl Pool {
         let mut baseline = baselines.swap_remove(0);
         baseline.flaky.extend(baselines.into_iter().flat_map(|other| other.flaky));
         if let Some(why) = &baseline.slow_because {
-            report(Progress::NoForks(why));
+            report(Event::NoForks(why));
         }
         Ok(Self { workers, baseline })
     }
@@ -69,7 +69,7 @@ impl Pool {
         self,
         mutants: &[MutantRequest<'_>],
         deadline: Option<Instant>,
-        mut on_event: impl FnMut(Event) -> Result<(), RunError>,
+        mut on_event: impl FnMut(Change) -> Result<(), RunError>,
     ) -> Result<(), RunError> {
         let mut queue = Queue::new(mutants.len(), self.workers.len());
         for test in self.baseline.flaky {

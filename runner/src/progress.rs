@@ -2,23 +2,18 @@
 
 use std::path::Path;
 
-use crate::{Listed, Status};
+use crate::Status;
+use mbhmpi_runtime::Mutation;
 
 #[derive(Debug)]
-pub enum Progress<'a> {
+pub enum Event<'a> {
     /// This many mutants need a verdict. The tests now run with no mutant.
     Baseline(usize),
     /// There is one worker, because the tests do this.
     OneWorker(&'a str),
     /// Every mutant gets a new process, for this reason.
     NoForks(&'a str),
-    Judged(&'a Listed, Status),
-}
-
-/// [`Progress`], and all that a run tells beside it.
-#[derive(Debug)]
-pub enum Event<'a> {
-    Progress(Progress<'a>),
+    Judged(&'a Mutation, Status),
     /// The store now has the chosen mutants, and knows which of their verdicts stand.
     Reviewed,
     /// These tests fail with no mutant, and are left out.

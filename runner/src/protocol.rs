@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Listed, Refusal, Status};
+use crate::{Refusal, Status};
+use mbhmpi_runtime::Mutation;
 
 #[derive(Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -61,7 +62,7 @@ pub(crate) struct MutantRequest<'a> {
 #[derive(Serialize)]
 pub(crate) struct HookContext<'a> {
     #[serde(flatten)]
-    pub(crate) mutant: &'a Listed,
+    pub(crate) mutant: &'a Mutation,
     pub(crate) filename: &'a str,
     pub(crate) current_line_index: usize,
     pub(crate) current_source_line: &'a str,

@@ -11,7 +11,8 @@ use crate::protocol::Verdict;
 const LARGEST_BATCH: usize = 64;
 const BATCHES_FOR_EACH_WORKER: usize = 3;
 
-pub(crate) enum Event {
+/// A change to the verdicts that stand.
+pub(crate) enum Change {
     /// The index of a mutant, and its verdict. A kill's tests have passed without it since.
     Verdict(usize, Verdict),
     /// The verdict on this mutant no longer counts, and another will come.
@@ -45,7 +46,7 @@ impl Queue {
         self.flaky.iter().cloned().collect()
     }
 
-    pub(crate) fn note_verdict(&mut self, mutant: usize, verdict: Verdict) -> Vec<Event> {
+    pub(crate) fn note_verdict(&mut self, mutant: usize, verdict: Verdict) -> Vec<Change> {
         if let Some(killer) = &verdict.killed_by {
             // Another worker may have found that out since this one was given its batch.
             if self.flaky.contains(killer) {
@@ -54,16 +55,16 @@ impl Queue {
             }
             self.kills.entry(killer.clone()).or_default().push(mutant);
         }
-        vec![Event::Verdict(mutant, verdict)]
+        vec![Change::Verdict(mutant, verdict)]
     }
 
-    pub(crate) fn note_flaky(&mut self, test: String) -> Vec<Event> {
+    pub(crate) fn note_flaky(&mut self, test: String) -> Vec<Change> {
         if !self.flaky.insert(test.clone()) {
             return Vec::new();
         }
         let withdrawn = self.kills.remove(&test).unwrap_or_default();
         self.waiting.extend(&withdrawn);
-        withdrawn.into_iter().map(Event::Withdrawn).chain([Event::Flaky(test)]).collect()
+        withdrawn.into_iter().map(Change::Withdrawn).chain([Change::Flaky(test)]).collect()
     }
 }
 
@@ -83,7 +84,7 @@ mod tests {
         queue.note_verdict(1, kill_by("calm"));
 
         let events = queue.note_flaky("moody".to_owned());
-        assert!(matches!(events[..], [Event::Withdrawn(0), Event::Flaky(_)]));
+        assert!(matches!(events[..], [Change::Withdrawn(0), Change::Flaky(_)]));
         assert!(queue.note_flaky("moody".to_owned()).is_empty());
         assert!(queue.note_verdict(2, kill_by("moody")).is_empty());
         assert_eq!([queue.take(), queue.take()], [[2], [0]]);

@@ -2,10 +2,9 @@
 
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
-use std::ops::Range;
 
 use mbhmpi_python::Source;
-use mbhmpi_runtime::{Mutant, mutation_record};
+use mbhmpi_runtime::Mutation;
 use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr, VariantArray};
 
@@ -60,42 +59,11 @@ impl Status {
     }
 }
 
-mutation_record! {
-    /// The fields of a [`Mutant`] that outlive the run that listed it.
-    #[derive(Clone, Debug, PartialEq, Serialize)]
-    pub struct Listed {
-        /// The same range in [`Source::text`].
-        #[serde(skip)]
-        pub range: Range<usize>,
-    }
-}
-
-impl From<Mutant> for Listed {
-    fn from(mutant: Mutant) -> Self {
-        let range = mutant.range.clone();
-        Self::of(mutant, range)
-    }
-}
-
-impl Listed {
-    /// The text of the mutated file.
-    pub fn text_in(&self, source: &Source) -> String {
-        let text = source.text();
-        [&text[..self.range.start], &self.replacement, &text[self.range.end..]].concat()
-    }
-
-    /// The bytes of the mutated file, if this is a mutant of `source`.
-    pub fn bytes_in(&self, source: &Source) -> Option<Vec<u8>> {
-        let (clean, replacement) = (source.bytes(), source.encode(&self.replacement)?);
-        Some([clean.get(..self.start)?, &replacement, clean.get(self.end..)?].concat())
-    }
-}
-
 /// It serialises to a line of `results --json`.
 #[derive(Clone, Debug, Serialize)]
 pub struct Judged {
     #[serde(flatten)]
-    pub mutant: Listed,
+    pub mutant: Mutation,
     pub status: Status,
     /// The id of a test that failed, where pytest named one.
     #[serde(skip_serializing_if = "Option::is_none")]

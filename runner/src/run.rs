@@ -16,8 +16,7 @@ use crate::store::{Fingerprints, Known};
 use crate::type_check::{self, TypeChecker};
 use crate::worker::WorkDirectory;
 use crate::{
-    Accepted, Chosen, Event, Listed, Listing, Progress, Results, RunError, Selection, Settings,
-    Store, hook, interpreter,
+    Accepted, Chosen, Event, Listing, RunError, Selection, Settings, Store, hook, interpreter,
 };
 
 /// Where survivors are type-checked as well, the tests get this share of a limited time.
@@ -47,24 +46,6 @@ pub struct Plan<'a> {
 }
 
 impl Run<'_> {
-    /// Judges what `select` asks for. Each verdict is stored as it comes.
-    pub fn judge(
-        &self,
-        listings: Vec<Listing>,
-        select: impl Fn(&Listed) -> Selection,
-        mut report: impl FnMut(Progress<'_>),
-    ) -> Result<Results, RunError> {
-        let sources: Vec<_> = listings.iter().map(|listing| listing.name.clone()).collect();
-        let chosen = &Chosen::by(&listings, select);
-        let plan = Plan { sources: &sources, listings, unreadable: &[], chosen, deadline: None };
-        self.carry_out(plan, |event| {
-            if let Event::Progress(progress) = event {
-                report(progress);
-            }
-        })?;
-        Store::open(&Store::path_in(self.state))?.results()
-    }
-
     /// Gives the chosen mutants the verdicts that they lack. Each is stored as it comes.
     pub fn carry_out(
         &self,
@@ -133,7 +114,7 @@ impl Work<'_> {
             due = history.likeliest_first(due, &self.plan.listings);
         }
 
-        (self.report)(Event::Progress(Progress::Baseline(due.len())));
+        (self.report)(Event::Baseline(due.len()));
         let pool = self.start_pool(&due, has_baseline)?;
         let suite = self.record_baseline(&pool.baseline.inputs)?;
         self.store.begin_again(&ids(&forced), &self.plan.chosen.named_files)?;
@@ -141,16 +122,16 @@ impl Work<'_> {
             due.iter().map(|&one| request(one, known.get(one.id()), self.run.confirm)).collect();
         let mut left = due.len();
         pool.judge(&requests, self.deadline_of_tests(), |event| match event {
-            pool::Event::Verdict(index, verdict) => {
+            pool::Change::Verdict(index, verdict) => {
                 left -= 1;
                 self.record(due[index], &verdict, &suite)
             }
-            pool::Event::Withdrawn(index) => {
+            pool::Change::Withdrawn(index) => {
                 left += 1;
                 (self.report)(Event::Withdrawn);
                 self.store.forget(due[index].id())
             }
-            pool::Event::Flaky(test) => {
+            pool::Change::Flaky(test) => {
                 (self.report)(Event::Flaky(&test));
                 self.store.forget_kills_by(&test)
             }
@@ -203,8 +184,7 @@ impl Work<'_> {
             ignore_failing: settings.ignore_failing,
             reuse_baseline: has_baseline,
         };
-        let mut report = |progress: Progress<'_>| (self.report)(Event::Progress(progress));
-        let pool = Pool::start(self.directory, settings, &suite, &mut report)?;
+        let pool = Pool::start(self.directory, settings, &suite, self.report)?;
         if !pool.baseline.left_out.is_empty() {
             (self.report)(Event::LeftOut(&pool.baseline.left_out));
         }
@@ -243,7 +223,7 @@ impl Work<'_> {
         let rests_on = Fingerprints { environment: suite.environment.clone(), code };
         let (candidate, confirm) = (due.candidate, self.run.confirm);
         self.store.record(candidate, verdict, confirm, &rests_on, survives_on.as_deref())?;
-        (self.report)(Event::Progress(Progress::Judged(&candidate.mutant, verdict.status)));
+        (self.report)(Event::Judged(&candidate.mutant, verdict.status));
         Ok(())
     }
 

@@ -7,7 +7,8 @@ use std::str::FromStr;
 
 use rustc_hash::FxHashMap;
 
-use crate::{Listed, Listing, RunError, Settings, Store};
+use crate::{Listing, RunError, Settings, Store};
+use mbhmpi_runtime::Mutation;
 
 /// What a run is to do about a mutant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -63,7 +64,7 @@ pub struct Chosen {
 }
 
 impl Chosen {
-    pub(crate) fn by(listings: &[Listing], mut select: impl FnMut(&Listed) -> Selection) -> Self {
+    pub(crate) fn by(listings: &[Listing], mut select: impl FnMut(&Mutation) -> Selection) -> Self {
         let (mut by_id, mut files, mut is_everything) = (FxHashMap::default(), Vec::new(), true);
         for listing in listings {
             let before = by_id.len();
@@ -172,7 +173,7 @@ impl Scope {
         Ok(chosen)
     }
 
-    fn has_changed(&self, mutant: &Listed) -> bool {
+    fn has_changed(&self, mutant: &Mutation) -> bool {
         let Some(changes) = &self.changes else { return true };
         let last = mutant.line + mutant.original.trim_end().matches('\n').count();
         let mut changed = changes.get(Path::new(&mutant.file)).into_iter().flatten();

@@ -49,7 +49,7 @@ impl<'a> Skips<'a> {
     pub(crate) fn note(&mut self, mutant: &Mutant, operator: &str, tags: &[String]) {
         let is_meant = |entry: &str| match entry.strip_prefix("tag:") {
             Some(tag) => tags.iter().any(|own| own == tag),
-            None => entry == operator || entry == mutant.id,
+            None => entry == operator || entry == mutant.mutation.id,
         };
         let is_disabled = self.operators.iter().any(|entry| is_meant(entry));
         if is_disabled || self.pragmas_at(mutant).any(|one| one.only.iter().any(|e| is_meant(e))) {
@@ -76,7 +76,7 @@ impl<'a> Skips<'a> {
 
     /// The lines on which its edit and its match start.
     fn starts(&self, mutant: &Mutant) -> [usize; 2] {
-        [mutant.line, self.line_of(self.tree.node(mutant.node))]
+        [mutant.mutation.line, self.line_of(self.tree.node(mutant.node))]
     }
 
     fn pragmas_at(&self, mutant: &Mutant) -> impl Iterator<Item = &Pragma<'a>> {

@@ -3,44 +3,24 @@
 use std::ops::Range;
 
 use crate::program::Operator;
-use mbhmpi_python::{Change, Edit, Keyword, NodeId, Position, Rewriter, Site, Source};
+use mbhmpi_python::{Change, Edit, NodeId, Position, Rewriter, Site, Source};
 use rustc_hash::FxHashSet;
-use serde::Serialize;
 
 use crate::file::File;
 use crate::ids::Ids;
 use crate::ranking::Ranking;
-use crate::{Match, Matcher, Origin};
+use crate::{Match, Matcher, Mutation, Origin};
 
-/// One mutation of one file. It serialises to a line of `mutants --json`.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+/// A file with one mutation, and where that is in the clean file's tree.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Mutant {
-    pub id: String,
-    pub file: String,
-    pub line: usize,
-    pub column: usize,
-    /// Offsets into [`Source::bytes`].
-    pub start: usize,
-    pub end: usize,
-    pub original: String,
-    pub replacement: String,
-    pub operator: String,
-    pub rule: String,
-    pub keyword: Keyword,
-    pub weight: f64,
-    /// The same range in [`Source::text`].
-    #[serde(skip)]
-    pub range: Range<usize>,
+    pub mutation: Mutation,
     /// The first node that the pattern matched.
-    #[serde(skip)]
     pub node: NodeId,
     /// The node whose children differ, and which of them: none where code is only added.
-    #[serde(skip)]
     pub changed: (NodeId, Range<usize>),
     /// The structural hash of the mutated file.
-    #[serde(skip)]
     pub result: u64,
-    #[serde(skip)]
     pub origin: Origin,
 }
 
@@ -128,7 +108,7 @@ impl Matcher {
         let replacement = text.or_else(|| Some(found.edit(&found.change()?, rewriter)?.text))?;
         let Position { line, column } = source.tree().position(range.start);
         let rules = &self.programs[found.origin.program].program.pack.rules;
-        Some(Mutant {
+        let mutation = Mutation {
             id,
             file: name.to_owned(),
             line,
@@ -139,9 +119,12 @@ impl Matcher {
             replacement,
             operator: self.operator_of(found.origin).name.clone(),
             rule: rules[found.origin.rule].name.clone(),
-            keyword: found.keyword,
+            keyword: found.keyword.to_string(),
             weight: found.weight,
             range,
+        };
+        Some(Mutant {
+            mutation,
             node: found.site.first().id(),
             changed: (changed.parent.id(), changed.slots),
             result,

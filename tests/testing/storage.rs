@@ -1,10 +1,6 @@
 //! results.sqlite: its formats, and disks that cannot be written.
 
-use mbhmpi_python::Source;
-use mbhmpi_runner::{Listed, Listing, Run, Selection, Settings, Status};
-use mbhmpi_runtime::Matcher;
-
-use super::{CHECK, RULES, check, field, results, shop, statuses};
+use super::{check, field, results, shop, statuses};
 use crate::sandbox::{Sandbox, in_repository};
 
 const DATABASE: &str = ".mbhmpi/results.sqlite";
@@ -72,22 +68,4 @@ fn a_disk_with_no_room_is_read_and_not_taken_for_damage() {
     let refusal = without_room("run --test-command true").exits(2).says("the disk has room");
     assert!(!refusal.stderr.contains("delete"));
     assert_eq!(statuses(&sandbox), ["killed", "survived"]);
-}
-
-#[test]
-fn a_program_can_still_run_and_read_through_the_library() {
-    let (sandbox, mut settings) = (shop(), Settings::default());
-    settings.test_command = Some(CHECK[1].to_owned());
-    let matcher = Matcher::new(vec![mbhmpi_compiler::compile("few.mbr", RULES).unwrap()]);
-    let source = Source::from_text(sandbox.read("shop.py")).unwrap();
-    let listing = Listing::new("shop.py".into(), source, &[(matcher, None)], &settings).unwrap();
-    let (root, state) = (&sandbox.path(""), &sandbox.path(".mbhmpi"));
-    std::fs::create_dir(state).unwrap();
-
-    let run = Run { root, state, settings: &settings, confirm: false };
-    let second =
-        |mutant: &Listed| if mutant.line == 2 { Selection::Judge } else { Selection::Leave };
-    let results = run.judge(vec![listing], second, |_| {}).unwrap();
-    assert_eq!((results.files[0].mutants[0].status, results.pending), (Status::Survived, 1));
-    assert_eq!(statuses(&sandbox), ["survived"]);
 }

@@ -19,12 +19,7 @@ mod review;
 mod sarif;
 mod wording;
 
-pub(crate) use annotations::github_annotations;
-pub(crate) use elements::elements_json;
-pub(crate) use junit::junit_xml;
-pub(crate) use results::results_page;
 pub(crate) use review::review_page;
-pub(crate) use sarif::sarif;
 pub(crate) use {
     annotations::findings_annotations,
     remark::Finding,

@@ -117,7 +117,8 @@ pub(crate) mod tests {
     use std::collections::BTreeMap;
 
     use mbhmpi_python::Source;
-    use mbhmpi_runner::{JudgedFile, Listed};
+    use mbhmpi_runner::JudgedFile;
+    use mbhmpi_runtime::Mutation;
 
     use super::*;
 
@@ -125,7 +126,7 @@ pub(crate) mod tests {
     pub(crate) fn survivor(path: &str, text: &str, original: &str, replacement: &str) -> Results {
         let start = text.rfind(original).unwrap();
         let end = start + original.len();
-        let mutant = Listed {
+        let mutant = Mutation {
             id: "a1".to_owned(),
             file: path.to_owned(),
             line: text[..start].matches('\n').count() + 1,

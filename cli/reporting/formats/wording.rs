@@ -1,6 +1,6 @@
 //! Words that several formats share.
 
-use mbhmpi_runner::Listed;
+use mbhmpi_runtime::Mutation;
 
 use crate::reporting::formats::lines::with_plain_line_ends;
 
@@ -11,7 +11,7 @@ pub(crate) const OUT_OF_DATE: &str =
     "Out of date: the code or its tests have changed since this mutant was tested.";
 
 /// A mutation as a clause, such as "`a` becomes `b`".
-pub(crate) fn change(mutant: &Listed) -> String {
+pub(crate) fn change(mutant: &Mutation) -> String {
     describe(&mutant.original, &mutant.replacement)
 }
 

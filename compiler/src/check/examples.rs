@@ -69,7 +69,7 @@ fn judge(
     };
     let shown = mutants.iter().take(MUTANTS_SHOWN).map(|mutant| {
         let mut text = source.text().to_owned();
-        text.replace_range(mutant.range.clone(), &mutant.replacement);
+        text.replace_range(mutant.mutation.range.clone(), &mutant.mutation.replacement);
         quote::fragment(text.get(start..).unwrap_or_default())
     });
     let help = match (mutants.len(), shown.collect::<Vec<_>>().join(", ")) {

@@ -22,7 +22,10 @@ fn many_runs_are_cut_short_and_reported() {
     let Listing { mutants, crowded } =
         listing(&rules, &format!("v = f({})\n", ["1"; 60].join(", ")));
     assert_eq!(crowded, [Position { line: 1, column: 5 }]);
-    assert_eq!(mutants.iter().map(|mutant| &mutant.operator).collect::<Vec<_>>(), ["any.plain"]);
+    assert_eq!(
+        mutants.iter().map(|mutant| &mutant.mutation.operator).collect::<Vec<_>>(),
+        ["any.plain"]
+    );
 }
 
 #[test]

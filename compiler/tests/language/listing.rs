@@ -12,7 +12,7 @@ fn the_heaviest_operator_owns_a_mutant_and_then_the_first_name() {
     let rules = "operator any.c { weight 2 `a + b` => `a` }  operator any.b { weight 2 `$x + $_` => `$x` }  operator any.a { `$_ + b` => `a` }";
     let owners: Vec<_> = mutants(rules, "v = a + b\n")
         .into_iter()
-        .map(|mutant| (mutant.operator, mutant.weight))
+        .map(|mutant| (mutant.mutation.operator, mutant.mutation.weight))
         .collect();
     assert_eq!(owners, [("any.b".to_owned(), 2.0)]);
 }
@@ -24,7 +24,9 @@ fn a_limit_keeps_the_heaviest_of_each_outermost_function() {
     let kept =
         Matcher::new(vec![program(rules)]).mutants("case.py", &source(text), Some(1)).mutants;
     assert_eq!(
-        kept.iter().map(|mutant| (&*mutant.original, mutant.weight)).collect::<Vec<_>>(),
+        kept.iter()
+            .map(|mutant| (&*mutant.mutation.original, mutant.mutation.weight))
+            .collect::<Vec<_>>(),
         [("2", 5.0), ("3", 1.0), ("5", 1.0)]
     );
 }
@@ -37,12 +39,16 @@ fn a_limit_keeps_what_sorting_every_mutant_would() {
         "def f(rows, row_count, limit=None):\n  total = 0\n  for row in rows[:limit]:\n    if row.size > 0 and not row.hidden:\n      total += add(row.size, row_count)\n  return total, row_count\n",
     );
     let mut all = matcher.mutants("case.py", &source, None).mutants;
-    all.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+    all.sort_by(|a, b| b.mutation.weight.total_cmp(&a.mutation.weight));
     for limit in [1, 3, 10, 40, all.len()] {
         let mut kept = matcher.mutants("case.py", &source, Some(limit)).mutants;
-        kept.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        kept.sort_by(|a, b| b.mutation.weight.total_cmp(&a.mutation.weight));
         assert!(kept.iter().all(|mutant| all.contains(mutant)));
-        assert!(kept.iter().map(|it| it.weight).eq(all[..limit].iter().map(|it| it.weight)));
+        assert!(
+            kept.iter()
+                .map(|it| it.mutation.weight)
+                .eq(all[..limit].iter().map(|it| it.mutation.weight))
+        );
     }
 }
 
@@ -52,14 +58,18 @@ fn the_limit_of_an_apply_leaves_other_operators_alone() {
         operator any.y { weight 0.1 `a` => `b` }
         rule r { match k: _  apply any.x at k limit 1  apply any.y at k }";
     let kept = mutants(rules, "def f(): use(1, a, a, 2)\ndef g(): use(3)\n");
-    assert_eq!(kept.iter().map(|it| &*it.original).collect::<Vec<_>>(), ["a", "a", "2", "3"]);
+    assert_eq!(
+        kept.iter().map(|it| &*it.mutation.original).collect::<Vec<_>>(),
+        ["a", "a", "2", "3"]
+    );
 }
 
 #[test]
 fn ids_differ_and_survive_edits_elsewhere() {
     let rules = "operator any.x { `if $c:` => `if not $c:`  `n + 1` => `n` }";
-    let ids =
-        |text: &str| mutants(rules, text).into_iter().map(|mutant| mutant.id).collect::<Vec<_>>();
+    let ids = |text: &str| {
+        mutants(rules, text).into_iter().map(|mutant| mutant.mutation.id).collect::<Vec<_>>()
+    };
     let before = ids("def f(n):\n  if n:\n    use(n + 1, n + 1)\n    use(n + 1, n + 1)\n");
     let after = ids(
         "import os\n\n\ndef f(n):\n    m = 0\n    if n:  # why\n        use(n+1, n+1)\n        go()\n        use(n+1, n+1)\n",
@@ -76,7 +86,7 @@ fn offsets_count_the_files_bytes_and_columns_its_characters() {
         listing
             .mutants
             .iter()
-            .map(|mutant| (mutant.line, mutant.column, mutant.start))
+            .map(|mutant| (mutant.mutation.line, mutant.mutation.column, mutant.mutation.start))
             .collect::<Vec<_>>()
     };
     assert_eq!(places("\u{feff}v = 'é', n".as_bytes()), [(1, 10, 13); 2]);

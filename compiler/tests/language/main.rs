@@ -33,5 +33,10 @@ fn mutants(rules: &str, text: &str) -> Vec<Mutant> {
 }
 
 fn mutated(text: &str, mutant: &Mutant) -> String {
-    [&text[..mutant.range.start], &mutant.replacement, &text[mutant.range.end..]].concat()
+    [
+        &text[..mutant.mutation.range.start],
+        &mutant.mutation.replacement,
+        &text[mutant.mutation.range.end..],
+    ]
+    .concat()
 }

@@ -32,12 +32,12 @@ impl<'k> Origins<'k> {
         // Students share most of their faults with some classmate.
         let mut known = FxHashMap::default();
         let mut faults_of = |key: &&'k Key| {
-            let fault = |(index, mutation): (usize, &'k crate::Mutation)| {
+            let fault = |(index, mutation): (usize, &'k crate::Planted)| {
                 let identity = (
                     key.clean().tree().root().hash(),
-                    mutation.start,
-                    &mutation.original,
-                    &mutation.replacement,
+                    mutation.mutation.start,
+                    &mutation.mutation.original,
+                    &mutation.mutation.replacement,
                 );
                 let made = || difference(key.clean().tree(), &key.with_faults(|it| it == index));
                 known.entry(identity).or_insert_with(made).clone()

@@ -2,10 +2,11 @@
 
 use mbhmpi_python::{Kind, Source};
 
+use crate::Status;
 use crate::outline::Part;
 use crate::scoring::{Repair, Reworded, Site, is_exactly_back, operations_around};
 use crate::text::{self, LineMap, Replacement};
-use crate::{Mutation, Status};
+use mbhmpi_runtime::Mutation;
 
 pub(super) fn is_put_back(repair: &Repair, reworded: &Reworded, site: &Site) -> bool {
     reworded.statuses[site.index] == Status::Restored && is_exactly_back(repair, site)
@@ -24,7 +25,7 @@ pub(super) fn without<'s>(
     let fixed_starts = Vec::from_iter(text::line_starts(fixed.text()));
     let undone = |site: &Site| {
         // A site may begin with the break of the line above, which the author is free to edit.
-        let Mutation { original, replacement, .. } = &sites.key.mutations()[site.index];
+        let Mutation { original, replacement, .. } = &sites.key.mutations()[site.index].mutation;
         let is_shared = |&(old, new): &(u8, u8)| old == new && old.is_ascii_whitespace();
         let shared = original.bytes().zip(replacement.bytes()).take_while(is_shared).count();
         let planted = ranges[site.index].start + shared..ranges[site.index].end;

@@ -10,7 +10,7 @@ use super::focus::Focus;
 use super::lints::{Exposure, Lints};
 use super::{futile, giveaways};
 use crate::key::splice;
-use crate::{Mutation, hotspots};
+use crate::{Planted, hotspots};
 
 pub(super) struct Candidates<'s> {
     pub(super) source: &'s Source,
@@ -22,7 +22,7 @@ pub(super) struct Candidates<'s> {
 }
 
 pub(super) struct Candidate {
-    pub(super) mutation: Mutation,
+    pub(super) mutation: Planted,
     /// The text that no other mutation may touch.
     pub(super) footprint: Range<usize>,
     /// The start of the statement or clause that it changes.
@@ -104,8 +104,9 @@ fn statement_starts(tree: &Tree) -> Vec<usize> {
     starts
 }
 
-fn mutation(matcher: &Matcher, mutant: Mutant) -> Mutation {
+fn mutation(matcher: &Matcher, mutant: Mutant) -> Planted {
     let operator = matcher.operator(&mutant);
-    let text_start = (mutant.range.start != mutant.start).then_some(mutant.range.start);
-    Mutation::of(mutant, operator.doc.clone(), operator.ask.clone(), text_start)
+    let (doc, ask, mutation) = (operator.doc.clone(), operator.ask.clone(), mutant.mutation);
+    let text_start = (mutation.range.start != mutation.start).then_some(mutation.range.start);
+    Planted { mutation, doc, ask, text_start }
 }

@@ -37,7 +37,7 @@ pub(super) fn choose(
     };
     // An operator that has clashed is likely to again, so it yields to the others.
     for &index in banned {
-        *picker.uses.entry(&candidates[index].mutation.operator).or_default() += 1;
+        *picker.uses.entry(&candidates[index].mutation.mutation.operator).or_default() += 1;
     }
     let mut chosen = Vec::new();
     while chosen.len() < count {
@@ -112,9 +112,12 @@ impl<'p> Picker<'p> {
         let best = open.iter().map(|&index| self.rank(index)).min()?;
         let mut by_operator = BTreeMap::<_, Vec<_>>::new();
         for &index in open.iter().filter(|&&index| self.rank(index) == best) {
-            by_operator.entry(&candidates[index].mutation.operator).or_default().push(index);
+            by_operator
+                .entry(&candidates[index].mutation.mutation.operator)
+                .or_default()
+                .push(index);
         }
-        let weight = |&index: &usize| candidates[index].mutation.weight;
+        let weight = |&index: &usize| candidates[index].mutation.mutation.weight;
         let groups: Vec<_> = by_operator.into_values().collect();
         let group =
             self.draws.one_of(&groups, |group| group.iter().map(weight).fold(0.0, f64::max))?;
@@ -128,7 +131,7 @@ impl<'p> Picker<'p> {
         let function = candidate.function;
         let claim = u64::from(self.of_file.risks[function]) * 1000
             / u64::from(self.in_function[function] + 1);
-        let uses = self.uses.get(&*candidate.mutation.operator).copied().unwrap_or(0);
+        let uses = self.uses.get(&*candidate.mutation.mutation.operator).copied().unwrap_or(0);
         (
             !candidate.is_preferred,
             self.exposure(index),
@@ -140,7 +143,7 @@ impl<'p> Picker<'p> {
 
     fn note(&mut self, candidate: &'p Candidate) {
         self.in_function[candidate.function] += 1;
-        *self.uses.entry(&candidate.mutation.operator).or_default() += 1;
+        *self.uses.entry(&candidate.mutation.mutation.operator).or_default() += 1;
         self.statements.insert(candidate.statement);
     }
 }

@@ -2,7 +2,7 @@
 
 use mbhmpi_python::{Source, Tree};
 
-use crate::Mutation;
+use crate::Planted;
 use crate::text::{self, line_end, line_start, next_line, previous_line};
 
 /// No line up to this long stands out.
@@ -22,10 +22,10 @@ impl<'t> Layout<'t> {
 
     /// Makes the deletion of whole lines take along the comment above them, if it spoke of them
     /// alone, and the blank lines that would be left doubled or at the top of a block.
-    pub(super) fn tidied(&self, mut mutation: Mutation, source: &Source) -> Mutation {
+    pub(super) fn tidied(&self, mut mutation: Planted, source: &Source) -> Planted {
         let (text, mut range) = (self.tree.text(), mutation.range());
         let is_line_start = |offset| offset == line_start(text, offset);
-        if !mutation.replacement.is_empty()
+        if !mutation.mutation.replacement.is_empty()
             || !is_line_start(range.start)
             || !is_line_start(range.end)
         {
@@ -59,32 +59,35 @@ impl<'t> Layout<'t> {
             range.start = blank_above.last().copied().unwrap_or(range.start);
         }
         let position = self.tree.position(range.start);
-        (mutation.line, mutation.column) = (position.line, position.column);
-        (mutation.start, mutation.end) =
+        (mutation.mutation.line, mutation.mutation.column) = (position.line, position.column);
+        (mutation.mutation.start, mutation.mutation.end) =
             (source.byte_offset(range.start), source.byte_offset(range.end));
-        mutation.text_start = (range.start != mutation.start).then_some(range.start);
-        mutation.original = text[range].to_owned();
+        mutation.text_start = (range.start != mutation.mutation.start).then_some(range.start);
+        mutation.mutation.original = text[range].to_owned();
         mutation
     }
 
     /// Whether it leaves a `pass`, a comment without its code, or the longest line of the file.
-    pub(super) fn gives_away(&self, mutation: &Mutation) -> bool {
+    pub(super) fn gives_away(&self, mutation: &Planted) -> bool {
         let (text, range) = (self.tree.text(), mutation.range());
         let (ahead, behind) = (text[range.end..].bytes(), text[..range.start].bytes().rev());
         if runs_on(ahead) || runs_on(behind) {
             return false;
         }
         let lines = line_start(text, range.start)..line_end(text, range.end);
-        let after =
-            [&text[lines.start..range.start], &mutation.replacement, &text[range.end..lines.end]]
-                .concat();
+        let after = [
+            &text[lines.start..range.start],
+            &mutation.mutation.replacement,
+            &text[range.end..lines.end],
+        ]
+        .concat();
         let before = &text[lines.clone()];
         let count = |text: &str, is_mark: fn(&str) -> bool| {
             text::lines(text).filter(|it| is_mark(it.trim())).count()
         };
         let gains = |is_mark| count(&after, is_mark) > count(before, is_mark);
-        let loses_lines =
-            count(&after, |_| true) < count(before, |_| true) && mutation.replacement.is_empty();
+        let loses_lines = count(&after, |_| true) < count(before, |_| true)
+            && mutation.mutation.replacement.is_empty();
         let is_below_comment =
             previous_line(text, lines.start).is_some_and(|above| self.is_comment(above));
         gains(|line| line.starts_with('#'))

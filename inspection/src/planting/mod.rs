@@ -38,7 +38,7 @@ impl<'s> Planter<'s> {
     /// Plants elsewhere only when these lines have no room left.
     pub(crate) fn preferring(mut self, lines: &Lines) -> Self {
         for it in &mut self.candidates.all {
-            it.is_preferred = lines.hold(it.line) && lines.hold(it.mutation.line);
+            it.is_preferred = lines.hold(it.line) && lines.hold(it.mutation.mutation.line);
         }
         self
     }
@@ -71,7 +71,7 @@ impl<'s> Planter<'s> {
             .filter(|it| function.range.contains(&it.statement))
             .map(|it| &it.mutation)
             .collect();
-        mutations.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        mutations.sort_by(|a, b| b.mutation.weight.total_cmp(&a.mutation.weight));
         let mut asked = FxHashSet::default();
         mutations
             .iter()

@@ -69,10 +69,10 @@ impl Review {
                     }
                 }
                 mutations.push(Reviewed {
-                    id: mutation.id.clone(),
+                    id: mutation.mutation.id.clone(),
                     file: key.file().into(),
                     line: key.mutant().tree().position(ranges[site.index].start).line,
-                    operator: mutation.operator.clone(),
+                    operator: mutation.mutation.operator.clone(),
                     found: message.is_some(),
                     message,
                 });

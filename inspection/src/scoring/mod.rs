@@ -31,7 +31,7 @@ pub(crate) use status::literal_status;
 
 use crate::hotspots::qualified_name;
 use crate::outline::Outline;
-use crate::{Distance, Key, Mutation};
+use crate::{Distance, Key, Planted};
 
 /// What decides the verdict.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -120,12 +120,12 @@ impl Assessment {
         let reworded = Reworded::of(&sites, fixed, confirmed);
         let repair = Repair::of(&sites, reworded.source.tree());
         let mut own = OwnWork::of(&repair, &reworded.statuses);
-        let judge = |(mutation, site): (&Mutation, &Site)| {
+        let judge = |(mutation, site): (&Planted, &Site)| {
             let (place, status) = (repair.place_of(site), reworded.statuses[site.index]);
             let judged = Judged {
-                id: mutation.id.clone(),
-                line: mutation.line,
-                operator: mutation.operator.clone(),
+                id: mutation.mutation.id.clone(),
+                line: mutation.mutation.line,
+                operator: mutation.mutation.operator.clone(),
                 status,
                 fixed_line: reworded.line_as_written(place.line_number()),
                 function: place.function().map(|function| qualified_name(function.syntax())),

@@ -138,11 +138,15 @@ fn compare(repair: &Repair, literal: &[Status], site: &Site, is_planted: bool) -
     let in_version = |offset: usize, before: usize| {
         let earlier = (0..before).filter(|&it| has_fault(it)).map(|it| &mutations[it]);
         (earlier.filter(|it| it.range().end <= offset))
-            .fold(offset, |at, it| at + it.replacement.len() - it.original.len())
+            .fold(offset, |at, it| at + it.mutation.replacement.len() - it.mutation.original.len())
     };
     let mutation = &mutations[site.index];
     let start = in_version(mutation.range().start, site.index);
-    let length = if is_planted { mutation.replacement.len() } else { mutation.original.len() };
+    let length = if is_planted {
+        mutation.mutation.replacement.len()
+    } else {
+        mutation.mutation.original.len()
+    };
     let place: Range<usize> = start..start + length;
 
     let (version, host) = (Outline::of(&tree), sites.host(site).line());

@@ -19,35 +19,35 @@ const WRAPPING_DEPTH: usize = 3;
 
 /// One step that brings a bug back: some children of a fixed node become buggy ones.
 #[derive(Clone, Debug)]
-pub struct Edit<'t> {
-    pub unit: Unit<'t>,
-    pub parent: Node<'t>,
+pub(crate) struct Edit<'t> {
+    pub(crate) unit: Unit<'t>,
+    pub(crate) parent: Node<'t>,
     /// Empty where the fix only removed something.
-    pub slots: Range<usize>,
+    pub(crate) slots: Range<usize>,
     /// Empty where the fix only added something.
-    pub buggy: Vec<Node<'t>>,
+    pub(crate) buggy: Vec<Node<'t>>,
 }
 
 /// Both versions of the outermost function around an edit, or else of the module.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Unit<'t> {
-    pub fixed: Node<'t>,
-    pub buggy: Node<'t>,
+pub(crate) struct Unit<'t> {
+    pub(crate) fixed: Node<'t>,
+    pub(crate) buggy: Node<'t>,
 }
 
 impl<'t> Edit<'t> {
-    pub fn fixed(&self) -> Vec<Node<'t>> {
+    pub(crate) fn fixed(&self) -> Vec<Node<'t>> {
         self.slots.clone().map(|slot| self.parent.child(slot)).collect()
     }
 
     /// The statement that the buggy ones follow, where the fix only removed those.
-    pub fn statement_before_excess(&self) -> Option<Node<'t>> {
+    pub(crate) fn statement_before_excess(&self) -> Option<Node<'t>> {
         let is_excess = self.slots.is_empty() && self.parent.kind().holds_statements();
         self.parent.try_child(self.slots.start.checked_sub(1)?).filter(|_| is_excess)
     }
 
     /// Whether changing `site` could be this edit, or a rewrite around it.
-    pub fn is_near(&self, site: &Site<'t>) -> bool {
+    pub(crate) fn is_near(&self, site: &Site<'t>) -> bool {
         if site.parent == self.parent {
             return site.slots.start <= self.slots.end && self.slots.start <= site.slots.end;
         }
@@ -56,13 +56,13 @@ impl<'t> Edit<'t> {
     }
 
     /// The first fixed node, or else the one that the edit lies in.
-    pub fn site(&self) -> Node<'t> {
+    pub(crate) fn site(&self) -> Node<'t> {
         if self.slots.is_empty() { self.parent } else { self.parent.child(self.slots.start) }
     }
 }
 
 /// The edits that turn `fixed` into `buggy`, two nodes of one kind.
-pub fn edits<'t>(fixed: Node<'t>, buggy: Node<'t>) -> Vec<Edit<'t>> {
+pub(crate) fn edits<'t>(fixed: Node<'t>, buggy: Node<'t>) -> Vec<Edit<'t>> {
     let mut differ = Differ { unit: Unit { fixed, buggy }, edits: Vec::new() };
     differ.children(fixed, buggy);
     differ.edits
@@ -190,7 +190,7 @@ fn differ(fixed: Node<'_>, buggy: Node<'_>) -> bool {
 }
 
 /// The children of a list that do something.
-pub fn items(list: Node<'_>) -> Vec<Node<'_>> {
+pub(crate) fn items(list: Node<'_>) -> Vec<Node<'_>> {
     let does_nothing = |item: Node<'_>| match item.kind() {
         Kind::Pass => true,
         Kind::Expression => item.value().kind().is_leaf() && item.value().kind() != Kind::Name,

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use mbhmpi_python::{Edit, Keyword, Kind, Model, Node, NodeId, Site, hash_bytes};
-use mbhmpi_runtime::{Mutant, Origin};
+use mbhmpi_runtime::Mutation;
 use rustc_hash::FxHashSet;
 
 use super::adaptation::{Outcome, adapt, complete, place};
@@ -135,7 +135,7 @@ impl<'a> Planner<'a> {
             id = hash_bytes(id, b"again") >> 16;
         }
         let keyword = site.parent.ancestors().find_map(|node| Keyword::of(node.kind()));
-        let fix = Mutant {
+        let fix = Mutation {
             id: format!("{id:012x}"),
             file: name.clone(),
             line: 0,
@@ -146,13 +146,9 @@ impl<'a> Planner<'a> {
             replacement: edit.text,
             operator: format!("like.{commit}"),
             rule: "like".to_owned(),
-            keyword: keyword.unwrap_or(Keyword::Module),
+            keyword: keyword.unwrap_or(Keyword::Module).to_string(),
             weight: (f64::from(score) * 100.0).round() / 100.0,
             range: edit.range,
-            node: site.first().id(),
-            changed: (site.parent.id(), site.slots.clone()),
-            result: edit.result,
-            origin: Origin::default(),
         };
         Finding {
             doc: Some(format!("Still has what {commit} fixed: {title}")),

@@ -85,7 +85,7 @@ mod tests {
     use mbhmpi_python::Source;
 
     use super::*;
-    use crate::Listed;
+    use mbhmpi_runtime::Mutation;
 
     /// Each letter of a line's comment is a mutant that removes the line: killed, survived or
     /// uncovered.
@@ -94,7 +94,7 @@ mod tests {
         for (code, line) in text.split_inclusive('\n').zip(1..) {
             let end = start + code.len();
             for letter in code.split_once("# ").map_or("", |(_, letters)| letters.trim()).chars() {
-                let mutant = Listed {
+                let mutant = Mutation {
                     id: mutants.len().to_string(),
                     file: "a.py".to_owned(),
                     line,

@@ -8,9 +8,8 @@ use rustc_hash::FxHashMap;
 
 use super::{Store, json};
 use crate::findings::Note;
-use crate::{
-    Filter, Findings, Judged, JudgedFile, Listed, Notes, OperatorNote, Results, RunError, Status,
-};
+use crate::{Filter, Findings, Judged, JudgedFile, Notes, OperatorNote, Results, RunError, Status};
+use mbhmpi_runtime::Mutation;
 
 const IS_MISSED: &str = "status IN ('survived', 'no_coverage')";
 const IS_SHOWN: &str = "(is_current OR status IN ('survived', 'no_coverage'))";
@@ -126,7 +125,7 @@ const COLUMNS: &str = r#"id, file, line, "column", start, "end", text_start, tex
 /// `original` is left for the caller, who has the source.
 fn read_outcome(row: &Row<'_>) -> rusqlite::Result<(Judged, Note)> {
     let number = |column| row.get::<_, Option<u32>>(column).map(|n| n.unwrap_or(0) as usize);
-    let mutant = Listed {
+    let mutant = Mutation {
         id: row.get(0)?,
         file: row.get(1)?,
         line: number(2)?,

@@ -122,12 +122,12 @@ impl<'a> Inquiry<'_, 'a> {
                 .flatten()
                 .find_map(|edit| self.mutants.iter().find(|mutant| mutant.result == edit.result));
             steps.push(match (edit, owner) {
-                (_, Some(mutant)) if mutant.operator == operator.name => {
-                    Step::Fired(vec![mutant.line])
+                (_, Some(mutant)) if mutant.mutation.operator == operator.name => {
+                    Step::Fired(vec![mutant.mutation.line])
                 }
                 (_, Some(mutant)) => Step::Duplicate(format!(
                     "{} gives the same mutant at line {}",
-                    mutant.operator, mutant.line
+                    mutant.mutation.operator, mutant.mutation.line
                 )),
                 (Some(Some(_)), None) if let Some(limit) = parsed.limit => {
                     Step::Condition(format!(

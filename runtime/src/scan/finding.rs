@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::Mutant;
+use crate::Mutation;
 use mbhmpi_python::Source;
 use similar::{ChangeTag, TextDiff};
 
@@ -21,8 +21,8 @@ pub struct File {
 #[derive(Clone, Debug)]
 pub struct Finding {
     pub file: Arc<File>,
-    /// The fix, with the fields of a mutant. Its line and column are those of `place`.
-    pub fix: Mutant,
+    /// The fix. Its line and column are those of `place`.
+    pub fix: Mutation,
     /// Where the mistake is in the text. The fix reaches further if it also edits other places.
     pub place: Range<usize>,
     /// What the mistake is.
@@ -32,7 +32,7 @@ pub struct Finding {
 }
 
 impl Finding {
-    pub fn new(file: &Arc<File>, mut fix: Mutant, place: Range<usize>) -> Self {
+    pub fn new(file: &Arc<File>, mut fix: Mutation, place: Range<usize>) -> Self {
         let position = file.source.tree().position(place.start);
         (fix.line, fix.column) = (position.line, position.column);
         Self { file: file.clone(), fix, place, doc: None, ask: None }

@@ -16,23 +16,23 @@ pub fn findings_of_pack(finder: &Matcher, file: File) -> Vec<Finding> {
     let (tree, mut taken) = (file.source.tree(), FxHashSet::default());
     let mut fixes = finder.mutants(&file.name, &file.source, None).mutants;
     // The bits of a float that is not negative sort as the float does.
-    fixes.sort_by_key(|fix| Reverse(fix.weight.to_bits()));
+    fixes.sort_by_key(|fix| Reverse(fix.mutation.weight.to_bits()));
     let ignores = Ignores::of(tree);
     fixes.retain(|fix| {
-        fix.weight > 0.0
+        fix.mutation.weight > 0.0
             && taken.insert(fix.changed.clone())
-            && !ignores.cover(tree.node(fix.node), &fix.operator)
+            && !ignores.cover(tree.node(fix.node), &fix.mutation.operator)
     });
     let finding = |fix: Mutant| {
         let (operator, node) = (finder.operator(&fix), tree.node(fix.node));
         let line_of = |offset| tree.position(offset).line;
         // An import or a second edit may lie far above the mistake.
-        let starts_above = fix.line < line_of(node.line().range().start);
-        let place = if starts_above { node.range() } else { fix.range.clone() };
+        let starts_above = fix.mutation.line < line_of(node.line().range().start);
+        let place = if starts_above { node.range() } else { fix.mutation.range.clone() };
         Finding {
             doc: operator.doc.clone(),
             ask: operator.ask.clone(),
-            ..Finding::new(&file, fix, place)
+            ..Finding::new(&file, fix.mutation, place)
         }
     };
     fixes.into_iter().map(finding).collect()
