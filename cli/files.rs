@@ -140,11 +140,5 @@ pub(crate) fn source_report(name: &str, error: &SourceError, severity: Severity)
 
 /// The project's `.mbhmpi` directory, made on first use and hidden from git.
 pub(crate) fn state_directory(root: &Path) -> Result<PathBuf> {
-    let directory = root.join(".mbhmpi");
-    std::fs::create_dir_all(&directory)
-        .map_err(|error| miette!("cannot make {}: {error}", inert(&directory.to_string_lossy())))?;
-    if !directory.join(".gitignore").exists() {
-        output::write_file(&directory.join(".gitignore"), "*\n")?;
-    }
-    Ok(directory)
+    mbhmpi_project::state_directory(root).map_err(output::report)
 }

@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use mbhmpi_runtime::program::Program;
-use miette::{Result, ensure};
+use miette::Result;
 
 use crate::exit::Exit;
 use crate::files::name_of;
 use crate::output::{self, count, inert};
-use crate::packs;
 use crate::workbench::diagnostics;
+use crate::{destination, packs};
 
 #[derive(clap::Args)]
 pub(crate) struct Compile {
@@ -53,14 +53,7 @@ impl Compile {
 
     fn write(&self, program: &Program, path: &Path) -> Result<()> {
         let name = inert(&name_of(path)).into_owned();
-        let is_input = |pack: &PathBuf| {
-            pack.canonicalize().is_ok_and(|pack| path.canonicalize().is_ok_and(|path| path == pack))
-        };
-        ensure!(
-            !self.rules.iter().any(is_input),
-            help = "name another file with -o",
-            "the bytecode would overwrite its own source, {name}"
-        );
+        destination::check(path, "a compiled pack", Program::is_compiled)?;
         output::write_file(path, program.to_bytes())?;
         let (operators, rules) = (
             count(program.pack.operators.len(), "operator"),

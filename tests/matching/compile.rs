@@ -30,7 +30,7 @@ fn one_wrong_file_leaves_nothing_written() {
 #[test]
 fn the_source_is_never_overwritten() {
     let sandbox = project();
-    sandbox.run(&["compile", "r.mbr", "-o", "./r.mbr"]).exits(2).says("its own source");
+    sandbox.run(&["compile", "r.mbr", "-o", "./r.mbr"]).exits(2).says("would be overwritten");
     assert_eq!(sandbox.read("r.mbr"), RULES);
 }
 
