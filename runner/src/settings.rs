@@ -31,6 +31,10 @@ pub struct Settings {
     pub memory_limit_mib: u32,
     pub ignore_failing: bool,
     pub type_check: Option<String>,
+    /// Further paths that the tests may write.
+    pub writable: Vec<PathBuf>,
+    /// Whether mutated code runs without the kernel's confinement.
+    pub unconfined: bool,
     /// Other commands' tables.
     #[serde(rename = "mine")]
     _mine: IgnoredAny,
@@ -59,6 +63,8 @@ impl Default for Settings {
             memory_limit_mib: 2048,
             ignore_failing: false,
             type_check: None,
+            writable: Vec::new(),
+            unconfined: false,
             _mine: IgnoredAny,
             _inspect: IgnoredAny,
         }
