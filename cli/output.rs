@@ -35,6 +35,11 @@ pub(crate) fn styled(text: impl AsRef<str>) -> Result<()> {
     write_flushed(anstream::stdout().lock(), text.as_ref().as_bytes())
 }
 
+/// Lets a command go on when its reader has left, for one whose exit code is an answer.
+pub(crate) fn unless_closed(written: Result<()>) -> Result<()> {
+    written.or_else(|error| if error.is::<ClosedPipe>() { Ok(()) } else { Err(error) })
+}
+
 fn write_flushed(mut stdout: impl Write, bytes: &[u8]) -> Result<()> {
     stdout.write_all(bytes).and_then(|()| stdout.flush()).map_err(|error| match error.kind() {
         io::ErrorKind::BrokenPipe => ClosedPipe.into(),

@@ -52,7 +52,7 @@ impl Mutants {
             let packs = testing::packs(&settings, &self.rules)?;
             let found = testing::files_at(&settings, &self.paths)?;
             return self.print(&found, |name, source, add| {
-                let listing = Listing::of_packs(name, source, &packs, &settings);
+                let listing = Listing::new(name, source, &packs, &settings);
                 let listing = listing.map_err(testing::report)?;
                 listing.mutants_to_test().for_each(|mutant| add(mutant, listing.source()));
                 Ok(())

@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::reporting::formats::MAX_SARIF_RESULTS;
 use mbhmpi_runner::Filter;
 use miette::Result;
 
+use crate::destination;
 use crate::exit::Exit;
 use crate::files::name_of;
 use crate::output::{self, count, inert};
+use crate::reporting::formats::{self, MAX_SARIF_RESULTS};
 use crate::testing::{last_run, report};
 
 const USUAL_PAGE: &str = ".mbhmpi/report.html";
@@ -56,13 +57,20 @@ impl Format {
 
 impl Report {
     pub(crate) fn run(self) -> Result<Exit> {
-        let last = last_run()?;
-        let findings = last.load(Filter::All).map_err(report)?;
-        let (totals, stale) =
-            (last.totals().map_err(report)?, last.stale_entries().map_err(report)?);
-        let report = crate::reporting::formats::Report::new(&findings, &totals, &stale);
         let by_ending = self.output.as_deref().and_then(Format::of_file);
         let format = self.format.or(by_ending).unwrap_or(Format::Html);
+        if let Some(path) = &self.output {
+            destination::check(path, "an earlier report", formats::is_report)?;
+        }
+        let last = last_run()?;
+        let untested = if format == Format::Json { last.untested() } else { Ok(Vec::new()) };
+        let report = formats::Report {
+            results: &last.load(Filter::All).map_err(report)?,
+            totals: last.totals().map_err(report)?,
+            shortfalls: &last.shortfalls().map_err(report)?,
+            untested: &untested.map_err(report)?,
+            stale_entries: &last.stale_entries().map_err(report)?,
+        };
         let text = match format {
             Format::Html => report.page(),
             Format::Json => report.elements(),
@@ -78,12 +86,14 @@ impl Report {
             }
             None => output::data(text)?,
         }
-        if totals.untested > 0 {
+        let totals = &report.totals;
+        if let Some(text) = report.incompleteness() {
+            output::note(inert(&text));
+        } else if totals.untested > 0 {
             let untested = count(totals.untested, "mutant");
             output::note(format_args!("The report leaves out {untested} that no run has tested."));
         }
-        let mutants = findings.results.files.iter().flat_map(|file| &file.mutants);
-        let old = mutants.filter(|judged| findings.notes.is_out_of_date(judged)).count();
+        let old = report.results.mutants().filter(|judged| judged.is_out_of_date).count();
         if old > 0 {
             let old = count(old, "missed mutant");
             output::note(format_args!("The report marks {old} as out of date."));
@@ -102,7 +112,7 @@ impl Report {
 /// From the top of the git work tree to the current directory: empty, or ending in `/`.
 pub(crate) fn path_in_repository() -> String {
     let here = std::env::current_dir().unwrap_or_default();
-    let top = here.ancestors().find(|folder| folder.join(".git").exists());
+    let top = mbhmpi_project::repository_top(&here);
     let below = top.and_then(|top| here.strip_prefix(top).ok());
     below.into_iter().flatten().map(|name| format!("{}/", name.to_string_lossy())).collect()
 }

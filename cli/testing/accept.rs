@@ -1,11 +1,12 @@
 //! `accept`: recording the missed mutants that a team will live with.
 
-use mbhmpi_runner::{ACCEPTED_FILE, Filter, Findings, LastRun};
-use miette::{Result, bail};
+use mbhmpi_runner::{ACCEPTED_FILE, AcceptError, AcceptRequest, Which, accept};
+use miette::{Report, Result, miette};
 
-use super::{all, find, last_run, report, summary};
+use super::{ROOT, report, state_with_results, unknown_mutant};
 use crate::exit::Exit;
 use crate::output::{self, count, inert};
+use crate::reporting::formats::wording;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("what").required(true).multiple(true))]
@@ -30,50 +31,43 @@ fn reason(text: &str) -> Result<String, &'static str> {
 
 impl Accept {
     pub(super) fn run(self) -> Result<Exit> {
-        let last = last_run()?;
-        if self.prune && last.is_edited() {
-            bail!(help = "`mbhmpi run` first", "Python files have changed since the last run");
-        }
-        let chosen = self.chosen(&last)?;
-        let stale = if self.prune { last.stale_entries().map_err(report)? } else { Vec::new() };
-        let is_partial = self.all && !last.totals().map_err(report)?.is_whole();
-
-        let (mut accepted, mut added) = (last.into_accepted(), 0);
-        for (file, judged) in chosen.iter().flat_map(|findings| all(&findings.results)) {
-            if !self.all || accepted.reason(&judged.mutant.id).is_none() {
-                accepted.add(&judged.mutant, &file.source, self.reason.as_deref().unwrap_or(""));
-                added += 1;
-            }
-        }
-        stale.iter().for_each(|entry| accepted.remove(&entry.id));
-        if added + stale.len() > 0 {
-            output::write_file(ACCEPTED_FILE.as_ref(), accepted.to_text())?;
-        }
+        let request = AcceptRequest {
+            which: if self.all { Which::AllNew } else { Which::Ids(&self.ids) },
+            reason: self.reason.as_deref().unwrap_or(""),
+            prune: self.prune,
+        };
+        let outcome = accept(ROOT.as_ref(), state_with_results()?, &request).map_err(explain)?;
         if self.all || !self.ids.is_empty() {
-            output::note(format_args!("Accepted {} in {ACCEPTED_FILE}.", count(added, "mutant")));
+            let added = count(outcome.added, "mutant");
+            output::note(format_args!("Accepted {added} in {ACCEPTED_FILE}."));
         }
         if self.prune {
-            let removed = count(stale.len(), "mutant");
+            let removed = count(outcome.removed, "mutant");
             output::note(format_args!("Removed {removed} from {ACCEPTED_FILE}."));
         }
-        if is_partial {
+        if outcome.unmatched > 0 {
+            output::note(format_args!(
+                "Kept {} that the last run did not list, since other rules or paths may.",
+                count(outcome.unmatched, "mutant")
+            ));
+        }
+        if self.all && !outcome.is_whole {
             output::note("Some mutants have no current verdict, so `mbhmpi run` may find more.");
         }
         Ok(Exit::Done)
     }
+}
 
-    fn chosen(&self, last: &LastRun) -> Result<Vec<Findings>> {
-        if self.all {
-            return Ok(vec![last.load(Filter::Missed).map_err(report)?]);
+fn explain(error: AcceptError) -> Report {
+    match error {
+        AcceptError::Run(error) => report(error),
+        AcceptError::Write(error) => output::report(error),
+        AcceptError::UnknownMutant(id) => unknown_mutant(&id),
+        AcceptError::NotMissed { ref id, status } => {
+            miette!("{error}, and {} is {}", inert(id), wording::status(status))
         }
-        let missed = |id: &String| {
-            let findings = find(last, id)?;
-            if let Some((_, judged)) = all(&findings.results).find(|(_, j)| !j.status.is_missed()) {
-                let (status, ..) = summary::words(judged.status);
-                bail!("only a missed mutant can be accepted, and {} is {status}", inert(id));
-            }
-            Ok(findings)
-        };
-        self.ids.iter().map(missed).collect()
+        AcceptError::CannotPrune(ref doubts) => {
+            miette!(help = "`mbhmpi run` first", "{error}. {}", inert(&wording::shortfalls(doubts)))
+        }
     }
 }

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use mbhmpi_python::MAX_SOURCE_BYTES;
-use mbhmpi_runner::Findings;
 use miette::{Result, bail};
 
 use super::sources::relative;
@@ -20,7 +19,7 @@ pub(crate) struct Apply {
 
 impl Apply {
     pub(super) fn run(self) -> Result<Exit> {
-        let Findings { results, .. } = find(&last_run()?, &self.id)?;
+        let results = find(&last_run()?, &self.id)?;
         let (file, mutant) = (&results.files[0], &results.files[0].mutants[0].mutant);
         let (path, name) = (relative(Path::new(&file.name))?, inert(&file.name));
         if files::read(&path, MAX_SOURCE_BYTES)? != file.source.bytes() {

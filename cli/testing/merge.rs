@@ -2,14 +2,13 @@
 
 use std::path::PathBuf;
 
-use mbhmpi_runner::{Filter, Store};
+use mbhmpi_runner::Store;
 use miette::Result;
 
 use super::gate::Gate;
-use super::{ROOT, last_run, report, summary};
+use super::{ROOT, claimed};
 use crate::exit::Exit;
 use crate::files;
-use crate::output::{self, count};
 
 #[derive(clap::Args)]
 pub(crate) struct Merge {
@@ -23,15 +22,7 @@ pub(crate) struct Merge {
 impl Merge {
     pub(super) fn run(self) -> Result<Exit> {
         let state = files::state_directory(ROOT.as_ref())?;
-        Store::replace_with_merged(&state, &self.shards).map_err(report)?;
-        let last = last_run()?;
-        let totals = last.totals().map_err(report)?;
-        if totals.pending() > 0 {
-            let pending = count(totals.pending(), "mutant");
-            output::note(format_args!("In none of the shards: {pending}."));
-        }
-        let findings = last.load(Filter::FilesWithMisses).map_err(report)?;
-        summary::show(&last, &findings, &totals)?;
-        Ok(self.gate.exit(&totals))
+        let _held_until_decided = claimed(Store::merge(&state, &self.shards))?;
+        self.gate.conclude()
     }
 }

@@ -15,15 +15,14 @@ mod summary;
 
 use std::path::Path;
 
-use mbhmpi_runner::{
-    Filter, Findings, Judged, JudgedFile, LastRun, Results, RunError, Settings, Store,
-};
-use miette::{MietteDiagnostic, Report, Result, bail};
+use mbhmpi_runner::{Filter, LastRun, Results, RunError, SetAside, Settings, Store};
+use miette::{MietteDiagnostic, Report, Result, Severity, bail, miette};
 
 pub(crate) use self::packs::packs;
 pub(crate) use self::sources::files_at;
 use crate::exit::Exit;
-use crate::output::inert;
+use crate::files::name_of;
+use crate::output::{self, inert};
 
 /// Tests run in the current directory, as they do under pytest.
 const ROOT: &str = ".";
@@ -65,10 +64,27 @@ pub(crate) fn settings() -> Result<Settings> {
 
 /// What the runs in this directory have found.
 pub(crate) fn last_run() -> Result<LastRun> {
+    LastRun::open(ROOT.as_ref(), state_with_results()?).map_err(report)
+}
+
+fn state_with_results() -> Result<&'static Path> {
     if !Store::path_in(Path::new(STATE)).exists() {
         bail!(help = "start with `mbhmpi run`", "there are no results in this directory");
     }
-    LastRun::open(ROOT.as_ref(), STATE.as_ref()).map_err(report)
+    Ok(Path::new(STATE))
+}
+
+/// The store that a command has claimed, after a warning if it replaces a damaged one.
+fn claimed(outcome: Result<(Store, Option<SetAside>), RunError>) -> Result<Store> {
+    let (store, set_aside) = outcome.map_err(report)?;
+    if let Some(SetAside { cause, moved_to }) = set_aside {
+        let (cause, name) = (inert(&cause), name_of(&moved_to));
+        output::show(&miette!(
+            severity = Severity::Warning,
+            "the earlier results are damaged ({cause}), so they were set aside as {name}"
+        ));
+    }
+    Ok(store)
 }
 
 pub(crate) fn report(error: RunError) -> Report {
@@ -77,15 +93,12 @@ pub(crate) fn report(error: RunError) -> Report {
     diagnostic.into()
 }
 
-fn all(results: &Results) -> impl Iterator<Item = (&JudgedFile, &Judged)> {
-    results.files.iter().flat_map(|file| file.mutants.iter().map(move |judged| (file, judged)))
+/// The one mutant that has this id.
+fn find(last: &LastRun, id: &str) -> Result<Results> {
+    let results = last.load(Filter::Id(id)).map_err(report)?;
+    if results.files.is_empty() { Err(unknown_mutant(id)) } else { Ok(results) }
 }
 
-/// The one mutant that has this id.
-fn find(last: &LastRun, id: &str) -> Result<Findings> {
-    let findings = last.load(Filter::Id(id)).map_err(report)?;
-    if findings.results.files.is_empty() {
-        bail!(help = "`mbhmpi results` lists them", "no mutant has the id {}", inert(id));
-    }
-    Ok(findings)
+fn unknown_mutant(id: &str) -> Report {
+    miette!(help = "`mbhmpi results` lists them", "no mutant has the id {}", inert(id))
 }

@@ -1,6 +1,6 @@
 //! The rules with which `run` mutates.
 
-use mbhmpi_runner::{Pack, Settings};
+use mbhmpi_runner::Settings;
 use mbhmpi_runtime::Matcher;
 use miette::Result;
 
@@ -8,7 +8,7 @@ use crate::packs::{Rules, load};
 use crate::workbench::diagnostics;
 
 /// The packs that the flags or the settings ask for, or else `std:run`.
-pub(crate) fn packs(settings: &Settings, rules: &Rules) -> Result<Vec<Pack>> {
+pub(crate) fn packs(settings: &Settings, rules: &Rules) -> Result<Matcher> {
     let compile = |name, text: &str| {
         mbhmpi_compiler::compile(name, text).map_err(|errors| diagnostics::report(&errors))
     };
@@ -20,7 +20,7 @@ pub(crate) fn packs(settings: &Settings, rules: &Rules) -> Result<Vec<Pack>> {
     if let Some(text) = settings.synonym_rules() {
         programs.push(compile("dict_synonyms", &text)?);
     }
-    Ok(vec![Pack { matcher: Matcher::new(programs), limit: None, is_only_in_functions: false }])
+    Ok(Matcher::new(programs))
 }
 
 /// The text of `std:run`, which ends in the limit that `mined_per_function` sets.

@@ -4,14 +4,14 @@ use std::num::NonZero;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use mbhmpi_runner::{Chosen, Listing, Plan, Scope, Settings, Shard, Store, Totals};
+use mbhmpi_runner::{Listing, Plan, Scope, Settings, Shard, Store};
 use miette::Result;
 use rayon::iter::Either;
 use rayon::prelude::*;
 
 use super::gate::Gate;
 use super::meter::Meter;
-use super::{ROOT, STATE, interrupt, last_run, packs, report, sources, summary};
+use super::{ROOT, claimed, interrupt, packs, report, sources};
 use crate::changes::changed_lines;
 use crate::exit::Exit;
 use crate::files;
@@ -75,29 +75,28 @@ impl Run {
     pub(super) fn run(self) -> Result<Exit> {
         let (started, meter) = (Instant::now(), Meter::start());
         let settings = self.settings()?;
-        let store = Store::open(&Store::path_in(STATE.as_ref())).ok();
-        let scope = self.scope(store.as_ref())?;
+        let mut scope = self.scope()?;
         let (sources, packs) = rayon::join(
             || sources::names(&settings, &scope.paths),
             || packs(&settings, &self.rules),
         );
         let (sources, packs) = (sources?, packs?);
-        let needed = scope.files(&sources, store.as_ref()).map_err(report)?;
-        drop(store);
+        let (root, state) = (ROOT.as_ref(), &files::state_directory(ROOT.as_ref())?);
+        let store = &claimed(Store::claim(state))?;
+        self.follow_changed_tests(&mut scope, store)?;
+        let needed = scope.files(&sources, store).map_err(report)?;
         let list = |name: &String| {
             let Some(source) = sources::found(name, &settings, &scope.paths).load()? else {
                 return Ok(Either::Right(name.clone()));
             };
-            Listing::of_packs(name.clone(), source, &packs, &settings)
-                .map(Either::Left)
-                .map_err(report)
+            Listing::new(name.clone(), source, &packs, &settings).map(Either::Left).map_err(report)
         };
         let (listings, unreadable): (Vec<_>, Vec<_>) =
             needed.into_par_iter().map(list).collect::<Result<_>>()?;
         let chosen = scope.choose(&listings).map_err(report)?;
 
-        let (root, state) = (ROOT.as_ref(), &files::state_directory(ROOT.as_ref())?);
-        let run = mbhmpi_runner::Run { root, state, settings: &settings, confirm: self.confirm };
+        let run =
+            mbhmpi_runner::Run { root, state, store, settings: &settings, confirm: self.confirm };
         let deadline = self.max_time.map(|time| started + time);
         let plan = Plan {
             sources: &sources,
@@ -106,7 +105,7 @@ impl Run {
             chosen: &chosen,
             deadline,
         };
-        sum_up_if_stopped(meter.clone(), chosen.clone());
+        conclude_if_stopped(meter.clone(), self.gate);
         let outcome = run.carry_out(plan, |event| meter.read().show(event));
         let mut reading = meter.read();
         reading.finish();
@@ -114,14 +113,10 @@ impl Run {
 
         let (tested, seconds) = (count(reading.tested, "mutant"), started.elapsed().as_secs_f64());
         output::note(format_args!("Tested {tested} in {seconds:.1} s."));
-        let totals = sum_up(&chosen)?;
-        if totals.pending() > 0 {
-            let is_late = deadline.is_some();
-            let why = if is_late { "The time ran out, which leaves" } else { "This leaves" };
-            let left = count(totals.pending(), "mutant");
-            output::note(format_args!("{why} {left} for the next run."));
+        if deadline.is_some_and(|deadline| deadline <= Instant::now()) {
+            output::note("The time ran out. The next run goes on with any mutants that are left.");
         }
-        Ok(self.gate.exit(&totals))
+        self.gate.conclude()
     }
 
     /// The project's settings, with the flags in their place.
@@ -143,7 +138,7 @@ impl Run {
         Ok(settings)
     }
 
-    fn scope(&self, store: Option<&Store>) -> Result<Scope> {
+    fn scope(&self) -> Result<Scope> {
         let (paths, ids): (Vec<_>, Vec<_>) = self.targets.iter().partition(|path| path.exists());
         let paths = paths.into_iter().map(|path| sources::relative(path)).collect::<Result<_>>()?;
         let mut scope =
@@ -151,29 +146,25 @@ impl Run {
         scope.shard = self.shard;
         scope.changes =
             self.diff.as_ref().map(|name| changed_lines(ROOT.as_ref(), name)).transpose()?;
-        match store {
-            // Shards must agree on the mutants, whatever each has stored.
-            Some(store) if self.gate.fail_on_new && self.shard.is_none() => {
-                scope.include_kills_by_changed_tests(ROOT.as_ref(), store).map_err(report)?;
-            }
-            _ if scope.changes_tests() => output::note(
+        Ok(scope)
+    }
+
+    fn follow_changed_tests(&self, scope: &mut Scope, store: &Store) -> Result<()> {
+        // Shards must agree on the mutants, whatever each has stored.
+        if self.gate.fail_on_new && self.shard.is_none() && store.has_verdicts().map_err(report)? {
+            scope.include_kills_by_changed_tests(ROOT.as_ref(), store).map_err(report)?;
+        } else if scope.changes_tests() {
+            output::note(
                 "Tests have changed too, and --diff does not see what they no longer catch. \
                  --fail-on-new does, given the results of an earlier run.",
-            ),
-            _ => {}
+            );
         }
-        Ok(scope)
+        Ok(())
     }
 }
 
-fn sum_up(chosen: &Chosen) -> Result<Totals> {
-    let last = last_run()?;
-    let (findings, totals) = last.of_chosen(chosen).map_err(report)?;
-    summary::show(&last, &findings, &totals)?;
-    Ok(totals)
-}
-
-fn sum_up_if_stopped(meter: Meter, chosen: Chosen) {
+/// A stopped run ends by its signal, unless it has a gate, whose exit code is then the answer.
+fn conclude_if_stopped(meter: Meter, gate: Gate) {
     interrupt::before_stopping(move || {
         let mut reading = meter.read();
         reading.finish();
@@ -182,8 +173,9 @@ fn sum_up_if_stopped(meter: Meter, chosen: Chosen) {
         if let Some(scratch) = &reading.scratch {
             let _ = std::fs::remove_dir_all(scratch);
         }
-        if let Some(Err(error)) = reading.is_reviewed.then(|| sum_up(&chosen)) {
-            Exit::of(Err(error));
+        let exit = if reading.is_reviewed { Exit::of(gate.conclude()) } else { Exit::BadInput };
+        if gate.is_set() {
+            std::process::exit(exit as i32);
         }
         // The run must store and say nothing more, so the meter is never let go.
         std::mem::forget(reading);

@@ -3,16 +3,17 @@
 use std::path::PathBuf;
 
 use anstyle::Style;
-use mbhmpi_runner::{Filter, Findings, Judged, JudgedFile};
+use mbhmpi_runner::{Filter, Judged, JudgedFile, Results};
 use miette::Result;
 use similar::TextDiff;
 
 use super::sources::relative;
 use super::summary::{self, BAD, BOLD, GOOD};
-use super::{all, find, last_run, report};
+use super::{find, last_run, report};
 use crate::exit::Exit;
 use crate::files::name_of;
 use crate::output::{self, inert};
+use crate::reporting::formats::wording;
 
 #[derive(clap::Args)]
 pub(crate) struct Show {
@@ -28,36 +29,38 @@ impl Show {
     pub(super) fn run(self) -> Result<Exit> {
         let (last, name) = (last_run()?, name_of(&relative(&self.target)?));
         let of_file = last.load(Filter::File(&name)).map_err(report)?;
-        let is_id = of_file.results.files.is_empty() && !self.target.exists();
-        let findings = if is_id { find(&last, &name)? } else { of_file };
-        let is_shown = |judged| is_id || self.all || findings.notes.is_new(judged);
-        let shown: Vec<_> = all(&findings.results).filter(|(_, judged)| is_shown(judged)).collect();
-        if findings.results.files.is_empty() {
+        let is_id = of_file.files.is_empty() && !self.target.exists();
+        let results = if is_id { find(&last, &name)? } else { of_file };
+        let is_shown = |judged: &Judged| is_id || self.all || judged.is_new();
+        let shown: Vec<_> =
+            results.mutants_with_files().filter(|(_, judged)| is_shown(judged)).collect();
+        if results.files.is_empty() {
             output::note(format_args!("No mutant of {} has a current verdict.", inert(&name)));
         } else if shown.is_empty() {
             let name = inert(&name);
             output::note(format_args!("No mutant of {name} is missed and not accepted."));
         }
         for (file, judged) in shown {
-            output::styled(heading(&findings, judged) + &diff(file, judged))?;
+            output::styled(heading(&results, judged) + &diff(file, judged))?;
         }
         Ok(Exit::Done)
     }
 }
 
-fn heading(Findings { results, notes }: &Findings, judged: &Judged) -> String {
-    let (mutant, (status, meaning, _)) = (&judged.mutant, summary::words(judged.status));
-    let killer = judged.killed_by.as_deref().or(notes.reason(judged));
+fn heading(results: &Results, judged: &Judged) -> String {
+    let (mutant, status) = (&judged.mutant, wording::status(judged.status));
+    let (meaning, _) = summary::meaning(judged.status);
+    let killer = judged.killed_by.as_ref().or(judged.reason.as_ref());
     let meaning = killer.map_or(meaning.into(), |killer| format!("by {killer}"));
     let note = results.operators.get(&mutant.operator);
     let sentences = note.into_iter().flat_map(|note| [&note.doc, &note.ask]).flatten();
     let about: String = sentences.flat_map(|sentence| [" ", sentence]).collect();
     let mut lines = vec![format!("{}:{about}", mutant.operator)];
-    if notes.is_out_of_date(judged) {
+    if judged.is_out_of_date {
         lines.push(format!("This is out of date: `mbhmpi run {}` tests it again.", mutant.id));
     }
-    lines.extend(notes.accepted(judged).map(|reason| format!("Accepted: {reason}")));
-    lines.extend(summary::tests(notes, judged, usize::MAX));
+    lines.extend(judged.accepted.as_ref().map(|reason| format!("Accepted: {reason}")));
+    lines.extend(summary::tests(judged, usize::MAX));
     // Every line is a comment, so that the output is still a patch.
     let comment = |text: &str| inert(text).replace('\n', "\n# ");
     let lines: String = lines.iter().map(|line| format!("# {}\n", comment(line))).collect();

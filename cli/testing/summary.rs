@@ -1,14 +1,15 @@
 //! What a set of results comes to, in words.
 
 use anstyle::{AnsiColor, Style};
-use mbhmpi_runner::{ACCEPTED_FILE, Findings, Gap, Judged, LastRun, Notes, Status, Totals, gaps};
+use mbhmpi_runner::{ACCEPTED_FILE, Gap, Judged, LastRun, Results, Status, Summary, Totals, gaps};
 use miette::Result;
 
 use super::report;
 use crate::output::{self, count, inert};
+use crate::reporting::formats::wording;
 
 /// A summary shows this many gaps, and as many stale entries.
-const LEADING: usize = 5;
+pub(super) const LEADING: usize = 5;
 const LEADING_MUTANTS: usize = 2;
 const LEADING_TESTS: usize = 2;
 const LONGEST_QUOTE: usize = 48;
@@ -18,47 +19,42 @@ pub(super) const GOOD: Style = AnsiColor::Green.on_default();
 pub(super) const BAD: Style = AnsiColor::Red.on_default();
 
 /// The likeliest gaps that are not accepted, then the totals.
-pub(super) fn show(last: &LastRun, findings: &Findings, numbers: &Totals) -> Result<()> {
-    let Findings { results, notes } = findings;
-    let gaps = gaps(results, |judged| notes.is_new(judged));
+pub(super) fn text(summary: &Summary) -> String {
+    let gaps = gaps(&summary.results);
     let mut text = String::new();
     if !gaps.is_empty() {
         text += &format!("{BOLD}The likeliest gaps in the tests{BOLD:#}\n");
-        text.extend(gaps.iter().take(LEADING).map(|one| gap(notes, one, LEADING_MUTANTS)));
+        text.extend(gaps.iter().take(LEADING).map(|gap| gap_text(gap, LEADING_MUTANTS)));
         text += "`mbhmpi show ID` shows a mutant, and `mbhmpi results` lists them all.\n\n";
     }
-    output::styled(text + &totals(numbers))?;
-    note_stale_entries(last, LEADING)
+    text + &totals(&summary.totals)
 }
 
 /// Every gap that is not accepted, with all its mutants.
-pub(super) fn all_gaps(Findings { results, notes }: &Findings) -> String {
-    let gaps = gaps(results, |judged| notes.is_new(judged));
-    gaps.iter().map(|one| gap(notes, one, usize::MAX) + "\n").collect()
+pub(super) fn all_gaps(results: &Results) -> String {
+    gaps(results).iter().map(|gap| gap_text(gap, usize::MAX) + "\n").collect()
 }
 
-fn gap(notes: &Notes, gap: &Gap<'_>, most_mutants: usize) -> String {
+fn gap_text(gap: &Gap<'_>, most_mutants: usize) -> String {
     let (file, first) = (inert(&gap.file.name), gap.lines.start());
     let mut text = format!("{BOLD}{file}:{first}{BOLD:#}  {}\n", inert(&gap.summary));
     for judged in gap.mutants.iter().take(most_mutants) {
         let is_odd = judged.status != gap.status;
-        let status = if is_odd { format!("  ({})", words(judged.status).0) } else { String::new() };
-        text += &format!("  {}{status}\n", line(notes, judged).trim_end());
+        let status =
+            if is_odd { format!("  ({})", wording::status(judged.status)) } else { String::new() };
+        text += &format!("  {}{status}\n", line(judged).trim_end());
     }
     if gap.mutants.len() > most_mutants {
         text += &format!("  and {} more\n", gap.mutants.len() - most_mutants);
     }
-    text.extend(
-        tests(notes, gap.mutants[0], LEADING_TESTS).map(|tests| format!("  {}\n", inert(&tests))),
-    );
+    text.extend(tests(gap.mutants[0], LEADING_TESTS).map(|tests| format!("  {}\n", inert(&tests))));
     text
 }
 
 /// A sentence that names the tests which run a survivor's line, and so could catch it.
-pub(super) fn tests(notes: &Notes, judged: &Judged, most: usize) -> Option<String> {
-    let named = notes.tests(judged);
-    let named = &named[..most.min(named.len())];
-    let more = match notes.test_count(judged).saturating_sub(named.len()) {
+pub(super) fn tests(judged: &Judged, most: usize) -> Option<String> {
+    let named = &judged.tests[..most.min(judged.tests.len())];
+    let more = match judged.test_count.saturating_sub(named.len()) {
         0 => String::new(),
         more => format!(" and {more} more"),
     };
@@ -66,19 +62,23 @@ pub(super) fn tests(notes: &Notes, judged: &Judged, most: usize) -> Option<Strin
 }
 
 pub(super) fn totals(totals: &Totals) -> String {
-    let rows = STATUSES.map(|status| (totals.count(status), words(status))).into_iter().chain([
-        (totals.out_of_date, ("out of date", "missed before the last change", Style::new())),
-        (totals.untested, ("untested", "no verdict on the code as it is", Style::new())),
-    ]);
+    let row = |status| (totals.count(status), wording::status(status), meaning(status));
+    let pending = [
+        (totals.not_type_checked, "unchecked", "survived, and awaits the type checker"),
+        (totals.out_of_date, "out of date", "missed before the last change"),
+        (totals.untested, "untested", "no verdict on the code as it is"),
+    ];
+    let pending = pending.map(|(number, name, meaning)| (number, name, (meaning, Style::new())));
+    let rows = STATUSES.map(row).into_iter().chain(pending);
     let mut text = String::new();
-    for (number, (name, meaning, style)) in rows.filter(|(number, _)| *number > 0) {
+    for (number, name, (meaning, style)) in rows.filter(|(number, ..)| *number > 0) {
         text += &format!("{style}{number:>7} {name:<12}{style:#}{meaning}\n");
     }
     if totals.accepted > 0 {
         let missed = count(totals.accepted + totals.new, "missed mutant");
         text += &format!("{ACCEPTED_FILE} accepts {} of the {missed}.\n", totals.accepted);
     }
-    text + &format!("{BOLD}{}{BOLD:#}\n", totals.sentence())
+    text + &format!("{BOLD}{}{BOLD:#}\n", wording::score(totals))
 }
 
 pub(super) fn note_stale_entries(last: &LastRun, most: usize) -> Result<()> {
@@ -90,7 +90,8 @@ pub(super) fn note_stale_entries(last: &LastRun, most: usize) -> Result<()> {
         ));
     }
     for entry in stale.iter().take(most) {
-        output::note(inert(&format!("  {}  {}: {}", entry.id, entry.file, entry.why)));
+        let why = wording::staleness(entry.why);
+        output::note(inert(&format!("  {}  {}: {why}", entry.id, entry.file)));
     }
     Ok(())
 }
@@ -98,40 +99,40 @@ pub(super) fn note_stale_entries(last: &LastRun, most: usize) -> Result<()> {
 pub(super) const STATUSES: [Status; 5] =
     [Status::Survived, Status::NoCoverage, Status::Killed, Status::Timeout, Status::Skipped];
 
-/// A status's name, its meaning and its colour.
-pub(super) fn words(status: Status) -> (&'static str, &'static str, Style) {
+/// What a status means, and its colour.
+pub(super) fn meaning(status: Status) -> (&'static str, Style) {
     match status {
-        Status::Killed => ("killed", "good: a test failed", GOOD),
-        Status::Timeout => ("timed out", "good: the tests never finished", GOOD),
-        Status::Survived => ("survived", "bad: every test still passed", BAD),
-        Status::NoCoverage => ("not covered", "bad: no test runs this code", BAD),
-        Status::Skipped => ("skipped", "left out at your request", Style::new()),
+        Status::Killed => ("good: a test failed", GOOD),
+        Status::Timeout => ("good: the tests never finished", GOOD),
+        Status::Survived => ("bad: every test still passed", BAD),
+        Status::NoCoverage => ("bad: no test runs this code", BAD),
+        Status::Skipped => ("left out at your request", Style::new()),
     }
 }
 
 /// A mutant's id, place and change.
-pub(super) fn line(notes: &Notes, judged: &Judged) -> String {
+pub(super) fn line(judged: &Judged) -> String {
     let mutant = &judged.mutant;
     let change = match quotes(&mutant.original, &mutant.replacement) {
         [old, new] if new.is_empty() => format!("drops {BAD}{old}{BAD:#}"),
         [old, new] if old.is_empty() => format!("adds {GOOD}{new}{GOOD:#}"),
         [old, new] => format!("{BAD}{old}{BAD:#} → {GOOD}{new}{GOOD:#}"),
     };
-    let age = if notes.is_out_of_date(judged) { "  (out of date)" } else { "" };
+    let age = if judged.is_out_of_date { "  (out of date)" } else { "" };
     format!("{}  {}:{}  {change}{age}\n", inert(&mutant.id), inert(&mutant.file), mutant.line)
 }
 
 /// Both sides of a change, each on one short line. Long ones start shortly before they differ.
 fn quotes(original: &str, replacement: &str) -> [String; 2] {
     let [old, new] =
-        [original, replacement].map(|code| Vec::from_iter(code.split_whitespace()).join(" "));
+        [original, replacement].map(|code| code.split_whitespace().collect::<Vec<_>>().join(" "));
     let shared = old.chars().zip(new.chars()).take_while(|(a, b)| a == b).count();
     let is_long = old.chars().count().max(new.chars().count()) > LONGEST_QUOTE;
     let skipped = if is_long { shared.saturating_sub(QUOTED_BEFORE_CHANGE) } else { 0 };
     let dots = |is_cut| if is_cut { "…" } else { "" };
     [old, new].map(|code| {
         let mut rest = code.chars().skip(skipped);
-        let quote = String::from_iter(rest.by_ref().take(LONGEST_QUOTE));
+        let quote: String = rest.by_ref().take(LONGEST_QUOTE).collect();
         format!("{}{}{}", dots(skipped > 0), inert(&quote), dots(rest.next().is_some()))
     })
 }

@@ -12,7 +12,7 @@ pub enum RunError {
     Refused(#[from] Refusal),
     #[error("found no Python to run the tests with")]
     NoPython,
-    #[error("another run is using this project")]
+    #[error("another run or merge is using this project")]
     Busy,
     #[error("a worker stopped unexpectedly\n{0}")]
     WorkerDied(String),
@@ -68,7 +68,7 @@ impl RunError {
             Self::Refused(Refusal::AnotherCopy(_) | Refusal::CodeUnused(_)) => {
                 "install the project with `pip install -e .`, or set `paths` to the code under test"
             }
-            Self::Store { .. } => "if it is damaged, delete it and run again",
+            Self::Store { .. } => "`mbhmpi run` sets a damaged file aside, or you can delete it",
             Self::NewerStore { .. } => "upgrade mbhmpi, or delete the file and run again",
             _ => return None,
         })

@@ -1,27 +1,56 @@
 //! Reading what the runs so far have found, a part at a time.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
 use crate::inputs::python_files_digest;
-use crate::scope::Chosen;
-use crate::{Accepted, Filter, Findings, RunError, StaleEntry, Status, Store, Totals};
+use crate::record::{RunRecord, Selection};
+use crate::{
+    Accepted, Results, RunError, Shortfall, StaleEntry, Status, Store, Totals, UntestedFile,
+};
+
+/// Which mutants to load. A kill that is out of date says nothing, so only its id finds it.
+#[derive(Clone, Copy, Debug)]
+pub enum Filter<'a> {
+    All,
+    /// The mutants that survived, or that no test covers.
+    Missed,
+    /// All the mutants of each file that has a missed one, which is what gaps are found from.
+    FilesWithMisses,
+    File(&'a str),
+    Id(&'a str),
+}
 
 /// A project's stored verdicts, with its accepted mutants.
 pub struct LastRun {
-    store: Store,
-    accepted: Accepted,
+    root: PathBuf,
+    pub(crate) store: Store,
+    pub(crate) accepted: Accepted,
+    record: RunRecord,
     /// A new or changed test may kill any missed mutant, so an edit puts them all out of date.
     is_edited: bool,
+}
+
+/// What came of the mutants that the last run chose.
+pub struct Summary {
+    /// The missed ones, and the caught mutants of their files.
+    pub results: Results,
+    pub totals: Totals,
+    pub shortfalls: Vec<Shortfall>,
 }
 
 impl LastRun {
     /// Opens the results in the state directory of the project at `root`.
     pub fn open(root: &Path, state: &Path) -> Result<Self, RunError> {
         let store = Store::open(&Store::path_in(state))?;
-        let is_edited = store.python_files()?.is_some_and(|then| then != python_files_digest(root));
-        Ok(Self { store, accepted: Accepted::read(root)?, is_edited })
+        let is_edited = match store.python_files()? {
+            Some(digest) => digest != python_files_digest(root),
+            // Merged results come from other machines, whose builds may have left other files.
+            None => store.has_other_source_than(root)?,
+        };
+        let (accepted, record) = (Accepted::read(root)?, store.run_record()?);
+        Ok(Self { root: root.to_owned(), store, accepted, record, is_edited })
     }
 
     /// The files that have mutants, in order.
@@ -29,80 +58,129 @@ impl LastRun {
         self.store.file_names()
     }
 
-    pub fn load(&self, filter: Filter<'_>) -> Result<Findings, RunError> {
-        self.store.findings(filter).map(|findings| self.annotated(findings))
+    pub fn load(&self, filter: Filter<'_>) -> Result<Results, RunError> {
+        self.store.results(filter).map(|results| self.annotated(results))
     }
 
-    fn annotated(&self, mut findings: Findings) -> Findings {
-        let mutants = findings.results.files.iter().flat_map(|file| &file.mutants);
+    fn annotated(&self, mut results: Results) -> Results {
+        let mutants = results.files.iter_mut().flat_map(|file| &mut file.mutants);
         for judged in mutants.filter(|judged| judged.status.is_missed()) {
-            let note = findings.notes.0.entry(judged.mutant.id.clone()).or_default();
-            note.accepted = self.accepted.reason(&judged.mutant.id).map(str::to_owned);
-            note.is_out_of_date |= self.is_edited;
+            judged.accepted = self.accepted.reason(&judged.mutant.id).map(str::to_owned);
+            judged.is_out_of_date |= self.is_edited;
         }
-        findings
+        results
+    }
+
+    /// The mutants that the last run chose, and that have no verdict to show.
+    pub fn untested(&self) -> Result<Vec<UntestedFile>, RunError> {
+        self.store.untested(|id| self.is_chosen(id))
+    }
+
+    pub fn summary(&self) -> Result<Summary, RunError> {
+        let files = match &self.record.selection {
+            Some(selection) => selection.files.iter().cloned().collect(),
+            None => self.file_names()?,
+        };
+        let mut results = self.annotated(self.store.results_around_misses(&files)?);
+        for file in &mut results.files {
+            // The caught mutants show where one gap ends and the next begins.
+            file.mutants
+                .retain(|judged| judged.status.is_caught() || self.is_chosen(&judged.mutant.id));
+        }
+        let totals = self.totals_of(self.record.selection.as_ref())?;
+        Ok(Summary { results, shortfalls: self.shortfalls_in(&totals), totals })
     }
 
     /// The numbers of the whole project.
     pub fn totals(&self) -> Result<Totals, RunError> {
-        let mut totals = self.totals_of(None, |_| true)?;
-        totals.unlisted_files = self.store.unlisted_files()?.len();
-        Ok(totals)
+        self.totals_of(None)
     }
 
-    /// The mutants that a run chose in the files that have a missed one, and the numbers of all
-    /// that it chose.
-    pub fn of_chosen(&self, chosen: &Chosen) -> Result<(Findings, Totals), RunError> {
-        let mut findings = self.annotated(self.store.findings_around_misses(&chosen.files)?);
-        for file in &mut findings.results.files {
-            // The caught mutants around them show where one gap ends and the next begins.
-            file.mutants
-                .retain(|judged| judged.status.is_caught() || chosen.has(&judged.mutant.id));
+    /// What the last run lacks of all that it was asked to test. No gate passes unless this is empty.
+    pub fn shortfalls(&self) -> Result<Vec<Shortfall>, RunError> {
+        Ok(self.shortfalls_in(&self.totals_of(self.record.selection.as_ref())?))
+    }
+
+    /// The accepted mutants that are known to be killed, skipped or gone.
+    pub fn stale_entries(&self) -> Result<Vec<StaleEntry>, RunError> {
+        if self.accepted.is_empty() || !self.doubts_about_pruning()?.is_empty() {
+            return Ok(Vec::new());
         }
-        let mut totals = self.totals_of(Some(&chosen.files), |id| chosen.has(id))?;
-        totals.is_selection = !chosen.is_everything;
-        Ok((findings, totals))
+        Ok(self.accepted.review(&self.root, &self.store)?.0)
     }
 
-    fn totals_of(
-        &self,
-        files: Option<&[String]>,
-        keep: impl Fn(&str) -> bool,
-    ) -> Result<Totals, RunError> {
+    /// Why these results cannot tell which accepted mutants are stale. A file that was not read
+    /// casts doubt on its own entries only.
+    pub(crate) fn doubts_about_pruning(&self) -> Result<Vec<Shortfall>, RunError> {
+        let mut doubts = self.shortfalls()?;
+        doubts.retain(|doubt| {
+            !matches!(doubt, Shortfall::UnlistedFiles(_) | Shortfall::UnreadableFiles(_))
+        });
+        let was_run_on_these_files = match &self.record.merge {
+            Some(merge) => merge.python_files.contains(&python_files_digest(&self.root)),
+            None => self.store.python_files()?.is_some(),
+        };
+        if doubts.is_empty() && !was_run_on_these_files {
+            doubts.push(Shortfall::Edited);
+        }
+        Ok(doubts)
+    }
+
+    fn is_chosen(&self, id: &str) -> bool {
+        self.record.selection.as_ref().is_none_or(|selection| selection.ids.contains(id))
+    }
+
+    fn totals_of(&self, selection: Option<&Selection>) -> Result<Totals, RunError> {
         let mut totals = Totals::default();
-        totals.is_edited = self.is_edited;
+        (totals.is_edited, totals.is_selection) = (self.is_edited, selection.is_some());
+        match selection {
+            Some(selection) => totals.unreadable_files.extend(selection.unreadable.clone()),
+            None => {
+                totals.unlisted_files = self.store.unlisted_files()?;
+                totals.unreadable_files = self.store.unreadable_files()?;
+            }
+        }
+        let to_type_check = match self.record.has_type_check {
+            true => self.store.survivors_to_type_check(&self.accepted)?,
+            false => FxHashSet::default(),
+        };
+        let mut counted = 0;
+        let files = selection.map(|selection| &selection.files);
         self.store.each_status(files, |id, status, is_current| {
-            if keep(id) {
+            if selection.is_some_and(|selection| !selection.ids.contains(id)) {
+                return;
+            }
+            counted += 1;
+            let is_skipped = status == Some(Status::Skipped);
+            if !is_skipped && to_type_check.contains(id) && self.is_chosen(id) {
+                totals.not_type_checked += 1;
+            } else {
                 totals.add(status, is_current, self.accepted.reason(id).is_some());
             }
         })?;
+        // A merge leaves out the listing of a file that was edited while a shard began.
+        totals.untested += selection.map_or(0, |selection| selection.ids.len() - counted);
         Ok(totals)
     }
 
-    /// The accepted mutants that are known to be killed or gone. After an edit, none is known to be.
-    pub fn stale_entries(&self) -> Result<Vec<StaleEntry>, RunError> {
-        let mut stale = Vec::new();
-        let unlisted = FxHashSet::from_iter(self.store.unlisted_files()?);
-        for (id, file) in self.accepted.places() {
-            let why = match self.store.status_of(id)? {
-                _ if self.is_edited || unlisted.contains(file) => continue,
-                None => "it is gone",
-                Some((Some(Status::Skipped), _)) => "it is now skipped",
-                Some((Some(status), true)) if status.is_caught() => "it is now killed",
-                Some(_) => continue,
-            };
-            stale.push(StaleEntry { id: id.to_owned(), file: file.to_owned(), why });
+    fn shortfalls_in(&self, totals: &Totals) -> Vec<Shortfall> {
+        let mut shortfalls = Vec::new();
+        let mut note = |applies: bool, shortfall| shortfalls.extend(applies.then_some(shortfall));
+        note(self.record.is_unfinished, Shortfall::Unfinished);
+        note(self.is_edited, Shortfall::Edited);
+        if let Some(merge) = &self.record.merge {
+            let missing = merge.missing_shards.clone();
+            note(!missing.is_empty(), Shortfall::MissingShards(missing));
+            note(merge.python_files.len() > 1, Shortfall::ShardsOfDifferentCode);
+            let leaves_holes = merge.has_different_choices && !totals.is_whole();
+            note(leaves_holes, Shortfall::ShardsOfDifferentChoices);
         }
-        stale.sort_by(|a, b| a.file.cmp(&b.file));
-        Ok(stale)
-    }
-
-    /// Whether Python files have changed since the last run.
-    pub fn is_edited(&self) -> bool {
-        self.is_edited
-    }
-
-    pub fn into_accepted(self) -> Accepted {
-        self.accepted
+        let untested = totals.untested + totals.out_of_date;
+        note(untested > 0, Shortfall::Untested(untested));
+        note(totals.not_type_checked > 0, Shortfall::NotTypeChecked(totals.not_type_checked));
+        let (unlisted, unreadable) = (&totals.unlisted_files, &totals.unreadable_files);
+        note(!unlisted.is_empty(), Shortfall::UnlistedFiles(unlisted.clone()));
+        note(!unreadable.is_empty(), Shortfall::UnreadableFiles(unreadable.clone()));
+        shortfalls
     }
 }

@@ -3,15 +3,16 @@
 //! A [`Listing`] holds a file's mutants, with those that [`Settings`] or a pragma skip, and `scope`
 //! chooses among them. A [`Run`] finds which of those have no verdict that still stands, and hands
 //! them to workers: Python processes, from the package in `worker/`, that each test a copy of the
-//! project. The [`Store`] keeps each verdict with the `inputs` that it rests on, and `last_run`
-//! reads them back together with the mutants that a team has `accepted`.
+//! project. The [`Store`] keeps each verdict with the `inputs` that it rests on, and [`LastRun`]
+//! reads them back together with the mutants that a team has `accepted`. A [`Gate`] passes only
+//! results that have no [`Shortfall`].
 
 mod accepted;
 mod django;
 mod environment;
 mod error;
-mod findings;
 mod gaps;
+mod gate;
 mod hook;
 mod ignored;
 mod inputs;
@@ -24,6 +25,7 @@ mod pragmas;
 mod progress;
 mod protocol;
 mod queue;
+mod record;
 mod results;
 mod run;
 mod schedule;
@@ -33,23 +35,23 @@ mod skipping;
 mod sources;
 mod store;
 mod text_file;
+mod totals;
 mod type_check;
 mod worker;
 
-pub use error::{Refusal, RunError};
-pub use listing::Listing;
-pub use results::{Judged, JudgedFile, OperatorNote, Results, Status};
-pub use run::Run;
-pub use scope::Selection;
-pub use settings::Settings;
-pub use store::Store;
-pub use {
-    accepted::{ACCEPTED_FILE, Accepted},
-    findings::{Filter, Findings, Notes, StaleEntry, Totals},
-    gaps::{Gap, gaps},
-    last_run::LastRun,
-    listing::Pack,
-    progress::Event,
-    run::Plan,
-    scope::{Chosen, Scope, Shard},
+pub(crate) use accepted::Accepted;
+pub use accepted::{
+    ACCEPTED_FILE, AcceptError, AcceptOutcome, AcceptRequest, StaleEntry, Staleness, Which, accept,
 };
+pub use error::{Refusal, RunError};
+pub use gaps::{Gap, gaps};
+pub use gate::{Decision, Failure, Gate, Shortfall};
+pub use last_run::{Filter, LastRun, Summary};
+pub use listing::Listing;
+pub use progress::Event;
+pub use results::{Judged, JudgedFile, OperatorNote, Results, Status, UntestedFile};
+pub use run::{Plan, Run};
+pub use scope::{Chosen, Scope, Shard};
+pub use settings::Settings;
+pub use store::{SetAside, Store};
+pub use totals::Totals;

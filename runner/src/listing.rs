@@ -1,16 +1,14 @@
 //! The mutants of a project, ready to be judged.
 
-use std::borrow::Borrow;
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use mbhmpi_python::{Node, NodeId, Source};
-use mbhmpi_runtime::{Matcher, Mutant};
+use mbhmpi_runtime::{Matcher, Mutant, Mutation};
 use rustc_hash::FxHashSet;
 
 use crate::skipping::Skips;
 use crate::{OperatorNote, RunError, Settings};
-use mbhmpi_runtime::Mutation;
 
 /// One file's mutants.
 pub struct Listing {
@@ -20,22 +18,14 @@ pub struct Listing {
     pub(crate) operators: BTreeMap<String, OperatorNote>,
 }
 
-/// Rules, and which of their mutants a run takes.
-pub struct Pack<M = Matcher> {
-    pub matcher: M,
-    /// How many mutants of highest weight it gives in each outermost function.
-    pub limit: Option<usize>,
-    pub is_only_in_functions: bool,
-}
-
 pub(crate) struct Candidate {
     pub(crate) mutant: Mutation,
-    /// The lines of the statement that it changes. It cannot matter until one of them runs.
+    /// The lines of the changed statement. The mutant cannot matter until one of them runs.
     pub(crate) statement: RangeInclusive<usize>,
-    /// The outermost function around it.
+    /// The outermost function around the change.
     pub(crate) function: Option<NodeId>,
     pub(crate) is_skipped: bool,
-    /// The test command that the hook gave it.
+    /// The test command that the hook gave the mutant.
     pub(crate) command: Option<String>,
 }
 
@@ -47,46 +37,26 @@ pub(crate) struct Due<'l> {
 }
 
 impl Listing {
-    /// Lists the mutants of each matcher. One with a limit gives that many in each function, and
-    /// none outside. Of two mutants with the same result, the later matcher's is kept.
+    /// Lists the mutants of the file `name`. Of several with the same result, the first is kept.
     pub fn new(
         name: String,
         source: Source,
-        matchers: &[(Matcher, Option<usize>)],
-        settings: &Settings,
-    ) -> Result<Self, RunError> {
-        let packs = matchers.iter().map(|(matcher, limit)| Pack {
-            matcher,
-            limit: *limit,
-            is_only_in_functions: limit.is_some(),
-        });
-        Self::of_packs(name, source, &packs.collect::<Vec<_>>(), settings)
-    }
-
-    /// Lists the mutants of each pack. Of two with the same result, the later pack's is kept.
-    pub fn of_packs(
-        name: String,
-        source: Source,
-        packs: &[Pack<impl Borrow<Matcher>>],
+        matcher: &Matcher,
         settings: &Settings,
     ) -> Result<Self, RunError> {
         let function_of =
             |mutant: &Mutant| source.tree().node(mutant.node).outermost_function().map(Node::id);
-        let mut found = Vec::new();
-        for pack in packs.iter().rev() {
-            let matcher = pack.matcher.borrow();
-            let mutants = matcher.mutants(&name, &source, pack.limit).mutants.into_iter();
-            let mutants =
-                mutants.filter(|one| !pack.is_only_in_functions || function_of(one).is_some());
-            found.extend(mutants.map(|mutant| (matcher.operator(&mutant), mutant)));
-        }
+        let mutants = matcher.mutants(&name, &source, None).mutants.into_iter();
+        let found: Vec<_> = mutants.map(|mutant| (matcher.operator(&mutant), mutant)).collect();
         let mut skips = Skips::new(&name, &source, settings)?;
         for (operator, mutant) in &found {
             skips.note(mutant, &operator.name, &operator.tags);
         }
         let (mut candidates, mut operators) = (Vec::new(), BTreeMap::new());
         let mut results = FxHashSet::default();
-        for (operator, mutant) in found.into_iter().filter(|(_, one)| results.insert(one.result)) {
+        for (operator, mutant) in
+            found.into_iter().filter(|(_, mutant)| results.insert(mutant.result))
+        {
             let is_mined = operator.support.is_some();
             operators.entry(operator.name.clone()).or_insert_with(|| OperatorNote {
                 doc: operator.doc.clone(),

@@ -10,7 +10,7 @@ use crate::RunError;
 #[derive(Debug)]
 pub(crate) struct Pragma<'t> {
     pub(crate) lines: RangeInclusive<usize>,
-    /// The operators, tags and mutant ids that it is limited to. None means all.
+    /// The operators, tags and mutant ids that the pragma is limited to. Empty means all.
     pub(crate) only: Vec<&'t str>,
 }
 

@@ -33,7 +33,7 @@ pub enum Status {
     Survived,
     /// No test runs the mutated code.
     NoCoverage,
-    /// A pragma, a setting or the hook left it out.
+    /// A pragma, a setting or the hook left the mutant out.
     Skipped,
 }
 
@@ -43,7 +43,7 @@ impl Status {
         matches!(self, Self::Killed | Self::Timeout)
     }
 
-    /// Whether it shows a gap in the tests.
+    /// Whether the mutant shows a gap in the tests.
     pub fn is_missed(self) -> bool {
         matches!(self, Self::Survived | Self::NoCoverage)
     }
@@ -59,7 +59,7 @@ impl Status {
     }
 }
 
-/// It serialises to a line of `results --json`.
+/// A mutant with all that is known of it, which serialises to a line of `results --json`.
 #[derive(Clone, Debug, Serialize)]
 pub struct Judged {
     #[serde(flatten)]
@@ -68,6 +68,42 @@ pub struct Judged {
     /// The id of a test that failed, where pytest named one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub killed_by: Option<String>,
+    /// What killed a mutant that no one test killed, such as an error at import.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// The first few of the tests that run a survivor's line.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tests: Vec<String>,
+    /// How many tests run a survivor's line.
+    #[serde(skip)]
+    pub test_count: usize,
+    /// The reason that mbhmpi-accepted.toml gives for a missed mutant.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub accepted: Option<String>,
+    /// Whether something that the verdict rests on has changed since it was given.
+    #[serde(rename = "out_of_date", skip_serializing_if = "std::ops::Not::not")]
+    pub is_out_of_date: bool,
+}
+
+impl Judged {
+    /// A current verdict of which only the status is known.
+    pub fn new(mutant: Mutation, status: Status) -> Self {
+        Self {
+            mutant,
+            status,
+            killed_by: None,
+            reason: None,
+            tests: Vec::new(),
+            test_count: 0,
+            accepted: None,
+            is_out_of_date: false,
+        }
+    }
+
+    /// Whether the tests miss this mutant, and nobody has accepted that.
+    pub fn is_new(&self) -> bool {
+        self.status.is_missed() && self.accepted.is_none()
+    }
 }
 
 pub struct JudgedFile {
@@ -77,23 +113,36 @@ pub struct JudgedFile {
     pub mutants: Vec<Judged>,
 }
 
+/// A file's mutants that have no verdict to show.
+pub struct UntestedFile {
+    pub name: String,
+    pub source: Source,
+    pub mutants: Vec<Mutation>,
+}
+
 #[derive(Clone, Debug)]
 pub struct OperatorNote {
     pub doc: Option<String>,
     pub ask: Option<String>,
-    /// Whether real fixes stand behind it.
+    /// Whether real fixes stand behind the operator.
     pub is_mined: bool,
 }
 
-/// Every verdict that stood at the end of the last run, in order of file and position.
+/// The current verdicts, and the misses that are out of date, in order of file and position.
 pub struct Results {
     pub files: Vec<JudgedFile>,
     pub operators: BTreeMap<String, OperatorNote>,
-    /// How many mutants have no verdict yet.
-    pub pending: usize,
 }
 
 impl Results {
+    pub fn mutants(&self) -> impl Iterator<Item = &Judged> {
+        self.files.iter().flat_map(|file| &file.mutants)
+    }
+
+    pub fn mutants_with_files(&self) -> impl Iterator<Item = (&JudgedFile, &Judged)> {
+        self.files.iter().flat_map(|file| file.mutants.iter().map(move |judged| (file, judged)))
+    }
+
     /// Puts the mutant more like a real bug first: one of a mined operator, then by weight.
     pub fn by_likeness(&self, a: &Judged, b: &Judged) -> Ordering {
         let is_mined = |judged: &Judged| {

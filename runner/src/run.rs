@@ -15,9 +15,7 @@ use crate::schedule::History;
 use crate::store::{Fingerprints, Known};
 use crate::type_check::{self, TypeChecker};
 use crate::worker::WorkDirectory;
-use crate::{
-    Accepted, Chosen, Event, Listing, RunError, Selection, Settings, Store, hook, interpreter,
-};
+use crate::{Accepted, Chosen, Event, Listing, RunError, Settings, Store, hook, interpreter};
 
 /// Where survivors are type-checked as well, the tests get this share of a limited time.
 const TESTS_SHARE_OF_TIME: f64 = 0.75;
@@ -27,6 +25,8 @@ pub struct Run<'a> {
     pub root: &'a Path,
     /// The state directory.
     pub state: &'a Path,
+    /// The results, from [`Store::claim`].
+    pub store: &'a Store,
     pub settings: &'a Settings,
     /// Whether each survivor is also put to the whole suite in a new process.
     pub confirm: bool,
@@ -36,9 +36,10 @@ pub struct Run<'a> {
 pub struct Plan<'a> {
     /// The names of all the project's source files.
     pub sources: &'a [String],
-    /// The mutants of those that the run is about.
+    /// The mutants of the sources that the run is about.
     pub listings: Vec<Listing>,
-    /// Those that it is about, but that are not Python that can be read.
+    /// The files and directories that the run is about, but that could not be read as Python. They
+    /// need not be among `sources`. No gate passes while there are any.
     pub unreadable: &'a [String],
     pub chosen: &'a Chosen,
     /// After this, no further mutant is started.
@@ -46,7 +47,8 @@ pub struct Plan<'a> {
 }
 
 impl Run<'_> {
-    /// Gives the chosen mutants the verdicts that they lack. Each is stored as it comes.
+    /// Gives the chosen mutants the verdicts that they lack. Each is stored as it comes, and
+    /// [`LastRun`](crate::LastRun) reads back what the run chose and how far it got.
     pub fn carry_out(
         &self,
         mut plan: Plan<'_>,
@@ -59,11 +61,13 @@ impl Run<'_> {
         let directory = WorkDirectory::claim(root, self.state, python)?;
         hook::consult(&directory, self.settings, &mut plan.listings)?;
 
-        let store = Store::create(&Store::path_in(self.state))?;
+        let store = self.store;
         let mut project = Project::new(&directory.root, &environment);
         store.review(&mut project)?;
         store.save(&directory.root, plan.sources, &plan.listings, plan.unreadable)?;
         store.record_python_files(&python_files_digest(&directory.root))?;
+        store
+            .record_run(&plan.chosen.record(plan.unreadable, self.settings.type_check.is_some()))?;
         let to_test = plan.listings.iter().flat_map(Listing::to_test);
         let chosen: Vec<_> = to_test.filter(|one| plan.chosen.has(one.id())).collect();
         store.keep_type_checks_by(self.settings.type_check.as_deref(), &ids(&chosen))?;
@@ -72,7 +76,8 @@ impl Run<'_> {
         let (run, plan, report) = (self, &plan, &mut report);
         let mut work = Work { run, plan, directory: &directory, store, project, report };
         work.test(&chosen, &accepted)?;
-        work.type_check(&chosen, &accepted)
+        work.type_check(&chosen, &accepted)?;
+        store.record_unfinished(false)
     }
 
     fn jobs(&self) -> usize {
@@ -86,7 +91,7 @@ struct Work<'a> {
     run: &'a Run<'a>,
     plan: &'a Plan<'a>,
     directory: &'a WorkDirectory,
-    store: Store,
+    store: &'a Store,
     project: Project<'a>,
     report: &'a mut dyn FnMut(Event<'_>),
 }
@@ -170,8 +175,7 @@ impl Work<'_> {
                 && chosen.iter().any(|one| one.listing.name == *file && lacks_verdict(one))
         });
         let is_forced = |one: &Due<'_>| {
-            self.plan.chosen.by_id[one.id()] == Selection::JudgeAgain
-                && !resumed.contains(&one.listing.name)
+            self.plan.chosen.is_named(one.id()) && !resumed.contains(&one.listing.name)
         };
         Ok(chosen.iter().copied().filter(is_forced).collect())
     }
@@ -229,13 +233,9 @@ impl Work<'_> {
 
     fn type_check(&mut self, chosen: &[Due<'_>], accepted: &Accepted) -> Result<(), RunError> {
         let Some(command) = &self.run.settings.type_check else { return Ok(()) };
-        let unchecked = self.store.unchecked_survivors()?;
-        // Checking an accepted survivor after every edit would cost much, and change no gate.
-        let needs_check = |one: &Due<'_>| {
-            let has_passed = unchecked.get(one.id());
-            has_passed.is_some_and(|has_passed| !has_passed || accepted.reason(one.id()).is_none())
-        };
-        let survivors: Vec<_> = chosen.iter().copied().filter(needs_check).collect();
+        let unchecked = self.store.survivors_to_type_check(accepted)?;
+        let mut survivors = chosen.to_vec();
+        survivors.retain(|survivor| unchecked.contains(survivor.id()));
         let Some(first) = survivors.first() else { return Ok(()) };
         let mut inputs = type_check::INPUTS.map(String::from).to_vec();
         inputs.push(format!("command:{command}"));

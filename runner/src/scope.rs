@@ -1,23 +1,17 @@
 //! Which mutants a run is about: paths, ids, changed lines and a shard.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use rustc_hash::FxHashMap;
-
-use crate::{Listing, RunError, Settings, Store};
 use mbhmpi_runtime::Mutation;
+use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 
-/// What a run is to do about a mutant.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Selection {
-    Leave,
-    /// Judge it, unless it has a verdict that still stands.
-    Judge,
-    JudgeAgain,
-}
+use crate::record::{RunRecord, Selection, Sharding};
+use crate::{Listing, RunError, Settings, Store};
 
 /// What the user asked for. With nothing set, that is the whole project.
 #[derive(Default)]
@@ -29,14 +23,20 @@ pub struct Scope {
     pub changes: Option<BTreeMap<PathBuf, Vec<RangeInclusive<usize>>>>,
     pub shard: Option<Shard>,
     /// By id, the file of each mutant that counts as changed because its killer has.
-    unguarded: BTreeMap<String, String>,
+    killed_by_changed_tests: BTreeMap<String, String>,
 }
 
 /// One of several equal parts of a run.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Shard {
-    number: usize,
-    count: usize,
+    pub(crate) number: usize,
+    pub(crate) count: usize,
+}
+
+impl fmt::Display for Shard {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}/{}", self.number, self.count)
+    }
 }
 
 impl FromStr for Shard {
@@ -45,7 +45,7 @@ impl FromStr for Shard {
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let parse = || {
             let (number, count) = text.split_once('/')?;
-            Some(Self { number: number.parse().ok()?, count: count.parse().ok()? })
+            Some(Self { number: number.parse().ok()?, count: count.parse::<u16>().ok()?.into() })
         };
         let shard = parse().filter(|shard| (1..=shard.count).contains(&shard.number));
         shard.ok_or("expected K/N with K from 1 to N, such as 2/4")
@@ -53,34 +53,36 @@ impl FromStr for Shard {
 }
 
 /// The mutants that a run is about.
-#[derive(Clone)]
+#[derive(Default)]
 pub struct Chosen {
-    pub(crate) by_id: FxHashMap<String, Selection>,
-    /// The files that they are in.
+    ids: FxHashSet<String>,
+    /// The mutants that were named, or whose file was, and so are tested again.
+    named_ids: FxHashSet<String>,
+    /// The files that hold the mutants.
     pub(crate) files: Vec<String>,
-    /// The files that were named, and so are tested again.
     pub(crate) named_files: Vec<String>,
     pub(crate) is_everything: bool,
+    sharding: Option<Sharding>,
 }
 
 impl Chosen {
-    pub(crate) fn by(listings: &[Listing], mut select: impl FnMut(&Mutation) -> Selection) -> Self {
-        let (mut by_id, mut files, mut is_everything) = (FxHashMap::default(), Vec::new(), true);
-        for listing in listings {
-            let before = by_id.len();
-            for mutant in listing.mutants() {
-                match select(mutant) {
-                    Selection::Leave => is_everything = false,
-                    selection => drop(by_id.insert(mutant.id.clone(), selection)),
-                }
-            }
-            files.extend((by_id.len() > before).then(|| listing.name.clone()));
-        }
-        Self { by_id, files, named_files: Vec::new(), is_everything }
+    pub(crate) fn has(&self, id: &str) -> bool {
+        self.ids.contains(id)
     }
 
-    pub(crate) fn has(&self, id: &str) -> bool {
-        self.by_id.contains_key(id)
+    pub(crate) fn is_named(&self, id: &str) -> bool {
+        self.named_ids.contains(id)
+    }
+
+    /// The record of a run that begins on these mutants, and could not read the `unreadable` files.
+    pub(crate) fn record(&self, unreadable: &[String], has_type_check: bool) -> RunRecord {
+        let selection = (!self.is_everything).then(|| Selection {
+            ids: self.ids.iter().cloned().collect(),
+            files: self.files.iter().cloned().collect(),
+            unreadable: unreadable.iter().cloned().collect(),
+        });
+        let sharding = self.sharding.clone();
+        RunRecord { selection, sharding, has_type_check, is_unfinished: true, merge: None }
     }
 }
 
@@ -119,7 +121,7 @@ impl Scope {
                 None => !changed_tests.is_empty(),
             };
             if has_changed || has_shared {
-                self.unguarded.insert(id, file);
+                self.killed_by_changed_tests.insert(id, file);
             }
         }
         Ok(())
@@ -129,16 +131,15 @@ impl Scope {
     pub fn files<'s>(
         &self,
         sources: &'s [String],
-        store: Option<&Store>,
+        store: &Store,
     ) -> Result<Vec<&'s String>, RunError> {
-        let file_of = |id: &String| store.map_or(Ok(None), |store| store.file_of(id));
         // An id that no run has listed could be anywhere.
         let id_files: Option<BTreeSet<_>> =
-            self.ids.iter().map(file_of).collect::<Result<_, _>>()?;
-        let unguarded = BTreeSet::from_iter(self.unguarded.values());
+            self.ids.iter().map(|id| store.file_of(id)).collect::<Result<_, _>>()?;
+        let killed_by_changed_tests: BTreeSet<_> = self.killed_by_changed_tests.values().collect();
         let is_needed = |name: &&String| {
             let is_changed = self.changes.as_ref().is_none_or(|changes| {
-                changes.contains_key(Path::new(name)) || unguarded.contains(name)
+                changes.contains_key(Path::new(name)) || killed_by_changed_tests.contains(name)
             });
             id_files.as_ref().is_none_or(|files| files.contains(*name))
                 || is_changed && self.holds(Path::new(name))
@@ -156,20 +157,30 @@ impl Scope {
         let is_named = |file: &str| self.paths.iter().any(|path| path == Path::new(file));
         let Shard { number, count } = self.shard.unwrap_or(Shard { number: 1, count: 1 });
         let (mut unknown, mut turns) = (self.ids.clone(), (1..=count).cycle());
-        let mut chosen = Chosen::by(listings, |mutant| {
-            let selection = match unknown.remove(&mutant.id) || is_named(&mutant.file) {
-                true => Selection::JudgeAgain,
-                false if self.holds(Path::new(&mutant.file)) => Selection::Judge,
-                false => return Selection::Leave,
-            };
-            let is_chosen = self.has_changed(mutant) && turns.next() == Some(number);
-            if is_chosen { selection } else { Selection::Leave }
-        });
+        let (mut chosen, mut dealt_out) = (Chosen::default(), blake3::Hasher::new());
+        for mutant in listings.iter().flat_map(Listing::mutants) {
+            let is_named = unknown.remove(&mutant.id) || is_named(&mutant.file);
+            if !(is_named || self.holds(Path::new(&mutant.file))) || !self.has_changed(mutant) {
+                continue;
+            }
+            dealt_out.update(mutant.id.as_bytes());
+            if turns.next() != Some(number) {
+                continue;
+            }
+            chosen.ids.insert(mutant.id.clone());
+            chosen.named_ids.extend(is_named.then(|| mutant.id.clone()));
+            if chosen.files.last() != Some(&mutant.file) {
+                chosen.files.push(mutant.file.clone());
+            }
+        }
         if let Some(id) = unknown.first() {
             return Err(RunError::bad(id, "this is neither a path nor the id of a mutant"));
         }
         chosen.named_files = chosen.files.iter().filter(|file| is_named(file)).cloned().collect();
-        chosen.is_everything &= self.changes.is_none() && self.holds(Path::new(""));
+        let is_whole_project = self.changes.is_none() && self.holds(Path::new(""));
+        chosen.is_everything = is_whole_project && count == 1;
+        let choice = (!is_whole_project).then(|| dealt_out.finalize().to_hex()[..32].to_owned());
+        chosen.sharding = self.shard.map(|shard| Sharding { shard, choice });
         Ok(chosen)
     }
 
@@ -178,6 +189,6 @@ impl Scope {
         let last = mutant.line + mutant.original.trim_end().matches('\n').count();
         let mut changed = changes.get(Path::new(&mutant.file)).into_iter().flatten();
         changed.any(|lines| *lines.start() <= last && mutant.line <= *lines.end())
-            || self.unguarded.contains_key(&mutant.id)
+            || self.killed_by_changed_tests.contains_key(&mutant.id)
     }
 }

@@ -33,7 +33,9 @@ impl<'a> Skips<'a> {
             let patterns = RegexSet::new(&settings.skip_lines)
                 .map_err(|error| RunError::bad("skip_lines", error))?;
             let lines = source.text().trim_start_matches('\u{feff}').lines().zip(1..);
-            matching_lines.extend(lines.filter(|(line, _)| patterns.is_match(line)).map(|l| l.1));
+            matching_lines.extend(
+                lines.filter(|(line, _)| patterns.is_match(line)).map(|(_, number)| number),
+            );
         }
         Ok(Self {
             tree: source.tree(),
@@ -52,7 +54,9 @@ impl<'a> Skips<'a> {
             None => entry == operator || entry == mutant.mutation.id,
         };
         let is_disabled = self.operators.iter().any(|entry| is_meant(entry));
-        if is_disabled || self.pragmas_at(mutant).any(|one| one.only.iter().any(|e| is_meant(e))) {
+        if is_disabled
+            || self.pragmas_at(mutant).any(|pragma| pragma.only.iter().any(|entry| is_meant(entry)))
+        {
             self.named_results.insert(mutant.result);
         }
         let (parent, slots) = &mutant.changed;
@@ -74,14 +78,16 @@ impl<'a> Skips<'a> {
         self.tree.position(node.range().start).line
     }
 
-    /// The lines on which its edit and its match start.
+    /// The lines on which a mutant's edit and its match start.
     fn starts(&self, mutant: &Mutant) -> [usize; 2] {
         [mutant.mutation.line, self.line_of(self.tree.node(mutant.node))]
     }
 
     fn pragmas_at(&self, mutant: &Mutant) -> impl Iterator<Item = &Pragma<'a>> {
         let starts = if self.pragmas.is_empty() { [0; 2] } else { self.starts(mutant) };
-        self.pragmas.iter().filter(move |one| starts.iter().any(|line| one.lines.contains(line)))
+        self.pragmas
+            .iter()
+            .filter(move |pragma| starts.iter().any(|line| pragma.lines.contains(line)))
     }
 
     /// As in mutmut, an expression that starts on a matching line is skipped to its end.

@@ -21,7 +21,7 @@ fn long_run() -> (Sandbox, String) {
     let long_name = "a_name_that_is_far_too_long_for_the_screen_of_a_phone";
     let code = format!(
         "LIMIT = 'a' + 'b'\n{}def checked({long_name}):\n    return {long_name} * 1 + 1\n",
-        String::from_iter((1..30).map(step))
+        (1..30).map(step).collect::<String>()
     );
     let tests = "import steps\n\
         def test_steps():\n    for n in range(1, 30): getattr(steps, f'step_{n}')(1, 2)\n\
@@ -79,7 +79,7 @@ fn mined_pairs() -> Sandbox {
         format!("{pair}\n")
     });
     let sandbox = Sandbox::new();
-    sandbox.write("pairs.jsonl", String::from_iter(pairs));
+    sandbox.write("pairs.jsonl", pairs.collect::<String>());
     sandbox.run(&["mine", "pairs.jsonl", "--html", "review.html"]).exits(0);
     sandbox
 }
@@ -103,7 +103,8 @@ fn an_operator_picked_on_the_review_page_makes_a_pack_of_its_own() {
     sandbox.run(&["check", "picked.mbr"]).exits(0);
     sandbox.write("new.py", "def f(a, b):\n    if a <= b:\n        a.pop('k', None)\n");
     let mutants = sandbox.run(&["mutants", "new.py", "--json", "--rules", "picked.mbr"]).exits(0);
-    let mut lines = Vec::from_iter(mutants.json_lines().into_iter().map(|one| one["line"].clone()));
+    let mut lines: Vec<_> =
+        mutants.json_lines().into_iter().map(|one| one["line"].clone()).collect();
     lines.dedup();
     assert_eq!(lines, [3], "the comparison's operator was not picked");
 }

@@ -21,7 +21,8 @@ fn texts<'m>(mutants: &'m [Value], field: &str) -> BTreeSet<&'m str> {
 /// Asserts that mutants start on exactly the lines that say `# kept`.
 #[track_caller]
 fn keeps_the_marked_lines(code: &str) {
-    let lines = BTreeSet::from_iter(mutants_of(code).iter().map(|it| it["line"].as_u64().unwrap()));
+    let lines: BTreeSet<_> =
+        mutants_of(code).iter().map(|it| it["line"].as_u64().unwrap()).collect();
     for (line, number) in code.lines().zip(1..) {
         assert_eq!(lines.contains(&number), line.ends_with("# kept"), "{line}");
     }
@@ -153,8 +154,9 @@ def f(a, b):
 
 #[test]
 fn comments_and_layout_do_not_change_which_mutants_are_chosen() {
-    let ids =
-        |code: &str| Vec::from_iter(texts(&mutants_of(code), "id").into_iter().map(String::from));
+    let ids = |code: &str| {
+        texts(&mutants_of(code), "id").into_iter().map(String::from).collect::<Vec<_>>()
+    };
     for (old, new) in [
         ("    a.close()\n", "\n    # See issue #12.\n    a.close()  # first\n\n"),
         ("    b.close()\n", "    # https://example.test/bug\n    b.close()\n"),

@@ -33,11 +33,11 @@ fn github_gets_the_survivors_by_weight_with_paths_from_the_top_of_the_repository
     let annotations = report("github").stdout;
     let places = annotations.lines().map(|line| line.split_once(",col=").unwrap().0);
     let expected = [10, 6].map(|n| format!("::warning file=apps/shop/shop & co.py,line={n}"));
-    assert_eq!(Vec::from_iter(places), expected);
+    assert_eq!(places.collect::<Vec<_>>(), expected);
 
     let log = report("sarif").json_lines().remove(0);
     let findings = log["runs"][0]["results"].as_array().unwrap();
-    let rules = Value::from_iter(findings.iter().map(|finding| finding["ruleId"].clone()));
+    let rules: Value = findings.iter().map(|finding| finding["ruleId"].clone()).collect();
     assert_eq!(rules, json!(["any.strict", "any.minus"]));
     let place = &findings[1]["locations"][0]["physicalLocation"];
     assert_eq!(place["artifactLocation"]["uri"], "apps/shop/shop%20%26%20co.py");

@@ -89,7 +89,7 @@ fn shards_merge_into_the_whole() {
     check(&shards[0], &["--shard", "1/2"]).says("Tested 1 mutant ");
     check(&shards[1], &["--shard", "2/2"]).says("Tested 1 mutant ");
     let paths = shards.each_ref().map(|shard| shard.path(".mbhmpi").display().to_string());
-    whole.run(&["merge", &paths[0]]).exits(0).says("In none of the shards: 1 mutant");
+    whole.run(&["merge", &paths[0]]).exits(0).says("Missing shards: 2/2. Left to test: 1 mutant");
     whole.run(&["merge", &paths[0], &paths[1], "--fail-under", "60"]).exits(1);
     assert_eq!(statuses(&whole), ["killed", "survived"]);
 
@@ -110,7 +110,7 @@ fn the_mutants_for_a_run_are_those_that_it_tests() {
     let listed = sandbox.run(&["mutants", ".", "--for-run", "--json"]).exits(0).json_lines();
     let id = |mutant: serde_json::Value| mutant["id"].clone();
     assert!(listed.len() > 2);
-    assert_eq!(Vec::from_iter(listed.into_iter().map(id)), Vec::from_iter(tested.map(id)));
+    assert_eq!(listed.into_iter().map(id).collect::<Vec<_>>(), tested.map(id).collect::<Vec<_>>());
 }
 
 #[test]

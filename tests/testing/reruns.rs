@@ -193,8 +193,8 @@ fn a_time_limit_spreads_over_the_functions_and_the_next_run_goes_on() {
     let sandbox = shop();
     let code = "PRICE = 100\ndef f(): return 200, 300, 400\ndef g(): return 500, 600, 700\n";
     sandbox.write("shop.py", code);
-    let late = check(&sandbox, &["--max-time", "0.001", "--fail-on-new"]).exits(0);
-    assert!(late.says("leaves 7 mutants for the next run").stdout.contains("no score yet"));
+    let late = check(&sandbox, &["--max-time", "0.001", "--fail-on-new"]).exits(2);
+    assert!(late.says("Left to test: 7 mutants").stdout.contains("no score yet"));
 
     let log = Sandbox::new();
     let spy = format!("open({:?}, 'a').write(f'{{shop.f() + shop.g()}}\\n')\n", log.path("log"));

@@ -27,7 +27,7 @@ fn a_run_migrates_the_first_format_and_keeps_its_survivors() {
     sandbox.write(DATABASE, sample(1));
     let ids = field(&sandbox, "id");
     check(&sandbox, &[&ids[0]]).exits(0);
-    assert_eq!(std::fs::read(sandbox.path(DATABASE)).unwrap()[VERSION_BYTE], 2);
+    assert_eq!(std::fs::read(sandbox.path(DATABASE)).unwrap()[VERSION_BYTE], 3);
     assert_eq!(field(&sandbox, "id"), ids);
     assert_eq!(statuses(&sandbox), ["killed", "survived"]);
 }

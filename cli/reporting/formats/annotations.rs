@@ -1,23 +1,19 @@
 //! Workflow commands, which GitHub Actions shows on the lines of a pull request.
 
-use mbhmpi_runner::Results;
-
 use crate::reporting::formats::remark::{self, Finding, Remark, Subject};
 use crate::reporting::formats::report::Report;
 use crate::reporting::formats::wording::visible;
 
 /// `prefix` leads from the top of the repository to the project: empty, or ending in `/`.
-pub(crate) fn github_annotations(results: &Results, prefix: &str) -> String {
-    Report::of(results).annotations(prefix)
-}
-
 pub(crate) fn findings_annotations(findings: &[Finding<'_>], prefix: &str) -> String {
     remark::of_findings(findings).map(|remark| command(&remark, prefix)).collect()
 }
 
 impl Report<'_> {
     pub(crate) fn annotations(&self, prefix: &str) -> String {
-        self.remarks().map(|remark| command(&remark, prefix)).collect()
+        let error = |text: String| format!("::error title=Mutation testing::{}\n", data(&text));
+        let remarks = self.remarks().map(|remark| command(&remark, prefix));
+        self.incompleteness().map(error).into_iter().chain(remarks).collect()
     }
 }
 
@@ -49,14 +45,13 @@ fn property(text: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
-    use crate::reporting::formats::report::tests::survivor;
+    use crate::reporting::formats::report::tests::{report_of, survivor};
 
     #[test]
     fn a_path_cannot_start_a_command_of_its_own() {
         let results = survivor("a,b\n::error::.py", "x = a % b\n", "%", "*");
         assert_eq!(
-            github_annotations(&results, ""),
+            report_of(&results).annotations(""),
             "::warning file=a%2Cb%0A%3A%3Aerror%3A%3A.py,line=1,col=7,endColumn=7,\
              title=Mutant a1 (any.swap)::The tests still pass if `%25` becomes `*`.\n"
         );
@@ -64,7 +59,7 @@ mod tests {
 
     #[test]
     fn a_removed_line_is_marked_without_the_next() {
-        let annotations = github_annotations(&survivor("a.py", "a\nb\nc\n", "b\n", ""), "lib/");
+        let annotations = report_of(&survivor("a.py", "a\nb\nc\n", "b\n", "")).annotations("lib/");
         assert!(annotations.starts_with("::warning file=lib/a.py,line=2,endLine=2,"));
     }
 }

@@ -1,62 +1,117 @@
 //! JSON in the mutation-testing-report-schema, which mutation-testing-elements displays.
 
-use mbhmpi_runner::{Judged, JudgedFile, Results, Status};
+use std::collections::BTreeMap;
+
+use mbhmpi_python::Source;
+use mbhmpi_runner::{Judged, Status};
+use mbhmpi_runtime::Mutation;
+use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use crate::reporting::formats::lines::{Lines, with_plain_line_ends};
-use crate::reporting::formats::list::json_items;
 use crate::reporting::formats::report::Report;
 use crate::reporting::formats::wording::OUT_OF_DATE;
 
-pub(crate) fn elements_json(results: &Results) -> String {
-    Report::of(results).elements()
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Document<'r> {
+    schema_version: &'static str,
+    /// The schema requires them. They only choose the colours.
+    thresholds: Value,
+    framework: Value,
+    /// The schema's one place for what it does not define.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    config: Option<Value>,
+    files: BTreeMap<&'r str, File<'r>>,
+}
+
+#[derive(Serialize)]
+struct File<'r> {
+    language: &'static str,
+    source: String,
+    mutants: Mutants<'r>,
+}
+
+/// Each mutant becomes text as it is made. A tree of JSON values for them all would take twenty
+/// times the memory of the text.
+struct Mutants<'r> {
+    report: &'r Report<'r>,
+    lines: Lines<'r>,
+    judged: &'r [Judged],
+    untested: &'r [Mutation],
 }
 
 impl Report<'_> {
     pub(crate) fn elements(&self) -> String {
-        let framework = json!({"name": "mbhmpi", "version": env!("CARGO_PKG_VERSION")});
-        // The schema requires the thresholds. They only choose the colours.
-        let head = r#""schemaVersion":"2","thresholds":{"high":80,"low":60}"#;
-        let mut text = format!(r#"{{{head},"framework":{framework},"files":{{"#);
-        json_items(&mut text, self.results.files.iter().map(|file| self.file_entry(file)));
-        text + "}}\n"
+        let mut files = BTreeMap::new();
+        for file in &self.results.files {
+            let entry = files.entry(&*file.name).or_insert_with(|| File::new(self, &file.source));
+            entry.mutants.judged = &file.mutants;
+        }
+        for file in self.untested {
+            let entry = files.entry(&*file.name).or_insert_with(|| File::new(self, &file.source));
+            entry.mutants.untested = &file.mutants;
+        }
+        let document = Document {
+            schema_version: "2",
+            thresholds: json!({"high": 80, "low": 60}),
+            framework: json!({"name": "mbhmpi", "version": env!("CARGO_PKG_VERSION")}),
+            config: self.incompleteness().map(|text| json!({"incomplete": text})),
+            files,
+        };
+        serde_json::to_string(&document).expect("a report has only strings as keys") + "\n"
     }
+}
 
-    fn file_entry(&self, file: &JudgedFile) -> String {
-        let lines = Lines::new(file.source.text());
-        let (name, source) = (json!(file.name), json!(lines.plain_text()));
-        let mut entry = format!(r#"{name}:{{"language":"python","source":{source},"mutants":["#);
-        json_items(&mut entry, file.mutants.iter().map(|judged| self.mutant_entry(judged, &lines)));
-        entry + "]}"
+impl<'r> File<'r> {
+    fn new(report: &'r Report<'r>, source: &'r Source) -> Self {
+        let lines = Lines::new(source.text());
+        let source = lines.plain_text();
+        let mutants = Mutants { report, lines, judged: &[], untested: &[] };
+        Self { language: "python", source, mutants }
     }
+}
 
-    fn mutant_entry(&self, judged: &Judged, lines: &Lines<'_>) -> Value {
-        let (mutant, accepted) = (&judged.mutant, self.notes.accepted(judged));
-        let (start, end) = (lines.place(mutant.range.start), lines.place(mutant.range.end));
-        let mut entry = json!({
+impl Serialize for Mutants<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let judged = self.judged.iter().map(|judged| self.judged_entry(judged));
+        let untested = self.untested.iter().map(|mutant| self.entry(mutant, "Pending"));
+        serializer.collect_seq(judged.chain(untested))
+    }
+}
+
+impl<'r> Mutants<'r> {
+    fn entry(&self, mutant: &Mutation, status: &str) -> Value {
+        let [start, end] = [mutant.range.start, mutant.range.end].map(|at| self.lines.place(at));
+        json!({
             "id": mutant.id,
             "mutatorName": mutant.operator,
             "replacement": with_plain_line_ends(&mutant.replacement),
             "location": {"start": start, "end": end},
-            "status": match judged.status {
-                _ if accepted.is_some() => "Ignored",
-                Status::Killed => "Killed",
-                Status::Survived => "Survived",
-                Status::Timeout => "Timeout",
-                Status::NoCoverage => "NoCoverage",
-                Status::Skipped => "Ignored",
-            },
-        });
-        if let Some(doc) = self.doc(judged) {
+            "status": status,
+        })
+    }
+
+    fn judged_entry(&self, judged: &'r Judged) -> Value {
+        let status = match judged.status {
+            _ if judged.accepted.is_some() => "Ignored",
+            Status::Killed => "Killed",
+            Status::Survived => "Survived",
+            Status::Timeout => "Timeout",
+            Status::NoCoverage => "NoCoverage",
+            Status::Skipped => "Ignored",
+        };
+        let mut entry = self.entry(&judged.mutant, status);
+        if let Some(doc) = self.report.doc(judged) {
             entry["description"] = doc.into();
         }
         let reasons = [
-            accepted.map(|reason| format!("Accepted: {reason}")),
+            judged.accepted.as_ref().map(|reason| format!("Accepted: {reason}")),
             judged.killed_by.as_ref().map(|test| format!("{test} fails")),
-            self.cause(judged).map(str::to_owned),
-            self.notes.is_out_of_date(judged).then(|| OUT_OF_DATE.to_owned()),
+            self.report.cause(judged).map(str::to_owned),
+            judged.is_out_of_date.then(|| OUT_OF_DATE.to_owned()),
         ];
-        let reasons = Vec::from_iter(reasons.into_iter().flatten());
+        let reasons: Vec<_> = reasons.into_iter().flatten().collect();
         if !reasons.is_empty() {
             entry["statusReason"] = reasons.join("\n").into();
         }

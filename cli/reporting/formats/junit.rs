@@ -1,21 +1,25 @@
 //! JUnit XML: a suite for each file, and a case for each mutant, which fails if the tests miss it.
+//! An incomplete run has one more suite, whose only case is an error.
 
-use mbhmpi_runner::{Judged, Results, Status};
+use mbhmpi_runner::{Judged, Status};
 
 use crate::reporting::formats::report::Report;
 use crate::reporting::formats::wording::visible;
 
-pub(crate) fn junit_xml(results: &Results) -> String {
-    Report::of(results).junit()
-}
-
 impl Report<'_> {
     pub(crate) fn junit(&self) -> String {
         let declaration = r#"<?xml version="1.0" encoding="UTF-8"?>"#;
-        let counts = self.case_counts(self.mutants());
+        let error = self.incompleteness().map(|text| escaped(&text));
+        let counts = case_counts(self.results.mutants(), usize::from(error.is_some()));
         let mut xml = format!("{declaration}\n<testsuites name=\"mbhmpi\" {counts}>\n");
+        if let Some(message) = error {
+            xml += &format!("  <testsuite name=\"mbhmpi\" {}>\n", case_counts([], 1));
+            let error = format!(r#"<error message="{message}">{message}</error>"#);
+            xml += &format!("    <testcase name=\"run\" classname=\"mbhmpi\">{error}</testcase>\n");
+            xml += "  </testsuite>\n";
+        }
         for file in &self.results.files {
-            let (path, counts) = (escaped(&file.name), self.case_counts(&file.mutants));
+            let (path, counts) = (escaped(&file.name), case_counts(&file.mutants, 0));
             xml += &format!("  <testsuite name=\"{path}\" {counts}>\n");
             xml.extend(file.mutants.iter().map(|judged| self.case(&path, judged)));
             xml += "  </testsuite>\n";
@@ -26,7 +30,7 @@ impl Report<'_> {
     fn case(&self, path: &str, judged: &Judged) -> String {
         let (Judged { mutant, status, .. }, line) = (judged, judged.mutant.line);
         let name = escaped(&format!("{} {}", mutant.operator, mutant.id));
-        let outcome = match (status, self.notes.accepted(judged)) {
+        let outcome = match (status, &judged.accepted) {
             (_, Some(reason)) => format!(r#"<skipped message="Accepted: {}"/>"#, escaped(reason)),
             (Status::Survived | Status::NoCoverage, None) => {
                 let message = escaped(&self.complaint(judged));
@@ -38,17 +42,16 @@ impl Report<'_> {
         let attributes = format!(r#"name="{name}" classname="{path}" file="{path}" line="{line}""#);
         format!("    <testcase {attributes}>{outcome}</testcase>\n")
     }
+}
 
-    fn case_counts<'a>(&self, mutants: impl IntoIterator<Item = &'a Judged>) -> String {
-        let (mut tests, mut failures, mut skipped) = (0, 0, 0);
-        for judged in mutants {
-            let is_accepted = self.notes.accepted(judged).is_some();
-            tests += 1;
-            failures += usize::from(self.notes.is_new(judged));
-            skipped += usize::from(is_accepted || judged.status == Status::Skipped);
-        }
-        format!(r#"tests="{tests}" failures="{failures}" errors="0" skipped="{skipped}""#)
+fn case_counts<'a>(mutants: impl IntoIterator<Item = &'a Judged>, errors: usize) -> String {
+    let (mut tests, mut failures, mut skipped) = (errors, 0, 0);
+    for judged in mutants {
+        tests += 1;
+        failures += usize::from(judged.is_new());
+        skipped += usize::from(judged.accepted.is_some() || judged.status == Status::Skipped);
     }
+    format!(r#"tests="{tests}" failures="{failures}" errors="{errors}" skipped="{skipped}""#)
 }
 
 /// Fit for an attribute or for content. XML has no way to write most control characters.
@@ -59,12 +62,11 @@ fn escaped(text: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
-    use crate::reporting::formats::report::tests::survivor;
+    use crate::reporting::formats::report::tests::{report_of, survivor};
 
     #[test]
     fn code_and_paths_stay_text() {
-        let xml = junit_xml(&survivor("a\"&.py", "x = a < b\n", "<", "]]>\x1b\u{ffff}"));
+        let xml = report_of(&survivor("a\"&.py", "x = a < b\n", "<", "]]>\x1b\u{ffff}")).junit();
         assert!(xml.contains(r#"<testsuite name="a&quot;&amp;.py" tests="1" failures="1""#));
         assert!(xml.contains(r"`&lt;` becomes `]]&gt;\u{1b}\u{ffff}`.</failure>"));
     }

@@ -4,12 +4,13 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use mbhmpi_runner::{Gap, Judged, JudgedFile, Status};
+use mbhmpi_runner::{Gap, Judged, JudgedFile, gaps};
 use similar::TextDiff;
 
+use crate::output::count;
 use crate::reporting::formats::lines::Lines;
 use crate::reporting::formats::report::Report;
-use crate::reporting::formats::wording::{OUT_OF_DATE, count, visible};
+use crate::reporting::formats::wording::{self, INCOMPLETE, OUT_OF_DATE, visible};
 
 /// How many gaps are shown with their diffs, and how many are listed in all.
 const LEADING_GAPS: usize = 10;
@@ -28,22 +29,32 @@ const ROOM_FOR_GAPS: usize = 36_000;
 
 impl Report<'_> {
     pub(crate) fn markdown(&self) -> String {
-        let gaps = self.gaps();
-        let mut text = format!("## Mutation testing\n\n{} {}\n", self.score, self.tally());
+        let gaps = gaps(self.results);
+        let mut text = "## Mutation testing\n\n".to_owned();
+        if !self.shortfalls.is_empty() {
+            _ = writeln!(text, "> [!CAUTION]\n> **{INCOMPLETE}**");
+            for shortfall in self.shortfalls.chunks(1) {
+                _ = writeln!(text, "> {}", escaped(&wording::shortfalls(shortfall)));
+            }
+            text += "\n";
+        }
+        _ = writeln!(text, "{} {}", self.score(), self.tally());
+        let is_complete = self.totals.is_whole() && self.shortfalls.is_empty();
         text += &match gaps.len() {
-            0 if self.is_whole => "\nNo missed mutant needs attention.\n".to_owned(),
+            0 if is_complete => "\nNo missed mutant needs attention.\n".to_owned(),
             0 => String::new(),
             number => format!("\n### {} in the tests\n", count(number, "gap")),
         };
         text += &self.gap_list(&gaps);
-        let accepted = self.mutants().filter_map(|judged| {
-            let (mutant, reason) = (&judged.mutant, self.notes.accepted(judged)?);
+        let accepted = self.results.mutants().filter_map(|judged| {
+            let (mutant, reason) = (&judged.mutant, judged.accepted.as_ref()?);
             let place = code(&format!("{}:{}", mutant.file, mutant.line));
             Some(format!("{place} {}: {}", code(&mutant.id), escaped(reason)))
         });
         text += &folded_list("accepted mutant", "", accepted);
-        let stale = self.stale_entries.iter();
-        let stale = stale.map(|one| format!("{} {}: {}", code(&one.file), code(&one.id), one.why));
+        let stale = self.stale_entries.iter().map(|entry| {
+            format!("{} {}: {}", code(&entry.file), code(&entry.id), wording::staleness(entry.why))
+        });
         let advice =
             " that the tests no longer miss, which <code>mbhmpi accept --prune</code> removes";
         text + &folded_list("accepted mutant", advice, stale)
@@ -51,19 +62,16 @@ impl Report<'_> {
 
     /// The mutants by outcome, as a sentence.
     fn tally(&self) -> String {
-        let outcome = |judged: &Judged| match judged.status {
-            _ if self.notes.accepted(judged).is_some() => "accepted",
-            Status::Killed => "killed",
-            Status::Timeout => "timed out",
-            Status::Survived => "survived",
-            Status::NoCoverage => "not covered",
-            Status::Skipped => "skipped",
+        let outcome = |judged: &Judged| match judged.accepted {
+            Some(_) => "accepted",
+            None => wording::status(judged.status),
         };
         let mut counts = BTreeMap::<_, usize>::new();
-        self.mutants().for_each(|judged| *counts.entry(outcome(judged)).or_default() += 1);
-        let mut counts = Vec::from_iter(counts);
+        self.results.mutants().for_each(|judged| *counts.entry(outcome(judged)).or_default() += 1);
+        let mut counts: Vec<_> = counts.into_iter().collect();
         counts.sort_by_key(|&(_, number)| Reverse(number));
-        let counts = Vec::from_iter(counts.iter().map(|(word, number)| format!("{number} {word}")));
+        let counts: Vec<_> =
+            counts.iter().map(|(word, number)| format!("{number} {word}")).collect();
         if counts.is_empty() { String::new() } else { format!("Mutants: {}.", counts.join(", ")) }
     }
 
@@ -103,13 +111,13 @@ impl Report<'_> {
         if gap.mutants.len() > 1 {
             _ = write!(text, " The gap has {}.", count(gap.mutants.len() - 1, "more mutant"));
         }
-        if self.notes.is_out_of_date(first) {
+        if first.is_out_of_date {
             _ = write!(text, " **{OUT_OF_DATE}**");
         }
-        let tests = self.notes.tests(first).iter().take(TESTS_NAMED);
-        let tests = Vec::from_iter(tests.map(|test| code(test)));
+        let tests = first.tests.iter().take(TESTS_NAMED);
+        let tests: Vec<_> = tests.map(|test| code(test)).collect();
         if !tests.is_empty() {
-            let others = self.notes.test_count(first) - tests.len();
+            let others = first.test_count.saturating_sub(tests.len());
             let others = if others > 0 { format!(" and {others} more") } else { String::new() };
             _ = write!(text, "\n\nThe line runs in {}{others}.", tests.join(", "));
         }
@@ -118,7 +126,7 @@ impl Report<'_> {
 
     fn further_gap(&self, gap: &Gap<'_>) -> String {
         let first = gap.mutants[0];
-        let age = if self.notes.is_out_of_date(first) { ", out of date" } else { "" };
+        let age = if first.is_out_of_date { ", out of date" } else { "" };
         format!("- {} {} ({}{age})\n", place(gap), prose(&gap.summary), code(&first.mutant.id))
     }
 }
@@ -128,7 +136,7 @@ fn place(gap: &Gap<'_>) -> String {
 }
 
 fn folded_list(noun: &str, remark: &str, mut items: impl Iterator<Item = String>) -> String {
-    let listed = Vec::from_iter(items.by_ref().take(LISTED_ENTRIES));
+    let listed: Vec<_> = items.by_ref().take(LISTED_ENTRIES).collect();
     if listed.is_empty() {
         return String::new();
     }
@@ -145,7 +153,7 @@ fn diff(file: &JudgedFile, judged: &Judged) -> String {
     let diff = TextDiff::from_lines(&before, &after);
     let groups = diff.grouped_ops(1);
     let changes = groups.iter().flatten().flat_map(|operation| diff.iter_changes(operation));
-    let changes = Vec::from_iter(changes);
+    let changes: Vec<_> = changes.collect();
     let mut lines = String::new();
     // Each run is cut by itself, so that many removed lines do not hide those that replace them.
     let mut runs = changes.chunk_by(|a, b| a.tag() == b.tag());
@@ -213,12 +221,12 @@ fn escaped(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::reporting::formats::report::tests::survivor;
+    use crate::reporting::formats::report::tests::{report_of, survivor};
 
     #[test]
     fn code_and_names_stay_text() {
         let results = survivor("a`b\n# c.py", "x = '```' + b\n", "+", "-");
-        let text = Report::of(&results).markdown();
+        let text = report_of(&results).markdown();
         assert!(text.contains("\n#### `` a`b\\n# c.py:1 `` The tests"), "{text}");
         assert!(text.contains("\n````diff\n-x = '```' + b\n+x = '```' - b\n````\n"), "{text}");
         assert_eq!(prose("<b> @all `a_b` [x](y)"), "\\<b\\> \\@\u{2060}all `a_b` \\[x\\](y)");
@@ -227,8 +235,7 @@ mod tests {
     #[test]
     fn a_long_removal_does_not_hide_what_replaces_it() {
         let list = format!("[\n{}]", "    1,\n".repeat(30));
-        let text =
-            Report::of(&survivor("a.py", &format!("x = {list}\n"), &list, "None")).markdown();
+        let text = report_of(&survivor("a.py", &format!("x = {list}\n"), &list, "None")).markdown();
         assert!(text.contains("\n-    1,\n-…\n+x = None\n"), "{text}");
     }
 
@@ -239,7 +246,7 @@ mod tests {
         let mut results = survivor(&name, &text, &text, &text.replace('é', "ü"));
         let one = || survivor(&name, &text, &text, "").files.remove(0);
         results.files.extend(std::iter::repeat_with(one).take(200));
-        let text = Report::of(&results).markdown();
+        let text = report_of(&results).markdown();
         assert!(text.len() < 65_536 && text.contains("### 201 gaps in the tests"));
         assert!(text.contains("more gaps.\n"));
     }

@@ -9,19 +9,20 @@ mod annotations;
 mod elements;
 mod junit;
 mod lines;
-mod list;
 mod markdown;
 mod page;
+mod recognition;
 mod remark;
 mod report;
 mod results;
 mod review;
 mod sarif;
-mod wording;
+pub(crate) mod wording;
 
 pub(crate) use review::review_page;
 pub(crate) use {
     annotations::findings_annotations,
+    recognition::is_report,
     remark::Finding,
     report::Report,
     sarif::{MAX_SARIF_RESULTS, findings_sarif},

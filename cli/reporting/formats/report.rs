@@ -1,59 +1,35 @@
 //! What every format of a run's results starts from.
 
 use std::collections::HashMap;
-use std::sync::LazyLock;
 
-use mbhmpi_runner::{Findings, Gap, Judged, Notes, Results, StaleEntry, Status, Totals, gaps};
+use mbhmpi_runner::{
+    Gap, Judged, Results, Shortfall, StaleEntry, Status, Totals, UntestedFile, gaps,
+};
 
 use crate::reporting::formats::lines::Lines;
 use crate::reporting::formats::remark::{Remark, Subject};
-use crate::reporting::formats::wording::{self, OUT_OF_DATE};
+use crate::reporting::formats::wording::{self, INCOMPLETE, OUT_OF_DATE};
 
 /// The results of a run, with what is known beyond their verdicts. Each format is a method.
 pub(crate) struct Report<'r> {
     pub(crate) results: &'r Results,
-    pub(crate) notes: &'r Notes,
-    /// The score in words, or why there is none.
-    pub(crate) score: String,
-    /// Whether every mutant has a current verdict.
-    pub(crate) is_whole: bool,
+    /// The numbers of the whole project.
+    pub(crate) totals: Totals,
+    pub(crate) shortfalls: &'r [Shortfall],
+    /// The mutants that the last run chose and did not test.
+    pub(crate) untested: &'r [UntestedFile],
     pub(crate) stale_entries: &'r [StaleEntry],
 }
 
 impl<'r> Report<'r> {
-    pub(crate) fn new(
-        findings: &'r Findings,
-        totals: &Totals,
-        stale_entries: &'r [StaleEntry],
-    ) -> Self {
-        let Findings { results, notes } = findings;
-        Self {
-            results,
-            notes,
-            score: totals.sentence(),
-            is_whole: totals.is_whole(),
-            stale_entries,
-        }
+    pub(crate) fn score(&self) -> String {
+        wording::score(&self.totals)
     }
 
-    /// A report of verdicts alone, none of which is accepted or out of date.
-    pub(crate) fn of(results: &'r Results) -> Self {
-        static NO_NOTES: LazyLock<Notes> = LazyLock::new(Notes::default);
-        let mutants = results.files.iter().flat_map(|file| &file.mutants);
-        let mut totals = Totals::default();
-        mutants.for_each(|judged| totals.add(Some(judged.status), true, false));
-        totals.untested = results.pending;
-        let (score, is_whole) = (totals.sentence(), totals.is_whole());
-        Self { results, notes: &NO_NOTES, score, is_whole, stale_entries: &[] }
-    }
-
-    pub(crate) fn mutants(&self) -> impl Iterator<Item = &'r Judged> + use<'r> {
-        self.results.files.iter().flat_map(|file| &file.mutants)
-    }
-
-    /// The gaps that the missed mutants show, the accepted ones aside.
-    pub(crate) fn gaps(&self) -> Vec<Gap<'r>> {
-        gaps(self.results, |judged| self.notes.is_new(judged))
+    /// What the last run lacks, if anything. Each format shows it as an error of its own kind.
+    pub(crate) fn incompleteness(&self) -> Option<String> {
+        let missing = || wording::shortfalls(self.shortfalls);
+        (!self.shortfalls.is_empty()).then(|| format!("{INCOMPLETE} {}", missing()))
     }
 
     pub(crate) fn doc(&self, judged: &Judged) -> Option<&'r str> {
@@ -65,11 +41,11 @@ impl<'r> Report<'r> {
     }
 
     /// What killed a mutant for which no test is named.
-    pub(crate) fn cause(&self, judged: &Judged) -> Option<&'r str> {
+    pub(crate) fn cause(&self, judged: &'r Judged) -> Option<&'r str> {
         let unnamed = "The tests failed before any one of them ran, as the code was imported or \
                        they were collected, or a test command failed.";
         let has_no_killer = judged.status == Status::Killed && judged.killed_by.is_none();
-        self.notes.reason(judged).or(has_no_killer.then_some(unnamed))
+        judged.reason.as_deref().or(has_no_killer.then_some(unnamed))
     }
 
     /// What a missed mutant says of the tests, in one line.
@@ -79,23 +55,23 @@ impl<'r> Report<'r> {
             _ => "The tests still pass",
         };
         let complaint = format!("{tests} if {}.", wording::change(&judged.mutant));
-        let age = self.notes.is_out_of_date(judged).then_some(OUT_OF_DATE);
+        let age = judged.is_out_of_date.then_some(OUT_OF_DATE);
         let sentences = [Some(complaint.as_str()), self.doc(judged), age];
-        Vec::from_iter(sentences.into_iter().flatten()).join(" ")
+        sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")
     }
 
     /// A remark for each missed mutant that is not accepted. Some readers show only the first few,
     /// so one mutant of each gap comes before a second of any.
     pub(crate) fn remarks(&self) -> impl Iterator<Item = Remark<'r>> {
         let mut missed = Vec::new();
-        for Gap { file, mutants, .. } in self.gaps() {
+        for Gap { file, mutants, .. } in gaps(self.results) {
             missed.extend(mutants.into_iter().zip(0..).map(|(judged, n)| (n > 0, file, judged)));
         }
         missed.sort_by_key(|&(is_repeat, _, judged)| (judged.status, is_repeat));
         let mut files = HashMap::new();
         missed.into_iter().map(move |(_, file, judged)| {
             let lines = files.entry(&file.name).or_insert_with(|| Lines::new(file.source.text()));
-            let (mutant, is_out_of_date) = (&judged.mutant, self.notes.is_out_of_date(judged));
+            let (mutant, is_out_of_date) = (&judged.mutant, judged.is_out_of_date);
             Remark {
                 id: &mutant.id,
                 file: &file.name,
@@ -141,10 +117,17 @@ pub(crate) mod tests {
             weight: 1.0,
             range: start..end,
         };
-        let mutants = vec![Judged { mutant, status: Status::Survived, killed_by: None }];
+        let mutants = vec![Judged::new(mutant, Status::Survived)];
         let source = Source::from_text(text.to_owned()).unwrap();
         let files = vec![JudgedFile { name: path.to_owned(), source, mutants }];
-        Results { files, operators: BTreeMap::new(), pending: 0 }
+        Results { files, operators: BTreeMap::new() }
+    }
+
+    /// The report of a finished run that gave these verdicts.
+    pub(crate) fn report_of(results: &Results) -> Report<'_> {
+        let mut totals = Totals::default();
+        results.mutants().for_each(|judged| totals.add(Some(judged.status), true, false));
+        Report { results, totals, shortfalls: &[], untested: &[], stale_entries: &[] }
     }
 
     #[test]
@@ -154,7 +137,7 @@ pub(crate) mod tests {
         lighter.mutants[0].mutant.weight = 0.1;
         let mutants = &mut results.files[0].mutants;
         mutants.extend([mutants[0].clone(), lighter.mutants.remove(0)]);
-        let lines = Vec::from_iter(Report::of(&results).remarks().map(|one| one.start.line));
+        let lines: Vec<_> = report_of(&results).remarks().map(|remark| remark.start.line).collect();
         assert_eq!(lines, [1, 2, 1]);
     }
 }

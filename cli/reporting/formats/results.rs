@@ -2,19 +2,15 @@
 
 use std::collections::HashMap;
 
-use mbhmpi_runner::{Judged, JudgedFile, Results, Status};
+use mbhmpi_runner::{Judged, JudgedFile, Status, gaps};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
+use crate::output::count;
 use crate::reporting::formats::lines::{Lines, with_plain_line_ends};
 use crate::reporting::formats::page::{Page, page};
 use crate::reporting::formats::report::Report;
-use crate::reporting::formats::wording::{OUT_OF_DATE, count};
-
-/// The results of a run, to read in a browser.
-pub(crate) fn results_page(results: &Results) -> String {
-    Report::of(results).page()
-}
+use crate::reporting::formats::wording::{self, OUT_OF_DATE};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -82,18 +78,22 @@ impl<'r> Texts<'r> {
 
 impl<'r> Report<'r> {
     pub(crate) fn page(&self) -> String {
-        let mut ranked = Vec::from_iter(self.mutants());
+        let mut ranked: Vec<_> = self.results.mutants().collect();
         ranked.sort_by(|a, b| self.results.by_likeness(a, b));
-        let ranks = HashMap::from_iter(ranked.iter().map(|one| one.mutant.id.as_str()).zip(0..));
+        let ranks = ranked.iter().map(|judged| judged.mutant.id.as_str()).zip(0..).collect();
         let mut texts = Texts::default();
         let files = self.results.files.iter().map(|file| self.file(file, &ranks, &mut texts));
-        let gaps = self.gaps().into_iter().map(|gap| Gap {
+        let gaps = gaps(self.results).into_iter().map(|gap| Gap {
             mutants: gap.mutants.iter().map(|judged| judged.mutant.id.as_str()).collect(),
             summary: gap.summary,
         });
         let notes = self.results.operators.iter();
-        let notes = notes.map(|(name, op)| (name.clone(), json!({"doc": op.doc, "ask": op.ask})));
-        let (headline, remainder) = self.score.split_once(". ").unwrap_or((&self.score, ""));
+        let notes =
+            notes.map(|(name, note)| (name.clone(), json!({"doc": note.doc, "ask": note.ask})));
+        let score = self
+            .incompleteness()
+            .map_or_else(|| self.score(), |text| format!("{text} {}", self.score()));
+        let (headline, remainder) = score.split_once(". ").unwrap_or((&score, ""));
         page!("results", "Mutation testing", ["mutants"]).with(&Data {
             headline: headline.trim_end_matches('.'),
             notices: self.notices(remainder),
@@ -126,7 +126,7 @@ impl<'r> Report<'r> {
         ranks: &HashMap<&str, usize>,
         texts: &mut Texts<'r>,
     ) -> File<'r> {
-        let (lines, notes) = (Lines::new(file.source.text()), self.notes);
+        let lines = Lines::new(file.source.text());
         let row = |judged: &'r Judged| {
             let mutant = &judged.mutant;
             let (start, end) = (lines.place(mutant.range.start), lines.place(mutant.range.end));
@@ -139,10 +139,10 @@ impl<'r> Report<'r> {
                 with_plain_line_ends(&mutant.replacement),
                 judged.killed_by.as_deref().map(|test| texts.number(test)),
                 self.cause(judged).map(|cause| texts.number(cause)),
-                notes.accepted(judged).map(|reason| texts.number(reason)),
-                notes.is_out_of_date(judged),
-                notes.tests(judged).iter().map(|test| texts.number(test)).collect(),
-                notes.test_count(judged),
+                judged.accepted.as_deref().map(|reason| texts.number(reason)),
+                judged.is_out_of_date,
+                judged.tests.iter().map(|test| texts.number(test)).collect(),
+                judged.test_count,
             )
         };
         let mutants = file.mutants.iter().map(row).collect();
@@ -152,9 +152,8 @@ impl<'r> Report<'r> {
     /// While some mutants lack a current verdict, a percentage would be that of a fraction.
     fn file_score(&self, file: &JudgedFile) -> String {
         let statuses = || file.mutants.iter().map(|judged| judged.status);
-        match Status::score(statuses()).filter(|_| self.is_whole) {
-            // Rounded down, so that 100% means all.
-            Some(score) => format!("{:.1}%", (10.0 * score).floor() / 10.0),
+        match Status::score(statuses()).filter(|_| self.totals.is_whole()) {
+            Some(score) => wording::percentage(score),
             None => format!("{} missed", statuses().filter(|status| status.is_missed()).count()),
         }
     }

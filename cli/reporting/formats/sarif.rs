@@ -5,11 +5,10 @@
 
 use std::collections::BTreeMap;
 
-use mbhmpi_runner::Results;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::reporting::formats::list::json_items;
 use crate::reporting::formats::remark::{self, Finding, Remark, Subject};
 use crate::reporting::formats::report::Report;
 
@@ -22,18 +21,47 @@ const ESCAPED_IN_PATH: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'_').remove(b'-');
 
 /// `prefix` leads from the top of the repository to the project: empty, or ending in `/`.
-pub(crate) fn sarif(results: &Results, prefix: &str) -> String {
-    Report::of(results).sarif(prefix)
-}
-
 pub(crate) fn findings_sarif(findings: &[Finding<'_>], prefix: &str) -> String {
-    log(remark::of_findings(findings), prefix, json!({}))
+    log(remark::of_findings(findings), prefix, json!({}), None)
 }
 
 impl Report<'_> {
     pub(crate) fn sarif(&self, prefix: &str) -> String {
-        let accepted = self.mutants().filter_map(|judged| self.notes.accepted(judged)).count();
-        log(self.remarks(), prefix, json!({"summary": self.score, "accepted": accepted}))
+        let accepted = self.results.mutants().filter(|judged| judged.accepted.is_some()).count();
+        let properties = json!({"summary": self.score(), "accepted": accepted});
+        log(self.remarks(), prefix, properties, self.incompleteness())
+    }
+}
+
+#[derive(Serialize)]
+struct Log<'a> {
+    #[serde(rename = "$schema")]
+    schema: &'static str,
+    version: &'static str,
+    runs: [Run<'a>; 1],
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Run<'a> {
+    tool: Value,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    invocations: Option<[Value; 1]>,
+    column_kind: &'static str,
+    properties: Value,
+    results: RunResults<'a>,
+}
+
+/// Each result becomes text as it is made. A tree of JSON values for them all would take twenty
+/// times the memory of the text.
+struct RunResults<'a> {
+    remarks: &'a [Remark<'a>],
+    prefix: &'a str,
+}
+
+impl Serialize for RunResults<'_> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.remarks.iter().map(|remark| result(remark, self.prefix)))
     }
 }
 
@@ -41,29 +69,37 @@ fn log<'a>(
     mut remarks: impl Iterator<Item = Remark<'a>>,
     prefix: &str,
     mut properties: Value,
+    error: Option<String>,
 ) -> String {
-    let (mut rules, mut results) = (BTreeMap::new(), String::new());
-    let kept = remarks.by_ref().take(MAX_SARIF_RESULTS).map(|remark| {
-        rules.entry(remark.operator).or_insert_with(|| rule(&remark));
-        result(&remark, prefix)
-    });
-    json_items(&mut results, kept);
+    let kept: Vec<_> = remarks.by_ref().take(MAX_SARIF_RESULTS).collect();
     properties["leftOut"] = remarks.count().into();
+    let mut rules = BTreeMap::new();
+    for remark in &kept {
+        rules.entry(remark.operator).or_insert_with(|| rule(remark));
+    }
     let tool = json!({"driver": {
         "name": "mbhmpi",
         "version": env!("CARGO_PKG_VERSION"),
-        "rules": Value::from_iter(rules.into_values()),
+        "rules": rules.into_values().collect::<Value>(),
     }});
-    let head = r#""$schema":"https://json.schemastore.org/sarif-2.1.0.json","version":"2.1.0""#;
-    let run = format!(r#""tool":{tool},"columnKind":"utf16CodeUnits","properties":{properties}"#);
-    format!("{{{head},\"runs\":[{{{run},\"results\":[{results}]}}]}}\n")
+    let invocations = error.map(|text| {
+        let notification = json!({"level": "error", "message": {"text": plain(&text)}});
+        [json!({"executionSuccessful": false, "toolExecutionNotifications": [notification]})]
+    });
+    let results = RunResults { remarks: &kept, prefix };
+    let log = Log {
+        schema: "https://json.schemastore.org/sarif-2.1.0.json",
+        version: "2.1.0",
+        runs: [Run { tool, invocations, column_kind: "utf16CodeUnits", properties, results }],
+    };
+    serde_json::to_string(&log).expect("a log has only strings as keys") + "\n"
 }
 
 fn rule(Remark { operator, doc, ask, .. }: &Remark<'_>) -> Value {
     let doc = doc.unwrap_or(operator);
     let whole = ask.map_or_else(|| doc.to_owned(), |ask| format!("{doc} {ask}"));
     let description =
-        |text: &str| json!({"text": String::from_iter(plain(text).chars().take(MAX_DESCRIPTION))});
+        |text: &str| json!({"text": plain(text).chars().take(MAX_DESCRIPTION).collect::<String>()});
     json!({
         "id": operator,
         "shortDescription": description(doc),
@@ -114,12 +150,12 @@ fn plain(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::reporting::formats::report::tests::survivor;
+    use crate::reporting::formats::report::tests::{report_of, survivor};
 
     #[test]
     fn code_is_no_link_or_placeholder_and_a_path_is_a_uri() {
         let results = survivor("a b#é.py", "x = f[0](1)\n", "f[0](1)", "{0}");
-        let log: Value = serde_json::from_str(&sarif(&results, "lib/")).unwrap();
+        let log: Value = serde_json::from_str(&report_of(&results).sarif("lib/")).unwrap();
         let finding = &log["runs"][0]["results"][0];
         assert_eq!(
             finding["message"]["text"],
@@ -134,7 +170,7 @@ mod tests {
         let mut results = survivor("a.py", "x = a + b\n", "+", "-");
         let mutants = &mut results.files[0].mutants;
         mutants.resize(MAX_SARIF_RESULTS + 2, mutants[0].clone());
-        let log: Value = serde_json::from_str(&sarif(&results, "")).unwrap();
+        let log: Value = serde_json::from_str(&report_of(&results).sarif("")).unwrap();
         let run = &log["runs"][0];
         assert_eq!(run["tool"]["driver"]["rules"][0]["fullDescription"]["text"], "any.swap");
         assert_eq!(run["results"][0]["partialFingerprints"]["primaryLocationLineHash"], "a1:1");

@@ -1,14 +1,101 @@
-//! Words that several formats share.
+//! Words that the terminal and the report formats share.
 
+use mbhmpi_runner::{Shortfall, Staleness, Status, Totals};
 use mbhmpi_runtime::Mutation;
 
+use crate::output::count;
 use crate::reporting::formats::lines::with_plain_line_ends;
 
 /// The longest piece of code that a one-line message quotes, in characters.
 const MAX_QUOTE: usize = 200;
+/// How many files or shards a sentence names.
+const MAX_NAMED: usize = 10;
 
+pub(crate) const INCOMPLETE: &str = "These results are incomplete.";
 pub(crate) const OUT_OF_DATE: &str =
     "Out of date: the code or its tests have changed since this mutant was tested.";
+
+pub(crate) fn status(status: Status) -> &'static str {
+    match status {
+        Status::Killed => "killed",
+        Status::Timeout => "timed out",
+        Status::Survived => "survived",
+        Status::NoCoverage => "not covered",
+        Status::Skipped => "skipped",
+    }
+}
+
+/// A clause about the mutant of a stale entry.
+pub(crate) fn staleness(why: Staleness) -> &'static str {
+    match why {
+        Staleness::Killed => "it is now killed",
+        Staleness::Skipped => "it is now skipped",
+        Staleness::Gone => "it is gone",
+    }
+}
+
+/// Rounded down, so that 100% means all.
+pub(crate) fn percentage(score: f64) -> String {
+    format!("{:.1}%", (score * 10.0).floor() / 10.0)
+}
+
+/// The score in words, or why there is none.
+pub(crate) fn score(totals: &Totals) -> String {
+    let mut text = match totals.score() {
+        Some(score) => {
+            let which = if totals.is_selection { "chosen mutants" } else { "mutants" };
+            format!("The tests catch {} of the {which}.", percentage(score))
+        }
+        None if totals.is_whole() => "There are no mutants to score.".to_owned(),
+        None => {
+            let left = [(totals.pending(), "mutant"), (totals.unlisted_files.len(), "file")];
+            let left = left.into_iter().filter(|(number, _)| *number > 0);
+            let left: Vec<_> = left.map(|(number, noun)| count(number, noun)).collect();
+            format!(
+                "There is no score yet, with {} still to test. So far the tests catch {} of {}.",
+                left.join(" and "),
+                totals.caught(),
+                totals.tested()
+            )
+        }
+    };
+    if !totals.unreadable_files.is_empty() {
+        let files = count(totals.unreadable_files.len(), "file");
+        text += &format!(" That leaves out {files} that could not be read.");
+    }
+    if totals.is_edited {
+        text += " That is out of date: Python files have changed since the last run.";
+    }
+    text
+}
+
+/// What the last run lacks, with a sentence for each shortfall.
+pub(crate) fn shortfalls(shortfalls: &[Shortfall]) -> String {
+    let sentence = |shortfall: &Shortfall| match shortfall {
+        Shortfall::Unfinished => "The last run failed, was stopped or is still going.".to_owned(),
+        Shortfall::Edited => "Python files have changed since the last run began.".to_owned(),
+        Shortfall::MissingShards(shards) => format!("Missing shards: {}.", named(shards)),
+        Shortfall::ShardsOfDifferentCode => "The shards had different Python files.".to_owned(),
+        Shortfall::ShardsOfDifferentChoices => {
+            "These are not the shards of one run, so the whole project counts.".to_owned()
+        }
+        Shortfall::Untested(number) => format!("Left to test: {}.", count(*number, "mutant")),
+        Shortfall::NotTypeChecked(number) => {
+            format!("Left to type-check: {}.", count(*number, "survivor"))
+        }
+        Shortfall::UnlistedFiles(files) => format!("No run has read: {}.", named(files)),
+        Shortfall::UnreadableFiles(files) => format!("Could not be read: {}.", named(files)),
+    };
+    shortfalls.iter().map(sentence).collect::<Vec<_>>().join(" ")
+}
+
+fn named(items: &[impl ToString]) -> String {
+    let names: Vec<_> = items.iter().take(MAX_NAMED).map(ToString::to_string).collect();
+    match items.len() - names.len() {
+        0 => names.join(", "),
+        more => format!("{} and {more} more", names.join(", ")),
+    }
+}
 
 /// A mutation as a clause, such as "`a` becomes `b`".
 pub(crate) fn change(mutant: &Mutation) -> String {
@@ -30,11 +117,6 @@ fn quote(code: &str) -> String {
     format!("`{}{}`", lines.join(" "), if end < code.len() { "…" } else { "" })
 }
 
-/// `1 gap`, `2 gaps`.
-pub(crate) fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
 /// Text with its control characters spelled out, but for those in `kept`.
 pub(crate) fn visible(text: &str, kept: &str) -> String {
     let is_hidden = |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}');
@@ -52,6 +134,23 @@ pub(crate) fn visible(text: &str, kept: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_fraction_of_the_mutants_gives_no_score() {
+        let mut totals = Totals::default();
+        totals.add(Some(Status::Killed), true, false);
+        totals.add(Some(Status::Skipped), true, false);
+        assert_eq!(score(&totals), "The tests catch 100.0% of the mutants.");
+        totals.add(Some(Status::Survived), false, false);
+        totals.add(Some(Status::Killed), false, false);
+        totals.unlisted_files.push("new.py".to_owned());
+        assert_eq!((totals.score(), totals.new, totals.untested), (None, 1, 1));
+        assert_eq!(
+            score(&totals),
+            "There is no score yet, with 2 mutants and 1 file still to test. \
+             So far the tests catch 1 of 1."
+        );
+    }
 
     #[test]
     fn a_change_is_told_in_one_short_line() {

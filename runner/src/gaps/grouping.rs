@@ -14,7 +14,7 @@ use crate::{Judged, JudgedFile, Status};
 pub(super) struct Group<'r> {
     /// The statement or clause that needs the test.
     pub(super) region: Node<'r>,
-    /// Never empty. Those of a helper that only the region calls lie outside it.
+    /// Never empty. The mutants of a helper that only the region calls lie outside it.
     pub(super) members: Vec<Member<'r>>,
 }
 
@@ -35,7 +35,7 @@ impl Member<'_> {
         self.line.tree().position(start).line
     }
 
-    /// Whether it removes its statement or clause whole.
+    /// Whether the mutant removes its statement or clause whole.
     pub(super) fn is_removal(&self) -> bool {
         let (mutant, line) = (&self.judged.mutant, self.line.range());
         matches!(mutant.replacement.trim(), "" | "pass")
@@ -50,7 +50,7 @@ impl Group<'_> {
     }
 
     /// Whether no test enters the region's block. Not every line has a mutant, so this shows only
-    /// on those before the block's first branch.
+    /// on the lines before the block's first branch.
     pub(super) fn is_never_entered(&self) -> bool {
         let Some(body) = self.region.children().find(|child| child.kind() == Kind::Block) else {
             return false;
@@ -72,19 +72,19 @@ impl Group<'_> {
     }
 }
 
-/// The groups of a file's missed mutants, among those to `keep`, in order of position.
-pub(super) fn groups<'r>(file: &'r JudgedFile, keep: impl Fn(&Judged) -> bool) -> Vec<Group<'r>> {
+/// The groups of a file's missed mutants that are not accepted, in order of position.
+pub(super) fn groups(file: &JudgedFile) -> Vec<Group<'_>> {
     let tree = file.source.tree();
     let caught = file.mutants.iter().filter(|judged| judged.status.is_caught());
-    let caught = BTreeSet::from_iter(caught.map(|judged| line_of(tree, judged).id()));
+    let caught: BTreeSet<_> = caught.map(|judged| line_of(tree, judged).id()).collect();
     let holds_caught = |block: Node<'_>| {
         caught.range(block.id()..).next().is_some_and(|&line| block.contains(tree.node(line)))
     };
-    let missed = file.mutants.iter().filter(|judged| judged.status.is_missed() && keep(judged));
+    let missed = file.mutants.iter().filter(|judged| judged.is_new());
     let missed = missed.map(|judged| Member { judged, line: line_of(tree, judged) });
-    let missed = Vec::from_iter(missed);
+    let missed: Vec<_> = missed.collect();
     let removals = missed.iter().filter(|member| member.is_removal());
-    let removable = BTreeSet::from_iter(removals.map(|member| member.line.id()));
+    let removable: BTreeSet<_> = removals.map(|member| member.line.id()).collect();
 
     let mut groups = BTreeMap::new();
     for member in missed {
@@ -137,14 +137,14 @@ fn uncalled_functions(tree: &Tree, groups: &BTreeMap<NodeId, Group<'_>>) -> Vec<
         let group = node.ancestors().find_map(|outer| groups.get(&outer.id()))?;
         group.is_never_entered().then(|| group.region.id())
     };
-    let (mut pairs, mut namesakes) = (Vec::new(), BTreeMap::new());
+    let (mut pairs, mut first_by_name) = (Vec::new(), BTreeMap::new());
     for (&id, group) in groups {
         let Some(name) = group.uncalled_function() else { continue };
         let pair = (group.region.parent().map(Node::id), name.replace("exit__", "enter__"));
-        let first = *namesakes.entry(pair).or_insert(id);
+        let first = *first_by_name.entry(pair).or_insert(id);
         let outside = mentions.get(name).into_iter().flatten();
         let outside = outside.filter(|&&mention| !group.region.contains(mention));
-        let callers = BTreeSet::from_iter(outside.map(|&mention| group_around(mention)));
+        let callers: BTreeSet<_> = outside.map(|&mention| group_around(mention)).collect();
         match callers.first() {
             _ if first != id => pairs.push((id, first)),
             Some(&Some(caller)) if callers.len() == 1 => pairs.push((id, caller)),

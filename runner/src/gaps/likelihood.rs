@@ -23,7 +23,7 @@ const UNMET_ERROR: f64 = 0.7;
 /// Code that no test runs. That is nearly always real, but a coverage report tells it too, so the
 /// clearest survivors come before it.
 const UNCOVERED: f64 = 0.62;
-/// What each of its first mutants adds to that, so that a long function comes before a getter.
+/// What each of the first mutants of such code adds, so that a long function comes before a getter.
 const PER_UNCOVERED_MUTANT: f64 = 0.01;
 const COUNTED_MUTANTS: usize = 10;
 /// How many changed parts of the code add up.
@@ -57,7 +57,7 @@ pub(super) fn of_group(results: &Results, group: &Group<'_>) -> f64 {
         let strongest = by_part.entry(part.id()).or_insert(0.0_f64);
         *strongest = strongest.max(of_survivor(results, member));
     }
-    let mut chances = Vec::from_iter(by_part.into_values());
+    let mut chances: Vec<_> = by_part.into_values().collect();
     let uncovered = group.members.iter().filter(|member| member.is_uncovered()).count();
     if uncovered > 0 {
         chances.push(UNCOVERED + PER_UNCOVERED_MUTANT * uncovered.min(COUNTED_MUTANTS) as f64);

@@ -18,21 +18,21 @@ pub struct Gap<'r> {
     pub file: &'r JudgedFile,
     /// Never empty. The one that shows the gap best comes first.
     pub mutants: Vec<&'r Judged>,
-    /// With the classes and functions around it, as in `Cart.total`.
+    /// The name of the function, with those of the classes and functions around it, as in `Cart.total`.
     pub function: Option<String>,
-    /// From the first of its mutants to the last, leaving aside those of a helper elsewhere.
+    /// The lines from the first mutant to the last, leaving aside those of a helper elsewhere.
     pub lines: RangeInclusive<usize>,
-    /// `Survived` if a test runs any of its mutants, or else `NoCoverage`.
+    /// `Survived` if a test runs any of the mutants, or else `NoCoverage`.
     pub status: Status,
     /// What the tests lack, in one sentence.
     pub summary: String,
 }
 
-/// The gaps that the missed mutants show, among those to `keep`. The likeliest real gap is first.
-pub fn gaps<'r>(results: &'r Results, keep: impl Fn(&Judged) -> bool) -> Vec<Gap<'r>> {
+/// The gaps that the missed mutants show, the accepted ones aside. The likeliest real gap is first.
+pub fn gaps(results: &Results) -> Vec<Gap<'_>> {
     let mut gaps = Vec::new();
     for file in &results.files {
-        for group in grouping::groups(file, &keep) {
+        for group in grouping::groups(file) {
             gaps.push((likelihood::of_group(results, &group), Gap::new(results, file, group)));
         }
     }
@@ -65,7 +65,7 @@ impl<'r> Gap<'r> {
         let numbers = group.members.iter().filter(is_own).map(Member::line_number);
         let (first, last) =
             numbers.fold((usize::MAX, 0), |(a, b), line| (a.min(line), b.max(line)));
-        let mutants = Vec::from_iter(group.members.iter().map(|member| member.judged));
+        let mutants: Vec<_> = group.members.iter().map(|member| member.judged).collect();
         let function = function_name(region);
         let summary = summary::summary(&group, function.as_deref());
         Self { file, status: mutants[0].status, mutants, function, lines: first..=last, summary }
@@ -73,7 +73,7 @@ impl<'r> Gap<'r> {
 }
 
 fn function_name(region: Node<'_>) -> Option<String> {
-    let mut names = Vec::from_iter(region.ancestors().filter_map(Node::defined_name));
+    let mut names: Vec<_> = region.ancestors().filter_map(Node::defined_name).collect();
     names.reverse();
     (!names.is_empty()).then(|| names.join("."))
 }
@@ -114,18 +114,18 @@ mod tests {
                     's' => Status::Survived,
                     _ => Status::NoCoverage,
                 };
-                mutants.push(Judged { mutant, status, killed_by: None });
+                mutants.push(Judged::new(mutant, status));
             }
             start = end;
         }
         let source = Source::from_text(text.to_owned()).unwrap();
         let files = vec![JudgedFile { name: "a.py".to_owned(), source, mutants }];
-        Results { files, operators: BTreeMap::new(), pending: 0 }
+        Results { files, operators: BTreeMap::new() }
     }
 
     fn gaps_in(text: &str) -> Vec<String> {
         let results = results(text);
-        let mut gaps = gaps(&results, |_| true);
+        let mut gaps = gaps(&results);
         gaps.sort_by_key(|gap| *gap.lines.start());
         gaps.iter().map(|gap| format!("{:?} {}", gap.lines, gap.summary)).collect()
     }
@@ -186,7 +186,7 @@ class C:
         let removal = &mut results.files[0].mutants[0].mutant;
         removal.range.end = text.len();
         removal.original = text[removal.range.clone()].to_owned();
-        assert_eq!(gaps(&results, |_| true).len(), 1);
+        assert_eq!(gaps(&results).len(), 1);
     }
 
     #[test]
@@ -234,15 +234,16 @@ def check(a):
     if a: raise Refusal  # ks
 ";
         let results = results(text);
-        let order = gaps(&results, |_| true).into_iter().map(|gap| gap.function.unwrap());
+        let order = gaps(&results).into_iter().map(|gap| gap.function.unwrap());
         let expected = ["check", "uncalled", "public", "_private", "excused", "__init__"];
-        assert_eq!(Vec::from_iter(order), expected);
+        assert_eq!(order.collect::<Vec<_>>(), expected);
     }
 
     #[test]
-    fn mutants_that_are_not_kept_show_no_gap() {
-        let results = results("a = 1  # s\nb = 2  # s\n");
-        let gaps = gaps(&results, |judged| judged.mutant.line == 2);
-        assert_eq!(Vec::from_iter(gaps.iter().map(|gap| gap.lines.clone())), [2..=2]);
+    fn an_accepted_mutant_shows_no_gap() {
+        let mut results = results("a = 1  # s\nb = 2  # s\n");
+        results.files[0].mutants[0].accepted = Some("It is only a default.".to_owned());
+        let lines: Vec<_> = gaps(&results).into_iter().map(|gap| gap.lines).collect();
+        assert_eq!(lines, [2..=2]);
     }
 }

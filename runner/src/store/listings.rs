@@ -7,6 +7,9 @@ use rusqlite::params;
 use super::{Store, json};
 use crate::{Listing, RunError};
 
+/// The digest of a file that could not be read as Python.
+const UNREADABLE: &str = "";
+
 impl Store {
     /// Makes `sources` the project's files, and `listings` the mutants of some of them. The others
     /// keep the mutants that they had, but for the `unreadable`, which have none. Verdicts all
@@ -25,16 +28,17 @@ impl Store {
             )?;
             listings.iter().try_for_each(|listing| self.save_file(listing))?;
             self.execute("DELETE FROM unlisted", [])?;
+            let read = |name| std::fs::read(root.join(name)).unwrap_or_default();
+            for name in unreadable {
+                self.execute("DELETE FROM files WHERE name = ?1", [name])?;
+                let file = params![name, read(name), UNREADABLE];
+                self.execute("INSERT INTO files VALUES (?, ?, ?)", file)?;
+            }
             for name in sources {
-                let source = std::fs::read(root.join(name)).unwrap_or_default();
-                if unreadable.contains(name) {
-                    self.execute("DELETE FROM files WHERE name = ?1", [name])?;
-                    self.execute("INSERT INTO files VALUES (?, ?, '')", params![name, source])?;
-                }
                 self.execute(
                     "INSERT INTO unlisted SELECT ?1
                      WHERE NOT EXISTS (SELECT 1 FROM files WHERE name = ?1 AND source = ?2)",
-                    params![name, source],
+                    params![name, read(name)],
                 )?;
             }
             Ok(())
@@ -43,12 +47,12 @@ impl Store {
 
     fn save_file(&self, listing: &Listing) -> Result<(), RunError> {
         let digest = digest(listing);
-        let saved = self.texts("SELECT digest FROM files WHERE name = ?1", [&listing.name])?;
-        if saved.contains(&digest) {
+        let file = params![listing.name, listing.source.bytes(), digest];
+        let same = "SELECT name FROM files WHERE name = ?1 AND source = ?2 AND digest = ?3";
+        if !self.texts(same, file)?.is_empty() {
             return Ok(());
         }
         self.execute("DELETE FROM files WHERE name = ?1", [&listing.name])?;
-        let file = params![listing.name, listing.source.bytes(), digest];
         self.execute("INSERT INTO files VALUES (?, ?, ?)", file)?;
         for candidate in &listing.candidates {
             let mutant = &candidate.mutant;
@@ -86,21 +90,33 @@ impl Store {
     }
 
     pub(crate) fn unlisted_files(&self) -> Result<Vec<String>, RunError> {
-        self.texts("SELECT name FROM unlisted", [])
+        self.texts("SELECT name FROM unlisted ORDER BY name", [])
+    }
+
+    pub(crate) fn unreadable_files(&self) -> Result<Vec<String>, RunError> {
+        let query = "SELECT name FROM files WHERE digest = ?1 AND name NOT IN unlisted ORDER BY 1";
+        self.texts(query, [UNREADABLE])
+    }
+
+    /// Whether the last run that read this file found it as it then was, and listed its mutants.
+    pub(crate) fn is_listed(&self, name: &str) -> Result<bool, RunError> {
+        let query =
+            "SELECT name FROM files WHERE name = ?1 AND digest != ?2 AND name NOT IN unlisted";
+        Ok(!self.texts(query, [name, UNREADABLE])?.is_empty())
+    }
+
+    /// Whether a listed file is there below `root` with other bytes than it was listed with.
+    pub(crate) fn has_other_source_than(&self, root: &Path) -> Result<bool, RunError> {
+        let differs = self.rows("SELECT name, source FROM files", [], |row| {
+            let (path, source) = (root.join(row.get_ref(0)?.as_str()?), row.get_ref(1)?.as_blob()?);
+            Ok(path.is_file() && std::fs::read(path).is_ok_and(|bytes| bytes != source))
+        })?;
+        Ok(differs.contains(&true))
     }
 
     /// The file that the mutant with this id was last listed in.
     pub(crate) fn file_of(&self, id: &str) -> Result<Option<String>, RunError> {
         Ok(self.texts("SELECT file FROM mutants WHERE id = ?1", [id])?.pop())
-    }
-
-    /// The digest of the project's Python files when the last run began. Merged results have none.
-    pub(crate) fn python_files(&self) -> Result<Option<String>, RunError> {
-        Ok(self.texts("SELECT python_files FROM last_run", [])?.pop())
-    }
-
-    pub(crate) fn record_python_files(&self, digest: &str) -> Result<(), RunError> {
-        self.execute("REPLACE INTO last_run (rowid, python_files) VALUES (1, ?1)", [digest])
     }
 }
 

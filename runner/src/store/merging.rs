@@ -1,86 +1,117 @@
 //! Joining the results of several shards.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::{Store, VERSION};
+use rusqlite::params_from_iter;
+use rusqlite::types::Value;
+
+use super::{SetAside, Store, claiming};
 use crate::RunError;
+use crate::record::RunRecord;
+
+/// A shard may hold an old listing of a file that it was not asked about.
+const LISTED_FILES: &str = "files WHERE name NOT IN unlisted";
 
 impl Store {
-    /// Replaces the results in the state directory with those of the shards, or else leaves them.
-    /// A shard is a database, or the directory that holds one.
-    pub fn replace_with_merged(state: &Path, shards: &[PathBuf]) -> Result<(), RunError> {
+    /// Makes the shards' results those of the state directory, or else leaves it as it is. A shard
+    /// is a database, or the directory that holds one. The store keeps other writers away, as
+    /// [`Store::claim`]'s does.
+    pub fn merge(state: &Path, shards: &[PathBuf]) -> Result<(Self, Option<SetAside>), RunError> {
+        let (lock, path) = (claiming::lock(state)?, Self::path_in(state));
         let scratch = tempfile::tempdir_in(state).map_err(RunError::at(state))?;
-        let (draft, replaced) = (Self::path_in(scratch.path()), Self::path_in(state));
-        let store = Self::create(&draft)?;
-        for shard in shards {
-            store.merge(&if shard.is_dir() { Self::path_in(shard) } else { shard.clone() })?;
+        let draft = Self::create(&Self::path_in(scratch.path()))?;
+        draft.in_transaction(|| draft.take_shards(shards))?;
+        // Closing the earlier results takes away any journal, which would not fit the draft.
+        let keep_earlier = || draft.take_earlier(&Self::open_checked(&path)?);
+        let set_aside = match path.exists().then(|| draft.in_transaction(keep_earlier)) {
+            Some(Err(RunError::Store { cause, .. })) => Some(claiming::set_aside(&path, cause)?),
+            outcome => outcome.transpose().map(|_| None)?,
+        };
+        drop(draft);
+        std::fs::rename(Self::path_in(scratch.path()), &path).map_err(RunError::at(&path))?;
+        Ok((Self { lock: Some(lock), ..Self::open(&path)? }, set_aside))
+    }
+
+    fn open_checked(path: &Path) -> Result<Self, RunError> {
+        let store = Self::open(path)?;
+        store.check(store.version()?)?;
+        Ok(store)
+    }
+
+    fn take_shards(&self, paths: &[PathBuf]) -> Result<(), RunError> {
+        let (mut records, mut python_files) = (Vec::new(), BTreeSet::new());
+        for path in paths {
+            let path = if path.is_dir() { Self::path_in(path) } else { path.clone() };
+            let shard = Self::open_checked(&path).map_err(|error| match error {
+                RunError::Store { path, cause } => RunError::bad(path.display(), cause),
+                error => error,
+            })?;
+            self.take_shard(&shard)?;
+            let mut record = shard.run_record()?;
+            python_files.extend(shard.python_files()?);
+            python_files
+                .extend(record.merge.take().into_iter().flat_map(|merge| merge.python_files));
+            records.push(record);
         }
-        drop(store);
-        // Closing it takes away any journal that a killed run left, which would not fit the draft.
-        drop(Self::open(&replaced));
-        std::fs::rename(draft, &replaced).map_err(RunError::at(&replaced))
+        self.batch("DELETE FROM unlisted WHERE name IN (SELECT name FROM files)")?;
+        self.record_run(&RunRecord::merged(records, python_files))
     }
 
-    /// Takes in the results of another shard of the same run.
-    pub fn merge(&self, path: &Path) -> Result<(), RunError> {
-        let other = Self::open(path)?;
-        let (has_details, unlisted) = (other.version()? >= 2, other.unlisted_files()?);
-        drop(other);
-        if has_details && self.version()? < VERSION {
-            return Self::create(&self.path)?.merge(path).and_then(|()| self.drop_stand_ins());
+    fn take_shard(&self, shard: &Self) -> Result<(), RunError> {
+        let query = format!("SELECT name, digest FROM {LISTED_FILES}");
+        let listed: Vec<[String; 2]> =
+            shard.rows(&query, [], |row| Ok([row.get(0)?, row.get(1)?]))?;
+        for [name, digest] in &listed {
+            let differing = "SELECT name FROM files WHERE name = ?1 AND digest != ?2";
+            if !self.texts(differing, [name, digest])?.is_empty() {
+                let cause =
+                    format!("it was made from another version of {name}, or with other rules");
+                return Err(RunError::bad(shard.path.display(), cause));
+            }
         }
-        self.execute("ATTACH ?1 AS other", [path.to_string_lossy()])?;
-        let merged = self.in_transaction(|| self.merge_attached(path, has_details, &unlisted));
-        self.batch("DETACH other")?;
-        merged
+        let current_checks = "type_checks WHERE fingerprint IN (SELECT digest FROM grounds)";
+        let copies = [
+            (LISTED_FILES, "INSERT OR IGNORE INTO files"),
+            ("mutants WHERE file NOT IN unlisted ORDER BY rowid", "INSERT OR IGNORE INTO mutants"),
+            ("unlisted", "INSERT OR IGNORE INTO unlisted"),
+            ("operators", "INSERT OR IGNORE INTO operators"),
+            ("grounds", "INSERT OR IGNORE INTO grounds"),
+            ("standing", "REPLACE INTO verdicts"),
+            ("details WHERE id IN (SELECT id FROM standing)", "REPLACE INTO details"),
+            (current_checks, "REPLACE INTO type_checks"),
+            // An accepted survivor that has passed a check once needs no other.
+            ("type_checks WHERE rejection IS NULL", "INSERT OR IGNORE INTO type_checks"),
+        ];
+        copies.into_iter().try_for_each(|(rows, insert)| self.copy(shard, rows, insert, "true"))
     }
 
-    /// Drops the temporary tables that stood in for those of the newest format.
-    fn drop_stand_ins(&self) -> Result<(), RunError> {
-        let names = self.texts("SELECT name FROM temp.sqlite_master WHERE type = 'table'", [])?;
-        names.iter().try_for_each(|name| self.batch(&format!("DROP TABLE temp.{name}")))
+    /// Keeps the earlier verdicts of the mutants that no shard has one for. Without Python nothing
+    /// can tell whether they still stand, so the next run decides.
+    fn take_earlier(&self, earlier: &Self) -> Result<(), RunError> {
+        for table in ["grounds", "unreviewed_grounds"] {
+            self.copy(earlier, table, "INSERT OR IGNORE INTO unreviewed_grounds", "true")?;
+        }
+        let is_new = "NOT EXISTS (SELECT 1 FROM verdicts WHERE id = ?1)";
+        ["details", "type_checks", "verdicts"].into_iter().try_for_each(|table| {
+            self.copy(earlier, table, &format!("INSERT OR IGNORE INTO {table}"), is_new)
+        })
     }
 
-    fn merge_attached(
+    /// Inserts those of the other store's `rows` that meet `condition` here.
+    fn copy(
         &self,
-        path: &Path,
-        has_details: bool,
-        unlisted: &[String],
+        other: &Self,
+        rows: &str,
+        insert: &str,
+        condition: &str,
     ) -> Result<(), RunError> {
-        // A shard may hold an old listing of a file that it was not asked about. That is left out.
-        let unlisted = [super::json(unlisted)];
-        let listed =
-            "SELECT * FROM other.files WHERE name NOT IN (SELECT value FROM json_each(?1))";
-        let differing = format!(
-            "SELECT name FROM main.files own JOIN ({listed}) theirs USING (name)
-             WHERE own.digest != theirs.digest"
-        );
-        if let Some(name) = self.texts(&differing, unlisted.clone())?.first() {
-            let cause = format!("it was made from another version of {name}, or with other rules");
-            return Err(RunError::bad(path.display(), cause));
-        }
-        self.execute(&format!("INSERT OR IGNORE INTO main.files {listed}"), unlisted.clone())?;
-        self.execute(
-            "INSERT OR IGNORE INTO main.mutants SELECT * FROM other.mutants
-             WHERE file NOT IN (SELECT value FROM json_each(?1)) ORDER BY rowid",
-            unlisted.clone(),
-        )?;
-        self.execute("INSERT OR IGNORE INTO unlisted SELECT value FROM json_each(?1)", unlisted)?;
-        self.batch(
-            "DELETE FROM unlisted WHERE name IN (SELECT name FROM main.files);
-             INSERT OR IGNORE INTO main.operators SELECT * FROM other.operators;
-             INSERT OR IGNORE INTO main.grounds SELECT * FROM other.grounds;
-             INSERT OR IGNORE INTO main.baseline SELECT * FROM other.baseline;
-             INSERT OR REPLACE INTO main.verdicts SELECT * FROM other.standing;",
-        )?;
-        if has_details {
-            self.batch(
-                "INSERT OR REPLACE INTO main.details SELECT * FROM other.details
-                 WHERE id IN (SELECT id FROM other.standing);
-                 INSERT OR REPLACE INTO main.type_checks SELECT * FROM other.type_checks
-                 WHERE fingerprint IN (SELECT digest FROM other.grounds);",
-            )?;
-        }
-        Ok(())
+        let values = other.rows(&format!("SELECT * FROM {rows}"), [], |row| {
+            (0..row.as_ref().column_count()).map(|column| row.get(column)).collect()
+        })?;
+        let values: Vec<Vec<Value>> = values;
+        let places = vec!["?"; values.first().map_or(0, Vec::len)].join(", ");
+        let statement = format!("{insert} SELECT {places} WHERE {condition}");
+        values.into_iter().try_for_each(|row| self.execute(&statement, params_from_iter(row)))
     }
 }

@@ -1,27 +1,31 @@
 //! The results database. No other module knows of SQLite.
 
+mod claiming;
+mod formats;
 mod listings;
 mod merging;
 mod outcomes;
+mod runs;
 mod type_checks;
 mod verdicts;
 
+use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use rusqlite::{Connection, ErrorCode, OpenFlags, Params};
 
 use crate::RunError;
+pub use claiming::SetAside;
 pub(crate) use verdicts::{Fingerprints, Known};
 
-/// The tables that each format adds.
-const SCHEMAS: [&str; 2] = [include_str!("schema-1.sql"), include_str!("schema-2.sql")];
-const VERSION: usize = SCHEMAS.len();
 const FILE_NAME: &str = "results.sqlite";
 
 pub struct Store {
     connection: Connection,
     path: PathBuf,
+    /// Held by a store that is written. It comes last, so that the database is closed first.
+    lock: Option<File>,
 }
 
 impl Store {
@@ -31,21 +35,20 @@ impl Store {
     }
 
     /// Opens the database at `path` in the newest format, and makes it if it is not there.
-    pub fn create(path: &Path) -> Result<Self, RunError> {
+    fn create(path: &Path) -> Result<Self, RunError> {
         let store = Self::connect(path, path, OpenFlags::default())?;
         let version = store.version()?;
+        store.check(version)?;
         // Each verdict is its own transaction, and this way none waits for the disk.
         store.batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")?;
-        if version < VERSION {
-            let added = SCHEMAS[version..].concat();
-            store.batch(&format!("BEGIN; {added} PRAGMA user_version = {VERSION}; COMMIT"))?;
-        }
+        store.migrate(version)?;
+        store.run_record()?;
         store.batch(include_str!("outcomes.sql"))?;
         Ok(store)
     }
 
     /// Opens a database that a run has made. One in an older format is left in it.
-    pub fn open(path: &Path) -> Result<Self, RunError> {
+    pub(crate) fn open(path: &Path) -> Result<Self, RunError> {
         let attempt = |address: &Path, flags| {
             let store = Self::connect(path, address, flags)?;
             let version = store.version()?;
@@ -62,7 +65,7 @@ impl Store {
         if version == 0 {
             return Err(store.damaged("it holds no results"));
         }
-        store.batch(&SCHEMAS[version..].concat().replace("CREATE TABLE", "CREATE TEMP TABLE"))?;
+        store.add_temporary_tables(version)?;
         store.batch(include_str!("outcomes.sql"))?;
         Ok(store)
     }
@@ -70,17 +73,9 @@ impl Store {
     fn connect(path: &Path, address: &Path, flags: OpenFlags) -> Result<Self, RunError> {
         let connection =
             Connection::open_with_flags(address, flags).map_err(|error| explain(path, error))?;
-        let store = Self { connection, path: path.to_owned() };
+        let store = Self { connection, path: path.to_owned(), lock: None };
         store.batch("PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY")?;
         Ok(store)
-    }
-
-    /// The format, which is 0 for an empty database. A newer one is refused.
-    fn version(&self) -> Result<usize, RunError> {
-        let version: i64 = self
-            .with(|connection| connection.query_row("PRAGMA user_version", [], |row| row.get(0)))?;
-        let known = usize::try_from(version).ok().filter(|version| *version <= VERSION);
-        known.ok_or_else(|| RunError::NewerStore { path: self.path.clone(), version })
     }
 
     fn with<T>(
@@ -126,7 +121,7 @@ impl Store {
 }
 
 /// A list as one value of a query, which takes it apart with `json_each`.
-fn json(items: &[impl serde::Serialize]) -> String {
+fn json(items: &(impl serde::Serialize + ?Sized)) -> String {
     serde_json::to_string(items).expect("names and ids are plain text")
 }
 
@@ -145,13 +140,17 @@ fn explain(path: &Path, error: rusqlite::Error) -> RunError {
 
 /// Whether a run has left verdicts in the journal that are not yet in the database itself.
 fn has_journal(path: &Path) -> bool {
-    let mut journal = path.as_os_str().to_owned();
-    journal.push("-wal");
-    std::fs::metadata(journal).is_ok_and(|metadata| metadata.len() > 0)
+    with_suffix(path, "-wal").metadata().is_ok_and(|metadata| metadata.len() > 0)
+}
+
+fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(suffix);
+    name.into()
 }
 
 fn immutable_address(path: &Path) -> PathBuf {
     let bytes = path.as_os_str().as_encoded_bytes().iter();
-    format!("file:{}?immutable=1", String::from_iter(bytes.map(|byte| format!("%{byte:02x}"))))
-        .into()
+    let escaped: String = bytes.map(|byte| format!("%{byte:02x}")).collect();
+    format!("file:{escaped}?immutable=1").into()
 }

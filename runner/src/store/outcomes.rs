@@ -1,42 +1,32 @@
 //! Reading mutants back with their verdicts. Only the files that are asked about are parsed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use mbhmpi_python::Source;
+use mbhmpi_runtime::Mutation;
 use rusqlite::{Row, params_from_iter};
 use rustc_hash::FxHashMap;
 
 use super::{Store, json};
-use crate::findings::Note;
-use crate::{Filter, Findings, Judged, JudgedFile, Notes, OperatorNote, Results, RunError, Status};
-use mbhmpi_runtime::Mutation;
+use crate::{Filter, Judged, JudgedFile, OperatorNote, Results, RunError, Status, UntestedFile};
 
 const IS_MISSED: &str = "status IN ('survived', 'no_coverage')";
 const IS_SHOWN: &str = "(is_current OR status IN ('survived', 'no_coverage'))";
 const IS_IN_FILES: &str = "file IN (SELECT value FROM json_each(?1))";
 
 impl Store {
-    /// Every verdict that stands.
-    pub fn results(&self) -> Result<Results, RunError> {
-        let mut results = self.load("is_current", None)?.results;
-        let pending = "SELECT count(*) FROM outcomes WHERE NOT is_current";
-        results.pending = self.rows(pending, [], |row| row.get::<_, u32>(0))?[0] as usize;
-        Ok(results)
-    }
-
-    /// [`Results::pending`] is left at 0, as counting would visit every mutant.
-    pub(crate) fn findings(&self, filter: Filter<'_>) -> Result<Findings, RunError> {
+    pub(crate) fn results(&self, filter: Filter<'_>) -> Result<Results, RunError> {
         match filter {
             Filter::All => self.load(IS_SHOWN, None),
             Filter::Missed => self.load(IS_MISSED, None),
-            Filter::FilesWithMisses => self.findings_around_misses(&self.file_names()?),
+            Filter::FilesWithMisses => self.results_around_misses(&self.file_names()?),
             Filter::File(name) => self.load(&format!("file = ?1 AND {IS_SHOWN}"), Some(name)),
             Filter::Id(id) => self.load("id = ?1 AND status IS NOT NULL", Some(id)),
         }
     }
 
     /// All the mutants of those of `files` that have a missed one.
-    pub(crate) fn findings_around_misses(&self, files: &[String]) -> Result<Findings, RunError> {
+    pub(crate) fn results_around_misses(&self, files: &[String]) -> Result<Results, RunError> {
         let with_misses = format!(
             "SELECT value FROM json_each(?1)
              WHERE EXISTS (SELECT 1 FROM outcomes WHERE file = value AND {IS_MISSED})"
@@ -45,43 +35,72 @@ impl Store {
         self.load(&format!("{IS_IN_FILES} AND {IS_SHOWN}"), Some(&json(&files)))
     }
 
-    fn load(&self, condition: &str, value: Option<&str>) -> Result<Findings, RunError> {
-        let (mut by_file, mut notes) = (BTreeMap::<String, Vec<Judged>>::new(), Notes::default());
+    fn load(&self, condition: &str, value: Option<&str>) -> Result<Results, RunError> {
+        let mut by_file = BTreeMap::<String, Vec<Judged>>::new();
         let query = format!("SELECT {COLUMNS} FROM outcomes WHERE {condition} ORDER BY position");
-        self.rows(&query, params_from_iter(value), |row| {
-            let (judged, note) = read_outcome(row)?;
-            if note != Note::default() {
-                notes.0.insert(judged.mutant.id.clone(), note);
-            }
+        for judged in self.rows(&query, params_from_iter(value), read_judged)? {
             by_file.entry(judged.mutant.file.clone()).or_default().push(judged);
-            Ok(())
-        })?;
-        let files = by_file.into_iter().map(|(name, mutants)| self.with_source(name, mutants));
-        let files = files.collect::<Result<_, _>>()?;
+        }
+        let mut files = Vec::new();
+        for (name, mut mutants) in by_file {
+            let source = self.source(&name, mutants.iter_mut().map(|judged| &mut judged.mutant))?;
+            files.push(JudgedFile { name, source, mutants });
+        }
         let operators = self.rows("SELECT * FROM operators", [], |row| {
             let note = OperatorNote { doc: row.get(1)?, ask: row.get(2)?, is_mined: row.get(3)? };
             Ok((row.get(0)?, note))
         })?;
-        let results = Results { files, operators: operators.into_iter().collect(), pending: 0 };
-        Ok(Findings { results, notes })
+        Ok(Results { files, operators: operators.into_iter().collect() })
     }
 
-    fn with_source(&self, name: String, mut mutants: Vec<Judged>) -> Result<JudgedFile, RunError> {
+    /// The mutants that [`Filter::All`] leaves out, among those whose ids are to `keep`.
+    pub(crate) fn untested(
+        &self,
+        keep: impl Fn(&str) -> bool,
+    ) -> Result<Vec<UntestedFile>, RunError> {
+        let mut by_file = BTreeMap::<String, Vec<Mutation>>::new();
+        let query = format!(
+            "SELECT {COLUMNS} FROM outcomes WHERE {IS_SHOWN} IS NOT TRUE ORDER BY position"
+        );
+        for mutant in self.rows(&query, [], read_mutation)? {
+            if keep(&mutant.id) {
+                by_file.entry(mutant.file.clone()).or_default().push(mutant);
+            }
+        }
+        let with_source = |(name, mut mutants): (String, Vec<Mutation>)| {
+            Ok(UntestedFile { source: self.source(&name, &mut mutants)?, name, mutants })
+        };
+        by_file.into_iter().map(with_source).collect()
+    }
+
+    /// A file as it was listed, and all its mutants, whatever their verdicts.
+    pub(crate) fn listing(&self, name: &str) -> Result<(Source, Vec<Mutation>), RunError> {
+        let query = format!("SELECT {COLUMNS} FROM outcomes WHERE file = ?1");
+        let mut mutants = self.rows(&query, [name], read_mutation)?;
+        Ok((self.source(name, &mut mutants)?, mutants))
+    }
+
+    /// The file as it was listed. Its `mutants` get their original text from it.
+    fn source<'m>(
+        &self,
+        name: &str,
+        mutants: impl IntoIterator<Item = &'m mut Mutation>,
+    ) -> Result<Source, RunError> {
         let query = "SELECT source FROM files WHERE name = ?1";
-        let bytes = self.rows(query, [&name], |row| row.get(0))?.pop().unwrap_or_default();
+        let bytes = self.rows(query, [name], |row| row.get(0))?.pop().unwrap_or_default();
         let source = Source::decode_unchecked(bytes).map_err(|error| self.damaged(error))?;
-        for Judged { mutant, .. } in &mut mutants {
+        for mutant in mutants {
             let outside = || self.damaged(format!("mutant {} is not in its file", mutant.id));
             mutant.original = source.text().get(mutant.range.clone()).ok_or_else(outside)?.into();
         }
-        Ok(JudgedFile { name, source, mutants })
+        Ok(source)
     }
 
     /// Passes on the id and the last status of each mutant in these files, or in all, and whether
     /// that status is current.
     pub(crate) fn each_status(
         &self,
-        files: Option<&[String]>,
+        files: Option<&BTreeSet<String>>,
         mut visit: impl FnMut(&str, Option<Status>, bool),
     ) -> Result<(), RunError> {
         let condition = if files.is_some() { IS_IN_FILES } else { "true" };
@@ -118,14 +137,14 @@ impl Store {
     }
 }
 
-/// What [`read_outcome`] reads. It goes by position, as looking up a name is slow.
+/// The columns that the functions below read, by position, as looking up a name is slow.
 const COLUMNS: &str = r#"id, file, line, "column", start, "end", text_start, text_end, replacement,
     operator, rule, keyword, weight, status, killed_by, is_current, reason, tests, test_count"#;
 
 /// `original` is left for the caller, who has the source.
-fn read_outcome(row: &Row<'_>) -> rusqlite::Result<(Judged, Note)> {
-    let number = |column| row.get::<_, Option<u32>>(column).map(|n| n.unwrap_or(0) as usize);
-    let mutant = Mutation {
+fn read_mutation(row: &Row<'_>) -> rusqlite::Result<Mutation> {
+    let number = |column| row.get::<_, u32>(column).map(|number| number as usize);
+    Ok(Mutation {
         id: row.get(0)?,
         file: row.get(1)?,
         line: number(2)?,
@@ -139,15 +158,18 @@ fn read_outcome(row: &Row<'_>) -> rusqlite::Result<(Judged, Note)> {
         rule: row.get(10)?,
         keyword: row.get(11)?,
         weight: row.get(12)?,
-    };
-    let mut judged = Judged { mutant, status: row.get(13)?, killed_by: None };
-    let mut note = Note { is_out_of_date: !row.get::<_, bool>(15)?, ..Note::default() };
+    })
+}
+
+fn read_judged(row: &Row<'_>) -> rusqlite::Result<Judged> {
+    let mut judged = Judged::new(read_mutation(row)?, row.get(13)?);
+    judged.is_out_of_date = !row.get::<_, bool>(15)?;
     if judged.status == Status::Killed {
-        (judged.killed_by, note.reason) = (row.get(14)?, row.get(16)?);
+        (judged.killed_by, judged.reason) = (row.get(14)?, row.get(16)?);
     } else if judged.status == Status::Survived {
         let tests = row.get_ref(17)?.as_str_or_null()?;
-        note.tests = tests.and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default();
-        note.test_count = number(18)?;
+        judged.tests = tests.and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default();
+        judged.test_count = row.get::<_, Option<u32>>(18)?.unwrap_or(0) as usize;
     }
-    Ok((judged, note))
+    Ok(judged)
 }

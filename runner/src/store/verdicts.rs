@@ -44,10 +44,18 @@ impl FromSql for Status {
 impl Store {
     /// Puts every verdict out of date whose inputs have changed.
     pub(crate) fn review(&self, project: &mut Project<'_>) -> Result<(), RunError> {
+        self.in_transaction(|| self.drop_changed_grounds(project))
+    }
+
+    fn drop_changed_grounds(&self, project: &mut Project<'_>) -> Result<(), RunError> {
         let mut changed = Vec::new();
+        self.batch(
+            "INSERT OR IGNORE INTO grounds SELECT * FROM unreviewed_grounds;
+             DELETE FROM unreviewed_grounds",
+        )?;
         self.rows("SELECT digest, inputs FROM grounds", [], |row| {
-            let (fingerprint, inputs) = (row.get_ref(0)?.as_str()?, row.get_ref(1)?.as_str()?);
-            let inputs: Vec<String> = serde_json::from_str(inputs).unwrap_or_default();
+            let (fingerprint, inputs) = (row.get_ref(0)?.as_str()?, row.get_ref(1)?.as_bytes()?);
+            let inputs: Vec<String> = serde_json::from_slice(inputs).unwrap_or_default();
             if project.fingerprint(&inputs) != fingerprint {
                 changed.push(fingerprint.to_owned());
             }
@@ -55,6 +63,11 @@ impl Store {
         })?;
         let delete = "DELETE FROM grounds WHERE digest IN (SELECT value FROM json_each(?1))";
         self.execute(delete, [json(&changed)])
+    }
+
+    /// Whether any run has left a verdict here, current or not.
+    pub fn has_verdicts(&self) -> Result<bool, RunError> {
+        Ok(!self.texts("SELECT id FROM verdicts LIMIT 1", [])?.is_empty())
     }
 
     /// What is known of the mutants with these ids.

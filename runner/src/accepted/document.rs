@@ -1,0 +1,183 @@
+//! Changing mbhmpi-accepted.toml while keeping its comments and layout.
+
+use mbhmpi_python::Source;
+use mbhmpi_runtime::Mutation;
+use toml_edit::{DocumentMut, Item, RawString, Table, Value};
+
+use super::quoting::{qualified_name, quotes};
+use super::{ACCEPTED_FILE, VERSION};
+use crate::RunError;
+
+const INTRODUCTION: &str = "\
+# Mutants that the tests miss, each with the reason why that is acceptable.
+# `mbhmpi accept` adds entries, and `mbhmpi accept --prune` removes those that are no longer needed.
+";
+
+pub(super) struct Document {
+    toml: DocumentMut,
+    /// The comments before the first entry that are not its own. They stay at the top.
+    preamble: String,
+    has_crlf: bool,
+}
+
+impl Document {
+    pub(super) fn parse(saved: &str) -> Result<Self, RunError> {
+        let text = match saved.trim() {
+            "" => format!("{INTRODUCTION}version = {VERSION}\n"),
+            _ => saved.replace("\r\n", "\n"),
+        };
+        let mut toml: DocumentMut =
+            text.parse().map_err(|error| RunError::bad(ACCEPTED_FILE, error))?;
+        let mut hidden = Table::new();
+        hidden.set_implicit(true);
+        let is_plain = |item: &Item| item.as_table().is_some_and(|table| !table.is_dotted());
+        let mutants = toml.entry("mutants").or_insert(hidden.into());
+        let is_regular = is_plain(mutants);
+        let entries = mutants.as_table_mut().filter(|_| is_regular);
+        let Some(entries) = entries.filter(|all| all.iter().all(|(_, entry)| is_plain(entry)))
+        else {
+            let cause = "write each entry as a table of its own: [mutants.ID]";
+            return Err(RunError::bad(ACCEPTED_FILE, cause));
+        };
+        let first = entries.iter_mut().find_map(|(_, entry)| entry.as_table_mut());
+        let preamble = match first {
+            Some(first) => {
+                let (apart, own) = comments_above(first);
+                first.decor_mut().set_prefix(format!("\n{own}"));
+                apart
+            }
+            None => String::new(),
+        };
+        Ok(Self { toml, preamble, has_crlf: saved.contains("\r\n") })
+    }
+
+    /// Accepts a mutant of `source`, or changes the reason why it is accepted.
+    pub(super) fn add(&mut self, mutant: &Mutation, source: &Source, reason: &str) {
+        let [clean, mutated] = quotes(mutant, source.text());
+        let function = qualified_name(source.tree().root(), mutant.range.start);
+        let entry = self.entries().entry(&mutant.id).or_insert_with(toml_edit::table);
+        let fields = [
+            ("reason", reason),
+            ("file", &mutant.file),
+            ("function", &function),
+            ("clean", &clean),
+            ("mutated", &mutated),
+        ];
+        for (name, text) in fields.into_iter().filter(|field| *field != ("function", "")) {
+            let mut value = Value::from(text);
+            if let Some(earlier) = entry.get(name).and_then(Item::as_value) {
+                *value.decor_mut() = earlier.decor().clone();
+            }
+            entry[name] = value.into();
+        }
+    }
+
+    /// Removes an entry with its own comments. Those that stand apart from it stay in the file.
+    pub(super) fn remove(&mut self, id: &str) {
+        let Some(Item::Table(removed)) = self.entries().remove(id) else { return };
+        let (apart, _) = comments_above(&removed);
+        if apart.is_empty() {
+            return;
+        }
+        let mut entries = self.entries().iter_mut().filter_map(|(_, entry)| entry.as_table_mut());
+        let next = entries.find(|entry| entry.position() > removed.position());
+        if let Some(next) = next {
+            prepend(next, &apart);
+        } else {
+            drop(entries);
+            self.toml.set_trailing(format!("{apart}{}", text_of(Some(self.toml.trailing()))));
+        }
+    }
+
+    /// The text of the file, with its entries sorted.
+    pub(super) fn into_text(mut self) -> String {
+        let preamble = std::mem::take(&mut self.preamble);
+        let mut entries: Vec<_> = (self.entries().iter_mut())
+            .filter_map(|(id, entry)| Some((id.get().to_owned(), entry.as_table_mut()?)))
+            .collect();
+        entries.sort_by_cached_key(|(id, entry)| {
+            let field = |name| entry.get(name).and_then(Item::as_str).unwrap_or("").to_owned();
+            (["file", "function", "clean"].map(field), id.clone())
+        });
+        // Lower positions are the root's, and that of a `[mutants]` header.
+        for ((_, entry), position) in entries.iter_mut().zip(isize::MAX / 2..) {
+            entry.set_position(Some(position));
+        }
+        match entries.first_mut() {
+            Some((_, first)) if !preamble.is_empty() => prepend(first, &preamble),
+            _ => self.toml.set_trailing(preamble + text_of(Some(self.toml.trailing()))),
+        }
+        let text = self.toml.to_string();
+        if self.has_crlf { text.replace('\n', "\r\n") } else { text }
+    }
+
+    fn entries(&mut self) -> &mut Table {
+        self.toml["mutants"].as_table_mut().expect("`parse` made sure of the table")
+    }
+}
+
+fn text_of(raw: Option<&RawString>) -> &str {
+    raw.and_then(RawString::as_str).unwrap_or("\n")
+}
+
+/// The comments before an entry's header: those that an empty line parts from it, and its own.
+fn comments_above(entry: &Table) -> (String, String) {
+    let lines: Vec<_> = text_of(entry.decor().prefix()).split_inclusive('\n').collect();
+    let gap = lines.iter().rposition(|line| line.ends_with('\n') && line.trim().is_empty());
+    let Some(gap) = gap else { return (String::new(), lines.concat()) };
+    let apart = Some(lines[..gap].concat()).filter(|apart| apart.contains('#'));
+    (apart.unwrap_or_default(), lines[gap + 1..].concat())
+}
+
+fn prepend(entry: &mut Table, comments: &str) {
+    let prefix = format!("{comments}{}", text_of(entry.decor().prefix()));
+    entry.decor_mut().set_prefix(prefix);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const UNSORTED: &str = "\
+version = 1
+
+# Ours.
+
+# Ask the billing team first.
+[mutants.bb]
+reason = 'two' # for now
+file = 'z.py'
+
+# Reviewed up to here.
+
+[mutants.aa]
+reason = '''
+[mutants.cc]'''
+file = 'a.py'
+";
+
+    #[test]
+    fn entries_are_sorted_and_keep_their_text() {
+        let parts: Vec<_> = UNSORTED.trim().split("\n\n").collect();
+        let sorted = [0, 1, 3, 4, 2].map(|part| parts[part]).join("\n\n") + "\n";
+        assert_eq!(Document::parse(UNSORTED).unwrap().into_text(), sorted);
+        let from_windows = Document::parse(&UNSORTED.replace('\n', "\r\n"));
+        assert_eq!(from_windows.unwrap().into_text(), sorted.replace('\n', "\r\n"));
+    }
+
+    #[test]
+    fn only_an_entrys_own_comments_go_with_it() {
+        let mut document = Document::parse(UNSORTED).unwrap();
+        document.remove("aa");
+        document.remove("bb");
+        assert_eq!(document.into_text(), "version = 1\n\n# Ours.\n\n# Reviewed up to here.\n");
+    }
+
+    #[test]
+    fn entries_that_could_not_be_sorted_are_refused() {
+        for text in ["[mutants]\naa = { reason = '' }", "mutants.aa.reason = ''", "mutants = {}"] {
+            let error = Document::parse(text).err().unwrap();
+            assert!(error.to_string().contains("[mutants.ID]"), "{text}");
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! mbhmpi-accepted.toml: the missed mutants that a team has decided to live with.
+//!
+//! The file is made to be reviewed and merged. An entry holds no line number, so edits elsewhere
+//! leave it alone. Entries are sorted by file and function, so two branches seldom add theirs at
+//! one place. When they do, the entries differ in their first and last lines, so git's conflict
+//! holds both whole.
+
+mod document;
+mod editing;
+mod quoting;
+mod stale;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::Deserialize;
+
+pub use self::editing::{AcceptError, AcceptOutcome, AcceptRequest, Which, accept};
+pub use self::stale::{StaleEntry, Staleness};
+use crate::{RunError, text_file};
+
+pub const ACCEPTED_FILE: &str = "mbhmpi-accepted.toml";
+const VERSION: u32 = 1;
+
+/// The accepted mutants of a project, by id.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Accepted {
+    #[serde(rename = "version")]
+    _version: Option<u32>,
+    #[serde(default)]
+    mutants: BTreeMap<String, Entry>,
+}
+
+#[derive(Deserialize)]
+struct Entry {
+    reason: String,
+    file: String,
+    #[serde(default)]
+    function: String,
+    #[serde(default)]
+    clean: String,
+    #[serde(default)]
+    mutated: String,
+}
+
+#[derive(Deserialize)]
+struct Versioned {
+    version: Option<u32>,
+}
+
+impl Accepted {
+    /// Reads the project's file. A project without one has accepted nothing.
+    pub(crate) fn read(root: &Path) -> Result<Self, RunError> {
+        Self::parse(&text_file::read(root, ACCEPTED_FILE)?)
+    }
+
+    fn parse(text: &str) -> Result<Self, RunError> {
+        let refuse = |error| RunError::bad(ACCEPTED_FILE, error);
+        // A line end within a reason must not depend on how the file was saved.
+        let text = text.replace("\r\n", "\n");
+        let Versioned { version } = toml::from_str(&text).map_err(refuse)?;
+        if let Some(version) = version.filter(|version| *version > VERSION) {
+            let cause = format!("it has format {version}, from a newer release; upgrade mbhmpi");
+            return Err(RunError::bad(ACCEPTED_FILE, cause));
+        }
+        toml::from_str(&text).map_err(refuse)
+    }
+
+    /// Why the mutant with this id is accepted, if it is.
+    pub(crate) fn reason(&self, id: &str) -> Option<&str> {
+        self.mutants.get(id).map(|entry| entry.reason.as_str())
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.mutants.is_empty()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_newer_or_broken_file_is_refused_with_its_cause() {
+        let cause = |text| Accepted::parse(text).err().unwrap().to_string();
+        assert!(cause("version = 2\nother = 1").contains("newer release"));
+        assert!(cause("[mutants.aa]\nfile = 'a.py'").contains("missing field `reason`"));
+        assert!(cause("version = 1\n<<<<<<< HEAD\n").contains("line 2"));
+    }
+}

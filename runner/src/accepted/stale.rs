@@ -1,0 +1,172 @@
+//! Which entries of mbhmpi-accepted.toml are known to be no longer needed.
+//!
+//! That the last run has no mutant with an entry's id proves nothing, since the run may have had
+//! other rules or other paths. A mutant is gone only if its file or its code is, or if the run makes
+//! the same change to the same code under another id.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::LazyLock;
+
+use mbhmpi_python::{Node, Source};
+use mbhmpi_runtime::Mutation;
+use regex::Regex;
+use rustc_hash::FxHashMap;
+
+use super::quoting::{ELLIPSIS, qualified_name, quotes};
+use super::{Accepted, Entry};
+use crate::{RunError, Status, Store};
+
+/// An entry that is no longer needed.
+#[derive(Clone, Debug)]
+pub struct StaleEntry {
+    pub id: String,
+    pub file: String,
+    pub why: Staleness,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Staleness {
+    Killed,
+    Skipped,
+    Gone,
+}
+
+impl Accepted {
+    /// The stale entries in order of file, and how many of the others match no listed mutant. The
+    /// store must be from a finished run on the project as it is.
+    pub(crate) fn review(
+        &self,
+        root: &Path,
+        store: &Store,
+    ) -> Result<(Vec<StaleEntry>, usize), RunError> {
+        let mut stale = Vec::new();
+        let mut note = |id: &str, file: &str, why| {
+            stale.push(StaleEntry { id: id.to_owned(), file: file.to_owned(), why });
+        };
+        let mut absent = BTreeMap::<_, Vec<_>>::new();
+        for (id, entry) in &self.mutants {
+            match store.status_of(id)? {
+                Some((Some(Status::Skipped), true)) => note(id, &entry.file, Staleness::Skipped),
+                // Not a timeout, which a busy machine can give to a mutant that survives on others.
+                Some((Some(Status::Killed), true)) => note(id, &entry.file, Staleness::Killed),
+                Some(_) => {}
+                None => absent.entry(&entry.file).or_default().push((id, entry)),
+            }
+        }
+        let mut unmatched = 0;
+        for (file, entries) in absent {
+            let is_deleted = root.join(file).try_exists().is_ok_and(|exists| !exists);
+            let listing = store.is_listed(file)?.then(|| store.listing(file)).transpose()?;
+            let code = listing.map(|(source, mutants)| Code::new(&source, &mutants));
+            for (id, entry) in entries {
+                if is_deleted || code.as_ref().is_some_and(|code| code.has_lost(entry)) {
+                    note(id, file, Staleness::Gone);
+                } else {
+                    unmatched += 1;
+                }
+            }
+        }
+        stale.sort_by(|a, b| (&a.file, &a.id).cmp(&(&b.file, &b.id)));
+        Ok((stale, unmatched))
+    }
+}
+
+/// A file and its mutants as [`tokens`], in which quotes can be looked for.
+struct Code {
+    tokens: String,
+    /// By qualified name, where in `tokens` the lines of each definition are.
+    definitions: FxHashMap<String, Vec<Range<usize>>>,
+    /// By qualified name, the quotes of each mutant.
+    changes: FxHashMap<String, Vec<[String; 2]>>,
+}
+
+impl Code {
+    fn new(source: &Source, mutants: &[Mutation]) -> Self {
+        let (module, text) = (source.tree().root(), source.text());
+        let (mut all, mut line_starts, mut offset) = (String::new(), Vec::new(), 0);
+        for line in text.split_inclusive(['\n', '\r']) {
+            line_starts.push((offset, all.len()));
+            all += &tokens(line);
+            offset += line.len();
+        }
+        let mut definitions = FxHashMap::<_, Vec<_>>::default();
+        definitions.entry(String::new()).or_default().push(0..all.len());
+        for node in module.descendants().filter(|node| node.defined_name().is_some()) {
+            let line_after = |offset| line_starts.partition_point(|(start, _)| *start <= offset);
+            let start = line_starts[line_after(node.range().start) - 1].1;
+            let end =
+                line_starts.get(line_after(node.range().end)).map_or(all.len(), |line| line.1);
+            let mut names: Vec<_> = node.ancestors().filter_map(Node::defined_name).collect();
+            names.reverse();
+            definitions.entry(names.join(".")).or_default().push(start..end);
+        }
+        let mut changes = FxHashMap::<_, Vec<_>>::default();
+        for mutant in mutants {
+            let quotes = quotes(mutant, text).map(|quote| quoted_tokens(&quote));
+            changes.entry(qualified_name(module, mutant.range.start)).or_default().push(quotes);
+        }
+        Self { tokens: all, definitions, changes }
+    }
+
+    /// Whether no rules could give the entry's mutant, which is not among this file's.
+    fn has_lost(&self, entry: &Entry) -> bool {
+        let [clean, mutated] = [&entry.clean, &entry.mutated].map(|quote| quoted_tokens(quote));
+        let starts_in = |lines: &Range<usize>| {
+            self.tokens[lines.start..].find(&clean).is_some_and(|at| at <= lines.len())
+        };
+        let is_same_change = |[before, after]: &[String; 2]| {
+            clean != mutated && before != after && before.replacen(&clean, &mutated, 1) == *after
+        };
+        let mut places = self.definitions.get(&entry.function).into_iter().flatten();
+        let mut changes = self.changes.get(&entry.function).into_iter().flatten();
+        !clean.is_empty() && (!places.any(starts_in) || changes.any(is_same_change))
+    }
+}
+
+/// A line's words and signs, each followed by a space, less all that a formatter may change: an id
+/// outlives that. A `#` in a string cuts the line too, which only makes a quote easier to find.
+fn tokens(line: &str) -> String {
+    static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"\w+|[^\s'"(),;\\\x{feff}]"#).expect("the pattern is well formed")
+    });
+    let code = line.split('#').next().unwrap_or_default().to_lowercase();
+    TOKEN.find_iter(&code).flat_map(|token| [token.as_str(), " "]).collect()
+}
+
+fn quoted_tokens(quote: &str) -> String {
+    match quote.strip_suffix(ELLIPSIS) {
+        // The cut may have split a word.
+        Some(start) => tokens(start.trim_end_matches(|c: char| c.is_alphanumeric() || c == '_')),
+        None => tokens(quote),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn has_lost(text: &str, function: &str, clean: &str) -> bool {
+        let [reason, file, function, clean, mutated] =
+            ["", "a.py", function, clean, "pass"].map(String::from);
+        let code = Code::new(&Source::from_text(text.to_owned()).unwrap(), &[]);
+        code.has_lost(&Entry { reason, file, function, clean, mutated })
+    }
+
+    #[test]
+    fn code_that_was_only_reformatted_is_still_there() {
+        let text = "class C:\r\n  def f():\r\n    return g(  # Why.\r\n      \"a\",\r\n      0XF,\r\n    )\r\n";
+        assert!(!has_lost(text, "C.f", "return g('a', 0xf)  # An older comment."));
+        assert!(!has_lost(text, "C.f", "turn g('a', 0x…"));
+        assert!(!has_lost(text, "other", ""), "an entry with no quote proves nothing");
+    }
+
+    #[test]
+    fn code_that_changed_or_left_its_function_is_lost() {
+        let text = "def f(n):\n    return n < 2000\ndef g(n):\n    return n < 200\n";
+        assert!(has_lost(text, "f", "return n < 200"));
+        assert!(has_lost(text, "h", "return n < 200"));
+        assert!(!has_lost(text, "g", "return n < 200"));
+    }
+}
