@@ -1,6 +1,7 @@
 //! The `mbhmpi` command: arguments, settings, finding files and the terminal.
 
 mod changes;
+mod confinement;
 mod destination;
 mod exit;
 mod files;
