@@ -34,7 +34,7 @@ Mutation = dict[str, Any]
 
 
 def diagnostics(project: Path, package: Path) -> Counter[tuple[str, str]]:
-    """Each as its file and its message, since a fault moves the lines below it."""
+    """Each diagnostic as its file and its message, since a fault moves the lines below it."""
     found: Counter[tuple[str, str]] = Counter()
     for checker in CHECKERS:
         command = [sys.executable, "-m", *checker, str(package)]
@@ -64,10 +64,10 @@ class Checker:
 
     def new_diagnostics(self, mutations: list[Mutation]) -> dict[str, str]:
         """For each file that has one with these mutations, which are in different files, the first."""
-        clean = {it["file"]: (self.project / it["file"]).read_bytes() for it in mutations}
-        for it in mutations:
-            edit = (it["start"], it["end"], it["replacement"].encode())
-            self.write(it["file"], repairs.spliced(clean[it["file"]], [edit]))
+        clean = {fault["file"]: (self.project / fault["file"]).read_bytes() for fault in mutations}
+        for fault in mutations:
+            edit = (fault["start"], fault["end"], fault["replacement"].encode())
+            self.write(fault["file"], repairs.spliced(clean[fault["file"]], [edit]))
         found = diagnostics(self.project, self.package) - self.baseline
         for file, source in clean.items():
             self.write(file, source)
@@ -78,11 +78,11 @@ class Checker:
         found = self.new_diagnostics(mutations) if mutations else {}
         if not found or len(mutations) == 1:
             return [(mutations[0], message) for message in list(found.values())[:1]]
-        suspects = [it for it in mutations if it["file"] in found]
-        rest = [it for it in mutations if it["file"] not in found]
+        suspects = [fault for fault in mutations if fault["file"] in found]
+        rest = [fault for fault in mutations if fault["file"] not in found]
         halves = [rest[: len(rest) // 2], rest[len(rest) // 2 :]]
-        groups = [*([it] for it in suspects), rest] if suspects else halves
-        return [it for group in groups for it in self.reported(group)]
+        groups = [*([fault] for fault in suspects), rest] if suspects else halves
+        return [fault for group in groups for fault in self.reported(group)]
 
 
 def main() -> None:
@@ -98,14 +98,14 @@ def main() -> None:
         project = Path(folder, "project")
         shutil.copytree(arguments.project, project, ignore=shutil.ignore_patterns(".git"))
         files = sorted(
-            it.relative_to(project) for it in (project / arguments.package).rglob("*.py")
+            path.relative_to(project) for path in (project / arguments.package).rglob("*.py")
         )
         plans = [plant(arguments.mbhmpi.resolve(), project, file, options) for file in files]
         checker, reported = Checker(project, arguments.package), []
         for index in range(max(map(len, plans))):
             reported += checker.reported([plan[index] for plan in plans if index < len(plan)])
-    for it, message in sorted(reported, key=lambda pair: pair[0]["operator"]):
-        print(f"{it['operator']:26} {it['file']}:{it['line']}  {message[:100]}")
+    for fault, message in sorted(reported, key=lambda pair: pair[0]["operator"]):
+        print(f"{fault['operator']:26} {fault['file']}:{fault['line']}  {message[:100]}")
     planted = sum(map(len, plans))
     print(f"{len(reported)} of {planted} faults are reported: {len(reported) / planted:.1%}")
     raise SystemExit(0 if len(reported) <= TARGET * planted else 1)

@@ -98,10 +98,10 @@ def score(mbhmpi: Path, name: str, rewrite: str) -> bool:
         mutant, key = Path(folder, "mutant.py"), Path(folder, "key.json")
         cost.measure([mbhmpi, "mutate", LIBRARY / name, "-o", mutant, "--key", key])
         commands = [[mbhmpi, "score", key, fixed] for fixed in (mutant, LIBRARY / rewrite)]
-        costs = [cost.measure(list(map(str, it)), exit_codes=[1]) for it in commands]
-    cells = " | ".join(f"{it.cpu_seconds:.2f} s, {it.megabytes:.0f} MB" for it in costs)
+        costs = [cost.measure(list(map(str, command)), exit_codes=[1]) for command in commands]
+    cells = " | ".join(f"{usage.cpu_seconds:.2f} s, {usage.megabytes:.0f} MB" for usage in costs)
     print(f"| {name} | {cells} |")
-    return all(it.megabytes < MOST_MEGABYTES for it in costs)
+    return all(usage.megabytes < MOST_MEGABYTES for usage in costs)
 
 
 def main() -> None:

@@ -39,19 +39,28 @@ def subject(name: str) -> tuple[str, list[str], list[str]]:
     source = Path(sysconfig.get_path("stdlib"), f"{name}.py").read_text(encoding="utf-8")
     called: set[int] = set()
     behaviour = probes.behaviour(name, source, called)
-    run = [key for key, it in functions(ast.parse(source)).items() if first_line(it) in called]
+    run = [key for key, node in functions(ast.parse(source)).items() if first_line(node) in called]
     return source, behaviour, run
 
 
 def functions(module: ast.Module) -> dict[str, ast.FunctionDef]:
-    classes = [(f"{it.name}.", it.body) for it in module.body if isinstance(it, ast.ClassDef)]
+    classes = [
+        (f"{node.name}.", node.body) for node in module.body if isinstance(node, ast.ClassDef)
+    ]
     scopes = [("", module.body), *classes]
-    return {p + it.name: it for p, body in scopes for it in body if isinstance(it, ast.FunctionDef)}
+    return {
+        p + node.name: node
+        for p, body in scopes
+        for node in body
+        if isinstance(node, ast.FunctionDef)
+    }
 
 
 def members(module: ast.Module) -> list[ast.stmt]:
     """The statements of the module and of its classes."""
-    return module.body + [it for c in module.body if isinstance(c, ast.ClassDef) for it in c.body]
+    return module.body + [
+        node for c in module.body if isinstance(c, ast.ClassDef) for node in c.body
+    ]
 
 
 def first_line(node: ast.stmt) -> int:
@@ -72,8 +81,12 @@ def linked(source: str, start: str) -> set[str]:
         owner = {node.name} if isinstance(node, ast.ClassDef) else set()
         for member in members:
             name = getattr(member, "name", None)
-            words = {getattr(it, "id", getattr(it, "attr", "")) for it in ast.walk(member)} - {""}
-            shared = {it for g in ast.walk(member) if isinstance(g, ast.Global) for it in g.names}
+            words = {
+                getattr(node, "id", getattr(node, "attr", "")) for node in ast.walk(member)
+            } - {""}
+            shared = {
+                label for g in ast.walk(member) if isinstance(g, ast.Global) for label in g.names
+            }
             defined = {name} | shared if name else refactorings.names(member, ast.Store)
             key = ".".join([*owner, name or f"{index}:{member.lineno}"])
             pieces[key] = (defined | owner, words | owner)
@@ -81,7 +94,7 @@ def linked(source: str, start: str) -> set[str]:
     for side in 0, 1:
         reached, size = {start} & pieces.keys(), 0
         while len(reached) > size:
-            size, words = len(reached), set().union(*(pieces[it][side] for it in reached))
+            size, words = len(reached), set().union(*(pieces[label][side] for label in reached))
             reached |= {key for key, piece in pieces.items() if piece[1 - side] & words}
         found |= reached
     return found & functions(module).keys()
@@ -93,12 +106,12 @@ def printed(node: ast.stmt) -> str:
 
 def rewritten(source: str, edited: ast.Module) -> str:
     """The source with the edits. Only the functions and statements that changed are printed anew."""
-    old = {(type(it), it.lineno): it for it in members(tree_of(source))}
+    old = {(type(node), node.lineno): node for node in members(tree_of(source))}
     lines = source.splitlines(keepends=True)
 
     def text(body: list[ast.stmt], originals: list[ast.stmt], start: int) -> str:
-        ends = [start, *(it.end_lineno or 0 for it in originals)]
-        starts = {id(it): end for it, end in zip(originals, ends)}
+        ends = [start, *(node.end_lineno or 0 for node in originals)]
+        starts = {id(node): end for node, end in zip(originals, ends)}
         parts = []
         for node in body:
             was = old.get((type(node), getattr(node, "original_line", -1)))
@@ -151,7 +164,7 @@ class Trial:
         ways += [refactorings.extract_variable, refactorings.extract_function]
         ways = self.rng.sample(ways, len(ways)) if self.rng.random() < 0.3 else ways[:-2]
         is_reworded = any(self.refactor(way, self.function, lines[chosen]) for way in ways)
-        self.faults = [(it, is_reworded and i == chosen) for i, it in enumerate(restored)]
+        self.faults = [(is_back, is_reworded and i == chosen) for i, is_back in enumerate(restored)]
 
     def refactor(self, way: Refactoring, function: str, line: int = 0) -> bool:
         module = self.parsed()
@@ -177,7 +190,9 @@ class Trial:
         """Adds a line to a function, and notes what that function is linked to."""
         module, before = self.parsed(), functions(tree_of(clean))
         after = functions(module)
-        edited = {it for it in before | after if code(before.get(it)) != code(after.get(it))}
+        edited = {
+            label for label in before | after if code(before.get(label)) != code(after.get(label))
+        }
         name = self.rng.choice(sorted(after.keys() & before.keys()))
         body = after[name].body
         body.insert(repairs.is_docstring(body[0]), ast.parse(OWN_FIX).body[0])
@@ -208,7 +223,7 @@ def run_trial(mbhmpi: Path, seed: int, folder: Path) -> Counter[str]:
     planted.check_returncode()
     trial.repair(clean, json.loads((folder / "key").read_text(encoding="utf-8"))["mutations"])
     only_reworded = not trial.steps or trial.steps[0] in (
-        it.__name__ for it in refactorings.REWORDINGS
+        rewording.__name__ for rewording in refactorings.REWORDINGS
     )
     # A module that cannot be imported, or never ends, would let any edit pass for a refactoring.
     if len(behaviour_of(name, trial.source)) < len(behaviour):
@@ -231,7 +246,7 @@ def run_trial(mbhmpi: Path, seed: int, folder: Path) -> Counter[str]:
         lost=OWN_FIX not in patched and not is_shown,
     )
     kind = trial.kind_of_fix
-    if kind == "put_back" and any(it["status"] != "restored" for it in score["mutations"]):
+    if kind == "put_back" and any(fault["status"] != "restored" for fault in score["mutations"]):
         kind = "dependent"
     tally.update({kind: 1, f"{kind}_kept": OWN_FIX in patched})
     tally.update(held=kind == "apart" and OWN_FIX not in patched)

@@ -55,7 +55,12 @@ class Place:
     def statements(self) -> list[tuple[list[ast.stmt], int]]:
         """Each as its block and its index there, in random order."""
         blocks = [b for node in ast.walk(self.function) for b in blocks_of(node)]
-        found = [(b, i) for b in blocks for i, it in enumerate(b) if not repairs.is_docstring(it)]
+        found = [
+            (b, i)
+            for b in blocks
+            for i, statement in enumerate(b)
+            if not repairs.is_docstring(statement)
+        ]
         return self.rng.sample(found, len(found))
 
     def pick(self, fits: Callable[[ast.stmt], bool]) -> tuple[list[ast.stmt], int]:
@@ -63,8 +68,12 @@ class Place:
         return self.rng.choice(found)
 
     def expression(self, fits: Callable[[ast.expr], bool]) -> ast.expr:
-        nodes = [it for line in self.function.body for it in ast.walk(line)]
-        found = [it for it in nodes if isinstance(it, ast.expr) and self.is_here(it) and fits(it)]
+        nodes = [part for line in self.function.body for part in ast.walk(line)]
+        found = [
+            part
+            for part in nodes
+            if isinstance(part, ast.expr) and self.is_here(part) and fits(part)
+        ]
         return self.rng.choice(found)
 
     def replace(self, old: ast.expr, new: ast.expr) -> None:
@@ -73,7 +82,7 @@ class Place:
                 if value is old:
                     setattr(parent, name, new)
                 elif isinstance(value, list):
-                    value[:] = [new if it is old else it for it in value]
+                    value[:] = [new if part is old else part for part in value]
 
     def fresh_name(self) -> str:
         return f"part_{self.rng.randrange(10**6)}"
@@ -85,8 +94,8 @@ def blocks_of(node: ast.AST) -> Iterator[list[ast.stmt]]:
 
 
 def names(node: ast.AST, context: type[ast.expr_context] = ast.expr_context) -> set[str]:
-    found = (it for it in ast.walk(node) if isinstance(it, ast.Name))
-    return {it.id for it in found if isinstance(it.ctx, context)}
+    found = (part for part in ast.walk(node) if isinstance(part, ast.Name))
+    return {part.id for part in found if isinstance(part.ctx, context)}
 
 
 def is_comparison(node: ast.expr) -> bool:
@@ -113,7 +122,7 @@ def turn_comparison(place: Place) -> None:
 
 def negate_twice(place: Place) -> None:
     """`a < b` becomes `not a >= b`, and `a and b` becomes `not (not a or not b)`."""
-    node = place.expression(lambda it: is_comparison(it) or isinstance(it, ast.BoolOp))
+    node = place.expression(lambda part: is_comparison(part) or isinstance(part, ast.BoolOp))
     place.replace(node, ast.UnaryOp(ast.Not(), negated(node)))
 
 
@@ -133,7 +142,9 @@ def shift_bound(place: Place) -> None:
 
 
 def invert_branches(place: Place) -> None:
-    block, index = place.pick(lambda it: isinstance(it, ast.If) and place.is_here(it.test))
+    block, index = place.pick(
+        lambda statement: isinstance(statement, ast.If) and place.is_here(statement.test)
+    )
     node = block[index]
     assert isinstance(node, ast.If)
     if not node.orelse and isinstance(node.body[-1], (ast.Return, ast.Raise)):
@@ -142,7 +153,7 @@ def invert_branches(place: Place) -> None:
 
 
 def spell_out_update(place: Place) -> None:
-    block, index = place.pick(lambda it: isinstance(it, ast.AugAssign))
+    block, index = place.pick(lambda statement: isinstance(statement, ast.AugAssign))
     node = block[index]
     assert isinstance(node, ast.AugAssign)
     block[index] = ast.Assign([node.target], ast.BinOp(node.target, node.op, node.value))
@@ -152,9 +163,13 @@ def reorder(place: Place) -> None:
     """Swaps two simple statements, of which at most one calls anything, and that share no write."""
     for block, index in place.statements():
         pair = block[index : index + 2]
-        if len(pair) < 2 or not all(isinstance(it, SIMPLE) for it in pair):
+        if len(pair) < 2 or not all(isinstance(statement, SIMPLE) for statement in pair):
             continue
-        plain = [it for it in pair if not any(type(n) in EFFECTS for n in ast.walk(it))]
+        plain = [
+            statement
+            for statement in pair
+            if not any(type(n) in EFFECTS for n in ast.walk(statement))
+        ]
         shared = names(pair[0]) & names(pair[1])
         if plain and not shared and any(map(place.is_here, pair)):
             block[index : index + 2] = reversed(pair)
@@ -176,7 +191,7 @@ def value_of(statement: ast.stmt) -> ast.expr | None:
 
 def extract_variable(place: Place) -> None:
     block, index = place.pick(
-        lambda it: (value := value_of(it)) is not None and place.is_here(value)
+        lambda statement: (value := value_of(statement)) is not None and place.is_here(value)
     )
     value, name = value_of(block[index]), place.fresh_name()
     assert value
@@ -186,16 +201,18 @@ def extract_variable(place: Place) -> None:
 
 def extract_function(place: Place) -> None:
     block, index = place.pick(
-        lambda it: (value := value_of(it)) is not None and place.is_here(value)
+        lambda statement: (value := value_of(statement)) is not None and place.is_here(value)
     )
     value, name = value_of(block[index]), place.fresh_name()
     assert value
-    parameters = {it.arg for it in ast.walk(place.function) if isinstance(it, ast.arg)}
+    parameters = {part.arg for part in ast.walk(place.function) if isinstance(part, ast.arg)}
     outer = (names(place.function, ast.Store) | parameters) - names(value, ast.Store)
     arguments = ", ".join(sorted(names(value) & outer))
     helper = ast.parse(f"def {name}({arguments}):\n    return {ast.unparse(value)}").body[0]
     place.replace(value, ast.parse(f"{name}({arguments})", mode="eval").body)
-    at = next(i for i, it in enumerate(place.module.body) if place.function in ast.walk(it))
+    at = next(
+        i for i, statement in enumerate(place.module.body) if place.function in ast.walk(statement)
+    )
     place.module.body.insert(at, helper)
 
 
@@ -206,9 +223,9 @@ def inline_variable(place: Place) -> None:
         if not (rest and isinstance(first, ast.Assign) and isinstance(first.targets[0], ast.Name)):
             continue
         name, user = first.targets[0].id, value_of(rest[0])
-        uses = [it for it in ast.walk(place.function) if getattr(it, "id", "") == name]
+        uses = [part for part in ast.walk(place.function) if getattr(part, "id", "") == name]
         if user and len(uses) == 2 and name in names(user):
-            place.replace(next(it for it in ast.walk(user) if it in uses), first.value)  # type: ignore[arg-type]
+            place.replace(next(part for part in ast.walk(user) if part in uses), first.value)  # type: ignore[arg-type]
             del block[index]
             return
     raise LookupError
@@ -219,13 +236,13 @@ def inline_function(place: Place) -> None:
     for callee in place.module.body:
         if not isinstance(callee, ast.FunctionDef) or callee is place.function:
             continue
-        body = [it for it in callee.body if not repairs.is_docstring(it)]
-        calls = [it for it in ast.walk(place.function) if isinstance(it, ast.Call)]
-        for call in (it for it in calls if getattr(it.func, "id", "") == callee.name):
+        body = [statement for statement in callee.body if not repairs.is_docstring(statement)]
+        calls = [part for part in ast.walk(place.function) if isinstance(part, ast.Call)]
+        for call in (site for site in calls if getattr(site.func, "id", "") == callee.name):
             if len(body) == 1 and isinstance(body[0], ast.Return) and body[0].value:
                 value = copy.deepcopy(body[0].value)
-                given = dict(zip((it.arg for it in callee.args.args), call.args))
-                for node in (it for it in ast.walk(value) if isinstance(it, ast.Name)):
+                given = dict(zip((parameter.arg for parameter in callee.args.args), call.args))
+                for node in (part for part in ast.walk(value) if isinstance(part, ast.Name)):
                     node.id = f"({ast.unparse(given[node.id])})" if node.id in given else node.id
                 place.replace(call, value)
                 return
@@ -233,9 +250,9 @@ def inline_function(place: Place) -> None:
 
 
 def rename_local(place: Place) -> None:
-    parameters = {it.arg for it in ast.walk(place.function) if isinstance(it, ast.arg)}
+    parameters = {part.arg for part in ast.walk(place.function) if isinstance(part, ast.arg)}
     chosen = place.rng.choice(
-        [it for it in repairs.renamable(place.function) if it not in parameters]
+        [local for local in repairs.renamable(place.function) if local not in parameters]
     )
     rename(place.function, chosen, place.fresh_name())
 
@@ -243,8 +260,16 @@ def rename_local(place: Place) -> None:
 def rename_function(place: Place) -> None:
     """Renames a private function of the module that this one is or calls."""
     wanted = names(place.function) | {place.function.name}
-    private = [it for it in place.module.body if isinstance(it, ast.FunctionDef)]
-    function = place.rng.choice([it for it in private if it.name in wanted and it.name[0] == "_"])
+    private = [
+        statement for statement in place.module.body if isinstance(statement, ast.FunctionDef)
+    ]
+    function = place.rng.choice(
+        [
+            statement
+            for statement in private
+            if statement.name in wanted and statement.name[0] == "_"
+        ]
+    )
     name = f"_{place.fresh_name()}"
     rename(place.module, function.name, name)
     function.name = name
@@ -261,7 +286,9 @@ def tidy_imports(place: Place) -> None:
     before, used = ast.dump(place.module), names(place.module)
     for node in list(place.module.body):
         if isinstance(node, (ast.Import, ast.ImportFrom)):
-            kept = [it for it in node.names if (it.asname or it.name).split(".")[0] in used]
+            kept = [
+                alias for alias in node.names if (alias.asname or alias.name).split(".")[0] in used
+            ]
             node.names = sorted(kept, key=lambda alias: alias.name)
             if not kept:
                 place.module.body.remove(node)
@@ -271,10 +298,10 @@ def tidy_imports(place: Place) -> None:
 
 def follow_parameters(place: Place) -> None:
     """Swaps two parameters in every call of the function. That mends a planted swap of them."""
-    calls = [it for it in ast.walk(place.module) if isinstance(it, ast.Call)]
+    calls = [part for part in ast.walk(place.module) if isinstance(part, ast.Call)]
     name, parameters = place.function.name, place.function.args.args
     first = int(bool(parameters) and parameters[0].arg == "self")
-    called = [it for it in calls if getattr(it.func, "attr" if first else "id", "") == name]
+    called = [site for site in calls if getattr(site.func, "attr" if first else "id", "") == name]
     at = place.rng.choice(range(len(parameters) - first - 1))
     swapped = at + first
     parameters[swapped], parameters[swapped + 1] = parameters[swapped + 1], parameters[swapped]

@@ -83,7 +83,7 @@ def alternatives(token: str, rng: random.Random) -> list[str]:
         return [f"guess{rng.randrange(1000)}"]
     if len(token) > 1 and token[0] in "'\"":
         return [f"{token[0]}guess{token[0]}"]
-    return [it for family in OPERATORS if token in family for it in family if it != token]
+    return [other for family in OPERATORS if token in family for other in family if other != token]
 
 
 def free_statement(file: File, sites: list[Span], near: int) -> ast.stmt:
@@ -116,7 +116,9 @@ def change_literal(file: File, sites: list[Span], near: int) -> bytes:
     fixed = {id(child) for node in strings for child in ast.iter_child_nodes(node)}
     literals = [n for n in ast.walk(file.tree) if type(n) is ast.Constant and id(n) not in fixed]
     spans = [file.span(node) for node in literals]
-    spans = [it for it in spans if all(it[1] < first or last < it[0] for first, last in sites)]
+    spans = [
+        span for span in spans if all(span[1] < first or last < span[0] for first, last in sites)
+    ]
     start, end = min(spans, key=lambda span: abs(span[0] - near))
     return spliced(file.source, [(start, start, b"%svalue(" % MARK.encode()), (end, end, b")")])
 
@@ -203,7 +205,9 @@ class Undo(ast.NodeTransformer):
     def visit_Call(self, node: ast.Call) -> ast.AST:
         if getattr(node.func, "id", "") == MARK + "value":
             return self.visit_Constant(node.args[0]) if type(node.args[0]) is ast.Constant else node
-        node.keywords = [it for it in node.keywords if not (it.arg or "").startswith(MARK)]
+        node.keywords = [
+            keyword for keyword in node.keywords if not (keyword.arg or "").startswith(MARK)
+        ]
         return self.generic_visit(node)
 
     def visit_With(self, node: ast.With) -> ast.AST | list[ast.stmt]:
@@ -267,8 +271,8 @@ def is_clean(patched: bytes, clean: bytes, names: dict[str, str]) -> bool:
     except SyntaxError:
         return False
     for path, node in patched_pieces:
-        readings = (path + ast.dump(it) for it in unrenamed(node, old_names))
-        found.add(next((it for it in readings if it in dumps(clean)), None))
+        readings = (path + ast.dump(reading) for reading in unrenamed(node, old_names))
+        found.add(next((reading for reading in readings if reading in dumps(clean)), None))
     return found == dumps(clean) and in_order(patched_pieces) == in_order(pieces(clean))
 
 

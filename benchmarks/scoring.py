@@ -137,11 +137,11 @@ def judge(mbhmpi: Path, trial: Trial, title: str, folder: Path) -> Counter[str]:
         subprocess.run(["git", "apply", "--whitespace=nowarn", "patch"], cwd=folder, check=True)
     patched = (folder / "file.py").read_bytes()
     tally = Counter(trial.statuses) + Counter(trials=1, statuses=len(judged))
-    for it, status in zip(judged, trial.statuses):
-        if it["status"] != status:
+    for fault, status in zip(judged, trial.statuses):
+        if fault["status"] != status:
             tally["wrong"] += 1
-            site = f"{it['operator']} at line {it['line']}"
-            print(f"{title} {trial.ways}: {site} is {status}, and was scored {it['status']}")
+            site = f"{fault['operator']} at line {fault['line']}"
+            print(f"{title} {trial.ways}: {site} is {status}, and was scored {fault['status']}")
     if patched != trial.clean and not repairs.is_clean(patched, trial.clean, trial.names):
         tally["faulty"] += 1
         print(f"{title} {trial.ways}: the patched file is not clean")
@@ -169,7 +169,7 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, help="a directory for the trials that fail")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore", SyntaxWarning)
-    packages = [sorted(filter(is_suitable, it.rglob("*.py"))) for it in arguments.packages]
+    packages = [sorted(filter(is_suitable, folder.rglob("*.py"))) for folder in arguments.packages]
     total: Counter[str] = Counter()
     seed, mbhmpi = arguments.seed, arguments.mbhmpi.resolve()
     while total["trials"] < arguments.trials:

@@ -1,54 +1,45 @@
-//! `--diff`: the files of a change in which to plant.
+//! `--diff`: asks git for a change, and reads its files.
 
 use std::path::{Path, PathBuf};
 
 use mbhmpi_history::{file_at, is_product, range_end};
-use mbhmpi_inspection::{Focus, Lines, Subject, real_path};
-use mbhmpi_python::Source;
+use mbhmpi_inspection::{Change, CleanFile, Lines};
 use miette::{Result, bail};
 
-use super::store::shown;
+use super::paths::shown;
 use crate::changes::{changed_lines, explain};
-use crate::files::{Found, name_of};
+use crate::files::Found;
 use crate::output::inert;
 
-pub(super) struct Change<'a> {
+pub(super) struct Diff<'a> {
     /// A git reference, or a range.
     pub(super) since: &'a str,
-    /// Only the files at or below these count, unless there is none.
     pub(super) paths: &'a [PathBuf],
 }
 
-impl Change<'_> {
+impl Diff<'_> {
     /// The changed files as they are below `root`, which for a range may be another version.
-    pub(super) fn subjects(&self, root: &Path) -> Result<Vec<Subject>> {
+    pub(super) fn clean_files(&self, root: &Path) -> Result<Vec<CleanFile>> {
         if let Some(missing) = self.paths.iter().find(|path| !root.join(path).exists()) {
             bail!("there is no {}", shown(missing));
         }
-        let (here, mut subjects) = (Path::new("."), Vec::new());
+        let change = Change { root, paths: self.paths, is_product: &is_product };
+        let (here, mut files) = (Path::new("."), Vec::new());
         for (path, lines) in changed_lines(here, self.since)? {
-            let file = Found { path: root.join(&path), is_named: false };
-            if !self.includes(&path) || !file.path.is_file() {
+            if !change.includes(&path) {
                 continue;
             }
-            let (Some(source), mut lines) = (file.load()?, Lines(lines)) else { continue };
-            if let Some(end) = range_end(self.since) {
-                let at_end = Source::decode(file_at(here, end, &path).map_err(explain)?);
-                lines = at_end.map_or(Lines(Vec::new()), |at_end| lines.moved(&at_end, &source));
-            }
-            let focus = Focus::touching(source.tree(), &lines.0);
-            subjects.push(Subject { name: name_of(&path), source, focus, changed: Some(lines) });
+            let file = Found { path: root.join(&path), is_named: false };
+            let Some(source) = file.load()? else { continue };
+            files.push(match range_end(self.since) {
+                Some(end) => {
+                    let at_end = file_at(here, end, &path).map_err(explain)?;
+                    CleanFile::of_range(&path, source, &Lines(lines), at_end)
+                }
+                None => CleanFile::of_change(&path, source, Lines(lines)),
+            });
         }
-        Ok(subjects)
-    }
-
-    /// Tests and the like are left out, unless a path names them.
-    fn includes(&self, file: &Path) -> bool {
-        let is_chosen_by = |path: &PathBuf| match real_path(file).strip_prefix(real_path(path)) {
-            Ok(rest) => rest.as_os_str().is_empty() || is_product(&name_of(rest)),
-            Err(_) => false,
-        };
-        self.paths.iter().any(is_chosen_by) || self.paths.is_empty() && is_product(&name_of(file))
+        Ok(files)
     }
 
     pub(super) fn nothing_to_plant(&self) -> String {

@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 
 use miette::{Result, bail};
 
-use super::store::shown;
+use super::paths::shown;
 use crate::output::{self, inert};
 
 /// Asks until the answer is one of the words or its start. An empty answer is the first word, and
@@ -37,7 +37,7 @@ pub(super) fn is_live() -> bool {
 pub(super) fn edit(path: &Path) -> Result<()> {
     let mut settings = ["VISUAL", "EDITOR"].into_iter().filter_map(|name| std::env::var(name).ok());
     let fallback = if cfg!(windows) { "notepad" } else { "vi" };
-    let editor = settings.find(|it| !it.trim().is_empty()).unwrap_or(fallback.into());
+    let editor = settings.find(|setting| !setting.trim().is_empty()).unwrap_or(fallback.into());
     // Answers that are piped in are not for the editor.
     let input = if is_live() { Stdio::inherit() } else { Stdio::null() };
     let cause = match command(&editor).arg(path).stdin(input).status() {

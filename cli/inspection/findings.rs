@@ -2,18 +2,18 @@
 
 use std::path::Path;
 
-use mbhmpi_inspection::{Finding, ProjectKey, Review};
+use mbhmpi_inspection::{Key, Review, ReviewFinding};
 use miette::{Result, miette};
 
+use super::paths::{read_text, shown};
 use super::report::{BOLD, DIM, GREEN, RED};
-use super::store::{read_text, shown};
 use crate::output::{self, count, inert};
 
 const MAX_FINDINGS_BYTES: usize = 256 << 20;
 const MOST_ALARMS: usize = 12;
 
 pub(super) fn score(
-    key: &ProjectKey,
+    key: &Key,
     findings: &Path,
     baseline: Option<&Path>,
     is_json: bool,
@@ -23,9 +23,9 @@ pub(super) fn score(
     if is_json { output::json(&review) } else { output::styled(text(&review)) }
 }
 
-fn read(path: &Path) -> Result<Vec<Finding>> {
+fn read(path: &Path) -> Result<Vec<ReviewFinding>> {
     let text = read_text(path, MAX_FINDINGS_BYTES)?;
-    let findings = Finding::read_all(&text).map_err(|error| {
+    let findings = ReviewFinding::read_all(&text).map_err(|error| {
         let help = "give SARIF, or lines that begin path:line";
         miette!(
             help = help,
@@ -46,14 +46,14 @@ fn text(review: &Review) -> String {
         let (status, style) = if fault.found { ("found", GREEN) } else { ("missed", RED) };
         let (file, operator) = (inert(&fault.file), inert(&fault.operator));
         text += &format!("  {style}{status:6}{style:#}  {file}:{}  {operator}\n", fault.line);
-        if let Some(message) = fault.message.as_deref().filter(|it| !it.is_empty()) {
+        if let Some(message) = fault.message.as_deref().filter(|message| !message.is_empty()) {
             text += &format!("    {DIM}{}{DIM:#}\n", inert(message));
         }
     }
     if !review.alarms.is_empty() {
         text += &format!("\n{BOLD}False alarms{BOLD:#}\n");
     }
-    for Finding { file, line, message, .. } in review.alarms.iter().take(MOST_ALARMS) {
+    for ReviewFinding { file, line, message, .. } in review.alarms.iter().take(MOST_ALARMS) {
         text += &format!("  {}:{line}  {DIM}{}{DIM:#}\n", inert(file), inert(message));
     }
     if review.alarms.len() > MOST_ALARMS {

@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use mbhmpi_inspection::{Grades, HandIn, Row, Verdict};
+use mbhmpi_inspection::{Grades, HandIn, History, Key, Row, Thresholds, Verdict, keys_in};
 use miette::{Result, bail};
 
-use super::history;
+use super::editable::{Editable, Kind};
+use super::paths::{make_directory, shown};
 use super::report::{self, Scored};
 use super::score::Judging;
-use super::store::{self, failure, keep_apart, load_key, make_directory, shown};
 use crate::exit::Exit;
 use crate::output::{self, count, inert};
 
@@ -36,76 +36,86 @@ pub(crate) struct Grade {
 
 impl Grade {
     pub(super) fn run(self) -> Result<Exit> {
-        let hand_ins = HandIn::all_in(&self.repairs).map_err(failure)?;
+        let hand_ins = HandIn::all_in(&self.repairs).map_err(output::report)?;
         let (is_class, thresholds) = (self.keys.is_dir(), self.judging.thresholds());
-        let keys = if is_class {
-            store::keys_in(&self.keys)?
-        } else {
-            vec![(String::new(), load_key(&self.keys)?)]
+        let keys = match is_class {
+            true => keys_in(&self.keys),
+            false => Key::load_file(&self.keys).map(|key| vec![(String::new(), key)]),
         };
+        let keys = keys.map_err(output::report)?;
         if keys.is_empty() {
             bail!("{} holds no .json file", shown(&self.keys));
         }
-        if let Some(csv) = &self.output {
-            let keys = keys.iter().map(|(name, _)| self.keys.join(format!("{name}.json")));
-            let inputs = keys.chain(hand_ins.iter().map(|it| self.repairs.join(&it.path)));
-            let mut inputs = inputs.chain([self.keys.clone(), self.repairs.clone()]);
-            inputs.try_for_each(|input| keep_apart(&[("an input", &input), ("-o", csv)]))?;
-        }
         let grades = match is_class {
-            true => Grades::by_name(&keys, &hand_ins, thresholds),
-            false => Grades::against(&keys[0].1, &hand_ins, thresholds),
+            true => Grades::by_name(&keys, &hand_ins),
+            false => Grades::against(&keys[0].1, &hand_ins),
         };
+        let outputs = self.outputs(&grades)?;
+        outputs.iter().try_for_each(Editable::check)?;
         if self.record {
-            history::update(|history| {
-                for Row { name, key, scored, .. } in &grades.0 {
-                    if let Some((key, (.., score))) = key.zip(scored.as_ref()) {
-                        history.record(name, key, score, &[]);
-                    }
-                }
-            })?;
+            History::update(Path::new("."), |history| record(&grades, history))
+                .map_err(output::report)?;
         }
-        if let Some(directory) = &self.feedback {
-            grades.0.iter().try_for_each(|row| self.write_feedback(row, directory))?;
+        outputs.iter().try_for_each(Editable::write)?;
+        if self.output.is_none() {
+            output::data(grades.to_csv(thresholds))?;
         }
-        match &self.output {
-            Some(path) => output::write_file(path, grades.to_csv())?,
-            None => output::data(grades.to_csv())?,
-        }
-        output::note(summary(&grades).trim_end());
+        output::note(summary(&grades, thresholds).trim_end());
         Ok(Exit::Done)
     }
 
-    fn write_feedback(&self, row: &Row, directory: &Path) -> Result<()> {
-        let Some(key) = row.key else { return Ok(()) };
-        let file = if row.file.is_empty() { String::new() } else { format!(", on {}", row.file) };
-        let mut text = inert(&format!("Feedback for {}{file}\n\n", row.name)).into_owned();
-        match &row.scored {
-            Some((fixed, assessment, score)) => {
-                let scored = [Scored { key, fixed, assessment }];
-                text += &(report::mutations(&scored) + &report::own_work(&scored));
-                text += &report::summary(
-                    score,
-                    std::slice::from_ref(assessment),
-                    self.judging.thresholds(),
-                );
-                text += &report::questions(&scored[0]);
-            }
-            None => text += &format!("There is no score: {}.\n", inert(&row.note)),
+    /// The files that the user asked for, in directories that exist.
+    fn outputs(&self, grades: &Grades) -> Result<Vec<Editable>> {
+        let (mut outputs, thresholds) = (Vec::new(), self.judging.thresholds());
+        if let Some(directory) = &self.feedback {
+            make_directory(directory)?;
+            outputs.extend(grades.0.iter().filter_map(|row| {
+                let path = directory.join(format!("{}.txt", row.name.replace('/', " - ")));
+                Some(Editable {
+                    kind: Kind::Feedback,
+                    path,
+                    bytes: feedback(row, thresholds)?.into(),
+                })
+            }));
         }
-        make_directory(directory)?;
-        let path = directory.join(format!("{}.txt", row.name.replace('/', " - ")));
-        output::write_file(&path, anstream::adapter::strip_str(&text).to_string())
+        let table = |path| Editable { kind: Kind::Grades, path, bytes: grades.to_csv(thresholds) };
+        outputs.extend(self.output.clone().map(table));
+        Ok(outputs)
     }
 }
 
-fn summary(grades: &Grades) -> String {
+fn record(grades: &Grades, history: &mut History) {
+    for Row { name, key, scored, .. } in &grades.0 {
+        if let Some((key, (_, score))) = key.zip(scored.as_ref()) {
+            history.record(name, key, score, &[]);
+        }
+    }
+}
+
+/// `None` for a hand-in that is nobody's.
+fn feedback(row: &Row, thresholds: Thresholds) -> Option<String> {
+    let key = row.key?;
+    let file = if row.file.is_empty() { String::new() } else { format!(", on {}", row.file) };
+    let mut text = inert(&format!("Feedback for {}{file}\n\n", row.name)).into_owned();
+    match &row.scored {
+        Some((fixed, score)) => {
+            let scored = [Scored { key, fixed, score }];
+            text += &(report::mutations(&scored) + &report::own_work(&scored));
+            text += &(report::summary(score, thresholds) + &report::questions(&scored[0]));
+        }
+        None => text += &format!("There is no score: {}.\n", inert(&row.note)),
+    }
+    Some(anstream::adapter::strip_str(&text).to_string())
+}
+
+fn summary(grades: &Grades, thresholds: Thresholds) -> String {
     let (scored, mut text) = (grades.scores().count(), String::new());
-    if let Some([least, median, most]) = grades.mdr_range().map(|it| it.map(report::percent)) {
+    if let Some([least, median, most]) = grades.mdr_range().map(|range| range.map(report::percent))
+    {
         let verdicts = [Verdict::Continue, Verdict::Inspect, Verdict::Remutate].map(|verdict| {
             format!(
                 "{} {}",
-                grades.scores().filter(|it| it.verdict == verdict).count(),
+                grades.scores().filter(|score| score.verdict(thresholds) == verdict).count(),
                 verdict.name()
             )
         });

@@ -2,11 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use mbhmpi_inspection::{RosterError, TooFew, distinct_mutants, read_roster, same_name};
-use miette::{MietteDiagnostic, Result, bail, miette};
+use mbhmpi_inspection::{
+    ClassFolder, HandedOut, HandoutError, RosterError, copy_names, read_roster,
+};
+use miette::{MietteDiagnostic, Result, miette};
 
-use super::planting::{Planting, Target, nothing_to_plant};
-use super::store::{self, make_directory, shown};
+use super::paths::{is_taken, read_text, shown};
+use super::planting::{FileArgument, Planting, nothing_to_plant};
 use crate::exit::Exit;
 use crate::output::{self, count, inert};
 
@@ -38,70 +40,41 @@ pub(crate) struct Handout {
 
 impl Handout {
     pub(super) fn run(self) -> Result<Exit> {
-        let mut names = match (&self.names, self.copies.unwrap_or(0)) {
-            (Some(path), _) => self.roster(path)?,
-            (None, copies) => {
-                (1..=copies).map(|it| format!("copy-{it:00$}", copies.to_string().len())).collect()
-            }
+        let names = match &self.names {
+            Some(path) => self.roster(path)?,
+            None => copy_names(self.copies.unwrap_or(0)),
         };
-        let (mutants, keys) = (self.output.join("mutants"), self.output.join("keys"));
-        let paths =
-            |name: &String| [keys.join(format!("{name}.json")), mutants.join(format!("{name}.py"))];
-        let given = if keys.is_dir() { store::keys_in(&keys)? } else { Vec::new() };
-        let first = paths(&names[0]);
-        names.retain(|name| !given.iter().any(|(served, _)| same_name(served, name)));
-        let taken = if names.is_empty() {
-            first.into_iter().next()
-        } else {
-            names.iter().flat_map(paths).find(|it| it.exists())
-        };
-        if let Some(taken) = taken {
-            bail!(
-                help = "choose another directory, or remove this one",
-                "{} is there already",
-                shown(&taken)
-            );
-        }
-        let target = Target::of(&self.file);
-        let (subject, given) =
-            (target.subject()?, Vec::from_iter(given.into_iter().map(|(_, key)| key)));
-        let planter = subject.planter(&self.planting.matcher()?);
-        let made =
-            distinct_mutants(&planter, self.planting.count(), self.seed, names.len(), &given);
-        let made = made.map_err(|TooFew(found)| match found {
-            0 => nothing_to_plant(&target.path),
-            _ => miette!(
+        let (argument, class) = (FileArgument::of(&self.file), ClassFolder(&self.output));
+        let file = argument.read()?;
+        let planter = file.planter(&self.planting.matcher()?);
+        let handed_out = class.hand_out(&names, &planter, self.planting.count(), self.seed);
+        let HandedOut { new, earlier } = handed_out.map_err(|error| match error {
+            HandoutError::Taken(path) => is_taken(&path),
+            HandoutError::TooFew(0) => nothing_to_plant(&argument.path),
+            HandoutError::TooFew(found) => miette!(
                 help = "try another -n, more rules or a longer file",
                 "{} gives only {}",
-                shown(&target.path),
+                shown(&argument.path),
                 count(found, "different mutant"),
             ),
+            HandoutError::File(error) => output::report(error),
         })?;
-        make_directory(&mutants)?;
-        make_directory(&keys)?;
-        for ([key_path, mutant_path], key) in names.iter().map(paths).zip(made) {
-            output::write_file(&key_path, key.to_json())?;
-            output::write_file(&mutant_path, key.mutant().bytes())?;
-        }
-        let earlier = if given.is_empty() {
-            String::new()
-        } else {
-            format!(", beside the {} there", given.len())
-        };
+        let earlier =
+            if earlier == 0 { String::new() } else { format!(", beside the {earlier} there") };
         output::note(format_args!(
             "Wrote {} to {}{earlier}. Keep {} to yourself.",
-            count(names.len(), "mutant"),
-            shown(&mutants),
-            shown(&keys),
+            count(new, "mutant"),
+            shown(&class.mutants()),
+            shown(&class.keys()),
         ));
         Ok(Exit::Done)
     }
 
     fn roster(&self, path: &Path) -> Result<Vec<String>> {
-        let is_csv = path
-            .extension()
-            .is_some_and(|it| it.eq_ignore_ascii_case("csv") || it.eq_ignore_ascii_case("tsv"));
-        let text = store::read_text(path, MAX_ROSTER_BYTES)?;
+        let is_csv = path.extension().is_some_and(|ending| {
+            ending.eq_ignore_ascii_case("csv") || ending.eq_ignore_ascii_case("tsv")
+        });
+        let text = read_text(path, MAX_ROSTER_BYTES)?;
         read_roster(&text, self.column.as_deref(), is_csv).map_err(|error| {
             let mut diagnostic =
                 MietteDiagnostic::new(format!("{}{}", shown(path), inert(&error.to_string())));

@@ -1,11 +1,9 @@
 //! Lets the author take, drop or settle each edit that the patch held back.
 
-use std::path::Path;
-
-use mbhmpi_inspection::{Choice, Conflict, Key, Patch};
+use mbhmpi_inspection::{Conflict, OpenSession, Patch, Resolution};
 use miette::Result;
 
-use super::{console, report, store};
+use super::{console, paths, report};
 use crate::output::{self, inert};
 
 #[derive(Clone, Copy)]
@@ -16,42 +14,39 @@ enum Answer {
 }
 
 /// Asks about each held edit, until the answers break no file. False at the end of the input.
-pub(super) fn review(patch: &mut Patch, keys: &[&Key], folder: &Path) -> Result<bool> {
+pub(super) fn review(open: &OpenSession, patch: &mut Patch) -> Result<bool> {
+    let name = |file: usize| open.session().files()[file].key().file();
     let answers =
         [("drop", Answer::Drop), ("take", Answer::Take), ("settle in the editor", Answer::Settle)];
     loop {
-        let mut choices = patch.choices().to_vec();
+        let mut resolutions = patch.resolutions().to_vec();
         for (index, edit) in patch.held_back() {
-            output::styled(report::held_edit(edit, keys[edit.file].file()))?;
-            choices[index] = match console::choose("This edit?", &answers) {
+            output::styled(report::held_edit(edit, name(edit.file)))?;
+            resolutions[index] = match console::choose("This edit?", &answers) {
                 None => return Ok(false),
-                Some(Answer::Drop) => Choice::Drop,
-                Some(Answer::Take) => Choice::Take,
-                Some(Answer::Settle) => {
-                    settle(&patch.conflict(index), &folder.join(format!("held-back-{index}.py")))?
-                }
+                Some(Answer::Drop) => Resolution::Drop,
+                Some(Answer::Take) => Resolution::Take,
+                Some(Answer::Settle) => settle(open, &patch.conflict(index))?,
             };
         }
-        match patch.choose(choices) {
+        match patch.resolve(resolutions) {
             Ok(()) => return Ok(true),
             Err(broken) => output::note(format_args!(
                 "These answers do not fit {}: {}. Please choose again.",
-                inert(keys[broken.file()].file()),
+                inert(name(broken.file())),
                 inert(&broken.to_string()),
             )),
         }
     }
 }
 
-/// Opens both versions in the editor. The file stays, so a second try finds the first.
-fn settle(conflict: &Conflict, path: &Path) -> Result<Choice> {
-    if !path.exists() {
-        output::write_file(path, conflict.marked())?;
-    }
-    console::edit(path)?;
-    let choice = conflict.settled(&store::read_text(path, mbhmpi_python::MAX_SOURCE_BYTES)?);
-    if choice.is_none() {
+/// Opens both versions in the editor.
+fn settle(open: &OpenSession, conflict: &Conflict) -> Result<Resolution> {
+    let path = open.conflict_file(conflict).map_err(output::report)?;
+    console::edit(&path)?;
+    let resolution = conflict.settled(&paths::read_text(&path, mbhmpi_python::MAX_SOURCE_BYTES)?);
+    if resolution.is_none() {
         output::note("The markers are still there, so the clean code stays.");
     }
-    Ok(choice.unwrap_or(Choice::Drop))
+    Ok(resolution.unwrap_or(Resolution::Drop))
 }

@@ -3,15 +3,13 @@
 use std::path::Path;
 
 use mbhmpi_inspection::History;
-use miette::{Result, miette};
+use miette::Result;
 
 use super::report::{BOLD, DIM};
-use super::store;
-use crate::exit::Exit;
-use crate::files;
-use crate::output::{self, inert};
 
-const PATH: &str = ".mbhmpi/history.json";
+use crate::exit::Exit;
+
+use crate::output::{self, inert};
 
 #[derive(clap::Args)]
 pub(crate) struct ShowHistory {
@@ -25,8 +23,10 @@ pub(crate) struct ShowHistory {
 
 impl ShowHistory {
     pub(super) fn run(self) -> Result<Exit> {
-        let mut tendencies = load()?.tendencies();
-        tendencies.retain(|it| self.person.as_ref().is_none_or(|person| *person == it.person));
+        let mut tendencies = History::load(Path::new(".")).map_err(output::report)?.tendencies();
+        tendencies.retain(|tendency| {
+            self.person.as_ref().is_none_or(|person| *person == tendency.person)
+        });
         if tendencies.is_empty() {
             output::note(
                 "No history yet: `inspect`, `score --person NAME` and `grade --record` keep one.",
@@ -57,23 +57,4 @@ impl ShowHistory {
         }
         Ok(Exit::Done)
     }
-}
-
-fn load() -> Result<History> {
-    let path = Path::new(PATH);
-    if path.exists() {
-        store::load(path, "history", History::from_json)
-    } else {
-        Ok(History::default())
-    }
-}
-
-/// Changes the history, while other processes that want to wait.
-pub(super) fn update(change: impl FnOnce(&mut History)) -> Result<()> {
-    let path = files::state_directory(Path::new("."))?.join("history.lock");
-    let lock = std::fs::File::create(&path).and_then(|file| file.lock().map(|()| file));
-    let _lock = lock.map_err(|error| miette!("cannot lock {}: {error}", store::shown(&path)))?;
-    let mut history = load()?;
-    change(&mut history);
-    output::write_file(Path::new(PATH), history.to_json())
 }

@@ -2,6 +2,7 @@
 
 mod change;
 mod console;
+mod editable;
 mod findings;
 mod grade;
 mod handout;
@@ -11,11 +12,12 @@ mod hotspots;
 mod inspect;
 mod mutate;
 mod offer;
+mod paths;
 mod planting;
 mod report;
 mod rounds;
 mod score;
-mod store;
+
 mod tested;
 
 use crate::exit::Exit;
@@ -25,7 +27,7 @@ pub(crate) enum Command {
     /// Plant faults in a copy of a Python file or of a change, for a reviewer to hunt
     Mutate(mutate::Mutate),
     /// Score a repaired mutant, or a reviewer's findings, against its key
-    Score(score::Score),
+    Score(score::ScoreCommand),
     /// Hunt planted faults in your own code, in your editor, round by round
     Inspect(inspect::Inspect),
     /// Rank functions by cognitive complexity, each with a checklist

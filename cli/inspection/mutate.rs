@@ -4,17 +4,22 @@ use std::path::{Path, PathBuf};
 
 use mbhmpi_history::{ChangedFile, changed_files, export_tree, range_end, tracked_files};
 use mbhmpi_inspection::{
-    Key, ProjectKey, all_files, changed_file_diff, plant_across, real_path, write_copy,
+    Key, ReviewerCopy, all_files, changed_file_diff, plant_across, real_path, set_aside,
 };
 use miette::{IntoDiagnostic, Result, bail, miette};
 
-use super::change::Change;
-use super::planting::{Planting, Target, nothing_to_plant};
-use super::store::{failure, keep_apart, make_directory, shown};
+use super::change::Diff;
+use super::editable::{Editable, Kind};
+use super::paths::{is_taken, keep_apart, make_directory, shown};
+use super::planting::{FileArgument, Planting, nothing_to_plant};
 use crate::changes::explain;
+use crate::destination;
 use crate::exit::Exit;
 use crate::files::name_of;
 use crate::output::{self, count};
+
+/// How many of the files that a copy lacks are named.
+const MOST_NAMED: usize = 5;
 
 #[derive(clap::Args)]
 pub(crate) struct Mutate {
@@ -42,143 +47,159 @@ pub(crate) struct Mutate {
 
 impl Mutate {
     pub(super) fn run(self) -> Result<Exit> {
-        for pack in &self.planting.rules.packs {
-            keep_apart(&[("--rules", pack), ("-o", &self.output), ("--key", &self.key)])?;
-        }
         match &self.diff {
-            Some(since) => self.mutate_change(&Change { since, paths: &self.paths })?,
-            None => self.mutate_file(&Target::only(&self.paths)?)?,
+            Some(since) => self.mutate_change(&Diff { since, paths: &self.paths })?,
+            None => self.mutate_file(&FileArgument::only(&self.paths)?)?,
         }
         Ok(Exit::Done)
     }
 
-    fn mutate_file(&self, target: &Target) -> Result<()> {
-        keep_apart(&[("FILE", &target.path), ("-o", &self.output), ("--key", &self.key)])?;
-        let subject = target.subject()?;
-        let key =
-            subject.planter(&self.planting.matcher()?).plant(self.planting.count(), self.seed);
-        let key = key.ok_or_else(|| nothing_to_plant(&target.path))?;
+    fn mutate_file(&self, argument: &FileArgument) -> Result<()> {
+        keep_apart(&[("FILE", &argument.path), ("-o", &self.output), ("--key", &self.key)])?;
+        let (earlier, file) = (self.earlier_key()?, argument.read()?);
+        let key = file.planter(&self.planting.matcher()?).plant(self.planting.count(), self.seed);
+        let key = Key::of_file(key.ok_or_else(|| nothing_to_plant(&argument.path))?);
+        let mut replaces_its_mutant = false;
+        destination::check(&self.output, "a mutant as it was planted with this key", |bytes| {
+            replaces_its_mutant = earlier.as_ref().is_some_and(|key| key.is_mutant(bytes));
+            replaces_its_mutant || key.is_mutant(bytes)
+        })?;
         // The key comes first: a mutant without one could never be undone.
-        output::write_file(&self.key, key.to_json())?;
-        output::write_file(&self.output, key.mutant().bytes())?;
+        self.write_key(&key, earlier.filter(|_| !replaces_its_mutant))?;
+        output::write_file(&self.output, key.files[0].mutant().bytes())?;
         let (mutant, answers) = (shown(&self.output), shown(&self.key));
         output::note(format_args!(
             "Planted {} in {mutant}, a copy of {}. The answers are in {answers}.\n\
              Repair what you can find, then run: mbhmpi score {}",
-            self.planted(&[key]),
-            shown(&target.path),
+            self.planted(&key),
+            shown(&argument.path),
             shlex::try_join([&*answers, &*mutant]).unwrap_or_default(),
         ));
         Ok(())
     }
 
-    fn mutate_change(&self, change: &Change) -> Result<()> {
+    fn mutate_change(&self, diff: &Diff) -> Result<()> {
         let mut beside = self.output.components().as_path().as_os_str().to_owned();
         beside.push(".diff");
         let patch = self.patch.clone().unwrap_or(beside.into());
-        self.check_outputs(&patch)?;
+        self.check_places(&patch)?;
         let (here, exported) = (Path::new("."), tempfile::tempdir().into_diagnostic()?);
-        let changed = changed_files(here, change.since).map_err(explain)?;
-        let (root, mut files) = match range_end(change.since) {
+        let changed = changed_files(here, diff.since).map_err(explain)?;
+        let (version, mut files) = match range_end(diff.since) {
             Some(end) => {
                 export_tree(here, end, exported.path()).map_err(explain)?;
                 (exported.path(), all_files(exported.path()))
             }
-            None => (here, work_tree_files(&changed)?),
+            None => (here, self.work_tree_files(&changed)?),
         };
         let outputs = [&self.key, &patch].map(|path| real_path(path));
         files.retain(|file| !outputs.contains(&real_path(file)));
-
-        let (matcher, subjects) = (self.planting.matcher()?, change.subjects(root)?);
-        for subject in &subjects {
-            keep_apart(&[
-                ("a changed file", subject.name.as_ref()),
-                ("--key", &self.key),
-                ("--patch", &patch),
-            ])?;
-        }
-        let planters =
-            Vec::from_iter(subjects.iter().map(|it| it.planter(&matcher).only_where_preferred()));
-        let keys = plant_across(&planters, self.planting.count(), self.seed);
-        let keys = keys.ok_or_else(|| miette!("there is {}", change.nothing_to_plant()))?;
-        let project = ProjectKey::new(keys, files.iter().map(|file| name_of(file)));
-        let planted = |path: &Path| {
-            project
-                .keys
-                .iter()
-                .find(|key| key.file() == name_of(path))
-                .map(|key| key.mutant().bytes())
-        };
+        let copy = ReviewerCopy::new(here, version, files);
+        let key = self.plant_change(diff, version, &copy)?;
 
         // The copy gets its name only when it is whole.
         let parent = real_path(&self.output).parent().map(PathBuf::from).unwrap_or_default();
         make_directory(&parent)?;
-        let draft = tempfile::tempdir_in(parent).into_diagnostic()?;
-        let copy = draft.path().join("copy");
-        write_copy(root, &files, &copy, planted).map_err(failure)?;
-        output::write_file(&self.key, project.to_json())?;
-        output::write_file(&patch, as_diff(&changed, &copy))?;
-        std::fs::rename(copy, &self.output)
+        let (earlier, folder) =
+            (self.earlier_key()?, tempfile::tempdir_in(parent).into_diagnostic()?);
+        let draft = folder.path().join("copy");
+        let links = copy.write(&key, &draft).map_err(output::report)?;
+        let bytes = as_diff(&changed, &draft);
+        let patch = Editable { kind: Kind::ReviewerDiff, path: patch, bytes };
+        patch.check()?;
+        // Of two commands at once only one can rename, and so only that one writes a key.
+        std::fs::rename(draft, &self.output)
             .map_err(|error| miette!("cannot write {}: {error}", shown(&self.output)))?;
+        self.write_key(&key, earlier)?;
+        patch.write()?;
+        tell_of_left_out(&links, "link", "leading out of the project");
         output::note(format_args!(
             "Planted {} in {}, a copy of the project. The change is in {}, and the answers are in {}.\n\
              Have it reviewed, then run: mbhmpi score {} --findings FILE",
-            self.planted(&project.keys),
+            self.planted(&key),
             shown(&self.output),
-            shown(&patch),
+            shown(&patch.path),
             shown(&self.key),
             shlex::try_quote(&shown(&self.key)).unwrap_or_default(),
         ));
         Ok(())
     }
 
-    fn check_outputs(&self, patch: &Path) -> Result<()> {
+    fn plant_change(&self, diff: &Diff, version: &Path, copy: &ReviewerCopy) -> Result<Key> {
+        let (matcher, mut files) = (self.planting.matcher()?, diff.clean_files(version)?);
+        let untracked: Vec<_> = (files.extract_if(.., |file| !copy.holds(file.name.as_ref())))
+            .map(|file| PathBuf::from(file.name))
+            .collect();
+        tell_of_left_out(&untracked, "untracked file", "(`git add -N` puts one in)");
+        let planters: Vec<_> =
+            files.iter().map(|file| file.planter(&matcher).only_where_preferred()).collect();
+        let keys = plant_across(&planters, self.planting.count(), self.seed);
+        Ok(copy.key(keys.ok_or_else(|| miette!("there is {}", diff.nothing_to_plant()))?))
+    }
+
+    /// What git tracks, and the new files that the user named. Any other may hold a secret.
+    fn work_tree_files(&self, changed: &[ChangedFile]) -> Result<Vec<PathBuf>> {
+        let named: Vec<_> = self.paths.iter().map(|path| real_path(path)).collect();
+        let new = changed.iter().map(|file| file.path.clone());
+        let mut files = tracked_files(Path::new(".")).map_err(explain)?;
+        files.extend(new.filter(|file| named.contains(&real_path(file))));
+        Ok(files)
+    }
+
+    fn check_places(&self, patch: &Path) -> Result<()> {
         let is_empty = self.output.read_dir().is_ok_and(|mut entries| entries.next().is_none());
         if self.output.exists() && !is_empty {
-            bail!(
-                help = "choose another directory, or remove this one",
-                "{} is there already",
-                shown(&self.output)
-            );
+            return Err(is_taken(&self.output));
         }
         let copy = real_path(&self.output);
-        let is_inside = |path: &Path| path.ancestors().any(|it| real_path(it) == copy);
-        if let Some(path) = [&*self.key, patch].into_iter().find(|path| is_inside(path)) {
+        let is_inside = |path: &&Path| real_path(path).starts_with(&copy);
+        if let Some(path) = [&*self.key, patch].into_iter().find(is_inside) {
             bail!("{} must lie outside the copy, which holds only the project", shown(path));
         }
         keep_apart(&[("--key", &self.key), ("--patch", patch)])
     }
 
-    fn planted(&self, keys: &[Key]) -> String {
-        let planted = keys.iter().map(|key| key.mutations().len()).sum();
-        count(planted, "fault")
-            + if planted < self.planting.count() { " (no more fit)" } else { "" }
+    /// The key that `--key` holds now. Any other content there is refused.
+    fn earlier_key(&self) -> Result<Option<Key>> {
+        let mut earlier = None;
+        destination::check(&self.key, "a key", |bytes| {
+            earlier = Key::from_json(bytes).ok();
+            earlier.is_some()
+        })?;
+        Ok(earlier)
+    }
+
+    /// `in_use` is the key that is there, if its mutant may be under repair or review elsewhere.
+    fn write_key(&self, key: &Key, in_use: Option<Key>) -> Result<()> {
+        let json = key.to_json();
+        if in_use.is_some_and(|earlier| earlier.to_json() != json) {
+            let kept = set_aside(&self.key).map_err(output::report)?;
+            output::note(format_args!("The key of the earlier mutant is now {}.", shown(&kept)));
+        }
+        output::write_file(&self.key, json)
+    }
+
+    fn planted(&self, key: &Key) -> String {
+        count(key.planted(), "fault")
+            + if key.planted() < self.planting.count() { " (no more fit)" } else { "" }
     }
 }
 
-/// What git tracks, and new Python files. Other new files are left out, since an editor's backup or
-/// an earlier key would show the clean code.
-fn work_tree_files(changed: &[ChangedFile]) -> Result<Vec<PathBuf>> {
-    let mut files = tracked_files(Path::new(".")).map_err(explain)?;
-    files.extend(
-        changed
-            .iter()
-            .map(|it| it.path.clone())
-            .filter(|it| it.extension().is_some_and(|it| it == "py")),
-    );
-    files.retain(|file| {
-        file.extension().is_none_or(|ending| ending != "pyc") && !file.starts_with(".mbhmpi")
-    });
-    files.sort();
-    files.dedup();
-    Ok(files)
+fn tell_of_left_out(files: &[impl AsRef<Path>], noun: &str, reason: &str) {
+    let mut names: Vec<_> =
+        files.iter().take(MOST_NAMED).map(|file| shown(file.as_ref())).collect();
+    names.extend((files.len() > MOST_NAMED).then(|| "…".into()));
+    if !files.is_empty() {
+        let files = count(files.len(), noun);
+        output::note(format_args!("Left out {files} {reason}: {}.", names.join(", ")));
+    }
 }
 
 /// The change from the base to the copy.
 fn as_diff(changed: &[ChangedFile], copy: &Path) -> Vec<u8> {
     let diff = |ChangedFile { path, old_path, old }: &ChangedFile| {
-        let path_in_copy = Some(copy.join(path)).filter(|it| !it.is_symlink());
-        let new = path_in_copy.and_then(|it| std::fs::read(it).ok());
+        let path_in_copy = Some(copy.join(path)).filter(|file| !file.is_symlink());
+        let new = path_in_copy.and_then(|file| std::fs::read(file).ok());
         let (old_name, name) = (name_of(old_path), name_of(path));
         changed_file_diff(Some(&*old_name).zip(old.as_deref()), Some(&*name).zip(new.as_deref()))
     };

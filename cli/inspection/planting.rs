@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use mbhmpi_inspection::{Focus, Subject};
+use mbhmpi_inspection::{CleanFile, Focus};
 use mbhmpi_runtime::Matcher;
 use miette::{Report, Result, bail, miette};
 
-use super::store::shown;
+use super::paths::shown;
 use crate::files::{self, name_of};
 use crate::output::inert;
 use crate::packs::Rules;
@@ -33,15 +33,15 @@ impl Planting {
 }
 
 /// A `FILE` or a `FILE::function` argument.
-pub(super) struct Target {
+pub(super) struct FileArgument {
     pub(super) path: PathBuf,
     pub(super) function: Option<String>,
 }
 
-impl Target {
+impl FileArgument {
     pub(super) fn of(argument: &Path) -> Self {
         let split =
-            argument.to_str().filter(|_| !argument.exists()).and_then(|it| it.split_once("::"));
+            argument.to_str().filter(|_| !argument.exists()).and_then(|text| text.split_once("::"));
         match split {
             Some((path, function)) => Self { path: path.into(), function: Some(function.into()) },
             None => Self { path: argument.into(), function: None },
@@ -56,7 +56,7 @@ impl Target {
         }
     }
 
-    pub(super) fn subject(&self) -> Result<Subject> {
+    pub(super) fn read(&self) -> Result<CleanFile> {
         let source = files::load_source(&self.path)?;
         let focus = match &self.function {
             None => Focus::WholeFile,
@@ -65,7 +65,7 @@ impl Target {
                 miette!(help = help, "{} defines no {}", shown(&self.path), inert(function))
             })?,
         };
-        Ok(Subject { name: name_of(&self.path), source, focus, changed: None })
+        Ok(CleanFile { name: name_of(&self.path), source, focus, changed: None })
     }
 }
 

@@ -1,8 +1,10 @@
 //! A score, as text for a person.
 
+use std::collections::BTreeSet;
+
 use anstyle::{AnsiColor, Style};
 use mbhmpi_inspection::{
-    Assessment, Edit, Focus, Inspection, Key, Planted, Score, Session, Status, Thresholds, Verdict,
+    Edit, FileKey, Focus, Planted, Score, Session, SessionFile, Status, Thresholds, Verdict,
     dedented,
 };
 use mbhmpi_python::Source;
@@ -23,20 +25,20 @@ const CONTEXT: usize = 2;
 
 /// One repaired file.
 pub(super) struct Scored<'a> {
-    pub(super) key: &'a Key,
+    pub(super) key: &'a FileKey,
     pub(super) fixed: &'a Source,
-    pub(super) assessment: &'a Assessment,
+    pub(super) score: &'a Score,
 }
 
 impl<'a> Scored<'a> {
-    pub(super) fn all(files: &[(&'a Key, &'a Source)], assessments: &'a [Assessment]) -> Vec<Self> {
-        let scored = |(&(key, fixed), assessment)| Self { key, fixed, assessment };
-        files.iter().zip(assessments).map(scored).collect()
+    pub(super) fn all(files: &[(&'a FileKey, &'a Source)], scores: &'a [Score]) -> Vec<Self> {
+        let scored = |(&(key, fixed), score)| Self { key, fixed, score };
+        files.iter().zip(scores).map(scored).collect()
     }
 
     fn mutations(&self) -> String {
         let mut text = String::new();
-        for (mutation, judged) in self.key.mutations().iter().zip(&self.assessment.mutations) {
+        for (fault, judged) in self.key.faults().iter().zip(&self.score.mutations) {
             let style = match judged.status {
                 Status::Restored => GREEN,
                 Status::Missed => RED,
@@ -49,8 +51,8 @@ impl<'a> Scored<'a> {
                 text += "\n";
                 continue;
             }
-            text += &mutation.doc.as_ref().map_or("\n".into(), |doc| format!(": {}\n", inert(doc)));
-            text += &self.versions(mutation);
+            text += &fault.doc.as_ref().map_or("\n".into(), |doc| format!(": {}\n", inert(doc)));
+            text += &self.versions(fault);
             if judged.status == Status::Changed {
                 text += &rows("now      ", &self.lines_around(judged.fixed_line, 0), YELLOW);
             }
@@ -59,36 +61,36 @@ impl<'a> Scored<'a> {
     }
 
     /// One repair beside the clean code, for the author to judge.
-    pub(super) fn repair(&self, mutation: usize) -> String {
-        let line = self.assessment.mutations[mutation].fixed_line;
+    pub(super) fn repair(&self, fault: usize) -> String {
+        let line = self.score.mutations[fault].fixed_line;
         format!("\n{BOLD}{}:{line}{BOLD:#}\n", inert(self.key.file()))
-            + &self.versions(&self.key.mutations()[mutation])
+            + &self.versions(&self.key.faults()[fault])
             + &rows("yours    ", &self.lines_around(line, CONTEXT), YELLOW)
     }
 
-    fn versions(&self, mutation: &Planted) -> String {
-        let (clean, planted) = in_context(self.key.clean().text(), mutation);
+    fn versions(&self, fault: &Planted) -> String {
+        let (clean, planted) = in_context(self.key.clean().text(), fault);
         rows("clean    ", &clean, GREEN) + &rows("planted  ", &planted, RED)
     }
 
     fn lines_around(&self, line: usize, context: usize) -> String {
         let lines =
             self.fixed.text().lines().take(line + context).skip(line.saturating_sub(context + 1));
-        dedented(&Vec::from_iter(lines).join("\n"))
+        dedented(&lines.collect::<Vec<_>>().join("\n"))
     }
 
     fn own_work(&self) -> String {
-        let (Assessment { own_edits, renamed, .. }, mut text) = (self.assessment, String::new());
+        let (Score { own_edits, renamed, .. }, mut text) = (self.score, String::new());
         for edit in own_edits.iter().take(MOST_EDITS) {
             let (before, after) = (rows("- ", &edit.before, RED), rows("+ ", &edit.after, GREEN));
             text += &format!("  line {}\n{before}{after}", edit.line);
         }
-        for it in renamed.iter().take(MOST_EDITS) {
+        for local in renamed.iter().take(MOST_EDITS) {
             text += &format!(
                 "  line {}: renamed {} to {}\n",
-                it.line,
-                inert(&it.before),
-                inert(&it.after)
+                local.line,
+                inert(&local.before),
+                inert(&local.after)
             );
         }
         let hidden =
@@ -109,14 +111,14 @@ pub(super) fn own_work(files: &[Scored]) -> String {
 
 /// The questions that would have led to the faults that were not restored.
 pub(super) fn questions(file: &Scored) -> String {
-    let judged = file.key.mutations().iter().zip(&file.assessment.mutations);
+    let judged = file.key.faults().iter().zip(&file.score.mutations);
     let open = judged.filter(|(_, judged)| judged.status != Status::Restored);
-    let asks = std::collections::BTreeSet::from_iter(open.filter_map(|(it, _)| it.ask.as_deref()));
+    let asks: BTreeSet<_> = open.filter_map(|(fault, _)| fault.ask.as_deref()).collect();
     let title = (!asks.is_empty()).then(|| format!("\n{BOLD}To ask next time{BOLD:#}\n"));
     title.into_iter().chain(asks.into_iter().map(|ask| format!("  {}\n", inert(ask)))).collect()
 }
 
-/// One for each file that has something to show.
+/// A section for each file that has something to show.
 fn sections<'a>(title: &str, files: &[Scored<'a>], body: fn(&Scored<'a>) -> String) -> Vec<String> {
     let section = |file: &Scored<'a>| {
         let place =
@@ -128,14 +130,14 @@ fn sections<'a>(title: &str, files: &[Scored<'a>], body: fn(&Scored<'a>) -> Stri
     files.iter().filter_map(section).collect()
 }
 
-/// The functions that an inspection of a change covers, a line for each file.
-pub(super) fn scope(inspection: &Inspection) -> String {
-    let partial = inspection.files.iter().filter(|file| file.is_of_change());
+/// The functions that a session of a change covers, a line for each file.
+pub(super) fn scope(session: &Session) -> String {
+    let partial = session.files().iter().filter(|file| file.is_of_change());
     partial.map(|file| format!("  {}\n", file_in_scope(file))).collect()
 }
 
-pub(super) fn file_in_scope(file: &Session) -> String {
-    let Focus::Only { definitions, statements } = &file.focus else {
+pub(super) fn file_in_scope(file: &SessionFile) -> String {
+    let Focus::Only { definitions, statements } = file.focus() else {
         return inert(file.key().file()).into();
     };
     let mut parts = definitions.clone();
@@ -145,14 +147,14 @@ pub(super) fn file_in_scope(file: &Session) -> String {
 }
 
 /// The lines that a mutation touches, without it and with it.
-fn in_context(clean: &str, mutation: &Planted) -> (String, String) {
-    let before = clean[..mutation.range().start].rsplit(['\n', '\r']).next().unwrap_or_default();
-    let after = match mutation.mutation.original.ends_with(['\n', '\r']) {
+fn in_context(clean: &str, fault: &Planted) -> (String, String) {
+    let before = clean[..fault.range().start].rsplit(['\n', '\r']).next().unwrap_or_default();
+    let after = match fault.mutation.original.ends_with(['\n', '\r']) {
         true => "",
-        false => clean[mutation.range().end..].split(['\n', '\r']).next().unwrap_or_default(),
+        false => clean[fault.range().end..].split(['\n', '\r']).next().unwrap_or_default(),
     };
-    let [clean, planted] = [&mutation.mutation.original, &mutation.mutation.replacement]
-        .map(|it| [before, it, after].concat());
+    let [clean, planted] = [&fault.mutation.original, &fault.mutation.replacement]
+        .map(|code| [before, code, after].concat());
     let code = || clean.lines().chain(planted.lines()).filter(|row| !row.trim().is_empty());
     let shared =
         code().map(|row| row.len() - row.trim_start_matches([' ', '\t']).len()).min().unwrap_or(0);
@@ -176,20 +178,20 @@ fn rows(label: &str, code: &str, style: Style) -> String {
 }
 
 /// The figures and the verdict, which give no fault away.
-pub(super) fn summary(score: &Score, files: &[Assessment], thresholds: Thresholds) -> String {
+pub(super) fn summary(score: &Score, thresholds: Thresholds) -> String {
     let restored = score.count(Status::Restored);
-    let found = match files.iter().flat_map(Assessment::unconfirmed).count() {
+    let found = match score.unconfirmed().count() {
         0 => String::new(),
-        doubtful => format!(
+        unconfirmed => format!(
             "Found        {} of {}, with {} not known to be right\n",
-            restored + doubtful,
+            restored + unconfirmed,
             score.mutations.len(),
-            count(doubtful, "repair"),
+            count(unconfirmed, "repair"),
         ),
     };
     let at_least = |exact: bool| if exact { "" } else { "at least " };
-    let (paper, Thresholds { tm, tc, by_paper }) = (&score.paper, thresholds);
-    let (style, advice) = match score.verdict {
+    let (paper, Thresholds { tm, tc, by_paper }) = (score.paper(), thresholds);
+    let (style, advice) = match score.verdict(thresholds) {
         Verdict::Continue => (GREEN, "enough faults were found, so go on with your work"),
         Verdict::Inspect => (RED, "too many faults are left, so read the code again"),
         Verdict::Remutate => (YELLOW, "much of the code is new, so plant faults in it afresh"),
@@ -208,16 +210,16 @@ pub(super) fn summary(score: &Score, files: &[Assessment], thresholds: Threshold
          Verdict      {style}{}{style:#}: {advice}\n",
         restored,
         count(score.mutations.len(), "planted fault"),
-        percent(score.mdr),
-        at_least(score.exact),
-        percent(score.cmr),
+        percent(score.mdr()),
+        at_least(score.is_exact()),
+        percent(score.cmr()),
         percent(paper.mdr),
         percent(paper.cmr),
-        score.verdict.name(),
+        score.verdict(thresholds).name(),
     )
 }
 
-/// Rounded down, so that a figure below a threshold never reads as equal to it.
+/// The share is rounded down, so that a figure below a threshold never reads as equal to it.
 pub(super) fn percent(share: f64) -> String {
     format!("{}%", (share * 1000.0 + 1e-9).floor() / 10.0)
 }
@@ -228,7 +230,7 @@ pub(super) fn held_edit(edit: &Edit, file: &str) -> String {
     let reason = edit.reason.as_deref().unwrap_or_default();
     let title = format!("Held back: the edit at {file}:{}{name}, because {reason}.", edit.line);
     let [before, after] = [&edit.before, &edit.after]
-        .map(|it| it.lines().flat_map(|row| [row, "\n"]).collect::<String>());
+        .map(|code| code.lines().flat_map(|row| [row, "\n"]).collect::<String>());
     let diff = match TextDiff::from_lines(&before, &after).unified_diff().to_string() {
         diff if diff.is_empty() => "It only moves this code.\n".into(),
         diff => patch(diff.as_bytes()),

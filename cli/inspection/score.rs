@@ -3,20 +3,23 @@
 use std::path::{Path, PathBuf};
 
 use mbhmpi_inspection::{
-    Assessment, Judged, Key, OwnEdit, PaperFigures, Patch, Placed, ProjectKey, Renamed, Thresholds,
-    Verdict, unified_diff,
+    CopiedFile, FileKey, History, Judged, Key, OwnEdit, PaperFigures, Patch, Renamed, Score,
+    Thresholds, Verdict, unified_diff,
 };
 use mbhmpi_python::Source;
 use miette::{Result, bail};
 use serde::Serialize;
 
+use super::editable::{Editable, Kind};
+use super::findings;
+use super::paths::{keep_apart, shown};
 use super::report::{self, Scored};
-use super::{findings, history, store, tested};
+use super::tested::Testing;
 use crate::exit::Exit;
 use crate::{files, output};
 
 #[derive(clap::Args)]
-pub(crate) struct Score {
+pub(crate) struct ScoreCommand {
     /// The key that `mutate` wrote
     key: PathBuf,
     /// The repaired mutant, or the repaired copy of a project
@@ -28,9 +31,8 @@ pub(crate) struct Score {
     /// What the same reviewer says of the clean code, which then does not count
     #[arg(long, value_name = "FILE", requires = "findings", conflicts_with = "fixed")]
     baseline: Option<PathBuf>,
-    /// A shell command that runs the tests, to judge repairs that differ from the clean code
-    #[arg(long, value_name = "COMMAND")]
-    test: Option<String>,
+    #[command(flatten)]
+    testing: Testing,
     #[command(flatten)]
     judging: Judging,
     /// Write the author's own fixes, without any planted fault, as a patch to the clean file
@@ -76,86 +78,92 @@ impl Judging {
     }
 }
 
-impl Score {
+impl ScoreCommand {
     pub(super) fn run(self) -> Result<Exit> {
-        let project = store::load(&self.key, "key", ProjectKey::from_json)?;
+        let key = Key::load(&self.key).map_err(output::report)?;
         match (&self.findings, &self.fixed) {
-            (Some(found), _) => {
-                findings::score(&project, found, self.baseline.as_deref(), self.json)
-                    .map(|()| Exit::Done)
-            }
-            (None, fixed) => self.score_repair(&project, fixed.as_deref().unwrap_or(Path::new(""))),
+            (Some(found), _) => findings::score(&key, found, self.baseline.as_deref(), self.json)
+                .map(|()| Exit::Done),
+            (None, fixed) => self.score_repair(&key, fixed.as_deref().unwrap_or(Path::new(""))),
         }
     }
 
-    fn score_repair(&self, project: &ProjectKey, fixed: &Path) -> Result<Exit> {
-        if project.is_of_project() && !fixed.is_dir() {
+    fn score_repair(&self, key: &Key, fixed: &Path) -> Result<Exit> {
+        if key.is_of_project() && !fixed.is_dir() {
             bail!(
                 "{} is the key of a project, so FIXED must be the copy's directory",
-                store::shown(&self.key)
+                shown(&self.key)
             );
         }
-        let path_of =
-            |key: &Key| if project.is_of_project() { fixed.join(key.file()) } else { fixed.into() };
-        let paths = Vec::from_iter(project.keys.iter().map(path_of));
+        let path_of = |file: &FileKey| {
+            if key.is_of_project() { fixed.join(file.file()) } else { fixed.into() }
+        };
+        let paths: Vec<_> = key.files.iter().map(path_of).collect();
         let sources =
             paths.iter().map(|path| files::load_source(path)).collect::<Result<Vec<_>>>()?;
-        let files = Vec::from_iter(project.keys.iter().zip(&sources));
-        let (assessments, thresholds) = (self.assess(&files)?, self.judging.thresholds());
-        let score = Assessment::total(&assessments, thresholds);
+        let files: Vec<_> = key.files.iter().zip(&sources).collect();
         let patch = (self.json || self.patch.is_some()).then(|| Patch::of(&files));
         if let Some((path, patch)) = self.patch.as_ref().zip(patch.as_ref()) {
-            self.write_patch(path, patch, &project.keys, &paths)?;
+            self.write_patch(path, patch, &key.files, &paths)?;
         }
+        let (scores, thresholds) = (self.scores(&files)?, self.judging.thresholds());
         if let Some(person) = &self.person {
-            history::update(|history| {
-                for (key, assessment) in project.keys.iter().zip(&assessments) {
-                    history.record_file(person, key, &assessment.mutations, &[]);
+            let record = |history: &mut History| {
+                for (file, score) in key.files.iter().zip(&scores) {
+                    history.record(person, file, score, &[]);
                 }
-            })?;
+            };
+            History::update(Path::new("."), record).map_err(output::report)?;
         }
+        let total = Score::total(&scores);
         match patch.filter(|_| self.json) {
-            Some(patch) => output::json(&Json::of(project, &score, &assessments, &patch))?,
+            Some(patch) => output::json(&Json::of(key, &scores, &patch, thresholds))?,
             None => {
-                let scored = Scored::all(&files, &assessments);
-                let summary = report::summary(&score, &assessments, thresholds);
+                let (scored, summary) =
+                    (Scored::all(&files, &scores), report::summary(&total, thresholds));
                 output::styled(report::mutations(&scored) + &report::own_work(&scored) + &summary)?;
             }
         }
-        Ok(if score.verdict == Verdict::Continue { Exit::Done } else { Exit::No })
+        Ok(if total.verdict(thresholds) == Verdict::Continue { Exit::Done } else { Exit::No })
     }
 
-    fn assess(&self, files: &[(&Key, &Source)]) -> Result<Vec<Assessment>> {
-        let assess = |confirmed: &[(usize, usize)]| {
-            let of_file = |(file, &(key, fixed)): (usize, &(&Key, &Source))| {
-                let confirmed = confirmed.iter().filter(|it| it.0 == file).map(|it| it.1);
-                Assessment::of(key, fixed, &Vec::from_iter(confirmed))
+    /// The score of each file, with the repairs that the tests confirm.
+    fn scores(&self, files: &[(&FileKey, &Source)]) -> Result<Vec<Score>> {
+        let scores_with = |confirmed: &[(usize, usize)]| {
+            let of_file = |(index, &(key, fixed)): (usize, &(&FileKey, &Source))| {
+                let faults = confirmed.iter().filter(|&&(file, _)| file == index);
+                Score::of(key, fixed, &faults.map(|&(_, fault)| fault).collect::<Vec<_>>())
             };
-            Vec::from_iter(files.iter().enumerate().map(of_file))
+            files.iter().enumerate().map(of_file).collect::<Vec<_>>()
         };
-        let assessments = assess(&[]);
-        let Some(command) = &self.test else { return Ok(assessments) };
-        let places = Vec::from_iter(files.iter().map(|(key, _)| Placed::of(key.file().as_ref())));
-        Ok(assess(&tested::confirmed(command, &places, files, &assessments)?))
+        let scores = scores_with(&[]);
+        let Some(tests) = self.testing.tests()? else { return Ok(scores) };
+        let copied: Vec<_> = files
+            .iter()
+            .map(|(key, _)| CopiedFile::of(Path::new("."), key.file().as_ref()))
+            .collect();
+        Ok(scores_with(&tests.confirmed(&copied, files, &scores)?))
     }
 
     fn write_patch(
         &self,
         path: &Path,
         patch: &Patch,
-        keys: &[Key],
+        keys: &[FileKey],
         repairs: &[PathBuf],
     ) -> Result<()> {
-        let mut diff = Vec::new();
+        let mut bytes = Vec::new();
         for ((key, fixed), source) in keys.iter().zip(repairs).zip(patch.sources()) {
             for input in
                 [("KEY", &*self.key), ("FIXED", fixed), ("the clean file", key.file().as_ref())]
             {
-                store::keep_apart(&[input, ("--patch", path)])?;
+                keep_apart(&[input, ("--patch", path)])?;
             }
-            diff.extend(unified_diff(key.file(), key.clean().bytes(), source.bytes()));
+            bytes.extend(unified_diff(key.file(), key.clean().bytes(), source.bytes()));
         }
-        output::write_file(path, diff)?;
+        let diff = Editable { kind: Kind::OwnFixes, path: path.into(), bytes };
+        diff.check()?;
+        diff.write()?;
         for (_, edit) in patch.held_back() {
             output::note(report::held_edit(edit, &files::name_of(&repairs[edit.file])));
         }
@@ -172,11 +180,11 @@ struct Json<'a> {
     exact: bool,
     planted: usize,
     found: usize,
-    mutations: Vec<InFile<'a, Found<'a>>>,
+    mutations: Vec<InFile<'a, &'a Judged>>,
     own_edits: Vec<InFile<'a, &'a OwnEdit>>,
     held_back: Vec<InFile<'a, HeldBack<'a>>>,
     renamed: Vec<InFile<'a, &'a Renamed>>,
-    paper: &'a PaperFigures,
+    paper: PaperFigures,
 }
 
 /// Only the items of a project's score name their file.
@@ -186,13 +194,6 @@ struct InFile<'a, T> {
     file: Option<&'a str>,
     #[serde(flatten)]
     item: T,
-}
-
-#[derive(Serialize)]
-struct Found<'a> {
-    #[serde(flatten)]
-    judged: &'a Judged,
-    found: bool,
 }
 
 #[derive(Serialize)]
@@ -206,21 +207,13 @@ struct HeldBack<'a> {
 }
 
 impl<'a> Json<'a> {
-    fn of(
-        project: &'a ProjectKey,
-        score: &'a mbhmpi_inspection::Score,
-        files: &'a [Assessment],
-        patch: &'a Patch,
-    ) -> Self {
-        let name = |file: usize| project.is_of_project().then(|| project.keys[file].file());
+    fn of(key: &'a Key, scores: &'a [Score], patch: &'a Patch, thresholds: Thresholds) -> Self {
+        let name = |file: usize| key.is_of_project().then(|| key.files[file].file());
         let (mut mutations, mut own_edits, mut renamed) = (Vec::new(), Vec::new(), Vec::new());
-        for (file, it) in files.iter().enumerate().map(|(index, it)| (name(index), it)) {
-            let judged = it.mutations.iter().zip(&it.found);
-            mutations.extend(
-                judged.map(|(judged, &found)| InFile { file, item: Found { judged, found } }),
-            );
-            own_edits.extend(it.own_edits.iter().map(|item| InFile { file, item }));
-            renamed.extend(it.renamed.iter().map(|item| InFile { file, item }));
+        for (file, score) in scores.iter().enumerate().map(|(index, score)| (name(index), score)) {
+            mutations.extend(score.mutations.iter().map(|item| InFile { file, item }));
+            own_edits.extend(score.own_edits.iter().map(|item| InFile { file, item }));
+            renamed.extend(score.renamed.iter().map(|item| InFile { file, item }));
         }
         let held_back = patch.held_back().map(|(_, edit)| InFile {
             file: name(edit.file),
@@ -233,18 +226,19 @@ impl<'a> Json<'a> {
                 holds_fault: edit.holds_fault,
             },
         });
+        let total = Score::total(scores);
         Self {
-            verdict: score.verdict,
-            mdr: score.mdr,
-            cmr: score.cmr,
-            exact: score.exact,
+            verdict: total.verdict(thresholds),
+            mdr: total.mdr(),
+            cmr: total.cmr(),
+            exact: total.is_exact(),
             planted: mutations.len(),
-            found: mutations.iter().filter(|it| it.item.found).count(),
+            found: total.mutations.iter().filter(|judged| judged.found).count(),
             mutations,
             own_edits,
             held_back: held_back.collect(),
             renamed,
-            paper: &score.paper,
+            paper: total.paper(),
         }
     }
 }

@@ -1,8 +1,8 @@
 //! Unified diffs.
 
-use similar::{Algorithm, capture_diff_slices, group_diff_ops};
+use std::borrow::Cow;
 
-const CONTEXT: usize = 3;
+use similar::TextDiff;
 
 /// A diff of two versions of the file `name`, byte for byte, for `git apply` or `patch -p1`. It is
 /// empty if they are equal.
@@ -27,26 +27,28 @@ pub fn changed_file_diff(old: Option<(&str, &[u8])>, new: Option<(&str, &[u8])>)
 
 /// A file has no name on the side where it does not exist.
 fn diff_between(names: [Option<&str>; 2], old: &[u8], new: &[u8]) -> Vec<u8> {
-    let header =
-        |side, name: Option<&str>| name.map_or("/dev/null".into(), |it| header_name(side, it));
+    let [old, new] = [old, new].map(lines);
     let [old, new] =
-        [old, new].map(|bytes| bytes.split_inclusive(|&byte| byte == b'\n').collect::<Vec<_>>());
-    let mut diff = Vec::new();
-    for group in group_diff_ops(capture_diff_slices(Algorithm::Myers, &old, &new), CONTEXT) {
-        if diff.is_empty() {
-            diff.extend(
-                format!("--- {}\n+++ {}\n", header("a", names[0]), header("b", names[1])).bytes(),
-            );
-        }
-        diff.extend(format!("{}\n", similar::udiff::UnifiedHunkHeader::new(&group)).bytes());
-        for change in group.iter().flat_map(|hunk| hunk.iter_changes(&old, &new)) {
-            diff.extend(change.tag().to_string().bytes().chain(change.value().iter().copied()));
-            if !diff.ends_with(b"\n") {
-                diff.extend(b"\n\\ No newline at end of file\n");
-            }
-        }
+        [&old, &new].map(|lines| lines.iter().map(AsRef::as_ref).collect::<Vec<&[u8]>>());
+    let (changes, mut hunks) = (TextDiff::configure().diff_slices(&old, &new), Vec::new());
+    // The writer of the whole diff would turn bytes that are not UTF-8 into U+FFFD.
+    for hunk in changes.unified_diff().iter_hunks() {
+        hunk.to_writer(&mut hunks).expect("memory can be written");
     }
-    diff
+    if hunks.is_empty() {
+        return hunks;
+    }
+    let header =
+        |side, name: Option<&str>| name.map_or("/dev/null".into(), |name| header_name(side, name));
+    [format!("--- {}\n+++ {}\n", header("a", names[0]), header("b", names[1])).into(), hunks]
+        .concat()
+}
+
+/// The lines as git sees them, without their `\n`. `similar` would also end a line at a lone `\r`.
+fn lines(bytes: &[u8]) -> Vec<Cow<'_, [u8]>> {
+    let unended = |line| [line, &b"\n\\ No newline at end of file"[..]].concat().into();
+    let lines = bytes.split_inclusive(|&byte| byte == b'\n');
+    lines.map(|line| line.strip_suffix(b"\n").map_or_else(|| unended(line), Cow::from)).collect()
 }
 
 /// Quoted as git does it, where the name would otherwise be misread.
@@ -64,4 +66,15 @@ fn header_name(side: &str, name: &str) -> String {
         }
     };
     format!("\"{}\"", path.bytes().map(escaped).collect::<String>())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn bytes_and_line_ends_are_kept_as_git_wants_them() {
+        let diff = super::unified_diff("é.py", b"a\r\n\xe9\rb\r", b"a\r\nc\n");
+        let header = b"--- \"a/\\303\\251.py\"\n+++ \"b/\\303\\251.py\"\n";
+        let hunk = b"@@ -1,2 +1,2 @@\n a\r\n-\xe9\rb\r\n\\ No newline at end of file\n+c\n";
+        assert_eq!(diff, [&header[..], hunk].concat());
+    }
 }

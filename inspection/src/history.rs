@@ -1,14 +1,17 @@
 //! Past scores, and the kinds of fault that each person tends to miss.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
+use mbhmpi_project::{state_directory, write_whole};
 use mbhmpi_python::hash_bytes;
 use serde::{Deserialize, Serialize};
 
-use crate::stored::{self, StoreError};
-use crate::{Judged, Key, Score, Status};
+use crate::stored::{self, FileError};
+use crate::{FileKey, Planted, Score, Status};
 
 const VERSION: u32 = 1;
+const PATH: &str = ".mbhmpi/history.json";
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct History {
@@ -19,7 +22,7 @@ pub struct History {
 struct Round {
     person: String,
     file: String,
-    /// Tells one mutant from another.
+    /// The mutant's hash.
     mutant: String,
     faults: Vec<Fault>,
 }
@@ -38,42 +41,45 @@ pub struct Tendency {
     pub person: String,
     pub operator: String,
     pub planted: usize,
-    /// Missed or changed.
+    /// The faults that were missed or changed.
     pub missed: usize,
-    /// Restored, but only after a hint.
+    /// The faults that were restored only after a hint.
     pub hinted: usize,
     pub ask: Option<String>,
 }
 
 impl History {
-    pub fn from_json(json: &str) -> Result<Self, StoreError> {
-        stored::read(json, VERSION)
+    /// The history of the project at `root`, which may have none yet.
+    pub fn load(root: &Path) -> Result<Self, FileError> {
+        let from_json =
+            |json: &[u8]| stored::version(json, VERSION).and_then(|_| stored::parse(json));
+        let path = root.join(PATH);
+        if path.exists() { stored::load(&path, "history", from_json) } else { Ok(Self::default()) }
     }
 
-    pub fn to_json(&self) -> String {
-        stored::write(self, VERSION)
+    /// Changes the stored history. Other processes that would change it wait until that is done.
+    pub fn update(root: &Path, change: impl FnOnce(&mut Self)) -> Result<(), FileError> {
+        let _lock = stored::lock(&state_directory(root)?.join("history.lock"))?;
+        let mut history = Self::load(root)?;
+        change(&mut history);
+        Ok(write_whole(&root.join(PATH), stored::to_json(&history, VERSION))?)
     }
 
-    /// A second score of the same mutant by the same person replaces the first.
-    pub fn record(&mut self, person: &str, key: &Key, score: &Score, hints: &[u8]) {
-        self.record_file(person, key, &score.mutations, hints);
-    }
-
-    /// The same for one of several files that were scored together.
-    pub fn record_file(&mut self, person: &str, key: &Key, judged: &[Judged], hints: &[u8]) {
+    /// Adds one file's score. A second score of a mutant by the same person replaces the first.
+    pub fn record(&mut self, person: &str, key: &FileKey, score: &Score, hints: &[u8]) {
         let mutant = format!("{:016x}", hash_bytes(0, key.mutant().bytes()));
         self.rounds.retain(|round| round.person != person || round.mutant != mutant);
-        let fault = |(index, mutation): (usize, &crate::Planted)| Fault {
-            operator: mutation.mutation.operator.clone(),
-            ask: mutation.ask.clone(),
-            status: judged[index].status,
+        let fault = |(index, fault): (usize, &Planted)| Fault {
+            operator: fault.mutation.operator.clone(),
+            ask: fault.ask.clone(),
+            status: score.mutations[index].status,
             hints: hints.get(index).copied().unwrap_or(0),
         };
-        let faults = key.mutations().iter().enumerate().map(fault).collect();
+        let faults = key.faults().iter().enumerate().map(fault).collect();
         self.rounds.push(Round { person: person.into(), file: key.file().into(), mutant, faults });
     }
 
-    /// By person, and for each the operator with the highest share of misses first.
+    /// The tendencies by person, and for each the operator with the highest share of misses first.
     pub fn tendencies(&self) -> Vec<Tendency> {
         let mut tallies = BTreeMap::<_, Tendency>::new();
         for Round { person, faults, .. } in &self.rounds {

@@ -10,15 +10,15 @@ use crate::complexity::Complexity;
 /// An outermost function or method. What it defines inside counts towards it.
 #[derive(Clone, Debug)]
 pub struct Hotspot {
-    /// Such as `Stack.pop`.
+    /// The qualified name, such as `Stack.pop`.
     pub name: String,
     pub line: usize,
     pub complexity: u32,
-    /// In the source's text.
+    /// The range in the source's text.
     pub range: Range<usize>,
 }
 
-/// The most complex first, and in order of position among equals.
+/// The functions with the most complex first, and in order of position among equals.
 pub fn hotspots(tree: &Tree) -> Vec<Hotspot> {
     let complexity = Complexity::new(tree);
     let is_function = |node: Node| node.kind() == Kind::Def;

@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 
 use mbhmpi_python::Source;
 
-use crate::copies::{self, CopyError, Placed};
-use crate::{Assessment, Key, Patch, Status};
+use crate::copied_file::files_below;
+use crate::{CopiedFile, FileError, FileKey, Patch, ReviewerCopy, Score, Status};
 
 /// A run that takes this many times as long as the clean code's, and a margin, is in a loop.
 const SLOWDOWN: u32 = 5;
@@ -17,14 +17,14 @@ const MARGIN: Duration = Duration::from_secs(10);
 /// It runs in a copy of the current directory, so that the user's files are never touched.
 pub struct TestCommand<'a> {
     command: &'a str,
-    files: &'a [Placed],
+    files: &'a [CopiedFile],
     copy: tempfile::TempDir,
 }
 
 #[derive(Debug, thiserror::Error)]
 pub enum TestError {
     #[error(transparent)]
-    Copy(#[from] CopyError),
+    Copy(#[from] FileError),
     #[error("cannot run the tests: {0}")]
     Run(#[from] io::Error),
     #[error("`{0}` fails on a copy of the clean code, so it judges nothing")]
@@ -48,9 +48,12 @@ pub enum TestOutcome {
 }
 
 impl<'a> TestCommand<'a> {
-    pub fn new(command: &'a str, files: &'a [Placed]) -> Result<Self, TestError> {
+    pub fn new(command: &'a str, files: &'a [CopiedFile]) -> Result<Self, TestError> {
         let (copy, here) = (tempfile::tempdir()?, Path::new("."));
-        copies::write_copy(here, &copies::project_files(here), copy.path(), |_| None)?;
+        let listed =
+            files_below(ignore::WalkBuilder::new(here).hidden(false).require_git(false), here);
+        let project = ReviewerCopy::new(here, here, listed);
+        project.write(&project.key(Vec::new()), copy.path())?;
         // A package may need files that git ignores, such as a compiled module.
         files.iter().for_each(|file| file.copy_neighbours(copy.path()));
         Ok(Self { command, files, copy })
@@ -60,19 +63,20 @@ impl<'a> TestCommand<'a> {
     /// can be a fault which looks missed, if it was made up for elsewhere.
     pub fn judge(
         &self,
-        files: &[(&Key, &Source)],
-        assessments: &[Assessment],
+        files: &[(&FileKey, &Source)],
+        scores: &[Score],
     ) -> Result<Vec<Tested>, TestError> {
-        let (patch, mut doubts) = (Patch::of(files), Vec::new());
-        for (file, Assessment { mutations, .. }) in assessments.iter().enumerate() {
-            let is_in_doubt = |&it: &usize| {
-                mutations[it].status != Status::Restored && patch.has_edit_for(file, it)
+        let (patch, mut unrestored) = (Patch::of(files), Vec::new());
+        for (file, Score { mutations, .. }) in scores.iter().enumerate() {
+            let may_be_repaired = |&fault: &usize| {
+                mutations[fault].status != Status::Restored && patch.has_edit_for(file, fault)
             };
-            doubts.extend((0..mutations.len()).filter(is_in_doubt).map(|it| (file, it)));
+            unrestored
+                .extend((0..mutations.len()).filter(may_be_repaired).map(|fault| (file, fault)));
         }
-        let clean = Vec::from_iter(files.iter().map(|(key, _)| key.clean().clone()));
+        let clean: Vec<_> = files.iter().map(|(key, _)| key.clean().clone()).collect();
         let start = Instant::now();
-        if !doubts.is_empty() && !self.run(&clean, None, Stdio::null)? {
+        if !unrestored.is_empty() && !self.run(&clean, None, Stdio::null)? {
             return Err(TestError::FailsOnClean(self.command.into()));
         }
         let limit = Some(SLOWDOWN * start.elapsed() + MARGIN);
@@ -90,7 +94,7 @@ impl<'a> TestCommand<'a> {
             };
             Ok(Tested { file, mutation, outcome })
         };
-        doubts.into_iter().map(tested).collect()
+        unrestored.into_iter().map(tested).collect()
     }
 
     /// Whether it passes with these sources in place of the files. Its output goes to `stream`.

@@ -13,12 +13,12 @@ pub(crate) fn line_start(text: &str, offset: usize) -> usize {
     text[..offset].rfind(BREAKS).map_or(first, |at| at + 1)
 }
 
-/// Before the line break.
+/// The offset before the line break.
 pub(crate) fn line_end(text: &str, offset: usize) -> usize {
     text[offset..].find(BREAKS).map_or(text.len(), |at| offset + at)
 }
 
-/// After the line break.
+/// The offset after the line break.
 pub(crate) fn next_line(text: &str, offset: usize) -> usize {
     let end = line_end(text, offset);
     (end + 1 + usize::from(text[end..].starts_with("\r\n"))).min(text.len())
@@ -57,7 +57,8 @@ pub(crate) struct Replacement {
 
 /// The replacements in order, without those that begin inside an earlier or a wider one.
 pub(crate) fn apart(mut replacements: Vec<Replacement>) -> Vec<Replacement> {
-    replacements.sort_by_key(|it| (it.range.start, !it.range.is_empty(), Reverse(it.range.end)));
+    replacements
+        .sort_by_key(|edit| (edit.range.start, !edit.range.is_empty(), Reverse(edit.range.end)));
     replacements.dedup_by(|later, earlier| later.range.start < earlier.range.end);
     replacements
 }
@@ -85,10 +86,10 @@ pub(crate) fn reindented(tree: &Tree, range: &Range<usize>, indentation: &str) -
 
 /// The lines without the indentation that they share, and without blank lines at either end.
 pub fn dedented(text: &str) -> String {
-    let rows = Vec::from_iter(lines(text).map(str::trim_end).skip_while(|row| row.is_empty()));
+    let rows: Vec<_> = lines(text).map(str::trim_end).skip_while(|row| row.is_empty()).collect();
     let indentation = |row: &&str| row.len() - row.trim_start_matches([' ', '\t']).len();
     let shared = rows.iter().filter(|row| !row.is_empty()).map(indentation).min().unwrap_or(0);
-    let rows = Vec::from_iter(rows.iter().map(|row| row.get(shared..).unwrap_or_default()));
+    let rows: Vec<_> = rows.iter().map(|row| row.get(shared..).unwrap_or_default()).collect();
     rows.join("\n").trim_end().into()
 }
 
@@ -97,7 +98,7 @@ pub(crate) struct LineMap(Vec<DiffOp>);
 
 impl LineMap {
     pub(crate) fn between(old: &str, new: &str) -> Self {
-        let [old, new] = [old, new].map(|text| Vec::from_iter(lines(text).map(without_break)));
+        let [old, new] = [old, new].map(|text| lines(text).map(without_break).collect::<Vec<_>>());
         Self(capture_diff_slices(Algorithm::Myers, &old, &new))
     }
 

@@ -26,7 +26,7 @@ fn planted(sandbox: &Sandbox, arguments: &[&str]) -> Vec<String> {
         let copy = sandbox.path(format!(".mbhmpi/inspect/1/round-1/{file}"));
         let copy = std::fs::read_to_string(copy).unwrap_or_default();
         let tests = copy.lines().filter(|line| line.contains("<="));
-        Vec::from_iter(tests.map(|line| format!("{file} {}", line.trim())))
+        tests.map(|line| format!("{file} {}", line.trim())).collect::<Vec<_>>()
     });
     faults.collect()
 }

@@ -18,7 +18,7 @@ fn each_copy_is_different_and_its_seed_makes_it_again() {
     let handout = ["handout", "window.py", "-n", "3", "--copies", "30", "-o", "class"];
     sandbox.run(&handout).exits(0);
     let mutants = (1..=30).map(|n| sandbox.read(format!("class/mutants/copy-{n:02}.py")));
-    assert_eq!(BTreeSet::from_iter(mutants).len(), 30);
+    assert_eq!(mutants.collect::<BTreeSet<_>>().len(), 30);
     let key: serde_json::Value =
         serde_json::from_str(&sandbox.read("class/keys/copy-17.json")).unwrap();
     sandbox.mutate(&["window.py", "-n", "3", "--seed", &key["seed"].to_string()]);
@@ -74,8 +74,8 @@ fn names_stay_text_in_a_spreadsheet() {
     for name in ["+1", "-x", "007", "=1+1", "@a", "Lee, Jo", "TRUE", "a;b"] {
         sandbox.write(format!("in/{name}.py"), WINDOW);
     }
-    let names =
-        Vec::from_iter(grades(&sandbox, &["key.json", "in"]).into_iter().map(|[name, ..]| name));
+    let names: Vec<_> =
+        grades(&sandbox, &["key.json", "in"]).into_iter().map(|[name, ..]| name).collect();
     assert_eq!(names, ["'+1", "'-x", "'007", "'=1+1", "'@a", "Lee, Jo", "'TRUE", "a;b"]);
     assert!(sandbox.run(&["grade", "key.json", "in"]).stdout.contains("\n\"a;b\","));
 }
@@ -106,7 +106,7 @@ fn course(roster: &str) -> Sandbox {
 
 fn hand_out(sandbox: &Sandbox, more: &[&str]) -> crate::sandbox::Outcome {
     let command = "handout task.py --names names.csv -n 4 --rules faults.mbr -o class";
-    sandbox.run(&[&Vec::from_iter(command.split(' ')), more].concat())
+    sandbox.run(&[&command.split(' ').collect::<Vec<_>>(), more].concat())
 }
 
 /// The verdict and the note of one student.
@@ -127,7 +127,10 @@ fn a_roster_may_be_a_table() {
     for roster in rosters {
         let sandbox = course(roster);
         let names = std::fs::read_dir(sandbox.path("class/mutants")).unwrap();
-        assert_eq!(Vec::from_iter(names.map(|it| it.unwrap().file_name())), ["Ana Paz.py"]);
+        assert_eq!(
+            names.map(|entry| entry.unwrap().file_name()).collect::<Vec<_>>(),
+            ["Ana Paz.py"]
+        );
     }
     let sandbox = course("ana\n");
     hand_out(sandbox.write("names.csv", "Vorname,Kurs\nBo,1\n"), &[]).exits(2).says("--column");

@@ -11,7 +11,7 @@ fn functions_are_ranked_across_files_with_the_questions_that_fit() {
     let outcome = sandbox.run(&["hotspots", "--rules", "faults.mbr", "--json"]).exits(0);
     let rows = outcome.says("skipped broken.py").json_lines();
     assert_eq!(column(&rows, "function"), ["window_maxima", "first_alarm", "A.f"]);
-    assert_eq!(Vec::from_iter(rows.iter().map(|row| &row["complexity"])), [8, 3, 1]);
+    assert_eq!(rows.iter().map(|row| &row["complexity"]).collect::<Vec<_>>(), [8, 3, 1]);
     let text =
         sandbox.run(&["hotspots", "window.py", "--rules", "faults.mbr", "--top", "1"]).stdout;
     assert_eq!(text, "  8  window_maxima  window.py:4\n     [ ] Question 1?\n");

@@ -6,6 +6,7 @@ mod class;
 mod formats;
 mod hotspots;
 mod mutate;
+mod outputs;
 mod repairs;
 mod reviewers;
 mod score;

@@ -19,13 +19,13 @@ fn the_key_holds_the_source_and_ten_mutations_as_mutants_lists_them() {
     let listed = sandbox.run(&["mutants", "window.py", "--json"]).json_lines();
     let mut spliced = WINDOW.to_owned();
     for mutation in mutations.iter().rev() {
-        let twin = listed.iter().find(|it| it["id"] == mutation["id"]).unwrap();
-        assert!(twin.as_object().unwrap().iter().all(|(field, value)| mutation[field] == *value));
-        let [start, end] = ["start", "end"].map(|it| mutation[it].as_u64().unwrap() as usize);
+        let same = listed.iter().find(|listed| listed["id"] == mutation["id"]).unwrap();
+        assert!(same.as_object().unwrap().iter().all(|(field, value)| mutation[field] == *value));
+        let [start, end] = ["start", "end"].map(|field| mutation[field].as_u64().unwrap() as usize);
         spliced.replace_range(start..end, mutation["replacement"].as_str().unwrap());
     }
     assert_eq!((mutations.len(), spliced), (10, sandbox.read("mutant.py")));
-    assert!(BTreeSet::from_iter(column(&mutations, "operator")).len() >= 6);
+    assert!(column(&mutations, "operator").into_iter().collect::<BTreeSet<_>>().len() >= 6);
     assert_eq!(sandbox.read("window.py"), WINDOW);
 }
 
@@ -39,7 +39,10 @@ fn a_seed_gives_the_same_mutant_on_every_machine() {
     ]);
     let places = |file: &str, seed: &str| {
         let mutations = sandbox.mutate(&[file, "-n", "4", "--seed", seed, "--rules", "faults.mbr"]);
-        Vec::from_iter(mutations.iter().map(|it| format!("{}:{}", it["line"], it["column"])))
+        mutations
+            .iter()
+            .map(|mutation| format!("{}:{}", mutation["line"], mutation["column"]))
+            .collect::<Vec<_>>()
             .join(" ")
     };
     sandbox.write("elsewhere/w.py", WINDOW.replace('\n', "\r\n"));
@@ -127,7 +130,7 @@ fn faults_go_to_the_riskiest_functions_or_to_the_one_named() {
     let sandbox = Sandbox::with_window();
     let in_first = |file: &str, count: &str| {
         let mutations = sandbox.mutate(&[file, "-n", count]);
-        mutations.iter().filter(|it| it["line"].as_u64() < Some(18)).count()
+        mutations.iter().filter(|mutation| mutation["line"].as_u64() < Some(18)).count()
     };
     assert_eq!(in_first("window.py", "2"), 2);
     assert_eq!(in_first("window.py", "6"), 4);
@@ -140,7 +143,7 @@ fn a_file_keeps_its_encoding_and_line_ends_from_mutant_to_patch() {
     let source = "def f(a):\n\tprint('é')\n\n\treturn a < 5\ndef g(): return 9";
     let latin = format!("# coding: latin-1\n{source}").chars().map(|c| c as u8).collect();
     let replaced = |bytes: &[u8], old: u8, new: u8| {
-        Vec::from_iter(bytes.iter().map(|&byte| if byte == old { new } else { byte }))
+        bytes.iter().map(|&byte| if byte == old { new } else { byte }).collect::<Vec<_>>()
     };
     let texts =
         [format!("\u{feff}{source}"), source.replace('\n', "\r\n"), source.replace('\n', "\r")];

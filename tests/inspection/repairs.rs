@@ -53,7 +53,8 @@ fn each_repair_gets_its_statuses_and_its_patch() {
             let score = sandbox.write("a.py", &clean).write("b.py", fixed).score_and_patch("b.py");
             let (found, patched) = (statuses(&score).join(" "), sandbox.read("a.py"));
             let held_back = score["held_back"].as_array().unwrap().iter();
-            let names = Vec::from_iter(held_back.map(|it| it["function"].as_str().unwrap_or("-")));
+            let names: Vec<_> =
+                held_back.map(|edit| edit["function"].as_str().unwrap_or("-")).collect();
             let has_own_work = score["cmr"] != 0.0;
             let is_only_repaired = patch.is_empty() && held.is_empty();
             if found != expected

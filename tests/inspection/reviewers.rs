@@ -31,6 +31,7 @@ fn planted() -> Sandbox {
     commit(&sandbox);
     std::fs::remove_file(sandbox.path("project/old.txt")).unwrap();
     sandbox.write("project/a.py", CHECK).write("project/b.py", format!("{CHECK}\n\nx = 1\n"));
+    git(&sandbox, &["add", "-N", "b.py"]);
     sandbox.write("project/a.py.orig", CHECK).write("project/run.log", "");
     mutate(&sandbox, &["--diff", "main"]).exits(0).says("2 faults (no more fit)");
     sandbox
@@ -50,8 +51,8 @@ fn figures(review: &Value) -> [u64; 3] {
 fn the_copy_and_its_diff_give_nothing_away() {
     let sandbox = planted();
     let names =
-        std::fs::read_dir(sandbox.path("planted")).unwrap().map(|it| it.unwrap().file_name());
-    let mut names = Vec::from_iter(names);
+        std::fs::read_dir(sandbox.path("planted")).unwrap().map(|entry| entry.unwrap().file_name());
+    let mut names: Vec<_> = names.collect();
     names.sort();
     assert_eq!(names, [".gitignore", "a.py", "b.py", "lib"]);
     assert_eq!(sandbox.read("planted/a.py"), CHECK.replace('<', "<="));
@@ -63,6 +64,56 @@ fn the_copy_and_its_diff_give_nothing_away() {
     assert_eq!(sandbox.read("base/b.py"), sandbox.read("planted/b.py"));
     assert!(!sandbox.path("base/old.txt").exists());
     mutate(&sandbox, &["--diff", "main"]).exits(2).says("is there already");
+}
+
+#[test]
+fn an_untracked_file_is_copied_only_if_it_is_named() {
+    let sandbox = planted();
+    let secret = format!("PASSWORD = 'hunter2'\n{CHECK}");
+    sandbox.write("project/lib/local.py", &secret).write("project/new.py", CHECK);
+    let paths: [&[&str]; 2] = [&[], &[".", "lib", "new.py"]];
+    for paths in paths {
+        std::fs::remove_dir_all(sandbox.path("planted")).unwrap();
+        let outcome = mutate(&sandbox, &[&["--diff", "main"], paths].concat()).exits(0);
+        outcome.says("untracked file").says("lib/local.py");
+        assert!(!sandbox.path("planted/lib/local.py").exists());
+        assert!(!(sandbox.read("planted.diff") + &sandbox.read("key.json")).contains("hunter2"));
+        assert_eq!(sandbox.path("planted/new.py").exists(), !paths.is_empty());
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn no_link_leads_out_of_the_copy() {
+    use std::os::unix::fs::symlink;
+
+    let sandbox = planted();
+    let link = |name: &str, target: &std::path::Path| {
+        symlink(target, sandbox.path("project").join(name)).unwrap();
+    };
+    sandbox.write("outside/secret.py", CHECK).write("project/data/secret.py", "");
+    link("lib/absolute", &sandbox.path("project/a.py"));
+    link("round_about", "../project/a.py".as_ref());
+    link("alias.py", "lib/../a.py".as_ref());
+    link("lib/top", "..".as_ref());
+    link("above_top", "lib/top/..".as_ref());
+    link("above", "..".as_ref());
+    link("outside.py", &sandbox.path("outside/secret.py"));
+    commit(&sandbox);
+    std::fs::remove_dir_all(sandbox.path("project/data")).unwrap();
+    link("data", &sandbox.path("outside"));
+    for change in ["HEAD~1", "HEAD~1..HEAD"] {
+        std::fs::remove_dir_all(sandbox.path("planted")).unwrap();
+        let outcome = mutate(&sandbox, &["--diff", change]).exits(0).says("2 faults");
+        outcome.says("Left out 2 links leading out of the project: above, outside.py.");
+        let copy = sandbox.path("planted").canonicalize().unwrap();
+        for name in ["lib/absolute", "round_about", "alias.py", "lib/top/a.py"] {
+            assert_eq!(copy.join(name).canonicalize().unwrap(), copy.join("a.py"), "{name}");
+        }
+        assert!(copy.join("above_top").canonicalize().unwrap().starts_with(&copy));
+        assert!(!copy.join("above").exists() && !copy.join("outside.py").exists());
+        assert_eq!(std::fs::read(copy.join("data/secret.py")).unwrap_or_default(), b"");
+    }
 }
 
 #[test]

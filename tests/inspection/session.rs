@@ -88,11 +88,26 @@ fn a_stopped_session_resumes_with_its_edits() {
 }
 
 #[test]
-fn a_restart_keeps_the_old_copy() {
+fn a_copy_can_still_be_scored_after_a_restart_or_the_end() {
     let sandbox = project();
-    inspect(&sandbox, &["window.py"], &sed(OWN_FIX), "");
-    inspect(&sandbox, &["window.py", "--restart"], "true", "").says("inspect/2/round-1");
-    assert_holds(&sandbox.read(COPY), "best = values[start]");
+    let editor = sed(OWN_FIX);
+    inspect(&sandbox, &["window.py"], &editor, "");
+    let outcome = inspect(&sandbox, &["window.py", "--restart"], &editor, "finish\nfinish\n");
+    outcome.says("stays in .mbhmpi/inspect/1/round-1").says("inspect/2/round-1").says("Held back");
+    for folder in [".mbhmpi/inspect/1", ".mbhmpi/inspect/2"] {
+        let [key, copy] =
+            ["key-1.json", "round-1/window.py"].map(|name| format!("{folder}/{name}"));
+        let outcome = sandbox.run(&["score", &key, &copy, "--patch", "own.patch"]).exits(1);
+        outcome.says("+        best = values[start]");
+    }
+}
+
+#[test]
+fn a_session_is_open_in_one_process_at_a_time() {
+    let sandbox = project();
+    let again = format!("EDITOR=true '{}' inspect window.py", env!("CARGO_BIN_EXE_mbhmpi"));
+    let editor = format!("{again} || {again} --restart || {}", sed(REPAIR));
+    inspect(&sandbox, &["window.py"], &editor, "").exits(0).says("has this session open");
 }
 
 #[test]
@@ -100,13 +115,18 @@ fn hints_narrow_from_question_to_line_and_are_remembered() {
     let sandbox = project();
     let hints = |answers| {
         let outcome = inspect(&sandbox, &["window.py"], "true", answers);
-        Vec::from_iter(outcome.stdout.lines().filter_map(|it| it.strip_prefix("Hint: "))).join(" ")
+        outcome
+            .stdout
+            .lines()
+            .filter_map(|line| line.strip_prefix("Hint: "))
+            .collect::<Vec<_>>()
+            .join(" ")
     };
     assert_eq!(hints("h\nh\n"), "Question 0? It is in window_maxima.");
     assert_eq!(hints("h\nh\n"), "It is at line 6, or just after. Question 1?");
     inspect(&sandbox, &["window.py"], &sed(REPAIR), "").exits(0);
     let history = sandbox.run(&["history", "--json"]).json_lines();
-    assert!(history.len() == 2 && history.iter().all(|it| it["hinted"] == 1));
+    assert!(history.len() == 2 && history.iter().all(|row| row["hinted"] == 1));
 }
 
 #[test]
@@ -228,10 +248,10 @@ fn an_own_fix_that_the_tests_do_not_expect_spoils_no_repair() {
 #[test]
 fn what_a_test_command_starts_ends_with_it() {
     let sandbox = with_check();
-    // While `sleep` lives, it holds our stderr open, and the outcome is not complete.
-    let (arguments, start) = (["a.py", "--test", "sleep 600 & true"], std::time::Instant::now());
-    inspect(&sandbox, &arguments, "true", "test\n").says("The tests pass on your copy.");
-    assert!(start.elapsed().as_secs() < 600);
+    // A process that outlived the command would hold our stderr open, and be heard in the end.
+    let arguments = ["a.py", "--test", "(sleep 20; echo out''lived >&2) & true"];
+    let outcome = inspect(&sandbox, &arguments, "true", "test\n");
+    assert!(!outcome.says("The tests pass on your copy.").stderr.contains("outlived"));
 }
 
 #[test]

@@ -19,7 +19,7 @@ fn the_tutorial_shows_what_really_happens() {
     let (sandbox, mut seen) = (Sandbox::with_window(), String::new());
     for (script, answers) in SITTINGS {
         let editor = format!("edit() {{ cat \"$1\"; sed -i.bak -e '{script}' \"$1\"; }}; edit");
-        let outcome = answered(&sandbox, &Vec::from_iter(COMMAND.split(' ')), &editor, answers);
+        let outcome = answered(&sandbox, &COMMAND.split(' ').collect::<Vec<_>>(), &editor, answers);
         seen += &(outcome.stdout + &outcome.stderr);
     }
     let page = PAGE.replace("\r\n", "\n");

@@ -6,10 +6,10 @@ use csv::QuoteStyle;
 use mbhmpi_python::Source;
 
 use super::HandIn;
+use super::copying::{CopiedFrom, CopyDetector};
 use super::names::{Students, same_name};
-use super::origin::{Origin, Origins};
-use crate::project_key::last_name;
-use crate::{Assessment, Key, Score, Status, Thresholds};
+use crate::paths::last_name;
+use crate::{FileKey, Score, Status, Thresholds};
 
 #[rustfmt::skip]
 const COLUMNS: [&str; 13] = [
@@ -23,8 +23,8 @@ pub struct Row<'k> {
     pub file: String,
     /// Why there is no score, or what to know about it.
     pub note: String,
-    pub key: Option<&'k Key>,
-    pub scored: Option<(Source, Assessment, Score)>,
+    pub key: Option<&'k FileKey>,
+    pub scored: Option<(Source, Score)>,
 }
 
 /// A row for each student, and for each hand-in that is nobody's. In order of their names.
@@ -32,9 +32,9 @@ pub struct Grades<'k>(pub Vec<Row<'k>>);
 
 impl<'k> Grades<'k> {
     /// Each hand-in against the key of the student whom its path names.
-    pub fn by_name(keys: &'k [(String, Key)], hand_ins: &[HandIn], thresholds: Thresholds) -> Self {
+    pub fn by_name(keys: &'k [(String, FileKey)], hand_ins: &[HandIn]) -> Self {
         let students = Students::new(keys.iter().map(|(name, _)| &**name));
-        let (mut rows, mut owned, mut doubts) =
+        let (mut rows, mut owned, mut ambiguous) =
             (Vec::new(), vec![Vec::new(); keys.len()], vec![Vec::new(); keys.len()]);
         for hand_in in hand_ins {
             match students.named_in(&hand_in.stems())[..] {
@@ -45,17 +45,21 @@ impl<'k> Grades<'k> {
                 )),
                 [student] => owned[student].push(hand_in),
                 ref several => {
-                    let names = Vec::from_iter(several.iter().map(|&it| &*keys[it].0)).join(" or ");
+                    let names = several
+                        .iter()
+                        .map(|&student| &*keys[student].0)
+                        .collect::<Vec<_>>()
+                        .join(" or ");
                     let note = format!("the name is ambiguous: it could be {names}");
                     rows.push(Row::unscored(hand_in.stems().join("/"), hand_in, &note));
-                    several.iter().for_each(|&student| doubts[student].push(&*hand_in.path));
+                    several.iter().for_each(|&student| ambiguous[student].push(&*hand_in.path));
                 }
             }
         }
-        let origins = Origins::new(keys.iter().map(|(_, key)| key).collect());
+        let copies = CopyDetector::new(keys.iter().map(|(_, key)| key).collect());
         for (student, (name, key)) in keys.iter().enumerate() {
             let mut row = match the_repair(&owned[student], key) {
-                Ok(hand_in) => Row::of(name.clone(), key, hand_in, thresholds),
+                Ok(hand_in) => Row::of(name.clone(), key, hand_in),
                 Err(note) => Row {
                     name: name.clone(),
                     file: String::new(),
@@ -64,16 +68,16 @@ impl<'k> Grades<'k> {
                     scored: None,
                 },
             };
-            if !doubts[student].is_empty() {
+            if !ambiguous[student].is_empty() {
                 row.add_note(&format!(
                     "the ambiguous {} may be theirs",
-                    doubts[student].join(" and ")
+                    ambiguous[student].join(" and ")
                 ));
             }
-            if let Some(origin) =
-                row.scored.as_ref().and_then(|(source, ..)| origins.of(student, source))
+            if let Some(copy) =
+                row.scored.as_ref().and_then(|(source, _)| copies.of(student, source))
             {
-                row.add_origin(&keys[origin.student].0, &origin);
+                row.add_copy_note(&keys[copy.student].0, &copy);
             }
             rows.push(row);
         }
@@ -82,19 +86,19 @@ impl<'k> Grades<'k> {
     }
 
     /// Every hand-in against one key.
-    pub fn against(key: &'k Key, hand_ins: &[HandIn], thresholds: Thresholds) -> Self {
-        let row = |hand_in: &HandIn| Row::of(hand_in.stems().join("/"), key, hand_in, thresholds);
-        let mut rows = Vec::from_iter(hand_ins.iter().map(row));
+    pub fn against(key: &'k FileKey, hand_ins: &[HandIn]) -> Self {
+        let row = |hand_in: &HandIn| Row::of(hand_in.stems().join("/"), key, hand_in);
+        let mut rows: Vec<_> = hand_ins.iter().map(row).collect();
         rows.sort_by(|a, b| a.name.cmp(&b.name));
         Self(rows)
     }
 
-    pub fn to_csv(&self) -> Vec<u8> {
+    pub fn to_csv(&self, thresholds: Thresholds) -> Vec<u8> {
         // Unquoted, a name with a semicolon is two cells where that is the local separator.
         let mut table =
             csv::WriterBuilder::new().quote_style(QuoteStyle::NonNumeric).from_writer(Vec::new());
-        let rows =
-            std::iter::once(COLUMNS.map(String::from).into()).chain(self.0.iter().map(Row::cells));
+        let rows = std::iter::once(COLUMNS.map(String::from).into())
+            .chain(self.0.iter().map(|row| row.cells(thresholds)));
         rows.for_each(|row: Vec<String>| {
             table.write_record(row).expect("each row has every column")
         });
@@ -105,38 +109,40 @@ impl<'k> Grades<'k> {
     /// highest share comes first.
     pub fn hardest(&self) -> Vec<(&str, usize, usize)> {
         let mut tallies = BTreeMap::<_, (usize, usize)>::new();
-        for mutation in self.scores().flat_map(|score| &score.mutations) {
-            let (open, planted) = tallies.entry(&*mutation.operator).or_default();
-            *open += usize::from(mutation.status != Status::Restored);
+        for judged in self.scores().flat_map(|score| &score.mutations) {
+            let (open, planted) = tallies.entry(&*judged.operator).or_default();
+            *open += usize::from(judged.status != Status::Restored);
             *planted += 1;
         }
-        let mut tallies = Vec::from_iter(
-            tallies.into_iter().map(|(name, (open, planted))| (name, open, planted)),
-        );
+        let mut tallies: Vec<_> =
+            tallies.into_iter().map(|(name, (open, planted))| (name, open, planted)).collect();
         tallies.sort_by(|a, b| (b.1 * a.2, b.1).cmp(&(a.1 * b.2, a.1)));
         tallies
     }
 
     /// The least, the median and the highest MDR, if anything was scored.
     pub fn mdr_range(&self) -> Option<[f64; 3]> {
-        let mut rates = Vec::from_iter(self.scores().map(|score| score.mdr));
+        let mut rates: Vec<_> = self.scores().map(Score::mdr).collect();
         rates.sort_by(f64::total_cmp);
         let (least, most) = (*rates.first()?, *rates.last()?);
         Some([least, rates[rates.len() / 2].midpoint(rates[(rates.len() - 1) / 2]), most])
     }
 
     pub fn scores(&self) -> impl Iterator<Item = &Score> {
-        self.0.iter().filter_map(|row| Some(&row.scored.as_ref()?.2))
+        self.0.iter().filter_map(|row| Some(&row.scored.as_ref()?.1))
     }
 }
 
 /// The one of a student's files that is their repair, or why none can be named.
-fn the_repair<'h>(files: &[&'h HandIn], key: &Key) -> Result<&'h HandIn, String> {
+fn the_repair<'h>(files: &[&'h HandIn], key: &FileKey) -> Result<&'h HandIn, String> {
     // A packed folder may hold other modules, and the mutant as it was given out.
     let definitions = |source: &Source| {
-        Vec::from_iter(
-            source.tree().root().children().filter_map(|it| it.defined_name().map(String::from)),
-        )
+        source
+            .tree()
+            .root()
+            .children()
+            .filter_map(|node| node.defined_name().map(String::from))
+            .collect::<Vec<_>>()
     };
     let expected = definitions(key.clean());
     let is_a_version = |file: &&HandIn| match read(file) {
@@ -157,7 +163,7 @@ fn the_repair<'h>(files: &[&'h HandIn], key: &Key) -> Result<&'h HandIn, String>
         [] => Err("no repair was handed in".into()),
         [first, ..] if files.iter().all(|file| file.content == first.content) => Ok(first),
         _ => {
-            let paths = Vec::from_iter(files.iter().map(|file| &*file.path)).join(", ");
+            let paths = files.iter().map(|file| &*file.path).collect::<Vec<_>>().join(", ");
             Err(format!("it is ambiguous which of these files counts: {paths}"))
         }
     }
@@ -172,14 +178,13 @@ impl<'k> Row<'k> {
         Self { name, file: hand_in.path.clone(), note: note.into(), key: None, scored: None }
     }
 
-    fn of(name: String, key: &'k Key, hand_in: &HandIn, thresholds: Thresholds) -> Self {
+    fn of(name: String, key: &'k FileKey, hand_in: &HandIn) -> Self {
         let source = match read(hand_in) {
             Ok(source) => source,
             Err(cause) => return Self { key: Some(key), ..Self::unscored(name, hand_in, &cause) },
         };
-        let assessment = Assessment::of(key, &source, &[]);
-        let score = Assessment::total(std::slice::from_ref(&assessment), thresholds);
-        let note = match (score.exact, score.paper.exact) {
+        let score = Score::of(key, &source, &[]);
+        let note = match (score.is_exact(), score.paper().exact) {
             (true, true) => "",
             (true, false) => "paper_mdr and paper_cmr are lower bounds",
             (false, true) => "cmr is a lower bound",
@@ -187,7 +192,7 @@ impl<'k> Row<'k> {
         };
         Self {
             key: Some(key),
-            scored: Some((source, assessment, score)),
+            scored: Some((source, score)),
             ..Self::unscored(name, hand_in, note)
         }
     }
@@ -197,7 +202,11 @@ impl<'k> Row<'k> {
         self.note += note;
     }
 
-    fn add_origin(&mut self, classmate: &str, &Origin { held, planted, is_certain, .. }: &Origin) {
+    fn add_copy_note(
+        &mut self,
+        classmate: &str,
+        &CopiedFrom { held, planted, is_certain, .. }: &CopiedFrom,
+    ) {
         let verb = if is_certain { "comes" } else { "may come" };
         self.add_note(&format!(
             "it {verb} from the mutant of {classmate}, with {held} of its {planted} faults"
@@ -205,20 +214,24 @@ impl<'k> Row<'k> {
         self.scored.take_if(|_| is_certain);
     }
 
-    fn cells(&self) -> Vec<String> {
+    fn cells(&self, thresholds: Thresholds) -> Vec<String> {
         let mut cells = vec![as_text(&self.name)];
-        if let Some((.., score)) = &self.scored {
-            let counts =
-                [Status::Restored, Status::Missed, Status::Changed].map(|it| score.count(it));
-            let open = score.mutations.iter().filter(|it| it.status != Status::Restored);
-            cells.extend([score.verdict.name().into(), score.mutations.len().to_string()]);
+        if let Some((_, score)) = &self.scored {
+            let counts = [Status::Restored, Status::Missed, Status::Changed]
+                .map(|status| score.count(status));
+            let open = score.mutations.iter().filter(|judged| judged.status != Status::Restored);
+            cells.extend([
+                score.verdict(thresholds).name().into(),
+                score.mutations.len().to_string(),
+            ]);
             cells.extend(counts.map(|count| count.to_string()));
             cells.extend(
-                [score.mdr, score.cmr, score.paper.mdr, score.paper.cmr]
-                    .map(|it| format!("{it:.4}")),
+                [score.mdr(), score.cmr(), score.paper().mdr, score.paper().cmr]
+                    .map(|figure| format!("{figure:.4}")),
             );
             cells.push(score.own_edits.len().to_string());
-            cells.push(as_text(&Vec::from_iter(open.map(|it| &*it.operator)).join(" ")));
+            cells
+                .push(as_text(&open.map(|judged| &*judged.operator).collect::<Vec<_>>().join(" ")));
         }
         cells.resize(COLUMNS.len() - 1, String::new());
         cells.push(as_text(&self.note));

@@ -13,9 +13,9 @@ const MAX_TOTAL_BYTES: u64 = 1 << 30;
 const ENDINGS: [&str; 2] = [".py", ".py.txt"];
 
 pub struct HandIn {
-    /// Below the directory or the archive that holds all, with `/` between its parts.
-    pub path: String,
-    /// Its bytes, or why it has none.
+    /// The path below the directory or the archive that holds all, with `/` between its parts.
+    pub(super) path: String,
+    /// The file's bytes, or why it has none.
     pub(super) content: Result<Vec<u8>, String>,
 }
 
@@ -30,12 +30,12 @@ pub enum HandInError {
 }
 
 impl HandIn {
-    /// In order of their paths. `root` is a directory or an archive.
+    /// The hand-ins in order of their paths. `root` is a directory or an archive.
     pub fn all_in(root: &Path) -> Result<Vec<Self>, HandInError> {
         let mut found = Collector { hand_ins: Vec::new(), bytes_left: MAX_TOTAL_BYTES };
         let outcome = match root.is_file() {
             true => File::open(root)
-                .map_err(|it| it.to_string())
+                .map_err(|error| error.to_string())
                 .and_then(|file| found.archive(file, "", 1)),
             false => found.directory(root, "").map_err(|error| error.to_string()),
         };
@@ -49,11 +49,11 @@ impl HandIn {
         Ok(found.hand_ins)
     }
 
-    /// The parts of its path, without the endings of files.
+    /// The parts of the path, without the endings of files.
     pub(super) fn stems(&self) -> Vec<String> {
         let stem = |part: &str| {
             let ending = ENDINGS.iter().chain(&[".zip"]).find(|ending| ends_with(part, ending));
-            part[..part.len() - ending.map_or(0, |it| it.len())].to_owned()
+            part[..part.len() - ending.map_or(0, |ending| ending.len())].to_owned()
         };
         self.path.split('/').map(stem).collect()
     }
@@ -85,7 +85,7 @@ impl Collector {
             } else if entry.file_type()?.is_dir() {
                 self.directory(&entry.path(), &format!("{path}/"))?;
             } else if entry.path().is_file() {
-                self.file(path, File::open(entry.path()).map_err(|it| it.to_string()), 0);
+                self.file(path, File::open(entry.path()).map_err(|error| error.to_string()), 0);
             }
         }
         Ok(())
@@ -98,11 +98,11 @@ impl Collector {
         depth: usize,
     ) -> Result<(), String> {
         let mut archive = zip::ZipArchive::new(archive).map_err(|error| error.to_string())?;
-        let names = Vec::from_iter(archive.file_names().map(String::from));
+        let names: Vec<_> = archive.file_names().map(String::from).collect();
         for name in names.into_iter().filter(|name| !name.split(['/', '\\']).any(is_clutter)) {
             let entry = archive.by_name(&name).map_err(|error| error.to_string());
             // Many programs write names as UTF-8 and do not say so.
-            let raw = entry.as_ref().ok().and_then(|it| str::from_utf8(it.name_raw()).ok());
+            let raw = entry.as_ref().ok().and_then(|entry| str::from_utf8(entry.name_raw()).ok());
             let path = format!("{prefix}{}", raw.unwrap_or(&name).replace('\\', "/"));
             self.file(path, entry, depth);
         }
@@ -113,7 +113,9 @@ impl Collector {
         let is_archive = ends_with(&path, ".zip") && depth < MOST_NESTED;
         let limit = match is_archive {
             true => self.bytes_left,
-            false if ENDINGS.iter().any(|it| ends_with(&path, it)) => MAX_SOURCE_BYTES as u64 + 1,
+            false if ENDINGS.iter().any(|ending| ends_with(&path, ending)) => {
+                MAX_SOURCE_BYTES as u64 + 1
+            }
             false if ends_with(&path, ".ipynb") => {
                 let content =
                     Err("notebooks are not read; it must be exported as a .py file".into());

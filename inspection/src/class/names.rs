@@ -9,14 +9,14 @@ pub(super) fn folded(name: &str) -> String {
 }
 
 /// Whether two names could not be told apart as the names of files.
-pub fn same_name(one: &str, other: &str) -> bool {
+pub(super) fn same_name(one: &str, other: &str) -> bool {
     folded(one) == folded(other)
 }
 
 /// The runs of letters and of digits, in lower case and without accents.
 fn words(text: &str) -> Vec<String> {
     let plain: String = folded(text).nfd().filter(|&c| !is_combining_mark(c)).collect();
-    let letters = Vec::from_iter(plain.chars());
+    let letters: Vec<_> = plain.chars().collect();
     let runs = letters.chunk_by(|a, b| {
         (a.is_alphabetic(), a.is_numeric()) == (b.is_alphabetic(), b.is_numeric())
     });
@@ -35,7 +35,7 @@ impl Students {
 
     /// The students that the parts of a path name. More than one makes it ambiguous.
     pub(super) fn named_in(&self, parts: &[String]) -> Vec<usize> {
-        let mut named = Vec::from_iter(parts.iter().flat_map(|part| self.named_by(part)));
+        let mut named: Vec<_> = parts.iter().flat_map(|part| self.named_by(part)).collect();
         named.sort_unstable();
         named.dedup();
         named
@@ -47,12 +47,12 @@ impl Students {
             return vec![student];
         }
         let mut matches = Vec::new();
-        for (student, (_, name)) in self.names.iter().enumerate().filter(|(_, it)| !it.1.is_empty())
+        for (student, (_, name)) in
+            self.names.iter().enumerate().filter(|(_, name)| !name.1.is_empty())
         {
             // A course site may put the family name first, and join the names without a space.
-            let spellings = Vec::from_iter(
-                (0..name.len()).map(|at| [&name[at..], &name[..at]].concat().concat()),
-            );
+            let spellings: Vec<_> =
+                (0..name.len()).map(|at| [&name[at..], &name[..at]].concat().concat()).collect();
             for start in 0..words.len() {
                 let ends = start + 1..=(start + name.len()).min(words.len());
                 let spans = ends
@@ -62,17 +62,23 @@ impl Students {
             }
         }
         // `ana_lopez.py` names Ana Lopez, and not Ana as well.
-        let is_outdone = |span: &std::ops::Range<usize>| {
+        let is_within_longer = |span: &std::ops::Range<usize>| {
             matches.iter().any(|(_, other)| {
                 other != span && other.start <= span.start && span.end <= other.end
             })
         };
-        let mut named =
-            Vec::from_iter(matches.iter().filter(|(_, span)| !is_outdone(span)).map(|it| it.0));
+        let mut named: Vec<_> = matches
+            .iter()
+            .filter(|(_, span)| !is_within_longer(span))
+            .map(|matched| matched.0)
+            .collect();
         // Accents count where they alone tell two students apart.
         let is_spelled = |&student: &usize| exact.contains(&self.names[student].0);
-        let are_alike = named.iter().all(|&it| self.names[it].1 == self.names[named[0]].1);
-        if are_alike && named.iter().any(|it| is_spelled(it) && !self.names[*it].0.is_ascii()) {
+        let are_alike =
+            named.iter().all(|&student| self.names[student].1 == self.names[named[0]].1);
+        if are_alike
+            && named.iter().any(|student| is_spelled(student) && !self.names[*student].0.is_ascii())
+        {
             named.retain(is_spelled);
         }
         named
@@ -103,8 +109,12 @@ mod tests {
             ("rene_v2", &["Rene", "René"]),
         ];
         for (path, expected) in cases {
-            let named = students.named_in(&Vec::from_iter(path.split('/').map(String::from)));
-            assert_eq!(Vec::from_iter(named.into_iter().map(|it| names[it])), expected, "{path}");
+            let named = students.named_in(&path.split('/').map(String::from).collect::<Vec<_>>());
+            assert_eq!(
+                named.into_iter().map(|student| names[student]).collect::<Vec<_>>(),
+                expected,
+                "{path}"
+            );
         }
     }
 }

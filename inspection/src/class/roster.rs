@@ -36,12 +36,12 @@ pub fn read_roster(
     let text = text.trim_start_matches('\u{feff}');
     let tables = [b',', b';', b'\t'].map(|separator| rows(text, separator));
     let has_columns = |rows: &[Row]| rows.iter().any(|(_, cells)| cells.len() > 1);
-    let titled = tables.iter().filter(|it| is_csv || column.is_some() || has_columns(it));
+    let titled = tables.iter().filter(|rows| is_csv || column.is_some() || has_columns(rows));
     let listed = match (titled.filter_map(|rows| names_below_title(rows, column)).next(), column) {
         (Some(names), _) => names,
         (None, Some(column)) => return Err(RosterError::NoSuchColumn(column.into())),
         (None, None)
-            if is_csv && tables.iter().any(|it| has_columns(it))
+            if is_csv && tables.iter().any(|rows| has_columns(rows))
                 || text.contains('@') && has_columns(&tables[0]) =>
         {
             return Err(RosterError::NoNameColumn);
@@ -80,7 +80,9 @@ fn names_below_title(rows: &[Row], column: Option<&str>) -> Option<Vec<(u64, Str
     let plain = |title: &str| folded(title).replace(|c: char| !c.is_alphanumeric(), "");
     rows.iter().enumerate().find_map(|(index, (_, titles))| {
         let find = |wanted: &[&str]| {
-            wanted.iter().find_map(|wanted| titles.iter().position(|it| plain(it) == plain(wanted)))
+            wanted
+                .iter()
+                .find_map(|wanted| titles.iter().position(|title| plain(title) == plain(wanted)))
         };
         let columns = match column {
             Some(column) => vec![find(&[column])?],
@@ -89,8 +91,11 @@ fn names_below_title(rows: &[Row], column: Option<&str>) -> Option<Vec<(u64, Str
                 .or_else(|| Some(vec![find(&LOGIN)?]))?,
         };
         let name = |(line, cells): &Row| {
-            let parts =
-                Vec::from_iter(columns.iter().filter_map(|&it| cells.get(it)).map(String::as_str));
+            let parts: Vec<_> = columns
+                .iter()
+                .filter_map(|&column| cells.get(column))
+                .map(String::as_str)
+                .collect();
             (*line, parts.join(" ").trim().to_owned())
         };
         Some(rows[index + 1..].iter().map(name).collect())

@@ -18,7 +18,7 @@ impl Complexity {
     }
 
     pub(crate) fn of(&self, function: Node) -> u32 {
-        let recursions = function.descendants().filter(|it| self.recursive.contains(&it.id()));
+        let recursions = function.descendants().filter(|node| self.recursive.contains(&node.id()));
         cost(function.body(), 0) + recursions.count() as u32
     }
 }
@@ -39,14 +39,17 @@ fn cost(node: Node, nesting: u32) -> u32 {
     let is_deeper = |child: Node| {
         node.kind() == Kind::Conditional || nests_body && child.next_sibling().is_none()
     };
-    own + node.children().map(|it| cost(it, nesting + u32::from(is_deeper(it)))).sum::<u32>()
+    own + node
+        .children()
+        .map(|child| cost(child, nesting + u32::from(is_deeper(child))))
+        .sum::<u32>()
 }
 
 fn is_logical(node: Node) -> bool {
     node.kind() == Kind::BoolOp
 }
 
-/// `a and b and c or d` has two.
+/// The runs of one boolean operator: `a and b and c or d` has two.
 fn runs_of_operators(expression: Node) -> u32 {
     let operators = expression.walk(is_logical).filter(|node| node.kind() == Kind::Operator);
     let mut operators: Vec<_> = operators.map(Node::label).collect();

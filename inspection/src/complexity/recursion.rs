@@ -3,10 +3,10 @@
 use mbhmpi_python::{Field, Kind, Model, Node, NodeId, ScopeKind, Tree};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// For each function, some others.
+/// For each function, its callees or its callers.
 type Graph = FxHashMap<NodeId, Vec<NodeId>>;
 
-/// Those in a cycle of calls, by Kosaraju's two searches.
+/// The functions in a cycle of calls, by Kosaraju's two searches.
 pub(super) fn recursive_functions(tree: &Tree) -> FxHashSet<NodeId> {
     let (mut callees, mut callers) = (Graph::default(), Graph::default());
     for (caller, callee) in calls(tree) {
@@ -50,7 +50,8 @@ fn calls(tree: &Tree) -> Vec<(NodeId, NodeId)> {
         let callee = call.callee();
         let function = match callee.kind() {
             Kind::Attribute if matches!(callee.receiver().label(), "self" | "cls") => {
-                let class = model.scopes_around(call).find(|it| it.kind == ScopeKind::Class)?;
+                let class =
+                    model.scopes_around(call).find(|scope| scope.kind == ScopeKind::Class)?;
                 *methods.get(&(class.id, callee.name().label()))?
             }
             _ => model.symbol(callee)?.bindings.last()?.holder_as(Field::Name)?,

@@ -3,7 +3,7 @@
 /// Labelled nodes in order, built as brackets are written: open a node, add its children, close it.
 #[derive(Clone, Debug, Default)]
 pub struct OrderedTree {
-    /// In postorder.
+    /// The labels in postorder.
     pub(super) labels: Vec<u64>,
     /// The first node of each subtree in postorder, which is its leftmost leaf.
     pub(super) starts: Vec<usize>,

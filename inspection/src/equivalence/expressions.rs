@@ -29,7 +29,7 @@ impl Sum {
         Self { constant: -self.constant, ..self }
     }
 
-    /// Of a sum and its negation, this holds for one. It picks the one that stands for both.
+    /// True for just one of a sum and its negation, so that the other can stand for both.
     fn leads_with_minus(&self) -> bool {
         self.terms.values().next().is_some_and(|&factor| factor < 0)
     }
@@ -49,9 +49,10 @@ impl Meaning<'_> {
                 operands.fold(otherwise, |rest, operand| self.decision(operand, then, rest))
             }
             (Kind::Compare | Kind::Chain, _) => {
-                let parts = Vec::from_iter(test.header());
+                let parts: Vec<_> = test.header().collect();
                 let links = parts.windows(3).step_by(2);
-                let mut links = Vec::from_iter(links.map(|it| self.link(it[0], it[1], it[2])));
+                let mut links: Vec<_> =
+                    links.map(|link| self.link(link[0], link[1], link[2])).collect();
                 if is_plain(test) {
                     links.sort_unstable();
                 }
@@ -69,7 +70,7 @@ impl Meaning<'_> {
     fn operands<'o>(self, run: Part<'o>) -> Vec<Part<'o>> {
         let mut operands = flattened(run, run.operator());
         let names = |part: Part<'o>| {
-            part.header_parts().filter(|it| it.kind() == Kind::Name && it.syntax().is_value())
+            part.header_parts().filter(|name| name.kind() == Kind::Name && name.syntax().is_value())
         };
         let is_ordering =
             |part: Part| matches!(unnegated(part).operator(), "<" | "<=" | ">" | ">=");
@@ -85,7 +86,7 @@ impl Meaning<'_> {
             operands.sort_by_cached_key(|&operand| match unnegated(operand) {
                 test if test.kind() == Kind::Compare => {
                     let [left, operator, right] =
-                        [Field::Left, Field::Operator, Field::Right].map(|it| test.field(it));
+                        [Field::Left, Field::Operator, Field::Right].map(|field| test.field(field));
                     self.link(left, operator, right).0
                 }
                 test => self.value(test),
@@ -112,11 +113,11 @@ impl Meaning<'_> {
                 return (combined(Kind::Operator, [sum.hash()]), operator == "==");
             }
             "is" | "is not" => {
-                let operands = unordered([left, right].map(|it| self.value(it)));
+                let operands = unordered([left, right].map(|side| self.value(side)));
                 return (combined(Kind::None, operands), operator == "is");
             }
             _ => {
-                let operands = [left, right].map(|it| self.value(it));
+                let operands = [left, right].map(|side| self.value(side));
                 return (combined(Kind::Set, operands), operator == "in");
             }
         };
@@ -165,8 +166,11 @@ impl Meaning<'_> {
                 let (free, ordered): (Vec<_>, Vec<_>) = (part.header())
                     .filter(|&argument| !is_default_start(argument))
                     .partition(|argument| is_symmetric || argument.kind() == Kind::Keyword);
-                let free = unordered(free.into_iter().map(|it| self.value(it)));
-                combined(Kind::Arguments, ordered.into_iter().map(|it| self.value(it)).chain(free))
+                let free = unordered(free.into_iter().map(|argument| self.value(argument)));
+                combined(
+                    Kind::Arguments,
+                    ordered.into_iter().map(|argument| self.value(argument)).chain(free),
+                )
             }
             kind => combined(kind, values()),
         }
@@ -188,7 +192,7 @@ impl Meaning<'_> {
         }
     }
 
-    /// Whether it adds or subtracts numbers. The order of `a + b` matters if they may be strings.
+    /// Whether the operation adds or subtracts numbers. The order of `a + b` matters if they may be strings.
     fn is_sum(self, operation: Part) -> bool {
         let is_number = |side: Part| {
             matches!(side.kind(), Kind::Int | Kind::Float)
@@ -251,7 +255,7 @@ fn unnegated(test: Part<'_>) -> Part<'_> {
     if test.operator() == "not" { unnegated(test.field(Field::Operand)) } else { test }
 }
 
-/// Whether its value is `True` or `False`, and not merely tested like one.
+/// Whether the value is `True` or `False`, and not merely tested like one.
 fn is_boolean(value: Part) -> bool {
     match value.kind() {
         Kind::Compare | Kind::Chain => true,
@@ -260,7 +264,7 @@ fn is_boolean(value: Part) -> bool {
     }
 }
 
-/// Whether working it out changes nothing, and depends on no check before it.
+/// Whether evaluating the test changes nothing, and depends on no check before it.
 fn is_plain(test: Part) -> bool {
     test.header_parts().all(|part| match part.kind() {
         Kind::Call => part.field(Field::Callee).syntax().label() == "len",
@@ -285,7 +289,7 @@ fn is_default_start(part: Part) -> bool {
 /// The plain name of the function that gets these arguments, or else nothing.
 fn callee_name(arguments: Part<'_>) -> &str {
     let callee =
-        arguments.syntax().holder_as(Field::Arguments).and_then(|it| it.get(Field::Callee));
+        arguments.syntax().holder_as(Field::Arguments).and_then(|call| call.get(Field::Callee));
     callee.map_or("", |callee| callee.label())
 }
 
@@ -295,7 +299,7 @@ fn is_message(text: Part) -> bool {
 }
 
 fn unordered(hashes: impl IntoIterator<Item = u64>) -> Vec<u64> {
-    let mut hashes = Vec::from_iter(hashes);
+    let mut hashes: Vec<_> = hashes.into_iter().collect();
     hashes.sort_unstable();
     hashes
 }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use crate::outline::Part;
 
-/// The hashes of their expressions.
+/// The hashes of the expressions that are integers.
 pub(crate) struct Integers(FxHashSet<u64>);
 
 impl Integers {
@@ -29,7 +29,7 @@ impl Integers {
                     let annotation = part.syntax().annotation().get(Field::Value);
                     let name = part.header().next();
                     if let Some(name) =
-                        name.filter(|_| annotation.is_some_and(|it| it.label() == "int"))
+                        name.filter(|_| annotation.is_some_and(|hint| hint.label() == "int"))
                     {
                         integers.note(name);
                     }
@@ -60,7 +60,7 @@ impl Integers {
     }
 }
 
-/// Whether it is a call that gives a length or a position.
+/// Whether the value is a call that gives a length or a position.
 fn counts(value: Part) -> bool {
     matches!(callee(value), "len" | "int" | "ord" | "count" | "find" | "rfind" | "index")
 }

@@ -5,7 +5,7 @@
 //! `if a: Y else: X` are both "a ? Y : X". `expressions` adds up sums, and `order` sorts statements
 //! that do not depend on each other.
 //!
-//! It assumes that operators behave as they do on numbers, so `not a < b` is `a >= b`. That can
+//! Operators are taken to behave as they do on numbers, so `not a < b` is `a >= b`. That can
 //! flatter a score but cannot harm a file, as the patch keeps the clean wording.
 
 mod expressions;
@@ -83,7 +83,8 @@ impl Meaning<'_> {
 
     fn of_sequence(self, lines: &[Part], ending: Ending) -> u64 {
         let (mut steps, mut last) = (Vec::new(), None);
-        for (index, &line) in lines.iter().enumerate().filter(|(_, it)| it.kind() != Kind::Pass) {
+        for (index, &line) in lines.iter().enumerate().filter(|(_, line)| line.kind() != Kind::Pass)
+        {
             if line.is_exit() {
                 last = (!ending.implies(line)).then(|| self.statement(line));
                 break;

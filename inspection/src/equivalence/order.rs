@@ -19,7 +19,7 @@ const READING_FUNCTIONS: [&str; 12] = [
 
 /// The statements' meanings, each as early as the statements that it depends on allow.
 pub(super) fn sorted(steps: &[(Part, u64)]) -> Vec<u64> {
-    let effects = Vec::from_iter(steps.iter().map(|&(line, _)| Effects::of(line)));
+    let effects: Vec<_> = steps.iter().map(|&(line, _)| Effects::of(line)).collect();
     let mut ranked: Vec<(usize, u64)> = Vec::new();
     for (later, &(_, meaning)) in effects.iter().zip(steps) {
         let needed = effects.iter().zip(&ranked).filter(|(earlier, _)| earlier.clashes_with(later));
@@ -30,20 +30,20 @@ pub(super) fn sorted(steps: &[(Part, u64)]) -> Vec<u64> {
 }
 
 /// A variable and the attributes after it, as the symbols of their names.
-type Place = Vec<u64>;
+type AccessPath = Vec<u64>;
 
 #[derive(Default)]
 struct Effects {
-    reads: Vec<Place>,
-    writes: Vec<Place>,
+    reads: Vec<AccessPath>,
+    writes: Vec<AccessPath>,
     /// Two names may be one container, so any change of one counts for any look into one.
     reads_container: bool,
     changes_container: bool,
-    /// It uses an attribute or a global.
+    /// The statement uses an attribute or a global.
     uses_shared: bool,
-    /// It runs code that could do anything to containers, attributes and globals.
+    /// The statement runs code that could do anything to containers, attributes and globals.
     calls_out: bool,
-    /// It may leave the block, or let other code run, so nothing can pass it.
+    /// The statement may leave the block, or let other code run, so nothing can pass it.
     is_fixed: bool,
 }
 
@@ -67,9 +67,9 @@ impl Effects {
                 holder.kind() == Kind::Attribute && !holder.is(Field::Callee)
             });
             let is_used = (node.is_value() || node.is_target()) && !node.is(Field::Callee);
-            if let Some(place) = place(part).filter(|_| is_used && !is_receiver) {
+            if let Some(path) = access_path(part).filter(|_| is_used && !is_receiver) {
                 effects.uses_shared |= !part.is_local();
-                if node.is_target() { &mut effects.writes } else { &mut effects.reads }.push(place);
+                if node.is_target() { &mut effects.writes } else { &mut effects.reads }.push(path);
             }
         }
         effects
@@ -83,13 +83,14 @@ impl Effects {
             self.reads_container = true;
         } else {
             self.calls_out = true;
-            self.writes.extend(call.header_parts().filter(|it| it.is_local()).filter_map(place));
+            self.writes
+                .extend(call.header_parts().filter(|part| part.is_local()).filter_map(access_path));
         }
     }
 
     fn change(&mut self, container: Part) {
         self.changes_container = true;
-        self.writes.extend(container.header_parts().find_map(place));
+        self.writes.extend(container.header_parts().find_map(access_path));
     }
 
     fn clashes_with(&self, other: &Self) -> bool {
@@ -97,9 +98,9 @@ impl Effects {
     }
 
     fn disturbs(&self, other: &Self) -> bool {
-        let overlaps = |written: &Place| {
+        let overlaps = |written: &AccessPath| {
             let mut used = other.reads.iter().chain(&other.writes);
-            used.any(|place| place.starts_with(written) || written.starts_with(place))
+            used.any(|path| path.starts_with(written) || written.starts_with(path))
         };
         self.is_fixed
             || self.calls_out && (other.calls_out || other.uses_shared)
@@ -109,13 +110,13 @@ impl Effects {
     }
 }
 
-fn place(part: Part) -> Option<Place> {
+fn access_path(part: Part) -> Option<AccessPath> {
     match part.kind() {
         Kind::Name => Some(vec![part.symbol()]),
         Kind::Attribute => {
-            let mut place = place(part.field(Field::Receiver))?;
-            place.push(part.field(Field::Name).symbol());
-            Some(place)
+            let mut path = access_path(part.field(Field::Receiver))?;
+            path.push(part.field(Field::Name).symbol());
+            Some(path)
         }
         _ => None,
     }

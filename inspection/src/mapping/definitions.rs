@@ -25,13 +25,13 @@ pub(super) fn pairs<'o>(old: Part<'o>, new: Part<'o>) -> Vec<Pair<'o>> {
             opened += 1;
             let own = |scope: Part<'o>| scope.lines_outside(Part::is_definition).skip(1);
             by_name(
-                own(old).filter(|it| free(&taken_old, it)),
-                own(new).filter(|it| free(&taken_new, it)),
+                own(old).filter(|line| free(&taken_old, line)),
+                own(new).filter(|line| free(&taken_new, line)),
                 0,
             )
         } else {
-            let old = old.lines().filter(|it| free(&taken_old, it));
-            let new = new.lines().filter(|it| free(&taken_new, it));
+            let old = old.lines().filter(|line| free(&taken_old, line));
+            let new = new.lines().filter(|line| free(&taken_new, line));
             match leftover_passes.next() {
                 Some(true) => by_name(old, new, RENAMED),
                 Some(false) => {
@@ -52,26 +52,27 @@ fn by_name<'o>(
     new: impl Iterator<Item = Part<'o>>,
     least_likeness: u32,
 ) -> Vec<Pair<'o>> {
-    let mut namesakes = BTreeMap::<_, (Vec<_>, Vec<_>)>::new();
+    let mut groups = BTreeMap::<_, (Vec<_>, Vec<_>)>::new();
     let name = |definition: Part<'o>| (definition.kind(), definition.syntax().defined_name());
-    old.for_each(|definition| namesakes.entry(name(definition)).or_default().0.push(definition));
-    new.for_each(|definition| namesakes.entry(name(definition)).or_default().1.push(definition));
+    old.for_each(|definition| groups.entry(name(definition)).or_default().0.push(definition));
+    new.for_each(|definition| groups.entry(name(definition)).or_default().1.push(definition));
     let pair = |(old, new): (Vec<_>, Vec<_>)| match old.len() * new.len() {
         count if least_likeness == 0 && (count == 1 || count > MOST_PAIRS) => {
             old.into_iter().zip(new).collect()
         }
         _ => by_likeness(&old, &new, least_likeness),
     };
-    namesakes.into_values().flat_map(pair).collect()
+    groups.into_values().flat_map(pair).collect()
 }
 
-/// The most alike first, and among equals those that are nearest in order.
+/// Pairs the most alike first, and among equals those that are nearest in order.
 fn by_likeness<'o>(old: &[Part<'o>], new: &[Part<'o>], least_likeness: u32) -> Vec<Pair<'o>> {
     if !(1..=MOST_PAIRS).contains(&(old.len() * new.len())) {
         return Vec::new();
     }
-    let tokens =
-        |all: &[Part]| all.iter().map(|it| Tokens::of(it.descendants())).collect::<Vec<_>>();
+    let tokens = |all: &[Part]| {
+        all.iter().map(|definition| Tokens::of(definition.descendants())).collect::<Vec<_>>()
+    };
     let (old_tokens, new_tokens) = (tokens(old), tokens(new));
     let mut ranked: Vec<_> = (0..old.len())
         .flat_map(|i| (0..new.len()).map(move |j| (i, j)))

@@ -27,16 +27,16 @@ pub(super) fn pair_lines<'o>(
 }
 
 #[derive(Clone, Copy)]
-enum Choice<'o> {
+enum Pairing<'o> {
     Neither,
     Both,
-    /// Pair these two in their stead; one is a child.
+    /// Pair these two instead; one is a child.
     Within(Part<'o>, Part<'o>),
 }
 
 #[derive(Default)]
 struct Aligner<'o> {
-    known: FxHashMap<(usize, usize), (u32, Choice<'o>)>,
+    known: FxHashMap<(usize, usize), (u32, Pairing<'o>)>,
 }
 
 impl<'o> Aligner<'o> {
@@ -52,9 +52,9 @@ impl<'o> Aligner<'o> {
         for (mut old, mut new) in reordered(old, new, &children).into_iter().chain(children) {
             loop {
                 match self.best(old, new).1 {
-                    Choice::Neither => break,
-                    Choice::Both => break self.pair(old, new, pair),
-                    Choice::Within(inner_old, inner_new) => (old, new) = (inner_old, inner_new),
+                    Pairing::Neither => break,
+                    Pairing::Both => break self.pair(old, new, pair),
+                    Pairing::Within(inner_old, inner_new) => (old, new) = (inner_old, inner_new),
                 }
             }
         }
@@ -66,7 +66,7 @@ impl<'o> Aligner<'o> {
             return olds.into_iter().zip(news).collect();
         }
         let [old_hashes, new_hashes] =
-            [&olds, &news].map(|parts| Vec::from_iter(parts.iter().map(|part| part.hash())));
+            [&olds, &news].map(|parts| parts.iter().map(|part| part.hash()).collect::<Vec<_>>());
         // In a large table, comparing each item with each other one would take seconds. So an item
         // that both versions have equally often is paired only with its equal.
         let mut surplus = FxHashMap::<u64, i32>::default();
@@ -84,37 +84,38 @@ impl<'o> Aligner<'o> {
         pairs.into_iter().map(|(i, j)| (olds[i], news[j])).collect()
     }
 
-    fn best(&mut self, old: Part<'o>, new: Part<'o>) -> (u32, Choice<'o>) {
+    fn best(&mut self, old: Part<'o>, new: Part<'o>) -> (u32, Pairing<'o>) {
         if old.hash() == new.hash() {
-            return (EQUAL * old.size() as u32, Choice::Both);
+            return (EQUAL * old.size() as u32, Pairing::Both);
         }
         if old.kind().is_leaf() && new.kind().is_leaf() {
             return match old.kind() {
-                kind if kind != new.kind() => (OTHER_KIND, Choice::Both),
-                Kind::Operator => (OTHER_OPERATOR, Choice::Both),
-                _ => (OTHER_LABEL, Choice::Both),
+                kind if kind != new.kind() => (OTHER_KIND, Pairing::Both),
+                Kind::Operator => (OTHER_OPERATOR, Pairing::Both),
+                _ => (OTHER_LABEL, Pairing::Both),
             };
         }
         if let Some(&known) = self.known.get(&(old.index(), new.index())) {
             return known;
         }
-        let mut best = (0, Choice::Neither);
+        let mut best = (0, Pairing::Neither);
         if old.kind() == new.kind() || are_kin(old.kind(), new.kind()) {
             let own = if old.kind() == new.kind() { EQUAL } else { OTHER_KIND };
             let children =
                 self.children(old, new).into_iter().map(|(old, new)| self.best(old, new).0);
-            best = (own + children.sum::<u32>(), Choice::Both);
+            best = (own + children.sum::<u32>(), Pairing::Both);
         }
         let is_small = old.size() * new.size() <= MOST_PAIRS;
         let is_promising = |(a, b): &(Part, Part)| {
             let are_near = a.size().max(b.size()) < 2 * a.size().min(b.size());
             is_small || a.hash() == b.hash() || old.kind() != new.kind() && are_near
         };
-        let within = old.header().map(|it| (it, new)).chain(new.header().map(|it| (old, it)));
+        let within =
+            old.header().map(|child| (child, new)).chain(new.header().map(|child| (old, child)));
         for (old, new) in within.filter(is_promising) {
             let score = self.best(old, new).0.saturating_sub(WRAPPING);
             if score > best.0 {
-                best = (score, Choice::Within(old, new));
+                best = (score, Pairing::Within(old, new));
             }
         }
         self.known.insert((old.index(), new.index()), best);
@@ -130,9 +131,12 @@ fn reordered<'o>(
 ) -> Vec<(Part<'o>, Part<'o>)> {
     let (olds, news): (FxHashSet<_>, FxHashSet<_>) =
         aligned.iter().map(|(old, new)| (old.index(), new.index())).unzip();
-    let mut left: FxHashMap<_, _> =
-        new.header().filter(|it| !news.contains(&it.index())).map(|it| (it.hash(), it)).collect();
-    let olds = old.header().filter(|it| !olds.contains(&it.index()));
+    let mut left: FxHashMap<_, _> = new
+        .header()
+        .filter(|child| !news.contains(&child.index()))
+        .map(|child| (child.hash(), child))
+        .collect();
+    let olds = old.header().filter(|child| !olds.contains(&child.index()));
     olds.filter_map(|old| Some((old, left.remove(&old.hash())?))).collect()
 }
 

@@ -35,22 +35,23 @@ pub(crate) fn likeness(Tokens(old): &Tokens, Tokens(new): &Tokens) -> u32 {
 pub(super) fn is_edit_of(old: Part, new: Part) -> bool {
     let words = |line: Part| Tokens::words(line.header_parts());
     old.is_definition()
-        || subject(old).is_some() && subject(old) == subject(new)
+        || head(old).is_some() && head(old) == head(new)
         || likeness(&words(old), &words(new)) > 50
         || differ_in_one_word(old, new)
 }
 
-/// As `rows.sort()` and `keys.sort()` do. They must share a name, or more shape than `a = 0` has.
+/// Whether two lines differ as `rows.sort()` and `keys.sort()` do. They must share a name, or more
+/// shape than `a = 0` has.
 fn differ_in_one_word(old: Part, new: Part) -> bool {
     let pairs = || old.header_parts().zip(new.header_parts());
     let is_same = |(old, new): &(Part, Part)| old.symbol() == new.symbol();
     old.header_size() == new.header_size()
         && pairs().filter(|pair| !is_same(pair)).count() == 1
         && (pairs().filter(is_same).any(|(old, _)| old.kind() == Kind::Name)
-            || old.header_parts().filter(|it| it.is_counted()).count() > 3)
+            || old.header_parts().filter(|part| part.is_counted()).count() > 3)
 }
 
-fn subject(line: Part) -> Option<u64> {
+fn head(line: Part) -> Option<u64> {
     let first = line.header().find(|part| part.is_counted())?;
     let called = first.header().next().filter(|_| first.kind() == Kind::Call);
     Some(called.unwrap_or(first).hash())

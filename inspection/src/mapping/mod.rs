@@ -82,8 +82,9 @@ impl<'o> Images<'o> {
     /// Whether the part's nearest siblings are still on their sides of it. Definitions may move.
     pub(crate) fn keeps_order(self, part: Part) -> bool {
         let Some(image) = self.of(part) else { return false };
-        let place =
-            |sibling: Part| self.of(sibling).filter(|it| !it.is_definition()).map(Part::index);
+        let place = |sibling: Part| {
+            self.of(sibling).filter(|image| !image.is_definition()).map(Part::index)
+        };
         part.is_definition()
             || part.earlier().find_map(place).is_none_or(|before| before < image.index())
                 && part.later().find_map(place).is_none_or(|after| after > image.index())

@@ -7,7 +7,7 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 /// The most pairs that are scored against each other at once.
 const MOST_PAIRS: usize = 90_000;
-/// Next to a change, an equal item may be another's twin, so this many are scored all the same.
+/// Next to a change, an equal item may stand for an equal neighbour, so this many are scored all the same.
 const MARGIN: usize = 8;
 
 /// Pairs items by their indexes; a pair that scores 0 is never made. The hashes find the equal

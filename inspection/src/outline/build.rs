@@ -67,7 +67,9 @@ impl Builder {
         let kind = first.parent().map_or(first.kind(), Node::kind);
         self.add(kind, first, role, "", |b| {
             b.contents(first);
-            for clause in std::iter::successors(first.next_sibling(), |it| it.next_sibling()) {
+            for clause in
+                std::iter::successors(first.next_sibling(), |clause| clause.next_sibling())
+            {
                 match clause.kind() {
                     Kind::IfClause => return b.clauses(clause, Role::Else),
                     Kind::ElseClause => b.lines(clause.body(), Role::Else),
@@ -111,7 +113,7 @@ impl Builder {
             }
             let is_open_text = part.kind() == Kind::Text && part.next_sibling().is_some();
             if !is_open_text && !text.is_empty() {
-                let node = part.previous_sibling().filter(|it| it.kind() == Kind::Text);
+                let node = part.previous_sibling().filter(|before| before.kind() == Kind::Text);
                 let label = std::mem::take(&mut text);
                 self.add(Kind::Text, node.unwrap_or(part), Role::Member, &label, |_| ());
             }
@@ -130,7 +132,7 @@ impl Builder {
             "" => (Kind::Absent, ""),
             _ => (Kind::Marker, conversion),
         };
-        if let Some(record) = self.records.iter_mut().rfind(|it| it.syntax == marker.id()) {
+        if let Some(record) = self.records.iter_mut().rfind(|record| record.syntax == marker.id()) {
             (record.kind, record.symbol) = (kind, leaf_hash(kind, label));
         }
     }

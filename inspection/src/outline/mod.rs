@@ -15,7 +15,7 @@ pub(crate) use variables::Variable;
 
 pub(crate) struct Outline<'t> {
     tree: &'t Tree,
-    /// In preorder. A line's header comes before its body.
+    /// The parts in preorder. A line's header comes before its body.
     records: Vec<Record>,
 }
 
@@ -84,7 +84,8 @@ impl<'t> Outline<'t> {
             let part = self.part(index);
             let hash = part.header().fold(part.symbol(), |hash, child| mix(hash, child.hash()));
             let with_line = |hash, line: Part| {
-                let branch = [Role::Else, Role::Finally].iter().position(|&it| it == line.role());
+                let branch =
+                    [Role::Else, Role::Finally].iter().position(|&role| role == line.role());
                 mix(mix(hash, branch.map_or(0, |branch| branch as u64 + 1)), line.deep_hash())
             };
             let deep_hash = part.body().fold(hash, with_line);

@@ -112,7 +112,9 @@ impl<'o> Part<'o> {
     pub(crate) fn unit(self) -> Self {
         let is_outermost = |part: &Self| {
             part.is_line()
-                && part.parent().is_none_or(|it| matches!(it.kind(), Kind::Module | Kind::Class))
+                && part
+                    .parent()
+                    .is_none_or(|parent| matches!(parent.kind(), Kind::Module | Kind::Class))
         };
         self.function().or_else(|| self.ancestors().find(is_outermost)).unwrap_or(self)
     }
@@ -131,7 +133,7 @@ impl<'o> Part<'o> {
         successors(Some(self), |part| part.parent())
     }
 
-    /// Its ancestors up to its line, without that.
+    /// This part and its ancestors below its line.
     pub(crate) fn ancestors_in_line(self) -> impl Iterator<Item = Self> {
         self.ancestors().take_while(|part| !part.is_line())
     }
@@ -198,7 +200,8 @@ impl<'o> Part<'o> {
     /// The siblings after this part in the same role.
     pub(crate) fn later(self) -> impl Iterator<Item = Self> {
         let end = self.parent().map_or(0, |parent| parent.index + parent.size());
-        self.siblings(self.index + self.size()..end).take_while(move |it| it.role() == self.role())
+        self.siblings(self.index + self.size()..end)
+            .take_while(move |sibling| sibling.role() == self.role())
     }
 
     /// The text without the body: a header ends with its colon.

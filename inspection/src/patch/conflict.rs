@@ -1,6 +1,6 @@
 //! Both versions of an edit that is held back, as git shows a conflict.
 
-use super::edit::Choice;
+use super::edit::Resolution;
 
 const MARKERS: [&str; 3] = ["<<<<<<< clean", "=======", ">>>>>>> yours"];
 const BREAKS: [char; 2] = ['\r', '\n'];
@@ -19,8 +19,8 @@ impl Conflict {
         [MARKERS[0], clean, MARKERS[1], yours, MARKERS[2], ""].join("\n")
     }
 
-    /// What the author left in the editor, as a choice. `None` while a marker is still there.
-    pub fn settled(&self, text: &str) -> Option<Choice> {
+    /// What the author left in the editor, as a resolution. `None` while a marker is still there.
+    pub fn settled(&self, text: &str) -> Option<Resolution> {
         let text = text.trim_start_matches('\u{feff}').trim_start_matches(BREAKS);
         if text.lines().any(|line| line == MARKERS[0] || line == MARKERS[2]) {
             return None;
@@ -28,6 +28,10 @@ impl Conflict {
         let model = if self.clean.is_empty() { &self.yours } else { &self.clean };
         let spacing = &model[..model.len() - model.trim_start_matches(BREAKS).len()];
         let is_deleted = text.trim().is_empty();
-        Some(Choice::Settle(if is_deleted { String::new() } else { format!("{spacing}{text}") }))
+        Some(Resolution::Settle(if is_deleted {
+            String::new()
+        } else {
+            format!("{spacing}{text}")
+        }))
     }
 }

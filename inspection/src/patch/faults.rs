@@ -1,12 +1,12 @@
 //! Which faults were put back exactly, and the repaired file without those that were left alone.
 
 use mbhmpi_python::{Kind, Source};
+use mbhmpi_runtime::Mutation;
 
 use crate::Status;
 use crate::outline::Part;
 use crate::scoring::{Repair, Reworded, Site, is_exactly_back, operations_around};
 use crate::text::{self, LineMap, Replacement};
-use mbhmpi_runtime::Mutation;
 
 pub(super) fn is_put_back(repair: &Repair, reworded: &Reworded, site: &Site) -> bool {
     reworded.statuses[site.index] == Status::Restored && is_exactly_back(repair, site)
@@ -22,19 +22,21 @@ pub(super) fn without<'s>(
     let (mutant, fixed) = (sites.mutant.tree(), repair.fixed.tree());
     let (ranges, lines) =
         (sites.key.planted_ranges(), LineMap::between(mutant.text(), fixed.text()));
-    let fixed_starts = Vec::from_iter(text::line_starts(fixed.text()));
+    let fixed_starts: Vec<_> = text::line_starts(fixed.text()).collect();
     let undone = |site: &Site| {
         // A site may begin with the break of the line above, which the author is free to edit.
-        let Mutation { original, replacement, .. } = &sites.key.mutations()[site.index].mutation;
+        let Mutation { original, replacement, .. } = &sites.key.faults()[site.index].mutation;
         let is_shared = |&(old, new): &(u8, u8)| old == new && old.is_ascii_whitespace();
         let shared = original.bytes().zip(replacement.bytes()).take_while(is_shared).count();
         let planted = ranges[site.index].start + shared..ranges[site.index].end;
         // `n <= 0` may be a repair of the planted `n <= 1`, and must not become `n < 0`.
-        let first = site.planted.first().map(|it| sites.mutant.part(it.index));
+        let first = site.planted.first().map(|changed| sites.mutant.part(changed.index));
         let is_edited = |formula: Part| {
             let place = formula.header_range();
-            let faults = ranges.iter().filter(|it| it.start <= place.end && place.start <= it.end);
-            faults.count() == 1 && images.of(formula).is_none_or(|it| it.hash() != formula.hash())
+            let faults =
+                ranges.iter().filter(|range| range.start <= place.end && place.start <= range.end);
+            faults.count() == 1
+                && images.of(formula).is_none_or(|image| image.hash() != formula.hash())
         };
         if first.and_then(|first| operations_around(first).next()).is_some_and(is_edited) {
             return None;
@@ -42,10 +44,13 @@ pub(super) fn without<'s>(
         // Code before the site locates it, if the text is the same from there to the site's end.
         let starts_before = |part: &Part| part.header_range().start <= planted.start;
         let line = sites.mutant.root().lines().take_while(starts_before).last()?;
-        let parts =
-            line.header_parts().rev().filter(|it| starts_before(it) && it.kind() != Kind::Absent);
-        let anchors = parts
-            .filter_map(|it| Some((it.header_range().start, images.of(it)?.header_range().start)));
+        let parts = line
+            .header_parts()
+            .rev()
+            .filter(|part| starts_before(part) && part.kind() != Kind::Absent);
+        let anchors = parts.filter_map(|part| {
+            Some((part.header_range().start, images.of(part)?.header_range().start))
+        });
         let same_line = fixed_starts.get(lines.nearest(mutant.position(planted.start).line) - 1);
         let by_line = same_line.map(|&to| (text::line_start(mutant.text(), planted.start), to));
         anchors.chain(by_line).find_map(|(from, to)| {

@@ -10,9 +10,9 @@ use std::collections::BTreeMap;
 use mbhmpi_python::{Field, Kind, Model, Node};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::copies;
-use super::edit::{Broken, Edit};
-use super::pieces::{Piece, Version};
+use super::copied_faults;
+use super::edit::{BrokenFile, Edit};
+use super::pieces::{Piece, PieceSide};
 use super::uses::{Families, Name, Names, Reader};
 use crate::outline::Part;
 use crate::scoring::{Repair, Site};
@@ -22,20 +22,21 @@ struct Vertex<'t> {
     file: usize,
     edit: Option<usize>,
     names: Names<'t>,
-    /// All its identifiers, those in annotations too.
+    /// All the piece's identifiers, those in annotations too.
     words: FxHashSet<&'t str>,
     title: String,
     /// Code that differs only in layout may be held back, but nothing can count on it.
     changes_code: bool,
-    /// It is held back like any other edit, but the search does not go on from it.
+    /// A rewording is held back like any other edit, but the search does not go on from it.
     is_rewording: bool,
     /// An import that only adds new names can harm nothing. It goes where its users go.
     only_adds: bool,
-    /// Whether its clean version has an `import *`, which may define any name.
+    /// Whether the piece's clean version has an `import *`, which may define any name.
     imports_all: bool,
 }
 
-pub(super) struct Hold<'t> {
+/// The pieces of all files, linked by the names that they define and use.
+pub(super) struct UseGraph<'t> {
     vertices: Vec<Vertex<'t>>,
     definers: FxHashMap<Name<'t>, Vec<usize>>,
     users: FxHashMap<Name<'t>, Vec<usize>>,
@@ -43,12 +44,12 @@ pub(super) struct Hold<'t> {
     held: BTreeMap<usize, (String, Vec<(usize, usize)>)>,
 }
 
-impl<'t> Hold<'t> {
+impl<'t> UseGraph<'t> {
     /// `open` lists for each file the mutations that were not put back exactly.
     pub(super) fn of(repairs: &'t [Repair], pieces: &[Piece<'t>], open: &[&[usize]]) -> Self {
         let trees = |repair: &'t Repair| [repair.sites.clean.tree(), repair.fixed.tree()];
         let families = Families::of(repairs.iter().flat_map(trees).map(|tree| tree.root()));
-        let models = Vec::from_iter(repairs.iter().map(|repair| trees(repair).map(Model::of)));
+        let models: Vec<_> = repairs.iter().map(|repair| trees(repair).map(Model::of)).collect();
         let readers = |file: usize| {
             let reader =
                 |model| Reader { model, families: &families, file, file_count: repairs.len() };
@@ -66,15 +67,17 @@ impl<'t> Hold<'t> {
                 let holds = |&index: &usize| {
                     pieces[index].file == file && holds_site(repair, &pieces[index], site)
                 };
-                let homes = Vec::from_iter((0..pieces.len()).filter(holds));
-                for &home in &homes {
-                    let planted = site.planted.iter().map(|it| repair.sites.mutant.part(it.index));
+                let holders: Vec<_> = (0..pieces.len()).filter(holds).collect();
+                for &holder in &holders {
+                    let planted =
+                        site.planted.iter().map(|changed| repair.sites.mutant.part(changed.index));
                     for name in planted.filter(|part| part.kind() == Kind::Name) {
-                        readers(file)[0].mention(name.syntax().label(), &mut vertices[home].names);
+                        readers(file)[0]
+                            .mention(name.syntax().label(), &mut vertices[holder].names);
                     }
-                    vertices[home].only_adds = false;
+                    vertices[holder].only_adds = false;
                 }
-                faults.push(((file, site.index), homes));
+                faults.push(((file, site.index), holders));
             }
         }
         vertices.extend(unedited);
@@ -83,25 +86,25 @@ impl<'t> Hold<'t> {
             names.defined.iter().for_each(|&name| definers.entry(name).or_default().push(index));
             names.used.iter().for_each(|&name| users.entry(name).or_default().push(index));
         }
-        let mut hold = Self { vertices, definers, users, held: BTreeMap::new() };
+        let mut graph = Self { vertices, definers, users, held: BTreeMap::new() };
         // An edit in a faulty function is told so, even if another fault's search reaches it first.
         let reason = "a planted fault in it was not put back exactly";
-        let homes = faults.iter().flat_map(|(_, homes)| homes);
-        for edit in homes.filter_map(|&home| pieces[home].edit) {
-            hold.held.insert(edit, (reason.into(), Vec::new()));
+        let holders = faults.iter().flat_map(|(_, holders)| holders);
+        for edit in holders.filter_map(|&holder| pieces[holder].edit) {
+            graph.held.insert(edit, (reason.into(), Vec::new()));
         }
-        for (fault, homes) in faults {
-            hold.spread(homes, reason, Some(fault));
+        for (fault, holders) in faults {
+            graph.spread(holders, reason, Some(fault));
         }
-        let copied = copies::find(repairs, pieces, open);
-        hold.spread(copied, "it looks like a copy of code that held a planted fault", None);
-        hold
+        let copied = copied_faults::find(repairs, pieces, open);
+        graph.spread(copied, "it looks like a copy of code that held a planted fault", None);
+        graph
     }
 
     /// Holds back the edits of these vertices, and all that are linked to them.
     fn spread(&mut self, starts: Vec<usize>, reason: &str, fault: Option<(usize, usize)>) {
-        let mut seen = FxHashSet::from_iter(starts.iter().copied());
-        let mut pending = Vec::from_iter(starts.iter().map(|&start| (start, reason.to_owned())));
+        let mut seen: FxHashSet<_> = starts.iter().copied().collect();
+        let mut pending: Vec<_> = starts.iter().map(|&start| (start, reason.to_owned())).collect();
         while let Some((index, reason)) = pending.pop() {
             let vertex = &self.vertices[index];
             if let Some(edit) = vertex.edit {
@@ -112,27 +115,30 @@ impl<'t> Hold<'t> {
                 false if vertex.is_rewording => continue,
                 false => format!("{}, whose edit is held back", vertex.title),
             };
-            let users = self.reached(index, |it| &it.defined, &self.users);
-            let used = self.reached(index, |it| &it.used, &self.definers);
+            let users = self.reached(index, |names| &names.defined, &self.users);
+            let used = self.reached(index, |names| &names.used, &self.definers);
             // One edit may make up for another that sets the same value.
             let is_shared = |name: &&Name| matches!(name, Name::Global(..) | Name::Member(..));
-            let twins = vertex.names.defined.iter().filter(is_shared);
-            let twins = twins.flat_map(|name| &self.definers[name]).copied();
+            let definers = vertex.names.defined.iter().filter(is_shared);
+            let definers = definers.flat_map(|name| &self.definers[name]).copied();
             let is_half =
                 |&other: &usize| vertex.edit.is_some() && self.vertices[other].edit == vertex.edit;
             let moved = (0..self.vertices.len()).filter(is_half);
             let links = [
                 (users, "it uses"),
                 (used, "it is used by"),
-                (twins.chain(moved).collect(), "it belongs with"),
+                (definers.chain(moved).collect(), "it belongs with"),
             ];
             for (reached, link) in links {
-                let is_held = |&it: &usize| {
-                    let Vertex { edit, changes_code, only_adds, .. } = self.vertices[it];
-                    edit.is_some() && changes_code && !only_adds && seen.insert(it)
+                let is_held = |&other: &usize| {
+                    let Vertex { edit, changes_code, only_adds, .. } = self.vertices[other];
+                    edit.is_some() && changes_code && !only_adds && seen.insert(other)
                 };
                 pending.extend(
-                    reached.into_iter().filter(is_held).map(|it| (it, format!("{link} {cause}"))),
+                    reached
+                        .into_iter()
+                        .filter(is_held)
+                        .map(|other| (other, format!("{link} {cause}"))),
                 );
             }
         }
@@ -159,25 +165,28 @@ impl<'t> Hold<'t> {
     }
 
     /// Holds back more, so that the patch no longer breaks a file in this way.
-    pub(super) fn mend(&mut self, broken: &Broken) {
-        let is_applied = |it: &Vertex| it.edit.is_some_and(|edit| !self.held.contains_key(&edit));
+    pub(super) fn mend(&mut self, broken: &BrokenFile) {
+        let is_applied =
+            |vertex: &Vertex| vertex.edit.is_some_and(|edit| !self.held.contains_key(&edit));
         let applied = |is_suspect: &dyn Fn(&Vertex) -> bool| {
             let suspects = self.vertices.iter().enumerate();
-            let suspects = suspects
-                .filter(|(_, it)| it.file == broken.file() && is_applied(it) && is_suspect(it));
-            Some(Vec::from_iter(suspects.map(|(index, _)| index))).filter(|it| !it.is_empty())
+            let suspects = suspects.filter(|(_, vertex)| {
+                vertex.file == broken.file() && is_applied(vertex) && is_suspect(vertex)
+            });
+            Some(suspects.map(|(index, _)| index).collect::<Vec<_>>())
+                .filter(|indexes| !indexes.is_empty())
         };
-        let name = if let Broken::Undefined(_, name) = broken { name.as_str() } else { "" };
-        let binds = |it: &Vertex| {
-            it.words.contains(name)
-                && it
+        let name = if let BrokenFile::Undefined(_, name) = broken { name.as_str() } else { "" };
+        let binds = |vertex: &Vertex| {
+            vertex.words.contains(name)
+                && vertex
                     .names
                     .defined
                     .iter()
-                    .any(|it| matches!(it, Name::Global(_, word) if *word == name))
+                    .any(|defined| matches!(defined, Name::Global(_, word) if *word == name))
         };
-        let suspects = applied(&binds).or_else(|| applied(&|it| it.imports_all));
-        let suspects = suspects.or_else(|| applied(&|it| it.words.contains(name)));
+        let suspects = applied(&binds).or_else(|| applied(&|vertex| vertex.imports_all));
+        let suspects = suspects.or_else(|| applied(&|vertex| vertex.words.contains(name)));
         let suspects = suspects.or_else(|| applied(&|_| true)).unwrap_or_default();
         self.spread(suspects, &broken.to_string(), None);
     }
@@ -189,7 +198,7 @@ impl<'t> Hold<'t> {
             let users =
                 vertex.names.defined.iter().filter_map(|name| self.users.get(name)).flatten();
             let holds =
-                users.map(|&user| self.vertices[user].edit.and_then(|it| self.held.get(&it)));
+                users.map(|&user| self.vertices[user].edit.and_then(|edit| self.held.get(&edit)));
             let holds: Option<Vec<_>> = holds.filter(|_| vertex.only_adds).collect();
             let followed = holds.filter(|holds| !holds.is_empty()).map(|holds| {
                 let faults = holds.iter().flat_map(|(_, faults)| faults.clone());
@@ -212,11 +221,11 @@ impl<'t> Vertex<'t> {
             names: Names::default(),
             words: versions
                 .iter()
-                .flat_map(|it| it.parts())
+                .flat_map(|version| version.parts())
                 .map(|part| part.syntax().label())
                 .collect(),
             title: piece.old.name().or_else(|| piece.new.name()).unwrap_or_else(|| {
-                let line = versions.iter().find_map(|it| it.lines.first());
+                let line = versions.iter().find_map(|version| version.lines.first());
                 let text = line.and_then(|line| line.syntax().text().lines().next());
                 format!("`{}`", text.unwrap_or_default())
             }),
@@ -227,7 +236,7 @@ impl<'t> Vertex<'t> {
         };
         let mut vertex = blank(piece.edit);
         let is_import = |line: &Part| matches!(line.kind(), Kind::Import | Kind::ImportFrom);
-        let is_import = versions.iter().flat_map(|it| &it.lines).all(is_import);
+        let is_import = versions.iter().flat_map(|version| &version.lines).all(is_import);
         if !vertex.changes_code || !is_import {
             for (reader, version) in readers.iter().zip(versions) {
                 reader.read(version.parts().map(Part::syntax), &mut vertex.names);
@@ -249,7 +258,9 @@ impl<'t> Vertex<'t> {
                 let bound = alias.descendants().filter_map(|name| readers[side].model.symbol(name));
                 let clean = readers[0].model.symbols();
                 let is_new = bound
-                    .map(|it| clean.iter().all(|old| !old.is_global() || old.name != it.name))
+                    .map(|symbol| {
+                        clean.iter().all(|old| !old.is_global() || old.name != symbol.name)
+                    })
                     .reduce(|a, b| a && b);
                 only_adds &= stays || side == 1 && is_new == Some(true);
             }
@@ -258,7 +269,7 @@ impl<'t> Vertex<'t> {
     }
 }
 
-fn aliases<'t>(version: &Version<'t>) -> Vec<Node<'t>> {
+fn aliases<'t>(version: &PieceSide<'t>) -> Vec<Node<'t>> {
     version.parts().filter(|part| part.kind() == Kind::Alias).map(Part::syntax).collect()
 }
 
@@ -267,8 +278,8 @@ fn holds_site(repair: &Repair, piece: &Piece, site: &Site) -> bool {
     let sites = repair.sites;
     let host =
         Some(sites.host(site)).filter(|host| host.function().is_some() || sites.is_inline(site));
-    let old = site.clean.iter().map(|it| sites.clean.part(it.index)).chain(host);
-    let planted = site.planted.iter().map(|it| sites.mutant.part(it.index));
+    let old = site.clean.iter().map(|changed| sites.clean.part(changed.index)).chain(host);
+    let planted = site.planted.iter().map(|changed| sites.mutant.part(changed.index));
     let new = planted.filter_map(|part| repair.mutant_to_fixed().of(part));
     let mut new = new.chain(old.clone().filter_map(|part| repair.image(part)));
     old.into_iter().any(|part| piece.old.span.contains(&part.header_range().start))

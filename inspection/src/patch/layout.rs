@@ -3,19 +3,19 @@
 use mbhmpi_python::{Kind, Node, Tree};
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use crate::Key;
+use crate::FileKey;
 use crate::text::{self, without_break};
 
 const BOM: char = '\u{feff}';
 
 /// The text of `fixed` with the clean file's byte order mark and line ends. Where a mutation was,
 /// it also gets back the spacing and the comments, which a repair cannot be expected to guess.
-pub(super) fn as_in_clean(key: &Key, fixed: &Tree) -> String {
+pub(super) fn as_in_clean(key: &FileKey, fixed: &Tree) -> String {
     let clean = key.clean().tree();
     let [old, new] = [clean, fixed]
         .map(|tree| text::lines(tree.text().trim_start_matches(BOM)).collect::<Vec<_>>());
     let [old_rows, new_rows] =
-        [&old, &new].map(|lines| lines.iter().map(|it| without_break(it)).collect::<Vec<_>>());
+        [&old, &new].map(|lines| lines.iter().map(|line| without_break(line)).collect::<Vec<_>>());
     let hunks = capture_diff_slices(Algorithm::Myers, &old_rows, &new_rows);
     let mut is_clean: Vec<_> = hunks.iter().map(|hunk| hunk.tag() == DiffTag::Equal).collect();
     let joined = |is_clean: &[bool]| {
@@ -32,8 +32,11 @@ pub(super) fn as_in_clean(key: &Key, fixed: &Tree) -> String {
         text
     };
     let row = |offset| clean.position(offset).line - 1;
-    let sites: Vec<_> =
-        key.mutations().iter().map(|it| (row(it.range().start), row(it.range().end))).collect();
+    let sites: Vec<_> = key
+        .faults()
+        .iter()
+        .map(|fault| (row(fault.range().start), row(fault.range().end)))
+        .collect();
     for (index, hunk) in hunks.iter().enumerate() {
         let rows = hunk.old_range();
         if !is_clean[index]
@@ -41,7 +44,7 @@ pub(super) fn as_in_clean(key: &Key, fixed: &Tree) -> String {
         {
             is_clean[index] = true;
             is_clean[index] = reparsed(fixed, &joined(&is_clean))
-                .is_some_and(|it| it.root().hash() == fixed.root().hash());
+                .is_some_and(|tree| tree.root().hash() == fixed.root().hash());
         }
     }
     joined(&is_clean)

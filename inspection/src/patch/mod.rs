@@ -3,10 +3,10 @@
 //! The patch starts from the clean file and never takes part of a function. `pieces` cuts both
 //! versions into functions and other statements, and each piece that differs is an [`Edit`]. One is
 //! applied only if no chain of uses links it to a fault that was not put back exactly (`uses`,
-//! `faults`), or to another edit that is held back. The held edits wait for the author's [`Choice`].
+//! `faults`), or to another edit that is held back. The held edits wait for the author's [`Resolution`].
 
 mod conflict;
-mod copies;
+mod copied_faults;
 mod edit;
 mod faults;
 mod holding;
@@ -17,41 +17,21 @@ mod uses;
 use std::collections::BTreeSet;
 
 pub use conflict::Conflict;
-pub use edit::{Broken, Choice, Edit};
-use holding::Hold;
+pub use edit::{BrokenFile, Edit, Resolution};
+use holding::UseGraph;
 use mbhmpi_python::{Model, Source};
 use pieces::Slot;
 
 use crate::scoring::{Repair, Reworded, Site, Sites};
 use crate::text::{self, LineMap};
-use crate::{Key, OwnEdit, Status};
-
-pub struct OwnFixes {
-    /// The clean file with the fixes.
-    pub source: Source,
-    /// The edits that may depend on a planted fault, and are held back.
-    pub left_out: Vec<OwnEdit>,
-    /// Always empty, since a function that was written anew over a fault is held back too.
-    pub rewritten: Vec<String>,
-}
-
-pub fn own_fixes(key: &Key, fixed: &Source) -> OwnFixes {
-    let patch = Patch::of(&[(key, fixed)]);
-    let as_own_edit = |(_, edit): (usize, &Edit)| OwnEdit {
-        line: edit.line,
-        before: edit.before.clone(),
-        after: edit.after.clone(),
-    };
-    let left_out = patch.held_back().map(as_own_edit).collect();
-    OwnFixes { source: patch.sources()[0].clone(), left_out, rewritten: Vec::new() }
-}
+use crate::{FileKey, Status};
 
 /// The edits to the files of one inspection, and the files that come of them.
 pub struct Patch<'k> {
-    keys: Vec<&'k Key>,
+    keys: Vec<&'k FileKey>,
     slots: Vec<Slot>,
     edits: Vec<Edit>,
-    choices: Vec<Choice>,
+    resolutions: Vec<Resolution>,
     /// For each file, the names that the clean version has or the repaired one defines.
     defined: Vec<BTreeSet<String>>,
     sources: Vec<Source>,
@@ -59,23 +39,27 @@ pub struct Patch<'k> {
 
 impl<'k> Patch<'k> {
     /// Each file is a key, and the repair of its mutant.
-    pub fn of(files: &[(&'k Key, &Source)]) -> Self {
+    pub fn of(files: &[(&'k FileKey, &Source)]) -> Self {
         Self::leaving(files, None)
     }
 
     /// The author's versions keep the fault `left`, a file and a mutation, as the author has it.
-    fn leaving(files: &[(&'k Key, &Source)], left: Option<(usize, usize)>) -> Self {
-        let sites = Vec::from_iter(files.iter().map(|(key, _)| Sites::of(key)));
-        let authored = Vec::from_iter((0..files.len()).map(|file| {
-            let left = left.filter(|left| left.0 == file).map(|left| left.1);
-            Authored::of(&sites[file], files[file].1, left)
-        }));
-        let repairs = Vec::from_iter(
-            sites.iter().zip(&authored).map(|(sites, it)| Repair::of(sites, it.source.tree())),
-        );
+    fn leaving(files: &[(&'k FileKey, &Source)], left: Option<(usize, usize)>) -> Self {
+        let sites: Vec<_> = files.iter().map(|(key, _)| Sites::of(key)).collect();
+        let authored: Vec<_> = (0..files.len())
+            .map(|file| {
+                let left = left.filter(|left| left.0 == file).map(|left| left.1);
+                Authored::of(&sites[file], files[file].1, left)
+            })
+            .collect();
+        let repairs: Vec<_> = sites
+            .iter()
+            .zip(&authored)
+            .map(|(sites, file)| Repair::of(sites, file.source.tree()))
+            .collect();
         let pieces = pieces::of(&repairs);
-        let open = Vec::from_iter(authored.iter().map(|it| &it.open[..]));
-        let mut hold = Hold::of(&repairs, &pieces, &open);
+        let open: Vec<_> = authored.iter().map(|file| &file.open[..]).collect();
+        let mut graph = UseGraph::of(&repairs, &pieces, &open);
         let (slots, mut edits) = pieces::as_text(&repairs, &pieces);
         for edit in &mut edits {
             let Authored { lines, reworded, .. } = &authored[edit.file];
@@ -84,14 +68,12 @@ impl<'k> Patch<'k> {
         let defined = |repair: &Repair| {
             let [clean, fixed] = [repair.sites.clean.tree(), repair.fixed.tree()].map(Model::of);
             // What the clean file reads and does not bind may come from `import *`.
-            let bound = fixed.symbols().iter().filter(|it| !it.bindings.is_empty());
-            let mut names = BTreeSet::from_iter(bound.map(|symbol| symbol.name.to_string()));
-            names.extend(clean.symbols().iter().map(|symbol| symbol.name.to_string()));
-            names
+            let bound = fixed.symbols().iter().filter(|symbol| !symbol.bindings.is_empty());
+            bound.chain(clean.symbols()).map(|symbol| symbol.name.to_string()).collect()
         };
         let mut patch = Self {
             keys: files.iter().map(|&(key, _)| key).collect(),
-            choices: vec![Choice::Drop; edits.len()],
+            resolutions: vec![Resolution::Drop; edits.len()],
             defined: repairs.iter().map(defined).collect(),
             sources: files.iter().map(|(key, _)| key.clean().clone()).collect(),
             slots,
@@ -99,12 +81,13 @@ impl<'k> Patch<'k> {
         };
         // With every edit held back the files are the clean ones, so this ends.
         loop {
-            hold.describe(&mut patch.edits);
-            let choice =
-                |edit: &Edit| if edit.reason.is_none() { Choice::Take } else { Choice::Drop };
-            match patch.choose(patch.edits.iter().map(choice).collect()) {
+            graph.describe(&mut patch.edits);
+            let resolution = |edit: &Edit| {
+                if edit.reason.is_none() { Resolution::Take } else { Resolution::Drop }
+            };
+            match patch.resolve(patch.edits.iter().map(resolution).collect()) {
                 Ok(()) => return patch,
-                Err(broken) => hold.mend(&broken),
+                Err(broken) => graph.mend(&broken),
             }
         }
     }
@@ -115,11 +98,11 @@ impl<'k> Patch<'k> {
     }
 
     /// For each edit, what has become of it.
-    pub fn choices(&self) -> &[Choice] {
-        &self.choices
+    pub fn resolutions(&self) -> &[Resolution] {
+        &self.resolutions
     }
 
-    /// The edits that were not applied of themselves, with their indexes.
+    /// The edits that are applied only if the author says so, with their indexes.
     pub fn held_back(&self) -> impl Iterator<Item = (usize, &Edit)> {
         self.edits.iter().enumerate().filter(|(_, edit)| edit.reason.is_some())
     }
@@ -133,52 +116,52 @@ impl<'k> Patch<'k> {
         }
     }
 
-    /// Makes these choices, one for each edit, unless they would break a file.
-    pub fn choose(&mut self, choices: Vec<Choice>) -> Result<(), Broken> {
-        self.sources = self.with(&choices)?;
-        self.choices = choices;
+    /// Takes these resolutions, one for each edit, unless they would break a file.
+    pub fn resolve(&mut self, resolutions: Vec<Resolution>) -> Result<(), BrokenFile> {
+        self.sources = self.with(&resolutions)?;
+        self.resolutions = resolutions;
         Ok(())
     }
 
     /// Whether an edit is held back that may be meant to repair this mutation.
-    pub fn has_edit_for(&self, file: usize, mutation: usize) -> bool {
+    pub(crate) fn has_edit_for(&self, file: usize, mutation: usize) -> bool {
         self.edits.iter().any(|edit| edit.faults.contains(&(file, mutation)))
     }
 
     /// The files with one fault as the author left it, and with the edits that may depend on it.
     /// The other edits are left out, as the tests may not yet expect what the author fixed.
-    pub fn trial(
-        files: &[(&'k Key, &Source)],
+    pub(crate) fn trial(
+        files: &[(&'k FileKey, &Source)],
         file: usize,
         mutation: usize,
-    ) -> Result<Vec<Source>, Broken> {
+    ) -> Result<Vec<Source>, BrokenFile> {
         let patch = Self::leaving(files, Some((file, mutation)));
         let is_wanted = |edit: &Edit| {
             edit.faults.contains(&(file, mutation)) || edit.only_adds && edit.reason.is_none()
         };
-        let choice = |edit| if is_wanted(edit) { Choice::Take } else { Choice::Drop };
-        patch.with(&Vec::from_iter(patch.edits.iter().map(choice)))
+        let resolution = |edit| if is_wanted(edit) { Resolution::Take } else { Resolution::Drop };
+        patch.with(&patch.edits.iter().map(resolution).collect::<Vec<_>>())
     }
 
-    fn with(&self, choices: &[Choice]) -> Result<Vec<Source>, Broken> {
-        (0..self.keys.len()).map(|file| self.source(file, choices)).collect()
+    fn with(&self, resolutions: &[Resolution]) -> Result<Vec<Source>, BrokenFile> {
+        (0..self.keys.len()).map(|file| self.source(file, resolutions)).collect()
     }
 
-    fn source(&self, file: usize, choices: &[Choice]) -> Result<Source, Broken> {
-        let (key, mut edits) = (self.keys[file], self.edits.iter().zip(choices));
-        if edits.all(|(edit, choice)| edit.file != file || *choice == Choice::Drop) {
+    fn source(&self, file: usize, resolutions: &[Resolution]) -> Result<Source, BrokenFile> {
+        let (key, mut edits) = (self.keys[file], self.edits.iter().zip(resolutions));
+        if edits.all(|(edit, resolution)| edit.file != file || *resolution == Resolution::Drop) {
             return Ok(key.clean().clone());
         }
         let slots = self.slots.iter().filter(|slot| slot.file == file);
-        let parse = |text| Source::from_text(text).map_err(|error| Broken::Syntax(file, error));
-        let joined = parse(pieces::joined(slots, choices, key.clean().tree().newline()))?;
+        let parse = |text| Source::from_text(text).map_err(|error| BrokenFile::Syntax(file, error));
+        let joined = parse(pieces::joined(slots, resolutions, key.clean().tree().newline()))?;
         let source = parse(layout::as_in_clean(key, joined.tree()))?;
         let undefined = |source: &Source| -> BTreeSet<_> {
             Model::of(source.tree()).undefined_names().map(|name| name.label().to_owned()).collect()
         };
         let lost = &undefined(&source) - &undefined(key.clean());
         match lost.into_iter().find(|name| self.defined[file].contains(name)) {
-            Some(name) => Err(Broken::Undefined(file, name)),
+            Some(name) => Err(BrokenFile::Undefined(file, name)),
             None => Ok(source),
         }
     }

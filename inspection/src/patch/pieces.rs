@@ -10,7 +10,7 @@ use mbhmpi_python::{Kind, Tree};
 use rustc_hash::FxHashMap;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use super::edit::{Choice, Edit};
+use super::edit::{Edit, Resolution};
 use crate::Status;
 use crate::equivalence::{Ending, Integers, MOST_PARTS, Meaning};
 use crate::hotspots::qualified_name;
@@ -21,15 +21,15 @@ use crate::text::{self, line_start, next_line};
 
 /// One version of a piece. It has no lines if it is only comments, or is not in that version.
 #[derive(Clone, Default)]
-pub(super) struct Version<'o> {
-    /// More than one if they share a physical line.
+pub(super) struct PieceSide<'o> {
+    /// There are several lines if they share a physical line.
     pub(super) lines: Vec<Part<'o>>,
     pub(super) span: Range<usize>,
-    /// The body of its class is in other pieces.
+    /// Whether this is the header of a class, whose body is in other pieces.
     pub(super) is_header: bool,
 }
 
-impl<'o> Version<'o> {
+impl<'o> PieceSide<'o> {
     pub(super) fn parts(&self) -> impl Iterator<Item = Part<'o>> + Clone {
         let parts = |line: &Part<'o>| {
             line.descendants().take(if self.is_header { line.header_size() } else { line.size() })
@@ -38,7 +38,10 @@ impl<'o> Version<'o> {
     }
 
     pub(super) fn name(&self) -> Option<String> {
-        self.lines.first().filter(|it| it.is_definition()).map(|it| qualified_name(it.syntax()))
+        self.lines
+            .first()
+            .filter(|line| line.is_definition())
+            .map(|line| qualified_name(line.syntax()))
     }
 
     fn code(&self) -> impl Iterator<Item = (Kind, &'o str, usize)> {
@@ -48,8 +51,8 @@ impl<'o> Version<'o> {
 
 pub(super) struct Piece<'o> {
     pub(super) file: usize,
-    pub(super) old: Version<'o>,
-    pub(super) new: Version<'o>,
+    pub(super) old: PieceSide<'o>,
+    pub(super) new: PieceSide<'o>,
     /// The index of its edit. A piece that moved is two pieces with one edit.
     pub(super) edit: Option<usize>,
 }
@@ -57,20 +60,24 @@ pub(super) struct Piece<'o> {
 impl Piece<'_> {
     /// Whether the versions differ in more than layout and comments.
     pub(super) fn changes_code(&self) -> bool {
-        let hashes = |version: &Version| {
-            Vec::from_iter(
-                version.lines.iter().filter(|_| !version.is_header).map(|it| it.deep_hash()),
-            )
+        let hashes = |version: &PieceSide| {
+            version
+                .lines
+                .iter()
+                .filter(|_| !version.is_header)
+                .map(|line| line.deep_hash())
+                .collect::<Vec<_>>()
         };
         hashes(&self.old) != hashes(&self.new) || !self.old.code().eq(self.new.code())
     }
 
-    /// Whether it is a function that only says the same in other words. Such an edit brings in no
+    /// Whether the piece is a function that only says the same in other words. Such an edit brings in no
     /// fault, and no other edit can count on it.
     pub(super) fn is_rewording(&self) -> bool {
         let ([old], [new]) = (&self.old.lines[..], &self.new.lines[..]) else { return false };
-        let words =
-            |line: &Part| Vec::from_iter(line.header_parts().map(|it| it.syntax().hash()).skip(1));
+        let words = |line: &Part| {
+            line.header_parts().map(|part| part.syntax().hash()).skip(1).collect::<Vec<_>>()
+        };
         let is_comparable = |line: &Part| line.kind() == Kind::Def && line.size() <= MOST_PARTS;
         is_comparable(old)
             && is_comparable(new)
@@ -94,10 +101,10 @@ pub(super) fn of<'o>(repairs: &'o [Repair]) -> Vec<Piece<'o>> {
         let [old, new] = [images.from, images.to].map(|outline| {
             let (text, root) = (outline.tree().text(), outline.root());
             let head = line_start(text, 0)..head_end(text, root);
-            let mut versions = vec![Version { span: head.clone(), ..Version::default() }];
+            let mut versions = vec![PieceSide { span: head.clone(), ..PieceSide::default() }];
             versions.extend(members(root, head.end));
             let end = versions.last().map_or(0, |last| last.span.end);
-            versions.push(Version { span: end..text.len(), ..Version::default() });
+            versions.push(PieceSide { span: end..text.len(), ..PieceSide::default() });
             versions
         });
         let mut pairs = vec![(old[0].clone(), new[0].clone())];
@@ -123,7 +130,7 @@ pub(super) fn of<'o>(repairs: &'o [Repair]) -> Vec<Piece<'o>> {
 
 /// The end of the comments above the first statement, which belong to the file and not to it.
 fn head_end(text: &str, root: Part) -> usize {
-    let first = root.body().next().map_or(text.len(), |it| line_start(text, it.range().start));
+    let first = root.body().next().map_or(text.len(), |line| line_start(text, line.range().start));
     match text[line_start(text, 0)..first].trim_end().len() {
         0 => line_start(text, 0),
         length => next_line(text, line_start(text, 0) + length),
@@ -137,8 +144,8 @@ fn unspaced(text: &str) -> &str {
 }
 
 /// The statements of a module or a class, whose text begins at `start`.
-fn members(scope: Part<'_>, mut start: usize) -> Vec<Version<'_>> {
-    let (text, mut members) = (scope.syntax().tree().text(), Vec::<Version>::new());
+fn members(scope: Part<'_>, mut start: usize) -> Vec<PieceSide<'_>> {
+    let (text, mut members) = (scope.syntax().tree().text(), Vec::<PieceSide>::new());
     for line in scope.body() {
         let end = next_line(text, line.range().end);
         match members.last_mut().filter(|last| line.range().start < last.span.end) {
@@ -146,7 +153,9 @@ fn members(scope: Part<'_>, mut start: usize) -> Vec<Version<'_>> {
                 last.lines.push(line);
                 last.span.end = end;
             }
-            None => members.push(Version { lines: vec![line], span: start..end, is_header: false }),
+            None => {
+                members.push(PieceSide { lines: vec![line], span: start..end, is_header: false })
+            }
         }
         start = end;
     }
@@ -156,18 +165,18 @@ fn members(scope: Part<'_>, mut start: usize) -> Vec<Version<'_>> {
 /// Adds both lists as one sequence, in which the pieces that kept their order are pairs.
 fn merge<'o>(
     images: Images<'o>,
-    old: &[Version<'o>],
-    new: &[Version<'o>],
-    pairs: &mut Vec<(Version<'o>, Version<'o>)>,
+    old: &[PieceSide<'o>],
+    new: &[PieceSide<'o>],
+    pairs: &mut Vec<(PieceSide<'o>, PieceSide<'o>)>,
 ) {
-    let old_ids = Vec::from_iter(old.iter().map(|it| Some(it.lines[0].index())));
-    let new_ids =
-        Vec::from_iter(new.iter().map(|it| images.reversed().of(it.lines[0]).map(Part::index)));
+    let old_ids: Vec<_> = old.iter().map(|piece| Some(piece.lines[0].index())).collect();
+    let new_ids: Vec<_> =
+        new.iter().map(|piece| images.reversed().of(piece.lines[0]).map(Part::index)).collect();
     for run in capture_diff_slices(Algorithm::Myers, &old_ids, &new_ids) {
         let (old, new) = (&old[run.old_range()], &new[run.new_range()]);
         if run.tag() != DiffTag::Equal {
-            pairs.extend(old.iter().map(|old| (old.clone(), Version::default())));
-            pairs.extend(new.iter().map(|new| (Version::default(), new.clone())));
+            pairs.extend(old.iter().map(|old| (old.clone(), PieceSide::default())));
+            pairs.extend(new.iter().map(|new| (PieceSide::default(), new.clone())));
             continue;
         }
         for (old, new) in old.iter().zip(new) {
@@ -185,11 +194,11 @@ fn merge<'o>(
 }
 
 /// The header of a class whose members have lines of their own, and their indentation.
-fn opened<'o>(version: &Version<'o>) -> Option<(Version<'o>, &'o str)> {
+fn opened<'o>(version: &PieceSide<'o>) -> Option<(PieceSide<'o>, &'o str)> {
     let class = Some(version.lines[0]).filter(|line| line.kind() == Kind::Class)?;
     let (tree, first) = (class.syntax().tree(), class.body().next()?.range().start);
     let span = version.span.start..next_line(tree.text(), class.header_range().end);
-    let header = Version { lines: vec![class], span, is_header: true };
+    let header = PieceSide { lines: vec![class], span, is_header: true };
     (header.span.end <= first).then(|| (header, tree.indentation_at(first)))
 }
 
@@ -199,7 +208,7 @@ pub(super) struct Slot {
     pub(super) old: String,
     pub(super) new: String,
     pub(super) edit: Option<usize>,
-    /// Of the two slots of a piece that moved, the other takes a settled text.
+    /// Whether the piece moved away from this slot. Its other slot then takes a settled text.
     is_vacated: bool,
 }
 
@@ -254,28 +263,28 @@ pub(super) fn as_text(repairs: &[Repair], pieces: &[Piece]) -> (Vec<Slot>, Vec<E
     (slots, edits)
 }
 
-/// The text of one file's slots under these choices.
+/// The text of one file's slots under these resolutions.
 pub(super) fn joined<'s>(
     slots: impl Iterator<Item = &'s Slot>,
-    choices: &'s [Choice],
+    resolutions: &'s [Resolution],
     newline: &str,
 ) -> String {
     let (mut text, mut follows_dropped) = (String::new(), false);
     for slot in slots {
-        let choice = slot.edit.map(|edit| &choices[edit]);
-        let next = match choice {
+        let resolution = slot.edit.map(|edit| &resolutions[edit]);
+        let next = match resolution {
             // The two versions differ at most in the blank lines that part them from the last.
             None if follows_dropped => &slot.old,
-            Some(Choice::Drop) => &slot.old,
-            None | Some(Choice::Take) => &slot.new,
-            Some(Choice::Settle(_)) if slot.is_vacated => "",
-            Some(Choice::Settle(settled)) => settled,
+            Some(Resolution::Drop) => &slot.old,
+            None | Some(Resolution::Take) => &slot.new,
+            Some(Resolution::Settle(_)) if slot.is_vacated => "",
+            Some(Resolution::Settle(settled)) => settled,
         };
         if !next.is_empty() && !text.is_empty() && text::without_break(&text).len() == text.len() {
             text += newline;
         }
         text += next;
-        follows_dropped = choice == Some(&Choice::Drop);
+        follows_dropped = resolution == Some(&Resolution::Drop);
     }
     text
 }

@@ -38,9 +38,8 @@ pub(super) struct Families<'t>(FxHashMap<&'t str, &'t str>);
 
 impl<'t> Families<'t> {
     pub(super) fn of(modules: impl Iterator<Item = Node<'t>>) -> Self {
-        let classes = Vec::from_iter(
-            modules.flat_map(Node::descendants).filter(|it| it.kind() == Kind::Class),
-        );
+        let classes: Vec<_> =
+            modules.flat_map(Node::descendants).filter(|node| node.kind() == Kind::Class).collect();
         let known: FxHashSet<_> = classes.iter().map(|class| class.name().label()).collect();
         let mut families = Self::default();
         for class in classes {
@@ -81,7 +80,8 @@ impl<'t> Reader<'_, 't> {
                     names.defined.insert(Name::Header(self.families.head(node.name().label())));
                 }
                 Kind::Call if node.callee().label().ends_with("attr") => {
-                    let words = node.arguments().children().filter(|it| it.kind() == Kind::Str);
+                    let words =
+                        node.arguments().children().filter(|argument| argument.kind() == Kind::Str);
                     names.used.extend(words.map(|word| Name::AnyMember(word.label())));
                 }
                 _ => {}
@@ -97,8 +97,8 @@ impl<'t> Reader<'_, 't> {
     fn variable(&self, name: Node<'t>, names: &mut Names<'t>) {
         let Some(symbol) = self.model.symbol(name) else { return };
         let word = name.label().split('.').next().unwrap_or_default();
-        let is_read =
-            !name.is_target() || name.parent().is_some_and(|it| it.kind() == Kind::AugAssign);
+        let is_read = !name.is_target()
+            || name.parent().is_some_and(|parent| parent.kind() == Kind::AugAssign);
         if symbol.is_global() {
             let is_data = symbol.first_assignment().is_some();
             let is_written = name.is_target() || is_data && self.is_changed(name);
@@ -118,7 +118,7 @@ impl<'t> Reader<'_, 't> {
                 names.defined.extend([Name::Member(family, word), Name::AnyMember(word)]);
             }
             // Whoever names the class runs its constructor, and may fill its fields.
-            let is_method = name.parent().is_some_and(|it| it.kind() == Kind::Def);
+            let is_method = name.parent().is_some_and(|parent| parent.kind() == Kind::Def);
             if name.is_target() && (!is_method || word.starts_with("__") && word.ends_with("__")) {
                 names.defined.insert(Name::Instance(class));
                 names
@@ -126,8 +126,9 @@ impl<'t> Reader<'_, 't> {
                     .extend((is_method && word != "__init__").then_some(Name::Protocol(family)));
             }
         } else if let Some(class) = own_class(name).filter(|_| is_read) {
-            let is_whole =
-                name.holder_as(Field::Receiver).is_none_or(|it| it.kind() != Kind::Attribute);
+            let is_whole = name
+                .holder_as(Field::Receiver)
+                .is_none_or(|holder| holder.kind() != Kind::Attribute);
             names.used.extend(is_whole.then(|| Name::Protocol(self.families.head(class))));
             names.used.extend(name.is(Field::Callee).then_some(Name::Instance(class)));
         }
@@ -135,13 +136,13 @@ impl<'t> Reader<'_, 't> {
 
     fn attribute(&self, attribute: Node<'t>, names: &mut Names<'t>) {
         let word = attribute.name().label();
-        let member =
-            own_class(attribute.receiver()).map(|it| Name::Member(self.families.head(it), word));
+        let member = own_class(attribute.receiver())
+            .map(|class| Name::Member(self.families.head(class), word));
         if attribute.is_target() || self.is_changed(attribute) {
             names.defined.extend([member.unwrap_or(Name::Stored(word)), Name::AnyMember(word)]);
         }
         if !attribute.is_target()
-            || attribute.parent().is_some_and(|it| it.kind() == Kind::AugAssign)
+            || attribute.parent().is_some_and(|parent| parent.kind() == Kind::AugAssign)
         {
             names.used.extend([member.unwrap_or(Name::AnyMember(word)), Name::Stored(word)]);
             names.used.insert(Name::Instance(word));
@@ -154,7 +155,8 @@ impl<'t> Reader<'_, 't> {
         let Some(holder) = value.holder_as(Field::Receiver) else { return false };
         match holder.holder_as(Field::Callee).filter(|_| holder.kind() == Kind::Attribute) {
             Some(call) => {
-                let is_statement = call.parent().is_some_and(|it| it.kind() == Kind::Expression);
+                let is_statement =
+                    call.parent().is_some_and(|parent| parent.kind() == Kind::Expression);
                 CHANGING_METHODS.contains(&holder.name().label())
                     || is_statement && self.model.logging(call).is_none()
             }
@@ -170,8 +172,8 @@ impl<'t> Reader<'_, 't> {
 
 /// The class around `self`, `cls` or `super()`.
 fn own_class(value: Node<'_>) -> Option<&str> {
-    let name = value.get(Field::Callee).filter(|it| it.label() == "super").unwrap_or(value);
+    let name = value.get(Field::Callee).filter(|callee| callee.label() == "super").unwrap_or(value);
     let is_own = name.kind() == Kind::Name && matches!(name.label(), "self" | "cls" | "super");
     let mut around = is_own.then(|| value.line().ancestors())?;
-    around.find(|it| it.kind() == Kind::Class)?.defined_name()
+    around.find(|node| node.kind() == Kind::Class)?.defined_name()
 }

@@ -13,12 +13,16 @@ const SAMPLES: u64 = 1000;
 pub(super) fn any(sites: &Sites) -> bool {
     let expression = |site| {
         let host = sites.host(site);
-        let first = site.clean.first().map_or(host, |it| sites.clean.part(it.index));
-        first.ancestors().take_while(|&it| it == first || is_operation(it)).last().unwrap_or(first)
+        let first = site.clean.first().map_or(host, |changed| sites.clean.part(changed.index));
+        first
+            .ancestors()
+            .take_while(|&part| part == first || is_operation(part))
+            .last()
+            .unwrap_or(first)
     };
     let mut expressions: Vec<_> =
-        sites.all.iter().filter(|it| sites.is_inline(it)).map(expression).collect();
-    expressions.sort_by_key(|it| it.index());
+        sites.all.iter().filter(|site| sites.is_inline(site)).map(expression).collect();
+    expressions.sort_by_key(|part| part.index());
     expressions.chunk_by(|a, b| a == b).filter(|shared| shared.len() > 1).any(|shared| {
         let clean = shared[0];
         let images = sites.clean_to_mutant();
@@ -27,11 +31,12 @@ pub(super) fn any(sites: &Sites) -> bool {
         };
         let planted = inner
             .ancestors()
-            .take_while(|&it| it == inner || is_operation(it))
+            .take_while(|&part| part == inner || is_operation(part))
             .last()
             .unwrap_or(inner);
         let literals = clean.header_parts().filter_map(literal);
-        let near = literals.flat_map(|it| [it.wrapping_sub(1), it, it.wrapping_add(1)]);
+        let near =
+            literals.flat_map(|number| [number.wrapping_sub(1), number, number.wrapping_add(1)]);
         let numbers: Vec<_> = (-4..=4).chain(near).collect();
         (0..SAMPLES).all(|sample| {
             let drawn = |hash| {

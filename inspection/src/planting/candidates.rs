@@ -12,32 +12,32 @@ use super::{futile, giveaways};
 use crate::key::splice;
 use crate::{Planted, hotspots};
 
-pub(super) struct Candidates<'s> {
+pub(super) struct CandidateFaults<'s> {
     pub(super) source: &'s Source,
-    /// In order of their footprints' ends.
-    pub(super) all: Vec<Candidate>,
+    /// The candidates in order of their footprints' ends.
+    pub(super) all: Vec<CandidateFault>,
     /// The complexity of each function, and last that of the code outside any.
     pub(super) risks: Vec<u32>,
     lints: OnceLock<Lints>,
 }
 
-pub(super) struct Candidate {
-    pub(super) mutation: Planted,
+pub(super) struct CandidateFault {
+    pub(super) fault: Planted,
     /// The text that no other mutation may touch.
     pub(super) footprint: Range<usize>,
-    /// The start of the statement or clause that it changes.
+    /// The start of the statement or clause that the fault changes.
     pub(super) statement: usize,
-    /// An index into [`Candidates::risks`].
+    /// An index into [`CandidateFaults::risks`].
     pub(super) function: usize,
-    /// The line of the code that it changes.
+    /// The line of the code that the fault changes.
     pub(super) line: usize,
     pub(super) is_preferred: bool,
-    /// Whether it shows in the layout.
+    /// Whether the fault shows in the layout.
     pub(super) is_conspicuous: bool,
     exposure: OnceLock<Exposure>,
 }
 
-impl<'s> Candidates<'s> {
+impl<'s> CandidateFaults<'s> {
     pub(super) fn of(file: &str, source: &'s Source, matcher: &Matcher, focus: &Focus) -> Self {
         let (tree, mut functions) = (source.tree(), hotspots(source.tree()));
         functions.sort_by_key(|function| function.range.start);
@@ -51,18 +51,18 @@ impl<'s> Candidates<'s> {
             if futile.holds(at) || !focus.iter().any(|range| range.contains(&at)) {
                 return None;
             }
-            let mutation = layout.tidied(mutation(matcher, mutant), source);
+            let fault = layout.tidied(planted(matcher, mutant), source);
             let ranges = changed.iter().filter(|&&node| !is_line(node)).map(|node| node.range());
             let Range { start, end } =
-                ranges.fold(mutation.range(), |a, b| a.start.min(b.start)..a.end.max(b.end));
+                ranges.fold(fault.range(), |a, b| a.start.min(b.start)..a.end.max(b.end));
             let function = functions.partition_point(|function| function.range.end <= at);
-            let is_inside = functions.get(function).is_some_and(|it| it.range.start <= at);
-            Some(Candidate {
-                is_conspicuous: layout.gives_away(&mutation),
+            let is_inside = functions.get(function).is_some_and(|around| around.range.start <= at);
+            Some(CandidateFault {
+                is_conspicuous: layout.gives_away(&fault),
                 exposure: OnceLock::new(),
                 line: tree.position(at).line,
                 is_preferred: true,
-                mutation,
+                fault,
                 footprint: start..end.max(start + 1),
                 statement: statements[place.id().index()],
                 function: if is_inside { function } else { functions.len() },
@@ -75,14 +75,14 @@ impl<'s> Candidates<'s> {
         Self { source, all: candidates, risks, lints: OnceLock::new() }
     }
 
-    /// It parses the whole mutant, so it is asked only of the candidates that are drawn.
-    pub(super) fn exposure(&self, candidate: &Candidate) -> Exposure {
+    /// This parses the whole mutant, so it is asked only of the candidates that are drawn.
+    pub(super) fn exposure(&self, candidate: &CandidateFault) -> Exposure {
         *candidate.exposure.get_or_init(|| {
             if candidate.is_conspicuous {
                 return Exposure::Obvious;
             }
             let lints = self.lints.get_or_init(|| Lints::of(self.source.tree()));
-            let mutant = Tree::parse(&splice(self.source.text(), [&candidate.mutation]));
+            let mutant = Tree::parse(&splice(self.source.text(), [&candidate.fault]));
             mutant.map_or(Exposure::Obvious, |mutant| lints.exposure_of(&mutant))
         })
     }
@@ -104,7 +104,7 @@ fn statement_starts(tree: &Tree) -> Vec<usize> {
     starts
 }
 
-fn mutation(matcher: &Matcher, mutant: Mutant) -> Planted {
+fn planted(matcher: &Matcher, mutant: Mutant) -> Planted {
     let operator = matcher.operator(&mutant);
     let (doc, ask, mutation) = (operator.doc.clone(), operator.ask.clone(), mutant.mutation);
     let text_start = (mutation.range.start != mutation.start).then_some(mutation.range.start);

@@ -18,7 +18,7 @@ impl Lines {
     }
 
     /// Where these lines of `old` are in `new`.
-    pub fn moved(&self, old: &Source, new: &Source) -> Self {
+    pub(crate) fn moved(&self, old: &Source, new: &Source) -> Self {
         let map = LineMap::between(old.text(), new.text());
         let images = self.0.iter().cloned().flatten().map(|line| map.images(line));
         Self::of_runs(images)
@@ -31,13 +31,13 @@ impl Lines {
     }
 
     fn of_runs(runs: impl Iterator<Item = Range<usize>>) -> Self {
-        let runs = Vec::from_iter(runs.filter(|run| !run.is_empty()));
+        let runs: Vec<_> = runs.filter(|run| !run.is_empty()).collect();
         let joined = runs.chunk_by(|a, b| (a.start..=a.end).contains(&b.start));
         Self(joined.map(|runs| runs[0].start..=runs[runs.len() - 1].end - 1).collect())
     }
 }
 
-/// It names code and not lines, so it still holds after the file is edited.
+/// A focus names code and not lines, so it still holds after the file is edited.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Focus {
@@ -61,17 +61,20 @@ impl Focus {
     }
 
     /// The functions, and the simple statements outside them, that hold any of these lines.
-    pub fn touching(tree: &Tree, lines: &[RangeInclusive<usize>]) -> Self {
+    pub(crate) fn touching(tree: &Tree, lines: &[RangeInclusive<usize>]) -> Self {
         let is_touched = |node: &Node| {
             let [first, last] =
                 [node.range().start, node.range().end].map(|at| tree.position(at).line);
             lines.iter().any(|lines| *lines.start() <= last && first <= *lines.end())
         };
         let (functions, statements): (Vec<_>, Vec<_>) =
-            pieces(tree).filter(is_touched).partition(|it| it.kind() == Kind::Def);
+            pieces(tree).filter(is_touched).partition(|piece| piece.kind() == Kind::Def);
         Self::Only {
             definitions: functions.into_iter().map(qualified_name).collect(),
-            statements: statements.into_iter().map(|it| it.text().to_owned()).collect(),
+            statements: statements
+                .into_iter()
+                .map(|statement| statement.text().to_owned())
+                .collect(),
         }
     }
 
@@ -85,7 +88,8 @@ impl Focus {
         ) = (&mut focus, edited)
         {
             for (known, added) in [(definitions, more), (statements, others)] {
-                let added = Vec::from_iter(added.into_iter().filter(|it| !known.contains(it)));
+                let added: Vec<_> =
+                    added.into_iter().filter(|name| !known.contains(name)).collect();
                 known.extend(added);
             }
         }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use mbhmpi_python::{Logging, Model, Node, Tree};
 
-use crate::Key;
+use crate::FileKey;
 
 /// Ranges of the text, in order and apart.
 pub(super) struct Regions(Vec<Range<usize>>);
@@ -12,7 +12,7 @@ pub(super) struct Regions(Vec<Range<usize>>);
 impl Regions {
     pub(super) fn of(tree: &Tree) -> Self {
         let model = Model::of(tree);
-        let is_logging = |node| model.logging(node).is_some_and(|it| it != Logging::Print);
+        let is_logging = |node| model.logging(node).is_some_and(|kind| kind != Logging::Print);
         Self::marked(tree, |node| model.only_logs(node) || is_logging(node))
     }
 
@@ -40,7 +40,7 @@ impl Regions {
 }
 
 /// Whether one mutation lies in code that another has cut off, as `if True:` does an `else`.
-pub(super) fn one_hides_another(key: &Key) -> bool {
+pub(super) fn one_hides_another(key: &FileKey) -> bool {
     let (dead, planted) = (Regions::marked(key.mutant().tree(), |_| false), key.planted_ranges());
     let text = key.mutant().text();
     dead.0.iter().any(|region| {

@@ -22,14 +22,14 @@ impl<'t> Layout<'t> {
 
     /// Makes the deletion of whole lines take along the comment above them, if it spoke of them
     /// alone, and the blank lines that would be left doubled or at the top of a block.
-    pub(super) fn tidied(&self, mut mutation: Planted, source: &Source) -> Planted {
-        let (text, mut range) = (self.tree.text(), mutation.range());
+    pub(super) fn tidied(&self, mut fault: Planted, source: &Source) -> Planted {
+        let (text, mut range) = (self.tree.text(), fault.range());
         let is_line_start = |offset| offset == line_start(text, offset);
-        if !mutation.mutation.replacement.is_empty()
+        if !fault.mutation.replacement.is_empty()
             || !is_line_start(range.start)
             || !is_line_start(range.end)
         {
-            return mutation;
+            return fault;
         }
         let indentation = self.tree.indentation_at(range.start).len();
         let ends_paragraph = self.content(range.end).is_empty()
@@ -38,19 +38,21 @@ impl<'t> Layout<'t> {
         let is_comment =
             |&above: &usize| self.is_comment(above) && self.tree.position(above).line > 2;
         while let Some(above) =
-            previous_line(text, range.start).filter(|it| ends_paragraph && is_comment(it))
+            previous_line(text, range.start).filter(|line| ends_paragraph && is_comment(line))
         {
             range.start = above;
         }
         let is_blank = |&line: &usize| line < text.len() && self.content(line).is_empty();
         let blank_below: Vec<_> =
-            std::iter::successors(Some(range.end), |&it| Some(next_line(text, it)))
+            std::iter::successors(Some(range.end), |&line| Some(next_line(text, line)))
                 .take_while(is_blank)
                 .collect();
         let blank_above: Vec<_> =
-            std::iter::successors(previous_line(text, range.start), |&it| previous_line(text, it))
-                .take_while(is_blank)
-                .collect();
+            std::iter::successors(previous_line(text, range.start), |&line| {
+                previous_line(text, line)
+            })
+            .take_while(is_blank)
+            .collect();
         let opens_block =
             previous_line(text, range.start).is_none_or(|above| self.content(above).ends_with(':'));
         if opens_block || blank_above.len() > blank_below.len() && !ends_paragraph {
@@ -59,17 +61,17 @@ impl<'t> Layout<'t> {
             range.start = blank_above.last().copied().unwrap_or(range.start);
         }
         let position = self.tree.position(range.start);
-        (mutation.mutation.line, mutation.mutation.column) = (position.line, position.column);
-        (mutation.mutation.start, mutation.mutation.end) =
+        (fault.mutation.line, fault.mutation.column) = (position.line, position.column);
+        (fault.mutation.start, fault.mutation.end) =
             (source.byte_offset(range.start), source.byte_offset(range.end));
-        mutation.text_start = (range.start != mutation.mutation.start).then_some(range.start);
-        mutation.mutation.original = text[range].to_owned();
-        mutation
+        fault.text_start = (range.start != fault.mutation.start).then_some(range.start);
+        fault.mutation.original = text[range].to_owned();
+        fault
     }
 
-    /// Whether it leaves a `pass`, a comment without its code, or the longest line of the file.
-    pub(super) fn gives_away(&self, mutation: &Planted) -> bool {
-        let (text, range) = (self.tree.text(), mutation.range());
+    /// Whether the fault leaves a `pass`, a comment without its code, or the longest line of the file.
+    pub(super) fn gives_away(&self, fault: &Planted) -> bool {
+        let (text, range) = (self.tree.text(), fault.range());
         let (ahead, behind) = (text[range.end..].bytes(), text[..range.start].bytes().rev());
         if runs_on(ahead) || runs_on(behind) {
             return false;
@@ -77,17 +79,17 @@ impl<'t> Layout<'t> {
         let lines = line_start(text, range.start)..line_end(text, range.end);
         let after = [
             &text[lines.start..range.start],
-            &mutation.mutation.replacement,
+            &fault.mutation.replacement,
             &text[range.end..lines.end],
         ]
         .concat();
         let before = &text[lines.clone()];
         let count = |text: &str, is_mark: fn(&str) -> bool| {
-            text::lines(text).filter(|it| is_mark(it.trim())).count()
+            text::lines(text).filter(|line| is_mark(line.trim())).count()
         };
         let gains = |is_mark| count(&after, is_mark) > count(before, is_mark);
         let loses_lines = count(&after, |_| true) < count(before, |_| true)
-            && mutation.mutation.replacement.is_empty();
+            && fault.mutation.replacement.is_empty();
         let is_below_comment =
             previous_line(text, lines.start).is_some_and(|above| self.is_comment(above));
         gains(|line| line.starts_with('#'))

@@ -67,7 +67,8 @@ impl Lints {
 fn counts(tree: &Tree, model: &Model) -> Vec<usize> {
     let (nodes, symbols) = (tree.root().descendants(), model.symbols());
     let of_nodes = CHECKS.map(|check| nodes.clone().filter(|&node| check(node)).count());
-    let of_symbols = SYMBOL_CHECKS.map(|check| symbols.iter().filter(|it| check(it)).count());
+    let of_symbols =
+        SYMBOL_CHECKS.map(|check| symbols.iter().filter(|symbol| check(symbol)).count());
     let idle_loops = symbols.iter().map(idle_loops).sum();
     [&of_nodes[..], &of_symbols, &[idle_loops, model.undefined_names().count()]].concat()
 }
@@ -80,7 +81,8 @@ fn is_read_too_early(symbol: &Symbol) -> bool {
         }
         _ => binding.range().start,
     };
-    let values = symbol.bindings.iter().filter(|&&it| BindingKind::of(it) != BindingKind::Update);
+    let values =
+        symbol.bindings.iter().filter(|&&binding| BindingKind::of(binding) != BindingKind::Update);
     let first = values.map(is_bound_at).min().unwrap_or(usize::MAX);
     let is_early =
         |read: &Node| read.range().start < first && read.function() == Some(symbol.owner);
@@ -98,7 +100,7 @@ fn is_never_filled(symbol: &Symbol) -> bool {
     };
     let is_filled = |read: &Node| {
         let holder = read.holder_as(Field::Receiver);
-        holder.is_some_and(|it| it.is_target() || it.is(Field::Callee))
+        holder.is_some_and(|holder| holder.is_target() || holder.is(Field::Callee))
     };
     symbol.is_function_variable()
         && symbol.bindings.len() == 1
@@ -106,12 +108,14 @@ fn is_never_filled(symbol: &Symbol) -> bool {
         && !symbol.reads.iter().any(is_filled)
 }
 
-/// How many loops have it for their variable, and do not read it in their body.
+/// How many loops have this symbol for their variable, and do not read it in their body.
 fn idle_loops(symbol: &Symbol) -> usize {
-    let variables = symbol.bindings.iter().filter(|&&it| BindingKind::of(it) == BindingKind::Loop);
-    let loops = variables.map(|it| it.line()).filter(|line| line.kind() == Kind::ForClause);
+    let variables =
+        symbol.bindings.iter().filter(|&&binding| BindingKind::of(binding) == BindingKind::Loop);
+    let loops =
+        variables.map(|variable| variable.line()).filter(|line| line.kind() == Kind::ForClause);
     let is_read_in =
-        |body: Node| symbol.reads.iter().any(|it| body.range().contains(&it.range().start));
+        |body: Node| symbol.reads.iter().any(|read| body.range().contains(&read.range().start));
     loops.filter(|line| !is_read_in(line.body())).count()
 }
 
@@ -157,7 +161,7 @@ fn gives_value(function: Node) -> bool {
     let mut own = function.body().walk(|node| !matches!(node.kind(), Kind::Def | Kind::Class));
     let annotation = function.annotation().get(Field::Value);
     let is_generator = own.any(|node| matches!(node.kind(), Kind::Yield | Kind::YieldFrom));
-    !is_generator && annotation.is_some_and(|it| it.kind() != Kind::None)
+    !is_generator && annotation.is_some_and(|annotation| annotation.kind() != Kind::None)
 }
 
 /// A function that is declared to return something, and can reach its end.
@@ -168,12 +172,13 @@ fn lacks_return(node: Node) -> bool {
 fn can_end(block: Node) -> bool {
     block.children().all(|statement| match statement.kind() {
         Kind::With => can_end(statement.body()),
-        Kind::If if statement.children().any(|it| it.kind() == Kind::ElseClause) => {
+        Kind::If if statement.children().any(|clause| clause.kind() == Kind::ElseClause) => {
             statement.children().any(|clause| can_end(clause.body()))
         }
         Kind::Try => {
-            let of_kind =
-                |kind| statement.children().filter(move |it| it.kind() == kind).map(Node::body);
+            let of_kind = |kind| {
+                statement.children().filter(move |clause| clause.kind() == kind).map(Node::body)
+            };
             of_kind(Kind::TryClause).chain(of_kind(Kind::ElseClause)).all(can_end)
                 || of_kind(Kind::ExceptClause).any(can_end)
         }

@@ -2,16 +2,18 @@
 
 mod cancelling;
 mod candidates;
-mod choice;
+mod clean_file;
 mod focus;
 mod futile;
 mod giveaways;
 mod lints;
 mod narrowing;
+mod selection;
 mod sharing;
 mod types;
 
-use candidates::Candidates;
+use candidates::CandidateFaults;
+pub use clean_file::CleanFile;
 pub use focus::{Focus, Lines};
 use mbhmpi_python::Source;
 use mbhmpi_runtime::Matcher;
@@ -19,7 +21,7 @@ use rustc_hash::FxHashSet;
 pub use sharing::plant_across;
 
 use crate::scoring::Sites;
-use crate::{Hotspot, Key};
+use crate::{FileKey, Hotspot};
 
 /// After this many clashes, a mutation that spoils others is dropped and not replaced.
 const MOST_RETRIES: usize = 64;
@@ -27,18 +29,19 @@ const MOST_RETRIES: usize = 64;
 /// The mutations that could be planted in one file.
 pub struct Planter<'s> {
     file: &'s str,
-    candidates: Candidates<'s>,
+    candidates: CandidateFaults<'s>,
 }
 
 impl<'s> Planter<'s> {
     pub fn new(file: &'s str, source: &'s Source, matcher: &Matcher, focus: &Focus) -> Self {
-        Self { file, candidates: Candidates::of(file, source, matcher, focus) }
+        Self { file, candidates: CandidateFaults::of(file, source, matcher, focus) }
     }
 
     /// Plants elsewhere only when these lines have no room left.
     pub(crate) fn preferring(mut self, lines: &Lines) -> Self {
-        for it in &mut self.candidates.all {
-            it.is_preferred = lines.hold(it.line) && lines.hold(it.mutation.mutation.line);
+        for candidate in &mut self.candidates.all {
+            candidate.is_preferred =
+                lines.hold(candidate.line) && lines.hold(candidate.fault.mutation.line);
         }
         self
     }
@@ -49,43 +52,45 @@ impl<'s> Planter<'s> {
         self
     }
 
-    pub fn has_places(&self) -> bool {
+    pub(crate) fn has_places(&self) -> bool {
         !self.candidates.all.is_empty()
     }
 
     /// The key of a mutant without any mutation.
-    fn untouched(&self, seed: u64) -> Key {
-        Key::new(self.file, seed, self.candidates.source.clone(), Vec::new())
+    fn untouched(&self, seed: u64) -> FileKey {
+        FileKey::new(self.file, seed, self.candidates.source.clone(), Vec::new())
             .expect("the clean source compiles")
     }
 
     /// What to ask oneself about a function: the `ask` of each operator that fits in it, from the
     /// highest weight down.
     pub fn checklist(&self, function: &Hotspot) -> Vec<&str> {
-        let first =
-            self.candidates.all.partition_point(|it| it.footprint.end <= function.range.start);
+        let first = self
+            .candidates
+            .all
+            .partition_point(|candidate| candidate.footprint.end <= function.range.start);
         let near = self.candidates.all[first..]
             .iter()
-            .take_while(|it| it.footprint.start < function.range.end);
-        let mut mutations: Vec<_> = near
-            .filter(|it| function.range.contains(&it.statement))
-            .map(|it| &it.mutation)
+            .take_while(|candidate| candidate.footprint.start < function.range.end);
+        let mut faults: Vec<_> = near
+            .filter(|candidate| function.range.contains(&candidate.statement))
+            .map(|candidate| &candidate.fault)
             .collect();
-        mutations.sort_by(|a, b| b.mutation.weight.total_cmp(&a.mutation.weight));
+        faults.sort_by(|a, b| b.mutation.weight.total_cmp(&a.mutation.weight));
         let mut asked = FxHashSet::default();
-        mutations
+        faults
             .iter()
-            .filter_map(|it| it.ask.as_deref())
+            .filter_map(|fault| fault.ask.as_deref())
             .filter(|&ask| asked.insert(ask))
             .collect()
     }
 
     /// Plants `count` mutations, or as many as fit. `None` if there is none to plant.
-    pub fn plant(&self, count: usize, seed: u64) -> Option<Key> {
+    pub fn plant(&self, count: usize, seed: u64) -> Option<FileKey> {
         let (mut banned, mut chosen) = (Vec::new(), Vec::new());
         loop {
             if banned.len() < MOST_RETRIES {
-                chosen = choice::choose(&self.candidates, &banned, count, seed);
+                chosen = selection::choose(&self.candidates, &banned, count, seed);
                 chosen.sort_unstable();
             }
             if chosen.is_empty() {
@@ -94,19 +99,19 @@ impl<'s> Planter<'s> {
             if let Some(key) = self.together(&chosen, seed) {
                 return Some(key);
             }
-            // Ban the last that spoils those after it: a fault hides only what follows it.
+            // Ban the last fault that spoils those after it: a fault hides only what follows it.
             let starts: Vec<_> = (1..chosen.len()).collect();
             let spoiler =
-                starts.partition_point(|&it| self.together(&chosen[it..], seed).is_none());
+                starts.partition_point(|&start| self.together(&chosen[start..], seed).is_none());
             banned.push(chosen.remove(spoiler));
         }
     }
 
     /// The key, if the mutations compile together and each is still a fault of its own.
-    fn together(&self, chosen: &[usize], seed: u64) -> Option<Key> {
-        let mutations = chosen.iter().map(|&index| self.candidates.all[index].mutation.clone());
+    fn together(&self, chosen: &[usize], seed: u64) -> Option<FileKey> {
+        let faults = chosen.iter().map(|&index| self.candidates.all[index].fault.clone());
         let key =
-            Key::new(self.file, seed, self.candidates.source.clone(), mutations.collect()).ok()?;
+            FileKey::new(self.file, seed, self.candidates.source.clone(), faults.collect()).ok()?;
         let sites = Sites::of(&key);
         let is_sound =
             sites.all.iter().all(|site| !site.clean.is_empty() || !site.planted.is_empty())

@@ -14,7 +14,7 @@ const SEARCHES: [&str; 5] = ["fullmatch", "get", "match", "pop", "search"];
 /// The type of `None`.
 const NONE: u64 = 0;
 
-/// That a value is, or is not, of a type. Both are hashes.
+/// The knowledge that a value is, or is not, of a type. Both are hashes.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 struct Fact {
     value: u64,
@@ -69,7 +69,7 @@ impl Narrowing {
 fn optional_name(node: Node<'_>) -> Option<&str> {
     let name = match node.kind() {
         Kind::Parameter | Kind::AnnAssign | Kind::Def => {
-            let is_none = |it: Node| it.kind() == Kind::None || it.label() == "Optional";
+            let is_none = |part: Node| part.kind() == Kind::None || part.label() == "Optional";
             node.annotation()
                 .descendants()
                 .any(is_none)

@@ -19,7 +19,8 @@ const SEQUENCES: [&str; 11] = [
 
 /// Whether a type checker looks into this node, as a function with an annotation.
 pub(super) fn is_annotated(node: Node) -> bool {
-    let has_annotation = |part: Node| part.get(Field::Annotation).is_some_and(|it| !it.is_absent());
+    let has_annotation =
+        |part: Node| part.get(Field::Annotation).is_some_and(|annotation| !annotation.is_absent());
     node.kind() == Kind::Def
         && (has_annotation(node) || node.parameters().children().any(has_annotation))
 }
@@ -27,7 +28,7 @@ pub(super) fn is_annotated(node: Node) -> bool {
 /// A hash of each operation that is not plainly safe, with what is known of its operands.
 pub(super) fn operations<'t>(tree: &'t Tree, model: &Model<'t>) -> FxHashSet<u64> {
     let mut operations = FxHashSet::default();
-    let functions = tree.root().walk(|node| !is_annotated(node)).filter(|&it| is_annotated(it));
+    let functions = tree.root().walk(|node| !is_annotated(node)).filter(|&node| is_annotated(node));
     for function in functions {
         for node in function.descendants() {
             let mut note = |parts: [u64; 3]| {
@@ -36,7 +37,9 @@ pub(super) fn operations<'t>(tree: &'t Tree, model: &Model<'t>) -> FxHashSet<u64
             match node.kind() {
                 Kind::Call => {
                     let arguments = (0..).zip(node.arguments().children());
-                    for (at, name) in arguments.filter(|(_, it)| it.kind() == Kind::Name) {
+                    for (at, name) in
+                        arguments.filter(|(_, argument)| argument.kind() == Kind::Name)
+                    {
                         note([node.callee().hash(), at, type_of(name, model)]);
                     }
                 }
@@ -83,7 +86,8 @@ fn declared<'t>(name: Node<'t>, model: &Model<'t>) -> Option<Node<'t>> {
 
 /// Whether a value, its annotation or something that is assigned to it passes the test.
 fn shows<'t>(value: Node<'t>, model: &Model<'t>, test: fn(Node) -> bool) -> bool {
-    let is_assigned = || model.symbol(value).is_some_and(|it| it.assigned_values().any(test));
+    let is_assigned =
+        || model.symbol(value).is_some_and(|symbol| symbol.assigned_values().any(test));
     match value.kind() {
         Kind::Name => declared(value, model).map_or_else(is_assigned, test),
         _ => test(value),

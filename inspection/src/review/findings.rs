@@ -12,8 +12,8 @@ use serde_json::Value;
 const MOST_LINES: usize = 5;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Finding {
-    /// With `/` on every system.
+pub struct ReviewFinding {
+    /// The path, with `/` on every system.
     pub file: String,
     pub line: usize,
     #[serde(skip)]
@@ -29,7 +29,7 @@ pub enum FindingsError {
     NotSarif,
 }
 
-impl Finding {
+impl ReviewFinding {
     /// Lines that name no place, such as a summary or quoted code, are passed over.
     pub fn read_all(text: &str) -> Result<Vec<Self>, FindingsError> {
         static JSON: LazyLock<Regex> = LazyLock::new(|| regex(r#"^\s*(\{|\[\s*[{\]])"#));
@@ -47,7 +47,7 @@ impl Finding {
         lines.iter().any(|lines| self.line <= *lines.end() && *lines.start() <= last)
     }
 
-    /// Whether its message has this name in quotes, alone or at the end of a dotted one.
+    /// Whether the message has this name in quotes, alone or at the end of a dotted one.
     pub(super) fn quotes(&self, name: &str) -> bool {
         let mut quoted = self.message.split(['`', '"', '\'']).skip(1).step_by(2);
         quoted.any(|words| words.rsplit('.').next() == Some(name))
@@ -58,7 +58,7 @@ fn regex(pattern: &str) -> Regex {
     Regex::new(pattern).expect("the pattern is well formed")
 }
 
-fn from_lines(text: &str) -> Vec<Finding> {
+fn from_lines(text: &str) -> Vec<ReviewFinding> {
     static COLOUR: LazyLock<Regex> = LazyLock::new(|| regex(r"\x1b\[[0-9;]*m"));
     // A place may follow a list's bullet, or the arrow that ruff puts below its message.
     static PLACE: LazyLock<Regex> = LazyLock::new(|| {
@@ -74,17 +74,20 @@ fn from_lines(text: &str) -> Vec<Finding> {
         let line = place["line"].parse().ok()?;
         let message = if place.name("arrow").is_some() { above } else { &place["message"] };
         // mypy explains an error in notes, which may point elsewhere.
-        (!message.starts_with("note:")).then(|| Finding {
+        (!message.starts_with("note:")).then(|| ReviewFinding {
             file: path(&place["file"]),
             line,
-            last_line: place.name("last").and_then(|it| it.as_str().parse().ok()).unwrap_or(line),
+            last_line: place
+                .name("last")
+                .and_then(|last| last.as_str().parse().ok())
+                .unwrap_or(line),
             message: message.trim().into(),
         })
     };
     rows.filter_map(finding).collect()
 }
 
-fn from_sarif(log: &Value) -> Result<Vec<Finding>, FindingsError> {
+fn from_sarif(log: &Value) -> Result<Vec<ReviewFinding>, FindingsError> {
     let mut findings = Vec::new();
     for run in log["runs"].as_array().ok_or(FindingsError::NotSarif)? {
         let finding = |result: &Value| {
@@ -96,13 +99,13 @@ fn from_sarif(log: &Value) -> Result<Vec<Finding>, FindingsError> {
             let uri = artifact["uri"].as_str().or_else(listed)?;
             let line = place["region"]["startLine"].as_u64()? as usize;
             let words = [&result["ruleId"], &result["message"]["text"]];
-            Some(Finding {
+            Some(ReviewFinding {
                 file: path(
                     &percent_decode_str(uri.trim_start_matches("file://")).decode_utf8_lossy(),
                 ),
                 line,
-                last_line: place["region"]["endLine"].as_u64().map_or(line, |it| it as usize),
-                message: Vec::from_iter(words.into_iter().filter_map(Value::as_str)).join(" "),
+                last_line: place["region"]["endLine"].as_u64().map_or(line, |end| end as usize),
+                message: words.into_iter().filter_map(Value::as_str).collect::<Vec<_>>().join(" "),
             })
         };
         let is_reported = |result: &&Value| {

@@ -15,7 +15,8 @@ const MARGIN: u32 = 10;
 
 pub(super) fn are_swapped(repair: &Repair, site: &Site) -> bool {
     let sites = repair.sites;
-    let first = site.clean.first().map_or(sites.host(site), |it| sites.clean.part(it.index));
+    let first =
+        site.clean.first().map_or(sites.host(site), |changed| sites.clean.part(changed.index));
     let tests = first.ancestors_in_line();
     let choices = tests.filter(|part| part.syntax().is(Field::Test)).filter_map(Part::parent);
     // A fault in a branch can look like a swap, so both versions must see one.
@@ -39,7 +40,9 @@ fn is_swapped(images: Images, choice: Part) -> bool {
 /// What follows an `if` without `else` stands for its other branch.
 fn branches(choice: Part) -> Option<[Tokens; 2]> {
     let branches = match choice.kind() {
-        Kind::Conditional => [Field::Value, Field::Otherwise].map(|it| vec![choice.field(it)]),
+        Kind::Conditional => {
+            [Field::Value, Field::Otherwise].map(|field| vec![choice.field(field)])
+        }
         Kind::If if choice.branch(Role::Else).is_empty() => {
             [choice.branch(Role::Body), choice.later().collect()]
         }

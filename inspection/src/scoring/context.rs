@@ -12,8 +12,8 @@ use crate::outline::Part;
 
 pub(super) fn is_changed(repair: &Repair, site: &Site) -> bool {
     let images = repair.clean_to_fixed();
-    site.clean.iter().any(|witness| {
-        let part = repair.sites.clean.part(witness.index);
+    site.clean.iter().any(|changed| {
+        let part = repair.sites.clean.part(changed.index);
         images.of(part).filter(|_| !part.is_line()).is_some_and(|image| {
             is_negated(part) != is_negated(image)
                 || is_in_condition(part) && !is_in_condition(image)
@@ -23,22 +23,24 @@ pub(super) fn is_changed(repair: &Repair, site: &Site) -> bool {
 }
 
 fn is_negated(part: Part) -> bool {
-    part.ancestors_in_line().filter(|it| it.operator() == "not").count() % 2 == 1
+    part.ancestors_in_line().filter(|ancestor| ancestor.operator() == "not").count() % 2 == 1
 }
 
 fn is_in_condition(part: Part) -> bool {
-    part.ancestors_in_line().any(|it| it.syntax().is(Field::Test))
+    part.ancestors_in_line().any(|ancestor| ancestor.syntax().is(Field::Test))
 }
 
 /// Whether a variable is now passed to another function, or a parameter has another one's name.
 fn is_in_other_list(images: Images, part: Part, image: Part) -> bool {
-    let holds_names = |it: &Part| matches!(it.kind(), Kind::Name | Kind::Parameter);
-    let Some(list) = part.ancestors().find(|it| !holds_names(it)).filter(|&it| it != part) else {
+    let holds_names = |ancestor: &Part| matches!(ancestor.kind(), Kind::Name | Kind::Parameter);
+    let Some(list) =
+        part.ancestors().find(|ancestor| !holds_names(ancestor)).filter(|&list| list != part)
+    else {
         return false;
     };
     match (list.kind(), list.parent()) {
         (Kind::Arguments, Some(call)) if call.kind() == Kind::Call => {
-            let name = call.field(Field::Callee).header_parts().rfind(|it| it.is_word());
+            let name = call.field(Field::Callee).header_parts().rfind(|word| word.is_word());
             name.is_some_and(|name| !images.keeps(name))
         }
         (Kind::Parameters, _) => {
@@ -51,5 +53,5 @@ fn is_in_other_list(images: Images, part: Part, image: Part) -> bool {
 
 /// As it is spelled, whatever renaming has been found.
 fn first_name(part: Part<'_>) -> Option<&str> {
-    part.header_parts().find(|it| it.kind() == Kind::Name).map(|it| it.syntax().label())
+    part.header_parts().find(|inner| inner.kind() == Kind::Name).map(|name| name.syntax().label())
 }

@@ -7,19 +7,19 @@ use super::sites::Site;
 use super::status::{Status, literal_status};
 use crate::outline::Part;
 
-/// It asks more than the status does, which lets the author edit a restored formula. Such an edit
+/// This asks more than the status does, which lets the author edit a restored formula. Such an edit
 /// can undo the repair: `a - -b` has the clean `-` of `a - b`, and means the planted `a + b`.
 pub(crate) fn is_exactly_back(repair: &Repair, site: &Site) -> bool {
     let (sites, images) = (repair.sites, repair.clean_to_fixed());
-    let witnesses = site.clean.iter().map(|it| sites.clean.part(it.index));
-    let mut parts = witnesses.chain(site.clean.is_empty().then(|| sites.host(site)));
+    let changed_parts = site.clean.iter().map(|changed| sites.clean.part(changed.index));
+    let mut parts = changed_parts.chain(site.clean.is_empty().then(|| sites.host(site)));
     let keeps_formula = |part: Part| {
         let Some(image) = images.of(part) else { return false };
         // Adding another condition with `and` or `or` leaves this one as it is.
         let is_added =
             |new: &Part| new.kind() == Kind::BoolOp && images.reversed().of(*new).is_none();
-        let old = Vec::from_iter(operations_around(part));
-        let new = Vec::from_iter(operations_around(image).filter(|new| !is_added(new)));
+        let old: Vec<_> = operations_around(part).collect();
+        let new: Vec<_> = operations_around(image).filter(|new| !is_added(new)).collect();
         let is_same = |(old, new): (&Part, &Part)| match old.kind() {
             Kind::BoolOp | Kind::UnaryOp => {
                 (old.kind(), old.operator()) == (new.kind(), new.operator())

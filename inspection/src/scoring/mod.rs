@@ -24,23 +24,23 @@ use own_work::OwnWork;
 pub use renaming::Renamed;
 pub(crate) use repair::Repair;
 pub(crate) use rewording::Reworded;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 pub(crate) use sites::{Site, Sites};
 pub use status::Status;
 pub(crate) use status::literal_status;
 
 use crate::hotspots::qualified_name;
 use crate::outline::Outline;
-use crate::{Distance, Key, Planted};
+use crate::{Distance, FileKey, Planted};
 
 /// What decides the verdict.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Thresholds {
     /// The least MDR with which to continue.
     pub tm: f64,
     /// The CMR from which the code counts as new.
     pub tc: f64,
-    /// Whether the paper's literal figures are held against them.
+    /// Whether the paper's literal figures are held against `tm` and `tc`.
     pub by_paper: bool,
 }
 
@@ -52,25 +52,32 @@ pub enum Verdict {
     Remutate,
 }
 
-/// It serialises to the core of `score --json`.
-#[derive(Clone, Debug, Serialize)]
+/// What scoring finds in one file, or in several together.
+#[derive(Clone, Debug, Default)]
 pub struct Score {
-    pub verdict: Verdict,
-    pub mdr: f64,
-    pub cmr: f64,
-    /// False when `cmr` is only a lower bound.
-    pub exact: bool,
-    /// In the key's order.
+    /// The faults in the key's order.
     pub mutations: Vec<Judged>,
     pub own_edits: Vec<OwnEdit>,
     pub renamed: Vec<Renamed>,
-    pub paper: PaperFigures,
+    sizes: Vec<Sizes>,
 }
 
+/// The distances and the numbers of nodes of one file, from which the figures come.
+#[derive(Clone, Debug)]
+struct Sizes {
+    own_distance: usize,
+    is_own_distance_exact: bool,
+    inspected_nodes: usize,
+    to_mutant: Distance,
+    to_clean: Distance,
+    clean_nodes: usize,
+}
+
+/// What became of one fault. It serialises to an item of `mutations` in `score --json`.
 #[derive(Clone, Debug, Serialize)]
 pub struct Judged {
     pub id: String,
-    /// In the clean source.
+    /// The line in the clean source.
     pub line: usize,
     pub operator: String,
     pub status: Status,
@@ -78,6 +85,8 @@ pub struct Judged {
     pub fixed_line: usize,
     /// The function around it there, such as `Stack.pop`.
     pub function: Option<String>,
+    /// Whether the author restored the fault, or at least changed the code at its place.
+    pub found: bool,
 }
 
 /// The paper's two formulas, taken literally over whole files.
@@ -92,126 +101,115 @@ pub struct PaperFigures {
     pub exact: bool,
 }
 
-pub fn score(key: &Key, fixed: &Source, thresholds: Thresholds) -> Score {
-    Assessment::total(&[Assessment::of(key, fixed, &[])], thresholds)
-}
-
-/// What scoring finds in one file. Those of several files add up to one [`Score`].
-pub struct Assessment {
-    pub mutations: Vec<Judged>,
-    /// For each mutation, whether the author restored it or at least changed the code at its place.
-    pub found: Vec<bool>,
-    pub own_edits: Vec<OwnEdit>,
-    pub renamed: Vec<Renamed>,
-    own_distance: usize,
-    inspected_nodes: usize,
-    exact: bool,
-    to_mutant: Distance,
-    to_clean: Distance,
-    clean_nodes: usize,
-}
-
-impl Assessment {
+impl Score {
     /// `confirmed` lists the mutations whose repairs a person or a test has judged to be right.
-    pub fn of(key: &Key, fixed: &Source, confirmed: &[usize]) -> Self {
+    pub fn of(key: &FileKey, fixed: &Source, confirmed: &[usize]) -> Self {
         let sites = Sites::of(key);
         let [clean, mutant, written] = [&sites.clean, &sites.mutant, &Outline::of(fixed.tree())]
-            .map(|it| it.root().counted(true));
+            .map(|outline| outline.root().counted(true));
         let reworded = Reworded::of(&sites, fixed, confirmed);
         let repair = Repair::of(&sites, reworded.source.tree());
         let mut own = OwnWork::of(&repair, &reworded.statuses);
-        let judge = |(mutation, site): (&Planted, &Site)| {
+        let judge = |(fault, site): (&Planted, &Site)| {
             let (place, status) = (repair.place_of(site), reworded.statuses[site.index]);
-            let judged = Judged {
-                id: mutation.mutation.id.clone(),
-                line: mutation.mutation.line,
-                operator: mutation.mutation.operator.clone(),
+            // Deleting a whole function finds nothing in it.
+            let is_there = repair.image(sites.host(site).unit()).is_some();
+            Judged {
+                id: fault.mutation.id.clone(),
+                line: fault.mutation.line,
+                operator: fault.mutation.operator.clone(),
                 status,
                 fixed_line: reworded.line_as_written(place.line_number()),
                 function: place.function().map(|function| qualified_name(function.syntax())),
-            };
-            // Deleting a whole function finds nothing in it.
-            let is_there = repair.image(sites.host(site).unit()).is_some();
-            (judged, status == Status::Restored || status == Status::Changed && is_there)
+                found: status == Status::Restored || status == Status::Changed && is_there,
+            }
         };
-        let (mutations, found) = key.mutations().iter().zip(&sites.all).map(judge).unzip();
+        let mutations = key.faults().iter().zip(&sites.all).map(judge).collect();
         let mut renamed = repair.renamed;
-        let lines = own.edits.iter_mut().map(|it| &mut it.line);
-        for line in lines.chain(renamed.iter_mut().map(|it| &mut it.line)) {
+        let lines = own.edits.iter_mut().map(|edit| &mut edit.line);
+        for line in lines.chain(renamed.iter_mut().map(|name| &mut name.line)) {
             *line = reworded.line_as_written(*line);
         }
-        Self {
-            mutations,
-            found,
-            own_edits: own.edits,
-            renamed,
+        let sizes = Sizes {
             own_distance: own.distance,
+            is_own_distance_exact: own.exact,
             inspected_nodes: own.clean_nodes,
-            exact: own.exact,
             to_mutant: Distance::between(&written, &mutant),
             to_clean: Distance::between(&written, &clean),
             clean_nodes: clean.len(),
-        }
+        };
+        Self { mutations, own_edits: own.edits, renamed, sizes: vec![sizes] }
     }
 
-    /// The mutations that were found, and whose repairs are not known to be right.
+    /// The score of several files together.
+    pub fn total(files: &[Self]) -> Self {
+        let mut total = Self::default();
+        for file in files.iter().cloned() {
+            total.mutations.extend(file.mutations);
+            total.own_edits.extend(file.own_edits);
+            total.renamed.extend(file.renamed);
+            total.sizes.extend(file.sizes);
+        }
+        total
+    }
+
+    pub fn count(&self, status: Status) -> usize {
+        self.mutations.iter().filter(|judged| judged.status == status).count()
+    }
+
+    /// The indexes of the faults that were found, and whose repairs are not known to be right.
     pub fn unconfirmed(&self) -> impl Iterator<Item = usize> {
-        (0..self.found.len())
-            .filter(|&it| self.found[it] && self.mutations[it].status != Status::Restored)
+        let is_unconfirmed = |judged: &Judged| judged.found && judged.status != Status::Restored;
+        (0..self.mutations.len()).filter(move |&fault| is_unconfirmed(&self.mutations[fault]))
     }
 
     /// Whether the author changed anything that may repair a fault which is not restored.
-    pub fn may_hold_repair(files: &[Self]) -> bool {
-        let mut mutations = files.iter().flat_map(|file| &file.mutations);
-        mutations.any(|it| it.status != Status::Restored)
-            && files.iter().any(|it| it.own_distance > 0)
+    pub fn may_hold_repair(&self) -> bool {
+        self.count(Status::Restored) < self.mutations.len()
+            && self.sum(|file| file.own_distance) > 0
     }
 
-    pub fn total(files: &[Self], thresholds: Thresholds) -> Score {
-        let sum = |figure: fn(&Self) -> usize| files.iter().map(figure).sum::<usize>();
-        let mutations = Vec::from_iter(files.iter().flat_map(|it| it.mutations.clone()));
-        let restored = mutations.iter().filter(|it| it.status == Status::Restored).count();
-        let paper = PaperFigures {
-            mdr: ratio(sum(|it| it.to_mutant.substitutions), mutations.len()),
-            cmr: ratio(sum(|it| it.to_clean.insertions_and_deletions), sum(|it| it.clean_nodes)),
-            distance_to_mutant: sum(|it| it.to_mutant.edits),
-            distance_to_clean: sum(|it| it.to_clean.edits),
-            clean_nodes: sum(|it| it.clean_nodes),
-            exact: files.iter().all(|it| it.to_mutant.exact && it.to_clean.exact),
-        };
-        let mdr = ratio(restored, mutations.len());
-        let cmr = ratio(sum(|it| it.own_distance), sum(|it| it.inspected_nodes));
-        Score {
-            verdict: match thresholds.by_paper {
-                true => thresholds.verdict(paper.mdr, paper.cmr),
-                false => thresholds.verdict(mdr, cmr),
-            },
-            mdr,
-            cmr,
-            exact: files.iter().all(|it| it.exact),
-            mutations,
-            own_edits: files.iter().flat_map(|it| it.own_edits.clone()).collect(),
-            renamed: files.iter().flat_map(|it| it.renamed.clone()).collect(),
-            paper,
+    /// The share of the faults that were restored.
+    pub fn mdr(&self) -> f64 {
+        ratio(self.count(Status::Restored), self.mutations.len())
+    }
+
+    /// The author's own changes, as a share of the inspected code.
+    pub fn cmr(&self) -> f64 {
+        ratio(self.sum(|file| file.own_distance), self.sum(|file| file.inspected_nodes))
+    }
+
+    /// False when the CMR is only a lower bound.
+    pub fn is_exact(&self) -> bool {
+        self.sizes.iter().all(|file| file.is_own_distance_exact)
+    }
+
+    pub fn paper(&self) -> PaperFigures {
+        let clean_nodes = self.sum(|file| file.clean_nodes);
+        PaperFigures {
+            mdr: ratio(self.sum(|file| file.to_mutant.substitutions), self.mutations.len()),
+            cmr: ratio(self.sum(|file| file.to_clean.insertions_and_deletions), clean_nodes),
+            distance_to_mutant: self.sum(|file| file.to_mutant.edits),
+            distance_to_clean: self.sum(|file| file.to_clean.edits),
+            clean_nodes,
+            exact: self.sizes.iter().all(|file| file.to_mutant.exact && file.to_clean.exact),
         }
     }
-}
 
-impl Score {
-    pub fn count(&self, status: Status) -> usize {
-        self.mutations.iter().filter(|mutation| mutation.status == status).count()
-    }
-}
-
-impl Thresholds {
-    fn verdict(self, mdr: f64, cmr: f64) -> Verdict {
-        if cmr >= self.tc {
+    pub fn verdict(&self, Thresholds { tm, tc, by_paper }: Thresholds) -> Verdict {
+        let paper = self.paper();
+        let (mdr, cmr) = if by_paper { (paper.mdr, paper.cmr) } else { (self.mdr(), self.cmr()) };
+        if cmr >= tc {
             Verdict::Remutate
-        } else if mdr >= self.tm {
+        } else if mdr >= tm {
             Verdict::Continue
         } else {
             Verdict::Inspect
         }
+    }
+
+    fn sum(&self, size: fn(&Sizes) -> usize) -> usize {
+        self.sizes.iter().map(size).sum()
     }
 }
 

@@ -16,7 +16,7 @@ use crate::outline::{Outline, Part};
 /// Neighbouring lines that the author changed. Either text may be empty.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct OwnEdit {
-    /// In the repaired file.
+    /// The first line in the repaired file.
     pub line: usize,
     pub before: String,
     pub after: String,
@@ -26,7 +26,7 @@ pub(crate) struct OwnWork {
     pub(crate) edits: Vec<OwnEdit>,
     pub(crate) distance: usize,
     pub(crate) exact: bool,
-    /// Of the pieces that hold a mutation or a change.
+    /// The nodes of the clean pieces that hold a mutation or a change.
     pub(crate) clean_nodes: usize,
 }
 
@@ -42,8 +42,11 @@ impl OwnWork {
 
         let mut touched = FxHashSet::default();
         for site in &sites.all {
-            let parts =
-                site.clean.iter().map(|it| sites.clean.part(it.index)).chain([sites.host(site)]);
+            let parts = site
+                .clean
+                .iter()
+                .map(|changed| sites.clean.part(changed.index))
+                .chain([sites.host(site)]);
             touched.extend(parts.map(|part| part.function().unwrap_or(part.line()).index()));
         }
         let (mut distance, mut exact) = (0, true);
@@ -100,8 +103,8 @@ fn edits(images: Images) -> Vec<OwnEdit> {
     for new in images.to.root().lines() {
         let old = back.of(new);
         let is_wrapped = || {
-            new.parent().is_some_and(|it| back.of(it).is_none())
-                || old.and_then(Part::parent).is_some_and(|it| images.of(it).is_none())
+            new.parent().is_some_and(|parent| back.of(parent).is_none())
+                || old.and_then(Part::parent).is_some_and(|parent| images.of(parent).is_none())
         };
         let stays = |old: Part| old.is_definition() || back.keeps_place(new) || is_wrapped();
         if !old.is_some_and(|old| old.hash() == new.hash() && stays(old)) {
@@ -138,7 +141,11 @@ fn edits(images: Images) -> Vec<OwnEdit> {
 /// The lines one below the other, without the indentation that they share.
 fn text_of<'o>(tree: &Tree, lines: impl Iterator<Item = Part<'o>> + Clone) -> String {
     let indentation = |line: Part| tree.indentation_at(line.header_range().start);
-    let shared = lines.clone().map(indentation).min_by_key(|it| it.len()).unwrap_or_default();
+    let shared = lines
+        .clone()
+        .map(indentation)
+        .min_by_key(|indentation| indentation.len())
+        .unwrap_or_default();
     let texts: Vec<_> = lines
         .map(|line| format!("{}{}", indentation(line), &tree.text()[line.header_range()]))
         .collect();

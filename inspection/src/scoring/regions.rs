@@ -20,8 +20,8 @@ pub(super) enum Region<'o> {
     Statements([(Vec<Part<'o>>, Ending); 2]),
 }
 
-/// From the narrowest to the widest. The site lies at `place` in the old text: in the header of
-/// `host`, or else in that `branch` of it.
+/// The regions from the narrowest to the widest. The site lies at `place` in the old text: in the
+/// header of `host`, or else in that `branch` of it.
 pub(super) fn regions<'o>(
     images: Images<'o>,
     host: Part<'o>,
@@ -46,7 +46,7 @@ fn expressions<'o>(images: Images<'o>, line: Part<'o>, place: &Range<usize>) -> 
         let extent = part.syntax().extent();
         extent.start <= place.start && place.end <= extent.end
     };
-    let Some(new_line) = images.of(line).filter(|it| it.header_size() <= MOST_PARTS) else {
+    let Some(new_line) = images.of(line).filter(|image| image.header_size() <= MOST_PARTS) else {
         return Vec::new();
     };
     let mut regions = Vec::new();
@@ -57,7 +57,8 @@ fn expressions<'o>(images: Images<'o>, line: Part<'o>, place: &Range<usize>) -> 
         let around = image.into_iter().flat_map(Part::ancestors);
         let below = around.take_while(|&new| new != new_line && Some(new) != parent);
         let is_whole = |new: &Part| {
-            new.parent() == parent || new.parent().is_some_and(|it| it.kind() == Kind::BoolOp)
+            new.parent() == parent
+                || new.parent().is_some_and(|holder| holder.kind() == Kind::BoolOp)
         };
         regions.extend(
             below.filter(is_value).filter(is_whole).map(|new| Region::Expression([old, new])),
@@ -76,7 +77,7 @@ fn statements<'o>(
     let parents = [parent, images.of(parent)?];
     let next = parent.ancestors().find_map(|line| line.later().next());
     if place.start < parent.header_range().end
-        || next.is_some_and(|it| it.range().start < place.end)
+        || next.is_some_and(|next| next.range().start < place.end)
     {
         return None;
     }
@@ -84,7 +85,7 @@ fn statements<'o>(
     let first = old.partition_point(|line| line.range().end <= place.start);
     let end = old.partition_point(|line| line.range().start < place.end).max(first);
     let [old_hashes, new_hashes] =
-        [&old, &new].map(|lines| Vec::from_iter(lines.iter().map(|line| line.deep_hash())));
+        [&old, &new].map(|lines| lines.iter().map(|line| line.deep_hash()).collect::<Vec<_>>());
     let runs = capture_diff_slices(Algorithm::Myers, &old_hashes, &new_hashes);
 
     let is_changed = |run: &&DiffOp| run.tag() != DiffTag::Equal;
@@ -94,18 +95,19 @@ fn statements<'o>(
         let run = runs.iter().find(|run| !is_changed(run) && run.old_range().contains(&index))?;
         Some(run.new_range().start + index - run.old_range().start)
     };
-    let before = runs.iter().rev().filter(is_changed).map(start_of).filter(|it| it[0] <= first);
-    let after = runs.iter().filter(is_changed).map(end_of).filter(|it| it[0] >= end);
+    let before =
+        runs.iter().rev().filter(is_changed).map(start_of).filter(|start| start[0] <= first);
+    let after = runs.iter().filter(is_changed).map(end_of).filter(|stop| stop[0] >= end);
     // A site that is no statement lies between two, so what was inserted there is part of it.
     let start = if first < end {
         kept(first)
     } else {
-        first.checked_sub(1).and_then(kept).map(|it| it + 1)
+        first.checked_sub(1).and_then(kept).map(|image| image + 1)
     };
-    let stop = if first < end { kept(end - 1).map(|it| it + 1) } else { kept(end) };
+    let stop = if first < end { kept(end - 1).map(|image| image + 1) } else { kept(end) };
     let starts = start.map(|new| [first, new]).into_iter().chain(before.take(MOST_RUNS + 1));
-    let stops =
-        Vec::from_iter(stop.map(|new| [end, new]).into_iter().chain(after.take(MOST_RUNS + 1)));
+    let stops: Vec<_> =
+        stop.map(|new| [end, new]).into_iter().chain(after.take(MOST_RUNS + 1)).collect();
 
     let mut regions = Vec::new();
     for (start, stop) in starts.flat_map(|start| stops.iter().map(move |stop| (start, stop))) {
@@ -206,7 +208,7 @@ fn old_text(images: Images, first: Part, range: Range<usize>, indentation: &str)
         let text = names.get(&part.variable()?)?.to_string();
         Some(Replacement { range: part.header_range(), text })
     };
-    let mut edits = Vec::from_iter(unit.descendants().filter_map(in_new_name));
+    let mut edits: Vec<_> = unit.descendants().filter_map(in_new_name).collect();
     edits.extend(text::reindented(tree, &range, indentation));
     edits.retain(|edit| range.start <= edit.range.start && edit.range.end <= range.end);
     for edit in &mut edits {

@@ -15,7 +15,7 @@ use crate::outline::{Part, Variable};
 /// A local with a new name. It is no change to the code.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Renamed {
-    /// Its first line in the repaired file.
+    /// The local's first line in the repaired file.
     pub line: usize,
     pub before: String,
     pub after: String,
@@ -24,32 +24,32 @@ pub struct Renamed {
 /// The renamings, and for each renamed part of the repaired file the symbol that it had.
 pub(super) fn find(sites: &Sites, images: Images) -> (Vec<Renamed>, Vec<(usize, u64)>) {
     let at_a_site: FxHashSet<_> =
-        sites.all.iter().flat_map(|site| &site.clean).map(|it| it.index).collect();
+        sites.all.iter().flat_map(|site| &site.clean).map(|changed| changed.index).collect();
     let names = images.from.root().descendants().filter_map(|old| {
         let new = images.of(old)?;
         Some(Vote { old: old.variable()?, new: new.variable()?, parts: (old, new) })
     });
-    let unchanged: Vec<_> = names.clone().filter(|it| it.old.name == it.new.name).collect();
+    let unchanged: Vec<_> = names.clone().filter(|vote| vote.old.name == vote.new.name).collect();
     let (doubtful, mut votes): (Vec<_>, Vec<_>) =
-        names.partition(|it| at_a_site.contains(&it.parts.0.index()));
+        names.partition(|vote| at_a_site.contains(&vote.parts.0.index()));
     let (old_heard, new_heard): (FxHashSet<_>, FxHashSet<_>) =
-        votes.iter().map(|it| (it.old, it.new)).unzip();
+        votes.iter().map(|vote| (vote.old, vote.new)).unzip();
     let in_mutant = |vote: &Vote| {
         let planted = sites.clean_to_mutant().of(vote.parts.0);
-        planted.is_some_and(|it| it.symbol() == vote.new.name)
+        planted.is_some_and(|part| part.symbol() == vote.new.name)
     };
-    votes.extend(doubtful.into_iter().filter(|it| {
-        !old_heard.contains(&it.old)
-            && !new_heard.contains(&it.new)
-            && it.parts.1.is_local()
-            && !in_mutant(it)
+    votes.extend(doubtful.into_iter().filter(|vote| {
+        !old_heard.contains(&vote.old)
+            && !new_heard.contains(&vote.new)
+            && vote.parts.1.is_local()
+            && !in_mutant(vote)
     }));
 
     // A mutation may have removed the only binding of a name, which is then local no more.
     let is_binding = |part: &Part| part.syntax().is_target();
     let unbound: FxHashSet<_> = at_a_site
         .iter()
-        .map(|&it| images.from.part(it))
+        .map(|&index| images.from.part(index))
         .filter(is_binding)
         .filter_map(Part::variable)
         .collect();
@@ -73,8 +73,8 @@ pub(super) fn find(sites: &Sites, images: Images) -> (Vec<Renamed>, Vec<(usize, 
         // Without its binding, the name of a comprehension's variable falls to a scope outside.
         let left_behind: FxHashSet<_> = unchanged
             .iter()
-            .filter(|it| !accepted.contains_key(&it.new))
-            .map(|it| it.old)
+            .filter(|vote| !accepted.contains_key(&vote.new))
+            .map(|vote| vote.old)
             .collect();
         let lingers = |(new, vote): (&Variable, &&Vote)| {
             let old = Variable { scope: new.scope, name: vote.old.name };
@@ -112,9 +112,9 @@ impl Vote<'_> {
 }
 
 /// For each variable, the first vote for the choice that more than half of its votes make.
-fn majorities<'v, 'o, Choice: Eq + std::hash::Hash>(
+fn majorities<'v, 'o, Outcome: Eq + std::hash::Hash>(
     votes: &'v [Vote<'o>],
-    ballot: impl Fn(&Vote) -> (Variable, Choice),
+    ballot: impl Fn(&Vote) -> (Variable, Outcome),
 ) -> BTreeMap<Variable, &'v Vote<'o>> {
     let (mut totals, mut tallies) = (FxHashMap::<_, usize>::default(), FxHashMap::default());
     for vote in votes {

@@ -9,7 +9,7 @@ use crate::outline::{Outline, Part};
 
 pub(crate) struct Repair<'r> {
     pub(crate) sites: &'r Sites<'r>,
-    /// Its locals have the names that they had in the clean file.
+    /// The repaired file, whose locals have the names that they had in the clean file.
     pub(crate) fixed: Outline<'r>,
     from_clean: Mapping,
     from_mutant: Mapping,
@@ -41,7 +41,7 @@ impl<'r> Repair<'r> {
     pub(crate) fn image(&self, clean: Part) -> Option<Part<'_>> {
         let planted = self.sites.clean_to_mutant().of(clean);
         planted
-            .and_then(|it| self.mutant_to_fixed().of(it))
+            .and_then(|planted| self.mutant_to_fixed().of(planted))
             .or_else(|| self.clean_to_fixed().of(clean))
     }
 
@@ -51,10 +51,11 @@ impl<'r> Repair<'r> {
         let planted = site
             .planted
             .iter()
-            .find_map(|it| self.mutant_to_fixed().of(mutant.part(it.index).line()));
-        let first = site.clean.first().map_or(self.sites.host(site).index(), |it| it.index);
+            .find_map(|changed| self.mutant_to_fixed().of(mutant.part(changed.index).line()));
+        let first =
+            site.clean.first().map_or(self.sites.host(site).index(), |changed| changed.index);
         let mut earlier =
-            (0..=first).rev().map(|index| clean.part(index)).filter(|it| it.is_line());
+            (0..=first).rev().map(|index| clean.part(index)).filter(|part| part.is_line());
         planted.or_else(|| earlier.find_map(|line| self.image(line))).unwrap_or(self.fixed.root())
     }
 }

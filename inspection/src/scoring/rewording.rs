@@ -32,7 +32,7 @@ impl Reworded {
     /// A site in `confirmed` counts as a right repair, whatever it means.
     pub(crate) fn of(sites: &Sites, fixed: &Source, confirmed: &[usize]) -> Self {
         let repair = Repair::of(sites, fixed.tree());
-        let literal = Vec::from_iter(sites.all.iter().map(|site| literal_status(&repair, site)));
+        let literal: Vec<_> = sites.all.iter().map(|site| literal_status(&repair, site)).collect();
         let (mut statuses, mut replacements) = (literal.clone(), Vec::new());
         confirmed.iter().for_each(|&index| statuses[index] = Status::Restored);
         for site in edited_sites(&repair, &literal) {
@@ -82,7 +82,9 @@ fn edited_sites<'r>(repair: &'r Repair, literal: &[Status]) -> Vec<&'r Site> {
         let unit = sites.host(site).unit();
         let expected = mapping.between(&sites.clean, &baseline).of(unit);
         let written = repair.image(unit);
-        written.is_some_and(|it| Some(it.deep_hash()) != expected.map(|it| it.deep_hash()))
+        written.is_some_and(|written| {
+            Some(written.deep_hash()) != expected.map(|expected| expected.deep_hash())
+        })
     };
     sites.all.iter().filter(is_edited).collect()
 }
@@ -126,27 +128,25 @@ fn read(
 }
 
 fn compare(repair: &Repair, literal: &[Status], site: &Site, is_planted: bool) -> Comparison {
-    let (sites, mutations) = (repair.sites, repair.sites.key.mutations());
+    let (sites, faults) = (repair.sites, repair.sites.key.faults());
     let has_fault = |index: usize| match index == site.index {
         true => is_planted,
         false => literal[index] == Status::Missed,
     };
-    let faults = || (0..mutations.len()).filter(|&it| has_fault(it)).map(|it| &mutations[it]);
-    let Ok(tree) = Tree::parse(&splice(sites.key.clean().text(), faults())) else {
+    let kept = (0..faults.len()).filter(|&index| has_fault(index)).map(|index| &faults[index]);
+    let Ok(tree) = Tree::parse(&splice(sites.key.clean().text(), kept)) else {
         return Comparison::default();
     };
     let in_version = |offset: usize, before: usize| {
-        let earlier = (0..before).filter(|&it| has_fault(it)).map(|it| &mutations[it]);
-        (earlier.filter(|it| it.range().end <= offset))
-            .fold(offset, |at, it| at + it.mutation.replacement.len() - it.mutation.original.len())
+        let earlier = (0..before).filter(|&index| has_fault(index)).map(|index| &faults[index]);
+        (earlier.filter(|fault| fault.range().end <= offset)).fold(offset, |at, fault| {
+            at + fault.mutation.replacement.len() - fault.mutation.original.len()
+        })
     };
-    let mutation = &mutations[site.index];
-    let start = in_version(mutation.range().start, site.index);
-    let length = if is_planted {
-        mutation.mutation.replacement.len()
-    } else {
-        mutation.mutation.original.len()
-    };
+    let fault = &faults[site.index];
+    let start = in_version(fault.range().start, site.index);
+    let length =
+        if is_planted { fault.mutation.replacement.len() } else { fault.mutation.original.len() };
     let place: Range<usize> = start..start + length;
 
     let (version, host) = (Outline::of(&tree), sites.host(site).line());

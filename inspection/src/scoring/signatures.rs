@@ -31,14 +31,14 @@ fn function_of(list: Part<'_>) -> Option<&str> {
     let holder = list.syntax().parent().filter(|_| is_list)?;
     match holder.get(Field::Callee) {
         Some(callee) => Some(callee.get(Field::Name).unwrap_or(callee).label()),
-        None => holder.ancestors().filter_map(Node::defined_name).find(|&it| it != "__init__"),
+        None => holder.ancestors().filter_map(Node::defined_name).find(|&name| name != "__init__"),
     }
 }
 
 fn is_reordered(images: Images, list: Part) -> bool {
     let Some(image) = images.of(list) else { return false };
-    let mut old = Vec::from_iter(list.header().map(Part::hash));
-    let mut new = Vec::from_iter(image.header().map(Part::hash));
+    let mut old: Vec<_> = list.header().map(Part::hash).collect();
+    let mut new: Vec<_> = image.header().map(Part::hash).collect();
     let is_edited = old != new;
     old.sort_unstable();
     new.sort_unstable();

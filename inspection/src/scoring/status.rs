@@ -4,7 +4,7 @@ use mbhmpi_python::Kind;
 use serde::{Deserialize, Serialize};
 
 use super::repair::Repair;
-use super::sites::{Fate, Site, Witness};
+use super::sites::{ChangeKind, ChangedPart, Site};
 use super::{branches, context, signatures};
 use crate::mapping::Images;
 use crate::outline::Part;
@@ -36,17 +36,17 @@ impl Status {
 /// What became of the code of a site. It does not see through other words, as `rewording` does.
 pub(crate) fn literal_status(repair: &Repair, site: &Site) -> Status {
     let (host, across) = (repair.sites.host(site), repair.sites.clean_to_mutant());
-    let clean = Version {
+    let clean = SiteSide {
         images: repair.clean_to_fixed(),
-        rival: repair.mutant_to_fixed(),
-        witnesses: &site.clean,
+        other: repair.mutant_to_fixed(),
+        changed_parts: &site.clean,
         host: Some(host),
         is_inline: repair.sites.is_inline(site),
     };
-    let planted = Version {
-        images: clean.rival,
-        rival: clean.images,
-        witnesses: &site.planted,
+    let planted = SiteSide {
+        images: clean.other,
+        other: clean.images,
+        changed_parts: &site.planted,
         host: across.of(host),
         ..clean
     };
@@ -72,46 +72,48 @@ pub(crate) fn literal_status(repair: &Repair, site: &Site) -> Status {
 }
 
 /// The clean or the planted version of a site, mapped onto the repaired file.
-struct Version<'a> {
+struct SiteSide<'a> {
     images: Images<'a>,
     /// The other version's mapping.
-    rival: Images<'a>,
-    witnesses: &'a [Witness],
+    other: Images<'a>,
+    changed_parts: &'a [ChangedPart],
     host: Option<Part<'a>>,
     is_inline: bool,
 }
 
-impl<'a> Version<'a> {
-    fn parts(&self) -> impl Iterator<Item = (Part<'a>, Fate)> {
-        self.witnesses.iter().map(|it| (self.images.from.part(it.index), it.fate))
+impl<'a> SiteSide<'a> {
+    fn parts(&self) -> impl Iterator<Item = (Part<'a>, ChangeKind)> {
+        self.changed_parts
+            .iter()
+            .map(|changed| (self.images.from.part(changed.index), changed.kind))
     }
 
     fn has_code_of_its_own(&self) -> bool {
-        self.parts().any(|(part, fate)| fate != Fate::Moved && part.kind() != Kind::Pass)
+        self.parts().any(|(part, kind)| kind != ChangeKind::Moved && part.kind() != Kind::Pass)
     }
 
     fn is_present(&self) -> bool {
         // The author may have rewritten some of the lines that a mutation only moved.
-        let matters = |&(part, fate): &(Part, Fate)| {
-            fate != Fate::Moved || !part.is_line() || self.images.of(part).is_some()
+        let matters = |&(part, kind): &(Part, ChangeKind)| {
+            kind != ChangeKind::Moved || !part.is_line() || self.images.of(part).is_some()
         };
-        (self.witnesses.is_empty() || self.parts().any(|witness| matters(&witness)))
-            && self.parts().filter(matters).all(|(part, fate)| self.is_intact(part, fate))
+        (self.changed_parts.is_empty() || self.parts().any(|changed| matters(&changed)))
+            && self.parts().filter(matters).all(|(part, kind)| self.is_intact(part, kind))
             && self.has_its_context()
     }
 
-    fn is_intact(&self, part: Part, fate: Fate) -> bool {
+    fn is_intact(&self, part: Part, kind: ChangeKind) -> bool {
         let images = self.images;
         let Some(image) = images.of(part).filter(|_| images.keeps(part)) else { return false };
-        let is_whole = fate != Fate::Gone || part.header().count() == image.header().count();
-        match (fate, part.is_line()) {
-            (Fate::Moved, true) => images.keeps_place(part) && !is_a_sibling(part, image),
-            (Fate::Moved, false) => {
+        let is_whole = kind != ChangeKind::Gone || part.header().count() == image.header().count();
+        match (kind, part.is_line()) {
+            (ChangeKind::Moved, true) => images.keeps_place(part) && !is_a_sibling(part, image),
+            (ChangeKind::Moved, false) => {
                 let (kept, all) = self.kept_words(part);
                 images.keeps_place(part) && (all == 0 || 2 * kept > all)
             }
             (_, true) => {
-                is_whole && self.keeps_place_if_wrapped(part, image) && self.keeps_twins(part)
+                is_whole && self.keeps_place_if_wrapped(part, image) && self.keeps_duplicates(part)
             }
             (_, false) => is_whole && images.keeps_place(part) && !is_regrouped(part, image),
         }
@@ -122,28 +124,29 @@ impl<'a> Version<'a> {
         let back = self.images.reversed();
         let outermost = image
             .ancestors()
-            .find(|it| it.parent().is_some_and(|parent| back.of(parent).is_some()));
+            .find(|ancestor| ancestor.parent().is_some_and(|parent| back.of(parent).is_some()));
         let parent = line.parent().and_then(|parent| self.images.of(parent));
         let is_below =
-            outermost.is_some_and(|it| it.parent() == parent && it.role() == line.role());
+            outermost.is_some_and(|outer| outer.parent() == parent && outer.role() == line.role());
         (is_below || parent.is_none()) && self.images.keeps_order(line)
     }
 
     /// Of equal lines in a row, any one could stand for another, so all must be there.
-    fn keeps_twins(&self, line: Part) -> bool {
-        let is_twin = |other: &Part| other.deep_hash() == line.deep_hash();
-        let mut twins = line.earlier().take_while(is_twin).chain(line.later().take_while(is_twin));
-        twins.all(|twin| self.images.of(twin).is_some())
+    fn keeps_duplicates(&self, line: Part) -> bool {
+        let is_duplicate = |other: &Part| other.deep_hash() == line.deep_hash();
+        let mut duplicates =
+            line.earlier().take_while(is_duplicate).chain(line.later().take_while(is_duplicate));
+        duplicates.all(|twin| self.images.of(twin).is_some())
     }
 
     /// Whether the code around the site is still there, so that a match is no accident.
     fn has_its_context(&self) -> bool {
         let Some(host) = self.host else { return true };
         if !self.is_inline {
-            return !self.witnesses.is_empty() || self.images.of(host).is_some();
+            return !self.changed_parts.is_empty() || self.images.of(host).is_some();
         }
-        // Of a long line, another mutation may have taken the most.
-        let near = host.ancestors().find(|it| it.is_line() || it.header_size() >= LONG);
+        // Another fault may have replaced most of a long line, so the code near the site counts too.
+        let near = host.ancestors().find(|part| part.is_line() || part.header_size() >= LONG);
         let is_kept = |part: Part| {
             let (kept, all) = self.kept_words(part);
             4 * kept >= all
@@ -156,20 +159,20 @@ impl<'a> Version<'a> {
     /// Whether a line seems to have moved, but the other version has that very line in that place.
     fn is_mistaken(&self, line: Part) -> bool {
         let is_in_place = |image: Part| {
-            let owner = self.rival.reversed().of(image);
-            owner.is_some_and(|owner| owner.hash() == image.hash() && self.rival.keeps_place(owner))
+            let owner = self.other.reversed().of(image);
+            owner.is_some_and(|owner| owner.hash() == image.hash() && self.other.keeps_place(owner))
         };
         !self.images.keeps_place(line) && self.images.of(line).is_some_and(is_in_place)
     }
 
     fn kept_words(&self, part: Part) -> (usize, usize) {
-        let words = part.header_parts().filter(|it| it.is_word());
+        let words = part.header_parts().filter(|part| part.is_word());
         (words.clone().filter(|&word| self.images.keeps(word)).count(), words.count())
     }
 
     /// Whether the author wrote something like the code that only this version has.
     fn has_stand_in(&self) -> bool {
-        self.parts().filter(|&(_, fate)| fate == Fate::Gone).any(|(part, _)| {
+        self.parts().filter(|&(_, kind)| kind == ChangeKind::Gone).any(|(part, _)| {
             let Some(image) = self.images.of(part) else { return false };
             let is_alike = match part.is_line() {
                 true if part.is_exit() && part.kind() != image.kind() => {
@@ -178,7 +181,7 @@ impl<'a> Version<'a> {
                 true => self.images.recognises(part) || part.is_exit(),
                 false => self.is_inline,
             };
-            is_alike && self.rival.reversed().of(image).is_none()
+            is_alike && self.other.reversed().of(image).is_none()
         })
     }
 }
@@ -194,8 +197,11 @@ fn is_a_sibling(line: Part, image: Part) -> bool {
 /// a `+` on top, but it is not the same one.
 fn is_regrouped(operator: Part, image: Part) -> bool {
     let words_around = |operator: Part| {
-        let words =
-            operator.parent().into_iter().flat_map(Part::header_parts).filter(|it| it.is_word());
+        let words = operator
+            .parent()
+            .into_iter()
+            .flat_map(Part::header_parts)
+            .filter(|part| part.is_word());
         (words.clone().take_while(|&word| word != operator).count(), words.count())
     };
     operator.kind() == Kind::Operator && {

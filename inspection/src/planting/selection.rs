@@ -10,7 +10,7 @@ use std::ops::Range;
 use mbhmpi_python::hash_bytes;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::candidates::{Candidate, Candidates};
+use super::candidates::{CandidateFault, CandidateFaults};
 use super::lints::Exposure;
 
 /// Looking for lints parses the whole mutant, so the number of looks is bounded.
@@ -18,7 +18,7 @@ const CHECKS_PER_FAULT: usize = 30;
 
 /// Indexes of candidates that lie apart: `count` of them, if so many fit.
 pub(super) fn choose(
-    of_file: &Candidates,
+    of_file: &CandidateFaults,
     banned: &[usize],
     count: usize,
     seed: u64,
@@ -37,7 +37,7 @@ pub(super) fn choose(
     };
     // An operator that has clashed is likely to again, so it yields to the others.
     for &index in banned {
-        *picker.uses.entry(&candidates[index].mutation.mutation.operator).or_default() += 1;
+        *picker.uses.entry(&candidates[index].fault.mutation.operator).or_default() += 1;
     }
     let mut chosen = Vec::new();
     while chosen.len() < count {
@@ -62,8 +62,10 @@ fn overlap(a: &Range<usize>, b: &Range<usize>) -> bool {
 }
 
 /// How many of the candidates, which come in order of their ends, fit side by side.
-pub(super) fn room<'a>(candidates: impl Iterator<Item = &'a Candidate>) -> usize {
-    let take = |(count, end), Candidate { footprint, .. }: &Candidate| match footprint.start >= end
+pub(super) fn room<'a>(candidates: impl Iterator<Item = &'a CandidateFault>) -> usize {
+    let take = |(count, end), CandidateFault { footprint, .. }: &CandidateFault| match footprint
+        .start
+        >= end
     {
         true => (count + 1, footprint.end),
         false => (count, end),
@@ -72,10 +74,11 @@ pub(super) fn room<'a>(candidates: impl Iterator<Item = &'a Candidate>) -> usize
 }
 
 struct Picker<'p> {
-    of_file: &'p Candidates<'p>,
+    of_file: &'p CandidateFaults<'p>,
     draws: Draws,
     checks_left: usize,
-    /// Of the candidates that were drawn. The others count as hidden, unless the layout shows them.
+    /// The exposure of each candidate that was drawn. The others count as hidden, unless the layout
+    /// shows them.
     exposures: FxHashMap<usize, Exposure>,
     in_function: Vec<u32>,
     uses: FxHashMap<&'p str, u32>,
@@ -112,12 +115,9 @@ impl<'p> Picker<'p> {
         let best = open.iter().map(|&index| self.rank(index)).min()?;
         let mut by_operator = BTreeMap::<_, Vec<_>>::new();
         for &index in open.iter().filter(|&&index| self.rank(index) == best) {
-            by_operator
-                .entry(&candidates[index].mutation.mutation.operator)
-                .or_default()
-                .push(index);
+            by_operator.entry(&candidates[index].fault.mutation.operator).or_default().push(index);
         }
-        let weight = |&index: &usize| candidates[index].mutation.mutation.weight;
+        let weight = |&index: &usize| candidates[index].fault.mutation.weight;
         let groups: Vec<_> = by_operator.into_values().collect();
         let group =
             self.draws.one_of(&groups, |group| group.iter().map(weight).fold(0.0, f64::max))?;
@@ -131,7 +131,7 @@ impl<'p> Picker<'p> {
         let function = candidate.function;
         let claim = u64::from(self.of_file.risks[function]) * 1000
             / u64::from(self.in_function[function] + 1);
-        let uses = self.uses.get(&*candidate.mutation.mutation.operator).copied().unwrap_or(0);
+        let uses = self.uses.get(&*candidate.fault.mutation.operator).copied().unwrap_or(0);
         (
             !candidate.is_preferred,
             self.exposure(index),
@@ -141,9 +141,9 @@ impl<'p> Picker<'p> {
         )
     }
 
-    fn note(&mut self, candidate: &'p Candidate) {
+    fn note(&mut self, candidate: &'p CandidateFault) {
         self.in_function[candidate.function] += 1;
-        *self.uses.entry(&candidate.mutation.mutation.operator).or_default() += 1;
+        *self.uses.entry(&candidate.fault.mutation.operator).or_default() += 1;
         self.statements.insert(candidate.statement);
     }
 }

@@ -4,12 +4,12 @@
 
 use mbhmpi_python::Kind;
 
-use super::pieces::{Piece, Version};
+use super::pieces::{Piece, PieceSide};
 use crate::outline::Part;
 use crate::scoring::{Repair, Site, Sites};
 
 /// An expression with fewer counted nodes, such as `i + 1`, is too common to be a sign of copying.
-const TELLING: usize = 5;
+const MIN_DISTINCTIVE_NODES: usize = 5;
 
 /// The indexes of the pieces that hold a copy. `open` lists for each file the mutations that were
 /// not put back exactly.
@@ -28,16 +28,16 @@ pub(super) fn find(repairs: &[Repair], pieces: &[Piece], open: &[&[usize]]) -> V
 
 fn copies(piece: &Piece, repair: &Repair, site: &Site, is_open: bool) -> bool {
     let sites = repair.sites;
-    let home = sites.host(site).unit();
+    let holder = sites.host(site).unit();
     // A function that moved is one piece with only new code, and no copy of itself.
     let old = match piece.new.lines.first().and_then(|&line| source_of(repair, line)) {
         Some(line) if piece.old.lines.is_empty() => {
-            &Version { lines: vec![line], ..Version::default() }
+            &PieceSide { lines: vec![line], ..PieceSide::default() }
         }
         _ => &piece.old,
     };
     let gains = |is_like: &dyn Fn(Part) -> bool| {
-        let count = |version: &Version| version.parts().filter(|&part| is_like(part)).count();
+        let count = |version: &PieceSide| version.parts().filter(|&part| is_like(part)).count();
         count(&piece.new) > count(old)
     };
     let gains_line = |line: Part| {
@@ -45,14 +45,15 @@ fn copies(piece: &Piece, repair: &Repair, site: &Site, is_open: bool) -> bool {
         gains(&|part| part.is_line() && part.kind() == line.kind() && part.blind_hash() == hash)
     };
     let is_mostly_copied = |function: Part| {
-        let is_docstring =
-            |line: &Part| line.header().all(|it| it.kind() == Kind::Str) && line.header_size() > 1;
-        let lines = Vec::from_iter(function.lines().skip(1).filter(|line| !is_docstring(line)));
-        let copied = Vec::from_iter(lines.iter().filter(|&&line| gains_line(line)));
+        let is_docstring = |line: &Part| {
+            line.header().all(|part| part.kind() == Kind::Str) && line.header_size() > 1
+        };
+        let lines: Vec<_> = function.lines().skip(1).filter(|line| !is_docstring(line)).collect();
+        let copied: Vec<_> = lines.iter().filter(|&&line| gains_line(line)).collect();
         2 * copied.len() >= lines.len()
-            && copied.iter().map(|&&it| counted(it)).sum::<usize>() >= TELLING
+            && copied.iter().map(|&&line| counted(line)).sum::<usize>() >= MIN_DISTINCTIVE_NODES
     };
-    let planted_home = sites.clean_to_mutant().of(home).filter(|it| it.kind() == Kind::Def);
+    let planted_holder = sites.clean_to_mutant().of(holder).filter(|unit| unit.kind() == Kind::Def);
     // A fault that only mixes up locals is told from the clean line by their names alone.
     let gains_planted = |line: Part| match sites.clean_to_mutant().reversed().of(line) {
         Some(clean) if !is_open && clean.blind_hash() == line.blind_hash() => {
@@ -60,7 +61,7 @@ fn copies(piece: &Piece, repair: &Repair, site: &Site, is_open: bool) -> bool {
         }
         _ => gains_line(line),
     };
-    let gains_mark = |mark: Part| match counted(mark) >= TELLING {
+    let gains_mark = |mark: Part| match counted(mark) >= MIN_DISTINCTIVE_NODES {
         true if mark.is_line() => gains_planted(mark),
         true => gains(&|part| part.hash() == mark.hash()) || gains_planted(mark.line()),
         // A line as common as `return True` counts together with the one above it.
@@ -69,9 +70,9 @@ fn copies(piece: &Piece, repair: &Repair, site: &Site, is_open: bool) -> bool {
     let mark = mark(sites, site);
     // A deletion leaves no mark. A copy that was made after its repair has the lines again.
     let lacks_repair =
-        || !site.clean.iter().all(|it| gains_line(sites.clean.part(it.index).line()));
+        || !site.clean.iter().all(|changed| gains_line(sites.clean.part(changed.index).line()));
     mark.is_some_and(gains_mark)
-        || planted_home.is_some_and(is_mostly_copied)
+        || planted_holder.is_some_and(is_mostly_copied)
             && (is_open || mark.is_none() && lacks_repair())
 }
 
@@ -81,17 +82,18 @@ fn source_of<'o>(repair: &'o Repair, line: Part) -> Option<Part<'o>> {
     is_of_this_file.then(|| images.reversed().of(line)).flatten()
 }
 
-/// The smallest telling code around what was planted, or else its line.
+/// The smallest distinctive code around what was planted, or else its line.
 fn mark<'s>(sites: &'s Sites, site: &Site) -> Option<Part<'s>> {
     let images = sites.clean_to_mutant();
     let is_new = |part: &Part| {
         let was = images.reversed().of(part.line());
         part.kind() != Kind::Pass && was.is_none_or(|was| was.hash() != part.line().hash())
     };
-    let planted = site.planted.iter().map(|it| sites.mutant.part(it.index));
+    let planted = site.planted.iter().map(|changed| sites.mutant.part(changed.index));
     let host = images.of(sites.host(site)).filter(|_| sites.is_inline(site));
     let first = planted.chain(host).find(is_new)?;
-    let is_mark = |part: &Part| part.is_line() || *part != first && counted(*part) >= TELLING;
+    let is_mark =
+        |part: &Part| part.is_line() || *part != first && counted(*part) >= MIN_DISTINCTIVE_NODES;
     first.ancestors().find(is_mark)
 }
 
@@ -102,5 +104,5 @@ fn lines_above<'s>(sites: &'s Sites, line: Part<'s>) -> impl Iterator<Item = Par
 }
 
 fn counted(part: Part) -> usize {
-    part.header_parts().filter(|it| it.is_counted()).take(TELLING).count()
+    part.header_parts().filter(|part| part.is_counted()).take(MIN_DISTINCTIVE_NODES).count()
 }
