@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use mbhmpi_compiler::Document;
-use mbhmpi_grammar::additions::About;
+use mbhmpi_grammar::syntax::About;
 use mbhmpi_runtime::Matcher;
 use mbhmpi_runtime::program::{MAX_PROGRAM_BYTES, Program};
 use miette::{Result, miette};
@@ -41,7 +41,7 @@ pub(crate) fn load(pack: &Path) -> Result<Program> {
 /// What a pack's text says of itself. Bytecode does not keep that, and a pipe cannot be read again.
 pub(crate) fn about(pack: &Path) -> Option<About> {
     let document = (pack.is_file() || !pack.exists()).then(|| Document::open(pack))?.ok()?;
-    mbhmpi_grammar::parse_with_additions(document.text()).1.about
+    mbhmpi_grammar::parse(document.text()).about
 }
 
 /// `compile -o` takes any name. A pipe is left unread, as it could not be read again.

@@ -1,8 +1,8 @@
 //! Which kind of word belongs at a place, told from the tokens before it.
 
-use mbhmpi_grammar::additions::SEPARATOR;
+use mbhmpi_grammar::syntax::SEPARATOR;
 use mbhmpi_grammar::{Span, tokens};
-use mbhmpi_runtime::program::{Landmark, Surrounding};
+use mbhmpi_runtime::program::Surrounding;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Slot {
@@ -160,7 +160,7 @@ impl<'a> Item<'a> {
             |token| matches!(token, "where" | "when" | "and" | "or" | "not" | "(" | "=");
         let is_subject = |back: usize| {
             let token = self.last(back);
-            let is_word = token.parse::<Surrounding>().is_ok() || token.parse::<Landmark>().is_ok();
+            let is_word = token.parse::<Surrounding>().is_ok();
             // The `==` of a test is two tokens, and what follows it is no new subject.
             (token.starts_with('$') || is_word)
                 && begins_test(self.last(back + 1))

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use lsp_types as lsp;
 use mbhmpi_compiler::{Diagnostic, Severity, Unit};
 use mbhmpi_grammar::Span;
-use mbhmpi_grammar::syntax::{Use, Word};
+use mbhmpi_grammar::syntax::Word;
 
 use crate::lsp::context::{Context, Slot};
 use crate::lsp::convert;
@@ -57,7 +57,7 @@ fn use_that_leads_to(finding: &Diagnostic, root: &Unit) -> Span {
         used.as_ref().is_some_and(|document| Arc::ptr_eq(document, &finding.location.document))
     };
     let import = root.syntax.uses.get(root.used.iter().position(is_faulty).unwrap_or(0));
-    import.map_or(0..0, |(Use::Standard(name) | Use::File(name))| name.span.clone())
+    import.map_or(0..0, |import| import.source.span.clone())
 }
 
 pub(crate) fn completion(
@@ -120,7 +120,7 @@ pub(crate) fn symbols(
     parameters: lsp::DocumentSymbolParams,
 ) -> Option<lsp::DocumentSymbolResponse> {
     let document = workspace.document(&parameters.text_document.uri)?;
-    let (file, additions) = mbhmpi_grammar::parse_with_additions(document.text());
+    let file = mbhmpi_grammar::parse(document.text());
     #[expect(deprecated, reason = "the protocol's type has a deprecated field and no default")]
     let symbol = |name: &Word, span: &Span, kind| lsp::DocumentSymbol {
         name: name.text.clone(),
@@ -137,9 +137,8 @@ pub(crate) fn symbols(
     let sets = file.sets.iter().map(|it| symbol(&it.name, &it.span, lsp::SymbolKind::ENUM));
     let rules = file.rules.iter().map(|it| symbol(&it.name, &it.span, lsp::SymbolKind::CLASS));
     let conditions =
-        additions.conditions.iter().map(|it| symbol(&it.name, &it.span, lsp::SymbolKind::METHOD));
-    let about =
-        additions.about.iter().map(|it| symbol(&it.name, &it.span, lsp::SymbolKind::PACKAGE));
+        file.conditions.iter().map(|it| symbol(&it.name, &it.span, lsp::SymbolKind::METHOD));
+    let about = file.about.iter().map(|it| symbol(&it.name, &it.span, lsp::SymbolKind::PACKAGE));
     let mut symbols: Vec<_> =
         operators.chain(sets).chain(rules).chain(conditions).chain(about).collect();
     symbols.sort_by_key(|symbol| symbol.range.start);

@@ -6,13 +6,10 @@ use std::sync::Arc;
 
 use lsp_types::CompletionItemKind as Kind;
 use mbhmpi_compiler::{Analysis, Location};
-use mbhmpi_grammar::additions::OperatorAdditions;
 use mbhmpi_grammar::syntax::{Operator, Use};
 use mbhmpi_grammar::{Span, quote};
 use mbhmpi_python::Keyword;
-use mbhmpi_runtime::program::{
-    Class, Enclosure, Landmark, LaterPool, Measure, Pool, Relation, Role, Surrounding,
-};
+use mbhmpi_runtime::program::{Class, Enclosure, Measure, Pool, Relation, Surrounding};
 use strum::{EnumMessage, VariantArray};
 
 use crate::lsp::context::{Context, Slot};
@@ -33,7 +30,6 @@ pub(crate) fn meanings(context: &Context, analysis: &Analysis) -> Vec<Meaning> {
         let names = Keyword::VARIANTS.iter().map(|&it| it.into()).chain([wildcard]);
         names.map(move |name: &str| Meaning::new(format!("{name}{suffix}"), Kind::KEYWORD, ""))
     };
-    let classes = || vocabulary::<Class>().chain(vocabulary::<Role>());
     match context.slot {
         Slot::Free => Vec::new(),
         Slot::Item => glossary(ITEMS).collect(),
@@ -45,14 +41,14 @@ pub(crate) fn meanings(context: &Context, analysis: &Analysis) -> Vec<Meaning> {
         Slot::Tag => tags(analysis, "").collect(),
         Slot::Hole => holes(context, analysis),
         Slot::Subject => {
-            let words = vocabulary::<Surrounding>().chain(vocabulary::<Landmark>());
+            let words = vocabulary::<Surrounding>();
             let words = words.chain(vocabulary::<Measure>()).chain(conditions(analysis));
             holes(context, analysis).into_iter().chain(words).chain(glossary(PREFIXES)).collect()
         }
         Slot::Verb => glossary(VERBS).chain(vocabulary::<Relation>()).collect(),
-        Slot::Class => classes().collect(),
-        Slot::Around => vocabulary::<Enclosure>().chain(classes()).collect(),
-        Slot::Pool => vocabulary::<Pool>().chain(vocabulary::<LaterPool>()).collect(),
+        Slot::Class => vocabulary::<Class>().collect(),
+        Slot::Around => vocabulary::<Enclosure>().chain(vocabulary::<Class>()).collect(),
+        Slot::Pool => vocabulary::<Pool>().collect(),
         Slot::Clause => glossary(CLAUSES).collect(),
         Slot::Keyword => keywords("_", "").collect(),
         Slot::Member => {
@@ -86,14 +82,13 @@ fn vocabulary<T: VariantArray + EnumMessage + Display>() -> impl Iterator<Item =
 fn packs(analysis: &Analysis) -> Vec<Meaning> {
     let root = analysis.root();
     let mut packs = Vec::new();
-    for (Use::Standard(name) | Use::File(name), used) in root.syntax.uses.iter().zip(&root.used) {
+    for (Use { source: name, .. }, used) in root.syntax.uses.iter().zip(&root.used) {
         let unit = analysis
             .units()
             .iter()
             .find(|unit| used.iter().any(|it| Arc::ptr_eq(it, &unit.document)));
-        let about = unit.and_then(|unit| {
-            Some(&unit.document.text()[unit.additions.about.as_ref()?.span.clone()])
-        });
+        let about = unit
+            .and_then(|unit| Some(&unit.document.text()[unit.syntax.about.as_ref()?.span.clone()]));
         let explanation = about.map(|about| block("mbr", about)).unwrap_or_default();
         let pack =
             Meaning::new(&root.document.text()[name.span.clone()], Kind::MODULE, explanation);
@@ -115,10 +110,9 @@ fn tags(analysis: &Analysis, prefix: &str) -> impl Iterator<Item = Meaning> {
 /// The operators and sets in scope.
 pub(crate) fn members(analysis: &Analysis) -> impl Iterator<Item = Meaning> {
     const LISTED: usize = 30;
-    let additions = analysis.units().iter().flat_map(|unit| &unit.additions.operators);
-    let operators = analysis.operators().zip(additions).zip(&analysis.mentions().operators);
-    let operators = operators.map(|(((document, operator), additions), mention)| {
-        Meaning::new(mention, Kind::FUNCTION, explain(operator, additions, document.text()))
+    let operators = analysis.operators().zip(&analysis.mentions().operators);
+    let operators = operators.map(|((document, operator), mention)| {
+        Meaning::new(mention, Kind::FUNCTION, explain(operator, document.text()))
             .defined_at(document.at(&operator.name.span))
     });
     let sets = analysis.sets().zip(&analysis.mentions().sets).map(
@@ -137,8 +131,7 @@ pub(crate) fn members(analysis: &Analysis) -> impl Iterator<Item = Meaning> {
 /// The named conditions in scope.
 pub(crate) fn conditions(analysis: &Analysis) -> impl Iterator<Item = Meaning> {
     let units = analysis.units().iter();
-    let all =
-        units.flat_map(|unit| unit.additions.conditions.iter().map(|it| (&unit.document, it)));
+    let all = units.flat_map(|unit| unit.syntax.conditions.iter().map(|it| (&unit.document, it)));
     all.zip(&analysis.mentions().conditions).map(|((document, condition), mention)| {
         Meaning::new(mention, Kind::METHOD, block("mbr", &document.text()[condition.span.clone()]))
             .defined_at(document.at(&condition.name.span))
@@ -151,7 +144,7 @@ fn block(language: &str, code: &str) -> String {
 }
 
 /// An operator's words, rewrites and examples. A pack's text never becomes markup.
-fn explain(operator: &Operator, additions: &OperatorAdditions, text: &str) -> String {
+fn explain(operator: &Operator, text: &str) -> String {
     const SHOWN: usize = 5;
     let prose = |text: &str| {
         let is_markup = |c: &char| "\\`*_[]<>&#|~".contains(*c);
@@ -162,11 +155,11 @@ fn explain(operator: &Operator, additions: &OperatorAdditions, text: &str) -> St
     };
     let mut parts = vec![format!("`{}`", operator.name.text)];
     parts.extend(
-        additions.deprecated.iter().map(|it| format!("**Deprecated.** {}", prose(&it.text))),
+        operator.deprecated.iter().map(|it| format!("**Deprecated.** {}", prose(&it.text))),
     );
     parts.extend(operator.doc.iter().chain(&operator.ask).map(|words| prose(&words.text)));
     let rewrites = operator.rewrites.iter().map(|rewrite| text[rewrite.span.clone()].to_owned());
-    let fixes = additions.fixes.iter().map(|(fix, _)| format!("fix {}", &text[fix.span.clone()]));
+    let fixes = operator.fixes.iter().map(|fix| format!("fix {}", &text[fix.span.clone()]));
     parts.push(block(
         "mbr",
         &rewrites.take(SHOWN).chain(fixes.take(SHOWN)).collect::<Vec<_>>().join("\n"),

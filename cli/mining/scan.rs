@@ -103,7 +103,7 @@ impl Scan {
             self.rules.iter().map(|pack| packs::load(pack)).collect::<Result<Vec<_>>>()?;
         for (pack, program) in self.rules.iter().zip(&programs) {
             let mut rewrites = program.pack.operators.iter().flat_map(|it| &it.rewrites);
-            if !rewrites.any(|rewrite| rewrite.is_fix()) {
+            if !rewrites.any(|rewrite| rewrite.is_fix) {
                 output::note(format_args!(
                     "No operator of {} has a `fix`, so it can find nothing.",
                     inert(&files::name_of(pack))

@@ -4,8 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anstyle::Style;
-use mbhmpi_grammar::additions::About;
-use mbhmpi_grammar::syntax::Word;
+use mbhmpi_grammar::syntax::{About, Word};
 use mbhmpi_runtime::program::{Operator, Pack, Rewrite};
 use miette::Result;
 use serde_json::{Value, json};
@@ -71,7 +70,7 @@ fn entries(pack: &Pack) -> Vec<Entry<'_>> {
 fn record(source: &Path, about: Option<&About>, (operator, rules): &Entry) -> Value {
     let sides = |it: &Rewrite| json!({ "pattern": it.pattern, "replacement": it.replacement });
     let rewrites = |are_fixes| {
-        Value::from_iter(operator.rewrites.iter().filter(|it| it.is_fix() == are_fixes).map(sides))
+        Value::from_iter(operator.rewrites.iter().filter(|it| it.is_fix == are_fixes).map(sides))
     };
     let about = about.map(|About { name, doc, version, license, link, .. }| {
         let [doc, version, license, link] = [doc, version, license, link].map(text);

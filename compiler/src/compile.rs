@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use mbhmpi_runtime::program::{Condition, Directive, Limit, Pack, Program, Rewrite};
+use mbhmpi_runtime::program::{Pack, Program};
 
 use crate::{Analysis, Document, Errors, emit};
 
@@ -30,16 +30,15 @@ fn append(whole: &mut Pack, mut pack: Pack) {
     }
     // The limits of two files are counted apart.
     let rewrites = whole.operators.iter().flat_map(|operator| &operator.rewrites);
-    let groups =
-        rewrites.filter_map(Rewrite::limit).map(|limit| limit.group + 1).max().unwrap_or(0);
+    let groups = rewrites
+        .filter_map(|rewrite| rewrite.limit)
+        .map(|limit| limit.group + 1)
+        .max()
+        .unwrap_or(0);
     for rewrite in pack.operators.iter_mut().flat_map(|operator| &mut operator.rewrites) {
-        if let (Some(limit), Some(Condition::All(parts))) =
-            (rewrite.limit(), &mut rewrite.condition)
-        {
-            parts
-                .insert(0, Directive::Limit(Limit { group: limit.group + groups, ..limit }).into());
-        }
+        rewrite.limit.iter_mut().for_each(|limit| limit.group += groups);
     }
     whole.operators.append(&mut pack.operators);
+    whole.strictness = pack.strictness;
     whole.rules.append(&mut pack.rules);
 }

@@ -4,9 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use mbhmpi_grammar::additions::Additions;
 use mbhmpi_grammar::syntax::{File, Use};
-use mbhmpi_grammar::{MAX_NESTING, parse_with_additions};
+use mbhmpi_grammar::{MAX_NESTING, parse};
 use rustc_hash::FxHashMap;
 
 use crate::{Diagnostic, Document, Errors, Location};
@@ -18,7 +17,6 @@ pub struct Unit {
     pub syntax: File,
     /// What each `use` led to.
     pub used: Vec<Option<Arc<Document>>>,
-    pub additions: Additions,
     /// The units that this one uses itself.
     pub(crate) uses: BTreeSet<usize>,
     /// The units whose names this one may mention bare: itself and those that it uses without
@@ -32,12 +30,12 @@ pub struct Unit {
 
 impl Unit {
     pub(crate) fn version(&self) -> u32 {
-        self.additions.version.unwrap_or(1)
+        self.syntax.version.unwrap_or(1)
     }
 
     /// The namespace that a `use` without `as` gives this unit.
     fn name(&self) -> Option<&str> {
-        let stated = self.additions.about.as_ref().map(|about| about.name.text.as_str());
+        let stated = self.syntax.about.as_ref().map(|about| about.name.text.as_str());
         self.document.standard_name().or(stated)
     }
 }
@@ -61,7 +59,7 @@ struct Loader<'a> {
 
 impl Loader<'_> {
     fn add(&mut self, document: Arc<Document>) -> usize {
-        let (syntax, additions) = parse_with_additions(document.text());
+        let syntax = parse(document.text());
         self.errors.extend(syntax.errors.iter().map(|it| Diagnostic::of_syntax(&document, it)));
         self.open.push(identity(document.path()));
         let used: Vec<_> = syntax.uses.iter().map(|it| self.follow(it, &document)).collect();
@@ -69,7 +67,7 @@ impl Loader<'_> {
         self.finished.extend(self.open.pop().map(|path| (path, index)));
         let (mut sees, mut reaches) = (BTreeSet::from([index]), BTreeSet::from([index]));
         let (mut namespaces, mut aliased) = (BTreeMap::new(), BTreeMap::new());
-        for (unit, alias) in used.iter().zip(&additions.aliases) {
+        for (unit, Use { alias, .. }) in used.iter().zip(&syntax.uses) {
             let Some(unit) = *unit else { continue };
             let inner = &self.units[unit];
             reaches.extend(&inner.reaches);
@@ -87,27 +85,14 @@ impl Loader<'_> {
         namespaces.append(&mut aliased);
         let uses = used.iter().flatten().copied().collect();
         let used = used.iter().map(|it| it.map(|unit| self.units[unit].document.clone())).collect();
-        self.units.push(Unit {
-            document,
-            syntax,
-            used,
-            additions,
-            uses,
-            sees,
-            reaches,
-            namespaces,
-        });
+        self.units.push(Unit { document, syntax, used, uses, sees, reaches, namespaces });
         index
     }
 
     fn follow(&mut self, import: &Use, user: &Arc<Document>) -> Option<usize> {
-        let (path, place) = match import {
-            Use::Standard(name) => (PathBuf::from(&name.text), user.at(&name.span)),
-            Use::File(name) => (
-                user.path().parent().unwrap_or(Path::new("")).join(&name.text),
-                user.at(&name.span),
-            ),
-        };
+        let folder = user.path().parent().filter(|_| !import.is_standard);
+        let path = folder.unwrap_or(Path::new("")).join(&import.source.text);
+        let place = user.at(&import.source.span);
         if let Some(&unit) = self.finished.get(&identity(&path)) {
             return Some(unit);
         }

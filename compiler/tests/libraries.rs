@@ -24,7 +24,7 @@ fn pack(text: &str) -> Pack {
 
 /// Each rule with the operators that it applies.
 fn applied(text: &str) -> Vec<String> {
-    let Pack { operators, rules } = pack(text);
+    let Pack { operators, rules, .. } = pack(text);
     let line = |rule: &mbhmpi_runtime::program::Rule| {
         let indices = rule.applications.iter().flat_map(|it| &it.operators);
         let names: Vec<_> = indices.map(|&it| operators[it as usize].name.as_str()).collect();
@@ -72,7 +72,7 @@ fn a_mined_pack_can_use_the_standard_one() {
 fn an_apply_outside_a_rule_takes_over_the_rules_in_use() {
     let text = "use \"base.mbr\" as b  apply b::* - b::any.old where not b::noise() limit 3";
     assert_eq!(applied(text), ["in_loops: if.a", "all: any.b"]);
-    let Pack { operators, rules } = pack(text);
+    let Pack { operators, rules, .. } = pack(text);
     let rewrite = &operators[rules[0].applications[0].operators[0] as usize].rewrites[0];
     assert_eq!(rewrite.to_string(), "`a` => `b` where not b::noise() limit 3");
     assert_eq!(operators[0].rewrites[0].condition, None);
@@ -105,13 +105,6 @@ fn a_mention_of_a_deprecated_operator_is_warned_of() {
     let analysis = analyse("use \"base.mbr\"  set s = any.old  set t = any.*");
     let warnings: Vec<_> = analysis.warnings().iter().map(ToString::to_string).collect();
     assert_eq!(warnings, ["own.mbr:1:25: `any.old` is deprecated\n  help: Use any.b."]);
-}
-
-#[test]
-fn a_run_in_the_text_of_an_f_string_is_warned_of_in_version_1() {
-    let text = "operator any.a { `f'$$a{$x}'` => `f'{$x}'` }";
-    assert_eq!(analyse(text).warnings()[0].message, "`$$a` is literal text here");
-    assert!(analyse(&format!("version 2 {text}")).warnings().is_empty());
 }
 
 #[test]

@@ -2,9 +2,7 @@
 
 use std::fmt::Display;
 
-use mbhmpi_runtime::program::{
-    Class, Enclosure, Landmark, LaterPool, Measure, Pool, Relation, Role, Surrounding,
-};
+use mbhmpi_runtime::program::{Class, Enclosure, Measure, Pool, Relation, Surrounding};
 use strum::{EnumMessage, VariantArray};
 
 fn rows<T: VariantArray + EnumMessage + Display>() -> String {
@@ -26,12 +24,12 @@ fn the_reference_lists_the_whole_vocabulary() {
     let page = std::fs::read_to_string(path).unwrap();
     let current = [
         page.split_once(HEADING).unwrap().0.to_owned() + HEADING,
-        table("Surroundings", rows::<Surrounding>() + &rows::<Landmark>()),
-        table("Classes", rows::<Class>() + &rows::<Role>()),
+        table("Surroundings", rows::<Surrounding>()),
+        table("Classes", rows::<Class>()),
         table("Blocks", rows::<Enclosure>()),
         table("Measures", rows::<Measure>()),
         table("Relations", rows::<Relation>()),
-        table("Pools", rows::<Pool>() + &rows::<LaterPool>()),
+        table("Pools", rows::<Pool>()),
     ]
     .concat();
     if std::env::var_os("MBHMPI_UPDATE_DOCS").is_some() {

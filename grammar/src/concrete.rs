@@ -8,7 +8,7 @@ use crate::parser::{Parser, Rule};
 use crate::{Span, SyntaxError, expected, tokens};
 
 /// The newest version of the language. A file that states none is in version 1.
-pub const VERSION: u32 = 2;
+pub(crate) const VERSION: u32 = 2;
 /// The size of the largest rule file.
 pub const MAX_BYTES: usize = 16 << 20;
 /// How deep braces and parentheses may nest outside backticks.

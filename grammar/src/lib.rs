@@ -2,7 +2,6 @@
 //!
 //! Nothing here knows Python or what a word means: the compiler resolves both.
 
-pub mod additions;
 mod build;
 mod concrete;
 mod error;
@@ -15,8 +14,7 @@ mod scan;
 pub mod syntax;
 
 pub use build::parse;
-pub use build::parse_with_additions;
-pub use concrete::{MAX_BYTES, MAX_NESTING, VERSION};
+pub use concrete::{MAX_BYTES, MAX_NESTING};
 pub use error::{SyntaxError, did_you_mean};
 pub use format::format;
 pub use scan::tokens;

@@ -3,13 +3,21 @@
 pub use crate::fragment::Fragment;
 use crate::{Span, SyntaxError};
 
+/// What separates a namespace from a name in it.
+pub const SEPARATOR: &str = "::";
+
 /// The items that parse, and an error for each of the others.
 #[derive(Clone, Debug, Default)]
 pub struct File {
+    pub version: Option<u32>,
+    pub about: Option<About>,
     pub uses: Vec<Use>,
     pub operators: Vec<Operator>,
     pub sets: Vec<Set>,
+    pub conditions: Vec<NamedCondition>,
+    pub adjustments: Vec<Adjustment>,
     pub rules: Vec<Rule>,
+    pub reapplications: Vec<Reapplication>,
     pub errors: Vec<SyntaxError>,
     /// The names of the items that do not parse. A mention of one is no second error.
     pub broken: Vec<String>,
@@ -22,12 +30,24 @@ pub struct Word {
     pub span: Span,
 }
 
+/// `pack NAME { … }`
 #[derive(Clone, Debug)]
-pub enum Use {
-    /// `use std:NAME`, with the `std:`.
-    Standard(Word),
-    /// `use "path"`
-    File(Word),
+pub struct About {
+    pub name: Word,
+    pub doc: Option<Word>,
+    pub version: Option<Word>,
+    pub license: Option<Word>,
+    pub link: Option<Word>,
+    pub span: Span,
+}
+
+/// `use std:NAME [as ALIAS]`, or `use "path" [as ALIAS]`
+#[derive(Clone, Debug)]
+pub struct Use {
+    /// The name with its `std:`, or the path.
+    pub source: Word,
+    pub is_standard: bool,
+    pub alias: Option<Word>,
 }
 
 #[derive(Clone, Debug)]
@@ -40,8 +60,12 @@ pub struct Operator {
     pub place: Option<Word>,
     pub support: Option<Word>,
     pub seen: Vec<Word>,
+    /// The advice to those who still use the operator.
+    pub deprecated: Option<Word>,
     pub rewrites: Vec<Rewrite>,
     pub examples: Vec<Example>,
+    pub fixes: Vec<Rewrite>,
+    pub fix_examples: Vec<Example>,
     pub span: Span,
 }
 
@@ -50,7 +74,21 @@ pub struct Rewrite {
     pub pattern: Fragment,
     pub replacement: Fragment,
     pub condition: Option<Condition>,
+    pub also: Vec<Also>,
+    /// The import of each `needs`.
+    pub needs: Vec<Fragment>,
     pub scales: Vec<Scale>,
+    pub span: Span,
+}
+
+/// `also [every] [in class] PATTERN => REPLACEMENT [where CONDITION]`
+#[derive(Clone, Debug)]
+pub struct Also {
+    pub every: bool,
+    pub in_class: bool,
+    pub pattern: Fragment,
+    pub replacement: Fragment,
+    pub condition: Option<Condition>,
     pub span: Span,
 }
 
@@ -77,6 +115,19 @@ pub enum Condition {
     Not(Box<Condition>),
     Imported {
         module: Word,
+    },
+    Defined {
+        name: Word,
+    },
+    /// A call of a named condition.
+    Call {
+        name: Word,
+        arguments: Vec<Word>,
+    },
+    /// Classes and a pattern after `inside` are short for `(it is …)` and `(it matches …)`.
+    Inside {
+        subject: Word,
+        around: Box<Condition>,
     },
     Is {
         subject: Word,
@@ -120,6 +171,25 @@ pub enum Condition {
     },
 }
 
+/// `condition NAME(PARAMETERS) = BODY`
+#[derive(Clone, Debug)]
+pub struct NamedCondition {
+    pub name: Word,
+    pub parameters: Vec<Word>,
+    pub body: Condition,
+    pub span: Span,
+}
+
+/// `weight NUMBER for MEMBERS`, or `scale NUMBER for MEMBERS [when CONDITION]`
+#[derive(Clone, Debug)]
+pub struct Adjustment {
+    /// Whether the number multiplies the weight, and does not replace it.
+    pub is_factor: bool,
+    pub number: Word,
+    pub members: Members,
+    pub when: Option<Condition>,
+}
+
 #[derive(Clone, Debug)]
 pub struct Set {
     pub name: Word,
@@ -136,6 +206,8 @@ pub enum Members {
     Tag(Word),
     /// `KEYWORD.*`, without the `.*`.
     Keyword(Word),
+    /// `*`, with its namespaces.
+    Everything(Word),
     Union(Vec<Members>),
     Intersection(Vec<Members>),
     /// The first, less all the others.
@@ -156,7 +228,23 @@ pub struct Application {
     pub members: Members,
     pub outermost: bool,
     pub label: Word,
+    pub restriction: Restriction,
     pub span: Span,
+}
+
+/// An `apply` outside any rule, which applies operators by the rules of the packs in use.
+#[derive(Clone, Debug)]
+pub struct Reapplication {
+    pub members: Members,
+    pub restriction: Restriction,
+    pub span: Span,
+}
+
+/// The `where` and the `limit` of an `apply`.
+#[derive(Clone, Debug)]
+pub struct Restriction {
+    pub condition: Option<Condition>,
+    pub limit: Option<Word>,
 }
 
 #[derive(Clone, Debug)]

@@ -34,7 +34,7 @@ pub use module_name::ModuleName;
 pub use nesting::{Keyword, Nest, Nesting};
 pub use parse::SyntaxError;
 pub use pattern::{Binding, Bindings, Form, Hole, HoleShape, Pattern, Replacement};
-pub use pattern::{MAX_VARIANTS, runs_in_text, variants};
+pub use pattern::{Item, Strictness, Unordered, with_braced_runs};
 pub use rewrite::NeededImport;
 pub use rewrite::{Change, Edit, Rewriter, Site};
 pub use scopes::parameters;

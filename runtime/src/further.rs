@@ -76,14 +76,14 @@ pub(crate) fn complete<'a>(
         then(&further);
         return Ok(());
     }
-    let steps: Vec<_> = rewrite.also().zip(&parsed.also).collect();
+    let steps: Vec<_> = rewrite.also.iter().zip(&parsed.also).collect();
     let mut search = Search { scene, further, tried: 0, steps_met: 0, then };
     search.go_on(&steps, 0, bindings);
     if search.tried > PLACE_BUDGET {
         scene.give_up();
     }
     let unmet = steps.get(search.steps_met).and_then(|(also, _)| also.sides.first());
-    unmet.map_or(Ok(()), |&(pattern, _)| Err(Missing::Place(pattern)))
+    unmet.map_or(Ok(()), |sides| Err(Missing::Place(&sides.pattern)))
 }
 
 pub(crate) enum Missing<'a> {
@@ -93,7 +93,7 @@ pub(crate) enum Missing<'a> {
     Name(&'a str),
 }
 
-type Step<'a> = (Also<'a>, &'a Vec<(Pattern, Replacement)>);
+type Step<'a> = (&'a Also, &'a Vec<(Pattern, Replacement)>);
 
 struct Search<'s, 'a> {
     scene: &'s Scene<'s, 'a>,
@@ -128,7 +128,7 @@ impl<'a> Search<'_, 'a> {
     }
 
     /// Each way in which an `also` matches at a place that is not yet taken, in order of position.
-    fn places(&self, (also, variants): &Step<'a>, bindings: &Bindings<'a>) -> Vec<Place<'a>> {
+    fn places(&self, (also, sides): &Step<'a>, bindings: &Bindings<'a>) -> Vec<Place<'a>> {
         let unit = if also.in_class { Kind::Class } else { Kind::Def };
         let first = self.scene.site.first();
         let unit =
@@ -139,25 +139,33 @@ impl<'a> Search<'_, 'a> {
         let is_taken = |site: &Site<'a>| {
             site == self.scene.site || self.further.places.iter().any(|it| it.site == *site)
         };
-        let case_patterns = also.sides.iter().any(|(pattern, _)| Pattern::is_case_pattern(pattern));
-        let unread = Unread::asked_in(also.condition).or(Unread { targets: true, case_patterns });
+        let case_patterns = also.sides.iter().any(|sides| Pattern::is_case_pattern(&sides.pattern));
+        let unread = also
+            .condition
+            .iter()
+            .map(Unread::asked_in)
+            .fold(Unread { targets: true, case_patterns }, Unread::or);
         let (mut bindings, mut places) = (bindings.named(), Vec::new());
         for node in unit.walk(is_own).filter(|&node| is_anchor(node) || unread.includes(node)) {
-            for (pattern, replacement) in *variants {
+            for (pattern, replacement) in *sides {
                 let _ = Attempt::new(pattern).at(node, &mut bindings, &mut |site, bindings| {
                     if is_taken(site) || !counts_at(pattern, site, unread) {
                         return ControlFlow::Continue(());
                     }
-                    self.scene.at(site).solve(also.condition, bindings, &mut |bindings| {
-                        let (site, bindings) = (site.clone(), bindings.clone());
-                        places.push(Place {
-                            site,
-                            bindings,
-                            replacement,
-                            is_required: !also.every,
-                        });
-                        ControlFlow::Continue(())
-                    })
+                    self.scene.at(site).solve_where(
+                        also.condition.as_ref(),
+                        bindings,
+                        &mut |bindings| {
+                            let (site, bindings) = (site.clone(), bindings.clone());
+                            places.push(Place {
+                                site,
+                                bindings,
+                                replacement,
+                                is_required: !also.every,
+                            });
+                            ControlFlow::Continue(())
+                        },
+                    )
                 });
             }
         }

@@ -116,14 +116,18 @@ impl Loaded {
     pub(crate) fn probed_pattern(&self, text: &str) -> Option<&Pattern> {
         let index =
             self.program.probes.binary_search_by(|probe| probe.pattern.as_str().cmp(text)).ok()?;
-        self.probed[index].get_or_init(|| Pattern::parse(text).ok()).as_ref()
+        self.probed[index]
+            .get_or_init(|| Pattern::parse_as(text, self.program.pack.strictness).ok())
+            .as_ref()
     }
 
     /// `None` for a rewrite that is not to be matched.
     pub(crate) fn parsed(&self, operator: usize, rewrite: usize) -> Option<&Parsed> {
         let parse = || {
             let rewrite = &self.program.pack.operators[operator].rewrites[rewrite];
-            (rewrite.is_fix() == self.finds_fixes).then(|| Parsed::new(rewrite)).flatten()
+            (rewrite.is_fix == self.finds_fixes)
+                .then(|| Parsed::new(rewrite, self.program.pack.strictness))
+                .flatten()
         };
         self.rewrites[operator][rewrite].get_or_init(parse).as_ref()
     }

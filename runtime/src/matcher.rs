@@ -160,10 +160,7 @@ pub(crate) fn solve<'a>(
         missing = completed.err();
         ControlFlow::Continue(())
     };
-    let _ = match &rewrite.condition {
-        Some(condition) => scene.solve(condition, bindings, &mut weigh),
-        None => weigh(bindings),
-    };
+    let _ = scene.solve_where(rewrite.condition.as_ref(), bindings, &mut weigh);
     missing
 }
 

@@ -1,13 +1,13 @@
 //! A rewrite with its Python parsed, and the code at which its pattern counts.
 
-use crate::program::{Condition, Extension, Limit, Rewrite, Role, Subject, Surrounding};
-use mbhmpi_python::{Form, Kind, NeededImport, Node, Pattern, Replacement, Site};
+use crate::program::{Class, Condition, Limit, Rewrite, Subject, Surrounding, Test};
+use mbhmpi_python::{Form, Kind, NeededImport, Node, Pattern, Replacement, Site, Strictness};
 
 #[derive(Debug)]
 pub(crate) struct Parsed {
     pub(crate) pattern: Pattern,
     pub(crate) replacement: Replacement,
-    /// The variants of each `also`.
+    /// The sides of each `also`.
     pub(crate) also: Vec<Vec<(Pattern, Replacement)>>,
     pub(crate) imports: Vec<NeededImport>,
     pub(crate) limit: Option<Limit>,
@@ -16,15 +16,16 @@ pub(crate) struct Parsed {
 }
 
 impl Parsed {
-    pub(crate) fn new(rewrite: &Rewrite) -> Option<Self> {
-        let (pattern, replacement) = rewrite.parse().ok()?;
+    pub(crate) fn new(rewrite: &Rewrite, strictness: Strictness) -> Option<Self> {
+        let (pattern, replacement) = rewrite.parse(strictness).ok()?;
+        let imports = rewrite.needs.iter().map(|import| NeededImport::parse(import).ok());
         Some(Self {
+            also: rewrite.parse_also(&pattern, strictness).ok()?,
             pattern,
             replacement,
-            also: rewrite.parse_also().ok()?,
-            imports: rewrite.needs().map(NeededImport::parse).collect::<Result<_, _>>().ok()?,
-            limit: rewrite.limit(),
-            is_fix: rewrite.is_fix(),
+            imports: imports.collect::<Option<_>>()?,
+            limit: rewrite.limit,
+            is_fix: rewrite.is_fix,
             unread: Unread::asked_by(rewrite),
         })
     }
@@ -71,15 +72,14 @@ impl Unread {
 
     /// A condition asks with `it is target` or `it is pattern`, outside any `not`.
     pub(crate) fn asked_in(condition: &Condition) -> Self {
-        match (condition.extension(), condition) {
-            (Some(Extension::Is(Subject::Surrounding(Surrounding::It), role)), _) => {
-                Self { targets: role == Role::Target, case_patterns: role == Role::Pattern }
-            }
-            // The condition of an `apply` has no name, and only ever narrows.
-            (Some(Extension::Call { name, body, .. }), _) if !name.is_empty() => {
-                Self::asked_in(body)
-            }
-            (None, Condition::All(parts) | Condition::Any(parts)) => {
+        match condition {
+            Condition::Test(Subject::Surrounding(Surrounding::It), Test::Is(classes)) => Self {
+                targets: classes.contains(&Class::Target),
+                case_patterns: classes.contains(&Class::Pattern),
+            },
+            // The sealed condition of an `apply` only ever narrows.
+            Condition::Call { body, .. } => Self::asked_in(body),
+            Condition::All(parts) | Condition::Any(parts) => {
                 parts.iter().map(Self::asked_in).fold(Self::default(), Self::or)
             }
             _ => Self::default(),

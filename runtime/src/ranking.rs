@@ -207,23 +207,22 @@ fn function_of(site: &Site<'_>) -> Function {
 
 /// The holes that `condition` chooses names for.
 fn open_holes<'c>(condition: &'c Condition, bindings: &Bindings<'_>) -> Vec<&'c str> {
-    let chosen = condition.tests().filter_map(|test| match test {
-        (Subject::Hole(hole), Test::In(_) | Test::Names(_)) => Some(hole.as_str()),
-        _ => None,
-    });
-    chosen.filter(|hole| bindings.get(hole).is_none()).collect()
+    condition.chosen_holes().filter(|hole| bindings.get(hole).is_none()).collect()
 }
 
 /// Whether `condition` may depend on `hole`. It errs toward yes, which only costs time.
 fn mentions(condition: &Condition, hole: &str) -> bool {
     let is_hole = |subject: &Subject| matches!(subject, Subject::Hole(name) if name == hole);
-    condition.tests().any(|(subject, test)| {
-        is_hole(subject)
-            || match test {
-                Test::Equals(other) | Test::Related(_, other) => is_hole(other),
-                Test::Has(pattern) | Test::Matches(pattern) => pattern.contains(hole),
-                _ => false,
-            }
+    condition.parts().into_iter().any(|part| match part {
+        Condition::Test(subject, Test::Equals(other) | Test::Related(_, other)) => {
+            is_hole(subject) || is_hole(other)
+        }
+        Condition::Test(subject, Test::Has(pattern) | Test::Matches(pattern)) => {
+            is_hole(subject) || pattern.contains(hole)
+        }
+        Condition::Test(subject, _) | Condition::Inside(subject, _) => is_hole(subject),
+        Condition::Call { arguments, .. } => arguments.iter().any(|(_, value)| is_hole(value)),
+        _ => false,
     })
 }
 

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use crate::{Analysis, Diagnostic, Document};
-use mbhmpi_grammar::additions::OperatorAdditions;
 use mbhmpi_grammar::syntax;
 use mbhmpi_runtime::program::Operator;
 
@@ -13,27 +12,26 @@ pub(crate) struct Defined<'a> {
     pub(crate) index: usize,
     pub(crate) operator: &'a Operator,
     pub(crate) syntax: &'a syntax::Operator,
-    pub(crate) additions: &'a OperatorAdditions,
+    pub(crate) strictness: mbhmpi_python::Strictness,
     pub(crate) document: &'a Arc<Document>,
 }
 
 impl<'a> Defined<'a> {
     /// The operators of every file, with those of the root last.
     pub(crate) fn all(analysis: &'a Analysis) -> Vec<Self> {
-        let additions = analysis.units().iter().flat_map(|unit| &unit.additions.operators);
-        (analysis.operators().zip(additions).zip(&analysis.pack().operators).enumerate())
-            .map(|(index, (((document, syntax), additions), operator))| Self {
+        (analysis.operators().zip(&analysis.pack().operators).enumerate())
+            .map(|(index, ((document, syntax), operator))| Self {
                 index,
                 operator,
                 syntax,
-                additions,
                 document,
+                strictness: analysis.pack().strictness,
             })
             .collect()
     }
 
     pub(crate) fn examples(&self) -> usize {
-        self.syntax.examples.len() + self.additions.fix_examples.len()
+        self.syntax.examples.len() + self.syntax.fix_examples.len()
     }
 
     pub(crate) fn warning(&self, predicate: &str) -> Diagnostic {

@@ -18,35 +18,36 @@ const INDENT: &str = "    ";
 const MUTANTS_SHOWN: usize = 3;
 
 pub(crate) fn run(defined: &Defined) -> Vec<Diagnostic> {
-    let Defined { syntax, additions, .. } = defined;
+    let syntax = defined.syntax;
     let mut diagnostics = Vec::new();
     if syntax.examples.is_empty() && !syntax.rewrites.is_empty() {
         let help = "show what it does: example `before` => `after`".to_owned();
         diagnostics.push(defined.warning("has no example").help(help));
     }
-    if additions.fix_examples.is_empty() && !additions.fixes.is_empty() {
+    if syntax.fix_examples.is_empty() && !syntax.fixes.is_empty() {
         let help = "show what it finds: example fix `wrong` => `right`".to_owned();
         diagnostics.push(defined.warning("has no example of its fix").help(help));
     }
     let mut try_all = |examples: &[Example], matcher: fn(Vec<Program>) -> Matcher, noun| {
         if !examples.is_empty() {
-            let matcher = matcher(vec![emit(applied_everywhere(defined.operator))]);
+            let matcher =
+                matcher(vec![emit(applied_everywhere(defined.operator, defined.strictness))]);
             diagnostics
                 .extend(examples.iter().filter_map(|it| judge(it, &matcher, noun, defined).err()));
         }
     };
     try_all(&syntax.examples, Matcher::new, "mutant");
-    try_all(&additions.fix_examples, Matcher::for_fixes, "fix");
+    try_all(&syntax.fix_examples, Matcher::for_fixes, "fix");
     diagnostics
 }
 
-fn applied_everywhere(operator: &Operator) -> Pack {
+fn applied_everywhere(operator: &Operator, strictness: mbhmpi_python::Strictness) -> Pack {
     let label = String::from("k");
     let template =
         Template { label: Some(label.clone()), keywords: Vec::new(), children: Vec::new() };
     let applications = vec![Application { operators: vec![0], label, outermost: false }];
     let rule = Rule { name: "example".into(), template, applications };
-    Pack { operators: vec![operator.clone()], rules: vec![rule] }
+    Pack { operators: vec![operator.clone()], rules: vec![rule], strictness }
 }
 
 /// `noun` is what the matcher gives.

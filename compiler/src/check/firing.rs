@@ -28,8 +28,7 @@ pub(crate) fn warnings(analysis: &Analysis, all: &[Defined], own: &[Defined]) ->
         applied.extend(site.operators.iter().map(|&operator| operator as usize));
         firing.extend(site.operators.iter().copied().filter(|&operator| fires(operator, site)));
     }
-    let is_unused =
-        |it: &&Defined| !applied.contains(&it.index) && it.additions.deprecated.is_none();
+    let is_unused = |it: &&Defined| !applied.contains(&it.index) && it.syntax.deprecated.is_none();
     for defined in own.iter().filter(is_unused) {
         let name = &defined.operator.name;
         let help = format!("apply it, say with `rule all {{ match k: _  apply {name} at k }}`");
@@ -107,7 +106,7 @@ fn mentions(members: &Members) -> Vec<&Word> {
 }
 
 fn patterns(operator: &Operator) -> impl Iterator<Item = Pattern> {
-    let rewrites = operator.rewrites.iter().filter(|rewrite| !rewrite.is_fix());
+    let rewrites = operator.rewrites.iter().filter(|rewrite| !rewrite.is_fix);
     rewrites.filter_map(|rewrite| Pattern::parse(&rewrite.pattern).ok())
 }
 

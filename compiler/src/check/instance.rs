@@ -1,7 +1,7 @@
 //! A rewrite as terms, and whether one is an instance of another.
 
 use mbhmpi_python::term::{self, Term};
-use mbhmpi_python::{Hole, HoleShape, Kind, Node, Pattern};
+use mbhmpi_python::{Hole, HoleShape, Kind, Node, Pattern, Strictness};
 
 /// How many ways to split runs are tried before giving up, which only costs a warning.
 const MAX_STEPS: usize = 10_000;
@@ -23,7 +23,8 @@ impl Terms {
     pub(crate) fn parse(pattern: &str, replacement: &str) -> Option<Self> {
         let parse = |code| {
             let is_small = |it: &Pattern| it.roots().map(Node::size).sum::<usize>() <= MAX_NODES;
-            Pattern::parse(code).ok().filter(is_small)
+            // Whether a handler's name is kept depends on both sides, so it is taken as spelled.
+            Pattern::parse_as(code, Strictness::Exact).ok().filter(is_small)
         };
         let mut holes = Vec::new();
         let mut terms_of =

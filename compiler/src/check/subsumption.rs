@@ -100,7 +100,7 @@ impl<'a> Entry<'a> {
         let has_parts = special_place != Some(Place::Statement);
         covers_place
             && !self.is_restricted
-            && special.operator.rewrites.iter().all(|it| it.directives().next().is_none())
+            && special.operator.rewrites.iter().all(is_one_mutating_edit)
             && self.operator.keyword.is_none_or(|keyword| special.operator.keyword == Some(keyword))
             && (special.rewrites.iter())
                 .all(|sides| self.rewrites.iter().any(|general| general.covers(sides, has_parts)))
@@ -148,7 +148,7 @@ impl Sides<'_> {
     }
 
     fn covers(&self, special: &Self, has_parts: bool) -> bool {
-        if !self.outweighs(special) {
+        if !is_one_mutating_edit(self.rewrite) || !self.outweighs(special) {
             return false;
         }
         let given = conjuncts(special.rewrite);
@@ -168,6 +168,10 @@ impl Sides<'_> {
         is_instance(&terms.pattern[..], &terms.replacement[..], true)
             || has_parts && values.any(|sides| is_instance(&sides[..1], &sides[1..], false))
     }
+}
+
+fn is_one_mutating_edit(rewrite: &Rewrite) -> bool {
+    !rewrite.is_fix && rewrite.also.is_empty() && rewrite.needs.is_empty()
 }
 
 fn conjuncts(rewrite: &Rewrite) -> Vec<&Condition> {
@@ -199,7 +203,10 @@ fn renamed(condition: &Condition, instance: &Instance, is_whole: bool) -> Option
         Subject::Hole(hole) => Some(Subject::Hole(instance.special_name(hole)?.into())),
     };
     Some(match condition {
-        _ if condition.extension().is_some() => {
+        Condition::Defined(_)
+        | Condition::Inside(..)
+        | Condition::Call { .. }
+        | Condition::Sealed(_) => {
             (is_whole && instance.keeps_names()).then(|| condition.clone())?
         }
         Condition::All(parts) => Condition::All(all(parts)?),

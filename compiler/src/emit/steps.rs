@@ -4,7 +4,7 @@
 //! alike begin with the same steps. For `$d.get($$a)`: the node is a call; enter it; the first
 //! child is an attribute; enter that; the second child is a name, labelled `get`; and so on.
 
-use mbhmpi_python::{Form, HoleShape, Kind, Node, Pattern};
+use mbhmpi_python::{Form, HoleShape, Item, Kind, Node, Pattern, Unordered};
 use mbhmpi_runtime::program::{At, Capture, Condition, Reach, Register, Subject, Test};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,6 +16,7 @@ pub(super) enum Step {
     Seek(Register, At),
     IsStart(At),
     IsEnd(At),
+    Keywords(Register, At, Vec<Option<String>>),
 }
 
 #[derive(Clone)]
@@ -31,15 +32,19 @@ const ROOT: At = At { register: 0, offset: 0 };
 /// The ways to match `pattern`, no two of which match the same code.
 pub(super) fn plans(pattern: &Pattern, condition: Option<&Condition>) -> Vec<Plan> {
     let mut planner = Planner { pattern, steps: Vec::new(), captures: Vec::new(), registers: 0 };
-    let roots: Vec<_> = pattern.roots().collect();
-    if roots.first().is_some_and(|&first| planner.is_run(first)) {
+    let roots = pattern.items(pattern.roots());
+    if roots.first().is_some_and(is_run) {
         planner.steps.push(Step::IsStart(ROOT));
     }
-    let is_closed = roots.last().is_some_and(|&last| planner.is_run(last));
+    let is_closed = roots.last().is_some_and(is_run);
     let end = planner.siblings(&roots, ROOT, is_closed);
     let plan = Plan { steps: planner.steps, end, captures: planner.captures };
     // A lone hole would be tried at every node, so its kind is tested by the trie if it is known.
-    let lone_hole = pattern.hole(roots[0]).filter(|_| pattern.form() == Form::Expression);
+    let lone_hole = pattern
+        .roots()
+        .next()
+        .and_then(|root| pattern.hole(root))
+        .filter(|_| pattern.form() == Form::Expression);
     match lone_hole
         .zip(condition)
         .and_then(|(hole, condition)| required_kinds(&hole.name, condition))
@@ -64,6 +69,10 @@ fn required_kinds(hole: &str, condition: &Condition) -> Option<Vec<Kind>> {
     })
 }
 
+fn is_run(item: &Item<'_>) -> bool {
+    !matches!(item, Item::Node(_))
+}
+
 struct Planner<'p> {
     pattern: &'p Pattern,
     steps: Vec<Step>,
@@ -71,11 +80,7 @@ struct Planner<'p> {
     registers: Register,
 }
 
-impl Planner<'_> {
-    fn is_run(&self, node: Node<'_>) -> bool {
-        self.pattern.hole(node).is_some_and(|hole| hole.shape == HoleShape::Run)
-    }
-
+impl<'p> Planner<'p> {
     /// Adds a step that sets a new register, and gives that register's place.
     fn set(&mut self, step: impl FnOnce(Register) -> Step) -> At {
         self.registers = self.registers.saturating_add(1);
@@ -83,33 +88,58 @@ impl Planner<'_> {
         At { register: self.registers, offset: 0 }
     }
 
-    /// Matches `nodes` from the place `at` on, and to the end of the list if it `is_closed`.
+    /// Matches `items` from the place `at` on, and to the end of the list if it `is_closed`.
     /// Gives the place after them.
-    fn siblings(&mut self, nodes: &[Node<'_>], mut at: At, is_closed: bool) -> At {
-        let last_run = nodes.iter().rposition(|&node| self.is_run(node));
+    fn siblings(&mut self, items: &[Item<'p>], mut at: At, is_closed: bool) -> At {
+        let last_run = items.iter().rposition(is_run);
         if is_closed && last_run.is_none() {
-            self.steps.push(Step::IsEnd(At { offset: at.offset + nodes.len() as u32, ..at }));
+            self.steps.push(Step::IsEnd(At { offset: at.offset + items.len() as u32, ..at }));
         }
-        for (index, &node) in nodes.iter().enumerate() {
-            let Some(run) = self.pattern.hole(node).filter(|hole| hole.shape == HoleShape::Run)
-            else {
-                self.node(node, at);
-                at.offset += 1;
-                continue;
+        for (index, &item) in items.iter().enumerate() {
+            let (name, reach): (_, fn(At) -> Reach) = match item {
+                Item::Node(node) => {
+                    self.node(node, at);
+                    at.offset += 1;
+                    continue;
+                }
+                Item::Run(name) => (name, Reach::Until),
+                Item::KeywordRun(name) => (name, Reach::KeywordsUntil),
             };
             // The last run of a closed list has one possible length; the others are searched.
             let end = if is_closed && last_run == Some(index) {
-                self.set(|register| Step::Skip(register, at, (nodes.len() - index - 1) as u32))
+                self.set(|register| Step::Skip(register, at, (items.len() - index - 1) as u32))
             } else {
                 self.set(|register| Step::Seek(register, at))
             };
-            self.captures.push(Capture { name: run.name.clone(), at, reach: Reach::Until(end) });
+            self.captures.push(Capture { name: name.to_owned(), at, reach: reach(end) });
             at = end;
         }
         at
     }
 
-    fn node(&mut self, node: Node<'_>, at: At) {
+    fn unordered(&mut self, Unordered { mut keywords, stretches }: Unordered<'p>, list: At) {
+        let pattern = self.pattern;
+        let name = |keyword: Node<'_>| {
+            pattern.hole(keyword.name()).is_none().then(|| keyword.name().label().to_owned())
+        };
+        // A name that the call lacks then fails before any hole has gone through the keywords.
+        keywords.sort_by_key(|&(keyword, _)| name(keyword).is_none());
+        let names = keywords.iter().map(|&(keyword, _)| name(keyword)).collect();
+        let first = self.set(|register| Step::Keywords(register, list, names)).register;
+        let nth =
+            |index: usize| At { register: first.saturating_add(index as Register), offset: 0 };
+        self.registers = nth(2 * keywords.len()).register;
+        for (index, &(keyword, place)) in keywords.iter().enumerate() {
+            let at = nth(index);
+            self.node(keyword, at);
+            self.captures.push(Capture { name: place.to_owned(), at, reach: Reach::Until(at) });
+        }
+        for (index, stretch) in stretches.iter().enumerate() {
+            self.siblings(stretch, nth(keywords.len() + index), true);
+        }
+    }
+
+    fn node(&mut self, node: Node<'p>, at: At) {
         if let Some(hole) = self.pattern.hole(node) {
             let reach = if hole.shape == HoleShape::Carried { Reach::Carried } else { Reach::One };
             return self.captures.push(Capture { name: hole.name.clone(), at, reach });
@@ -119,9 +149,11 @@ impl Planner<'_> {
             && !matches!(node.kind(), Kind::Absent | Kind::None | Kind::Ellipsis)
         {
             self.steps.push(Step::Label(at, node.label().to_owned()));
+        } else if let Some(unordered) = self.pattern.unordered(node) {
+            self.unordered(unordered, at);
         } else if node.kind().is_variadic() || node.size() > 1 {
             let first = self.set(|register| Step::Enter(register, at));
-            self.siblings(&node.children().collect::<Vec<_>>(), first, node.kind().is_variadic());
+            self.siblings(&self.pattern.items(node.children()), first, node.kind().is_variadic());
         }
     }
 }

@@ -85,6 +85,9 @@ impl Choice {
                 (instruction, Step::Seek(to, at)) => *instruction = Instruction::Seek(to, at),
                 (instruction, Step::IsStart(at)) => *instruction = Instruction::IsStart(at),
                 (instruction, Step::IsEnd(at)) => *instruction = Instruction::IsEnd(at),
+                (instruction, Step::Keywords(to, at, names)) => {
+                    *instruction = Instruction::Keywords(to, at, names)
+                }
             }
         }
     }

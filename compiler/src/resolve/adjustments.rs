@@ -1,6 +1,6 @@
 //! `weight … for` and `scale … for`, which change operators that are defined elsewhere.
 
-use mbhmpi_grammar::additions::Adjustment;
+use mbhmpi_grammar::syntax::Adjustment;
 use mbhmpi_runtime::program::{Operator, Scale};
 
 use super::conditions::Holes;

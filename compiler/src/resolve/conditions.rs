@@ -4,19 +4,15 @@
 //! does not leave a `not`, and leaves an `or` only if every branch makes it.
 
 use mbhmpi_grammar::Span;
-use mbhmpi_grammar::additions::LaterTest;
-use mbhmpi_grammar::syntax::{self, Fragment, Word};
+use mbhmpi_grammar::syntax::{self, Word};
 use mbhmpi_python::{Hole, HoleShape, Pattern};
-use mbhmpi_runtime::program::{
-    Condition, Enclosure, Extension, Landmark, LaterPool, Role, Subject, Surrounding, Test,
-};
+use mbhmpi_runtime::program::{Class, Condition, Enclosure, Subject, Surrounding, Test};
 use strum::VariantArray;
 
-use super::connectives::{any, is, with_landmarks, within_depth};
-use super::named_conditions::NamedConditions;
+use super::named_conditions::{NamedConditions, within_depth};
+use super::python;
 use super::reporter::Reporter;
 use super::scope::Scope;
-use super::variants;
 
 /// Each hole that a condition binds multiplies the ways to match.
 const MAX_CHOSEN: usize = 16;
@@ -81,18 +77,6 @@ impl<'n> Holes<'n> {
         reporter: &mut Reporter,
     ) -> Option<Condition> {
         use syntax::Condition as Written;
-        match condition.later_test() {
-            Some(LaterTest::Inside { subject, around }) => {
-                return self.inside(subject, around, reporter);
-            }
-            Some(LaterTest::Call { name, arguments }) => {
-                return self.call(name, &arguments, reporter);
-            }
-            Some(LaterTest::Defined { name }) => {
-                return Some(Extension::Defined(&name.text).into());
-            }
-            None => {}
-        }
         let (subject, test) = match condition {
             Written::AllOf(parts) => {
                 let parts = parts.iter().filter_map(|part| self.condition(part, reporter));
@@ -103,20 +87,19 @@ impl<'n> Holes<'n> {
                 return Some(Condition::Not(self.local_condition(part, reporter)?.into()));
             }
             Written::Imported { module } => return Some(Condition::Imported(module.text.clone())),
-            Written::Is { subject, classes } => {
-                let subject = self.subject(subject, reporter);
-                let test = is(subject.as_ref(), classes.iter(), Role::VARIANTS, reporter);
-                return Some(with_landmarks([&subject?], test?));
-            }
+            Written::Defined { name } => return Some(Condition::Defined(name.text.clone())),
+            Written::Inside { subject, around } => return self.inside(subject, around, reporter),
+            Written::Call { name, arguments } => return self.call(name, arguments, reporter),
+            Written::Is { subject, classes } => (subject, is(classes.iter(), &[], reporter)),
             Written::Regex { subject, regex } => {
                 reporter.check_regex(regex);
                 (subject, Some(Test::Search(regex.text.clone())))
             }
             Written::Has { subject, pattern } => {
-                return self.search(subject, Test::Has, pattern, reporter);
+                (subject, python::pattern(pattern, reporter).map(|(_, code)| Test::Has(code)))
             }
             Written::Matches { subject, pattern } => {
-                return self.search(subject, Test::Matches, pattern, reporter);
+                (subject, python::pattern(pattern, reporter).map(|(_, code)| Test::Matches(code)))
             }
             Written::Same { left, right } => {
                 (left, self.subject(right, reporter).map(Test::Equals))
@@ -136,36 +119,14 @@ impl<'n> Holes<'n> {
             }
             Written::In { subject, pool } => {
                 self.choose(subject, reporter);
-                if let Ok(pool) = pool.text.parse() {
-                    let subject = self.subject(subject, reporter)?;
-                    return Some(with_landmarks([&subject], Extension::In(&subject, pool).into()));
-                }
-                (subject, reporter.word_beside(pool, "pool", LaterPool::VARIANTS).map(Test::In))
+                (subject, reporter.word(pool, "pool").map(Test::In))
             }
             Written::Names { subject, names } => {
                 self.choose(subject, reporter);
                 (subject, Some(Test::Names(names.iter().map(|name| name.text.clone()).collect())))
             }
         };
-        let (subject, test) = (self.subject(subject, reporter)?, test?);
-        let other = match &test {
-            Test::Equals(other) | Test::Related(_, other) => other.clone(),
-            _ => subject.clone(),
-        };
-        Some(with_landmarks([&subject, &other], Condition::Test(subject.clone(), test)))
-    }
-
-    fn search(
-        &self,
-        subject: &Word,
-        test: fn(String) -> Test,
-        pattern: &Fragment,
-        reporter: &mut Reporter,
-    ) -> Option<Condition> {
-        let variants = variants::of_probe(pattern, reporter);
-        let subject = self.subject(subject, reporter)?;
-        let tests = variants?.into_iter().map(|code| Condition::Test(subject.clone(), test(code)));
-        Some(with_landmarks([&subject], any(tests.collect())))
+        Some(Condition::Test(self.subject(subject, reporter)?, test?))
     }
 
     fn inside(
@@ -184,24 +145,26 @@ impl<'n> Holes<'n> {
                         .parse::<Enclosure>()
                         .map_or_else(|_| others.push(class), |it| enclosures.push(it));
                 }
-                let it = Subject::Surrounding(Surrounding::It);
-                is(Some(&it), others.into_iter(), Enclosure::VARIANTS, reporter)
+                let test = is(others.into_iter(), Enclosure::VARIANTS, reporter);
+                test.map(|test| Condition::Test(Subject::Surrounding(Surrounding::It), test))
             }
             _ => self.local_condition(around, reporter),
         };
         let subject = subject?;
-        let enclosed = enclosures.into_iter().map(|it| Extension::Enclosed(&subject, it));
-        let branches = enclosed.chain(around.iter().map(|it| Extension::Inside(&subject, it)));
-        Some(with_landmarks([&subject], any(branches.map(Condition::from).collect())))
+        let enclosed = |block| Condition::Test(subject.clone(), Test::Enclosed(block));
+        let inside = around.map(|around| Condition::Inside(subject.clone(), around.into()));
+        Condition::any(enclosures.into_iter().map(enclosed).chain(inside).collect())
     }
 
-    fn call(&self, name: &Word, arguments: &[&Word], reporter: &mut Reporter) -> Option<Condition> {
-        let values: Vec<_> = arguments.iter().map(|it| self.subject(it, reporter)).collect();
+    fn call(&self, name: &Word, arguments: &[Word], reporter: &mut Reporter) -> Option<Condition> {
+        let values: Vec<_> = arguments.iter().map(|word| self.subject(word, reporter)).collect();
         let definition = self.named.called(name, values.len(), reporter)?;
         let values = values.into_iter().collect::<Option<Vec<_>>>()?;
-        let arguments = definition.parameters.iter().map(String::as_str).zip(&values).collect();
-        let call = Extension::Call { name: &name.text, arguments, body: &definition.body };
-        Some(with_landmarks(&values, call.into()))
+        Some(Condition::Call {
+            name: name.text.clone(),
+            arguments: definition.parameters.iter().cloned().zip(values).collect(),
+            body: definition.body.clone().into(),
+        })
     }
 
     /// Resolves a condition that stands outside any rewrite, and so knows none of its holes.
@@ -212,8 +175,7 @@ impl<'n> Holes<'n> {
         reporter: &mut Reporter,
     ) -> Option<Condition> {
         let body = Self::new(named, Vec::new()).condition(condition, reporter)?;
-        let call = Extension::Call { name: "", arguments: Vec::new(), body: &body };
-        within_depth(call.into(), span, reporter)
+        within_depth(Condition::Sealed(body.into()), span, reporter)
     }
 
     fn any_of(&mut self, branches: &[syntax::Condition], reporter: &mut Reporter) -> Condition {
@@ -250,13 +212,8 @@ impl<'n> Holes<'n> {
 
     fn subject(&self, word: &Word, reporter: &mut Reporter) -> Option<Subject> {
         let hole = &word.text;
-        if let Ok(landmark) = hole.parse::<Landmark>() {
-            return Some(Subject::Hole(landmark.hole().to_owned()));
-        }
         if !hole.starts_with('$') && self.spelling_of(hole).is_none() {
-            return reporter
-                .word_beside(word, "subject", Landmark::VARIANTS)
-                .map(Subject::Surrounding);
+            return reporter.word(word, "subject").map(Subject::Surrounding);
         }
         let (message, help) = match self.spelling_of(hole) {
             Some(spelling) if spelling == hole => {
@@ -282,6 +239,24 @@ impl<'n> Holes<'n> {
         reporter.error(&word.span, message, help);
         None
     }
+}
+
+/// `is WORDS`, if one of them is a class. An error suggests the `others` too.
+fn is<'w>(
+    words: impl Iterator<Item = &'w Word>,
+    others: &[Enclosure],
+    reporter: &mut Reporter,
+) -> Option<Test> {
+    let mut classes = Vec::new();
+    for word @ Word { text, span } in words {
+        if text.parse::<Enclosure>().is_ok() {
+            let message = format!("`{text}` is a block, and no class");
+            reporter.error(span, message, format!("write `inside {text}`"));
+        } else {
+            classes.extend(reporter.word_beside::<Class>(word, "class", others));
+        }
+    }
+    (!classes.is_empty()).then_some(Test::Is(classes))
 }
 
 fn name(spelling: &str) -> &str {

@@ -4,17 +4,16 @@
 
 mod adjustments;
 mod conditions;
-mod connectives;
 mod named_conditions;
 mod operators;
 mod order;
+mod python;
 mod reporter;
 mod restrictions;
 mod rewrites;
 mod rules;
 mod scope;
 mod sets;
-mod variants;
 
 use mbhmpi_runtime::program::Pack;
 
@@ -43,14 +42,14 @@ pub(crate) fn resolve(units: &[Unit], errors: &mut Vec<Diagnostic>) -> Resolved 
     let mut operators = Vec::new();
     for (index, unit) in units.iter().enumerate() {
         reporter.enter(index);
-        for (operator, additions) in unit.syntax.operators.iter().zip(&unit.additions.operators) {
-            operators.push(operators::resolve(operator, additions, &named, &mut reporter));
+        for operator in &unit.syntax.operators {
+            operators.push(operators::resolve(operator, &named, &mut reporter));
         }
     }
     let mut sets = Sets::evaluate(&scope, &mut reporter);
     for (index, unit) in units.iter().enumerate() {
         reporter.enter(index);
-        for adjustment in &unit.additions.adjustments {
+        for adjustment in &unit.syntax.adjustments {
             adjustments::apply(adjustment, &mut operators, &mut sets, &named, &mut reporter);
         }
     }
@@ -62,7 +61,10 @@ pub(crate) fn resolve(units: &[Unit], errors: &mut Vec<Diagnostic>) -> Resolved 
     }
     let mut restrictions = Restrictions::new(&named);
     let rules = rules::resolve(units, &mut sets, &mut restrictions, &mut reporter);
-    let (pack, originals) = restrictions.lower(operators, rules, &mut reporter);
+    let (mut pack, originals) = restrictions.lower(operators, rules, &mut reporter);
+    if units[units.len() - 1].version() < 2 {
+        pack.strictness = mbhmpi_python::Strictness::Exact;
+    }
     let (set_members, warnings) = (sets.into_members(), reporter.into_warnings());
     Resolved { pack, set_members, originals, mentions, warnings }
 }

@@ -1,8 +1,8 @@
 //! The named conditions that have been resolved, for calls to copy.
 
-use mbhmpi_grammar::additions::LaterTest;
+use mbhmpi_grammar::Span;
 use mbhmpi_grammar::syntax::{self, Word};
-use mbhmpi_runtime::program::{Condition, Measure, Test};
+use mbhmpi_runtime::program::{Condition, MAX_NESTING, Measure, Test};
 
 use super::order;
 use super::reporter::Reporter;
@@ -76,27 +76,46 @@ impl<'a> NamedConditions<'a> {
 }
 
 fn callees(condition: &syntax::Condition) -> Vec<&Word> {
-    use syntax::Condition::{AllOf, AnyOf, Not};
-    match (condition.later_test(), condition) {
-        (Some(LaterTest::Call { name, .. }), _) => vec![name],
-        (Some(LaterTest::Inside { around, .. }), _) => callees(around),
-        (None, AllOf(parts) | AnyOf(parts)) => parts.iter().flat_map(callees).collect(),
-        (None, Not(part)) => callees(part),
+    use syntax::Condition::{AllOf, AnyOf, Call, Inside, Not};
+    match condition {
+        Call { name, .. } => vec![name],
+        AllOf(parts) | AnyOf(parts) => parts.iter().flat_map(callees).collect(),
+        Not(part) | Inside { around: part, .. } => callees(part),
         _ => Vec::new(),
     }
 }
 
 /// About how much memory a copy takes.
 pub(super) fn bytes_of(condition: &Condition) -> usize {
-    size_of::<Condition>()
-        + match condition {
-            Condition::All(parts) | Condition::Any(parts) => parts.iter().map(bytes_of).sum(),
-            Condition::Not(part) => bytes_of(part),
-            Condition::Imported(text)
-            | Condition::Test(_, Test::Search(text) | Test::Has(text) | Test::Matches(text)) => {
-                text.len()
-            }
-            Condition::Test(_, Test::Names(names)) => names.iter().map(String::len).sum(),
-            Condition::Test(..) => 0,
+    let own = match condition {
+        Condition::Imported(text)
+        | Condition::Defined(text)
+        | Condition::Test(_, Test::Search(text) | Test::Has(text) | Test::Matches(text)) => {
+            text.len()
         }
+        Condition::Test(_, Test::Names(names)) => names.iter().map(String::len).sum(),
+        Condition::Call { name, arguments, .. } => name.len() + size_of_val(arguments.as_slice()),
+        _ => 0,
+    };
+    size_of::<Condition>() + own + condition.operands().iter().map(bytes_of).sum::<usize>()
+}
+
+/// Refuses a condition that calls have made too deep for a .mbc to hold.
+pub(super) fn within_depth(
+    condition: Condition,
+    span: &Span,
+    reporter: &mut Reporter,
+) -> Option<Condition> {
+    /// Leaves room for the `and` that joins the condition to others.
+    const MAX_DEPTH: usize = MAX_NESTING - 8;
+    fn depth(condition: &Condition) -> usize {
+        condition.operands().iter().map(|operand| 1 + depth(operand)).max().unwrap_or(0)
+    }
+    if depth(&condition) > MAX_DEPTH {
+        let message =
+            format!("with its calls written out, a condition may nest at most {MAX_DEPTH} deep");
+        reporter.error(span, message, None);
+        return None;
+    }
+    Some(condition)
 }

@@ -1,6 +1,5 @@
 //! An operator's fields.
 
-use mbhmpi_grammar::additions::OperatorAdditions;
 use mbhmpi_grammar::syntax::{self, Word};
 use mbhmpi_python::Keyword;
 use mbhmpi_runtime::program::{Example, Operator};
@@ -12,7 +11,6 @@ use super::scope::DEPRECATED;
 
 pub(super) fn resolve(
     operator: &syntax::Operator,
-    additions: &OperatorAdditions,
     named: &NamedConditions,
     reporter: &mut Reporter,
 ) -> Operator {
@@ -21,7 +19,7 @@ pub(super) fn resolve(
         before: example.source.code.clone(),
         after: example.mutant.as_ref().map(|mutant| mutant.code.clone()),
     };
-    let deprecated = additions.deprecated.as_ref().map(|_| DEPRECATED.to_owned());
+    let deprecated = operator.deprecated.as_ref().map(|_| DEPRECATED.to_owned());
     let support = operator.support.as_ref();
     Operator {
         name: text(&operator.name),
@@ -33,7 +31,7 @@ pub(super) fn resolve(
         place: operator.place.as_ref().and_then(|word| reporter.word(word, "place")),
         support: support.and_then(|word| reporter.number(word, "a count", |_| true)),
         seen: operator.seen.iter().map(text).collect(),
-        rewrites: rewrites::resolve(operator, additions, named, reporter),
+        rewrites: rewrites::resolve(operator, named, reporter),
         examples: operator.examples.iter().map(example).collect(),
     }
 }

@@ -3,9 +3,9 @@
 //! Bytecode has conditions on rewrites only. So a restricted `apply` takes copies of its operators,
 //! with the restriction added to each rewrite.
 
-use mbhmpi_grammar::{Span, additions};
+use mbhmpi_grammar::{Span, syntax};
 use mbhmpi_runtime::program::{
-    Application, Class, Condition, Directive, Limit, Measure, Operator, Pack, Rewrite, Rule, Test,
+    Application, Class, Condition, Limit, Measure, Operator, Pack, Rewrite, Rule, Test,
 };
 use rustc_hash::FxHashMap;
 
@@ -21,7 +21,8 @@ pub(super) struct RestrictedRule {
 }
 
 struct Restriction {
-    parts: Vec<Condition>,
+    condition: Option<Condition>,
+    limit: Option<Limit>,
     unit: usize,
     span: Span,
 }
@@ -39,7 +40,7 @@ impl<'n> Restrictions<'n> {
     /// Gives the number by which a rule knows the restriction, unless it restricts nothing.
     pub(super) fn add(
         &mut self,
-        written: &additions::Restriction,
+        written: &syntax::Restriction,
         span: &Span,
         reporter: &mut Reporter,
     ) -> Option<usize> {
@@ -47,11 +48,14 @@ impl<'n> Restrictions<'n> {
         let condition =
             written.condition.as_ref().and_then(|it| Holes::sealed(self.named, it, span, reporter));
         let count = written.limit.as_ref().and_then(|it| reporter.number(it, "a count", |_| true));
-        let limit =
-            count.map(|count| Directive::Limit(Limit { group: index as u32, count }).into());
-        let parts: Vec<_> = condition.into_iter().chain(limit).collect();
-        (!parts.is_empty()).then(|| {
-            self.all.push(Restriction { parts, unit: reporter.unit(), span: span.clone() });
+        let limit = count.map(|count| Limit { group: index as u32, count });
+        (condition.is_some() || limit.is_some()).then(|| {
+            self.all.push(Restriction {
+                condition,
+                limit,
+                unit: reporter.unit(),
+                span: span.clone(),
+            });
             index
         })
     }
@@ -83,7 +87,14 @@ impl<'n> Restrictions<'n> {
                 }
             }
         }
-        (Pack { operators, rules: rules.into_iter().map(|it| it.rule).collect() }, originals)
+        (
+            Pack {
+                operators,
+                rules: rules.into_iter().map(|it| it.rule).collect(),
+                ..Pack::default()
+            },
+            originals,
+        )
     }
 
     fn copy(
@@ -92,14 +103,19 @@ impl<'n> Restrictions<'n> {
         restrictions: &[usize],
         reporter: &mut Reporter,
     ) -> Option<Operator> {
-        let parts: Vec<_> = restrictions.iter().flat_map(|&it| &self.all[it].parts).collect();
+        let parts: Vec<_> =
+            restrictions.iter().flat_map(|&index| &self.all[index].condition).collect();
+        let limit = restrictions.iter().find_map(|&index| self.all[index].limit);
         let Restriction { unit, span, .. } = &self.all[restrictions[0]];
         reporter.enter(*unit);
         reporter.may_copy(0, span).then_some(())?;
         let bytes = |rewrite: &Rewrite| {
             let conditions = rewrite.conditions().chain(parts.iter().copied());
-            rewrite.pattern.len()
-                + rewrite.replacement.len()
+            let further = rewrite.also.iter().flat_map(|also| &also.sides);
+            let further = further.flat_map(|sides| [&sides.pattern, &sides.replacement]);
+            let code = [&rewrite.pattern, &rewrite.replacement].into_iter().chain(further);
+            size_of::<Rewrite>()
+                + code.chain(&rewrite.needs).map(String::len).sum::<usize>()
                 + conditions.map(bytes_of).sum::<usize>()
         };
         let examples = operator.examples.iter().map(|it| 2 * it.before.len());
@@ -107,21 +123,21 @@ impl<'n> Restrictions<'n> {
         let size = operator.rewrites.iter().map(bytes).chain(examples).chain(texts).sum();
         reporter.may_copy(size, span).then_some(())?;
         let mut copy = operator.clone();
-        copy.rewrites.iter_mut().for_each(|rewrite| restrict(rewrite, &parts));
+        copy.rewrites.iter_mut().for_each(|rewrite| restrict(rewrite, &parts, limit));
         Some(copy)
     }
 }
 
 /// The parts go after the rewrite's own tests, which are cheap and mostly fail, but before it tries
 /// each of many names.
-fn restrict(rewrite: &mut Rewrite, parts: &[&Condition]) {
+fn restrict(rewrite: &mut Rewrite, parts: &[&Condition], limit: Option<Limit>) {
     let mut all: Vec<_> =
         rewrite.condition.iter().flat_map(Condition::conjuncts).cloned().collect();
     let at = all.iter().position(|it| it.chosen_holes().next().is_some()).unwrap_or(all.len());
     all.splice(at..at, parts.iter().copied().cloned());
-    rewrite.condition = Some(Condition::All(all));
+    (rewrite.condition, rewrite.limit) = (Condition::all(all), limit);
     // Reformatting a file, or commenting it, must not change which mutants a limit keeps.
-    if rewrite.limit().is_some() {
+    if limit.is_some() {
         rewrite.scales.retain(|scale| !scale.when.tests().any(|(_, test)| reads_layout(test)));
     }
 }

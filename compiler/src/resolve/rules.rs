@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 use std::collections::hash_map::Entry;
 
-use mbhmpi_grammar::additions::Reapplication;
-use mbhmpi_grammar::syntax::{self, Word};
+use mbhmpi_grammar::syntax::{self, Reapplication, Word};
 use mbhmpi_runtime::program::{Application, Child, Rule, Template};
 use rustc_hash::FxHashMap;
 
@@ -28,7 +27,7 @@ pub(super) fn resolve(
     // The rules of a used pack are no concern of a file that does not take them over.
     let mut needed = BTreeSet::from([units.len() - 1]);
     for (index, unit) in units.iter().enumerate().rev() {
-        if needed.contains(&index) && !unit.additions.reapplications.is_empty() {
+        if needed.contains(&index) && !unit.syntax.reapplications.is_empty() {
             needed.extend(&unit.uses);
         }
     }
@@ -36,7 +35,7 @@ pub(super) fn resolve(
     for index in needed {
         reporter.enter(index);
         let mut rules = own_rules(&units[index], sets, restrictions, reporter);
-        for written in &units[index].additions.reapplications {
+        for written in &units[index].syntax.reapplications {
             let used = units[index].uses.iter().flat_map(|&unit| &resolved[unit]);
             rules.extend(taken_over(written, used, sets, restrictions, reporter));
         }
@@ -53,23 +52,25 @@ fn own_rules(
 ) -> Vec<RestrictedRule> {
     let mut names = Table::default();
     let mut resolved = Vec::new();
-    for (rule, restricted) in unit.syntax.rules.iter().zip(&unit.additions.restrictions) {
+    for rule in &unit.syntax.rules {
         define(&mut names, &rule.name, (), reporter);
         let mut labels = Labels::default();
         let template = template(&rule.template, false, &mut labels, reporter);
-        let applications =
-            rule.applications.iter().zip(restricted).map(|(written, restriction)| {
-                check_label(&written.label, &labels, reporter);
-                let application = Application {
-                    operators: sets.operators(&written.members, reporter),
-                    label: written.label.text.clone(),
-                    outermost: written.outermost,
-                };
-                (
-                    application,
-                    Vec::from_iter(restrictions.add(restriction, &written.span, reporter)),
-                )
-            });
+        let applications = rule.applications.iter().map(|written| {
+            check_label(&written.label, &labels, reporter);
+            let application = Application {
+                operators: sets.operators(&written.members, reporter),
+                label: written.label.text.clone(),
+                outermost: written.outermost,
+            };
+            (
+                application,
+                restrictions
+                    .add(&written.restriction, &written.span, reporter)
+                    .into_iter()
+                    .collect(),
+            )
+        });
         let (applications, restrictions) = applications.unzip();
         let rule = Rule { name: rule.name.text.clone(), template, applications };
         resolved.push(RestrictedRule { rule, restrictions });

@@ -5,9 +5,8 @@
 
 use std::collections::BTreeMap;
 
-use mbhmpi_grammar::additions::{NamedCondition, SEPARATOR};
 use mbhmpi_grammar::did_you_mean;
-use mbhmpi_grammar::syntax::{self, Word};
+use mbhmpi_grammar::syntax::{self, NamedCondition, SEPARATOR, Word};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::reporter::Reporter;
@@ -76,16 +75,16 @@ impl<'a> Scope<'a> {
             broken: units.iter().flat_map(|it| &it.syntax.broken).map(String::as_str).collect(),
             lacks_a_file: units.iter().flat_map(|unit| &unit.used).any(Option::is_none),
         };
-        for (unit, Unit { syntax, additions, .. }) in units.iter().enumerate() {
+        for (unit, Unit { syntax, .. }) in units.iter().enumerate() {
             reporter.enter(unit);
-            for (operator, additions) in syntax.operators.iter().zip(&additions.operators) {
-                scope.add_operator(operator, additions.deprecated.as_ref(), reporter);
+            for operator in &syntax.operators {
+                scope.add_operator(operator, reporter);
             }
             for set in &syntax.sets {
                 scope.define(Sort::Members, &set.name, Meaning::Set(scope.sets.len()), reporter);
                 scope.sets.push((unit, set));
             }
-            for condition in &additions.conditions {
+            for condition in &syntax.conditions {
                 let meaning = Meaning::Condition(scope.conditions.len());
                 scope.define(Sort::Condition, &condition.name, meaning, reporter);
                 scope.conditions.push((unit, condition));
@@ -94,13 +93,8 @@ impl<'a> Scope<'a> {
         scope
     }
 
-    fn add_operator(
-        &mut self,
-        operator: &'a syntax::Operator,
-        deprecated: Option<&'a Word>,
-        reporter: &mut Reporter,
-    ) {
-        let index = self.operators.len() as u32;
+    fn add_operator(&mut self, operator: &'a syntax::Operator, reporter: &mut Reporter) {
+        let (index, deprecated) = (self.operators.len() as u32, operator.deprecated.as_ref());
         self.operators.push((reporter.unit(), &operator.name.text, deprecated));
         self.define(Sort::Members, &operator.name, Meaning::Operator(index), reporter);
         let keyword = operator.name.text.split('.').next().unwrap_or_default();

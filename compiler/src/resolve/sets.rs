@@ -46,9 +46,7 @@ impl<'a> Sets<'a> {
             return Vec::new();
         }
         let (word, operators) = match members {
-            Members::Name(all) if all.text.ends_with('*') => {
-                (all, self.scope.everything(all, reporter))
-            }
+            Members::Everything(all) => (all, self.scope.everything(all, reporter)),
             Members::Name(name) => (name, self.named(name, reporter)),
             Members::Tag(tag) => (tag, self.scope.tagged(tag, reporter)),
             Members::Keyword(keyword) => (keyword, self.scope.of_keyword(keyword, reporter)),
@@ -114,7 +112,7 @@ impl<'a> Sets<'a> {
 fn names(members: &Members) -> Vec<&Word> {
     match members {
         Members::Name(name) => vec![name],
-        Members::Tag(_) | Members::Keyword(_) => Vec::new(),
+        Members::Tag(_) | Members::Keyword(_) | Members::Everything(_) => Vec::new(),
         Members::Union(parts) | Members::Intersection(parts) | Members::Difference(parts) => {
             parts.iter().flat_map(names).collect()
         }

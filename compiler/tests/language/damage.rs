@@ -8,7 +8,7 @@ use crate::{program, source};
 
 const HEADER: usize = 12;
 
-/// A pack of format 2.
+/// A pack with every sort of condition and of further edit.
 const EXTENDED: &str = "condition c($x) = $x inside loop | call or class has `$x` or $x is target
     operator any.x {
       `$f($$a)` => `$g` where not c($f) and $g in globals or $g names len and defined len
@@ -47,9 +47,9 @@ fn every_cut_and_every_flipped_byte_is_refused() {
 #[test]
 fn a_newer_format_says_what_to_do() {
     let mut bytes = small().to_bytes();
-    bytes[4] = 3;
+    bytes[4] = 4;
     let error = Program::from_bytes(&bytes).unwrap_err();
-    assert_eq!(error, LoadError::Newer { format: 3, tree: 1 });
+    assert_eq!(error, LoadError::Newer { format: 4, tree: 1 });
     assert!(error.to_string().contains("upgrade mbhmpi"));
 }
 
@@ -87,8 +87,12 @@ fn damage_behind_a_good_checksum_never_panics() {
     let (mut refused, mut ran) = (0, 0);
     for seed in 0..runs(30) {
         let mut sampler = Sampler::new(seed);
-        let rules = if seed % 3 == 0 { EXTENDED.to_owned() } else { sampler.rules() };
-        let (bytes, source) = (program(&rules).to_bytes(), source(&sampler.module()));
+        let bytes = match seed % 4 {
+            0 => program(EXTENDED).to_bytes(),
+            1 => include_bytes!("../../../tests/matching/stored/v2.mbc").to_vec(),
+            _ => program(&sampler.rules()).to_bytes(),
+        };
+        let source = source(&sampler.module());
         for _ in 0..20 {
             let (mut bytes, rng) = (bytes.clone(), &mut sampler.rng);
             for _ in 0..rng.usize(1..4) {

@@ -24,7 +24,7 @@ impl Sampler {
         Some(name.into())
     }
 
-    /// Fills a shape: `E` is an expression, `L` a list of them, `B` a block.
+    /// Fills a shape: `E` is an expression, `L` a list of them, `K` some keyword arguments, `B` a block.
     fn fill(&mut self, shape: &str, depth: usize) -> String {
         let part = |c| match c {
             'E' => self.expression(depth),
@@ -34,10 +34,24 @@ impl Sampler {
                 })
                 .collect::<Vec<_>>()
                 .join(", "),
+            'K' => self.keywords(depth),
             'B' => format!("\n{}", self.statements(depth)).replace('\n', "\n  "),
             other => other.to_string(),
         };
         shape.chars().map(part).collect()
+    }
+
+    /// Different keywords in a random order, each with a comma after it.
+    fn keywords(&mut self, depth: usize) -> String {
+        let mut names = ["k", "m", "n"];
+        self.rng.shuffle(&mut names);
+        let mut text = String::new();
+        for name in &names[..self.rng.usize(1..=names.len())] {
+            let name = self.hole(&["$_", "$y"]).unwrap_or_else(|| (*name).into());
+            let value = self.hole(&["$x", "$_"]).unwrap_or_else(|| self.expression(depth / 2));
+            text += &format!("{name}={value}, ");
+        }
+        text
     }
 
     fn expression(&mut self, depth: usize) -> String {
@@ -45,6 +59,8 @@ impl Sampler {
             "f(L)",
             "f(L)",
             "a.m(L)",
+            "f(K)",
+            "f(E, K**a)",
             "[L]",
             "(E + E)",
             "(E * E)",
@@ -83,6 +99,7 @@ impl Sampler {
             "while E:B",
             "with E:B",
             "try:B\nexcept E:B",
+            "try:B\nexcept E as e:B",
         ];
         let shape =
             if depth == 0 || self.rng.bool() { self.pick(&simple) } else { self.pick(&compound) };
@@ -151,6 +168,23 @@ impl Sampler {
         )
     }
 
+    /// A rewrite of a call with keywords, or of a handler.
+    fn relaxed_rewrite(&mut self) -> &'static str {
+        self.pick(&[
+            "`f($$r, k=$x)` => `f($$r)`",
+            "`f($$r, k=$x, m=$y)` => `f($$r, k=$y, z=$x)`",
+            "`f(m=$x, k=$y)` => `f(m=$y, k=$x)`",
+            "`f($x, $y=$_, $$r)` => `f($$r)`",
+            "`f(n=$x, $$r)` => `f($x, $$r)`",
+            "`f($$r, $_=$x, $_=$y, $$s)` => `f($$r, $$s)`",
+            "`f($$r, $x, m=$_, $$s, $y=a, **a)` => `f($$r, $$s)`",
+            "`$x` => `z` where $x matches `f($$_, n=$_, k=$_)`",
+            "`except $x:` => `except z:`",
+            "`except $x:` => `except:`",
+            "`except $x: $$t` => ```\nexcept $x: $$t\nexcept (z): $$t\n```",
+        ])
+    }
+
     /// With the label `k` on one node, if `is_labelled`.
     fn template(&mut self, depth: usize, is_labelled: bool) -> String {
         let count = if depth == 0 { 0 } else { self.rng.usize(..3) };
@@ -177,7 +211,12 @@ impl Sampler {
     }
 
     pub(crate) fn rules(&mut self) -> String {
-        let mut text = String::new();
+        let mut text = format!(
+            "version 2 operator any.relaxed {{ {} {} }}\n",
+            self.relaxed_rewrite(),
+            self.relaxed_rewrite()
+        );
+        text += "rule relaxed { match k: _  apply any.relaxed at k }\n";
         for index in 0..12 {
             let name = format!("{}.o{index}", self.pick(&["any", "any", "any", "if", "def"]));
             let place = self.pick(&["", "", "in header", "in body", "in block", "in statement"]);

@@ -3,19 +3,14 @@
 
 mod phrases;
 
-use self::phrases::{further_edits, rewrite, word, words};
-use crate::additions::{About, Additions, OperatorAdditions};
-use crate::concrete::{self, Node};
+use self::phrases::{rewrite, word, words};
+use crate::concrete::{self, Node, VERSION};
 use crate::parser::Rule;
-use crate::syntax::{self, File, Operator, Set, Use, Word};
-use crate::{SyntaxError, VERSION, quote};
+use crate::syntax::{self, About, File, Operator, Set, Use, Word};
+use crate::{SyntaxError, quote};
 
 /// Parses a rule file. The errors, if any, are in the result, beside the items that have none.
 pub fn parse(text: &str) -> File {
-    parse_with_additions(text).0
-}
-
-pub fn parse_with_additions(text: &str) -> (File, Additions) {
     let mut builder = Builder::default();
     for (index, item) in concrete::items(text).enumerate() {
         match item {
@@ -26,13 +21,12 @@ pub fn parse_with_additions(text: &str) -> (File, Additions) {
             }
         }
     }
-    (builder.file, builder.additions)
+    builder.file
 }
 
 #[derive(Default)]
 struct Builder {
     file: File,
-    additions: Additions,
 }
 
 impl Builder {
@@ -43,7 +37,7 @@ impl Builder {
                 self.report(item, "`version` must come first in the file")
             }
             Rule::version => match second.text.parse() {
-                Ok(version @ 1..=VERSION) => self.additions.version = Some(version),
+                Ok(version @ 1..=VERSION) => self.file.version = Some(version),
                 _ => {
                     self.report(second, format!("the versions of the language are 1 to {VERSION}"))
                 }
@@ -56,30 +50,25 @@ impl Builder {
                 self.file.sets.push(Set { name, members, span: item.span.clone() });
             }
             Rule::rule_item => self.add_rule(item),
-            Rule::definition => self.additions.conditions.push(phrases::named_condition(item)),
-            Rule::reweigh | Rule::rescale => {
-                self.additions.adjustments.push(phrases::adjustment(item))
-            }
-            Rule::reapply => self.additions.reapplications.push(phrases::reapplication(item)),
+            Rule::definition => self.file.conditions.push(phrases::named_condition(item)),
+            Rule::reweigh | Rule::rescale => self.file.adjustments.push(phrases::adjustment(item)),
+            Rule::reapply => self.file.reapplications.push(phrases::reapplication(item)),
             _ => {}
         }
     }
 
     fn add_use(&mut self, node: &Node) {
         let source = &node.children[1];
-        let used = match source.rule {
-            Rule::string => Use::File(self.string(source)),
-            _ => Use::Standard(word(source)),
-        };
-        self.file.uses.push(used);
-        self.additions.aliases.push(node.child(Rule::word).map(word));
+        let is_standard = source.rule == Rule::standard_pack;
+        let source = if is_standard { word(source) } else { self.string(source) };
+        self.file.uses.push(Use { source, is_standard, alias: node.child(Rule::word).map(word) });
     }
 
     fn add_about(&mut self, node: &Node) {
-        if self.additions.about.is_some() {
+        if self.file.about.is_some() {
             return self.report(&node.children[0], "this file already has its `pack`");
         }
-        self.additions.about = Some(About {
+        self.file.about = Some(About {
             name: word(&node.children[1]),
             doc: self.only_string(node, Rule::doc),
             version: self.only_string(node, Rule::release),
@@ -105,23 +94,18 @@ impl Builder {
             place: self.only(node, Rule::place).map(word),
             support: self.only(node, Rule::support).map(word),
             seen: sources.map(|text| self.string(text)).collect(),
+            deprecated: self.only_string(node, Rule::deprecated),
             rewrites: node.all(Rule::rewrite).map(rewrite).collect(),
             examples: examples(false),
+            fixes: node.all(Rule::fix).map(Node::last).map(rewrite).collect(),
+            fix_examples: examples(true),
             span: node.span.clone(),
         };
-        let fixes = node.all(Rule::fix).map(Node::last);
-        let additions = OperatorAdditions {
-            deprecated: self.only_string(node, Rule::deprecated),
-            further: node.all(Rule::rewrite).map(further_edits).collect(),
-            fixes: fixes.map(|fix| (rewrite(fix), further_edits(fix))).collect(),
-            fix_examples: examples(true),
-        };
-        if operator.rewrites.is_empty() && additions.fixes.is_empty() {
+        if operator.rewrites.is_empty() && operator.fixes.is_empty() {
             let error = SyntaxError::new(name.span.clone(), "this operator has no rewrite");
             self.file.errors.push(error.help("add one, such as `range($n)` => `range($n + 1)`"));
         }
         self.file.operators.push(operator);
-        self.additions.operators.push(additions);
     }
 
     fn add_rule(&mut self, node: &Node) {
@@ -139,7 +123,6 @@ impl Builder {
         let Some(template) = template else { return };
         let span = node.span.clone();
         self.file.rules.push(syntax::Rule { name: word(name), template, applications, span });
-        self.additions.restrictions.push(node.all(Rule::apply).map(phrases::restriction).collect());
     }
 
     /// The value of a field that may be given once.

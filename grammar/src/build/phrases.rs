@@ -1,12 +1,10 @@
 //! The parts of an item, none of which can be wrong once it has parsed.
 
-use crate::additions::{
-    Adjustment, Also, FurtherEdits, LaterTest, NamedCondition, Reapplication, Restriction,
-};
 use crate::concrete::Node;
 use crate::parser::Rule;
 use crate::syntax::{
-    Application, Child, Condition, Example, Fragment, Members, Rewrite, Scale, Template, Word,
+    Adjustment, Also, Application, Child, Condition, Example, Fragment, Members, NamedCondition,
+    Reapplication, Restriction, Rewrite, Scale, Template, Word,
 };
 
 pub(super) fn word(node: &Node) -> Word {
@@ -24,26 +22,34 @@ fn fragment(node: &Node) -> Fragment {
 pub(super) fn rewrite(node: &Node) -> Rewrite {
     let scale =
         |node: &Node| Scale { factor: word(&node.children[1]), condition: condition(node.last()) };
-    let sides: Vec<_> = node.all(Rule::fragment).collect();
+    let (pattern, replacement, condition) = edit(node);
     Rewrite {
-        pattern: fragment(sides[0]),
-        replacement: fragment(sides[1]),
-        condition: node.child(Rule::any_of).map(condition),
+        pattern,
+        replacement,
+        condition,
+        also: node.all(Rule::also).map(also).collect(),
+        needs: node.all(Rule::needs).map(|needs| fragment(needs.last())).collect(),
         scales: node.all(Rule::scale).map(scale).collect(),
         span: node.span.clone(),
     }
 }
 
-pub(super) fn further_edits(node: &Node) -> FurtherEdits {
-    let also = |node: &Node| Also {
+fn also(node: &Node) -> Also {
+    let (pattern, replacement, condition) = edit(node);
+    Also {
         every: node.child(Rule::kw_every).is_some(),
         in_class: node.child(Rule::kw_class).is_some(),
-        rewrite: rewrite(node),
-    };
-    FurtherEdits {
-        also: node.all(Rule::also).map(also).collect(),
-        imports: node.all(Rule::needs).map(|needs| fragment(needs.last())).collect(),
+        pattern,
+        replacement,
+        condition,
+        span: node.span.clone(),
     }
+}
+
+/// The pattern, the replacement and the `where`.
+fn edit(node: &Node) -> (Fragment, Fragment, Option<Condition>) {
+    let sides: Vec<_> = node.all(Rule::fragment).collect();
+    (fragment(sides[0]), fragment(sides[1]), node.child(Rule::any_of).map(condition))
 }
 
 pub(super) fn example(node: &Node) -> Example {
@@ -86,7 +92,7 @@ fn condition(node: &Node) -> Condition {
             if negated { Condition::Not(operand.into()) } else { operand }
         }
         Rule::imported => Condition::Imported { module: part(1) },
-        Rule::defined => LaterTest::Defined { name: &part(1) }.into(),
+        Rule::defined => Condition::Defined { name: part(1) },
         Rule::measure => Condition::Measure {
             measure: part(0),
             subject: part(2),
@@ -95,8 +101,8 @@ fn condition(node: &Node) -> Condition {
         },
         Rule::call => {
             let is_subject = |child: &&Node| matches!(child.rule, Rule::hole | Rule::word);
-            let arguments: Vec<_> = node.children.iter().filter(is_subject).map(word).collect();
-            LaterTest::Call { name: &part(0), arguments: arguments.iter().collect() }.into()
+            let arguments = node.children.iter().filter(is_subject).map(word).collect();
+            Condition::Call { name: part(0), arguments }
         }
         _ => test(node),
     }
@@ -118,7 +124,7 @@ fn test(node: &Node) -> Condition {
                 Rule::fragment => Condition::Matches { subject: it, pattern: fragment(object) },
                 _ => condition(&node.children[3]),
             };
-            LaterTest::Inside { subject: &subject, around: &around }.into()
+            Condition::Inside { subject, around: around.into() }
         }
         Rule::tilde => {
             // `\/` needs no unescaping: the regex engine reads it as a slash.
@@ -152,6 +158,7 @@ pub(super) fn members(node: &Node) -> Members {
             let text = node.text.trim_end_matches(".*").to_owned();
             Members::Keyword(Word { span: node.span.start..node.span.start + text.len(), text })
         }
+        Rule::everything => Members::Everything(word(node)),
         _ => Members::Name(word(node)),
     }
 }
@@ -161,11 +168,12 @@ pub(super) fn application(node: &Node) -> Application {
         members: members(&node.children[1]),
         outermost: node.child(Rule::kw_outermost).is_some(),
         label: word(node.child(Rule::word).expect("an `apply` in a rule has a label")),
+        restriction: restriction(node),
         span: node.span.clone(),
     }
 }
 
-pub(super) fn restriction(node: &Node) -> Restriction {
+fn restriction(node: &Node) -> Restriction {
     Restriction {
         condition: node.child(Rule::any_of).map(condition),
         limit: node.child(Rule::number).map(word),

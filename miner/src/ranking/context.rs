@@ -2,8 +2,7 @@
 
 use mbhmpi_python::Kind;
 use mbhmpi_runtime::program::{
-    Class, Comparison, Condition, Enclosure, Extension, Measure, Relation, Role as Purpose,
-    Subject, Surrounding, Test,
+    Class, Comparison, Condition, Enclosure, Measure, Relation, Subject, Surrounding, Test,
 };
 
 use crate::shape::Shape;
@@ -102,10 +101,10 @@ pub(crate) fn contexts(shape: &Shape) -> Vec<Context> {
     list.classes(&around(Surrounding::Function), &[Class::Initializer]);
     list.above(&around(Surrounding::Function), Measure::Lines, &[20, 50]);
     for block in [Enclosure::Loop, Enclosure::TryBody, Enclosure::Handler] {
-        list.push(&whole, block.to_string(), Extension::Enclosed(&whole.subject, block).into());
+        list.add(&whole, block.to_string(), Test::Enclosed(block));
     }
     if whole.sort == Sort::Statements {
-        list.roles(&whole, &[Purpose::Diagnostic, Purpose::Tail]);
+        list.classes(&whole, &[Class::Diagnostic, Class::Tail]);
         list.above(&whole, Measure::Width, &[40, 60, 79]);
         list.classes(&previous, &[Class::Paragraph, Class::Commented]);
         list.classes(&next, &[Class::Commented, Class::Last]);
@@ -122,7 +121,7 @@ pub(crate) fn contexts(shape: &Shape) -> Vec<Context> {
     } else {
         list.classes(&whole, USES);
         list.classes(&whole, &[Class::Last, Class::Remarked]);
-        list.roles(&whole, &[Purpose::Message, Purpose::Explained]);
+        list.classes(&whole, &[Class::Message, Class::Explained]);
         list.above(&statement, Measure::Lines, &[1, 4]);
         list.classes(&parent, &[Class::Call, Class::Conditional]);
         list.classes(
@@ -277,12 +276,6 @@ impl List {
 
     fn add(&mut self, part: &Part, question: String, test: Test) {
         self.push(part, question, Condition::Test(part.subject.clone(), test));
-    }
-
-    fn roles(&mut self, part: &Part, roles: &[Purpose]) {
-        for &role in roles {
-            self.push(part, role.to_string(), Extension::Is(&part.subject, role).into());
-        }
     }
 
     fn push(&mut self, part: &Part, question: String, condition: Condition) {

@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use mbhmpi_grammar::quote;
 use mbhmpi_python::Kind;
+use mbhmpi_python::Strictness;
 use mbhmpi_runtime::program::{Class, Condition, Place, Pool, Rewrite, Scale, Subject, Test};
 
 use super::hole_names::HoleNames;
@@ -81,9 +82,10 @@ impl<'s> Draft<'s> {
             pattern: python(&self.pattern, &spell)?,
             replacement: python(&self.replacement, &spell)?,
             condition: self.condition().map(|condition| renamed(&condition, name)),
-            scales: Vec::new(),
+            ..Rewrite::default()
         };
-        (rewrite.pattern != rewrite.replacement && rewrite.parse().is_ok()).then_some(rewrite)
+        (rewrite.pattern != rewrite.replacement && rewrite.parse(Strictness::Relaxed).is_ok())
+            .then_some(rewrite)
     }
 
     fn condition(&self) -> Option<Condition> {

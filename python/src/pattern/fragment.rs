@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::holes::{Hole, HoleShape, Mark, disguise, hole_marks, place_of};
+use super::keywords::Item;
 use crate::layout::line_start;
 use crate::parse::parse_with_holes;
 use crate::{Field, Kind, Node, NodeId, SyntaxError, Tree};
@@ -116,6 +117,27 @@ impl Fragment {
 
     pub(crate) fn holes(&self) -> impl Iterator<Item = (Node<'_>, &Hole)> {
         self.holes.iter().map(|(&id, hole)| (self.tree.node(id), hole))
+    }
+
+    /// The name of the run that stands in the place of `node`.
+    pub(super) fn run(&self, node: Node<'_>) -> Option<&str> {
+        self.hole(node).filter(|hole| hole.shape == HoleShape::Run).map(|hole| hole.name.as_str())
+    }
+
+    pub(super) fn item<'f>(&'f self, node: Node<'f>) -> Item<'f> {
+        self.run(node).map_or(Item::Node(node), Item::Run)
+    }
+
+    pub(super) fn nodes_of(&self, kind: Kind) -> impl Iterator<Item = Node<'_>> {
+        self.roots().flat_map(Node::descendants).filter(move |node| node.kind() == kind)
+    }
+
+    /// Whether a node of this code and one of the `other` mention the same hole.
+    pub(super) fn shares_hole(&self, node: Node<'_>, other: &Self, other_node: Node<'_>) -> bool {
+        let holes = node.descendants().filter_map(|part| self.hole(part));
+        holes
+            .filter(|hole| hole.is_named())
+            .any(|hole| other_node.descendants().any(|part| other.hole(part) == Some(hole)))
     }
 
     pub(super) fn set_hole(&mut self, node: NodeId, hole: Hole) {

@@ -1,25 +1,24 @@
 //! The right side of a rewrite.
 
+use super::argument_order::{Argument, ArgumentOrder};
 use super::computation::Computation;
-use super::{Form, Fragment, Hole, HoleShape, Pattern};
+use super::handlers::HandlerNames;
+use super::{Binding, Bindings, Form, Fragment, Hole, HoleShape, Pattern};
 use crate::{Kind, Node, NodeId, SyntaxError};
 
 #[derive(Clone, Debug)]
 pub struct Replacement {
     pub(crate) code: Fragment,
     computations: Vec<(NodeId, Computation)>,
+    argument_orders: Vec<(NodeId, ArgumentOrder)>,
+    /// See [`HandlerNames::lost`].
+    lost_names: Vec<String>,
 }
 
 impl Replacement {
-    /// Parses the text between backticks, already dedented. `extra_holes` are the names that the
-    /// rewrite's condition binds. An error's offset is into `text`.
-    pub fn parse(text: &str, pattern: &Pattern, extra_holes: &[&str]) -> Result<Self, SyntaxError> {
-        let one = |name: &&str| Hole { name: (*name).to_owned(), shape: HoleShape::One };
-        Self::parse_with(text, pattern, &Vec::from_iter(extra_holes.iter().map(one)))
-    }
-
-    /// Like [`Replacement::parse`], where the holes that are bound elsewhere may be runs.
-    pub fn parse_with(text: &str, pattern: &Pattern, bound: &[Hole]) -> Result<Self, SyntaxError> {
+    /// Parses the text between backticks, already dedented. `bound` are the holes that conditions
+    /// and earlier edits bind. An error's offset is into `text`.
+    pub fn parse(text: &str, pattern: &Pattern, bound: &[Hole]) -> Result<Self, SyntaxError> {
         let is_entries = |name: &str| {
             pattern.code.holes().any(|(node, hole)| {
                 hole.name == name && matches!(node.kind(), Kind::DoubleStarred | Kind::Pair)
@@ -55,10 +54,30 @@ impl Replacement {
             };
             checked.map_err(|message| SyntaxError::new(message, code.offset_of(node)))?;
         }
-        for (slot, hole) in carried_over(&pattern.code, &code) {
+        let names = HandlerNames::of(&pattern.code, &code);
+        for (slot, hole) in carried_over(&pattern.code, &code).into_iter().chain(names.carried) {
             code.set_hole(slot, hole);
         }
-        Ok(Self { code, computations })
+        let argument_orders = (code.nodes_of(Kind::Arguments))
+            .filter_map(|list| Some((list.id(), ArgumentOrder::of(list, &code, pattern)?)))
+            .collect();
+        Ok(Self { code, computations, argument_orders, lost_names: names.lost })
+    }
+
+    /// Whether the new code would keep the body of a matched handler and lose its name.
+    pub(crate) fn loses_a_name(&self, bindings: &Bindings<'_>) -> bool {
+        let names = self.lost_names.iter().filter_map(|hole| bindings.get(hole));
+        names.flat_map(Binding::nodes).any(|name| !name.is_absent())
+    }
+
+    /// The members of one of this code's nodes, if the match puts them in another order.
+    pub(crate) fn reordered<'a>(
+        &self,
+        list: Node<'a>,
+        bindings: &Bindings<'a>,
+    ) -> Option<Vec<Argument<'a>>> {
+        let (_, order) = self.argument_orders.iter().find(|(id, _)| *id == list.id())?;
+        order.arguments(list, bindings)
     }
 
     pub(crate) fn computation(&self, hole: Node<'_>) -> Option<&Computation> {

@@ -35,7 +35,7 @@ impl<'a> Change<'a> {
             site = Site::of(site.parent).filter(|_| site.parent.kind() == Kind::Expression)?;
         }
         site.slots.start += usize::from(is_docstring(site.first()));
-        if site.nodes().all(Node::is_frozen) {
+        if site.nodes().all(Node::is_frozen) || replacement.loses_a_name(bindings) {
             return None;
         }
         let mut drafts = Vec::new();

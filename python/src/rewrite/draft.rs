@@ -2,6 +2,7 @@
 
 use super::precedence::Precedence;
 use crate::digest::Digest;
+use crate::pattern::Argument;
 use crate::{Binding, Bindings, HoleShape, Kind, Node, Replacement, Tree};
 
 #[derive(Clone, Debug)]
@@ -170,7 +171,18 @@ pub(super) fn fill<'a>(
     let place = if replacement.code.hole(node).is_some() { node } else { node.unwrapped() };
     let Some(hole) = replacement.code.hole(place) else {
         let mut children = Vec::with_capacity(node.child_ids().len());
-        node.children().try_for_each(|child| fill(child, replacement, bindings, &mut children))?;
+        if let Some(arguments) = replacement.reordered(node, bindings) {
+            for argument in arguments {
+                match argument {
+                    Argument::Written(item) => fill(item, replacement, bindings, &mut children)?,
+                    Argument::Kept(item) => children.push(Draft::Kept(item)),
+                }
+            }
+        } else {
+            for child in node.children() {
+                fill(child, replacement, bindings, &mut children)?;
+            }
+        }
         if node.kind() == Kind::Block && children.is_empty() {
             children.push(Draft::pass());
         }

@@ -1,6 +1,6 @@
 //! The classes that syntax alone decides: kinds of code, and the parts that code plays.
 
-use crate::program::Class;
+use crate::program::{Class, Enclosure};
 use mbhmpi_python::{Binding, Field, Kind, Node};
 
 use super::variables::inside;
@@ -8,6 +8,7 @@ use super::variables::inside;
 /// A run is in a class when it has members and all of them are.
 pub(super) fn is_in(subject: &Binding<'_>, class: Class) -> bool {
     let (first, last) = (subject.nodes().next(), subject.nodes().next_back());
+    let all = |test: fn(Node<'_>) -> bool| first.is_some() && subject.nodes().all(test);
     match (class, subject) {
         (Class::Name, Binding::Name(name)) => !name.contains('.'),
         (Class::Attribute, Binding::Name(name)) => name.contains('.'),
@@ -19,6 +20,11 @@ pub(super) fn is_in(subject: &Binding<'_>, class: Class) -> bool {
         (Class::Last, _) => last.is_some_and(|node| member(node).next_sibling().is_none()),
         (Class::Exit, _) => last.is_some_and(Node::ends_in_exit),
         (Class::Paragraph, _) => last.is_some_and(ends_paragraph),
+        (Class::Read, _) => all(|node| node.unwrapped().is_value()),
+        (Class::Target, _) => all(|node| node.is_assigned_or_deleted()),
+        (Class::Pattern, _) => all(|node| node.is_case_pattern()),
+        (Class::Tail, _) => all(|node| node.is_tail()),
+        (Class::Stub, _) => all(|node| node.is_stub()),
         (Class::Only, _) => is_in(subject, Class::First) && is_in(subject, Class::Last),
         _ => {
             first.is_some()
@@ -97,4 +103,17 @@ fn ends_paragraph(node: Node<'_>) -> bool {
     let rest = &node.tree().text()[node.range().end..];
     let gap = &rest[..rest.len() - rest.trim_ascii_start().len()];
     gap.len() == rest.len() || gap.matches('\n').count() > 1
+}
+
+/// Whether `node` lies in such a block, at any depth within its function.
+pub(super) fn is_enclosed(node: Node<'_>, enclosure: Enclosure) -> bool {
+    let clauses: &[Kind] = match enclosure {
+        Enclosure::Loop => &[Kind::ForClause, Kind::WhileClause],
+        Enclosure::TryBody => &[Kind::TryClause],
+        Enclosure::Handler => &[Kind::ExceptClause],
+        Enclosure::Finally => &[Kind::FinallyClause],
+    };
+    let blocks = node.ancestors().filter(|outer| outer.kind() == Kind::Block);
+    let owners = blocks.filter_map(Node::parent).map(Node::kind);
+    owners.take_while(|&owner| owner != Kind::Def).any(|owner| clauses.contains(&owner))
 }

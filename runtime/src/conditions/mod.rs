@@ -1,7 +1,6 @@
 //! Evaluates `where` and `when` for one match.
 
 mod classes;
-mod extensions;
 mod measures;
 mod relations;
 mod roles;
@@ -11,7 +10,7 @@ use std::cell::Cell;
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
-use crate::program::{Class, Condition, Extension, Pool, Subject, Surrounding, Test};
+use crate::program::{Class, Condition, Pool, Subject, Surrounding, Test};
 use mbhmpi_python::{Binding, Bindings, Kind, Node, Site, parameters};
 
 use crate::file::File;
@@ -52,6 +51,16 @@ impl<'s, 'a> Scene<'s, 'a> {
         Self { file, site, searcher, choices: Cell::new(0) }
     }
 
+    /// The scene of other code in the same file.
+    pub(crate) fn at<'o>(&'o self, site: &'o Site<'a>) -> Scene<'o, 'a> {
+        Scene::new(self.file, site, self.searcher)
+    }
+
+    /// Notes that some ways to match went untried.
+    pub(crate) fn give_up(&self) {
+        self.choices.set(self.choices.get() + CHOICE_BUDGET + 1);
+    }
+
     fn is_in(&self, subject: &Binding<'a>, class: Class) -> bool {
         let role = match subject {
             Binding::Node(node) => roles::is_in(&[*node], class, self.file),
@@ -77,6 +86,19 @@ impl<'s, 'a> Scene<'s, 'a> {
         self.solve(condition, bindings, &mut |_| ControlFlow::Break(())).is_break()
     }
 
+    /// Solves a `where` that may be absent.
+    pub(crate) fn solve_where(
+        &self,
+        condition: Option<&'a Condition>,
+        bindings: &mut Bindings<'a>,
+        then: OnSolution<'_, 'a>,
+    ) -> ControlFlow<()> {
+        match condition {
+            Some(condition) => self.solve(condition, bindings, then),
+            None => then(bindings),
+        }
+    }
+
     /// Calls `then` for each way to bind the condition's open holes so that it holds.
     pub(crate) fn solve(
         &self,
@@ -98,9 +120,6 @@ impl<'s, 'a> Scene<'s, 'a> {
             });
         }
         let holds = match condition {
-            _ if let Some(extension) = condition.extension() => {
-                self.extension_holds(extension, bindings)
-            }
             Condition::All(parts) => return self.solve_all(parts, bindings, then),
             Condition::Any(parts) if parts.iter().any(|part| has_open_hole(part, bindings)) => {
                 return parts.iter().try_for_each(|part| {
@@ -111,6 +130,17 @@ impl<'s, 'a> Scene<'s, 'a> {
             Condition::Any(parts) => parts.iter().any(|part| self.holds(part, bindings)),
             Condition::Not(part) => !self.holds(part, bindings),
             Condition::Imported(name) => self.file.model().has_import(name, self.site.first()),
+            Condition::Defined(name) => self.file.model().is_defined(name, self.site.first()),
+            Condition::Inside(subject, around) => {
+                let first = self.resolve(subject, bindings).nodes().next();
+                first.is_some_and(|node| self.holds_around(node, around, bindings))
+            }
+            Condition::Call { arguments, body, .. } => {
+                let mut own = Bindings::default();
+                arguments.iter().all(|(hole, value)| own.bind(hole, self.resolve(value, bindings)))
+                    && self.holds(body, &mut own)
+            }
+            Condition::Sealed(body) => self.holds(body, &mut Bindings::default()),
             Condition::Test(subject, test) => {
                 self.passes(&self.resolve(subject, bindings), test, bindings)
             }
@@ -137,6 +167,25 @@ impl<'s, 'a> Scene<'s, 'a> {
         then(bindings)
     }
 
+    /// Whether the condition holds with some code around `node` as the match.
+    fn holds_around(
+        &self,
+        node: Node<'a>,
+        condition: &'a Condition,
+        bindings: &mut Bindings<'a>,
+    ) -> bool {
+        // An expression is the same as the statement made of it.
+        let is_around = |outer: &Node<'a>| !outer.kind().is_list() && outer.unwrapped() != node;
+        node.ancestors().skip(1).filter(is_around).filter_map(Site::of).any(|site| {
+            let scene = self.at(&site);
+            // All scenes of one match draw on one budget.
+            scene.choices.set(self.choices.get());
+            let holds = scene.holds(condition, bindings);
+            self.choices.set(scene.choices.get());
+            holds
+        })
+    }
+
     /// Spends one choice, if any is left.
     fn choose(&self) -> Option<()> {
         self.choices.set(self.choices.get() + 1);
@@ -145,7 +194,6 @@ impl<'s, 'a> Scene<'s, 'a> {
 
     fn choices_for(&self, test: &Condition) -> Vec<Binding<'a>> {
         match test {
-            _ if let Some(Extension::In(_, pool)) = test.extension() => self.later_pool(pool),
             Condition::Test(_, Test::In(pool)) => {
                 self.pool(*pool).iter().copied().map(Binding::Node).collect()
             }
@@ -159,11 +207,26 @@ impl<'s, 'a> Scene<'s, 'a> {
     }
 
     fn pool(&self, pool: Pool) -> Rc<[Node<'a>]> {
-        let Some(function) = self.site.first().function() else { return Rc::new([]) };
-        match pool {
-            Pool::Locals => self.file.locals(function),
-            Pool::Parameters => parameters(function).collect(),
-            Pool::Attributes => self.file.occurrences(function).attributes.clone(),
+        let place = self.site.first();
+        match (pool, place.function()) {
+            (Pool::Locals, Some(function)) => self.file.locals(function),
+            (Pool::Parameters, Some(function)) => parameters(function).collect(),
+            (Pool::Attributes, Some(function)) => {
+                self.file.occurrences(function).attributes.clone()
+            }
+            (Pool::Locals | Pool::Parameters | Pool::Attributes, None) => Rc::new([]),
+            (Pool::Globals, _) => {
+                let is_in_sight = |name: &Node<'a>| {
+                    let symbol = self.file.model().lookup(name.label(), place);
+                    symbol.is_some_and(|symbol| symbol.is_global())
+                };
+                self.file
+                    .locals(self.file.tree.root())
+                    .iter()
+                    .copied()
+                    .filter(is_in_sight)
+                    .collect()
+            }
         }
     }
 
@@ -191,6 +254,14 @@ impl<'s, 'a> Scene<'s, 'a> {
                 last.statement().and_then(Node::next_sibling)
             }
             Subject::Surrounding(Surrounding::Function) => first.function(),
+            Subject::Surrounding(Surrounding::Class) => {
+                first.ancestors().skip(1).find(|node| node.kind() == Kind::Class)
+            }
+            Subject::Surrounding(Surrounding::Module) => Some(first.tree().root()),
+            Subject::Surrounding(Surrounding::Callee) => {
+                let call = first.unwrapped().ancestors().find(|node| node.kind() == Kind::Call);
+                call.map(Node::callee)
+            }
         };
         node.map_or(Binding::Run(parent, 0..0), Binding::Node)
     }
@@ -229,6 +300,9 @@ impl<'s, 'a> Scene<'s, 'a> {
                 self.pool(*pool).iter().any(|&name| subject.is_same(&Binding::Node(name)))
             }
             Test::Names(names) => self.meanings(subject).iter().any(|it| names.contains(it)),
+            Test::Enclosed(block) => {
+                subject.nodes().next().is_some_and(|node| classes::is_enclosed(node, *block))
+            }
         }
     }
 
@@ -250,20 +324,17 @@ fn first_clause(statement: Node<'_>) -> Option<Node<'_>> {
 
 /// The hole that a test binds, if it is not bound yet.
 fn open_hole<'c>(test: &'c Condition, bindings: &Bindings<'_>) -> Option<&'c str> {
-    let subject = match test {
-        Condition::Test(subject, Test::In(_) | Test::Names(_)) => subject,
-        _ if let Some(Extension::In(subject, _)) = test.extension() => subject,
-        _ => return None,
-    };
-    match subject {
-        Subject::Hole(hole) if bindings.get(hole).is_none() => Some(hole),
+    match test {
+        Condition::Test(Subject::Hole(hole), Test::In(_) | Test::Names(_)) => {
+            bindings.get(hole).is_none().then_some(hole)
+        }
         _ => None,
     }
 }
 
 fn has_open_hole(condition: &Condition, bindings: &Bindings<'_>) -> bool {
     match condition {
-        Condition::All(parts) | Condition::Any(parts) if condition.extension().is_none() => {
+        Condition::All(parts) | Condition::Any(parts) => {
             parts.iter().any(|part| has_open_hole(part, bindings))
         }
         _ => open_hole(condition, bindings).is_some(),

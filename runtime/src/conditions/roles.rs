@@ -44,6 +44,10 @@ pub(super) fn is_in<'a>(code: &[Node<'a>], class: Class, file: &File<'a>) -> Opt
         Class::Cited => {
             file.comments().above(range.start).chain(file.comments().on(range)).any(cites)
         }
+        Class::Diagnostic => code.iter().all(|&node| file.model().is_diagnostic(node)),
+        Class::Message => code.iter().all(|&node| file.model().is_message(node)),
+        Class::Explained => code.iter().all(|&node| file.model().is_explained(node)),
+        Class::Redundant => code.iter().all(|&node| file.model().is_redundant(node)),
         _ => return None,
     })
 }

@@ -3,11 +3,11 @@
 use std::cell::Cell;
 use std::ops::ControlFlow;
 
-use mbhmpi_python::{Binding, Bindings, HoleShape, Kind, Node, Pattern, Site};
+use mbhmpi_python::{Binding, Bindings, HoleShape, Item, Kind, Node, Pattern, Site, Unordered};
 
 use crate::vm::is_link;
 
-/// How many ways to split runs are tried at one node.
+/// How many ways to split runs and to assign keywords are tried at one node.
 const SPLIT_BUDGET: usize = 50_000;
 
 type Flow = ControlFlow<()>;
@@ -44,16 +44,12 @@ impl<'a> Attempt<'a> {
         bindings: &mut Bindings<'a>,
         on_match: &mut dyn FnMut(&Site<'a>, &mut Bindings<'a>) -> Flow,
     ) -> Flow {
-        let (roots, Some(parent), start) =
-            (self.pattern.roots().collect::<Vec<_>>(), node.parent(), node.slot())
-        else {
-            return NO;
-        };
+        let Some(parent) = node.parent() else { return NO };
+        let start = node.slot();
         if is_link(node) {
-            let parts: Vec<_> = roots[0]
-                .children()
-                .filter(|_| self.pattern.kind() == Some(Kind::Compare))
-                .collect();
+            let comparison =
+                self.pattern.roots().take(1).filter(|_| self.pattern.kind() == Some(Kind::Compare));
+            let parts = self.pattern.items(comparison.flat_map(Node::children));
             let link = Site { parent, slots: start - 1..start + 2 };
             return if parts.is_empty() {
                 NO
@@ -64,8 +60,9 @@ impl<'a> Attempt<'a> {
             };
         }
         // A run at either end reaches that end of the block.
-        let (reaches_start, reaches_end) =
-            (self.is_run(roots[0]), self.is_run(roots[roots.len() - 1]));
+        let roots = self.pattern.items(self.pattern.roots());
+        let [reaches_start, reaches_end] =
+            [roots.first(), roots.last()].map(|root| matches!(root, Some(Item::Run(_))));
         if reaches_start && start > 0 {
             return NO;
         }
@@ -80,10 +77,6 @@ impl<'a> Attempt<'a> {
         })
     }
 
-    fn is_run(&self, node: Node<'a>) -> bool {
-        self.pattern.hole(node).is_some_and(|hole| hole.shape == HoleShape::Run)
-    }
-
     fn fail(&self, wanted: Node<'a>, found: Node<'a>) -> Flow {
         let progress =
             wanted.id().index() - self.pattern.roots().next().map_or(0, |root| root.id().index());
@@ -96,34 +89,87 @@ impl<'a> Attempt<'a> {
     /// Matches `wanted` against the children of `parent` from `slot` on.
     fn siblings(
         &self,
-        wanted: &[Node<'a>],
+        wanted: &[Item<'a>],
         parent: Node<'a>,
         slot: usize,
         bindings: &mut Bindings<'a>,
         then: Then<'_, 'a>,
     ) -> Flow {
         let Some((&first, rest)) = wanted.split_first() else { return then(slot, bindings) };
-        let Some(run) = self.pattern.hole(first).filter(|_| self.is_run(first)) else {
-            let Some(found) = parent.try_child(slot) else {
-                return self.fail(
-                    first.parent().filter(|list| list.id() > self.first_root()).unwrap_or(first),
-                    parent,
-                );
-            };
-            return self.node(first, found, bindings, &mut |_, bindings| {
-                self.siblings(rest, parent, slot + 1, bindings, then)
-            });
-        };
-        for end in slot..=parent.child_ids().len() {
-            if self.splits.replace(self.splits.get() + 1) > SPLIT_BUDGET {
-                break;
+        let (name, last_end) = match first {
+            Item::Node(first) => {
+                let Some(found) = parent.try_child(slot) else {
+                    let list = first.parent().filter(|list| list.id() > self.first_root());
+                    return self.fail(list.unwrap_or(first), parent);
+                };
+                return self.node(first, found, bindings, &mut |_, bindings| {
+                    self.siblings(rest, parent, slot + 1, bindings, then)
+                });
             }
-            with(bindings, &run.name, Binding::Run(parent, slot..end), |bindings| {
+            Item::KeywordRun(name) if !parent.try_child(slot).is_some_and(is_keyword) => {
+                (name, slot)
+            }
+            Item::Run(name) | Item::KeywordRun(name) => (name, parent.child_ids().len()),
+        };
+        for end in (slot..=last_end).take_while(|_| self.may_split()) {
+            with(bindings, name, Binding::Run(parent, slot..end), |bindings| {
                 self.siblings(rest, parent, end, bindings, then)
             })
             .unwrap_or(NO)?;
         }
         NO
+    }
+
+    /// Spends one split, if any is left.
+    fn may_split(&self) -> bool {
+        self.splits.replace(self.splits.get() + 1) <= SPLIT_BUDGET
+    }
+
+    /// Gives the next keyword of `wanted` each keyword argument of `list` that is not yet `taken`.
+    fn keywords(
+        &self,
+        wanted: &Unordered<'a>,
+        list: Node<'a>,
+        taken: &[usize],
+        bindings: &mut Bindings<'a>,
+        then: Then<'_, 'a>,
+    ) -> Flow {
+        let Some(&(keyword, place)) = wanted.keywords.get(taken.len()) else {
+            let mut ends = [taken, &[list.child_ids().len()]].concat();
+            ends.sort_unstable();
+            return self.stretches(&wanted.stretches, list, 0, &ends, bindings, then);
+        };
+        for found in list.children().filter(|found| !taken.contains(&found.slot())) {
+            let slot = found.slot();
+            self.node(keyword, found, bindings, &mut |_, bindings| {
+                let rest = |bindings: &mut _| {
+                    self.keywords(wanted, list, &[taken, &[slot]].concat(), bindings, then)
+                };
+                let bind = || with(bindings, place, Binding::Run(list, slot..slot), rest);
+                self.may_split().then(bind).flatten().unwrap_or(NO)
+            })?;
+        }
+        NO
+    }
+
+    /// Matches each stretch up to its end. The next begins after the keyword that stands there.
+    fn stretches(
+        &self,
+        wanted: &[Vec<Item<'a>>],
+        list: Node<'a>,
+        start: usize,
+        ends: &[usize],
+        bindings: &mut Bindings<'a>,
+        then: Then<'_, 'a>,
+    ) -> Flow {
+        let Some((stretch, rest)) = wanted.split_first() else { return then(0, bindings) };
+        self.siblings(stretch, list, start, bindings, &mut |end, bindings| {
+            if end == ends[0] {
+                self.stretches(rest, list, end + 1, &ends[1..], bindings, then)
+            } else {
+                NO
+            }
+        })
     }
 
     fn first_root(&self) -> mbhmpi_python::NodeId {
@@ -149,8 +195,12 @@ impl<'a> Attempt<'a> {
         if (wanted.kind(), wanted.label()) != (found.kind(), found.label()) {
             return self.fail(wanted, found);
         }
+        if let Some(unordered) = self.pattern.unordered(wanted) {
+            self.keywords(&unordered, found, &[], bindings, then)?;
+            return self.fail(wanted, found);
+        }
         self.siblings(
-            &wanted.children().collect::<Vec<_>>(),
+            &self.pattern.items(wanted.children()),
             found,
             0,
             bindings,
@@ -163,6 +213,10 @@ impl<'a> Attempt<'a> {
             },
         )
     }
+}
+
+fn is_keyword(argument: Node<'_>) -> bool {
+    argument.kind() == Kind::Keyword
 }
 
 /// Runs `then` with a hole bound. `None` if the hole is already bound to other code.

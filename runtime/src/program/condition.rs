@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::program::{Class, Comparison, Measure, Pool, Relation, Surrounding, nested};
+use crate::program::{Class, Comparison, Enclosure, Measure, Pool, Relation, Surrounding, nested};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Condition {
@@ -13,7 +13,21 @@ pub enum Condition {
     Not(#[serde(deserialize_with = "nested::bounded")] Box<Condition>),
     /// `imported NAME`
     Imported(String),
+    /// `defined NAME`
+    Defined(String),
     Test(Subject, Test),
+    /// The condition holds of some code around the subject, taken as the match.
+    Inside(Subject, #[serde(deserialize_with = "nested::bounded")] Box<Condition>),
+    /// A named condition. Its body knows no holes but its parameters, and binds none for the caller.
+    Call {
+        name: String,
+        /// Each parameter, with what it stands for.
+        arguments: Vec<(String, Subject)>,
+        #[serde(deserialize_with = "nested::bounded")]
+        body: Box<Condition>,
+    },
+    /// The condition of an `apply` or of a `scale … for`, which knows none of the rewrite's holes.
+    Sealed(#[serde(deserialize_with = "nested::bounded")] Box<Condition>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -41,17 +55,36 @@ pub enum Test {
     In(Pool),
     /// `names a.b | c`. Binds a hole that is not yet bound to the file's spelling of each.
     Names(Vec<String>),
+    /// `inside loop`
+    Enclosed(Enclosure),
 }
 
 impl Condition {
-    /// This condition and all inside it.
-    pub fn parts(&self) -> Vec<&Self> {
-        let inner = match self {
+    /// The only part as it is, or several under an `and`. `None` if there are none.
+    pub fn all(mut parts: Vec<Self>) -> Option<Self> {
+        if parts.len() > 1 { Some(Self::All(parts)) } else { parts.pop() }
+    }
+
+    /// The only branch as it is, or several under an `or`. `None` if there are none.
+    pub fn any(mut branches: Vec<Self>) -> Option<Self> {
+        if branches.len() > 1 { Some(Self::Any(branches)) } else { branches.pop() }
+    }
+
+    /// The conditions directly inside this one.
+    pub fn operands(&self) -> &[Self] {
+        match self {
             Self::All(parts) | Self::Any(parts) => parts,
-            Self::Not(part) => std::slice::from_ref(&**part),
-            Self::Imported(_) | Self::Test(..) => &[],
-        };
-        std::iter::once(self).chain(inner.iter().flat_map(Self::parts)).collect()
+            Self::Not(body)
+            | Self::Inside(_, body)
+            | Self::Call { body, .. }
+            | Self::Sealed(body) => std::slice::from_ref(body),
+            Self::Imported(_) | Self::Defined(_) | Self::Test(..) => &[],
+        }
+    }
+
+    /// This condition and all inside it.
+    pub(crate) fn parts(&self) -> Vec<&Self> {
+        std::iter::once(self).chain(self.operands().iter().flat_map(Self::parts)).collect()
     }
 
     pub fn tests(&self) -> impl Iterator<Item = (&Subject, &Test)> {

@@ -2,11 +2,9 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use strum::VariantArray;
-
 use crate::program::{
-    Also, At, Capture, Child, Condition, Directive, Extension, Instruction, Landmark, Limit,
-    Program, Reach, Rewrite, Subject, Template, Test,
+    Also, At, Capture, Child, Condition, Instruction, Program, Reach, Rewrite, Subject, Template,
+    Test,
 };
 
 fn joined<T: Display>(items: impl IntoIterator<Item = T>, separator: &str) -> String {
@@ -81,6 +79,10 @@ impl Program {
                 format!("skip    r{to} = {back} before the end, from {at}")
             }
             Instruction::Seek(to, at) => format!("seek    r{to} = each place from {at}"),
+            Instruction::Keywords(to, at, names) => {
+                let names = joined(names.iter().map(|name| name.as_deref().unwrap_or("any")), ", ");
+                format!("keyword r{to}… = {names} of {at}, then the stretches around them")
+            }
             Instruction::IsStart(at) => format!("start   {at}"),
             Instruction::IsEnd(at) => format!("end     {at}"),
             Instruction::Accept { operator, rewrite, captures, .. } => {
@@ -110,76 +112,42 @@ impl Display for Capture {
         match self.reach {
             Reach::One => write!(out, "  ${}={}", self.name, self.at),
             Reach::Carried => write!(out, "  keep {}", self.at),
-            Reach::Until(end) => write!(out, "  $${}={}..{end}", self.name, self.at),
+            Reach::Until(end) | Reach::KeywordsUntil(end) => {
+                write!(out, "  $${}={}..{end}", self.name, self.at)
+            }
         }
     }
 }
 
 impl Display for Rewrite {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        let fix = if self.is_fix() { "fix " } else { "" };
+        let fix = if self.is_fix { "fix " } else { "" };
         write!(out, "{fix}{} => {}", quoted(&self.pattern), quoted(&self.replacement))?;
-        self.condition.iter().try_for_each(|condition| write_where(condition, out))?;
-        let mut later = self.directives().filter(|directive| *directive != Directive::Fix);
-        later.try_for_each(|directive| write!(out, " {directive}"))
+        self.condition.iter().try_for_each(|condition| write!(out, " where {condition}"))?;
+        self.also.iter().try_for_each(|also| write!(out, " {also}"))?;
+        self.needs.iter().try_for_each(|import| write!(out, " needs {}", quoted(import)))?;
+        self.limit.iter().try_for_each(|limit| write!(out, " limit {}", limit.count))
     }
 }
 
-/// The parts of a condition that test something, if there are any.
-fn write_where(condition: &Condition, out: &mut Formatter<'_>) -> fmt::Result {
-    let is_test = |part: &&Condition| !matches!(part.extension(), Some(Extension::Directive(_)));
-    match condition.conjuncts().into_iter().filter(is_test).collect::<Vec<_>>().as_slice() {
-        [] => Ok(()),
-        [only] => write!(out, " where {only}"),
-        several => write!(out, " where {}", joined(several.iter().copied().map(operand), " and ")),
+impl Display for Also {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        let every = if self.every { " every" } else { "" };
+        let in_class = if self.in_class { " in class" } else { "" };
+        write!(out, "also{every}{in_class}")?;
+        if let Some(sides) = self.sides.first() {
+            write!(out, " {} => {}", quoted(&sides.pattern), quoted(&sides.replacement))?;
+        }
+        self.condition.iter().try_for_each(|condition| write!(out, " where {condition}"))
     }
 }
 
 /// A condition as it stands beside `and`, `or` or `not`.
 fn operand(part: &Condition) -> String {
-    match (part, part.extension()) {
-        (_, Some(Extension::Call { name: "", body, .. })) => operand(body),
-        (Condition::All(_) | Condition::Any(_), None) => format!("({part})"),
+    match part {
+        Condition::Sealed(body) => operand(body),
+        Condition::All(_) | Condition::Any(_) => format!("({part})"),
         _ => part.to_string(),
-    }
-}
-
-impl Display for Directive<'_> {
-    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Fix => write!(out, "fix"),
-            Self::Also(Also { every, in_class, sides, condition }) => {
-                let every = if *every { " every" } else { "" };
-                let in_class = if *in_class { " in class" } else { "" };
-                let (pattern, replacement) = sides.first().copied().unwrap_or_default();
-                write!(
-                    out,
-                    "also{every}{in_class} {} => {}",
-                    quoted(pattern),
-                    quoted(replacement)
-                )?;
-                write_where(condition, out)
-            }
-            Self::Needs(import) => write!(out, "needs {}", quoted(import)),
-            Self::Limit(Limit { count, .. }) => write!(out, "limit {count}"),
-        }
-    }
-}
-
-impl Display for Extension<'_> {
-    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Defined(name) => write!(out, "defined {name}"),
-            Self::Is(subject, role) => write!(out, "{subject} is {role}"),
-            Self::In(subject, pool) => write!(out, "{subject} in {pool}"),
-            Self::Enclosed(subject, enclosure) => write!(out, "{subject} inside {enclosure}"),
-            Self::Inside(subject, around) => write!(out, "{subject} inside ({around})"),
-            Self::With(_, body) | Self::Call { name: "", body, .. } => body.fmt(out),
-            Self::Call { name, arguments, .. } => {
-                write!(out, "{name}({})", joined(arguments.iter().map(|(_, value)| value), ", "))
-            }
-            Self::Directive(directive) => directive.fmt(out),
-        }
     }
 }
 
@@ -213,14 +181,17 @@ impl Display for Child {
 
 impl Display for Condition {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        if let Some(extension) = self.extension() {
-            return extension.fmt(out);
-        }
         match self {
             Self::All(parts) => out.write_str(&joined(parts.iter().map(operand), " and ")),
             Self::Any(parts) => out.write_str(&joined(parts.iter().map(operand), " or ")),
             Self::Not(part) => write!(out, "not {}", operand(part)),
             Self::Imported(name) => write!(out, "imported {name}"),
+            Self::Defined(name) => write!(out, "defined {name}"),
+            Self::Inside(subject, around) => write!(out, "{subject} inside ({around})"),
+            Self::Call { name, arguments, .. } => {
+                write!(out, "{name}({})", joined(arguments.iter().map(|(_, value)| value), ", "))
+            }
+            Self::Sealed(body) => body.fmt(out),
             Self::Test(subject, test) => match test {
                 Test::Is(classes) => write!(out, "{subject} is {}", joined(classes, "|")),
                 Test::Search(regex) => write!(out, "{subject} ~ /{regex}/"),
@@ -233,6 +204,7 @@ impl Display for Condition {
                 }
                 Test::In(pool) => write!(out, "{subject} in {pool}"),
                 Test::Names(names) => write!(out, "{subject} names {}", names.join(" | ")),
+                Test::Enclosed(block) => write!(out, "{subject} inside {block}"),
             },
         }
     }
@@ -241,10 +213,7 @@ impl Display for Condition {
 impl Display for Subject {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Hole(name) => match Landmark::VARIANTS.iter().find(|it| it.hole() == name) {
-                Some(landmark) => landmark.fmt(out),
-                None => write!(out, "${name}"),
-            },
+            Self::Hole(name) => write!(out, "${name}"),
             Self::Surrounding(word) => word.fmt(out),
         }
     }

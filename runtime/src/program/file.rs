@@ -2,12 +2,12 @@
 //! rest, and the [`Program`] in postcard's encoding. Numbers in the header are little-endian.
 
 use mbhmpi_python::TREE_VERSION;
+use serde::Deserialize;
 
-use crate::program::{Condition, Program, Rewrite};
+use crate::program::{Program, old_formats};
 
 const MAGIC: &[u8; 4] = b"\x7fMBC";
-/// Format 2 is format 1 with extensions. A pack without any stays readable by the first release.
-const FORMAT_VERSION: u16 = 2;
+const FORMAT_VERSION: u16 = 3;
 
 pub const MAX_PROGRAM_BYTES: usize = 64 << 20;
 
@@ -36,14 +36,8 @@ impl Program {
         let body =
             postcard::to_stdvec(self).expect("a program holds nothing that postcard refuses");
         let checksum = crc32fast::hash(&body).to_le_bytes();
-        let format = if self.has_extensions() { FORMAT_VERSION } else { 1 };
-        [&MAGIC[..], &format.to_le_bytes(), &TREE_VERSION.to_le_bytes(), &checksum, &body].concat()
-    }
-
-    fn has_extensions(&self) -> bool {
-        let rewrites = self.pack.operators.iter().flat_map(|operator| &operator.rewrites);
-        let mut parts = rewrites.flat_map(Rewrite::conditions).flat_map(Condition::parts);
-        parts.any(|part| part.extension().is_some())
+        let (format, tree) = (FORMAT_VERSION.to_le_bytes(), TREE_VERSION.to_le_bytes());
+        [&MAGIC[..], &format, &tree, &checksum, &body].concat()
     }
 
     /// Reads and verifies a .mbc.
@@ -65,13 +59,21 @@ impl Program {
         if crc32fast::hash(body) != u32::from_le_bytes(checksum) {
             return Err(damaged("its checksum does not match, so it was cut short or changed"));
         }
-        match postcard::take_from_bytes::<Self>(body) {
-            Ok((program, [])) => program.verify().map(|()| program).map_err(LoadError::Damaged),
-            Ok((_, rest)) => Err(LoadError::Damaged(format!(
-                "it goes on after byte {}",
-                bytes.len() - rest.len()
-            ))),
-            Err(error) => Err(LoadError::Damaged(format!("it cannot be decoded ({error})"))),
+        let program = match format {
+            FORMAT_VERSION => decode::<Self>(body)?,
+            _ => (decode::<old_formats::Program>(body)?.convert())
+                .ok_or_else(|| damaged("a condition is unknown"))?,
+        };
+        program.verify().map(|()| program).map_err(LoadError::Damaged)
+    }
+}
+
+fn decode<'b, T: Deserialize<'b>>(body: &'b [u8]) -> Result<T, LoadError> {
+    match postcard::take_from_bytes(body) {
+        Ok((value, [])) => Ok(value),
+        Ok((_, rest)) => {
+            Err(LoadError::Damaged(format!("it goes on for {} bytes after its end", rest.len())))
         }
+        Err(error) => Err(LoadError::Damaged(format!("it cannot be decoded ({error})"))),
     }
 }

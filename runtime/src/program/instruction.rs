@@ -2,10 +2,12 @@
 //!
 //! The code is a trie laid out flat. It runs once at each node of the source, from address 0, and
 //! reports every pattern that matches there. An instruction that fails, or that reports a match,
-//! returns to the latest [`Instruction::Fork`] or [`Instruction::Seek`] that has more to try.
+//! returns to the latest [`Instruction::Fork`], [`Instruction::Seek`] or
+//! [`Instruction::Keywords`] that has more to try.
 //!
-//! A register holds a place among some node's children. Register 0 is the place of the node at
-//! which the code runs.
+//! A register holds a place among some node's children, and the end of the stretch that it lies
+//! in, which is the list's end unless `Keywords` has cut it. Register 0 is the place of the node
+//! at which the code runs.
 
 use mbhmpi_python::Kind;
 use serde::{Deserialize, Serialize};
@@ -51,6 +53,10 @@ pub enum Instruction {
     /// A probe's pattern matches, if its holes can be bound.
     Found(Vec<Capture>),
     Fail,
+    /// Gives each of n names a keyword argument of its own from the list at a place, in each way
+    /// in turn. `None` takes any keyword. It sets n registers, from the given one on, to those
+    /// arguments, and n + 1 more to the stretches into which they cut the list.
+    Keywords(Register, At, Vec<Option<String>>),
 }
 
 /// Where to read what a hole matched.
@@ -69,6 +75,8 @@ pub enum Reach {
     Carried,
     /// A run, up to this place.
     Until(At),
+    /// A run up to this place, which is empty or begins with a keyword argument.
+    KeywordsUntil(At),
 }
 
 /// The code for the pattern of a `has` or a `matches`.

@@ -5,21 +5,19 @@
 
 mod condition;
 mod dump;
-mod extension;
 mod file;
 mod instruction;
 mod nested;
+mod old_formats;
 mod pack;
+mod rewrite;
 mod verify;
 mod vocabulary;
 
 pub use condition::{Condition, Subject, Test};
-pub use extension::{Also, Directive, Extension, Limit};
 pub use file::{LoadError, MAX_PROGRAM_BYTES};
 pub use instruction::{Address, At, Capture, Instruction, Probe, Program, Reach, Register};
 pub use nested::MAX_NESTING;
-pub use pack::{
-    Application, Child, Example, Operator, Pack, Place, Rewrite, Rule, Scale, Template,
-};
-pub use vocabulary::{Class, Comparison, Measure, Pool, Relation, Surrounding};
-pub use vocabulary::{Enclosure, Landmark, LaterPool, Role};
+pub use pack::{Application, Child, Example, Operator, Pack, Place, Rule, Template};
+pub use rewrite::{Also, Limit, Rewrite, Scale, Sides};
+pub use vocabulary::{Class, Comparison, Enclosure, Measure, Pool, Relation, Surrounding};

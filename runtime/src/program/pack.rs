@@ -1,15 +1,16 @@
 //! What a pack's rules mean, with sets and `use` resolved.
 
-use mbhmpi_python::{Hole, HoleShape, Keyword, Pattern, Replacement, SyntaxError};
+use mbhmpi_python::{Keyword, Strictness};
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray};
 
-use crate::program::{Also, Condition, Directive, Extension, Limit, nested};
+use crate::program::{Rewrite, nested};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Pack {
     pub operators: Vec<Operator>,
     pub rules: Vec<Rule>,
+    pub strictness: Strictness,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -51,87 +52,6 @@ pub enum Place {
     Body,
     Block,
     Statement,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Rewrite {
-    /// The text between the backticks, dedented.
-    pub pattern: String,
-    pub replacement: String,
-    pub condition: Option<Condition>,
-    pub scales: Vec<Scale>,
-}
-
-impl Rewrite {
-    pub fn parse(&self) -> Result<(Pattern, Replacement), SyntaxError> {
-        let pattern = Pattern::parse(&self.pattern)?;
-        let chosen = self.condition.iter().flat_map(Condition::chosen_holes).collect::<Vec<_>>();
-        let replacement = Replacement::parse(&self.replacement, &pattern, &chosen)?;
-        Ok((pattern, replacement))
-    }
-
-    /// The `where`, then the condition of each `scale`.
-    pub fn conditions(&self) -> impl Iterator<Item = &Condition> {
-        self.condition.iter().chain(self.scales.iter().map(|scale| &scale.when))
-    }
-
-    pub fn directives(&self) -> impl Iterator<Item = Directive<'_>> {
-        let parts = self.condition.iter().flat_map(Condition::conjuncts);
-        parts.filter_map(|part| match part.extension()? {
-            Extension::Directive(directive) => Some(directive),
-            _ => None,
-        })
-    }
-
-    /// Whether this mends the operator's mistake instead of making it.
-    pub fn is_fix(&self) -> bool {
-        self.directives().any(|directive| directive == Directive::Fix)
-    }
-
-    pub fn limit(&self) -> Option<Limit> {
-        self.directives().find_map(|it| if let Directive::Limit(it) = it { Some(it) } else { None })
-    }
-
-    pub fn also(&self) -> impl Iterator<Item = Also<'_>> {
-        self.directives()
-            .filter_map(|it| if let Directive::Also(it) = it { Some(it) } else { None })
-    }
-
-    /// The import statements that the new code needs.
-    pub fn needs(&self) -> impl Iterator<Item = &str> {
-        self.directives()
-            .filter_map(|it| if let Directive::Needs(it) = it { Some(it) } else { None })
-    }
-
-    /// Both sides of each variant of each `also`. A replacement may use the holes of the patterns before it.
-    pub fn parse_also(&self) -> Result<Vec<Vec<(Pattern, Replacement)>>, SyntaxError> {
-        if self.also().next().is_none() {
-            return Ok(Vec::new());
-        }
-        let chosen = self.condition.iter().flat_map(Condition::chosen_holes);
-        let chosen = chosen.map(|name| Hole { name: name.to_owned(), shape: HoleShape::One });
-        let first = Pattern::parse(&self.pattern)?;
-        let mut bound: Vec<_> = first.named_holes().cloned().chain(chosen).collect();
-        let parse = |also: Also<'_>| {
-            let parse_sides = |&(pattern, replacement): &(&str, &str)| {
-                let pattern = Pattern::parse(pattern)?;
-                Replacement::parse_with(replacement, &pattern, &bound).map(|it| (pattern, it))
-            };
-            let variants = also.sides.iter().map(parse_sides).collect::<Result<Vec<_>, _>>()?;
-            if let Some((pattern, _)) = variants.first().filter(|_| !also.every) {
-                bound.splice(..0, pattern.named_holes().cloned());
-            }
-            Ok(variants)
-        };
-        self.also().map(parse).collect()
-    }
-}
-
-/// Multiplies the weight of the mutants for which a condition holds.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Scale {
-    pub factor: f64,
-    pub when: Condition,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,11 +1,11 @@
 //! Checks a program that came from outside, table by table.
 //!
 //! What passes is a forest whose jumps all lead forward, so one run passes each instruction once,
-//! but for those after a `Seek`, which the VM meters.
+//! but for those after a `Seek` or a `Keywords`, which the VM meters.
 
-use mbhmpi_python::{NeededImport, Pattern};
+use mbhmpi_python::{NeededImport, Pattern, Strictness};
 
-use crate::program::{Address, Condition, Instruction, Operator, Program, Rewrite, Rule, Test};
+use crate::program::{Address, Instruction, Operator, Program, Rewrite, Rule, Test};
 
 /// Longer code than any rule file may hold between backticks.
 const MAX_CODE_BYTES: usize = 64 << 10;
@@ -20,17 +20,17 @@ fn is_weight(weight: f64) -> bool {
     weight.is_finite() && weight >= 0.0
 }
 
-fn verify_extensions(rewrite: &Rewrite) -> Verdict {
-    let mut parts = rewrite.conditions().flat_map(Condition::parts);
+fn verify_python(rewrite: &Rewrite, strictness: Strictness) -> Verdict {
+    let further = rewrite.also.iter().flat_map(|also| &also.sides);
+    let further = further.flat_map(|sides| [&sides.pattern, &sides.replacement]);
+    let mut code =
+        [&rewrite.pattern, &rewrite.replacement].into_iter().chain(further).chain(&rewrite.needs);
+    require(code.all(|code| code.len() <= MAX_CODE_BYTES), "a rewrite is too long")?;
+    let (pattern, _) =
+        rewrite.parse(strictness).map_err(|error| format!("a rewrite does not parse ({error})"))?;
+    require(rewrite.parse_also(&pattern, strictness).is_ok(), "a further edit does not parse")?;
     require(
-        parts.all(|part| part.escaped().is_none() || part.extension().is_some()),
-        "a condition is unknown",
-    )?;
-    let sides = rewrite.also().flat_map(|also| also.sides).flat_map(<[_; 2]>::from);
-    let is_short = sides.chain(rewrite.needs()).all(|code| code.len() <= MAX_CODE_BYTES);
-    require(is_short && rewrite.parse_also().is_ok(), "a further edit does not parse")?;
-    require(
-        rewrite.needs().all(|code| NeededImport::parse(code).is_ok()),
+        rewrite.needs.iter().all(|code| NeededImport::parse(code).is_ok()),
         "an import does not parse",
     )
 }
@@ -54,12 +54,7 @@ impl Program {
     fn verify_operator(&self, operator: &Operator) -> Verdict {
         require(is_weight(operator.weight), "the weight is no number")?;
         for rewrite in &operator.rewrites {
-            require(
-                rewrite.pattern.len().max(rewrite.replacement.len()) <= MAX_CODE_BYTES,
-                "a rewrite is too long",
-            )?;
-            rewrite.parse().map_err(|error| format!("a rewrite does not parse ({error})"))?;
-            verify_extensions(rewrite)?;
+            verify_python(rewrite, self.pack.strictness)?;
             require(
                 rewrite.scales.iter().all(|scale| is_weight(scale.factor)),
                 "a scale is no number",

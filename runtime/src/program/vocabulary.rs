@@ -31,6 +31,12 @@ words! {
         Next,
         /// The innermost function around the match.
         Function,
+        /// The innermost class around the match.
+        Class,
+        /// The whole file.
+        Module,
+        /// The function of the innermost call that is or holds the match.
+        Callee,
     }
 }
 
@@ -199,24 +205,6 @@ words! {
         Remarked,
         /// Code with a comment, above it or on its lines, that holds a link or an issue number.
         Cited,
-    }
-}
-
-words! {
-    /// The surroundings that came after the first release.
-    Landmark {
-        /// The innermost class around the match.
-        Class,
-        /// The whole file.
-        Module,
-        /// The function of the innermost call that is or holds the match.
-        Callee,
-    }
-}
-
-words! {
-    /// The classes that came after the first release.
-    Role {
         /// An expression whose value is read.
         Read,
         /// An expression that is assigned or deleted.
@@ -301,12 +289,6 @@ words! {
         Parameters,
         /// The names that follow a dot in the outermost function around the match.
         Attributes,
-    }
-}
-
-words! {
-    /// The pools that came after the first release.
-    LaterPool {
         /// The names that the module assigns, unless a variable hides them at the match.
         Globals,
     }

@@ -33,6 +33,10 @@ impl<'a> Printer<'_, 'a> {
             return Some(Patch { is_glued, ..Patch::new(old.extent(), self.print(draft, indent)) });
         }
         let (extent, text) = (old.extent(), self.print(draft, indent));
+        if old.is_absent() && holder.node.kind() == Kind::ExceptClause && old.is(Field::Name) {
+            let end = holder.node.exception().extent().end;
+            return Some(Patch::new(end..end, format!(" as {text}")));
+        }
         if extent != old.range() {
             // Parentheses go only if they were there for the old code's sake, and hold nothing else.
             let were_needed = !fitted() || has_bare_line_break(old.text());

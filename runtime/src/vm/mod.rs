@@ -1,5 +1,7 @@
 //! The machine that runs matcher code at one node. It neither recurses nor allocates.
 
+mod keywords;
+
 use std::ops::ControlFlow;
 
 use crate::program::{Address, At, Capture, Instruction, Reach, Register};
@@ -13,19 +15,33 @@ const SPLIT_BUDGET: usize = 200_000;
 #[derive(Clone, Copy)]
 struct Cursor<'a> {
     parent: Node<'a>,
-    slot: usize,
+    slot: u32,
+    /// Where the list ends, or the stretch of it between two keywords.
+    end: u32,
 }
 
-impl Cursor<'_> {
-    fn end(self) -> usize {
-        self.parent.child_ids().len()
+impl<'a> Cursor<'a> {
+    #[inline]
+    fn new(parent: Node<'a>, slot: usize) -> Self {
+        Self { parent, slot: slot as u32, end: parent.child_ids().len() as u32 }
+    }
+
+    /// What nested seeks may spend at each place of a seek in this list.
+    fn allowance(self) -> usize {
+        SPLIT_BUDGET / (self.end as usize + 1)
     }
 }
 
 /// Something still to try.
 enum Choice {
     Fork(Address),
-    Seek { register: Register, next: Address, is_nested: bool },
+    Seek {
+        register: Register,
+        next: Address,
+        is_nested: bool,
+    },
+    /// The address of an [`Instruction::Keywords`].
+    Keywords(Address),
 }
 
 /// Reusable from node to node within one tree.
@@ -95,7 +111,7 @@ impl<'a> Vm<'a> {
     ) -> ControlFlow<()> {
         let Some(parent) = node.parent() else { return ControlFlow::Continue(()) };
         self.registers.clear();
-        self.registers.push(Cursor { parent, slot: node.slot() });
+        self.registers.push(Cursor::new(parent, node.slot()));
         self.choices.clear();
         (self.open_seeks, self.is_link) = (0, is_link(node));
         let mut next = Some(entry);
@@ -106,7 +122,7 @@ impl<'a> Vm<'a> {
                 }
                 instruction => self.step(instruction, address + 1),
             }
-            .or_else(|| self.backtrack());
+            .or_else(|| self.backtrack(code));
         }
         ControlFlow::Continue(())
     }
@@ -134,13 +150,10 @@ impl<'a> Vm<'a> {
                 let link = self.cursor(at)?;
                 self.set(register, Cursor { slot: link.slot.checked_sub(1)?, ..link });
             }
-            Instruction::Enter(register, at) => {
-                self.set(register, Cursor { parent: self.node(at)?, slot: 0 })
-            }
+            Instruction::Enter(register, at) => self.set(register, Cursor::new(self.node(at)?, 0)),
             Instruction::Skip(register, at, back) => {
                 let from = self.cursor(at)?;
-                let slot =
-                    from.end().checked_sub(back as usize).filter(|&slot| slot >= from.slot)?;
+                let slot = from.end.checked_sub(back).filter(|&slot| slot >= from.slot)?;
                 self.set(register, Cursor { slot, ..from });
             }
             Instruction::Seek(register, at) => {
@@ -152,13 +165,16 @@ impl<'a> Vm<'a> {
                     is_nested: self.open_seeks > 0,
                 });
                 if self.open_seeks == 0 {
-                    self.allowance = SPLIT_BUDGET / (from.end() + 1);
+                    self.allowance = from.allowance();
                 }
                 self.open_seeks += 1;
             }
+            Instruction::Keywords(register, at, ref names) => {
+                self.begin_keywords(usize::from(register), at, names, following - 1)?
+            }
             Instruction::IsStart(at) => (self.cursor(at)?.slot == 0).then_some(())?,
             Instruction::IsEnd(at) => {
-                self.cursor(at).filter(|cursor| cursor.slot == cursor.end()).map(drop)?
+                self.cursor(at).filter(|cursor| cursor.slot == cursor.end).map(drop)?
             }
             Instruction::Accept { .. } | Instruction::Found(_) | Instruction::Fail => return None,
         }
@@ -166,22 +182,25 @@ impl<'a> Vm<'a> {
     }
 
     #[inline]
-    fn backtrack(&mut self) -> Option<Address> {
+    fn backtrack(&mut self, code: &[Instruction]) -> Option<Address> {
         loop {
             let (register, next, is_nested) = match self.choices.pop()? {
                 Choice::Fork(other) => return Some(other),
                 Choice::Seek { register, next, is_nested } => (register, next, is_nested),
+                Choice::Keywords(address) if self.resume_keywords(code, address) => {
+                    return Some(address + 1);
+                }
+                Choice::Keywords(_) => continue,
             };
             let cursor = &mut self.registers[usize::from(register)];
-            let has_more = cursor.slot < cursor.end();
+            let has_more = cursor.slot < cursor.end;
             self.gave_up |= has_more && is_nested && self.allowance == 0;
             if !has_more || is_nested && self.allowance == 0 {
                 self.open_seeks -= 1;
                 continue;
             }
             cursor.slot += 1;
-            self.allowance =
-                if is_nested { self.allowance - 1 } else { SPLIT_BUDGET / (cursor.end() + 1) };
+            self.allowance = if is_nested { self.allowance - 1 } else { cursor.allowance() };
             self.choices.push(Choice::Seek { register, next, is_nested });
             return Some(next);
         }
@@ -203,20 +222,20 @@ impl<'a> Vm<'a> {
     #[inline]
     fn cursor(&self, at: At) -> Option<Cursor<'a>> {
         let base = self.registers.get(usize::from(at.register))?;
-        Some(Cursor { slot: base.slot + at.offset as usize, ..*base })
-            .filter(|cursor| cursor.slot <= cursor.end())
+        Some(Cursor { slot: base.slot.checked_add(at.offset)?, ..*base })
+            .filter(|cursor| cursor.slot <= cursor.end)
     }
 
     #[inline]
     fn node(&self, at: At) -> Option<Node<'a>> {
         let base = self.registers.get(usize::from(at.register))?;
-        base.parent.try_child(base.slot + at.offset as usize)
+        base.parent.try_child(base.slot as usize + at.offset as usize)
     }
 
     fn between(&self, from: At, to: At) -> Option<Site<'a>> {
         let (from, to) = (self.cursor(from)?, self.cursor(to)?);
         (from.parent == to.parent && from.slot <= to.slot)
-            .then_some(Site { parent: from.parent, slots: from.slot..to.slot })
+            .then_some(Site { parent: from.parent, slots: from.slot as usize..to.slot as usize })
     }
 
     /// What has been matched, given the `end` of an `Accept`.
@@ -241,10 +260,18 @@ impl<'a> Vm<'a> {
                     self.node(*at).filter(|node| node.kind().fills_hole()).map(Binding::Node)
                 }
                 Reach::Carried => self.node(*at).map(Binding::Node),
-                Reach::Until(end) => self.between(*at, end).map(|run| {
-                    members += run.slots.len();
-                    Binding::Run(run.parent, run.slots)
-                }),
+                Reach::KeywordsUntil(end)
+                    if (self.between(*at, end).and_then(|run| run.nodes().next()))
+                        .is_some_and(|first| first.kind() != Kind::Keyword) =>
+                {
+                    None
+                }
+                Reach::Until(end) | Reach::KeywordsUntil(end) => {
+                    self.between(*at, end).map(|run| {
+                        members += run.slots.len();
+                        Binding::Run(run.parent, run.slots)
+                    })
+                }
             };
             binding.is_some_and(|binding| bindings.bind(name, binding))
         });

@@ -1,0 +1,34 @@
+//! The Python of a rule, checked and spelled as a pack holds it.
+
+use mbhmpi_grammar::syntax::Fragment;
+use mbhmpi_python::{Hole, HoleShape, Pattern, Replacement, with_braced_runs};
+
+use super::reporter::Reporter;
+
+/// A pattern that parses, and its text.
+pub(super) fn pattern(written: &Fragment, reporter: &mut Reporter) -> Option<(Pattern, String)> {
+    let has_runs = reporter.version() >= 2;
+    reporter.python(written, &[], |code| {
+        let parse = |code: String| Pattern::parse(&code).map(|pattern| (pattern, code));
+        // A `$$name` in an f-string is text where it cannot be a run.
+        parse(with_braced_runs(code, |_| has_runs)).or_else(|_| parse(code.to_owned()))
+    })
+}
+
+/// The text of a replacement that may use the `bound` holes. An error suggests their `spellings`.
+pub(super) fn replacement(
+    written: &Fragment,
+    pattern: &Pattern,
+    (spellings, bound): (&[String], &[Hole]),
+    reporter: &mut Reporter,
+) -> String {
+    let has_runs = reporter.version() >= 2;
+    let is_run = |name: &str| {
+        has_runs && bound.iter().any(|hole| hole.name == name && hole.shape == HoleShape::Run)
+    };
+    let checked = reporter.python(written, spellings, |code| {
+        let code = with_braced_runs(code, is_run);
+        Replacement::parse(&code, pattern, bound).map(|_| code)
+    });
+    checked.unwrap_or_else(|| written.code.clone())
+}
