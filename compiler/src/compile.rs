@@ -39,6 +39,5 @@ fn append(whole: &mut Pack, mut pack: Pack) {
         rewrite.limit.iter_mut().for_each(|limit| limit.group += groups);
     }
     whole.operators.append(&mut pack.operators);
-    whole.strictness = pack.strictness;
     whole.rules.append(&mut pack.rules);
 }

@@ -29,10 +29,6 @@ pub struct Unit {
 }
 
 impl Unit {
-    pub(crate) fn version(&self) -> u32 {
-        self.syntax.version.unwrap_or(1)
-    }
-
     /// The namespace that a `use` without `as` gives this unit.
     fn name(&self) -> Option<&str> {
         let stated = self.syntax.about.as_ref().map(|about| about.name.text.as_str());

@@ -24,7 +24,7 @@ fn pack(text: &str) -> Pack {
 
 /// Each rule with the operators that it applies.
 fn applied(text: &str) -> Vec<String> {
-    let Pack { operators, rules, .. } = pack(text);
+    let Pack { operators, rules } = pack(text);
     let line = |rule: &mbhmpi_runtime::program::Rule| {
         let indices = rule.applications.iter().flat_map(|it| &it.operators);
         let names: Vec<_> = indices.map(|&it| operators[it as usize].name.as_str()).collect();
@@ -54,11 +54,10 @@ fn an_alias_keeps_names_apart() {
 }
 
 #[test]
-fn only_version_2_hides_a_used_name() {
+fn an_own_name_hides_a_used_name() {
     let text = "use \"base.mbr\"  operator if.a { `x` => `y` }
                 rule r { match k: _  apply if.* at k }  rule s { match k: _  apply base::if.a at k }";
-    assert!(errors(text).starts_with("`if.a` is defined twice (keep the names of a pack apart"));
-    assert_eq!(applied(&format!("version 2 {text}")), ["r: if.a", "s: base::if.a"]);
+    assert_eq!(applied(text), ["r: if.a", "s: base::if.a"]);
 }
 
 #[test]
@@ -72,7 +71,7 @@ fn a_mined_pack_can_use_the_standard_one() {
 fn an_apply_outside_a_rule_takes_over_the_rules_in_use() {
     let text = "use \"base.mbr\" as b  apply b::* - b::any.old where not b::noise() limit 3";
     assert_eq!(applied(text), ["in_loops: if.a", "all: any.b"]);
-    let Pack { operators, rules, .. } = pack(text);
+    let Pack { operators, rules } = pack(text);
     let rewrite = &operators[rules[0].applications[0].operators[0] as usize].rewrites[0];
     assert_eq!(rewrite.to_string(), "`a` => `b` where not b::noise() limit 3");
     assert_eq!(operators[0].rewrites[0].condition, None);

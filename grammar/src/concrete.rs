@@ -7,7 +7,7 @@ use pest::iterators::Pair;
 use crate::parser::{Parser, Rule};
 use crate::{Span, SyntaxError, expected, tokens};
 
-/// The newest version of the language. A file that states none is in version 1.
+/// The highest `version` that a file may state. All up to it mean the same.
 pub(crate) const VERSION: u32 = 2;
 /// The size of the largest rule file.
 pub const MAX_BYTES: usize = 16 << 20;

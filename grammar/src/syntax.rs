@@ -9,7 +9,6 @@ pub const SEPARATOR: &str = "::";
 /// The items that parse, and an error for each of the others.
 #[derive(Clone, Debug, Default)]
 pub struct File {
-    pub version: Option<u32>,
     pub about: Option<About>,
     pub uses: Vec<Use>,
     pub operators: Vec<Operator>,

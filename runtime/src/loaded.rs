@@ -117,7 +117,7 @@ impl Loaded {
         let index =
             self.program.probes.binary_search_by(|probe| probe.pattern.as_str().cmp(text)).ok()?;
         self.probed[index]
-            .get_or_init(|| Pattern::parse_as(text, self.program.pack.strictness).ok())
+            .get_or_init(|| Pattern::parse_as(text, self.program.strictness).ok())
             .as_ref()
     }
 
@@ -126,7 +126,7 @@ impl Loaded {
         let parse = || {
             let rewrite = &self.program.pack.operators[operator].rewrites[rewrite];
             (rewrite.is_fix == self.finds_fixes)
-                .then(|| Parsed::new(rewrite, self.program.pack.strictness))
+                .then(|| Parsed::new(rewrite, self.program.strictness))
                 .flatten()
         };
         self.rewrites[operator][rewrite].get_or_init(parse).as_ref()

@@ -15,9 +15,24 @@ fn packs_of_version_1_give_the_mutants_that_they_gave() {
 #[test]
 fn packs_of_version_2_give_the_mutants_that_they_gave() {
     let sandbox = Sandbox::copy_of("tests/matching/stored");
-    for pack in ["v2.mbr", "v2.mbc"] {
+    let listing = |pack| {
+        sandbox.run(&["mutants", "source-v2.txt", "--json", "--rules", pack]).exits(0).stdout
+    };
+    assert_eq!(listing("v2.mbc"), sandbox.read("v2.jsonl"));
+
+    // As text, the `except $e:` of v1.mbr also matches a handler with a name, which adds a mutant.
+    let from_text = listing("v2.mbr");
+    let is_added = |line: &&str| line.contains(r#""replacement":"except Exception as error:""#);
+    let (added, others): (Vec<_>, Vec<_>) = from_text.split_inclusive('\n').partition(is_added);
+    assert_eq!((added.len(), others.concat()), (1, sandbox.read("v2.jsonl")));
+}
+
+#[test]
+fn packs_of_format_3_give_the_mutants_that_they_gave() {
+    let sandbox = Sandbox::copy_of("tests/matching/stored");
+    for pack in ["v3.mbr", "v3.mbc"] {
         let listing =
-            sandbox.run(&["mutants", "source-v2.txt", "--json", "--rules", pack]).exits(0);
-        assert_eq!(listing.stdout, sandbox.read("v2.jsonl"), "{pack}");
+            sandbox.run(&["mutants", "source-v3.txt", "--json", "--rules", pack]).exits(0);
+        assert_eq!(listing.stdout, sandbox.read("v3.jsonl"), "{pack}");
     }
 }

@@ -12,7 +12,6 @@ pub(crate) struct Defined<'a> {
     pub(crate) index: usize,
     pub(crate) operator: &'a Operator,
     pub(crate) syntax: &'a syntax::Operator,
-    pub(crate) strictness: mbhmpi_python::Strictness,
     pub(crate) document: &'a Arc<Document>,
 }
 
@@ -25,7 +24,6 @@ impl<'a> Defined<'a> {
                 operator,
                 syntax,
                 document,
-                strictness: analysis.pack().strictness,
             })
             .collect()
     }

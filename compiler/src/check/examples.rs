@@ -30,8 +30,7 @@ pub(crate) fn run(defined: &Defined) -> Vec<Diagnostic> {
     }
     let mut try_all = |examples: &[Example], matcher: fn(Vec<Program>) -> Matcher, noun| {
         if !examples.is_empty() {
-            let matcher =
-                matcher(vec![emit(applied_everywhere(defined.operator, defined.strictness))]);
+            let matcher = matcher(vec![emit(applied_everywhere(defined.operator))]);
             diagnostics
                 .extend(examples.iter().filter_map(|it| judge(it, &matcher, noun, defined).err()));
         }
@@ -41,13 +40,13 @@ pub(crate) fn run(defined: &Defined) -> Vec<Diagnostic> {
     diagnostics
 }
 
-fn applied_everywhere(operator: &Operator, strictness: mbhmpi_python::Strictness) -> Pack {
+fn applied_everywhere(operator: &Operator) -> Pack {
     let label = String::from("k");
     let template =
         Template { label: Some(label.clone()), keywords: Vec::new(), children: Vec::new() };
     let applications = vec![Application { operators: vec![0], label, outermost: false }];
     let rule = Rule { name: "example".into(), template, applications };
-    Pack { operators: vec![operator.clone()], rules: vec![rule], strictness }
+    Pack { operators: vec![operator.clone()], rules: vec![rule] }
 }
 
 /// `noun` is what the matcher gives.

@@ -9,7 +9,7 @@ mod trie;
 
 use std::collections::BTreeSet;
 
-use mbhmpi_python::Pattern;
+use mbhmpi_python::{Pattern, Strictness};
 use mbhmpi_runtime::program::{Instruction, Pack, Probe, Program, Test};
 
 use self::steps::Plan;
@@ -32,10 +32,8 @@ pub fn emit(pack: Pack) -> Program {
                     probed.insert(pattern);
                 }
             }
-            let pattern = applied
-                .contains(&operator)
-                .then(|| Pattern::parse_as(&source.pattern, pack.strictness).ok())
-                .flatten();
+            let pattern =
+                applied.contains(&operator).then(|| Pattern::parse(&source.pattern).ok()).flatten();
             for Plan { steps, end, captures } in
                 pattern.iter().flat_map(|pattern| steps::plans(pattern, source.condition.as_ref()))
             {
@@ -45,15 +43,13 @@ pub fn emit(pack: Pack) -> Program {
     }
     let mut code = Vec::new();
     trie.lay_out(&mut code);
-    let probes = probed.into_iter().map(|text| probe(text, pack.strictness, &mut code)).collect();
-    Program { pack, code, probes }
+    let probes = probed.into_iter().map(|text| probe(text, &mut code)).collect();
+    Program { pack, code, probes, strictness: Strictness::Relaxed }
 }
 
-fn probe(text: &str, strictness: mbhmpi_python::Strictness, code: &mut Vec<Instruction>) -> Probe {
+fn probe(text: &str, code: &mut Vec<Instruction>) -> Probe {
     let mut trie = Trie::default();
-    for plan in
-        Pattern::parse_as(text, strictness).iter().flat_map(|pattern| steps::plans(pattern, None))
-    {
+    for plan in Pattern::parse(text).iter().flat_map(|pattern| steps::plans(pattern, None)) {
         trie.insert(plan.steps, Instruction::Found(plan.captures));
     }
     Probe { pattern: text.to_owned(), entry: trie.lay_out(code) }

@@ -61,10 +61,7 @@ pub(crate) fn resolve(units: &[Unit], errors: &mut Vec<Diagnostic>) -> Resolved 
     }
     let mut restrictions = Restrictions::new(&named);
     let rules = rules::resolve(units, &mut sets, &mut restrictions, &mut reporter);
-    let (mut pack, originals) = restrictions.lower(operators, rules, &mut reporter);
-    if units[units.len() - 1].version() < 2 {
-        pack.strictness = mbhmpi_python::Strictness::Exact;
-    }
+    let (pack, originals) = restrictions.lower(operators, rules, &mut reporter);
     let (set_members, warnings) = (sets.into_members(), reporter.into_warnings());
     Resolved { pack, set_members, originals, mentions, warnings }
 }

@@ -7,11 +7,10 @@ use super::reporter::Reporter;
 
 /// A pattern that parses, and its text.
 pub(super) fn pattern(written: &Fragment, reporter: &mut Reporter) -> Option<(Pattern, String)> {
-    let has_runs = reporter.version() >= 2;
     reporter.python(written, &[], |code| {
         let parse = |code: String| Pattern::parse(&code).map(|pattern| (pattern, code));
         // A `$$name` in an f-string is text where it cannot be a run.
-        parse(with_braced_runs(code, |_| has_runs)).or_else(|_| parse(code.to_owned()))
+        parse(with_braced_runs(code, |_| true)).or_else(|_| parse(code.to_owned()))
     })
 }
 
@@ -22,10 +21,8 @@ pub(super) fn replacement(
     (spellings, bound): (&[String], &[Hole]),
     reporter: &mut Reporter,
 ) -> String {
-    let has_runs = reporter.version() >= 2;
-    let is_run = |name: &str| {
-        has_runs && bound.iter().any(|hole| hole.name == name && hole.shape == HoleShape::Run)
-    };
+    let is_run =
+        |name: &str| bound.iter().any(|hole| hole.name == name && hole.shape == HoleShape::Run);
     let checked = reporter.python(written, spellings, |code| {
         let code = with_braced_runs(code, is_run);
         Replacement::parse(&code, pattern, bound).map(|_| code)

@@ -47,11 +47,6 @@ impl<'a> Reporter<'a> {
         self.warnings
     }
 
-    /// The version of the language that the present unit is in.
-    pub(super) fn version(&self) -> u32 {
-        self.units[self.unit].version()
-    }
-
     pub(super) fn enter(&mut self, unit: usize) {
         self.unit = unit;
     }

@@ -87,14 +87,7 @@ impl<'n> Restrictions<'n> {
                 }
             }
         }
-        (
-            Pack {
-                operators,
-                rules: rules.into_iter().map(|it| it.rule).collect(),
-                ..Pack::default()
-            },
-            originals,
-        )
+        (Pack { operators, rules: rules.into_iter().map(|it| it.rule).collect() }, originals)
     }
 
     fn copy(

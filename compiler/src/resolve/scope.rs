@@ -107,9 +107,7 @@ impl<'a> Scope<'a> {
 
     fn define(&mut self, sort: Sort, name: &'a Word, meaning: Meaning, reporter: &mut Reporter) {
         let (units, unit) = (self.units, reporter.unit());
-        let is_hidden = |first: usize| {
-            first != unit && units[unit].version() >= 2 && units[unit].sees.contains(&first)
-        };
+        let is_hidden = |first: usize| first != unit && units[unit].sees.contains(&first);
         let clashes = |first: &&Definition| {
             let sees_both = |it: &Unit| it.sees.contains(&first.unit) && it.sees.contains(&unit);
             !is_hidden(first.unit) && units[unit..].iter().any(sees_both)

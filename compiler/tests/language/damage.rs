@@ -59,6 +59,7 @@ fn code_that_could_loop_or_fan_out_is_refused() {
         code: code.to_vec(),
         probes: Vec::new(),
         pack: Default::default(),
+        strictness: Default::default(),
     };
     let start = Instruction::IsStart(At { register: 0, offset: 0 });
     assert!(

@@ -212,7 +212,7 @@ impl Sampler {
 
     pub(crate) fn rules(&mut self) -> String {
         let mut text = format!(
-            "version 2 operator any.relaxed {{ {} {} }}\n",
+            "operator any.relaxed {{ {} {} }}\n",
             self.relaxed_rewrite(),
             self.relaxed_rewrite()
         );

@@ -36,12 +36,9 @@ impl Builder {
             Rule::version if !is_first => {
                 self.report(item, "`version` must come first in the file")
             }
-            Rule::version => match second.text.parse() {
-                Ok(version @ 1..=VERSION) => self.file.version = Some(version),
-                _ => {
-                    self.report(second, format!("the versions of the language are 1 to {VERSION}"))
-                }
-            },
+            Rule::version if !matches!(second.text.parse(), Ok(1..=VERSION)) => {
+                self.report(second, format!("the versions of the language are 1 to {VERSION}"))
+            }
             Rule::import => self.add_use(item),
             Rule::pack => self.add_about(item),
             Rule::operator => self.add_operator(item),

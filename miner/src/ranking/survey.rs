@@ -140,11 +140,8 @@ fn probes(families: &[Family<'_>]) -> Matcher {
         template: Template { label: Some("k".into()), keywords: Vec::new(), children: Vec::new() },
         applications: vec![Application { operators, label: "k".into(), outermost: false }],
     };
-    let pack = Pack {
-        operators: families.iter().enumerate().map(probe).collect(),
-        rules: vec![rule],
-        strictness: mbhmpi_python::Strictness::Exact,
-    };
+    let pack =
+        Pack { operators: families.iter().enumerate().map(probe).collect(), rules: vec![rule] };
     Matcher::new(vec![mbhmpi_compiler::emit(pack)])
 }
 

@@ -61,7 +61,10 @@ impl Printer<'_> {
         match kind {
             Kind::Str => Some(format!("\"{}\"", escaped(label))),
             Kind::Bytes => Some(format!("b\"{}\"", escaped(label))),
-            Kind::Text => Some(escaped(label).replace('{', "{{").replace('}', "}}")),
+            // In a rule, `$$name` here would be a run of parts.
+            Kind::Text => {
+                Some(escaped(label).replace('{', "{{").replace('}', "}}").replace("$$", r"$\x24"))
+            }
             Kind::None => Some("None".into()),
             Kind::Ellipsis => Some("...".into()),
             _ if kind.is_leaf() => Some(label.to_string()),

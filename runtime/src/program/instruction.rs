@@ -9,7 +9,7 @@
 //! in, which is the list's end unless `Keywords` has cut it. Register 0 is the place of the node
 //! at which the code runs.
 
-use mbhmpi_python::Kind;
+use mbhmpi_python::{Kind, Strictness};
 use serde::{Deserialize, Serialize};
 
 use crate::program::Pack;
@@ -93,6 +93,8 @@ pub struct Program {
     pub code: Vec<Instruction>,
     /// In order of their patterns.
     pub probes: Vec<Probe>,
+    /// How the code matches the patterns. It is exact only if an old format was read.
+    pub strictness: Strictness,
 }
 
 impl Instruction {

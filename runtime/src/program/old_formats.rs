@@ -61,8 +61,8 @@ impl Program {
     pub(super) fn convert(self) -> Option<program::Program> {
         let Self { operators, rules, code, probes } = self;
         let operators = operators.into_iter().map(Operator::convert).collect::<Option<_>>()?;
-        let pack = program::Pack { operators, rules, strictness: Strictness::Exact };
-        Some(program::Program { pack, code, probes })
+        let pack = program::Pack { operators, rules };
+        Some(program::Program { pack, code, probes, strictness: Strictness::Exact })
     }
 }
 

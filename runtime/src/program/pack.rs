@@ -1,6 +1,6 @@
 //! What a pack's rules mean, with sets and `use` resolved.
 
-use mbhmpi_python::{Keyword, Strictness};
+use mbhmpi_python::Keyword;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray};
 
@@ -10,7 +10,6 @@ use crate::program::{Rewrite, nested};
 pub struct Pack {
     pub operators: Vec<Operator>,
     pub rules: Vec<Rule>,
-    pub strictness: Strictness,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

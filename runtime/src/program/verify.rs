@@ -54,7 +54,7 @@ impl Program {
     fn verify_operator(&self, operator: &Operator) -> Verdict {
         require(is_weight(operator.weight), "the weight is no number")?;
         for rewrite in &operator.rewrites {
-            verify_python(rewrite, self.pack.strictness)?;
+            verify_python(rewrite, self.strictness)?;
             require(
                 rewrite.scales.iter().all(|scale| is_weight(scale.factor)),
                 "a scale is no number",
