@@ -3,6 +3,7 @@
 mod changes;
 mod confinement;
 mod destination;
+mod escaping;
 mod exit;
 mod files;
 mod help;

@@ -1,12 +1,17 @@
 //! Everything that leaves the process: data on stdout, messages on stderr, whole files.
+//!
+//! Whatever is written here for a person, or as JSON, is escaped on its way. So no caller can let
+//! a user's text turn a line round, or give GitHub Actions a command.
 
 use std::borrow::Cow;
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use miette::{Diagnostic, Report, Result, miette};
+
+use crate::escaping;
 
 /// The reader of stdout has seen enough, as `head` does. The command ends quietly.
 #[derive(Debug, thiserror::Error, Diagnostic)]
@@ -20,19 +25,35 @@ pub(crate) fn set_up() -> Result<()> {
     }))?)
 }
 
-/// Writes data to stdout, byte for byte.
+/// Writes data to stdout, byte for byte. Only a terminal gets invisible characters spelled out.
 pub(crate) fn data(bytes: impl AsRef<[u8]>) -> Result<()> {
-    write_flushed(io::stdout().lock(), bytes.as_ref())
+    let stdout = io::stdout().lock();
+    if !stdout.is_terminal() {
+        return write_flushed(stdout, bytes.as_ref());
+    }
+    let text = String::from_utf8_lossy(bytes.as_ref()).replace("\r\n", "\n");
+    // The Markdown report has word joiners of its own, and may be copied from the terminal.
+    write_flushed(stdout, escaping::visible(&text, "\n\t\u{2060}").as_bytes())
 }
 
 /// Writes one line of JSON to stdout.
 pub(crate) fn json(value: &impl serde::Serialize) -> Result<()> {
-    data(serde_json::to_string(value).map_err(Report::msg)? + "\n")
+    json_lines(&(serde_json::to_string(value).map_err(Report::msg)? + "\n"))
+}
+
+/// Writes whole lines of JSON to stdout.
+pub(crate) fn json_lines(lines: &str) -> Result<()> {
+    data(escaping::for_json(lines).as_bytes())
 }
 
 /// Writes text for a person to stdout. Its colours are dropped in a pipe and under `NO_COLOR`.
 pub(crate) fn styled(text: impl AsRef<str>) -> Result<()> {
-    write_flushed(anstream::stdout().lock(), text.as_ref().as_bytes())
+    write_flushed(anstream::stdout().lock(), escaping::for_person(text.as_ref()).as_bytes())
+}
+
+/// Whether stdout goes to a file, and so neither to a terminal nor to a CI server's log.
+pub(crate) fn is_redirected_to_file() -> bool {
+    Path::new("/dev/stdout").is_file()
 }
 
 /// Lets a command go on when its reader has left, for one whose exit code is an answer.
@@ -50,7 +71,7 @@ fn write_flushed(mut stdout: impl Write, bytes: &[u8]) -> Result<()> {
 /// Writes a line of progress or advice to stderr.
 pub(crate) fn note(message: impl Display) {
     // With stderr closed there is nobody left to tell.
-    let _ = writeln!(anstream::stderr(), "{message}");
+    let _ = writeln!(anstream::stderr(), "{}", escaping::for_person(&message.to_string()));
 }
 
 /// Shows an error or a warning on stderr.
@@ -58,15 +79,13 @@ pub(crate) fn show(report: &Report) {
     note(format_args!("{report:?}"));
 }
 
-/// A user's text with its control characters made visible, so that it cannot drive the terminal.
+/// A user's text as a part of a message: its invisible characters are spelled out, so that it
+/// cannot set colours of its own, and it holds no `##[` for GitHub Actions to obey.
 pub(crate) fn inert(text: &str) -> Cow<'_, str> {
-    let drives_terminal = |c: char| c.is_control() && c != '\n' && c != '\t';
-    if !text.contains(drives_terminal) {
-        return text.into();
+    match escaping::visible(text, "\n\t") {
+        Cow::Borrowed(text) if !text.contains("##[") => text.into(),
+        _ => escaping::visible(&text.replace("\r\n", "\n"), "\n\t").replace("##[", r"##\[").into(),
     }
-    let visible =
-        |c: char| if drives_terminal(c) { c.escape_default().collect() } else { String::from(c) };
-    text.replace("\r\n", "\n").chars().map(visible).collect::<String>().into()
 }
 
 /// `1 file`, `2 files`.

@@ -50,12 +50,12 @@ impl ListResults {
 
 fn print_json(last: &LastRun) -> Result<()> {
     for name in last.file_names().map_err(report)? {
-        let mut text = Vec::new();
+        let mut lines = String::new();
         for judged in last.load(Filter::File(&name)).map_err(report)?.mutants() {
-            serde_json::to_writer(&mut text, judged).into_diagnostic()?;
-            text.push(b'\n');
+            lines += &serde_json::to_string(judged).into_diagnostic()?;
+            lines.push('\n');
         }
-        output::data(text)?;
+        output::json_lines(&lines)?;
     }
     Ok(())
 }
@@ -68,7 +68,8 @@ fn the_rest(results: &Results) -> String {
     };
     let accepted = results.mutants().filter_map(|judged| {
         let reason = inert(judged.accepted.as_ref()?);
-        Some(format!("{}{:14}{reason}\n", summary::line(judged), ""))
+        let indented: String = reason.lines().map(|line| format!("{:14}{line}\n", "")).collect();
+        Some(summary::line(judged) + &indented)
     });
     let mut text = section("accepted", "missed, for a reason", accepted.collect());
     for status in STATUSES.into_iter().filter(|status| !status.is_missed()) {

@@ -1,19 +1,23 @@
 //! `show`: mutants as diffs.
 
+use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use anstyle::Style;
 use mbhmpi_runner::{Filter, Judged, JudgedFile, Results};
 use miette::Result;
-use similar::TextDiff;
+use similar::{ChangeTag, TextDiff};
 
 use super::sources::relative;
 use super::summary::{self, BAD, BOLD, GOOD};
 use super::{find, last_run, report};
+use crate::escaping;
 use crate::exit::Exit;
 use crate::files::name_of;
 use crate::output::{self, inert};
 use crate::reporting::formats::wording;
+
+const CONTEXT_LINES: usize = 3;
 
 #[derive(clap::Args)]
 pub(crate) struct Show {
@@ -41,7 +45,8 @@ impl Show {
             output::note(format_args!("No mutant of {name} is missed and not accepted."));
         }
         for (file, judged) in shown {
-            output::styled(heading(&results, judged) + &diff(file, judged))?;
+            output::styled(heading(&results, judged))?;
+            print_diff(file, judged)?;
         }
         Ok(Exit::Done)
     }
@@ -67,10 +72,31 @@ fn heading(results: &Results, judged: &Judged) -> String {
     format!("{BOLD}# {} {status}{BOLD:#} ({})\n{lines}", inert(&mutant.id), comment(&meaning))
 }
 
-fn diff(file: &JudgedFile, judged: &Judged) -> String {
+/// A file gets the diff exactly. Anyone else gets one that is safe to show, and that `patch` still
+/// applies unless a changed line itself must be escaped.
+fn print_diff(file: &JudgedFile, judged: &Judged) -> Result<()> {
     let mutated = judged.mutant.text_in(&file.source);
     let lines = TextDiff::from_lines(file.source.text(), &mutated);
-    let diff = lines.unified_diff().header(&file.name, &file.name).to_string();
+    let diff = |radius| {
+        lines.unified_diff().context_radius(radius).header(&file.name, &file.name).to_string()
+    };
+    if output::is_redirected_to_file() {
+        return output::data(diff(CONTEXT_LINES));
+    }
+    let has_safe_context = |radius: &usize| {
+        let operations = lines.grouped_ops(*radius).concat();
+        let mut changes = operations.iter().flat_map(|operation| lines.iter_changes(operation));
+        changes.all(|change| change.tag() != ChangeTag::Equal || is_safe(change.value()))
+    };
+    let diff = diff((1..=CONTEXT_LINES).rev().find(has_safe_context).unwrap_or(0));
+    if !std::io::stdout().is_terminal() {
+        // A byte order mark is part of the first line to `patch`, and hides nothing.
+        let marks = if file.source.text().starts_with('\u{feff}') { 2 } else { 0 };
+        if is_safe(&diff.replacen('\u{feff}', "", marks)) {
+            return output::data(diff);
+        }
+        output::note("This diff has escaped characters. For `patch`, redirect it to a file.");
+    }
     let coloured = |line: &str| {
         let style = match line.as_bytes().first() {
             Some(b'-') => BAD,
@@ -79,5 +105,9 @@ fn diff(file: &JudgedFile, judged: &Judged) -> String {
         };
         format!("{style}{line}{style:#}\n")
     };
-    inert(&diff).lines().map(coloured).collect()
+    output::styled(inert(&diff).lines().map(coloured).collect::<String>())
+}
+
+fn is_safe(text: &str) -> bool {
+    !text.contains('\x1b') && escaping::for_person(text) == text
 }

@@ -106,3 +106,26 @@ fn every_format_marks_the_survivors_as_out_of_date_after_an_edit() {
         assert_eq!(report.stdout.matches("Out of date: ").count(), marks, "{format}");
     }
 }
+
+#[test]
+fn a_report_replaces_only_an_earlier_report() {
+    let sandbox = tested_shop(".");
+    for format in ["html", "markdown", "json", "junit", "sarif", "github", "html"] {
+        sandbox.run(&["report", "--format", format, "-o", "report"]).exits(0);
+    }
+    let files = [
+        ("notes.md", "## Mutation testing\n\nHow we do it.\n"),
+        ("package.json", r#"{"name":"mbhmpi"}"#),
+        ("index.html", "<!doctype html>\n<title>Mutation testing</title>"),
+        ("pytest.xml", r#"<?xml version="1.0"?><testsuites name="pytest tests" />"#),
+        ("shop & co.py", &sandbox.read("shop & co.py")),
+    ];
+    for (name, text) in files {
+        sandbox
+            .write(name, text)
+            .run(&["report", "-o", name])
+            .exits(2)
+            .says("would be overwritten");
+        assert_eq!(sandbox.read(name), text);
+    }
+}

@@ -2,11 +2,11 @@
 
 use super::commands::{commit, edit};
 use super::{CHECK, check, field, project, results, run, shop};
-use crate::sandbox::{Sandbox, in_repository};
+use crate::sandbox::{Outcome, Sandbox, in_repository};
 
 const FILE: &str = "mbhmpi-accepted.toml";
 
-fn accept_all(sandbox: &Sandbox) {
+pub(super) fn accept_all(sandbox: &Sandbox) {
     sandbox.run(&["accept", "--all", "--reason", "older than the gate"]).exits(0);
 }
 
@@ -118,4 +118,92 @@ def test_tax(): assert app.tax() == 200",
     let gate = || run(&sandbox, &["--diff", "HEAD", "--fail-on-new"]).exits(1);
     gate().says("Tested 1 mutant ");
     gate().says("Tested 0 mutants");
+}
+
+/// Asserts that nothing advises pruning, and that pruning changes nothing.
+#[track_caller]
+fn keeps_every_entry(sandbox: &Sandbox, run: &Outcome) -> Outcome {
+    let before = sandbox.read(FILE);
+    let markdown = sandbox.run(&["report", "--format", "markdown"]).stdout;
+    for advice in [&run.stderr, &sandbox.run(&["results"]).stderr, &markdown] {
+        assert!(!advice.contains("--prune"), "{advice}");
+    }
+    let pruning = sandbox.run(&["accept", "--prune"]);
+    assert_eq!(sandbox.read(FILE), before);
+    pruning
+}
+
+#[test]
+fn a_failed_or_late_run_prunes_nothing() {
+    let sandbox = shop();
+    check(&sandbox, &[]).exits(0);
+    accept_all(&sandbox);
+    edit(&sandbox, "shop.py", "STOCK = 200", "def half_typed(:");
+    keeps_every_entry(&sandbox, &check(&sandbox, &[]).exits(2)).exits(2).says("last run failed");
+    edit(&sandbox, "shop.py", "def half_typed(:", "STOCK = 300");
+    let late = check(&sandbox, &["--max-time", "0.001"]).exits(0);
+    keeps_every_entry(&sandbox, &late).exits(2).says("Left to test");
+}
+
+#[test]
+fn other_rules_other_paths_and_an_unreadable_file_make_no_entry_stale() {
+    let sandbox = shop();
+    sandbox.write("rates.py", "def rate():\n    return max(300, len('a'))\n");
+    check(&sandbox, &[]).exits(0);
+    accept_all(&sandbox);
+    let rules = sandbox.read("few.mbr");
+    edit(&sandbox, "few.mbr", "n + 1", "n + 2");
+    edit(
+        &sandbox,
+        "rates.py",
+        "(300, len('a'))",
+        "(\n        300,  # Cents.\n        len(\"a\"),\n    )",
+    );
+    keeps_every_entry(&sandbox, &check(&sandbox, &[])).exits(0).says("Kept 2 mutants");
+
+    sandbox.write("few.mbr", rules).write("pyproject.toml", "[tool.mbhmpi]\npaths = ['shop.py']\n");
+    keeps_every_entry(&sandbox, &check(&sandbox, &[])).exits(0).says("Kept 1 mutant ");
+    sandbox.write("pyproject.toml", "").write("rates.py", "def half_typed(:\n");
+    keeps_every_entry(&sandbox, &check(&sandbox, &[])).exits(0).says("Kept 1 mutant ");
+}
+
+#[test]
+fn an_entry_goes_with_its_file_or_when_its_change_has_a_new_id() {
+    let sandbox = shop();
+    sandbox.write("rates.py", "RATE = 300\n");
+    check(&sandbox, &[]).exits(0);
+    accept_all(&sandbox);
+    std::fs::remove_file(sandbox.path("rates.py")).unwrap();
+    edit(&sandbox, "shop.py", "200", "200 * PRICE");
+    check(&sandbox, &[]).exits(0).says("no longer needs to accept 2 mutants");
+    sandbox.run(&["accept", "--prune", "--all", "--reason", "again"]).exits(0).says("Removed 2");
+    assert_eq!(sandbox.read(FILE).matches("\n[mutants.").count(), 1);
+    check(&sandbox, &["--fail-on-new"]).exits(0);
+}
+
+#[test]
+fn a_new_reason_keeps_the_comments_of_its_entry() {
+    let sandbox = shop();
+    check(&sandbox, &[]).exits(0);
+    accept_all(&sandbox);
+    edit(&sandbox, FILE, "[mutants", "# Ask Ana.\n[mutants");
+    edit(&sandbox, FILE, "gate\"", "gate\"  # Until May.\nticket = 7");
+    let expected = sandbox.read(FILE).replace("older than the gate", "newer");
+    sandbox.run(&["accept", &field(&sandbox, "id")[1], "--reason", "newer"]).exits(0);
+    assert_eq!(sandbox.read(FILE), expected);
+}
+
+#[test]
+fn commands_that_accept_at_once_lose_no_entry() {
+    let sandbox = shop();
+    let unchecked: String = (200..216).map(|number| format!("N{number} = {number}\n")).collect();
+    sandbox.write("shop.py", format!("PRICE = 100\n{unchecked}"));
+    check(&sandbox, &[]).exits(0);
+    let (sandbox, ids) = (&sandbox, &field(&sandbox, "id")[1..]);
+    std::thread::scope(|scope| {
+        for id in ids {
+            scope.spawn(move || sandbox.run(&["accept", id, "--reason", "a default"]).exits(0));
+        }
+    });
+    assert_eq!(sandbox.read(FILE).matches("\n[mutants.").count(), 16);
 }

@@ -120,3 +120,65 @@ fn a_log_gets_lines_of_progress() {
         .write("tests/check.py", sandbox.read("tests/check.py") + "import time\ntime.sleep(2.1)\n");
     check(&sandbox, &["--jobs", "1"]).exits(0).says("[4 s] ");
 }
+
+#[test]
+fn apply_keeps_the_file_as_it_was() {
+    let sandbox = shop();
+    for (number, code) in [(1, "PRICE = 100\n"), (2, "PRICE = 100  # Not committed.\n")] {
+        check(sandbox.write("shop.py", code), &[]).exits(0);
+        let copy = format!(".mbhmpi/shop.py.{number}.orig");
+        sandbox.run(&["apply", &field(&sandbox, "id")[0]]).exits(0).says(&copy);
+        assert_eq!(sandbox.read(copy), code);
+    }
+    assert_eq!(sandbox.read(".mbhmpi/shop.py.1.orig"), "PRICE = 100\n");
+}
+
+/// Asserts that GitHub Actions would take no line for a command, and that no text is turned round.
+#[track_caller]
+fn is_only_text(outcome: &Outcome) {
+    for line in [&outcome.stdout, &outcome.stderr].iter().flat_map(|text| text.split(['\n', '\r']))
+    {
+        let is_command = line.trim_start().starts_with("::") || line.contains("##[");
+        assert!(!is_command && !line.contains('\u{202e}'), "{line:?} in {outcome:?}");
+    }
+}
+
+#[test]
+fn reasons_code_and_the_output_of_tests_stay_text() {
+    let (sandbox, text) = (shop(), "::error::a\n  ::warning::b\r::notice::c ##[error]d \u{202e}e");
+    let code = format!("PRICE = 100\n'''\n{text}\n'''\nSTOCK = 200  # ##[error] \u{202e}\n");
+    sandbox.write("shop.py", code).write("said.txt", text);
+    is_only_text(&run(&sandbox, &["--test-command", "cat said.txt; exit 1"]).says("warning::b"));
+    is_only_text(&check(&sandbox, &[]).exits(0));
+    let id = &field(&sandbox, "id")[1];
+    is_only_text(&sandbox.run(&["report", "--format", "markdown"]).exits(0));
+    sandbox.run(&["accept", id, "--reason", text]).exits(0);
+    is_only_text(&sandbox.run(&["show", id]).exits(0).says("escaped characters"));
+    for arguments in [&["results", "--all"], &["results", "--json"], &["show", text]] {
+        is_only_text(&sandbox.run(arguments));
+    }
+    for format in ["markdown", "json", "junit", "sarif"] {
+        is_only_text(&sandbox.run(&["report", "--format", format]).exits(0));
+    }
+    assert_eq!(results(&sandbox)[1]["accepted"], text);
+}
+
+#[cfg(unix)]
+#[test]
+fn the_diff_of_show_applies_whatever_the_file_holds() {
+    let cases = [
+        ("\u{feff}STOCK = 200\r\nPRICE = 100\r\n", "|"),
+        ("PRICE = 100\n'''\n::error::a\n'''\nSTOCK = 200\n# ##[error] \u{202e}\n\x0c\n", "|"),
+        ("PRICE = 100\nSTOCK = 200  # ##[error] \u{202e}\n", "> a.patch; < a.patch"),
+    ];
+    for (code, plumbing) in cases {
+        let sandbox = shop();
+        check(sandbox.write("shop.py", code), &[]).exits(0);
+        is_only_text(&sandbox.run(&["show", "shop.py"]));
+        let script = format!("\"$0\" show shop.py {plumbing} patch --binary --fuzz 0 -p0");
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &script, env!("CARGO_BIN_EXE_mbhmpi")]).current_dir(sandbox.path(""));
+        Outcome::of(&mut shell).exits(0);
+        assert_eq!(sandbox.read("shop.py"), code.replace("200", "201"));
+    }
+}

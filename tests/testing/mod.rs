@@ -3,6 +3,7 @@
 mod accepting;
 mod commands;
 mod frameworks;
+mod gates;
 #[cfg(unix)]
 mod installs;
 mod python;

@@ -1,5 +1,6 @@
 //! results.sqlite: its formats, and disks that cannot be written.
 
+use super::commands::edit;
 use super::{check, field, results, shop, statuses};
 use crate::sandbox::{Sandbox, in_repository};
 
@@ -44,13 +45,70 @@ fn the_second_format_is_read_whole() {
 }
 
 #[test]
-fn a_newer_or_damaged_database_is_refused() {
-    let (sandbox, mut database) = (Sandbox::new(), sample(1));
+fn the_third_format_is_read_whole() {
+    let sandbox = Sandbox::new();
+    sandbox.write(DATABASE, sample(3));
+    assert_eq!(statuses(&sandbox), ["killed"]);
+    let merged = sandbox.run(&["merge", DATABASE, "--fail-on-new"]).exits(2);
+    merged.says("Missing shards: 2/2. Could not be read: broken.py.");
+}
+
+#[test]
+fn a_run_migrates_the_second_format() {
+    let sandbox = shop();
+    sandbox.write(DATABASE, sample(2));
+    assert!(!check(&sandbox, &[]).exits(0).stderr.contains("damaged"));
+    assert_eq!(std::fs::read(sandbox.path(DATABASE)).unwrap()[VERSION_BYTE], 3);
+}
+
+#[test]
+fn a_newer_database_is_refused_and_left_alone() {
+    let (sandbox, mut database) = (shop(), sample(1));
     database[VERSION_BYTE] = 99;
-    sandbox.write(DATABASE, &database);
+    sandbox.write(DATABASE, &database).write("shard.sqlite", sample(1));
     sandbox.run(&["results"]).exits(2).says("newer release");
-    sandbox.write(DATABASE, "not a database");
-    sandbox.run(&["results"]).exits(2).says("delete it");
+    sandbox.run(&["merge", "shard.sqlite"]).exits(2).says("newer release");
+    check(&sandbox, &[]).exits(2).says("newer release");
+    assert!(std::fs::read(sandbox.path(DATABASE)).unwrap() == database);
+}
+
+#[test]
+fn a_damaged_database_is_set_aside_and_the_run_goes_on() {
+    const PAGE: usize = 4096;
+    let sandbox = shop();
+    check(&sandbox, &[]).exits(0);
+    let sound = std::fs::read(sandbox.path(DATABASE)).unwrap();
+    let replacing = |old: &[u8], new: &[u8]| {
+        let at = sound.windows(old.len()).rposition(|bytes| bytes == old).unwrap();
+        [&sound[..at], new, &sound[at + old.len()..]].concat()
+    };
+    let damaged = [
+        b"not a database".to_vec(),
+        sound[..sound.len() / 2].to_vec(),
+        [&sound[..3 * PAGE], &[0; PAGE], &sound[4 * PAGE..]].concat(),
+        replacing(b"survived", b"survivor"),
+        replacing(b"witnesses", b"witnessed"),
+    ];
+    for bytes in damaged {
+        sandbox.write(DATABASE, &bytes);
+        check(&sandbox, &["--fail-under", "50"]).exits(0).says("set aside").says("Tested 2");
+        assert!(std::fs::read(sandbox.path(".mbhmpi/results.damaged.sqlite")).unwrap() == bytes);
+    }
+    sandbox.write(DATABASE, "not a database").write("shard.sqlite", sound);
+    sandbox.run(&["results"]).exits(2).says("`mbhmpi run` sets a damaged file aside");
+    sandbox.run(&["merge", "shard.sqlite", DATABASE]).exits(2).says("not a database");
+    sandbox.run(&["merge", "shard.sqlite"]).exits(0).says("set aside");
+}
+
+#[test]
+fn a_merge_keeps_the_earlier_verdicts_for_the_next_run_to_review() {
+    let (sandbox, other) = (shop(), shop());
+    check(&sandbox, &[]).exits(0);
+    edit(&other, "tests/check.py", "import sys", "import sys, os");
+    check(&other, &["--shard", "2/2"]).exits(0);
+    sandbox.run(&["merge", other.path(DATABASE).to_str().unwrap()]).exits(0);
+    assert_eq!(statuses(&sandbox), ["survived"]);
+    check(&sandbox, &[]).exits(0).says("Tested 1 mutant ");
 }
 
 #[cfg(unix)]

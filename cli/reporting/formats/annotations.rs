@@ -1,8 +1,8 @@
 //! Workflow commands, which GitHub Actions shows on the lines of a pull request.
 
+use crate::escaping::visible;
 use crate::reporting::formats::remark::{self, Finding, Remark, Subject};
 use crate::reporting::formats::report::Report;
-use crate::reporting::formats::wording::visible;
 
 /// `prefix` leads from the top of the repository to the project: empty, or ending in `/`.
 pub(crate) fn findings_annotations(findings: &[Finding<'_>], prefix: &str) -> String {

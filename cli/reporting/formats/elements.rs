@@ -8,6 +8,7 @@ use mbhmpi_runtime::Mutation;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
+use crate::escaping::for_json;
 use crate::reporting::formats::lines::{Lines, with_plain_line_ends};
 use crate::reporting::formats::report::Report;
 use crate::reporting::formats::wording::OUT_OF_DATE;
@@ -59,7 +60,8 @@ impl Report<'_> {
             config: self.incompleteness().map(|text| json!({"incomplete": text})),
             files,
         };
-        serde_json::to_string(&document).expect("a report has only strings as keys") + "\n"
+        let json = serde_json::to_string(&document).expect("a report has only strings as keys");
+        format!("{}\n", for_json(&json))
     }
 }
 

@@ -3,8 +3,8 @@
 
 use mbhmpi_runner::{Judged, Status};
 
+use crate::escaping::visible;
 use crate::reporting::formats::report::Report;
-use crate::reporting::formats::wording::visible;
 
 impl Report<'_> {
     pub(crate) fn junit(&self) -> String {
@@ -56,8 +56,11 @@ fn case_counts<'a>(mutants: impl IntoIterator<Item = &'a Judged>, errors: usize)
 
 /// Fit for an attribute or for content. XML has no way to write most control characters.
 fn escaped(text: &str) -> String {
-    let entities = [('&', "&amp;"), ('<', "&lt;"), ('>', "&gt;"), ('"', "&quot;")];
-    entities.into_iter().fold(visible(text, ""), |text, (sign, entity)| text.replace(sign, entity))
+    // The last would be a command in the log of GitHub Actions.
+    let entities =
+        [("&", "&amp;"), ("<", "&lt;"), (">", "&gt;"), ("\"", "&quot;"), ("##[", "##&#91;")];
+    let text = visible(text, "").into_owned();
+    entities.into_iter().fold(text, |text, (sign, entity)| text.replace(sign, entity))
 }
 
 #[cfg(test)]

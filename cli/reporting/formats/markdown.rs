@@ -7,10 +7,11 @@ use std::fmt::Write;
 use mbhmpi_runner::{Gap, Judged, JudgedFile, gaps};
 use similar::TextDiff;
 
+use crate::escaping::{visible, without_commands};
 use crate::output::count;
 use crate::reporting::formats::lines::Lines;
 use crate::reporting::formats::report::Report;
-use crate::reporting::formats::wording::{self, INCOMPLETE, OUT_OF_DATE, visible};
+use crate::reporting::formats::wording::{self, INCOMPLETE, OUT_OF_DATE};
 
 /// How many gaps are shown with their diffs, and how many are listed in all.
 const LEADING_GAPS: usize = 10;
@@ -57,7 +58,7 @@ impl Report<'_> {
         });
         let advice =
             " that the tests no longer miss, which <code>mbhmpi accept --prune</code> removes";
-        text + &folded_list("accepted mutant", advice, stale)
+        without_commands(&(text + &folded_list("accepted mutant", advice, stale)))
     }
 
     /// The mutants by outcome, as a sentence.
@@ -178,7 +179,7 @@ fn longest_backticks(text: &str) -> usize {
 
 /// One line of at most [`MAX_WIDTH`] characters.
 fn shortened(text: &str) -> String {
-    let mut text = visible(text, "\t");
+    let mut text = visible(text, "\t").into_owned();
     if let Some((end, _)) = text.char_indices().nth(MAX_WIDTH) {
         text.replace_range(end.., "…");
     }

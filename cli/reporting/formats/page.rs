@@ -3,6 +3,8 @@
 
 use serde::Serialize;
 
+use crate::escaping::for_json;
+
 pub(crate) struct Page {
     pub(crate) title: &'static str,
     pub(crate) body: &'static str,
@@ -43,6 +45,6 @@ impl Page {
             .replace("{{style}}", &[include_str!("../pages/common.css"), self.style].concat())
             .replace("{{script}}", &[SHARED_SCRIPTS, self.script].concat())
             // Last, so that nothing in it is taken for a slot. Without `<` it cannot end its tag.
-            .replace("{{data}}", &data.replace('<', r"\u003c"))
+            .replace("{{data}}", &for_json(&data).replace('<', r"\u003c"))
     }
 }

@@ -9,6 +9,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use crate::escaping::for_json;
 use crate::reporting::formats::remark::{self, Finding, Remark, Subject};
 use crate::reporting::formats::report::Report;
 
@@ -92,7 +93,8 @@ fn log<'a>(
         version: "2.1.0",
         runs: [Run { tool, invocations, column_kind: "utf16CodeUnits", properties, results }],
     };
-    serde_json::to_string(&log).expect("a log has only strings as keys") + "\n"
+    let json = serde_json::to_string(&log).expect("a log has only strings as keys");
+    format!("{}\n", for_json(&json))
 }
 
 fn rule(Remark { operator, doc, ask, .. }: &Remark<'_>) -> Value {

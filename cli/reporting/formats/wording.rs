@@ -117,20 +117,6 @@ fn quote(code: &str) -> String {
     format!("`{}{}`", lines.join(" "), if end < code.len() { "…" } else { "" })
 }
 
-/// Text with its control characters spelled out, but for those in `kept`.
-pub(crate) fn visible(text: &str, kept: &str) -> String {
-    let is_hidden = |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}');
-    let mut visible = String::with_capacity(text.len());
-    for c in text.chars() {
-        if is_hidden(c) && !kept.contains(c) {
-            visible.extend(c.escape_default());
-        } else {
-            visible.push(c);
-        }
-    }
-    visible
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -28,6 +28,7 @@ impl Document {
         };
         let mut toml: DocumentMut =
             text.parse().map_err(|error| RunError::bad(ACCEPTED_FILE, error))?;
+        toml.entry("version").or_insert(toml_edit::value(i64::from(VERSION)));
         let mut hidden = Table::new();
         hidden.set_implicit(true);
         let is_plain = |item: &Item| item.as_table().is_some_and(|table| !table.is_dotted());
@@ -46,7 +47,12 @@ impl Document {
                 first.decor_mut().set_prefix(format!("\n{own}"));
                 apart
             }
-            None => String::new(),
+            None => {
+                let comments = text_of(Some(toml.trailing())).to_owned();
+                toml.set_trailing("");
+                // The last line may lack its end, and an entry may follow it.
+                comments.lines().flat_map(|line| [line, "\n"]).collect()
+            }
         };
         Ok(Self { toml, preamble, has_crlf: saved.contains("\r\n") })
     }
@@ -171,6 +177,13 @@ file = 'a.py'
         document.remove("aa");
         document.remove("bb");
         assert_eq!(document.into_text(), "version = 1\n\n# Ours.\n\n# Reviewed up to here.\n");
+    }
+
+    #[test]
+    fn a_file_that_was_begun_by_hand_gets_a_version() {
+        for text in ["# Ours.\n", "# Ours.\n\n[mutants.aa]\nreason = ''\n"] {
+            assert_eq!(Document::parse(text).unwrap().into_text(), format!("version = 1\n{text}"));
+        }
     }
 
     #[test]
