@@ -12,7 +12,7 @@ use std::sync::LazyLock;
 use mbhmpi_python::{Node, Source};
 use mbhmpi_runtime::Mutation;
 use regex::Regex;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::quoting::{ELLIPSIS, qualified_name, quotes};
 use super::{Accepted, Entry};
@@ -76,6 +76,10 @@ impl Accepted {
 /// A file and its mutants as [`tokens`], in which quotes can be looked for.
 struct Code {
     tokens: String,
+    /// Where in `tokens` a line starts or ends.
+    line_bounds: FxHashSet<usize>,
+    /// Where in `tokens` a statement's first line starts.
+    statement_starts: FxHashSet<usize>,
     /// By qualified name, where in `tokens` the lines of each definition are.
     definitions: FxHashMap<String, Vec<Range<usize>>>,
     /// By qualified name, the quotes of each mutant.
@@ -85,36 +89,50 @@ struct Code {
 impl Code {
     fn new(source: &Source, mutants: &[Mutation]) -> Self {
         let (module, text) = (source.tree().root(), source.text());
-        let (mut all, mut line_starts, mut offset) = (String::new(), Vec::new(), 0);
+        // The bounds of the lines, in the text and in its tokens.
+        let (mut all, mut offsets, mut bounds) = (String::new(), vec![0], vec![0]);
         for line in text.split_inclusive(['\n', '\r']) {
-            line_starts.push((offset, all.len()));
             all += &tokens(line);
-            offset += line.len();
+            offsets.push(offsets[offsets.len() - 1] + line.len());
+            bounds.push(all.len());
         }
+        let lines_of = |node: Node<'_>| {
+            let first = offsets.partition_point(|offset| *offset <= node.range().start) - 1;
+            bounds[first]..bounds[offsets.partition_point(|offset| *offset < node.range().end)]
+        };
+        let statements = || module.descendants().filter(|node| node.kind().is_statement());
+        let statement_starts = statements().map(|node| lines_of(node).start).collect();
         let mut definitions = FxHashMap::<_, Vec<_>>::default();
         definitions.entry(String::new()).or_default().push(0..all.len());
-        for node in module.descendants().filter(|node| node.defined_name().is_some()) {
-            let line_after = |offset| line_starts.partition_point(|(start, _)| *start <= offset);
-            let start = line_starts[line_after(node.range().start) - 1].1;
-            let end =
-                line_starts.get(line_after(node.range().end)).map_or(all.len(), |line| line.1);
+        for node in statements().filter(|node| node.defined_name().is_some()) {
             let mut names: Vec<_> = node.ancestors().filter_map(Node::defined_name).collect();
             names.reverse();
-            definitions.entry(names.join(".")).or_default().push(start..end);
+            definitions.entry(names.join(".")).or_default().push(lines_of(node));
         }
         let mut changes = FxHashMap::<_, Vec<_>>::default();
         for mutant in mutants {
             let quotes = quotes(mutant, text).map(|quote| quoted_tokens(&quote));
             changes.entry(qualified_name(module, mutant.range.start)).or_default().push(quotes);
         }
-        Self { tokens: all, definitions, changes }
+        let line_bounds = bounds.into_iter().collect();
+        Self { tokens: all, line_bounds, statement_starts, definitions, changes }
     }
 
     /// Whether no rules could give the entry's mutant, which is not among this file's.
     fn has_lost(&self, entry: &Entry) -> bool {
         let [clean, mutated] = [&entry.clean, &entry.mutated].map(|quote| quoted_tokens(quote));
+        // A whole statement has changed if its line now goes on. Any other quote may have been
+        // joined with its next line.
+        let is_whole = is_closed(&entry.clean);
+        let is_extended = |start: usize| {
+            is_whole
+                && self.statement_starts.contains(&start)
+                && !self.line_bounds.contains(&(start + clean.len()))
+        };
         let starts_in = |lines: &Range<usize>| {
-            self.tokens[lines.start..].find(&clean).is_some_and(|at| at <= lines.len())
+            let starts = self.tokens[lines.start..].match_indices(&clean);
+            let starts = starts.map(|(at, _)| lines.start + at);
+            starts.take_while(|start| *start <= lines.end).any(|start| !is_extended(start))
         };
         let is_same_change = |[before, after]: &[String; 2]| {
             clean != mutated && before != after && before.replacen(&clean, &mutated, 1) == *after
@@ -133,6 +151,14 @@ fn tokens(line: &str) -> String {
     });
     let code = line.split('#').next().unwrap_or_default().to_lowercase();
     TOKEN.find_iter(&code).flat_map(|token| [token.as_str(), " "]).collect()
+}
+
+/// Whether a statement can end where the quote does.
+fn is_closed(quote: &str) -> bool {
+    let code = quote.split('#').next().unwrap_or_default().trim_end();
+    code.matches(['(', '[', '{']).count() == code.matches([')', ']', '}']).count()
+        && !code.ends_with('\\')
+        && !code.ends_with(ELLIPSIS)
 }
 
 fn quoted_tokens(quote: &str) -> String {
@@ -159,6 +185,7 @@ mod tests {
         let text = "class C:\r\n  def f():\r\n    return g(  # Why.\r\n      \"a\",\r\n      0XF,\r\n    )\r\n";
         assert!(!has_lost(text, "C.f", "return g('a', 0xf)  # An older comment."));
         assert!(!has_lost(text, "C.f", "turn g('a', 0x…"));
+        assert!(!has_lost("x = g(a, b)", "", "x = g(a,") && !has_lost("x = g(a, b)", "", "a,"));
         assert!(!has_lost(text, "other", ""), "an entry with no quote proves nothing");
     }
 
@@ -167,6 +194,7 @@ mod tests {
         let text = "def f(n):\n    return n < 2000\ndef g(n):\n    return n < 200\n";
         assert!(has_lost(text, "f", "return n < 200"));
         assert!(has_lost(text, "h", "return n < 200"));
+        assert!(has_lost("x = sorted(a, key=b)", "", "x = sorted(a)"));
         assert!(!has_lost(text, "g", "return n < 200"));
     }
 }
