@@ -22,7 +22,7 @@ fn texts<'m>(mutants: &'m [Value], field: &str) -> BTreeSet<&'m str> {
 #[track_caller]
 fn keeps_the_marked_lines(code: &str) {
     let lines: BTreeSet<_> =
-        mutants_of(code).iter().map(|it| it["line"].as_u64().unwrap()).collect();
+        mutants_of(code).iter().map(|mutant| mutant["line"].as_u64().unwrap()).collect();
     for (line, number) in code.lines().zip(1..) {
         assert_eq!(lines.contains(&number), line.ends_with("# kept"), "{line}");
     }
@@ -185,9 +185,9 @@ fn a_pack_that_builds_on_it_leaves_out_more_and_keeps_its_limit() {
     sandbox.write("own.mbr", rules).write("pyproject.toml", "[tool.mbhmpi]\nrules = ['own.mbr']\n");
     let own = for_run(&sandbox);
     let mut left_out =
-        usual.iter().filter(|mutant| !own.contains(mutant)).map(|it| &it["original"]);
+        usual.iter().filter(|mutant| !own.contains(mutant)).map(|mutant| &mutant["original"]);
     assert!(
         own.len() + 3 == usual.len()
-            && left_out.all(|it| ["1", "2", "1 + 2"].contains(&it.as_str().unwrap()))
+            && left_out.all(|code| ["1", "2", "1 + 2"].contains(&code.as_str().unwrap()))
     );
 }
