@@ -1,7 +1,6 @@
 //! Showing how far a run has come: a bar on a terminal, and a line now and then in a log.
 
 use std::io::IsTerminal;
-use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -27,8 +26,6 @@ pub(super) struct Reading {
     pub(super) tested: usize,
     missed: usize,
     rejected: usize,
-    /// A directory that the run removes if it is not stopped first.
-    pub(super) scratch: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -49,7 +46,6 @@ impl Meter {
             tested: 0,
             missed: 0,
             rejected: 0,
-            scratch: None,
         })));
         if !std::io::stderr().is_terminal() {
             let meter = meter.clone();
@@ -107,8 +103,7 @@ impl Reading {
                 self.tested -= 1;
                 self.bar.dec(1);
             }
-            Event::TypeChecking { survivors, scratch } => {
-                self.scratch = Some(scratch.to_owned());
+            Event::TypeChecking(survivors) => {
                 self.note(format!("Running the type checker on {}.", count(survivors, "survivor")));
                 self.begin(Stage::TypeChecking, survivors);
             }

@@ -13,6 +13,7 @@ use super::gate::Gate;
 use super::meter::Meter;
 use super::{ROOT, claimed, interrupt, packs, report, sources};
 use crate::changes::changed_lines;
+use crate::confinement::Confinement;
 use crate::exit::Exit;
 use crate::files;
 use crate::output::{self, count};
@@ -57,6 +58,8 @@ pub(crate) struct Run {
     /// The Python to test with [default: the active or local virtualenv's]
     #[arg(long, value_name = "PATH")]
     python: Option<PathBuf>,
+    #[command(flatten)]
+    confinement: Confinement,
 }
 
 #[derive(Clone)]
@@ -95,8 +98,14 @@ impl Run {
             needed.into_par_iter().map(list).collect::<Result<_>>()?;
         let chosen = scope.choose(&listings).map_err(report)?;
 
-        let run =
-            mbhmpi_runner::Run { root, state, store, settings: &settings, confirm: self.confirm };
+        let run = mbhmpi_runner::Run {
+            root,
+            state,
+            store,
+            settings: &settings,
+            sandbox: &self.confinement.options(root)?,
+            confirm: self.confirm,
+        };
         let deadline = self.max_time.map(|time| started + time);
         let plan = Plan {
             sources: &sources,
@@ -170,9 +179,6 @@ fn conclude_if_stopped(meter: Meter, gate: Gate) {
         reading.finish();
         let tested = count(reading.tested, "mutant");
         output::note(format_args!("\nStopped after {tested}. The same command goes on from here."));
-        if let Some(scratch) = &reading.scratch {
-            let _ = std::fs::remove_dir_all(scratch);
-        }
         let exit = if reading.is_reviewed { Exit::of(gate.conclude()) } else { Exit::BadInput };
         if gate.is_set() {
             std::process::exit(exit as i32);

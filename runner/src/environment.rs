@@ -49,7 +49,7 @@ impl Environment {
         let installed = installed.map(|entry| (packages_in(&entry), entry));
         let (packages, libraries): (Vec<_>, Vec<_>) =
             installed.filter(|(packages, _)| !packages.is_empty()).unzip();
-        let packages = BTreeSet::from_iter(packages.into_iter().flatten());
+        let packages = packages.into_iter().flatten().collect::<BTreeSet<_>>();
 
         let limits = (settings.timeout_factor, settings.timeout_seconds, settings.memory_limit_mib);
         let tests = (&settings.test_command, &settings.pytest_args, settings.ignore_failing);
@@ -65,9 +65,9 @@ impl Environment {
     /// The input that stands for a module which the tests import from outside the project, if any
     /// is needed beside the description.
     pub(crate) fn input_for(&self, module: &Path) -> Option<String> {
-        // An editable install's finder and a worker's own files hold paths, and no behaviour.
+        // An editable install's finder holds paths, and no behaviour.
         let is_finder = module.file_name()?.to_string_lossy().starts_with("__editable__");
-        if is_finder || module.is_dir() || module.iter().any(|part| part == ".mbhmpi") {
+        if is_finder || module.is_dir() {
             return None;
         }
         let below = self.libraries.iter().filter_map(|library| module.strip_prefix(library).ok());
@@ -75,14 +75,11 @@ impl Environment {
             return Some(format!("installed:{}", name.display()));
         }
         // Another project of the same repository moves with this one.
-        let mut up = PathBuf::new();
-        for folder in self.root.ancestors() {
-            if folder.join(".git").exists() {
-                let name = module.strip_prefix(folder).map(|name| up.join(name));
-                return Some(format!("outside:{}", name.as_deref().unwrap_or(module).display()));
-            }
-            up.push("..");
-        }
+        let in_repository = mbhmpi_project::repository_top(&self.root).and_then(|top| {
+            let up = self.root.strip_prefix(top).ok()?.iter().map(|_| Path::new(".."));
+            Some(up.chain([module.strip_prefix(top).ok()?]).collect::<PathBuf>())
+        });
+        let module = in_repository.as_deref().unwrap_or(module);
         Some(format!("outside:{}", module.display()))
     }
 

@@ -3,6 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use mbhmpi_project::sandbox::{Sandbox, SandboxError};
 use serde::Deserialize;
 
 #[derive(Debug, thiserror::Error)]
@@ -10,6 +11,8 @@ use serde::Deserialize;
 pub enum RunError {
     #[error(transparent)]
     Refused(#[from] Refusal),
+    #[error(transparent)]
+    Sandbox(#[from] SandboxError),
     #[error("found no Python to run the tests with")]
     NoPython,
     #[error("another run or merge is using this project")]
@@ -57,7 +60,7 @@ impl RunError {
                 "activate the project's virtualenv, or give --python or --test-command"
             }
             Self::Refused(Refusal::RedBaseline(_)) => {
-                "make them pass, or give --ignore-failing; they run in a copy of the project, within `memory_limit_mib`"
+                "if that is the wrong Python, give --python; else make them pass, or give --ignore-failing. They run in a copy of the project, within `memory_limit_mib`"
             }
             Self::Refused(Refusal::BrokenMidRun(_) | Refusal::WorkerFiles(_)) => {
                 "mend the cause and run again; the verdicts so far were checked, and are kept"
@@ -72,6 +75,23 @@ impl RunError {
             Self::NewerStore { .. } => "upgrade mbhmpi, or delete the file and run again",
             _ => return None,
         })
+    }
+
+    /// Adds the write that the sandbox refused, if the clean tests fail and it may be the cause.
+    pub(crate) fn explained_by(self, sandbox: &Sandbox) -> Self {
+        self.with_note_on_failure(|| sandbox.explain_failure())
+    }
+
+    /// Adds a sentence to the message that the tests fail, or are not found, with no mutant.
+    pub(crate) fn with_note_on_failure(mut self, note: impl FnOnce() -> Option<String>) -> Self {
+        if let Self::Refused(
+            Refusal::RedBaseline(text) | Refusal::BrokenMidRun(text) | Refusal::NoTests(text),
+        ) = &mut self
+            && let Some(note) = note()
+        {
+            *text = format!("{}\n\n{note}", text.trim_end());
+        }
+        self
     }
 
     pub(crate) fn at(path: &Path) -> impl FnOnce(io::Error) -> Self {

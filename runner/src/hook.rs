@@ -1,14 +1,17 @@
 //! Asks the user's Python hook about every mutant.
 
-use crate::protocol::{Choice, HookContext, Request};
-use crate::worker::WorkDirectory;
+use std::path::Path;
+
+use crate::protocol::{HookAnswer, HookContext, Request};
+use crate::worker::Worker;
 use crate::{Listing, RunError, Settings};
 
 /// What the hook sees as the test command when there is no other.
 const PYTEST: &str = "python -m pytest -x";
 
 pub(crate) fn consult(
-    directory: &WorkDirectory,
+    root: &Path,
+    python: &Path,
     settings: &Settings,
     listings: &mut [Listing],
 ) -> Result<(), RunError> {
@@ -24,11 +27,13 @@ pub(crate) fn consult(
         }));
     }
     let command = settings.test_command.as_deref().unwrap_or(PYTEST);
-    let choices: Vec<Choice> = directory.start()?.ask(&Request::Hook { path, command, mutants })?;
+    let home = tempfile::tempdir().map_err(RunError::at(&std::env::temp_dir()))?;
+    let mut worker = Worker::in_project(root, python, home.path())?;
+    let answers: Vec<HookAnswer> = worker.ask(&Request::Hook { path, command, mutants }, None)?;
     let candidates = listings.iter_mut().flat_map(|listing| &mut listing.candidates);
-    for (candidate, choice) in candidates.zip(choices) {
-        candidate.is_skipped |= choice.skip;
-        candidate.command = choice.command;
+    for (candidate, answer) in candidates.zip(answers) {
+        candidate.is_skipped |= answer.skip;
+        candidate.command = answer.command;
     }
     Ok(())
 }

@@ -14,7 +14,6 @@ mod error;
 mod gaps;
 mod gate;
 mod hook;
-mod ignored;
 mod inputs;
 mod interpreter;
 mod last_run;

@@ -1,22 +1,30 @@
 //! Several workers, each with its baseline taken, sharing out a list of mutants.
 
 use std::fs;
+use std::io::Write;
 use std::path::Path;
 use std::sync::mpsc::{self, Sender};
 use std::thread;
 use std::time::Instant;
 
-use tempfile::TempDir;
+use mbhmpi_project::sandbox::{self, Sandbox};
 
 use crate::protocol::{MutantRequest, Ready, Report, Request};
 pub(crate) use crate::queue::Change;
 use crate::queue::Queue;
-use crate::worker::{WorkDirectory, Worker};
-use crate::{Event, RunError, Settings, ignored};
+use crate::worker::Worker;
+use crate::{Event, RunError, Settings};
 
 /// The tests to run, and how.
 #[derive(Clone, Copy)]
 pub(crate) struct Suite<'a> {
+    pub(crate) root: &'a Path,
+    pub(crate) python: &'a Path,
+    pub(crate) sandbox: &'a sandbox::Options,
+    /// Where the recording of the baseline is kept from one run to the next.
+    pub(crate) recording: &'a Path,
+    /// The test commands that the hook has given some mutants.
+    pub(crate) own_commands: &'a [&'a str],
     /// The names of all the project's source files.
     pub(crate) sources: &'a [&'a str],
     pub(crate) jobs: usize,
@@ -26,21 +34,18 @@ pub(crate) struct Suite<'a> {
 }
 
 pub(crate) struct Pool {
-    /// Each with its own directory for temporary files.
-    workers: Vec<(Worker, TempDir)>,
+    workers: Vec<(Worker, Sandbox)>,
     pub(crate) baseline: Ready,
 }
 
 impl Pool {
     /// Starts `jobs` workers, or one if the tests cannot run side by side.
     pub(crate) fn start(
-        directory: &WorkDirectory,
         settings: &Settings,
         suite: &Suite<'_>,
         report: &mut dyn FnMut(Event<'_>),
     ) -> Result<Self, RunError> {
-        let ignored = &ignored::entries(&directory.root);
-        let launch = Launch { directory, settings, suite: *suite, ignored, conflict: None };
+        let launch = Launch { settings, suite: *suite, conflict: None };
         let mut started = launch.start_all();
         if let Some(conflict) = conflict_among(&started) {
             if started.iter().all(has_only_passed) {
@@ -78,12 +83,14 @@ impl Pool {
         thread::scope(|scope| {
             let (sender, reports) = mpsc::channel();
             let mut orders = Vec::new();
-            for (number, (mut worker, temporary)) in self.workers.into_iter().enumerate() {
+            for (number, (mut worker, sandbox)) in self.workers.into_iter().enumerate() {
                 let (sender, (order, batches)) = (sender.clone(), mpsc::channel());
                 orders.push(order);
                 scope.spawn(move || {
-                    batches.iter().all(|batch| serve(&mut worker, number, &batch, &sender));
-                    drop((worker, temporary));
+                    batches
+                        .iter()
+                        .all(|batch| serve(&mut worker, &sandbox, number, &batch, &sender));
+                    drop((worker, sandbox));
                 });
             }
             let mut idle = Vec::from_iter(0..orders.len());
@@ -102,6 +109,10 @@ impl Pool {
                 let events = match report? {
                     Report::Verdict(index, verdict) => queue.note_verdict(index, *verdict),
                     Report::Flaky(test) => queue.note_flaky(test),
+                    Report::Profile(line) => {
+                        add_to_profile(&line)?;
+                        continue;
+                    }
                     Report::Done => {
                         idle.push(number);
                         continue;
@@ -113,27 +124,36 @@ impl Pool {
     }
 }
 
+fn add_to_profile(line: &serde_json::Value) -> Result<(), RunError> {
+    let Some(path) = std::env::var_os("MBHMPI_PROFILE") else { return Ok(()) };
+    let file = fs::File::options().create(true).append(true).open(&path);
+    file.and_then(|mut file| file.write_all(format!("{line}\n").as_bytes()))
+        .map_err(RunError::at(path.as_ref()))
+}
+
 /// Has a worker judge a batch, and passes its reports on. Gives whether it can take another.
 fn serve(
     worker: &mut Worker,
+    sandbox: &Sandbox,
     number: usize,
     batch: &Request<'_>,
     reports: &Sender<(usize, Result<Report, RunError>)>,
 ) -> bool {
-    let mut report = worker.ask(batch);
+    let mut report = worker.ask(batch, Some(sandbox));
     loop {
         let (is_done, has_failed) = (matches!(report, Ok(Report::Done)), report.is_err());
-        if reports.send((number, report)).is_err() || has_failed {
+        let explained = report.map_err(|error| error.explained_by(sandbox));
+        if reports.send((number, explained)).is_err() || has_failed {
             return false;
         }
         if is_done {
             return true;
         }
-        report = worker.next_reply();
+        report = worker.next_reply(Some(sandbox));
     }
 }
 
-type Started = Result<((Worker, TempDir), Ready), RunError>;
+type Started = Result<((Worker, Sandbox), Ready), RunError>;
 
 /// Whether a worker's baseline shows no harm from the others that ran beside it.
 fn has_only_passed(started: &Started) -> bool {
@@ -154,53 +174,75 @@ fn conflict_among(started: &[Started]) -> Option<String> {
 }
 
 struct Launch<'a> {
-    directory: &'a WorkDirectory,
     settings: &'a Settings,
     suite: Suite<'a>,
-    ignored: &'a [String],
     conflict: Option<&'a str>,
 }
 
 impl Launch<'_> {
     fn start_all(&self) -> Vec<Started> {
-        let recording = &self.directory.recording();
         if !self.suite.reuse_baseline {
-            let _ = fs::remove_file(recording);
+            let _ = fs::remove_file(self.suite.recording);
         }
         thread::scope(|scope| {
-            let start = |number| scope.spawn(move || self.start_one(number, recording));
+            let start = |number| scope.spawn(move || self.start_one(number));
             let threads: Vec<_> = (0..self.suite.jobs).map(start).collect();
             threads.into_iter().map(|thread| thread.join().expect("no panic")).collect()
         })
     }
 
-    fn start_one(&self, number: usize, recording: &Path) -> Started {
-        // Not in the project, where a socket's path could grow past its limit.
-        let system = std::env::temp_dir();
-        let temporary = system.canonicalize().and_then(|real| TempDir::with_prefix_in("mb", real));
-        let temporary = temporary.map_err(RunError::at(&system))?;
-        let mut worker = self.directory.start()?;
-        let (root, settings) = (self.directory.root.as_path(), self.settings);
-        let top = root.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(root);
-        let ready = worker.ask(&Request::Setup {
+    fn start_one(&self, number: usize) -> Started {
+        let (suite, options) = (&self.suite, self.suite.sandbox);
+        let sandbox = Sandbox::new(suite.root, suite.sources.iter().map(Path::new), options)?;
+        let recording = sandbox.own_directory().join("baseline.json");
+        let started = sandbox.learn(|| self.take_baseline(&sandbox, number, &recording))?;
+        let (mut worker, mut ready) = started.map_err(|error| error.explained_by(&sandbox))?;
+        worker.ask::<()>(&Request::CheckSources, Some(&sandbox))?;
+        // A run that only resumed would not know what the clean tests write.
+        if number == 0 && !sandbox.has_learned() {
+            // Without it, the next run only takes longer.
+            let _ = fs::read(recording)
+                .map(|bytes| mbhmpi_project::write_whole(suite.recording, bytes));
+        }
+        let by_users_path = |input: String| match input.strip_prefix("outside:") {
+            Some(path) => {
+                Some(format!("outside:{}", sandbox.original_of(path.as_ref())?.display()))
+            }
+            None => Some(input),
+        };
+        ready.inputs = ready.inputs.into_iter().filter_map(by_users_path).collect();
+        Ok(((worker, sandbox), ready))
+    }
+
+    fn take_baseline(
+        &self,
+        sandbox: &Sandbox,
+        number: usize,
+        recording: &Path,
+    ) -> Result<(Worker, Ready), RunError> {
+        let (suite, settings) = (&self.suite, self.settings);
+        let _ = fs::copy(suite.recording, recording);
+        let mut worker = Worker::in_sandbox(sandbox, suite.python)?;
+        let setup = Request::Setup {
             number,
-            workers: self.suite.jobs,
-            root,
-            top,
-            home: worker.home().to_owned(),
-            copy: worker.copy_of(root, top),
-            temporary: temporary.path(),
-            sources: self.suite.sources,
-            ignored: self.ignored,
+            workers: suite.jobs,
+            root: suite.root,
+            home: sandbox.own_directory(),
+            copy: sandbox.root(),
+            area: sandbox.area(),
+            temporary: sandbox.temporary(),
+            sources: suite.sources,
             arguments: &settings.pytest_args,
             command: settings.test_command.as_deref(),
-            ignore_failing: self.suite.ignore_failing,
+            own_commands: suite.own_commands,
+            ignore_failing: suite.ignore_failing,
             recording,
             conflict: self.conflict,
             memory_bytes: u64::from(settings.memory_limit_mib) << 20,
             timeout_factor: settings.timeout_factor,
             timeout_seconds: settings.timeout_seconds,
-        })?;
-        Ok(((worker, temporary), ready))
+        };
+        let ready = worker.ask(&setup, Some(sandbox))?;
+        Ok((worker, ready))
     }
 }

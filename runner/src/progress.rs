@@ -1,7 +1,5 @@
 //! What a run tells its caller as it goes.
 
-use std::path::Path;
-
 use crate::Status;
 use mbhmpi_runtime::Mutation;
 
@@ -22,11 +20,8 @@ pub enum Event<'a> {
     Flaky(&'a str),
     /// A mutant that was judged must be judged again.
     Withdrawn,
-    /// The type checker starts on this many survivors, in copies below `scratch`.
-    TypeChecking {
-        survivors: usize,
-        scratch: &'a Path,
-    },
+    /// The type checker starts on this many survivors.
+    TypeChecking(usize),
     TypeChecked {
         is_rejected: bool,
     },

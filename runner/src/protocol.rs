@@ -1,6 +1,7 @@
 //! The lines of JSON between the command and a worker. The worker's protocol.py is the other end.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -16,14 +17,14 @@ pub(crate) enum Request<'a> {
         number: usize,
         workers: usize,
         root: &'a Path,
-        top: &'a Path,
-        home: PathBuf,
-        copy: PathBuf,
+        home: &'a Path,
+        copy: &'a Path,
+        area: &'a Path,
         temporary: &'a Path,
         sources: &'a [&'a str],
-        ignored: &'a [String],
         arguments: &'a [String],
         command: Option<&'a str>,
+        own_commands: &'a [&'a str],
         ignore_failing: bool,
         recording: &'a Path,
         conflict: Option<&'a str>,
@@ -31,6 +32,8 @@ pub(crate) enum Request<'a> {
         timeout_factor: f64,
         timeout_seconds: f64,
     },
+    /// The clean runs are over. The worker checks that the tests notice broken sources.
+    CheckSources,
     Batch {
         /// Each with the index by which its verdict names it.
         mutants: Vec<(usize, &'a MutantRequest<'a>)>,
@@ -73,6 +76,18 @@ pub(crate) struct HookContext<'a> {
 pub(crate) enum Reply<T> {
     Answer(T),
     Refused(Refusal),
+    Copy(CopyRequest),
+}
+
+/// What a worker wants done to its sandbox. It waits for a line in return.
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum CopyRequest {
+    /// Each character of a content stands for one byte.
+    Show(BTreeMap<PathBuf, String>),
+    Restore,
+    Keep,
+    TakeRefusal,
 }
 
 /// The answer to [`Request::Setup`].
@@ -91,6 +106,7 @@ pub(crate) struct Ready {
 pub(crate) enum Report {
     Verdict(usize, Box<Verdict>),
     Flaky(String),
+    Profile(serde_json::Value),
     Done,
 }
 
@@ -109,7 +125,7 @@ pub(crate) struct Verdict {
 
 /// [`Request::Hook`] is answered with one for each mutant.
 #[derive(Deserialize)]
-pub(crate) struct Choice {
+pub(crate) struct HookAnswer {
     pub(crate) skip: bool,
     pub(crate) command: Option<String>,
 }

@@ -1,9 +1,11 @@
 //! One run: which mutants need a verdict, getting it, and storing it.
 
+use std::collections::BTreeSet;
 use std::num::NonZero;
 use std::path::Path;
 use std::time::Instant;
 
+use mbhmpi_project::sandbox;
 use rustc_hash::FxHashMap;
 
 use crate::environment::Environment;
@@ -14,7 +16,6 @@ use crate::protocol::{MutantRequest, Verdict};
 use crate::schedule::History;
 use crate::store::{Fingerprints, Known};
 use crate::type_check::{self, TypeChecker};
-use crate::worker::WorkDirectory;
 use crate::{Accepted, Chosen, Event, Listing, RunError, Settings, Store, hook, interpreter};
 
 /// Where survivors are type-checked as well, the tests get this share of a limited time.
@@ -28,6 +29,7 @@ pub struct Run<'a> {
     /// The results, from [`Store::claim`].
     pub store: &'a Store,
     pub settings: &'a Settings,
+    pub sandbox: &'a sandbox::Options,
     /// Whether each survivor is also put to the whole suite in a new process.
     pub confirm: bool,
 }
@@ -58,14 +60,13 @@ impl Run<'_> {
         let accepted = Accepted::read(&root)?;
         let python = interpreter::find(&root, self.settings.python.as_deref())?;
         let environment = Environment::of(&root, &python, self.settings)?;
-        let directory = WorkDirectory::claim(root, self.state, python)?;
-        hook::consult(&directory, self.settings, &mut plan.listings)?;
+        hook::consult(&root, &python, self.settings, &mut plan.listings)?;
 
         let store = self.store;
-        let mut project = Project::new(&directory.root, &environment);
+        let mut project = Project::new(&root, &environment);
         store.review(&mut project)?;
-        store.save(&directory.root, plan.sources, &plan.listings, plan.unreadable)?;
-        store.record_python_files(&python_files_digest(&directory.root))?;
+        store.save(&root, plan.sources, &plan.listings, plan.unreadable)?;
+        store.record_python_files(&python_files_digest(&root))?;
         store
             .record_run(&plan.chosen.record(plan.unreadable, self.settings.type_check.is_some()))?;
         let to_test = plan.listings.iter().flat_map(Listing::to_test);
@@ -74,7 +75,7 @@ impl Run<'_> {
         report(Event::Reviewed);
 
         let (run, plan, report) = (self, &plan, &mut report);
-        let mut work = Work { run, plan, directory: &directory, store, project, report };
+        let mut work = Work { run, plan, root: &root, python: &python, store, project, report };
         work.test(&chosen, &accepted)?;
         work.type_check(&chosen, &accepted)?;
         store.record_unfinished(false)
@@ -90,7 +91,8 @@ impl Run<'_> {
 struct Work<'a> {
     run: &'a Run<'a>,
     plan: &'a Plan<'a>,
-    directory: &'a WorkDirectory,
+    root: &'a Path,
+    python: &'a Path,
     store: &'a Store,
     project: Project<'a>,
     report: &'a mut dyn FnMut(Event<'_>),
@@ -182,13 +184,20 @@ impl Work<'_> {
 
     fn start_pool(&mut self, due: &[Due<'_>], has_baseline: bool) -> Result<Pool, RunError> {
         let settings = self.run.settings;
+        let commands: BTreeSet<_> =
+            due.iter().filter_map(|one| one.candidate.command.as_deref()).collect();
         let suite = Suite {
+            root: self.root,
+            python: self.python,
+            sandbox: self.run.sandbox,
+            recording: &self.run.state.join("baseline.json"),
+            own_commands: &commands.into_iter().collect::<Vec<_>>(),
             sources: &self.plan.sources.iter().map(String::as_str).collect::<Vec<_>>(),
             jobs: self.run.jobs().min(due.len()).max(1),
             ignore_failing: settings.ignore_failing,
             reuse_baseline: has_baseline,
         };
-        let pool = Pool::start(self.directory, settings, &suite, self.report)?;
+        let pool = Pool::start(settings, &suite, self.report)?;
         if !pool.baseline.left_out.is_empty() {
             (self.report)(Event::LeftOut(&pool.baseline.left_out));
         }
@@ -241,11 +250,13 @@ impl Work<'_> {
         inputs.push(format!("command:{command}"));
         let fingerprint = self.store.save_inputs(&mut self.project, &inputs)?;
 
-        let scratch =
-            tempfile::TempDir::with_prefix("mb").map_err(RunError::at(&std::env::temp_dir()))?;
-        let (root, python) = (&self.directory.root, &self.directory.python);
-        let checker = TypeChecker { command, root, python, scratch: scratch.path() };
-        (self.report)(Event::TypeChecking { survivors: survivors.len(), scratch: scratch.path() });
+        let checker = TypeChecker {
+            command,
+            root: self.root,
+            python: self.python,
+            sandbox: self.run.sandbox,
+        };
+        (self.report)(Event::TypeChecking(survivors.len()));
         let (mut checked, mut rejected) = (0, 0);
         checker.check(&survivors, self.run.jobs(), self.plan.deadline, |survivor, rejection| {
             (self.report)(Event::TypeChecked { is_rejected: rejection.is_some() });

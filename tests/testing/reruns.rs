@@ -166,7 +166,8 @@ if shop.SIZE != 300 and os.path.exists({armed:?}): os.rename({armed:?}, {stuck:?
         "tests/check.py",
         format!("import sys\nsys.path.insert(0, '.')\nimport shop\n{stick}"),
     );
-    sandbox.write("pyproject.toml", "[tool.mbhmpi]\ntimeout_seconds = 60\njobs = 1\n");
+    let settings = format!("timeout_seconds = 60\njobs = 1\nwritable = [{:?}]", signals.path(""));
+    sandbox.write("pyproject.toml", format!("[tool.mbhmpi]\n{settings}\n"));
     check(&sandbox, &["shop.py"]).says("Tested 3 mutants");
 
     signals.write("armed", "");

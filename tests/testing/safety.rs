@@ -1,10 +1,11 @@
 //! Hangs, memory hogs, stray processes, damage to files, and being killed.
 
-use std::process::Stdio;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use super::{CHECK, check, project, run, statuses};
-use crate::sandbox::Sandbox;
+use super::{CHECK, check, project, results, run, statuses};
+use crate::sandbox::{Outcome, Sandbox};
 
 const WILD: &str = "
 --- pyproject.toml
@@ -30,11 +31,14 @@ def test_work():
     app.work()
 if __name__ == '__main__': test_work()";
 
-fn has_processes(sandbox: &Sandbox) -> bool {
+/// Whether a process or a copy of a run is left. Each is known by the project's directory's name.
+fn has_traces(sandbox: &Sandbox) -> bool {
+    let name = sandbox.path("").file_name().unwrap().to_owned();
     let mut processes = std::fs::read_dir("/proc").unwrap().flatten();
-    processes.any(|process| {
-        process.path().join("cwd").read_link().is_ok_and(|cwd| cwd.starts_with(sandbox.path("")))
-    })
+    let mut copies = std::fs::read_dir(std::env::temp_dir()).unwrap().flatten();
+    let has_name = |path: PathBuf| path.to_string_lossy().contains(name.to_str().unwrap());
+    processes.any(|process| process.path().join("cwd").read_link().is_ok_and(has_name))
+        || copies.any(|copy| copy.path().join("a/copy").join(&name).exists())
 }
 
 #[track_caller]
@@ -49,7 +53,7 @@ fn eventually(holds: impl Fn() -> bool) {
 #[track_caller]
 fn is_tamed(sandbox: &Sandbox) {
     assert_eq!(statuses(sandbox), ["timeout", "killed", "killed", "survived"]);
-    assert!(sandbox.path("data.txt").exists() && !has_processes(sandbox));
+    assert!(sandbox.path("data.txt").exists() && !has_traces(sandbox));
 }
 
 #[test]
@@ -76,14 +80,15 @@ fn a_killed_run_leaves_no_trace_and_resumes() {
 if shop.STOCK != 200 and not os.path.exists({stuck:?}): os.mkdir({stuck:?}), time.sleep(60)"
     );
     sandbox.write("tests/check.py", sandbox.read("tests/check.py") + &stick_once);
-    sandbox.write("pyproject.toml", "[tool.mbhmpi]\ntimeout_seconds = 60\n");
+    let settings = format!("timeout_seconds = 60\nwritable = [{:?}]", signals.path(""));
+    sandbox.write("pyproject.toml", format!("[tool.mbhmpi]\n{settings}\n"));
     let arguments = [&["run", "--rules", "few.mbr", "--jobs", "1"], &CHECK[..]].concat();
     let mut first = sandbox.command(&arguments).stderr(Stdio::null()).spawn().unwrap();
     eventually(|| stuck.exists() && statuses(&sandbox).len() == 1);
     check(&sandbox, &[]).exits(2).says("another run");
     first.kill().unwrap();
     first.wait().unwrap();
-    eventually(|| !has_processes(&sandbox));
+    eventually(|| !has_traces(&sandbox));
     assert_eq!(sandbox.read("shop.py"), "PRICE = 100\nSTOCK = 200\n");
     check(&sandbox, &[]).exits(0).says("Tested 1 mutant ");
     assert_eq!(statuses(&sandbox), ["killed", "survived"]);
@@ -144,6 +149,87 @@ fn large_ignored_data_is_linked_and_still_safe() {
     run(&sandbox, &["--jobs", "1"]).exits(0);
     assert_eq!(statuses(&sandbox), ["killed", "killed"]);
     keeps_data(&sandbox);
+}
+
+const NOTES: &str = "
+--- app.py
+import os, subprocess
+def save(path):
+    open(os.path.expanduser('~/notes') if 100 % 2 else path, 'w').close()
+def discard(clone):
+    subprocess.run(['git', 'reset', '-q', '--hard'], cwd=None if 200 % 2 else clone, check=True)
+--- test_app.py
+import app, subprocess
+def test_save(tmp_path): app.save(tmp_path / 'notes')
+def test_discard(tmp_path):
+    assert b'app.py' in subprocess.check_output(['git', 'ls-files'])
+    subprocess.run('echo . >> ~/log; touch ~/lock$$; rm ~/lock$$', shell=True, check=True)
+    subprocess.run(['git', 'init', tmp_path], check=True)
+    app.discard(tmp_path)
+--- work.txt
+committed";
+
+#[test]
+fn a_mutant_reaches_neither_the_home_directory_nor_the_work_tree() {
+    for command in [&[][..], &["--test-command", "python -m pytest"]] {
+        let (sandbox, home) = (project(NOTES), Sandbox::new());
+        let commit = "git init -q; git add .; git -c user.name=a -c user.email=a@example.com commit -qm Start";
+        Outcome::of(Command::new("sh").args(["-ec", commit]).current_dir(sandbox.path("")))
+            .exits(0);
+        sandbox.write("work.txt", "a day's work");
+        home.write("notes", "years of notes");
+        let mut run = sandbox.command(&[&["run", "--rules", "few.mbr"], command].concat());
+        Outcome::of(run.env("HOME", home.path(""))).exits(0);
+        assert_eq!(statuses(&sandbox), ["killed", "survived"]);
+        let reason = format!("a write to {} was refused", home.path("notes").display());
+        assert_eq!(results(&sandbox)[0]["reason"], reason);
+        assert_eq!(sandbox.read("work.txt") + &home.read("notes"), "a day's workyears of notes");
+        assert!(home.read("log").starts_with(".\n"));
+    }
+}
+
+#[test]
+fn what_the_clean_tests_write_in_the_project_is_copied_first() {
+    let sandbox = project(
+        "
+--- app.py
+def note(path):
+    with open(path, 'w' if 100 % 2 else 'a') as file: file.write('.')
+--- test_app.py
+import app, os, pathlib
+def test_note():
+    for path in pathlib.Path('data/large').resolve(), os.environ['DEEP']: app.note(path)
+    assert os.path.getsize('data/large') > 1 << 20 and open('data/deep/file').read() != 'kept'",
+    );
+    write_data(&sandbox);
+    sandbox.write(".gitignore", "data/\n");
+    let mut run = sandbox.command(&["run", "--rules", "few.mbr"]);
+    Outcome::of(run.env("DEEP", sandbox.path("data/deep/file"))).exits(0);
+    assert_eq!(statuses(&sandbox), ["killed"]);
+    keeps_data(&sandbox);
+}
+
+#[test]
+fn tests_that_name_the_real_project_are_told_why_they_fail() {
+    let sandbox = super::shop();
+    let test =
+        format!("import shop\ndef test(): open({:?}, 'w').close()\n", sandbox.path("shop.py"));
+    sandbox.write("test_shop.py", test);
+    run(&sandbox, &[])
+        .exits(2)
+        .says("shop.py was refused, since the real project is never written");
+    assert_eq!(sandbox.read("shop.py"), "PRICE = 100\nSTOCK = 200\n");
+}
+
+#[test]
+fn only_a_flag_lifts_the_confinement() {
+    let (sandbox, outside) = (super::shop(), Sandbox::new());
+    let write = format!("if shop.STOCK != 200: open({:?}, 'w').close()\n", outside.path("made"));
+    sandbox.write("tests/check.py", sandbox.read("tests/check.py") + &write);
+    check(&sandbox, &[]).exits(0);
+    assert!(statuses(&sandbox) == ["killed", "killed"] && !outside.path("made").exists());
+    check(&sandbox, &["shop.py", "--unconfined"]).exits(0);
+    assert!(statuses(&sandbox) == ["killed", "survived"] && outside.path("made").exists());
 }
 
 #[test]

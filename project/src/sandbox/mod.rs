@@ -142,6 +142,11 @@ impl Sandbox {
         &self.places.copied_root
     }
 
+    /// The directory that holds the copy and all else that is the sandbox's own.
+    pub fn area(&self) -> &Path {
+        &self.places.area
+    }
+
     /// The commands' directory for temporary files.
     pub fn temporary(&self) -> &Path {
         &self.places.temporary

@@ -97,6 +97,7 @@ impl Policy {
         &self.allowed
     }
 
+    #[cfg(any(target_os = "macos", test))]
     pub(super) fn protected(&self) -> &[PathBuf] {
         &self.protected
     }

@@ -1,15 +1,15 @@
 //! Putting survivors to the project's type checker, in a copy of the project.
 
-mod copy;
 mod errors;
 
+use std::collections::BTreeSet;
 use std::path::Path;
-use std::process::{Command, Stdio};
 use std::sync::{Mutex, mpsc};
 use std::time::Instant;
 use std::{env, thread};
 
-use self::copy::ProjectCopy;
+use mbhmpi_project::sandbox::{self, Finished, Sandbox};
+
 use self::errors::TypeError;
 use crate::RunError;
 use crate::listing::Due;
@@ -37,9 +37,7 @@ pub(crate) struct TypeChecker<'a> {
     pub(crate) root: &'a Path,
     /// The checker is looked for beside this Python first.
     pub(crate) python: &'a Path,
-    /// An empty directory for the copies. It is outside the project, since checkers pass over what
-    /// is hidden or ignored by git.
-    pub(crate) scratch: &'a Path,
+    pub(crate) sandbox: &'a sandbox::Options,
 }
 
 struct Answer {
@@ -63,14 +61,14 @@ impl TypeChecker<'_> {
         let next = &|| waiting.lock().expect("no panic").next().filter(|_| is_in_time());
         thread::scope(|scope| {
             let (sender, checked) = mpsc::channel();
-            for job in 0..jobs.min(survivors.len().div_ceil(SURVIVORS_PER_COPY)) {
+            for _ in 0..jobs.min(survivors.len().div_ceil(SURVIVORS_PER_COPY)) {
                 let sender = sender.clone();
                 scope.spawn(move || {
                     let work = || {
-                        let mut copy = self.copy(&job.to_string())?;
+                        let copy = self.sandbox(survivors.iter().map(|one| &*one.listing.name))?;
                         let clean = self.ask_about_clean(&copy)?;
                         while let Some(survivor) = next() {
-                            let rejection = self.rejection(&mut copy, survivor, &clean)?;
+                            let rejection = self.rejection(&copy, survivor, &clean)?;
                             if sender.send(Ok((survivor, rejection))).is_err() {
                                 break;
                             }
@@ -87,18 +85,21 @@ impl TypeChecker<'_> {
 
     /// Whether the checker says the same when the file `name` is not Python at all.
     pub(crate) fn ignores(&self, name: &str) -> Result<bool, RunError> {
-        let mut copy = self.copy("broken")?;
-        copy.write(name, b"def (\n").map_err(RunError::at(self.scratch))?;
+        let copy = self.sandbox([name])?;
+        self.ask_about_clean(&copy)?;
+        copy.show([(Path::new(name), &b"def (\n"[..])])?;
         Ok(self.ask(&copy)?.code == Some(0))
     }
 
-    fn copy(&self, name: &str) -> Result<ProjectCopy, RunError> {
-        ProjectCopy::new(self.root, &self.scratch.join(name)).map_err(RunError::at(self.scratch))
+    fn sandbox<'n>(&self, files: impl IntoIterator<Item = &'n str>) -> Result<Sandbox, RunError> {
+        let files: BTreeSet<_> = files.into_iter().map(Path::new).collect();
+        Ok(Sandbox::new(self.root, files, self.sandbox)?)
     }
 
-    fn ask_about_clean(&self, copy: &ProjectCopy) -> Result<Answer, RunError> {
-        let answer = self.ask(copy)?;
+    fn ask_about_clean(&self, copy: &Sandbox) -> Result<Answer, RunError> {
+        let mut answer = copy.learn(|| self.ask(copy))??;
         if answer.code != Some(0) && answer.errors.is_empty() {
+            answer.output.extend(copy.explain_failure());
             return Err(self.failure("fails with no mutant, and names no type error", &answer));
         }
         Ok(answer)
@@ -106,15 +107,15 @@ impl TypeChecker<'_> {
 
     fn rejection(
         &self,
-        copy: &mut ProjectCopy,
+        copy: &Sandbox,
         survivor: Due<'_>,
         clean: &Answer,
     ) -> Result<Option<String>, RunError> {
         let (mutant, source) = (&survivor.candidate.mutant, &survivor.listing.source);
         let mutated = mutant.bytes_in(source).expect("a listed mutant fits its file");
-        copy.write(&mutant.file, &mutated).map_err(RunError::at(self.scratch))?;
+        copy.show([(Path::new(&mutant.file), &mutated[..])])?;
         let answer = self.ask(copy)?;
-        copy.write(&mutant.file, source.bytes()).map_err(RunError::at(self.scratch))?;
+        copy.show([])?;
         let error = match (answer.code, errors::first_new(&answer.errors, &clean.errors)) {
             (Some(0), _) => return Ok(None),
             (Some(_), Some(error)) => error.text.as_str(),
@@ -128,24 +129,18 @@ impl TypeChecker<'_> {
         Ok(Some(format!("type check `{}`: {}", self.command, error.trim())))
     }
 
-    fn ask(&self, copy: &ProjectCopy) -> Result<Answer, RunError> {
-        let [shell, flag] = if cfg!(windows) { ["cmd", "/C"] } else { ["sh", "-c"] };
-        let mut command = Command::new(shell);
-        command.args([flag, self.command]).current_dir(&copy.root).stdin(Stdio::null());
+    fn ask(&self, copy: &Sandbox) -> Result<Answer, RunError> {
+        let mut command = copy.shell(self.command);
         let scripts = self.python.parent().unwrap_or(self.root);
         let path = env::var_os("PATH").unwrap_or_default();
         let path = env::join_paths([scripts.to_owned()].into_iter().chain(env::split_paths(&path)));
         command.envs(path.map(|path| ("PATH", path)));
         let virtualenv = scripts.parent().filter(|home| home.join("pyvenv.cfg").exists());
-        // `uv run` would otherwise install the copy into the user's virtualenv.
-        command.envs(virtualenv.map(|home| ("VIRTUAL_ENV", home))).env("UV_NO_SYNC", "1");
-        // Ctrl-C must not reach the checker, whose failure would look like a rejection.
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        let result = command.output().map_err(RunError::at(Path::new(shell)))?;
-        let output = String::from_utf8_lossy(&[result.stdout, result.stderr].join(&b'\n'))
-            .replace(&format!("{}/", copy.root.display()), "");
-        Ok(Answer { code: result.status.code(), errors: errors::read(&output), output })
+        command.envs(virtualenv.map(|home| ("VIRTUAL_ENV", home)));
+        // The copy is not restored, so the checker keeps its cache.
+        let Finished { code, output, .. } = copy.run(command, None)?;
+        let output = output.replace(&format!("{}/", copy.root().display()), "");
+        Ok(Answer { code, errors: errors::read(&output), output })
     }
 
     fn failure(&self, what: &str, answer: &Answer) -> RunError {

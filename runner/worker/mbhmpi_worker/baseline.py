@@ -48,10 +48,9 @@ class Baseline:
         if self.setup.command is None:
             slow_because = self._take_with_framework()
         if self.forks is None or not self.forks.runs_any_source:
-            broken = dict.fromkeys(self._copy.sources, _BROKEN_SOURCE)
-            limit = self.time_limit(None)
-            if broken and self.run(None, broken, limit).code == 0:
-                raise Refusal("code_unused", "")
+            self.time_limit(None)
+        for command in self.setup.own_commands:
+            self.time_limit(command)
         return Ready(
             inputs=self.forks.inputs.of_suite() if self.forks else ["all:"],
             conflict=self._starter.conflict if self._starter else None,
@@ -59,6 +58,12 @@ class Baseline:
             left_out=sorted(self.new_processes.left_out),
             flaky=sorted(self.flaky),
         )
+
+    def check_that_sources_are_used(self) -> None:
+        if self.forks is None or not self.forks.runs_any_source:
+            broken = dict.fromkeys(self._copy.sources, _BROKEN_SOURCE)
+            if broken and self.run(None, broken, self.time_limit(None)).code == 0:
+                raise Refusal("code_unused", "")
 
     def _take_with_framework(self) -> str | None:
         """Gives the reason if forks cannot be used."""

@@ -13,23 +13,18 @@ from .protocol import Setup
 
 
 def enter(setup: Setup) -> None:
-    os.chdir(setup.copy)
     finder = redirect.Redirect(setup.root, setup.copy)
-    given = os.environ.get("PYTHONPATH", "").split(os.pathsep)
-    # Relative entries were resolved in the project when Python started.
-    given_paths = {os.path.normpath(os.path.join(setup.root, entry)) for entry in given if entry}
-    if given_paths:
-        entries = (os.path.join(setup.root, entry) for entry in given if entry)
-        os.environ["PYTHONPATH"] = os.pathsep.join(map(finder.moved, entries))
-    sys.path[:] = [finder.moved(entry) if entry in given_paths else entry for entry in sys.path]
+    # A child may start in another directory.
+    given = [
+        os.path.abspath(one) for one in os.environ.get("PYTHONPATH", "").split(os.pathsep) if one
+    ]
+    if given:
+        os.environ["PYTHONPATH"] = os.pathsep.join(given)
     sys.path[0] = setup.copy
-    # `uv run` would otherwise install the copy into the user's virtualenv.
-    os.environ.update(PWD=setup.copy, TMPDIR=setup.temporary, UV_NO_SYNC="1")
     _put_first_on_path(os.path.dirname(sys.executable))
     editable = [finder.moved(entry) for entry in sys.path if finder.moved(entry) != entry]
     if editable and setup.command:
         # The command may name the user's own Python, which has no redirect.
-        given = [os.environ["PYTHONPATH"]] if given_paths else []
         os.environ["PYTHONPATH"] = os.pathsep.join(given + editable)
     if editable or _has_editable_finder(setup.root):
         finder.install()
@@ -70,7 +65,7 @@ def _redirecting_python(setup: Setup) -> str:
     import sysconfig
     import venv
 
-    home = setup.copy + ".venv"
+    home = os.path.join(setup.home, "venv")
     venv.EnvBuilder(symlinks=os.name != "nt").create(home)
     scheme = "nt" if os.name == "nt" else "posix_prefix"
     paths = sysconfig.get_paths(scheme, {"base": home, "platbase": home})

@@ -7,8 +7,6 @@ its kills are dropped, the cause is looked for, and those mutants are tested aga
 
 from __future__ import annotations
 
-import json
-import os
 import time
 from collections import Counter, deque
 from collections.abc import Callable, Collection, Hashable
@@ -23,8 +21,6 @@ from .protocol import Mutant, Refusal, Verdict
 _SHARE_FOR_CHECKS, _LEAST_WAIT_SECONDS = 0.1, 1
 # A mutant whose kill has been dropped this often gets a new process, and then one try more there.
 _TRIES_IN_FORKS, _MOST_TRIES = 4, 7
-# Set to a path, this variable has a line of JSON added to that file for each mutant.
-_PROFILE = "MBHMPI_PROFILE"
 
 
 class _PlainCheck(NamedTuple):
@@ -67,7 +63,13 @@ class Judge:
             self._restart()
             waiting.append(mutant)
             return
-        _profile(mutant, finding, time.monotonic() - started)
+        if refused := self._copy.take_refusal():
+            reasons = [finding.verdict.reason, f"a write to {refused} was refused"]
+            verdict = finding.verdict._replace(reason="; ".join(filter(None, reasons)))
+            finding = finding._replace(verdict=verdict)
+        place = {"file": mutant.file, "line": mutant.first_line, "status": finding.verdict.status}
+        times = {"seconds": time.monotonic() - started, "floor_seconds": finding.floor_seconds}
+        self._send({"profile": {**place, **times}})
         self._announce_flaky_tests()
         if finding.check is None:
             self._send_verdict(mutant, finding.verdict)
@@ -199,12 +201,3 @@ class Judge:
         run = self._baseline.run_again(command)
         if run.code != 0:
             raise Refusal("broken_mid_run", describe_failure(run))
-
-
-def _profile(mutant: Mutant, finding: Finding, seconds: float) -> None:
-    path = os.environ.get(_PROFILE)
-    if path:
-        place = {"file": mutant.file, "line": mutant.first_line, "status": finding.verdict.status}
-        times = {"seconds": seconds, "floor_seconds": finding.floor_seconds}
-        with open(path, "a", encoding="ascii") as file:
-            file.write(json.dumps({**place, **times}) + "\n")

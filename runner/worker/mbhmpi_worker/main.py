@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import errno
 import os
-import shutil
 import sys
 
 from . import environment, hook, new_process, processes
@@ -40,11 +39,15 @@ def _serve(link: Link, setup: Setup) -> None:
     worker = os.getpid()
     processes.adopt_orphans()
     try:
-        copy = ProjectCopy(setup)
+        copy = ProjectCopy(setup, link)
         environment.enter(setup)
         copy.keep_present_files()
         with contextlib.closing(Baseline(setup, copy, link)) as baseline:
             link.send("answer", baseline.take()._asdict())
+            # From here on, the sandbox allows only the writes that it has seen so far.
+            link.receive()
+            baseline.check_that_sources_are_used()
+            link.send("answer", None)
             judge = Judge(copy, baseline, lambda event: link.send("answer", event))
             while True:
                 batch = link.receive()["batch"]
@@ -54,4 +57,3 @@ def _serve(link: Link, setup: Setup) -> None:
     finally:
         if os.getpid() == worker:
             processes.end_children()
-            shutil.rmtree(setup.temporary, ignore_errors=True)

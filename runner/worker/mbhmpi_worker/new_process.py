@@ -14,8 +14,7 @@ from typing import NamedTuple
 from . import frameworks, processes
 from .clocks import Stopwatch
 from .frameworks.interface import PlainRun
-from .links import LinkGuard
-from .project_copy import ProjectCopy, area_of
+from .project_copy import ProjectCopy
 from .protocol import Link, Setup
 
 _KEPT_OUTPUT_BYTES = 4000
@@ -61,7 +60,7 @@ class NewProcesses:
             databases=os.path.join(setup.home, f"mbhmpi{setup.number}"),
         )
         with open(order, "w", encoding="ascii") as file:
-            json.dump([self.framework, area_of(setup), plain], file)
+            json.dump([self.framework, plain], file)
         open(order + ".failed", "w").close()
         run = self._run([sys.executable, _WORKER, order], files, limit)
         with open(order + ".failed", encoding="ascii") as file:
@@ -69,6 +68,7 @@ class NewProcesses:
         return run._replace(failed_tests=list(dict.fromkeys(failed)))
 
     def _run(self, command: str | list[str], files: dict[str, bytes], limit: float | None) -> Run:
+        self._copy.restore()
         self._copy.show(files)
         started, memory = time.monotonic(), self._setup.memory_bytes
         with tempfile.TemporaryFile(dir=self._setup.home) as output:
@@ -108,9 +108,8 @@ class NewProcesses:
 def run_suite_here(order: str) -> int:
     """The other end of `run_suite`, in the new process. It gives the exit code."""
     with open(order, encoding="ascii") as file:
-        framework, area, fields = json.load(file)
+        framework, fields = json.load(file)
     sys.path[0] = os.getcwd()
-    LinkGuard(area).install()
     with open(order + ".failed", "a", encoding="ascii", buffering=1) as failures:
 
         def report(test: str) -> None:

@@ -13,19 +13,18 @@ class Setup(NamedTuple):
     number: int
     workers: int
     root: str
-    # The top of the repository that the project is part of, or else its root.
-    top: str
-    # The worker's own directory, and the copy of the project in there.
+    # The worker's own directory, the copy of the project, and the directory that holds both.
     home: str
     copy: str
+    area: str
     temporary: str
     sources: list[str]
-    # The files and directories that git ignores.
-    ignored: list[str]
     arguments: list[str]
     command: str | None
+    # The further test commands that the hook has given some mutants.
+    own_commands: list[str]
     ignore_failing: bool
-    # Where the recording of the baseline is kept. If the file exists, its baseline still stands.
+    # Where to save the recording of the baseline. If the file exists, its baseline still stands.
     recording: str
     # Why the tests cannot run side by side, if an earlier start has shown that.
     conflict: str | None
@@ -64,7 +63,7 @@ class Ready(NamedTuple):
 class Verdict(NamedTuple):
     status: str
     killed_by: str | None = None
-    # What went wrong, for a kill that no test made.
+    # What went wrong, for a kill that no test made, and any write that was refused.
     reason: str | None = None
     # What the verdict rests on, if that is less than what the baseline rests on.
     inputs: list[str] | None = None

@@ -59,6 +59,7 @@ class Servers:
 
     def start(self, request: StartLateServer, limits: Limits) -> Collected:
         self.stop()
+        self._copy.restore()
         self._copy.show({})
         self._progress.show(Progress.STARTING)
         self._early = self._start_early()
@@ -108,7 +109,6 @@ class Servers:
         if self._early:
             self._early = self._late = None
             processes.end_children()
-            self._copy.restore()
 
     def tell_early(self, message: object) -> None:
         self._ask(self._early, message, expects_answer=False)
@@ -185,7 +185,7 @@ class Servers:
             if fork.parent and fork.number in fork.parent.ended:
                 self._exit_code_of(fork)
             processes.end_children(self.children)
-            self._copy.restore(only_temporary=outcome.touched is Touched.TEMPORARY)
+            self._copy.restore()
         return outcome
 
     def _end(self, fork: _Process) -> None:

@@ -5,24 +5,31 @@ from __future__ import annotations
 import _posixsubprocess
 import os
 import sys
-from os import lstat
-from os.path import dirname
+from os import getcwd, lstat
+from os.path import dirname, join, normpath
 from stat import S_ISDIR
 from threading import get_ident
 from types import CodeType, FrameType
 from typing import Any
 
 from ..forks.messages import Touched
-from ..links import WRITE_FLAGS, WRITING_EVENTS, LinkGuard, absolute
-from ..project_copy import area_of
 from ..protocol import Setup
 from .project import Project
 
+WRITE_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
+# For each audit event, which of its arguments are paths that it writes.
+WRITING_EVENTS = {
+    **dict.fromkeys(("open", "os.chmod", "os.chown", "os.truncate", "os.utime"), (0,)),
+    **dict.fromkeys(("sqlite3.connect", "os.mkdir", "os.remove", "os.rmdir"), (0,)),
+    "os.rename": (0, 1),
+    "os.link": (1,),
+    "os.symlink": (1,),
+}
 _SPAWNS = {"subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.fork", "os.forkpty"}
 _REMOVALS = {"os.remove", "os.rmdir"}
 _READS = {"os.listdir", "os.scandir"}
 _NETWORK = {"socket.bind", "socket.connect", "socket.sendto"}
-_OTHERS = {"exec", "sys.unraisablehook", "os.chdir", "shutil.rmtree"}
+_OTHERS = {"exec", "sys.unraisablehook", "shutil.rmtree"}
 _WATCHED = frozenset({*WRITING_EVENTS, *_SPAWNS, *_READS, *_NETWORK, *_OTHERS})
 _NO_FILES = ("__pycache__", ":memory:", "mode=memory")
 # These read a source file only to show lines that are running, and so are covered anyway.
@@ -31,8 +38,8 @@ _SHOW_RUNNING_LINES = {"traceback", "warnings", "_py_warnings", "asyncio.base_ta
 
 class Effects:
     def __init__(self, setup: Setup, project: Project) -> None:
-        self._project, self._guard = project, LinkGuard(area_of(setup))
-        self._area, self._temporary = area_of(setup) + os.sep, setup.temporary + os.sep
+        self._project = project
+        self._area, self._temporary = setup.area + os.sep, setup.temporary + os.sep
         self._home, self._tmp_paths = setup.home + os.sep, self._temporary + "pytest-of-"
         self._main_thread = get_ident()
         self._listens = False
@@ -57,7 +64,6 @@ class Effects:
     def install(self) -> None:
         def audit(event: str, arguments: tuple[Any, ...]) -> None:
             if event in _WATCHED:
-                self._guard.note(event, arguments)
                 self._note(event, arguments)
 
         def fork_exec(*arguments: Any) -> int:
@@ -95,7 +101,7 @@ class Effects:
         elif event in WRITING_EVENTS:
             # `shutil.rmtree` removes files so, and its own event stands for them.
             is_relative_to_descriptor = event in _REMOVALS and arguments[1] not in (None, -1)
-            for place in () if is_relative_to_descriptor else WRITING_EVENTS[event][0]:
+            for place in () if is_relative_to_descriptor else WRITING_EVENTS[event]:
                 self._note_write(absolute(arguments[place]))
         elif event == "shutil.rmtree":
             self._note_write(absolute(arguments[0]))
@@ -130,7 +136,7 @@ class Effects:
     def _note_write(self, path: str | None) -> None:
         if path is None or not _is_real(path):
             return
-        if path.startswith(self._home) and not path.startswith(self._area):
+        if path.startswith(self._home):
             return  # It is a test database.
         is_temporary = path.startswith(self._temporary)
         self.touched = max(self.touched, Touched.TEMPORARY if is_temporary else Touched.ANYTHING)
@@ -159,6 +165,17 @@ class Effects:
                 return True
             frame = frame.f_back
         return or_by_plugin or get_ident() != self._main_thread
+
+
+def absolute(argument: object) -> str | None:
+    """The path that an audit event's argument names, unless it is a descriptor."""
+    if not isinstance(argument, (str, bytes, os.PathLike)):
+        return None
+    path = os.fsdecode(argument)
+    try:
+        return normpath(path if path.startswith(os.sep) else join(getcwd(), path))
+    except OSError:  # The working directory is gone.
+        return None
 
 
 def _is_real(path: str) -> bool:
