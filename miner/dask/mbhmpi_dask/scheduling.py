@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import CancelledError
 
@@ -18,13 +18,20 @@ TASKS_FOR_EACH_THREAD = 2
 
 
 def extract_all(
-    client: Client, sources: Iterable[str], store: Store, retries: int, timeout: float | None
+    client: Client,
+    sources: Iterable[str],
+    store: Store,
+    retries: int,
+    timeout: float | None,
+    flags: list[str],
 ) -> Iterator[tuple[str, bytes | Exception]]:
     """Yields each source with its extract, or with the error of its last try.
 
-    Dask itself moves the tasks of a dead worker to another. That does not count as a retry.
+    Dask itself moves the tasks of a dead worker to another, and gives a task up after a few such
+    deaths. Its own retries do not cover that, so tries are counted here.
     """
     waiting = deque(sources)
+    tries: Counter[str] = Counter()
     running: dict[Key, str] = {}
     finished = as_completed(loop=client.loop)
     while waiting or running:
@@ -33,7 +40,7 @@ def extract_all(
         while waiting and len(running) < TASKS_FOR_EACH_THREAD * threads:
             source = waiting.popleft()
             earlier = store.read(source)
-            future = client.submit(extract, source, earlier, timeout, retries=retries, pure=False)
+            future = client.submit(extract, source, earlier, timeout, flags, pure=False)
             running[future.key] = source
             finished.add(future)
         future = next(finished)
@@ -44,4 +51,9 @@ def extract_all(
             raise
         except Exception as error:  # noqa: BLE001 - whatever a task raises belongs in the list
             outcome = error
-        yield running.pop(future.key), outcome
+        source = running.pop(future.key)
+        tries[source] += 1
+        if isinstance(outcome, Exception) and tries[source] <= retries:
+            waiting.append(source)
+        else:
+            yield source, outcome

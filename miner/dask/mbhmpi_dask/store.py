@@ -32,6 +32,17 @@ class Store:
     def write(self, source: str, extract: bytes) -> None:
         write_whole(self.path_of(source), extract)
 
+    def remove_partial_files(self) -> None:
+        for path in self.directory.glob(f".*.{os.getpid()}"):
+            path.unlink(missing_ok=True)
+
+    def check_failure_list(self) -> None:
+        """Refuses a file of that name that is not sources, each under a comment."""
+        if self.failure_list.exists():
+            lines = self.failure_list.read_bytes().splitlines()
+            if len(lines) % 2 or not all(line.startswith(b"# ") for line in lines[::2]):
+                raise ValueError(f"{self.failure_list} is not ours, and would be overwritten")
+
     def list_failures(self, causes: Mapping[str, str]) -> None:
         """Writes them as a list of sources, so that the file can be the next run's input."""
         if not causes:

@@ -8,6 +8,8 @@ import sys
 import time
 from pathlib import Path
 
+import dask
+import psutil
 import pytest
 from distributed import LocalCluster
 from mbhmpi_dask.store import Store
@@ -18,7 +20,10 @@ BINARY = Path(os.environ["MBHMPI"]).resolve()
 WRAPPER = """#!/bin/sh
 for source; do :; done
 echo "$source" >> tries
-if mv "$source.hang" "$source.hung" 2> /dev/null; then echo $PPID $$ > pids; exec sleep 60; fi
+if mv "$source.hang" "$source.hung" 2> /dev/null; then
+    sh -c 'echo $0 $PPID $$ > pids; exec sleep 60' $PPID
+    exit 2
+fi
 if rm "$source.fail" 2> /dev/null; then echo "a passing fault" >&2; exit 2; fi
 exec "$MBHMPI" "$@"
 """
@@ -53,7 +58,7 @@ def make_sources(*names):
 
 def start(*arguments):
     command = [sys.executable, "-m", "mbhmpi_dask", "-o", "out", *arguments]
-    return subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+    return subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True)
 
 
 def finish(process):
@@ -65,6 +70,19 @@ def tries():
     return sorted(Path("tries").read_text().split())
 
 
+def hanging(process):
+    """The ids of the worker, its child and that one's child, once a try hangs."""
+    pids = Path("pids")
+    while not (pids.exists() and pids.read_text().endswith("\n")):
+        assert process.poll() is None
+        time.sleep(0.05)
+    return [int(pid) for pid in pids.read_text().split()]
+
+
+def is_running(pid):
+    return psutil.pid_exists(pid) and psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+
+
 def mined(*sources):
     subprocess.run([BINARY, "mine", *sources, "--min-support", "1", "-o", "p.mbr"], check=True)
     pack = Path("p.mbr").read_text()
@@ -73,19 +91,20 @@ def mined(*sources):
     return pack
 
 
-def test_the_task_of_a_killed_worker_is_finished_by_another():
+@pytest.mark.parametrize(("allowed_failures", "retries"), [(3, "0"), (0, "1")])
+def test_the_task_of_a_killed_worker_is_finished_by_another(allowed_failures, retries):
     sources = make_sources("a", "b", "c", "d", "e")
     Path("b.jsonl.hang").touch()
-    with LocalCluster(
-        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
-    ) as cluster:
-        process = start("sources.txt", "--scheduler", cluster.scheduler_address, "--retries", "0")
-        pids = Path("pids")
-        while not (pids.exists() and pids.read_text().endswith("\n")):
-            assert process.poll() is None
-            time.sleep(0.05)
-        for pid in pids.read_text().split():
-            os.kill(int(pid), signal.SIGKILL)
+    with (
+        dask.config.set({"distributed.scheduler.allowed-failures": allowed_failures}),
+        LocalCluster(
+            n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+        ) as cluster,
+    ):
+        address = cluster.scheduler_address
+        process = start("sources.txt", "--scheduler", address, "--retries", retries)
+        for pid in hanging(process):
+            os.kill(pid, signal.SIGKILL)
         code, said = finish(process)
     assert code == 0, said
     assert tries().count("b.jsonl") == 2
@@ -123,8 +142,36 @@ def test_an_update_reads_what_is_new_and_keeps_the_extract_of_a_source_that_fail
     code, said = finish(start("sources.txt", *arguments))
     assert code == 1, said
     assert "timed out" in store.failure_list.read_text()
+    assert not any(is_running(int(pid)) for pid in Path("pids").read_text().split())
     assert store.read("b.jsonl") == earlier
     assert mined(store.path_of("a.jsonl")) == mined("a.jsonl")
+
+
+@pytest.mark.parametrize("send", [os.kill, os.killpg])
+def test_ctrl_c_ends_every_process_without_a_traceback(send):
+    make_sources("a", "b")
+    Path("a.jsonl.hang").touch()
+    process = start("sources.txt", "--workers", "1")
+    pids = hanging(process)
+    send(process.pid, signal.SIGINT)
+    code, said = finish(process)
+    assert (code, "Traceback" in said) == (130, False), said
+    assert not any(map(is_running, pids))
+
+
+def test_a_login_in_a_url_reaches_neither_the_log_nor_the_list_of_failures():
+    Path("sources.txt").write_text("https://me:otter@localhost/no-repository")
+    code, said = finish(start("sources.txt", "--workers", "1", "--retries", "0"))
+    assert code == 1, said
+    assert "otter" not in said + Path("out/failed.txt").read_text()
+
+
+def test_a_person_s_file_in_the_place_of_the_list_of_failures_is_kept():
+    make_sources("a")
+    Path("out").mkdir()
+    Path("out/failed.txt").write_text("Notes\n")
+    code, said = finish(start("sources.txt"))
+    assert (code, Path("out/failed.txt").read_text()) == (2, "Notes\n"), said
 
 
 def test_a_list_that_is_not_utf8_is_refused_by_name():
