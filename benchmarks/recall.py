@@ -41,10 +41,10 @@ def run(*command: str | Path) -> None:
         sys.exit(f"{' '.join(map(str, command))} exited with {done.returncode}:\n{done.stderr}")
 
 
-def extract_of(source: str, mbhmpi: str, work: Path) -> Path:
-    path = file_for(source, work, ".mbx")
+def extract_of(source: str, mbhmpi: str, work: Path, flags: list[str]) -> Path:
+    path = file_for(source, work, "".join(flags) + ".mbx")
     if not path.exists():
-        run(mbhmpi, "extract", source, "-o", path)
+        run(mbhmpi, "extract", source, *flags, "-o", path)
     return path
 
 
@@ -74,14 +74,16 @@ def main() -> int:
     parser.add_argument("--judge", nargs="+", required=True, metavar="OWNER/NAME=CLONE")
     parser.add_argument("--sizes", nargs="*", type=int, default=SIZES, help="before all histories")
     parser.add_argument("--chart", type=Path, metavar="OUT.svg", help="draw the curves here")
+    parser.add_argument("--keep-strings", action="store_true", help="mine without masking")
     options = parser.parse_args()
+    flags = ["--keep-strings"] if options.keep_strings else []
     mbhmpi, work = options.mbhmpi, options.work
     if set(map(name_of, options.learn)) & set(map(name_of, options.judge)):
         parser.error("a project that judges the rules must not be learned from")
     warnings.simplefilter("ignore")
     work.mkdir(parents=True, exist_ok=True)
 
-    extracts = [extract_of(source, mbhmpi, work) for source in sorted(options.learn)]
+    extracts = [extract_of(source, mbhmpi, work, flags) for source in sorted(options.learn)]
     random.Random(0).shuffle(extracts)
     by_project = {name_of(source): bugs_of(source, work) for source in options.judge}
     bugs = [bug for own in by_project.values() for bug in own]
@@ -90,7 +92,7 @@ def main() -> int:
     pack, curve = work / "mined.mbr", {}
     for size in [*(size for size in options.sizes if size < len(extracts)), len(extracts)]:
         pack.unlink(missing_ok=True)
-        run(mbhmpi, "mine", "--general", *extracts[:size], "-o", pack)
+        run(mbhmpi, "mine", "--general", *flags, *extracts[:size], "-o", pack)
         curve[size] = recall(bugs, mbhmpi, pack)
         show(f"mined from {size}", bugs, curve[size])
     for name, own in by_project.items():

@@ -156,7 +156,8 @@ def found(case: dict[str, Any], findings: list[dict[str, Any]]) -> int:
 def scan(mbhmpi: str, clone: str) -> list[dict[str, Any]]:
     command = [mbhmpi, "scan", "--like", "HEAD", "--json"]
     done = subprocess.run(command, cwd=clone, capture_output=True, check=False)
-    if done.returncode not in (0, 1):
+    # An old tree may have files that do not parse, and the findings in the others still count.
+    if done.returncode not in (0, 1) and b"the scan is incomplete" not in done.stderr:
         sys.exit(f"scan exited with {done.returncode}:\n{done.stderr.decode()}")
     return [json.loads(line) for line in done.stdout.splitlines()][:SHOWN]
 

@@ -3,11 +3,11 @@
 use std::fmt::Write;
 
 use anstyle::Style;
-use mbhmpi_miner::{Evaluation, Evaluator, Evidence, LargerBugs, Recall};
+use mbhmpi_miner::{Batch, Evaluation, Evaluator, Evidence, LargerBugs, Recall};
 use miette::Result;
 use similar::{ChangeTag, TextDiff};
 
-use super::sources::{Batch, Sources};
+use super::sources::SourceFlags;
 use crate::exit::Exit;
 use crate::output::{self, count, inert};
 use crate::packs::Rules;
@@ -30,17 +30,17 @@ pub(crate) struct Eval {
     json: bool,
 
     #[command(flatten)]
-    sources: Sources,
+    sources: SourceFlags,
 }
 
 impl Eval {
     pub(crate) fn run(self) -> Result<Exit> {
         let matcher = self.rules.matcher(&["std:inspect"])?;
         let mut evaluator = Evaluator::new(&matcher);
-        let tallies = self.sources.open()?.read(|batch| match batch {
-            Batch::Fixes(fixes) => evaluator.add(fixes),
-            Batch::Records(records) => evaluator.add_records(&records),
-            Batch::Present(_) => {}
+        let tallies = self.sources.read(&self.sources.open(false)?, |batch| {
+            if let Batch::Records(records) = batch {
+                evaluator.add(&records);
+            }
         })?;
         output::note(super::summary::of_sources(&tallies).trim_end());
         let evaluation = evaluator.finish();

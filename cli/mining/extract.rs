@@ -4,14 +4,17 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use indicatif::HumanBytes;
-use mbhmpi_history::{Choice, Origin, Tally};
-use mbhmpi_miner::{ExtractError, ExtractReader, Extraction, Header};
-use miette::{Result, bail};
+use mbhmpi_history::Tally;
+use mbhmpi_miner::{Extraction, is_extract};
+use miette::Result;
 use serde::Serialize;
 
-use super::search::{Search, SearchFlags};
-use super::stored::{self, explain};
+use super::lock::exclusively;
+use super::progress::Meter;
+use super::search::SearchFlags;
+use super::sources::{Masking, explain};
 use super::summary;
+use crate::destination;
 use crate::exit::Exit;
 use crate::files::name_of;
 use crate::output::{self, count, inert};
@@ -32,6 +35,9 @@ pub(crate) struct Extract {
     json: bool,
 
     #[command(flatten)]
+    masking: Masking,
+
+    #[command(flatten)]
     search: SearchFlags,
 }
 
@@ -49,84 +55,38 @@ struct Json<'a> {
 
 impl Extract {
     pub(crate) fn run(self) -> Result<Exit> {
-        let name = inert(&name_of(&self.output)).into_owned();
-        if stored::path_in(&self.source)?.is_some() {
-            bail!(
-                help = "to bring it up to date, name its source and give it to -o",
-                "{} is an extract, and not a source to extract from",
-                inert(&self.source.to_string_lossy())
-            );
-        }
-        super::destination::check(&self.output, [])?;
-        let origin = Origin::parse_all(&[&self.source]).map_err(crate::changes::explain)?.remove(0);
-        let search = self.search.resolve()?;
-        let (earlier, mut extraction) = self.earlier()?;
-        let known_blobs = extraction.known_blobs();
-        let choice = Choice { wants_snapshot: true, known_blobs, ..search.choice };
-        let search = Search { choice, ..search };
-        let reading = search.read(&origin, |fixes| extraction.add(fixes))?;
+        let path = &self.output;
+        let check =
+            || destination::check(path, "a file that `mbhmpi extract` wrote", |_| is_extract(path));
+        check()?;
+        let (options, strings) = (self.search.options()?, self.masking.strings());
+        let meter = Meter::new();
+        let extraction = Extraction::of(&self.source, path, options, strings, &|name, event| {
+            meter.show(name, event);
+        });
+        drop(meter);
+        let extraction = extraction.map_err(explain)?;
+        exclusively(path, || {
+            check()?;
+            extraction.check_replaces(path).map_err(explain)?;
+            output::write_file(path, &extraction.bytes)
+        })?;
 
-        let mut header = Header {
-            source: origin.to_string(),
-            path_names: origin.path_names(),
-            are_fixes_named: search.choice.names_changes(),
-            finding: search.finding,
-            ..Header::default()
-        };
-        let new_fixes = extraction.read;
-        let (bytes, edits) = extraction.finish(&mut header, reading);
-        // A repository that has been renamed still has its old fixes.
-        let has_earlier_fixes = new_fixes < header.records;
-        if let Some(earlier) = earlier.filter(|it| !has_earlier_fixes && !is_alike(it, &header)) {
-            bail!(
-                help = "choose another name, or delete that file",
-                "{name} is an extract of {}, and not of {}",
-                inert(&earlier.source),
-                inert(&header.source)
-            );
-        }
-        output::write_file(&self.output, &bytes)?;
-
-        let Header { source, tally, present_files, .. } = header;
+        let (source, tally) = (extraction.source(), extraction.tally());
+        let Extraction { new_fixes, edits, .. } = extraction;
+        let (bytes, present_files) = (extraction.bytes.len(), extraction.current_files());
         if self.json {
-            let (file, bytes) = (name_of(&self.output), bytes.len());
-            let (source, tally) = (&source, &tally);
+            let file = name_of(path);
             output::json(&Json { source, file, bytes, tally, new_fixes, edits, present_files })?;
         }
-        let news = match has_earlier_fixes {
+        let news = match new_fixes < tally.fixes {
             true => format!(" Of its {} fixes, {new_fixes} had to be read.", tally.fixes),
             false => String::new(),
         };
-        output::note(summary::of_sources(&[(source, tally)]).trim_end());
-        let (size, edits) = (HumanBytes(bytes.len() as u64), count(edits, "edit"));
-        let files = count(present_files, "present file");
-        output::note(format_args!("Wrote {name} ({size}), with {edits} and {files}.{news}"));
+        output::note(summary::of_sources(&[(source.into(), tally.clone())]).trim_end());
+        let (name, size) = (name_of(path), HumanBytes(bytes as u64));
+        let (edits, files) = (count(edits, "edit"), count(present_files, "current file"));
+        output::note(inert(&format!("Wrote {name} ({size}), with {edits} and {files}.{news}")));
         Ok(Exit::Done)
     }
-
-    /// What the file holds now. A damaged one is made anew, and any other file is left as it is.
-    fn earlier(&self) -> Result<(Option<Header>, Extraction)> {
-        if !self.output.metadata().is_ok_and(|it| it.is_file() && it.len() > 0) {
-            return Ok(Default::default());
-        }
-        let read = ExtractReader::open(&self.output)
-            .and_then(|reader| Ok((Some(reader.header.clone()), Extraction::after(reader)?)));
-        match read {
-            Err(error @ ExtractError::Damaged { .. }) => {
-                output::note(inert(&format!("{error}. It will be made anew.")));
-                Ok(Default::default())
-            }
-            Err(error @ ExtractError::Foreign { .. }) => {
-                bail!(help = "choose another name, or delete it", "{}", inert(&error.to_string()))
-            }
-            other => other.map_err(explain),
-        }
-    }
-}
-
-/// Whether both extracts seem to be of one source.
-fn is_alike(one: &Header, other: &Header) -> bool {
-    one.source == other.source
-        || one.repository == other.repository
-            && (one.repository.is_some() || one.path_names == other.path_names)
 }

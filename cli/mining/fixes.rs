@@ -1,12 +1,12 @@
 //! `fixes`: what a source yields, for trying out a pattern, a label or a date.
 
 use jiff::Timestamp;
-use mbhmpi_history::{Certainty, Fix};
-use mbhmpi_miner::Record;
+use mbhmpi_history::Certainty;
+use mbhmpi_miner::{Batch, Record};
 use miette::Result;
 use serde::Serialize;
 
-use super::sources::{Batch, Sources};
+use super::sources::SourceFlags;
 use super::summary;
 use crate::exit::Exit;
 use crate::output::{self, inert};
@@ -18,7 +18,7 @@ pub(crate) struct Fixes {
     json: bool,
 
     #[command(flatten)]
-    sources: Sources,
+    sources: SourceFlags,
 }
 
 #[derive(Serialize)]
@@ -34,14 +34,9 @@ struct Line<'a> {
 impl Fixes {
     pub(crate) fn run(self) -> Result<Exit> {
         let mut printed = Ok(());
-        let tallies = self.sources.open()?.read(|batch| {
-            let batch = match batch {
-                Batch::Fixes(fixes) => fixes,
-                Batch::Records(records) => records.iter().map(Record::outline).collect(),
-                Batch::Present(_) => return,
-            };
-            if printed.is_ok() {
-                printed = batch.iter().try_for_each(|fix| self.print(fix));
+        let tallies = self.sources.read(&self.sources.open(false)?, |batch| {
+            if let (Batch::Records(records), Ok(())) = (batch, &printed) {
+                printed = records.iter().try_for_each(|fix| self.print(fix));
             }
         })?;
         printed?;
@@ -49,7 +44,7 @@ impl Fixes {
         Ok(Exit::Done)
     }
 
-    fn print(&self, fix: &Fix) -> Result<()> {
+    fn print(&self, fix: &Record) -> Result<()> {
         if self.json {
             return output::json(&Line {
                 reference: fix.citation(),
@@ -57,7 +52,7 @@ impl Fixes {
                 link: fix.link.as_deref(),
                 date: fix.date,
                 certainty: fix.certainty,
-                files: fix.files.iter().map(|file| file.path.as_str()).collect(),
+                files: fix.paths().collect(),
             });
         }
         let day = fix.date.map(|date| date.strftime("%F").to_string()).unwrap_or_default();

@@ -3,19 +3,21 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use mbhmpi_miner::update::{Curated, Refreshed, Scope, stamped};
-use mbhmpi_miner::{Library, Miner};
+use mbhmpi_miner::update::{Refreshed, Scope, is_unedited, stamped};
+use mbhmpi_miner::{Library, Miner, Options};
 use miette::{Result, bail};
 use serde::Serialize;
 
-use super::search::spinner;
-use super::sources::{Batch, Sources};
-use super::{destination, summary, update};
+use super::lock::exclusively;
+use super::progress::Meter;
+use super::sources::SourceFlags;
+use super::{summary, update};
+use crate::destination;
 use crate::exit::Exit;
 use crate::files::name_of;
 use crate::output::{self, inert};
 use crate::packs::Rules;
-use crate::workbench::diagnostics;
+use crate::reporting::formats::{is_review_page, review_page};
 
 #[derive(clap::Args)]
 pub(crate) struct Mine {
@@ -48,7 +50,7 @@ pub(crate) struct Mine {
     json: bool,
 
     #[command(flatten)]
-    sources: Sources,
+    sources: SourceFlags,
 }
 
 #[derive(Serialize)]
@@ -78,64 +80,43 @@ struct JsonSource<'a> {
 
 impl Mine {
     pub(crate) fn run(self) -> Result<Exit> {
-        for path in [&self.output, &self.html].into_iter().flatten() {
-            self.check_destination(path)?;
-        }
-        let pack = self.output.as_deref().or(self.update.as_deref());
-        let absolute =
-            |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
-        if pack.is_some() && pack.map(absolute) == self.html.as_deref().map(absolute) {
-            bail!("the pack and --html name the same file");
-        }
-        // A pack with a mistake is refused now, and not after minutes of mining.
-        self.curated()?;
+        self.check_destinations()?;
         let against = Rules { packs: self.against.clone() };
         let against = (!against.packs.is_empty()).then(|| against.matcher(&[])).transpose()?;
-        let mut miner = Miner::default();
-        self.min_support.iter().for_each(|fixes| miner.set_min_support(fixes.get()));
-        let mut sources = self.sources.open()?;
-        miner.set_chosen(sources.are_fixes_named());
-        if self.general {
-            miner.set_general();
-        } else {
-            sources.want_present();
-        }
-        let tallies = sources.read(|batch| match batch {
-            Batch::Fixes(fixes) => miner.add(fixes),
-            Batch::Records(records) => miner.add_records(records),
-            Batch::Present(snapshot) => miner.add_present(&snapshot.repository, snapshot.files),
-        })?;
-        let spinner = spinner().with_message("learning");
+        let sources = self.sources.open(!self.general)?;
+        let are_fixes_named = sources.are_fixes_named();
+        let mut miner = Miner::new(Options {
+            is_general: self.general,
+            min_support: self.min_support.map(NonZeroUsize::get),
+            are_fixes_named,
+            will_measure: self.update.is_some(),
+        });
+        let tallies = self.sources.read(&sources, |batch| miner.add(batch))?;
+        let meter = Meter::saying("learning");
         let mined = miner.learn(against.as_ref());
-        let scope = if sources.are_fixes_named() { Scope::NamedFixes } else { Scope::Histories };
-        // It is read again, as a person may have edited it meanwhile.
-        let update = self.curated()?.map(|pack| pack.update(&miner, &mined, scope)).transpose();
-        spinner.finish_and_clear();
-        let update = update.map_err(|errors| diagnostics::report(&errors))?;
+        let scope = if are_fixes_named { Scope::NamedFixes } else { Scope::Histories };
+        let update = self.update.as_ref().map(|path| update::apply(path, &miner, &mined, scope));
+        drop(meter);
+        let update = update.transpose()?;
         let library = update.as_ref().map_or(&mined, |update| &update.new);
 
         if let Some(path) = &self.output {
-            let text = stamped(library);
-            update::keep_if_edited(path, &text)?;
-            output::write_file(path, text)?;
-        }
-        if let Some((path, update)) = self.update.as_ref().zip(update.as_ref()) {
-            output::write_file(path, &update.text)?;
+            replace(path, check_pack, &stamped(library))?;
         }
         if let Some(path) = &self.html {
-            output::write_file(path, crate::reporting::formats::review_page(library))?;
+            replace(path, check_page, &review_page(library))?;
         }
         if self.json {
             let sources = tallies.iter().map(|(name, tally)| JsonSource { name, tally }).collect();
             let Library { operators, rules, known, .. } = library;
             let learned = miner.tally();
-            let update = update.as_ref().map(|it| JsonUpdate {
-                refreshed: &it.refreshed,
-                unsupported: &it.unsupported,
-                rejected: it.rejected,
+            let update = update.as_ref().map(|update| JsonUpdate {
+                refreshed: &update.refreshed,
+                unsupported: &update.unsupported,
+                rejected: update.rejected,
             });
             output::json(&Json { sources, learned, operators, rules, known: *known, update })?;
-        } else if pack.is_none() && self.html.is_none() {
+        } else if self.pack().is_none() && self.html.is_none() {
             output::data(stamped(library))?;
         }
         output::note(summary::of_sources(&tallies));
@@ -148,32 +129,37 @@ impl Mine {
         Ok(Exit::Done)
     }
 
-    fn curated(&self) -> Result<Option<Curated>> {
-        let Some(path) = &self.update else { return Ok(None) };
-        if !path.is_file() {
-            bail!(
-                help = "make a first pack with -o",
-                "{} is not a file to update",
-                inert(&name_of(path))
-            );
-        }
-        Curated::open(path).map(Some).map_err(|errors| diagnostics::report(&errors))
+    fn pack(&self) -> Option<&Path> {
+        self.output.as_deref().or(self.update.as_deref())
     }
 
-    /// Mining may take long, and a library takes longer still to review.
-    fn check_destination(&self, path: &Path) -> Result<()> {
-        destination::check(
-            path,
-            self.against.iter().map(PathBuf::as_path).chain(self.sources.paths()),
-        )?;
-        let name = inert(&path.to_string_lossy()).into_owned();
-        match path.extension().and_then(|ending| ending.to_str()) {
-            Some("mbc") => {
-                bail!(help = "write a .mbr, and compile that", "{name} would not hold bytecode")
-            }
-            Some("mbx") => bail!(help = "use `mbhmpi extract`", "{name} would not be an extract"),
-            _ => Ok(()),
+    /// Refuses now what would be refused after minutes of mining.
+    fn check_destinations(&self) -> Result<()> {
+        let absolute =
+            |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+        if self.pack().is_some() && self.pack().map(absolute) == self.html.as_deref().map(absolute)
+        {
+            bail!("the pack and --html name the same file");
         }
+        for path in [&self.output, &self.html].into_iter().flatten() {
+            let name = inert(&path.to_string_lossy()).into_owned();
+            let mut inputs = self.against.iter().map(PathBuf::as_path).chain(self.sources.paths());
+            if path.is_file() && inputs.any(|input| absolute(input) == absolute(path)) {
+                bail!(help = "choose another name", "{name} is an input, and would be overwritten");
+            }
+            match path.extension().and_then(|ending| ending.to_str()) {
+                Some("mbc") => {
+                    bail!(help = "write a .mbr, and compile that", "{name} would not hold bytecode")
+                }
+                Some("mbx") => {
+                    bail!(help = "use `mbhmpi extract`", "{name} would not be an extract")
+                }
+                _ => {}
+            }
+        }
+        self.output.as_deref().map_or(Ok(()), check_pack)?;
+        self.html.as_deref().map_or(Ok(()), check_page)?;
+        self.update.as_deref().map(update::open).transpose().map(drop)
     }
 
     fn say_what_next(&self, library: &Library) {
@@ -193,4 +179,19 @@ impl Mine {
             ));
         }
     }
+}
+
+fn check_pack(path: &Path) -> Result<()> {
+    let what = "a pack as `mine -o` left it (--update keeps a person's edits)";
+    destination::check(path, what, |bytes| str::from_utf8(bytes).is_ok_and(is_unedited))
+}
+
+fn check_page(path: &Path) -> Result<()> {
+    let what = "a review page as `mine` left it";
+    destination::check(path, what, |bytes| str::from_utf8(bytes).is_ok_and(is_review_page))
+}
+
+/// The file is checked again, as it may have changed during the mining.
+fn replace(path: &Path, check: fn(&Path) -> Result<()>, text: &str) -> Result<()> {
+    exclusively(path, || check(path).and_then(|()| output::write_file(path, text)))
 }

@@ -1,14 +1,14 @@
 //! Learning rules from history.
 
-mod destination;
 mod eval;
 mod extract;
 mod fixes;
+mod lock;
 mod mine;
+mod progress;
 mod scan;
 mod search;
 mod sources;
-mod stored;
 mod summary;
 mod update;
 

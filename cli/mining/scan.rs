@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 
 use anstyle::{AnsiColor, Style};
 use mbhmpi_history::Patch;
-use mbhmpi_miner::twins::{Example, Search};
+use mbhmpi_miner::twins::{Example, Search, Twin};
 use mbhmpi_python::MAX_SOURCE_BYTES;
 use mbhmpi_runtime::Matcher;
 use mbhmpi_runtime::scan::{File, Finding, findings_of_pack, likeliest_first};
-use miette::{Result, Severity, miette};
+use miette::{Result, Severity, bail, miette};
 
+use super::sources::Masking;
 use crate::changes::explain;
 use crate::exit::Exit;
 use crate::files::{self, Found};
@@ -39,6 +40,9 @@ pub(crate) struct Scan {
     #[arg(long, conflicts_with = "rules")]
     all: bool,
 
+    #[command(flatten)]
+    masking: Masking,
+
     /// Print one JSON object a line
     #[arg(long, conflicts_with = "format")]
     json: bool,
@@ -57,7 +61,7 @@ enum Format {
 
 impl Scan {
     pub(crate) fn run(self) -> Result<Exit> {
-        let mut project = Project { files: files::python_files(&self.paths)?, failure: None };
+        let mut project = Project { files: files::python_files(&self.paths)?, unread: 0 };
         let files = count(project.files.len(), "file");
         let findings = match &self.like {
             Some(revision) => self.like(revision, &mut project)?,
@@ -67,11 +71,20 @@ impl Scan {
         if !self.json {
             output::note(format_args!("{} in {files}.", count(findings.len(), "finding")));
         }
-        Ok(project.failure.unwrap_or(if findings.is_empty() { Exit::Done } else { Exit::No }))
+        if project.unread > 0 {
+            bail!(
+                help = "mend what is named above, or name the paths to search",
+                "the scan is incomplete: {} could not be read",
+                count(project.unread, "file")
+            );
+        }
+        Ok(if findings.is_empty() { Exit::Done } else { Exit::No })
     }
 
-    fn like(&self, revision: &str, project: &mut Project) -> Result<Vec<Finding>> {
-        let example = Example::of(Patch::read(Path::new("."), revision).map_err(explain)?);
+    fn like(&self, revision: &str, project: &mut Project) -> Result<Vec<Twin>> {
+        let patch = Patch::read(Path::new("."), revision).map_err(explain)?;
+        let example = Example::of(patch, self.masking.strings());
+        project.unread += example.unreadable.len();
         for path in &example.unreadable {
             let (path, revision) = (inert(path), inert(revision));
             output::show(&miette!(
@@ -98,11 +111,11 @@ impl Scan {
         Ok(search.findings(&twins))
     }
 
-    fn by_rules(&self, project: &mut Project) -> Result<Vec<Finding>> {
+    fn by_rules(&self, project: &mut Project) -> Result<Vec<Twin>> {
         let programs =
             self.rules.iter().map(|pack| packs::load(pack)).collect::<Result<Vec<_>>>()?;
         for (pack, program) in self.rules.iter().zip(&programs) {
-            let mut rewrites = program.pack.operators.iter().flat_map(|it| &it.rewrites);
+            let mut rewrites = program.pack.operators.iter().flat_map(|own| &own.rewrites);
             if !rewrites.any(|rewrite| rewrite.is_fix) {
                 output::note(format_args!(
                     "No operator of {} has a `fix`, so it can find nothing.",
@@ -113,13 +126,15 @@ impl Scan {
         let finder = Matcher::for_fixes(programs);
         let mut findings = project.search(|_, file| findings_of_pack(&finder, file))?;
         likeliest_first(&mut findings);
-        Ok(findings)
+        Ok(findings.into_iter().map(Twin::exact).collect())
     }
 
-    fn print(&self, findings: &[Finding]) -> Result<()> {
+    fn print(&self, findings: &[Twin]) -> Result<()> {
         let write = match self.format {
-            _ if self.json => return findings.iter().try_for_each(|it| output::json(&it.fix)),
-            Format::Text => return findings.iter().try_for_each(|it| output::styled(describe(it))),
+            _ if self.json => return findings.iter().try_for_each(print_json),
+            Format::Text => {
+                return findings.iter().try_for_each(|twin| output::styled(describe(&twin.shown)));
+            }
             Format::Sarif => crate::reporting::formats::findings_sarif,
             Format::Github => crate::reporting::formats::findings_annotations,
         };
@@ -131,8 +146,8 @@ impl Scan {
 /// The files to search.
 struct Project {
     files: Vec<Found>,
-    /// Set once a file that was named could not be read.
-    failure: Option<Exit>,
+    /// How many files could not be read. Each may hide a finding.
+    unread: usize,
 }
 
 impl Project {
@@ -148,8 +163,12 @@ impl Project {
         let mut results = Vec::new();
         parallel::in_order(&self.files, search, |result: Result<Option<R>>| {
             match result {
-                Ok(found) => results.extend(found.into_iter().flatten()),
-                Err(error) => self.failure = Some(Exit::of(Err(error))),
+                Ok(Some(found)) => results.extend(found),
+                Ok(None) => self.unread += 1,
+                Err(error) => {
+                    output::show(&error);
+                    self.unread += 1;
+                }
             }
             Ok(())
         })?;
@@ -157,12 +176,23 @@ impl Project {
     }
 }
 
-fn for_report(finding: &Finding) -> crate::reporting::formats::Finding<'_> {
-    let Finding { file, fix, place, doc, ask } = finding;
+/// A program may apply the replacement, so it is exact or else `null`, and never masked.
+fn print_json(twin: &Twin) -> Result<()> {
+    let fix = &twin.finding.fix;
+    if twin.is_current {
+        return output::json(fix);
+    }
+    let mut line = serde_json::json!(fix);
+    line["replacement"].take();
+    output::json(&line)
+}
+
+fn for_report(twin: &Twin) -> crate::reporting::formats::Finding<'_> {
+    let Finding { file, fix, place, doc, ask } = &twin.finding;
     // A fix that also edits other places would make the remark cover all between them.
     let lines = |range: &std::ops::Range<usize>| file.source.text()[range.clone()].lines().count();
     let is_local = lines(&fix.range) <= lines(place) + 2 * CONTEXT_LINES;
-    let diff = finding.diff(0).into_iter().map(|(sign, line)| format!("\n{sign} {line}"));
+    let diff = twin.shown.diff(0).into_iter().map(|(sign, line)| format!("\n{sign} {line}"));
     crate::reporting::formats::Finding {
         id: &fix.id,
         file: &file.name,
@@ -171,8 +201,12 @@ fn for_report(finding: &Finding) -> crate::reporting::formats::Finding<'_> {
         operator: &fix.operator,
         doc: doc.as_deref(),
         ask: ask.as_deref(),
-        message: format!("{}{}", doc.as_deref().unwrap_or(&fix.operator), String::from_iter(diff)),
-        fix: is_local.then_some(&fix.replacement),
+        message: format!(
+            "{}{}",
+            doc.as_deref().unwrap_or(&fix.operator),
+            diff.into_iter().collect::<String>()
+        ),
+        fix: (is_local && twin.is_harmless).then_some(&fix.replacement),
         weight: fix.weight,
     }
 }

@@ -43,29 +43,34 @@ pub(super) fn of_learning(tally: &mbhmpi_miner::Tally, library: &Library) -> Str
             (tally.too_large, "fixes too large to show one mistake"),
             (tally.unsampled, "fixes beyond the sample, which holds the plainest"),
             (tally.repeated, "edits that an earlier fix had made"),
-            (tally.particular, "edits that make no pattern, such as a changed message"),
+            (
+                tally.particular,
+                "edits that make no pattern, such as a changed message or masked string",
+            ),
             (tally.python2, "files in Python 2"),
             (tally.unparsable, "other files that do not parse"),
             (library.known, "operators that --against already covers"),
         ],
     );
     let (specific, mut general): (Vec<_>, Vec<_>) =
-        library.operators.iter().partition(|it| it.specific);
+        library.operators.iter().partition(|operator| operator.specific);
     general.sort_by_key(|operator| Reverse(operator.support));
-    let heading = match specific.iter().filter(|it| !it.own_names.is_empty()).count() {
+    let heading = match specific.iter().filter(|operator| !operator.own_names.is_empty()).count() {
         0 => count(specific.len(), "specific mistake", "specific mistakes"),
         own => format!(
             "{} specific mistakes, {own} of them in the project's own names",
             specific.len()
         ),
     };
-    let has_places = specific.iter().any(|it| it.places.is_some());
+    let has_places = specific.iter().any(|operator| operator.places.is_some());
     let column =
         if has_places { "the places where each can be made today" } else { "the number of fixes" };
-    text += &listed(&format!("{heading}; the most telling, with {column}"), &specific, |it| {
-        it.places.unwrap_or(it.support)
-    });
-    text + &listed("the commonest mistakes, by the number of fixes", &general, |it| it.support)
+    text +=
+        &listed(&format!("{heading}; the most telling, with {column}"), &specific, |operator| {
+            operator.places.unwrap_or(operator.support)
+        });
+    let heading = "the commonest mistakes, by the number of fixes";
+    text + &listed(heading, &general, |operator| operator.support)
 }
 
 fn listed(
@@ -74,13 +79,13 @@ fn listed(
     number: impl Fn(&MinedOperator) -> usize,
 ) -> String {
     let shown = &operators[..operators.len().min(SHOWN_OPERATORS)];
-    let Some(width) = shown.iter().map(|it| it.name.chars().count()).max() else {
+    let Some(width) = shown.iter().map(|operator| operator.name.chars().count()).max() else {
         return String::new();
     };
-    let row = |it: &&MinedOperator| {
-        format!("  {:>7} {:width$}  {}\n", number(it), it.name, inert(&it.doc))
+    let row = |operator: &&MinedOperator| {
+        format!("  {:>7} {:width$}  {}\n", number(operator), operator.name, inert(&operator.doc))
     };
-    format!("  {heading}:\n{}", String::from_iter(shown.iter().map(row)))
+    format!("  {heading}:\n{}", shown.iter().map(row).collect::<String>())
 }
 
 fn left_out<'a>(heading: &str, reasons: impl IntoIterator<Item = (usize, &'a str)>) -> String {

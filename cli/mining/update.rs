@@ -1,37 +1,37 @@
-//! What `mine` does to a pack that exists: the copy that `-o` keeps, and the account of `--update`.
+//! `mine --update`: brings a pack's file up to date, and gives an account of that.
 
 use std::fmt::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use mbhmpi_miner::update::{Refreshed, Update, is_unedited};
-use miette::{Result, miette};
+use mbhmpi_miner::update::{Curated, Refreshed, Scope, Update};
+use mbhmpi_miner::{Library, Miner};
+use miette::{Result, bail};
 
+use super::lock::exclusively;
 use crate::files::name_of;
 use crate::output::{self, count, inert};
+use crate::workbench::diagnostics;
 
-/// Before `new` replaces the file at `path`, keeps a copy of any that a person has worked on.
-pub(super) fn keep_if_edited(path: &Path, new: &str) -> Result<()> {
+pub(super) fn open(path: &Path) -> Result<Curated> {
     if !path.is_file() {
-        return Ok(());
+        let name = inert(&name_of(path)).into_owned();
+        bail!(help = "make a first pack with -o", "{name} is not a file to update");
     }
-    let name = inert(&name_of(path)).into_owned();
-    let old = std::fs::read(path).map_err(|error| miette!("cannot read {name}: {error}"))?;
-    if old.is_empty() || old == new.as_bytes() || str::from_utf8(&old).is_ok_and(is_unedited) {
-        return Ok(());
-    }
-    let numbered = |number: usize| {
-        let mut name = path.as_os_str().to_owned();
-        name.push(format!(".{number}"));
-        PathBuf::from(name)
-    };
-    let is_free = |copy: &PathBuf| copy.symlink_metadata().is_err();
-    let copy = (1..).map(numbered).find(is_free).expect("the numbers never end");
-    output::write_file(&copy, old)?;
-    output::note(format_args!(
-        "{name} had been edited, so a copy is kept as {}. To keep the edits, use --update.",
-        inert(&name_of(&copy))
-    ));
-    Ok(())
+    Curated::open(path).map_err(|errors| diagnostics::report(&errors))
+}
+
+pub(super) fn apply(path: &Path, miner: &Miner, mined: &Library, scope: Scope) -> Result<Update> {
+    exclusively(path, || {
+        // An editor takes no lock, so the work is done again if a person saves meanwhile.
+        loop {
+            let before = std::fs::read(path).ok();
+            let update = open(path)?.update(miner, mined, scope);
+            let update = update.map_err(|errors| diagnostics::report(&errors))?;
+            if std::fs::read(path).ok() == before {
+                return output::write_file(path, &update.text).map(|()| update);
+            }
+        }
+    })
 }
 
 /// What an update has changed, for a person.
@@ -52,7 +52,7 @@ pub(super) fn describe(path: &Path, update: &Update) -> String {
             changes.push(format!("weight {} -> {}", before.weight, after.weight));
         }
         let cited = after.seen.iter().filter(|citation| !before.seen.contains(citation));
-        match Vec::from_iter(cited.map(String::as_str)).join(", ") {
+        match cited.map(String::as_str).collect::<Vec<_>>().join(", ") {
             _ if before.seen == after.seen => {}
             cited if cited.is_empty() => changes.push("seen revised".to_owned()),
             cited => changes.push(format!("seen in {cited}")),

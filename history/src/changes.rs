@@ -203,14 +203,14 @@ fn differences(
     relativity: &str,
     pathspec: &str,
 ) -> Result<Vec<Difference>, HistoryError> {
-    let ends = Vec::from_iter([Some(base), end].into_iter().flatten().map(|id| id.to_string()));
+    let ends: Vec<_> = [Some(base), end].into_iter().flatten().map(|id| id.to_string()).collect();
     let mut command = git.command(&["diff", "--raw", "--no-abbrev", "-z", "-M", relativity]);
     command.args(ends).args(["--", pathspec]);
     let listing = git.output(command)?;
     // An entry is `:MODE MODE ID ID STATUS`, a path, and for a renaming the new path.
     let (mut words, mut files) = (listing.split_terminator('\0'), Vec::new());
     while let (Some(entry), Some(old_path)) = (words.next(), words.next()) {
-        let fields = Vec::from_iter(entry.trim_start_matches(':').split(' '));
+        let fields: Vec<_> = entry.trim_start_matches(':').split(' ').collect();
         let [old_mode, new_mode, old, new, status] = fields[..] else { continue };
         let path =
             if status.starts_with('R') { words.next().unwrap_or(old_path) } else { old_path };

@@ -1,17 +1,18 @@
 //! A clone on this machine: plain or bare, whole, shallow or partial. It is only read.
 
-use crate::choice::Request;
 use crate::contents::{self, Project};
 use crate::git::{Address, Git, Graph, Objects, is_repository_name};
 use crate::local::Local;
+use crate::options::Observer;
 use crate::stream::Outlet;
-use crate::{HistoryError, Reading, Tally, named, pull_request, selection, snapshot};
+use crate::{HistoryError, Options, Snapshot, Tally, named, pull_request, selection, snapshot};
 
 pub(crate) fn read(
     source: &Local,
-    request: Request,
+    options: &Options,
+    observer: Observer,
     outlet: &mut Outlet,
-) -> Result<Reading, HistoryError> {
+) -> Result<(Tally, Option<Snapshot>), HistoryError> {
     let git = Git::open(&source.path)?;
     let tip = git.resolve("HEAD")?.ok_or_else(|| HistoryError::NoCommits(source.path.clone()))?;
     let project = project(&git, source);
@@ -19,18 +20,18 @@ pub(crate) fn read(
     let mut graph = Graph::read(&mut objects, tip)?;
     let mut tally = Tally::default();
     let pulls = pull_request::in_messages(&graph, &project.name);
-    let candidates = if request.choice.names_changes() {
-        named::candidates(&git, &mut objects, &mut graph, &pulls, request.choice)?
+    let candidates = if options.names_changes() {
+        named::candidates(&git, &mut objects, &mut graph, &pulls, options)?
     } else {
-        selection::select(&graph, &pulls, request.options, &mut tally)
+        selection::select(&graph, &pulls, options, &mut tally)
     };
-    let located = contents::locate(&mut objects, &project, candidates, request, &mut tally)?;
-    let reading = contents::deliver(&mut objects, &project, located, tally, request, outlet)?;
-    let snapshot = request.choice.wants_snapshot.then(|| {
-        let files = snapshot::locate(&mut objects, &graph, request.options)?;
+    let located = contents::locate(&mut objects, &project, candidates, options, &mut tally)?;
+    contents::deliver(&mut objects, &project, located, options, observer, &mut tally, outlet)?;
+    let snapshot = options.wants_snapshot.then(|| {
+        let files = snapshot::locate(&mut objects, &graph, options)?;
         snapshot::read(&mut objects, &project.name, files)
     });
-    Ok(Reading { snapshot: snapshot.transpose()?, ..reading })
+    Ok((tally, snapshot.transpose()?))
 }
 
 /// Pull request numbers belong to the project that a fork came from, so `upstream` goes first.

@@ -2,12 +2,12 @@
 
 use std::collections::HashSet;
 
-use crate::choice::Request;
 use crate::git::{Modification, Objects, blob_at, modifications};
+use crate::options::Observer;
 use crate::product::{MAX_FILE_BYTES, is_generated};
 use crate::selection::Candidate;
 use crate::stream::Outlet;
-use crate::{FilePair, Fix, HistoryError, Progress, Reading, Reference, Skip, Tally};
+use crate::{FilePair, Fix, HistoryError, Options, Progress, Reference, Skip, Tally};
 
 /// What to call a history, and where it is on the web.
 pub(crate) struct Project {
@@ -22,13 +22,13 @@ pub(crate) fn locate(
     objects: &mut Objects,
     project: &Project,
     candidates: Vec<Candidate>,
-    request: Request,
+    options: &Options,
     tally: &mut Tally,
 ) -> Result<Vec<Located>, HistoryError> {
     let mut seen = HashSet::new();
     let mut located = Vec::new();
     for candidate in candidates {
-        match files_of(objects, project, &candidate, request)? {
+        match files_of(objects, project, &candidate, options)? {
             Err(reason) => tally.skip(reason),
             Ok(mut files) => {
                 files.retain(|file| seen.insert(file.blobs));
@@ -47,16 +47,16 @@ fn files_of(
     objects: &mut Objects,
     project: &Project,
     candidate: &Candidate,
-    Request { options, choice, .. }: Request,
+    options: &Options,
 ) -> Result<Result<Vec<Modification>, Skip>, HistoryError> {
     let names = [&candidate.reference, &Reference::Commit(candidate.commit.to_string())];
-    if names.iter().any(|reference| choice.skips(&project.name, reference)) {
+    if names.iter().any(|reference| options.skips(&project.name, reference)) {
         return Ok(Err(Skip::Unwanted));
     }
-    if choice.certainty.is_some_and(|least| candidate.certainty < least) {
+    if options.certainty.is_some_and(|least| candidate.certainty < least) {
         return Ok(Err(Skip::Uncertain));
     }
-    let files = match modifications(objects, candidate.trees, &options.exclude)? {
+    let files = match modifications(objects, candidate.trees, &options.exclude.set)? {
         Ok(files) if files.is_empty() => return Ok(Err(Skip::NoProductCode)),
         Ok(files) => files,
         Err(reason) => return Ok(Err(reason)),
@@ -76,16 +76,17 @@ pub(crate) fn deliver(
     objects: &mut Objects,
     project: &Project,
     located: Vec<Located>,
-    mut tally: Tally,
-    Request { choice, observer, .. }: Request,
+    options: &Options,
+    observer: Observer,
+    tally: &mut Tally,
     outlet: &mut Outlet,
-) -> Result<Reading, HistoryError> {
-    let (total, mut blobs) = (located.len(), Vec::new());
+) -> Result<(), HistoryError> {
+    let total = located.len();
     for (done, (candidate, modified)) in located.into_iter().enumerate() {
         observer(Progress::Reading { done, total });
         let (mut files, mut reasons) = (Vec::new(), Vec::new());
-        let name = contents_name(&modified);
-        for file in modified.into_iter().filter(|_| !choice.known_blobs.contains(&name)) {
+        let span = span(&candidate, &modified);
+        for file in modified.into_iter().filter(|_| !options.known_spans.contains(&span)) {
             match read_pair(objects, file)? {
                 Ok(pair) => files.push(pair),
                 Err(reason) => reasons.push(reason),
@@ -95,19 +96,22 @@ pub(crate) fn deliver(
             tally.skip(*reason);
             continue;
         }
-        blobs.push(reasons.is_empty().then_some(name));
+        let span = reasons.is_empty().then_some(span);
         reasons.into_iter().for_each(|reason| tally.skip_file(reason));
         tally.keep();
         let Candidate { reference, title, date, certainty, .. } = candidate;
         let (repository, link) = (project.name.clone(), project.link(&reference));
-        outlet.push(Fix { repository, reference, title, link, date: Some(date), certainty, files });
+        let date = Some(date);
+        outlet.push(Fix { repository, reference, title, link, date, certainty, span, files });
     }
-    Ok(Reading { tally, blobs, ..Reading::default() })
+    Ok(())
 }
 
-fn contents_name(files: &[Modification]) -> String {
-    let name = |it: &Modification| format!("{}..{} {}", it.blobs.0, it.blobs.1, it.path);
-    Vec::from_iter(files.iter().map(name)).join("\n")
+/// Spans are stored in extracts, so they hold no blob's id: the hash of a short file would confirm
+/// a guess at a password in it.
+fn span(candidate: &Candidate, files: &[Modification]) -> String {
+    let paths: Vec<_> = files.iter().map(|file| file.path.as_str()).collect();
+    format!("{}..{}\n{}", candidate.base, candidate.commit, paths.join("\n"))
 }
 
 fn read_pair(

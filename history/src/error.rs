@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 /// Why a source cannot be read. No variant ever holds a token.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum HistoryError {
     #[error("{0} is not a directory, a file or the name of a GitHub repository")]
     UnknownSource(String),

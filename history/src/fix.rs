@@ -15,7 +15,10 @@ pub struct Fix {
     /// When the change landed.
     pub date: Option<Timestamp>,
     pub certainty: Certainty,
-    /// The product's Python files that it modified. Never empty.
+    /// The commits before and after the fix and the paths of its files, which together identify
+    /// those files' contents. `None` for a pair, and for a fix of which a file was left out.
+    pub span: Option<String>,
+    /// The product's Python files that the fix modified. Empty only if its `span` was known.
     pub files: Vec<FilePair>,
 }
 
@@ -50,13 +53,13 @@ pub enum Certainty {
     Sure,
 }
 
-impl Fix {
+impl Reference {
     /// `owner/name#12`, `owner/name@0a1b2c3` or `pairs.jsonl:7`.
-    pub fn citation(&self) -> String {
-        match &self.reference {
-            Reference::PullRequest(number) => format!("{}#{number}", self.repository),
-            Reference::Commit(id) => format!("{}@{id:.7}", self.repository),
-            Reference::Pair(number) => format!("{}:{number}", self.repository),
+    pub fn citation(&self, repository: &str) -> String {
+        match self {
+            Self::PullRequest(number) => format!("{repository}#{number}"),
+            Self::Commit(id) => format!("{repository}@{id:.7}"),
+            Self::Pair(number) => format!("{repository}:{number}"),
         }
     }
 }

@@ -7,7 +7,7 @@
 //! two states of one repository, for the commands that work on a diff.
 
 mod changes;
-mod choice;
+mod citation;
 mod clone;
 mod contents;
 mod error;
@@ -31,11 +31,10 @@ pub use changes::{
     ChangedFile, Changes, Patch, changed_files, changed_lines, export_tree, file_at, range_end,
     tracked_files,
 };
-pub use choice::Choice;
 pub use error::HistoryError;
 pub use fix::{Certainty, FilePair, Fix, Reference};
-pub use options::{Options, Progress};
+pub use options::{Globs, Options, Progress};
 pub use origin::Origin;
 pub use product::is_product;
-pub use tally::{Reading, Snapshot};
+pub use snapshot::Snapshot;
 pub use tally::{Skip, Tally};

@@ -18,7 +18,7 @@ impl Local {
         Self { path: path.to_owned(), given_name, own_name }
     }
 
-    /// Adds the parent directory to its name, to tell it from a namesake.
+    /// Adds the parent directory to its name, to tell it from another of that name.
     pub(crate) fn qualify(&mut self) {
         self.own_name = last_names(&self.path, 2);
     }

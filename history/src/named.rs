@@ -3,7 +3,7 @@
 use crate::git::{CommitIndex, Git, Graph, Objects};
 use crate::pull_request::{Landings, PullRequests};
 use crate::selection::Candidate;
-use crate::{Certainty, Choice, HistoryError, Reference};
+use crate::{Certainty, HistoryError, Options, Reference};
 
 /// The candidates, oldest first.
 pub(crate) fn candidates(
@@ -11,10 +11,10 @@ pub(crate) fn candidates(
     objects: &mut Objects,
     graph: &mut Graph,
     pulls: &PullRequests,
-    choice: &Choice,
+    options: &Options,
 ) -> Result<Vec<Candidate>, HistoryError> {
     let (landings, mut candidates) = (Landings::of(pulls), Vec::new());
-    for revision in &choice.commits {
+    for revision in &options.commits {
         let lacks = || HistoryError::NoParent(revision.clone());
         let index = graph.add(objects, git.commit(revision)?)?.ok_or_else(lacks)?;
         let commit = &graph[index];
@@ -31,7 +31,7 @@ pub(crate) fn candidates(
             )
         });
     }
-    for &number in &choice.pulls {
+    for &number in &options.pulls {
         let pull = pulls.get(&number).ok_or(HistoryError::UnknownPullRequest(number))?;
         let span = pull.span(graph).ok_or_else(|| HistoryError::NoParent(format!("#{number}")))?;
         candidates.push(Candidate {
@@ -51,6 +51,7 @@ fn sure(
 ) -> Candidate {
     Candidate {
         reference,
+        base: graph[before].id,
         commit: graph[after].id,
         title: String::new(),
         date: graph[after].date,

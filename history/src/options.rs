@@ -1,5 +1,6 @@
 //! What the caller can choose, and what it is told meanwhile.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -8,6 +9,9 @@ use jiff::Timestamp;
 use jiff::civil::{Date, Time};
 use jiff::tz::TimeZone;
 use regex::{Regex, RegexBuilder};
+
+use crate::citation::cites;
+use crate::{Certainty, Reference, Skip};
 
 /// How to read a source. It has no `Debug`, so that the token cannot reach a log.
 #[derive(Clone, Default)]
@@ -21,7 +25,18 @@ pub struct Options {
     /// Marks a pull request as a fix, in place of the usual labels.
     pub fix_labels: Vec<String>,
     /// Paths to leave out, besides tests, docs and the like.
-    pub exclude: GlobSet,
+    pub exclude: Globs,
+    /// Revisions to learn from. With `pulls`, they replace the search for fixes.
+    pub commits: Vec<String>,
+    pub pulls: Vec<u64>,
+    /// The least certainty that counts.
+    pub certainty: Option<Certainty>,
+    /// Citations of changes to leave out, with or without the repository's name.
+    pub skipped: Vec<String>,
+    /// Also read the code as it is at the end of the history.
+    pub wants_snapshot: bool,
+    /// The [`crate::Fix::span`] of each fix that the caller has already. Those come without files.
+    pub known_spans: HashSet<String>,
     /// GitHub's REST API, if not github.com's.
     pub api_url: Option<String>,
     pub token: Option<String>,
@@ -43,20 +58,63 @@ impl Options {
         text.parse().or_else(|_| text.parse().and_then(on_day)).ok()
     }
 
-    /// A value for `exclude`. A directory may be written with a `/` at its end.
-    pub fn globs<'a>(globs: impl Iterator<Item = &'a String>) -> Result<GlobSet, globset::Error> {
-        let globs = globs.map(|glob| Glob::new(glob.trim_end_matches('/')));
-        globs.collect::<Result<Vec<_>, _>>().and_then(GlobSet::new)
-    }
-
     /// A value for `token`, from the variables that GitHub's own tools read.
     pub fn token_in_environment() -> Option<String> {
         let variable = |name| Some(std::env::var(name).ok()?.trim().to_owned());
-        ["GITHUB_TOKEN", "GH_TOKEN"].into_iter().filter_map(variable).find(|it| !it.is_empty())
+        ["GITHUB_TOKEN", "GH_TOKEN"]
+            .into_iter()
+            .filter_map(variable)
+            .find(|token| !token.is_empty())
+    }
+
+    /// Whether changes are named, and so count whatever their titles and dates.
+    pub fn names_changes(&self) -> bool {
+        !self.commits.is_empty() || !self.pulls.is_empty()
+    }
+
+    /// Why a fix that was found earlier, under other options, is not wanted now.
+    pub fn reason_to_skip(
+        &self,
+        repository: &str,
+        reference: &Reference,
+        date: Option<Timestamp>,
+        certainty: Certainty,
+    ) -> Option<Skip> {
+        if date.is_some_and(|date| !self.covers(date)) {
+            Some(Skip::OutsideDates)
+        } else if self.skips(repository, reference) {
+            Some(Skip::Unwanted)
+        } else {
+            self.certainty.is_some_and(|least| certainty < least).then_some(Skip::Uncertain)
+        }
+    }
+
+    pub(crate) fn skips(&self, repository: &str, reference: &Reference) -> bool {
+        self.skipped.iter().any(|citation| cites(citation, repository, reference))
     }
 
     pub(crate) fn covers(&self, date: Timestamp) -> bool {
         self.since.is_none_or(|since| since <= date) && self.until.is_none_or(|until| date <= until)
+    }
+}
+
+/// Patterns of paths, as written and compiled.
+#[derive(Clone, Debug, Default)]
+pub struct Globs {
+    written: Vec<String>,
+    pub(crate) set: GlobSet,
+}
+
+impl Globs {
+    /// A directory may be written with a `/` at its end.
+    pub fn new(written: Vec<String>) -> Result<Self, globset::Error> {
+        let globs = written.iter().map(|glob| Glob::new(glob.trim_end_matches('/')));
+        let set = globs.collect::<Result<Vec<_>, _>>().and_then(GlobSet::new)?;
+        Ok(Self { written, set })
+    }
+
+    pub fn written(&self) -> &[String] {
+        &self.written
     }
 }
 
@@ -67,6 +125,8 @@ pub enum Progress {
     Renamed(String),
     /// Asking GitHub for pull requests; this many merged ones are known.
     Listing { known: usize },
+    /// The repository has turned pull requests off, so only its commits are read.
+    NoPullRequests,
     /// Running `git fetch` for these things.
     Fetching(&'static str),
     /// Waiting for another run to be done with the same cache.

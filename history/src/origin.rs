@@ -1,14 +1,12 @@
 //! What a SOURCE argument names.
 
-use std::collections::HashMap;
 use std::ffi::OsStr;
 use std::fmt;
 use std::path::Path;
 
-use crate::choice::{Choice, Request};
 use crate::git::{Address, is_repository_name};
 use crate::local::Local;
-use crate::{Fix, HistoryError, Options, Progress, Reading, Tally, clone, github, pairs, stream};
+use crate::{Fix, HistoryError, Options, Progress, Snapshot, Tally, clone, github, pairs, stream};
 
 /// A place to read fixes from.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,31 +19,6 @@ enum Place {
 }
 
 impl Origin {
-    /// Each argument is `owner/repo`, a GitHub URL, the path of a clone or of a file of pairs, or
-    /// `NAME=PATH`, which also says what to call it. A repeated one is read once, and namesakes are
-    /// told apart by the directories that they are in.
-    pub fn parse_all(arguments: &[impl AsRef<OsStr>]) -> Result<Vec<Self>, HistoryError> {
-        let mut origins = Vec::new();
-        let mut uses = HashMap::<String, usize>::new();
-        for argument in arguments {
-            let origin = Self::parse(argument)?;
-            if !origins.contains(&origin) {
-                if let Place::Local(local) = &origin.0 {
-                    *uses.entry(local.own_name.clone()).or_default() += 1;
-                }
-                origins.push(origin);
-            }
-        }
-        for origin in &mut origins {
-            if let Place::Local(local) = &mut origin.0
-                && uses[&local.own_name] > 1
-            {
-                local.qualify();
-            }
-        }
-        Ok(origins)
-    }
-
     /// For a source on disk: the end of its path, and what [`Origin::qualify`] makes of that.
     pub fn path_names(&self) -> Option<[String; 2]> {
         let Place::Local(local) = &self.0 else { return None };
@@ -56,15 +29,16 @@ impl Origin {
         Some([local.own_name.clone(), qualified.own_name])
     }
 
-    /// Adds the parent directory to the name of a source on disk, to tell it from a namesake.
+    /// Adds the parent directory to the name of a source on disk, to tell it from another of that name.
     pub fn qualify(&mut self) {
         if let Place::Local(local) = &mut self.0 {
             local.qualify();
         }
     }
 
-    /// A path that exists wins over every other reading.
-    fn parse(argument: impl AsRef<OsStr>) -> Result<Self, HistoryError> {
+    /// The argument is `owner/repo`, a GitHub URL, the path of a clone or of a file of pairs, or
+    /// `NAME=PATH`, which also says what to call it. A path that exists wins over every other reading.
+    pub fn parse(argument: impl AsRef<OsStr>) -> Result<Self, HistoryError> {
         let path = Path::new(argument.as_ref());
         if path.exists() {
             return Ok(Self(Place::Local(Local::new(path, None))));
@@ -88,37 +62,29 @@ impl Origin {
         }
         Err(HistoryError::UnknownSource(match host {
             Some(host) => format!("{host}/{name}"),
+            // Whatever stands before an @ may be a password.
+            None if name.contains(':') => name.rsplit('@').next().unwrap_or_default().into(),
             None => name,
         }))
     }
 
-    /// Gives every fix to `consume`, oldest first, in batches of a few megabytes.
+    /// Gives every fix to `consume`, oldest first, in batches of a few megabytes. There is a
+    /// snapshot if the options ask for one and the source is a history.
     pub fn read(
         &self,
         options: &Options,
         observer: &(dyn Fn(Progress) + Sync),
         consume: impl FnMut(Vec<Fix>),
-    ) -> Result<Tally, HistoryError> {
-        self.read_chosen(options, &Choice::default(), observer, consume).map(|it| it.tally)
-    }
-
-    /// Like [`Origin::read`], for the changes that `choice` leaves.
-    pub fn read_chosen(
-        &self,
-        options: &Options,
-        choice: &Choice,
-        observer: &(dyn Fn(Progress) + Sync),
-        consume: impl FnMut(Vec<Fix>),
-    ) -> Result<Reading, HistoryError> {
-        let request = Request { options, choice, observer };
+    ) -> Result<(Tally, Option<Snapshot>), HistoryError> {
         stream::pipe(
             |outlet| match &self.0 {
                 Place::GitHub { host, name } => {
-                    github::read(host.as_deref(), name, request, outlet)
+                    github::read(host.as_deref(), name, options, observer, outlet)
                 }
-                Place::Local(local) if local.path.is_dir() => clone::read(local, request, outlet),
-                Place::Local(local) => pairs::read(local, request, outlet)
-                    .map(|tally| Reading { tally, ..Reading::default() }),
+                Place::Local(local) if local.path.is_dir() => {
+                    clone::read(local, options, observer, outlet)
+                }
+                Place::Local(local) => Ok((pairs::read(local, options, outlet)?, None)),
             },
             consume,
         )
@@ -164,7 +130,10 @@ mod tests {
 
     #[test]
     fn a_password_in_an_address_is_not_repeated() {
-        let error = Origin::parse("https://me:secret@github.com/acme").unwrap_err();
-        assert!(error.to_string().starts_with("github.com/acme is not"));
+        for login in ["https://me:secret", "me:secret", "https://me:12/sec/ret", "https://me:12#s"]
+        {
+            let error = Origin::parse(format!("{login}@github.com/acme")).unwrap_err();
+            assert!(error.to_string().starts_with("github.com/acme is not"), "{error}");
+        }
     }
 }

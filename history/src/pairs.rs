@@ -8,7 +8,7 @@ use jiff::civil::Time;
 use regex::Regex;
 use serde_json::{Map, Value};
 
-use crate::choice::{Request, cites};
+use crate::citation::cites;
 use crate::local::Local;
 use crate::product::MAX_FILE_BYTES;
 use crate::stream::Outlet;
@@ -18,15 +18,16 @@ const MAX_LINE_BYTES: usize = 32 << 20;
 
 pub(crate) fn read(
     source: &Local,
-    Request { options, choice, .. }: Request,
+    options: &Options,
     outlet: &mut Outlet,
 ) -> Result<Tally, HistoryError> {
     let (path, name) = (&source.path, source.given_name.as_ref().unwrap_or(&source.own_name));
     let mut reader = BufReader::new(File::open(path).map_err(HistoryError::file(path))?);
     let mut tally = Tally::default();
     let mut buffer = Vec::new();
-    let named = choice.commits.iter().map(|revision| format!("@{revision}"));
-    let named = Vec::from_iter(named.chain(choice.pulls.iter().map(|number| format!("#{number}"))));
+    let named = options.commits.iter().map(|revision| format!("@{revision}"));
+    let named: Vec<_> =
+        named.chain(options.pulls.iter().map(|number| format!("#{number}"))).collect();
     let mut unseen = named.clone();
     for line in 1.. {
         let bad = |cause| HistoryError::BadPair { path: path.to_owned(), line, cause };
@@ -50,13 +51,13 @@ pub(crate) fn read(
         let file = &fix.files[0];
         let names_it = |citation: &String| cites(citation, &fix.repository, &fix.reference);
         unseen.retain(|citation| !names_it(citation));
-        if choice.skips(&fix.repository, &fix.reference) {
+        if options.skips(&fix.repository, &fix.reference) {
             tally.skip(Skip::Unwanted);
         } else if !named.is_empty() && !named.iter().any(names_it) {
             tally.skip(Skip::NotNamed);
         } else if named.is_empty() && fix.date.is_some_and(|date| !options.covers(date)) {
             tally.skip(Skip::OutsideDates);
-        } else if options.exclude.is_match(&file.path) {
+        } else if options.exclude.set.is_match(&file.path) {
             tally.skip(Skip::NoProductCode);
         } else if file.buggy.len().max(file.fixed.len()) > MAX_FILE_BYTES {
             tally.skip(Skip::TooLarge);
@@ -99,6 +100,7 @@ fn parse(json: &str, source: &str, number: usize) -> Result<Fix, String> {
         link: text("link").filter(is_web).map(str::to_owned),
         date: text("date").and_then(|date| Options::instant(date, Time::MIN)),
         certainty: Certainty::Sure,
+        span: None,
         files: vec![FilePair {
             path: text("path").unwrap_or("pair.py").to_owned(),
             buggy: code("buggy")?,

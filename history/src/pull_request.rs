@@ -74,7 +74,7 @@ pub(crate) fn in_messages(graph: &Graph, repository: &str) -> PullRequests {
         {
             let (merged, head) = (commit.date, commit.parent(1));
             let pull = PullRequest { wording, merged, head, landing: Some(index), base: None };
-            // A squash message may cite a number too, so a merge is the better witness.
+            // A squash message may cite a number too, so a merge is the better evidence.
             if pulls.get(&number).is_none_or(|known| known.head.is_none() && head.is_some()) {
                 pulls.insert(number, pull);
             }
@@ -85,10 +85,11 @@ pub(crate) fn in_messages(graph: &Graph, repository: &str) -> PullRequests {
 
 /// Whether pull request `number`, which `landing` names, was one of a fork, with its own numbers.
 ///
-/// Such a one arrives inside a pull request of the project. So do those of a maintenance branch,
+/// Such a pull request arrives inside a pull request of the project. So do those of a maintenance branch,
 /// but their numbers are near the outer one's, and they do not all come from the same fork.
 fn is_of_fork(graph: &Graph, landing: CommitIndex, number: u64, repository: &str) -> bool {
-    let mut merges = std::iter::successors(graph[landing].merged_by, |&it| graph[it].merged_by);
+    let mut merges =
+        std::iter::successors(graph[landing].merged_by, |&merge| graph[merge].merged_by);
     let project_owner = repository.split_once('/').map(|(owner, _)| owner);
     let fork = head_owner(&graph[landing])
         .filter(|owner| project_owner.is_some_and(|project| !owner.eq_ignore_ascii_case(project)));

@@ -16,7 +16,8 @@ use crate::{Certainty, Options, Reference, Skip, Tally};
 /// A change that calls itself a fix. Its files are not read yet.
 pub(crate) struct Candidate {
     pub(crate) reference: Reference,
-    /// The commit that it ends with.
+    /// The commits before and after the change.
+    pub(crate) base: ObjectId,
     pub(crate) commit: ObjectId,
     pub(crate) title: String,
     pub(crate) date: Timestamp,
@@ -181,6 +182,7 @@ impl<'a> Judge<'a> {
             pull.filter(|pull| !change.is_whole && pull.wording.is_new_work(self.options));
         let feature_base = feature.and_then(|pull| pull.span(self.graph));
         Ok(Candidate {
+            base: self.graph[before].id,
             commit: self.graph[after].id,
             feature_base: feature_base.map(|(base, _)| self.graph[base].tree),
             reference: change.number.map_or_else(

@@ -2,7 +2,16 @@
 
 use crate::git::{Graph, ObjectId, Objects, product_files};
 use crate::product::{MAX_FILE_BYTES, is_generated};
-use crate::{HistoryError, Options, Snapshot};
+use crate::{HistoryError, Options};
+
+/// The product's Python files at the end of the history that was read.
+#[derive(Debug)]
+pub struct Snapshot {
+    /// As in [`crate::Fix::repository`].
+    pub repository: String,
+    /// Each path with its bytes, sorted by path.
+    pub files: Vec<(String, Vec<u8>)>,
+}
 
 /// The files of the last commit on the main line that `options.until` allows.
 pub(crate) fn locate(
@@ -10,9 +19,9 @@ pub(crate) fn locate(
     graph: &Graph,
     options: &Options,
 ) -> Result<Vec<(String, ObjectId)>, HistoryError> {
-    let mut line = std::iter::successors(graph.history().last(), |&it| graph[it].parent(0));
-    match line.find(|&it| options.until.is_none_or(|until| graph[it].date <= until)) {
-        Some(commit) => product_files(objects, graph[commit].tree, &options.exclude),
+    let mut line = std::iter::successors(graph.history().last(), |&commit| graph[commit].parent(0));
+    match line.find(|&commit| options.until.is_none_or(|until| graph[commit].date <= until)) {
+        Some(commit) => product_files(objects, graph[commit].tree, &options.exclude.set),
         None => Ok(Vec::new()),
     }
 }

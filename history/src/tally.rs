@@ -6,13 +6,12 @@ use serde::{Deserialize, Serialize};
 
 /// What became of a source's changes.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
-#[non_exhaustive]
 pub struct Tally {
     /// Commits, pull requests or pairs that were looked at.
     pub changes: usize,
-    /// Those that were handed over as fixes.
+    /// The changes that were handed over as fixes.
     pub fixes: usize,
-    /// The rest, by reason.
+    /// The other changes, by reason.
     pub skipped: BTreeMap<Skip, usize>,
     /// Files that were left out of changes taken for fixes, by reason.
     pub skipped_files: BTreeMap<Skip, usize>,
@@ -21,7 +20,6 @@ pub struct Tally {
 /// Why a change or a file was left out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Skip {
     OutsideDates,
     NotAFix,
@@ -81,26 +79,4 @@ impl Tally {
     pub(crate) fn skip_file(&mut self, reason: Skip) {
         *self.skipped_files.entry(reason).or_default() += 1;
     }
-}
-
-/// All that is known of a source once its fixes have been handed over.
-#[derive(Debug, Default)]
-pub struct Reading {
-    pub tally: Tally,
-    /// GitHub has no list of pull requests for the repository, so only its commits were read.
-    pub lacks_pull_requests: bool,
-    /// Only if it was asked for, and the source is a history.
-    pub snapshot: Option<Snapshot>,
-    /// For each fix of a history, in order: a name for the contents of its files, unless one of
-    /// them was left out.
-    pub blobs: Vec<Option<String>>,
-}
-
-/// The product's Python files at the end of the history that was read.
-#[derive(Debug)]
-pub struct Snapshot {
-    /// As in [`crate::Fix::repository`].
-    pub repository: String,
-    /// Each path with its bytes, sorted by path.
-    pub files: Vec<(String, Vec<u8>)>,
 }

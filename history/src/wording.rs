@@ -226,7 +226,7 @@ mod tests {
     }
 
     #[test]
-    fn a_project_s_habits_replace_the_usual_ones() {
+    fn a_project_s_own_words_and_labels_replace_the_usual_ones() {
         let options = Options {
             fix_pattern: Regex::new("^Korrektur").ok(),
             fix_labels: vec!["Fehler".to_owned()],

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use mbhmpi_history::Fix;
 use mbhmpi_python::{Kind, Source, Tree};
 use mbhmpi_runtime::{Matcher, Mutant};
 use rayon::prelude::*;
@@ -12,7 +11,7 @@ use serde::Serialize;
 use crate::corpus::Origin;
 use crate::diff;
 use crate::evidence::Evidence;
-use crate::extract::Record;
+use crate::record::Record;
 use crate::revision::{EditedLines, Revision, fingerprint, statements_changed};
 use crate::tally::Tally;
 
@@ -33,12 +32,11 @@ pub struct Evaluator<'m> {
 }
 
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Evaluation {
     pub bugs: usize,
     /// At each limit, and last with none.
     pub recall: Vec<Recall>,
-    /// Those that made a mutant, the most successful first.
+    /// The operators that made a mutant, the most successful first.
     pub operators: Vec<OperatorRecall>,
     /// The bugs that no mutant re-creates.
     pub missed: Vec<Evidence>,
@@ -47,9 +45,8 @@ pub struct Evaluation {
     pub larger: LargerBugs,
 }
 
-/// The same for the bugs that two to five changed statements of one function repaired.
+/// The recall of the bugs that two to five changed statements of one function repaired.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct LargerBugs {
     pub bugs: usize,
     pub recall: Vec<Recall>,
@@ -57,7 +54,6 @@ pub struct LargerBugs {
 }
 
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Recall {
     pub limit: Option<usize>,
     pub recreated: usize,
@@ -67,12 +63,11 @@ pub struct Recall {
 }
 
 #[derive(Clone, Debug, Default, Serialize)]
-#[non_exhaustive]
 pub struct OperatorRecall {
     pub name: String,
     pub mutants: usize,
     pub recreated: usize,
-    /// Of those, the ones among their function's best 10 mutants.
+    /// The bugs that it re-created among their function's best 10 mutants.
     pub recreated_at_10: usize,
 }
 
@@ -85,7 +80,8 @@ struct Trial {
     operators: Vec<String>,
     /// The index of the first mutant that is the bug.
     rank: Option<usize>,
-    evidence: Evidence,
+    /// The fix, if no mutant is the bug.
+    evidence: Option<Evidence>,
 }
 
 impl<'m> Evaluator<'m> {
@@ -99,12 +95,7 @@ impl<'m> Evaluator<'m> {
         }
     }
 
-    pub fn add(&mut self, fixes: Vec<Fix>) {
-        self.add_records(&Record::all_of(fixes));
-    }
-
-    /// The same for fixes from an extract.
-    pub fn add_records(&mut self, records: &[Record]) {
+    pub fn add(&mut self, records: &[Record]) {
         for change in records.iter().map(|record| &record.change) {
             // With a file that does not parse, nobody knows how large the fix was.
             self.tally += change.tally(Some(if change.unread() == 0 { 1 } else { u32::MAX }));
@@ -142,7 +133,7 @@ struct Scores {
     /// For each bug, its rank and the number of mutants.
     ranks: Vec<(Option<usize>, usize)>,
     operators: BTreeMap<String, OperatorRecall>,
-    /// Each with its repository.
+    /// Each missed bug, with its repository.
     missed: Vec<(String, Evidence)>,
 }
 
@@ -156,9 +147,7 @@ impl Scores {
             operator.recreated += usize::from(is_bug);
             operator.recreated_at_10 += usize::from(is_bug && rank < 10);
         }
-        if trial.rank.is_none() {
-            self.missed.push((trial.repository, trial.evidence));
-        }
+        self.missed.extend(trial.evidence.map(|evidence| (trial.repository, evidence)));
     }
 
     fn recall(&self) -> Vec<Recall> {
@@ -197,14 +186,14 @@ impl Scores {
 fn trial(record: &Record, matcher: &Matcher) -> Option<Trial> {
     let change = &record.change;
     (change.unread() == 0 && change.statements as usize <= MAX_STATEMENTS).then_some(())?;
-    let fix = &record.fix();
-    let revisions = Revision::all_of(fix, &mut Tally::default());
+    let files = record.unmasked_files();
+    let revisions = Revision::all_of(&files, &mut Tally::default());
     let edits: Vec<_> = revisions.iter().map(Revision::edits).collect();
     let statements: usize = edits.iter().map(|edits| statements_changed(edits)).sum();
     let (revision, own) = revisions.iter().zip(&edits).find(|(_, own)| !own.is_empty())?;
     let (edit, source) = (&own[0], &revision.fixed);
     let is_in_one_function = edit.unit.fixed.kind() == Kind::Def
-        && edits.iter().flatten().all(|it| it.unit == edit.unit);
+        && edits.iter().flatten().all(|other| other.unit == edit.unit);
     (statements == 1 || statements <= MAX_STATEMENTS && is_in_one_function).then_some(())?;
     let function_of = |mutant: &Mutant| {
         let node = source.tree().node(mutant.node);
@@ -232,20 +221,26 @@ fn trial(record: &Record, matcher: &Matcher) -> Option<Trial> {
         mutant.result == revision.buggy.tree().root().hash()
             || is_near(mutant) && is_bug(mutant, source, &revision.buggy)
     });
-    let (buggy, fixed) = (edit.unit.buggy.text(), edit.unit.fixed.text());
+    let (fingerprint, evidence) = masked_edit(record)?;
     Some(Trial {
-        repository: fix.repository.clone(),
-        fingerprint: fingerprint(edit) ^ u64::from(statements > 1),
+        repository: record.repository.clone(),
+        fingerprint: fingerprint ^ u64::from(statements > 1),
         is_larger: statements > 1,
         operators: mutants.into_iter().map(|mutant| mutant.mutation.operator).collect(),
         rank,
-        evidence: Evidence::new(
-            &Origin::of(fix),
-            revision.path,
-            buggy,
-            fixed,
-            &EditedLines::of(own),
-        ),
+        evidence: rank.is_none().then_some(evidence),
+    })
+}
+
+/// The fix as it may be shown, and a fingerprint that its copy in a masked extract has too.
+fn masked_edit(record: &Record) -> Option<(u64, Evidence)> {
+    let files = record.files();
+    Revision::all_of(&files, &mut Tally::default()).iter().find_map(|revision| {
+        let edits = revision.edits();
+        let (unit, lines) = (edits.first()?.unit, EditedLines::of(&edits));
+        let (buggy, fixed) = (unit.buggy.text(), unit.fixed.text());
+        let evidence = Evidence::new(&Origin::of(record), revision.path, buggy, fixed, &lines);
+        Some((fingerprint(&edits[0]), evidence))
     })
 }
 

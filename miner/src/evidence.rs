@@ -10,7 +10,6 @@ const CONTEXT_LINES: usize = 3;
 
 /// The lines that one fix changed.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Evidence {
     pub citation: String,
     pub title: String,

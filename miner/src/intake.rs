@@ -2,12 +2,13 @@
 
 use std::cmp::Reverse;
 
+use mbhmpi_history::FilePair;
 use mbhmpi_python::hash_bytes;
 use rayon::prelude::*;
 
 use crate::corpus::{Corpus, Study, Teaching};
-use crate::extract::Record;
 use crate::present::Present;
+use crate::record::Record;
 use crate::sample::Sample;
 use crate::tally::Tally;
 
@@ -54,8 +55,13 @@ impl Intake {
         self.files.offer(rank, code, cost);
     }
 
-    /// `wants_lessons` says whether specific operators will be made from it.
-    pub(crate) fn corpus(&self, wants_lessons: bool) -> Corpus {
+    /// `files` gives a record's code, and `wants_lessons` says whether specific operators will be
+    /// made from the corpus.
+    pub(crate) fn corpus(
+        &self,
+        files: fn(&Record) -> Vec<FilePair>,
+        wants_lessons: bool,
+    ) -> Corpus {
         let mut records = Vec::from_iter(self.fixes.iter());
         records.sort_by_key(|((.., number), record)| (&record.repository, record.date, *number));
         let teaching = match records.len() {
@@ -63,7 +69,8 @@ impl Intake {
             ..MANY_FIXES => Teaching::Full,
             _ => Teaching::Brief,
         };
-        let studies = records.par_iter().map(|(_, record)| Study::of(record, teaching));
+        let studies =
+            records.par_iter().map(|(_, record)| Study::of(record, &files(record), teaching));
         let mut corpus = Corpus::of(studies.collect());
         corpus.tally += Tally { unsampled: self.fixes.dropped, ..self.tally };
         corpus

@@ -2,13 +2,12 @@
 
 use std::sync::OnceLock;
 
-use mbhmpi_history::Fix;
+use mbhmpi_history::Snapshot;
 use mbhmpi_runtime::Matcher;
 use rayon::prelude::*;
 
 use crate::cluster::{self, Quorum};
 use crate::corpus::Corpus;
-use crate::extract::Record;
 use crate::intake::Intake;
 use crate::known::drop_known;
 use crate::library::Library;
@@ -16,63 +15,65 @@ use crate::measure::{Measured, measure};
 use crate::operator::discounted;
 use crate::publish::publish;
 use crate::ranking::{Findings, contexts, fit, survey};
+use crate::record::Record;
 use crate::selection::select;
+use crate::sources::Batch;
 use crate::specific::{Terms, specific_operators};
 use crate::tally::Tally;
 use crate::writing::Draft;
 
+/// What a [`Miner`] is asked for.
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    /// A pack for any project, with no operators for the specific mistakes of these sources.
+    pub is_general: bool,
+    /// How many fixes every operator needs, if that is not to follow from the size of the history.
+    pub min_support: Option<usize>,
+    /// The user named each fix, so every one of them gives an operator.
+    pub are_fixes_named: bool,
+    /// A pack will be brought up to date, so each fix is also kept as it was before masking.
+    pub will_measure: bool,
+}
+
 /// Learns mutation operators from the fixes that it is given.
-#[derive(Default)]
 pub struct Miner {
+    options: Options,
     intake: Intake,
     /// Made from the intake when it is first needed.
     corpus: OnceLock<Corpus>,
-    is_general: bool,
-    min_support: Option<usize>,
-    are_fixes_chosen: bool,
 }
 
 impl Miner {
-    /// Reads some more fixes. The same sources give the same library, in any order and however
-    /// they are split into batches.
-    pub fn add(&mut self, fixes: Vec<Fix>) {
-        self.add_records(Record::all_of(fixes));
+    pub fn new(options: Options) -> Self {
+        Self { options, intake: Intake::default(), corpus: OnceLock::new() }
     }
 
-    /// The same for fixes from an extract.
-    pub fn add_records(&mut self, records: Vec<Record>) {
-        records.into_iter().for_each(|record| self.intake.add_fix(record));
+    /// The same sources give the same library, in any order and however they are split.
+    pub fn add(&mut self, batch: Batch) {
+        match batch {
+            Batch::Records(records) => {
+                for mut record in records {
+                    record.unmasked.take_if(|_| !self.options.will_measure);
+                    self.intake.add_fix(record);
+                }
+            }
+            Batch::Snapshot(Snapshot { repository, files }) => {
+                for (path, code) in files {
+                    self.intake.add_file(&repository, path, code);
+                }
+            }
+        }
         self.corpus.take();
     }
 
-    /// Reads a repository's product files as they are today, by path.
-    pub fn add_present(&mut self, repository: &str, files: Vec<(String, Vec<u8>)>) {
-        files.into_iter().for_each(|(path, code)| self.intake.add_file(repository, path, code));
-    }
-
-    /// Asks for a pack for any project, with no operators for the specific mistakes of these.
-    pub fn set_general(&mut self) {
-        self.is_general = true;
-        self.corpus.take();
-    }
-
-    /// Sets how many fixes every operator needs.
-    pub fn set_min_support(&mut self, fixes: usize) {
-        self.min_support = Some(fixes);
-    }
-
-    /// Says that the user named each fix, so that every one of them is worth an operator.
-    pub fn set_chosen(&mut self, are_fixes_chosen: bool) {
-        self.are_fixes_chosen = are_fixes_chosen;
-    }
-
-    /// What the fixes say of each operator in the first program of `pack`.
-    pub fn measure(&self, pack: &Matcher) -> Vec<Measured> {
-        measure(self.corpus(), pack, &self.learn(None))
+    /// What the fixes say of each operator in the first program of `pack`. A person's operator may
+    /// spell any literal, so this counts in the unmasked code, of which only numbers come out.
+    pub(crate) fn measure(&self, pack: &Matcher) -> Vec<Measured> {
+        measure(&self.intake.corpus(Record::unmasked_files, false), pack, &self.learn(None))
     }
 
     fn corpus(&self) -> &Corpus {
-        self.corpus.get_or_init(|| self.intake.corpus(!self.is_general))
+        self.corpus.get_or_init(|| self.intake.corpus(Record::files, !self.options.is_general))
     }
 
     pub fn tally(&self) -> &Tally {
@@ -81,8 +82,8 @@ impl Miner {
 
     /// The operators that the fixes teach, but for those whose bugs `against` already re-creates.
     pub fn learn(&self, against: Option<&Matcher>) -> Library {
-        let quorum =
-            Quorum::of(self.corpus(), self.min_support.or(self.are_fixes_chosen.then_some(1)));
+        let Options { is_general, min_support, are_fixes_named, .. } = self.options;
+        let quorum = Quorum::of(self.corpus(), min_support.or(are_fixes_named.then_some(1)));
         let families = cluster::families(&quorum, |shape| Draft::of(shape).probe().is_some());
         let contexts: Vec<_> = families.iter().map(|family| contexts(family.shape)).collect();
 
@@ -94,9 +95,9 @@ impl Miner {
         drop((functions, factors));
 
         let present = self.intake.present();
-        let keeps_all = quorum.is_few() || self.are_fixes_chosen;
-        let general = if keeps_all || self.is_general { general } else { discounted(general) };
-        let terms = Terms { keeps_all, min_support: self.min_support.unwrap_or(1) };
+        let keeps_all = quorum.is_few() || are_fixes_named;
+        let general = if keeps_all || is_general { general } else { discounted(general) };
+        let terms = Terms { keeps_all, min_support: min_support.unwrap_or(1) };
         let specific = specific_operators(self.corpus(), &present, terms).into_par_iter();
         let mut chosen: Vec<_> =
             specific.filter_map(|it| it.written(&general, keeps_all)).collect();

@@ -1,10 +1,12 @@
 //! Tells the words that a pattern may spell from those that only one author would choose.
 //!
 //! `strip`, `timeout=` and `KeyError` say what a mistake is about. A variable's name or a message
-//! says nothing, and would copy the mined source.
+//! says nothing, and would tie the pattern to one place.
 
 use mbhmpi_python::{Field, Kind, Model, Node};
 use rustc_hash::FxHashSet;
+
+use crate::placeholder::is_placeholder;
 
 const BUILT_IN_TYPES: [&str; 11] =
     ["bool", "bytes", "dict", "float", "frozenset", "int", "list", "object", "set", "str", "tuple"];
@@ -29,7 +31,7 @@ const PYTHON_2: [&str; 9] = [
     "unicode",
     "xrange",
 ];
-/// Long enough for a mode, a separator or a codec; too short for a message or a secret.
+/// Long enough for a mode, a separator or a codec; too short for a message.
 const MAX_STRING_LENGTH: usize = 8;
 const MAX_NUMBER_LENGTH: usize = 5;
 
@@ -79,6 +81,7 @@ impl<'m, 't> Names<'m, 't> {
     pub(crate) fn may_spell(&self, leaf: Node<'_>) -> bool {
         let label = leaf.label();
         match leaf.kind() {
+            _ if is_placeholder(leaf) => false,
             Kind::Name => is_current(label) && self.is_public(leaf),
             Kind::Str | Kind::Bytes => {
                 let is_plain = |c: char| c.is_ascii_alphanumeric() || " -_.,:;/*=\n".contains(c);
@@ -90,7 +93,7 @@ impl<'m, 't> Names<'m, 't> {
         }
     }
 
-    /// The same for a leaf that is itself the mistake, as `.text` is in place of `.content`.
+    /// Whether a pattern may spell a leaf that is itself the mistake, as `.text` is in place of `.content`.
     pub(crate) fn may_contrast(&self, leaf: Node<'_>) -> bool {
         let label = leaf.label();
         let is_constant =
@@ -139,4 +142,19 @@ pub(crate) fn is_callee(node: Node<'_>) -> bool {
 
 pub(crate) fn is_attribute_name(node: Node<'_>) -> bool {
     node.holder_as(Field::Name).is_some_and(|holder| holder.kind() == Kind::Attribute)
+}
+
+/// Whether this is the name in `hasattr(stream, "fileno")` or the like.
+pub(crate) fn names_attribute(string: Node<'_>) -> bool {
+    let callee = || string.parent()?.holder_as(Field::Arguments)?.get(Field::Callee);
+    string.kind() == Kind::Str
+        && string.slot() == 1
+        && callee().is_some_and(|name| matches!(name.label(), "getattr" | "hasattr" | "setattr"))
+        && string.label().chars().all(|c| c.is_alphanumeric() || c == '_')
+}
+
+/// Whether a string is made of several words.
+pub(crate) fn is_prose(text: &str) -> bool {
+    let is_word = |word: &&str| word.chars().filter(char::is_ascii_alphabetic).count() > 1;
+    text.split(' ').filter(is_word).count() > 1
 }

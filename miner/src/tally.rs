@@ -4,7 +4,6 @@ use serde::Serialize;
 
 /// What became of the fixes that were read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct Tally {
     /// Fixes that gave at least one new edit.
     pub fixes: usize,

@@ -48,8 +48,14 @@ fn a_variable_is_told_by_its_use() {
 }
 
 #[test]
-fn a_corrected_string_is_spelled() {
-    relearn(r#"return split("[,;]+ *|<br>", key)"#, r#"return split("[,;]+ *", key)"#);
+fn a_corrected_string_is_spelled_if_it_is_harmless_or_strings_are_kept() {
+    relearn(r#"return open(key, "rb")"#, r#"return open(key, "r")"#);
+    let [fixed, buggy] =
+        ["|<br>", ""].map(|more| function(&format!(r#"return split("[,;]+ *{more}", key)"#)));
+    let sandbox = with_pairs([pair(&fixed, &buggy)]);
+    assert_eq!(mine(&sandbox), [""; 0]);
+    sandbox.run(&["mine", "pairs.jsonl", "--keep-strings", "-o", "mined.mbr"]).exits(0);
+    assert_eq!(mutants(&sandbox, "mined.mbr", &fixed)[0].code, buggy);
 }
 
 #[test]
@@ -161,8 +167,16 @@ fn one_sure_fix_leads_the_pack_where_its_pattern_is_rare() {
     let rows = specific.map(|it| json!([it["name"], it["own_names"], it["places"], it["support"]]));
     assert_eq!(json!(Vec::from_iter(rows)), json!([["with.drop_scope", ["Scope"], 2, 1]]));
     assert_eq!(operators[0]["specific"], true);
-    let mut general = operators.as_array().unwrap().iter().filter(|it| it["specific"] == false);
-    assert!(general.all(|it| it["weight"].as_f64() <= Some(0.1)), "they would displace std:mined");
+    // At their fitted weights, which `--general` keeps, they would displace those of std:mined.
+    let weights = |operators: &Value| {
+        let general = operators.as_array().unwrap().iter().filter(|own| own["specific"] == false);
+        general.map(|operator| operator["weight"].as_f64().unwrap()).collect::<Vec<_>>()
+    };
+    let fitted = sandbox.run(&["mine", ".", "--general", "--json"]).exits(0).json_lines();
+    let (written, fitted) = (weights(&operators), weights(&fitted[0]["operators"]));
+    assert!(!written.is_empty() && written.len() == fitted.len(), "{written:?} {fitted:?}");
+    let is_a_tenth = |(written, fitted): (&f64, &f64)| (10.0 * written / fitted - 1.0).abs() < 0.01;
+    assert!(written.iter().zip(&fitted).all(is_a_tenth), "{written:?} {fitted:?}");
     sandbox.run(&["check", "--strict", "mined.mbr"]).exits(0);
     assert!(sandbox.read("mined.mbr").contains("fix `await $obj.release()`"));
 

@@ -74,7 +74,7 @@ fn every_command_prints_the_same_for_a_source_and_its_extract() {
 }
 
 #[test]
-fn extracts_and_sources_mix_in_any_order_and_namesakes_stay_apart() {
+fn extracts_and_sources_mix_in_any_order_and_two_of_one_name_stay_apart() {
     let (project, other) = (shop(), Project::with(&[], &["tax.py"]));
     other.change(&["cart.py"], "Fix the same missing item");
     other.change(&["tax.py"], "Fix a missing rate");
@@ -141,10 +141,10 @@ fn a_file_that_is_not_this_sources_extract_is_never_replaced() {
     sandbox.write("pairs.jsonl", json!({"buggy": "f()", "fixed": "f(1)"}).to_string());
     extract(sandbox, &["pairs.jsonl", "-o", "pairs.mbx"]);
     let pairs = bytes(sandbox, "pairs.mbx");
-    let newer = zipped(&unzipped(&pairs).replacen("\"version\":1", "\"version\":2", 1));
+    let newer = zipped(&unzipped(&pairs).replacen("\"version\":2", "\"version\":3", 1));
     for (contents, complaint) in [
         (pairs, "kept.mbx is an extract of pairs.jsonl, and not of shop"),
-        (newer, "kept.mbx is an extract of version 2"),
+        (newer, "kept.mbx is an extract of version 3"),
         (zipped("notes\n"), "kept.mbx is not a file that `mbhmpi extract` wrote"),
         (b"notes\n".to_vec(), "kept.mbx is not a file that `mbhmpi extract` wrote"),
     ] {
@@ -152,6 +152,9 @@ fn a_file_that_is_not_this_sources_extract_is_never_replaced() {
         sandbox.run(&["extract", "shop", "-o", "kept.mbx"]).exits(2).says(complaint);
         assert_eq!(bytes(sandbox, "kept.mbx"), contents);
     }
+    let backup = &zipped("notes\n")[..15];
+    sandbox.write("notes.gz", backup).run(&["extract", "shop", "-o", "notes.gz"]).exits(2);
+    assert_eq!(bytes(sandbox, "notes.gz"), backup);
     sandbox.run(&["extract", "nowhere", "-o", "new.mbx"]).exits(2);
     assert!(!sandbox.path("new.mbx").exists());
 }

@@ -52,7 +52,8 @@ fn no_input_or_earlier_pack_is_lost() {
     for (arguments, cause) in [
         ("shop --against library.mbr -o ./library.mbr", "is an input"),
         ("bad.jsonl --html bad.jsonl", "is an input"),
-        ("shop bad.jsonl -o library.mbr", "bad.jsonl:1"),
+        ("shop bad.jsonl -o new.mbr", "bad.jsonl:1"),
+        ("shop --html library.mbr", "is not a review page"),
         ("shop -o nowhere/shop.mbr", "its directory does not exist"),
         ("shop -o shop.mbc", "would not hold bytecode"),
         ("shop -o a --html a", "name the same file"),

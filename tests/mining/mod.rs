@@ -9,6 +9,7 @@ mod mine;
 mod pairs;
 mod project;
 mod scan;
+mod secrets;
 mod selection;
 mod server;
 mod twins;

@@ -64,8 +64,20 @@ fn what_cannot_be_searched_is_refused_with_the_cause() {
     project.scan(&[]).exits(2).says("--like");
     project.scan(&["--like", "nowhere"]).exits(2).says("git knows no commit nowhere");
     project.scan(&["--like", "HEAD~2"]).exits(2).says("no commit before HEAD~2");
-    project.scan(&["--like", "HEAD"]).exits(1).says("skipped broken.py:1");
+    let found = project.scan(&["--like", "HEAD"]).exits(2).says("skipped broken.py:1");
+    assert!(found.stdout.contains("timeout=3"));
     project.scan(&["--like", "HEAD", "broken.py"]).exits(2).says("broken.py:1");
+}
+
+#[test]
+fn a_scan_that_could_not_read_a_file_is_not_green() {
+    let project = Project::new();
+    project.sandbox.write("shop/pack.mbr", PACK);
+    project.scan(&["--rules", "pack.mbr"]).exits(0);
+    project.sandbox.write("shop/cart.py", "print 'old'\n");
+    project.scan(&["--rules", "pack.mbr"]).exits(2).says("1 file could not be read");
+    project.commit("Break the cart");
+    project.scan(&["--like", "HEAD", "price.py"]).exits(2).says("skipped cart.py");
 }
 
 #[test]

@@ -115,7 +115,7 @@ fn a_project_s_habit_comes_from_a_setting_or_else_a_flag() {
 fn a_title_cannot_drive_the_terminal() {
     let project = Project::new();
     project.change(&["cart.py"], "Fix \x1b[2J it (#1)");
-    let listing = project.sandbox.run(&["fixes", "shop"]).exits(0).stdout;
+    let listing = project.sandbox.run(&["fixes", "shop", "--keep-strings"]).exits(0).stdout;
     assert_eq!(listing, "2024-01-03  sure      shop#1  Fix \\u{1b}[2J it\n");
 }
 

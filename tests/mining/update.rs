@@ -1,4 +1,6 @@
-//! Keeping a pack: `mine --update`, and the copy that `mine -o` keeps.
+//! Keeping a pack: `mine --update`, and what `mine -o` may replace.
+
+use std::process::Stdio;
 
 use serde_json::json;
 
@@ -108,7 +110,6 @@ fn a_ledger_of_version_1_is_read() {
     let sample = include_str!("samples/ledger-v1.mbr");
     with_fixes(sandbox.write("ours.mbr", sample), &[DEFAULT]);
     sandbox.run(&["mine", "p.jsonl", "-o", "ours.mbr"]).exits(0);
-    assert!(!sandbox.path("ours.mbr.1").exists());
     let ledger = &sample[sample.find("# offered/1").unwrap()..];
     with_fixes(sandbox.write("ours.mbr", format!("{WRITTEN}{ledger}")), &[BOUND]);
     assert!(update(&sandbox, &[]).stdout.contains(" 1 left out as rejected"));
@@ -126,20 +127,39 @@ fn a_pack_that_cannot_be_updated_is_left_as_it_is() {
 }
 
 #[test]
-fn output_keeps_a_copy_of_each_edited_pack_and_of_no_other() {
+fn an_output_replaces_only_an_earlier_one_that_nobody_has_edited() {
+    for (flag, other) in [("-o", "--html"), ("--html", "-o")] {
+        let sandbox = Sandbox::new();
+        let mine = |flag, fixes: &[[&str; 2]]| {
+            with_fixes(&sandbox, fixes);
+            sandbox.run(&["mine", "p.jsonl", flag, "ours"])
+        };
+        mine(flag, &[DEFAULT]).exits(0);
+        sandbox.write("ours", sandbox.read("ours").replace('\n', "\r\n"));
+        mine(flag, &[BOUND]).exits(0);
+        let written = sandbox.read("ours");
+        mine(other, &[BOUND]).exits(2).says("would be overwritten");
+        for edited in [&written.replace("any.", "ours."), &(written + "# Reviewed.\n"), WRITTEN] {
+            sandbox.write("ours", edited);
+            mine(flag, &[BOUND]).exits(2).says("would be overwritten");
+            assert_eq!(sandbox.read("ours"), edited);
+        }
+    }
+}
+
+#[test]
+fn updates_at_once_lose_none_of_their_fixes() {
     let sandbox = Sandbox::new();
-    let mine = |fixes: &[[&str; 2]]| {
-        with_fixes(&sandbox, fixes);
-        sandbox.run(&["mine", "p.jsonl", "-o", "ours.mbr"]).exits(0)
-    };
-    sandbox.write("ours.mbr", WRITTEN);
-    mine(&[DEFAULT]).says("a copy is kept as ours.mbr.1");
-    sandbox.write("ours.mbr", sandbox.read("ours.mbr").replace('\n', "\r\n"));
-    assert!(!mine(&[BOUND]).stderr.contains("copy"));
-    let edited = sandbox.read("ours.mbr") + "# Reviewed.\n";
-    sandbox.write("ours.mbr", &edited);
-    mine(&[BOUND]).says("ours.mbr.2");
-    assert_eq!([sandbox.read("ours.mbr.1"), sandbox.read("ours.mbr.2")], [WRITTEN, &edited]);
+    with_fixes(sandbox.write("ours.mbr", WRITTEN), &[DEFAULT; 6]);
+    let updates = [1, 2, 3, 4, 5, 6].map(|pull| {
+        let mut update = sandbox.command(&["mine", "p.jsonl", "--update", "ours.mbr"]);
+        update.arg(format!("--pull={pull}")).stdout(Stdio::null()).stderr(Stdio::null());
+        update.spawn().unwrap()
+    });
+    assert_eq!(updates.map(|mut update| update.wait().unwrap().code()), [Some(0); 6]);
+    let pack = sandbox.read("ours.mbr");
+    let own = &pack[..pack.find("operator any.never").unwrap()];
+    assert!((1..=6).all(|pull| own.contains(&format!("p.jsonl#{pull}"))), "{pack}");
 }
 
 #[test]

@@ -19,7 +19,7 @@ mod review;
 mod sarif;
 pub(crate) mod wording;
 
-pub(crate) use review::review_page;
+pub(crate) use review::{is_review_page, review_page};
 pub(crate) use {
     annotations::findings_annotations,
     recognition::is_report,

@@ -1,23 +1,45 @@
 //! The page on which a maintainer reviews mined operators.
 
 use mbhmpi_miner::{Evidence, Library, MinedOperator};
+use mbhmpi_python::hash_bytes;
 use serde_json::{Value, json};
 use similar::{Change, ChangeTag, TextDiff};
 
 use crate::reporting::formats::page::{Page, page};
 
+/// Begins the last line of a page.
+const CHECKSUM: &str = "<!-- unedited/1";
+
 /// Mined operators with their real diffs, from which to pick some into a .mbr.
 pub(crate) fn review_page(library: &Library) -> String {
-    page!("review", "Mined operators", ["decisions"]).with(&json!({
-        "operators": Value::from_iter(library.operators.iter().map(operator)),
+    let page = page!("review", "Mined operators", ["decisions"]).with(&json!({
+        "operators": library.operators.iter().map(operator).collect::<Value>(),
         "rules": library.rules,
-        "sources": Value::from_iter(library.sources.iter().map(|source| source.name.as_str())),
-    }))
+        "sources": library.sources.iter().map(|source| source.name.as_str()).collect::<Value>(),
+    }));
+    format!("{page}{CHECKSUM} {:016x} -->\n", checksum(&page))
+}
+
+/// Whether `text` is a page that [`review_page`] wrote, and that nobody has edited since.
+pub(crate) fn is_review_page(text: &str) -> bool {
+    match text.rsplit_once(CHECKSUM) {
+        Some((page, rest)) => rest.trim() == format!("{:016x} -->", checksum(page)),
+        // Earlier releases wrote no checksum.
+        None => {
+            text.contains("<title>Mined operators · mbhmpi</title>")
+                && text.trim_end().ends_with("</html>")
+        }
+    }
+}
+
+/// Line ends do not count, as git may convert them.
+fn checksum(page: &str) -> u64 {
+    page.lines().fold(0, |hash, line| hash_bytes(hash_bytes(hash, line.as_bytes()), b"\n"))
 }
 
 fn operator(operator: &MinedOperator) -> Value {
     let mut value = json!(operator);
-    // Its name, support and weight change as the history grows, and a decision on it must not.
+    // An operator's name, support and weight change as the history grows, and its key must not.
     value["key"] = json!([operator.rule, operator.sides]).to_string().into();
     value["rewrite"] = rewrites(&operator.text).into();
     value["evidence"] = operator.evidence.iter().map(evidence).collect();
@@ -44,14 +66,14 @@ fn rewrites(definition: &str) -> String {
 fn evidence(fix: &Evidence) -> Value {
     let Evidence { citation, title, link, path, buggy, fixed, .. } = fix;
     let diff = TextDiff::from_lines(buggy.as_str(), fixed.as_str());
-    let changes = Vec::from_iter(diff.iter_all_changes());
+    let changes: Vec<_> = diff.iter_all_changes().collect();
     let hunks = changes.chunk_by(|a, b| a.tag() == b.tag()).map(|hunk| {
         let kind = match hunk[0].tag() {
             ChangeTag::Equal => "same",
             ChangeTag::Delete => "removed",
             ChangeTag::Insert => "added",
         };
-        json!([kind, Value::from_iter(hunk.iter().map(|line| line.value().trim_end()))])
+        json!([kind, hunk.iter().map(|line| line.value().trim_end()).collect::<Value>()])
     });
     let is_in_edit = |change: &Change<&str>| {
         change.old_index().is_some_and(|line| fix.buggy_edit.contains(&line))
@@ -60,7 +82,7 @@ fn evidence(fix: &Evidence) -> Value {
     let edit = (0..changes.len()).filter(|&row| is_in_edit(&changes[row]));
     json!({
         "citation": citation, "title": title, "link": link, "path": path,
-        "hunks": Value::from_iter(hunks), "edit": Value::from_iter(edit),
+        "hunks": hunks.into_iter().collect::<Value>(), "edit": edit.into_iter().collect::<Value>(),
     })
 }
 

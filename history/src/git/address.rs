@@ -2,7 +2,7 @@
 
 use url::Url;
 
-/// It keeps no user name or password.
+/// An address without its user name and password.
 pub(crate) struct Address {
     pub(crate) host: String,
     /// As `owner/name`, without `.git`.
@@ -21,6 +21,10 @@ impl Address {
         let url = Url::parse(&spelled_out).ok()?;
         let host = url.host_str()?.to_ascii_lowercase();
         let path = url.path().trim_matches('/').trim_end_matches(".git").to_owned();
+        // An unescaped `/`, `?` or `#` in a password makes the URL parser take it for the host.
+        if path.is_empty() || path.contains('@') {
+            return None;
+        }
         let site = match url.scheme() {
             "http" | "https" => url.origin().ascii_serialization(),
             _ => format!("https://{host}"),

@@ -104,7 +104,7 @@ struct Running(Child);
 
 impl Drop for Running {
     fn drop(&mut self) {
-        // It only reads, and may have ended already.
+        // The process only reads, and may have ended already.
         let _ = self.0.kill();
         let _ = self.0.wait();
     }

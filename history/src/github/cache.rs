@@ -74,7 +74,7 @@ impl Cache {
         let name = name.replace(|c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c), "+");
         let folder = options.cache_dir.clone().unwrap_or_else(usual_folder).join(name);
         let mut builder = DirBuilder::new();
-        // It may hold private code.
+        // The cache may hold private code.
         #[cfg(unix)]
         std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
         builder.recursive(true).create(&folder).map_err(HistoryError::file(&folder))?;
@@ -142,8 +142,8 @@ impl Cache {
 
 fn usual_folder() -> PathBuf {
     let chosen = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from);
-    let at_home = || std::env::home_dir().unwrap_or_default().join(".cache");
-    chosen.filter(|path| path.is_absolute()).unwrap_or_else(at_home).join("mbhmpi")
+    let in_home = || std::env::home_dir().unwrap_or_default().join(".cache");
+    chosen.filter(|path| path.is_absolute()).unwrap_or_else(in_home).join("mbhmpi")
 }
 
 /// The locked journal and its whole lines. A last line that was cut short is removed.

@@ -170,13 +170,14 @@ impl<'a> Mirror<'a> {
             for (ours, gits) in CERTIFICATE_VARIABLES {
                 let value = std::env::var_os(gits).or_else(|| std::env::var_os(ours));
                 // Git runs in the clone, where a relative path would lead elsewhere.
-                command.envs(value.and_then(|it| Some((gits, std::path::absolute(it).ok()?))));
+                command.envs(value.and_then(|path| Some((gits, std::path::absolute(path).ok()?))));
             }
             command.stdin(as_input(lines).map_err(HistoryError::file(&std::env::temp_dir()))?);
             match self.git.output(command) {
                 Err(HistoryError::Git { message, .. }) => {
-                    let is_final =
-                        [&LACKING[..], &FINAL, &OTHER_HASH].iter().any(|it| says(&message, it));
+                    let is_final = [&LACKING[..], &FINAL, &OTHER_HASH]
+                        .iter()
+                        .any(|phrases| says(&message, phrases));
                     if is_final || !attempts.after_fault("git fetch failed") {
                         return Err(HistoryError::Fetch { url: self.url.to_string(), message });
                     }

@@ -12,20 +12,20 @@ use std::collections::HashMap;
 use self::api::Api;
 use self::cache::{Cache, MergedPull};
 use self::mirror::Mirror;
-use crate::choice::Request;
 use crate::contents::{self, Project};
 use crate::git::{Address, Graph, ObjectId, Objects};
+use crate::options::Observer;
 use crate::pull_request::{self, PullRequest, PullRequests};
 use crate::stream::Outlet;
-use crate::{HistoryError, Progress, Reading, Tally, named, selection, snapshot};
+use crate::{HistoryError, Options, Progress, Snapshot, Tally, named, selection, snapshot};
 
 pub(crate) fn read(
     host: Option<&str>,
     name: &str,
-    request: Request,
+    options: &Options,
+    observer: Observer,
     outlet: &mut Outlet,
-) -> Result<Reading, HistoryError> {
-    let Request { options, choice, observer } = request;
+) -> Result<(Tally, Option<Snapshot>), HistoryError> {
     let mut api = Api::new(options, observer)?;
     let repository = api.repository(host, name)?;
     if !repository.full_name.eq_ignore_ascii_case(name) {
@@ -33,7 +33,7 @@ pub(crate) fn read(
     }
     let mut cache = Cache::open(options, &api.address, &repository, observer)?;
     let mut tally = Tally::default();
-    let since = options.since.filter(|_| !choice.names_changes());
+    let since = options.since.filter(|_| !options.names_changes());
     let lacks_pull_requests =
         match listing::update(&mut api, &repository.full_name, &mut cache, since, observer) {
             // GitHub's answer where a repository has turned pull requests off.
@@ -50,8 +50,8 @@ pub(crate) fn read(
     let mut graph = Graph::read(&mut objects, tip)?;
 
     observer(Progress::Fetching("pull requests"));
-    let is_wanted = |pull: &MergedPull| match choice.names_changes() {
-        true => choice.pulls.contains(&pull.number),
+    let is_wanted = |pull: &MergedPull| match options.names_changes() {
+        true => options.pulls.contains(&pull.number),
         false => options.covers(pull.merged) && pull.wording.certainty(options).is_some(),
     };
     let mut absent = Vec::new();
@@ -66,27 +66,28 @@ pub(crate) fn read(
     let in_messages = pull_request::in_messages(&graph, &repository.full_name);
     let mut pulls = place(cache.pulls(), is_wanted, &in_messages, &mut graph, &mut objects)?;
     if lacks_pull_requests {
+        observer(Progress::NoPullRequests);
         pulls = in_messages.into_iter().chain(pulls).collect();
     }
 
-    let candidates = if choice.names_changes() {
+    let candidates = if options.names_changes() {
         mirror.point_head_at(&repository.default_branch)?;
-        named::candidates(&mirror.git, &mut objects, &mut graph, &pulls, choice)?
+        named::candidates(&mirror.git, &mut objects, &mut graph, &pulls, options)?
     } else {
         selection::select(&graph, &pulls, options, &mut tally)
     };
     let home_page = Address::parse(&repository.html_url).map(|address| address.home_page);
     let project = Project { name: repository.full_name, home_page };
-    let located = contents::locate(&mut objects, &project, candidates, request, &mut tally)?;
+    let located = contents::locate(&mut objects, &project, candidates, options, &mut tally)?;
     observer(Progress::Fetching("files"));
-    let present = choice.wants_snapshot.then(|| snapshot::locate(&mut objects, &graph, options));
-    let present = present.transpose()?;
+    let current = options.wants_snapshot.then(|| snapshot::locate(&mut objects, &graph, options));
+    let current = current.transpose()?;
     let files = located.iter().flat_map(|(_, files)| files);
     let blobs = files.flat_map(|file| [file.blobs.0, file.blobs.1]);
-    mirror.fetch_blobs(&mut objects, blobs.chain(present.iter().flatten().map(|file| file.1)))?;
-    let reading = contents::deliver(&mut objects, &project, located, tally, request, outlet)?;
-    let snapshot = present.map(|files| snapshot::read(&mut objects, &project.name, files));
-    Ok(Reading { lacks_pull_requests, snapshot: snapshot.transpose()?, ..reading })
+    mirror.fetch_blobs(&mut objects, blobs.chain(current.iter().flatten().map(|file| file.1)))?;
+    contents::deliver(&mut objects, &project, located, options, observer, &mut tally, outlet)?;
+    let snapshot = current.map(|files| snapshot::read(&mut objects, &project.name, files));
+    Ok((tally, snapshot.transpose()?))
 }
 
 /// Finds the commits of each pull request. Only a wanted one is followed out of the default

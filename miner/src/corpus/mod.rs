@@ -5,12 +5,13 @@ mod study;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use mbhmpi_history::{Fix, Reference};
+use mbhmpi_history::Reference;
 use mbhmpi_python::Node;
 use rustc_hash::FxHashSet;
 
 pub(crate) use self::study::{Study, Teaching};
 use crate::cluster::{Location, Sketch};
+use crate::record::Record;
 use crate::revision::{EditedLines, Snippet};
 use crate::shape::Shape;
 use crate::specific::Lesson;
@@ -38,7 +39,7 @@ pub(crate) struct Origin {
 }
 
 impl Origin {
-    pub(crate) fn of(fix: &Fix) -> Self {
+    pub(crate) fn of(fix: &Record) -> Self {
         Self {
             repository: fix.repository.clone(),
             citation: fix.citation(),

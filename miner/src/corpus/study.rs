@@ -3,18 +3,21 @@
 use std::cell::LazyCell;
 use std::sync::Arc;
 
+use mbhmpi_history::FilePair;
 use mbhmpi_python::{Kind, Model};
 use rustc_hash::FxHashMap;
 
 use super::{Identity, Origin, Sighting, Specimen};
 use crate::cluster::{Location, Sketch};
 use crate::diff::Edit;
-use crate::extract::Record;
 use crate::names::Names;
+use crate::placeholder::is_placeholder_term;
+use crate::record::Record;
 use crate::revision::{EditedLines, Revision, Snippet, fingerprint};
-use crate::shape;
+use crate::shape::{self, Shape};
 use crate::specific::{distinct, lessons};
 use crate::tally::Tally;
+use crate::term;
 
 /// A fix that changes more statements gives no specific operator.
 const MAX_TAUGHT_STATEMENTS: u32 = 16;
@@ -38,13 +41,14 @@ pub(crate) struct Study {
 }
 
 impl Study {
-    pub(crate) fn of(record: &Record, teaching: Teaching) -> Self {
-        let (fix, change) = (record.fix(), &record.change);
+    /// `files` are the record's, masked or not.
+    pub(crate) fn of(record: &Record, files: &[FilePair], teaching: Teaching) -> Self {
+        let change = &record.change;
         let mut study =
-            Self { origin: Origin::of(&fix), fingerprints: Vec::new(), specimens: Vec::new() };
+            Self { origin: Origin::of(record), fingerprints: Vec::new(), specimens: Vec::new() };
         let is_small = change.statements <= MAX_TAUGHT_STATEMENTS;
         let teaching = if is_small { teaching } else { Teaching::None };
-        for revision in &Revision::all_of(&fix, &mut Tally::default()) {
+        for revision in &Revision::all_of(files, &mut Tally::default()) {
             study.add_file(revision, &revision.edits(), record.credit(), teaching);
         }
         let mistakes = distinct(study.specimens.iter().flat_map(|it| &it.lessons).map(|it| &**it));
@@ -108,6 +112,10 @@ impl Study {
 
 fn sighting<'t>(edit: &Edit<'t>, names: &Names<'_, 't>, credit: f32) -> Option<Sighting> {
     let instance = shape::instance(edit, names)?;
+    let Shape { pattern, replacement, .. } = &instance.shape;
+    if term::parts(pattern).chain(term::parts(replacement)).any(is_placeholder_term) {
+        return None;
+    }
     let (holes, chosen) = instance.bindings.split_at(instance.shape.holes);
     let wrong_name = chosen.iter().flatten().next().map(|name| name.label());
     let starts = holes.iter().map(|nodes| nodes.first().copied());

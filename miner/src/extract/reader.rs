@@ -8,8 +8,8 @@ use flate2::read::MultiGzDecoder;
 use mbhmpi_history::Snapshot;
 use serde::de::DeserializeOwned;
 
-use super::header::{FORMAT, Header, PresentFile, Stamp, VERSION};
-use super::record::Record;
+use super::header::{CurrentFile, FORMAT, Header, Stamp, VERSION};
+use crate::record::Record;
 
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 const BATCH_BYTES: usize = 4 << 20;
@@ -28,22 +28,21 @@ pub enum ExtractError {
     Newer { path: PathBuf, version: u32 },
 }
 
-pub struct ExtractReader {
-    pub header: Header,
+pub(crate) struct Reader {
+    pub(crate) header: Header,
     lines: Lines,
     records_left: usize,
 }
 
-impl ExtractReader {
+impl Reader {
     /// Whether `path` is meant as an extract, to go by its name or its first bytes.
-    pub fn recognises(path: &Path) -> bool {
-        let is_named_so = path.extension().is_some_and(|ending| ending == "mbx");
+    pub(crate) fn recognises(path: &Path) -> bool {
         let is_gzip = || first_bytes(path).is_ok_and(|bytes| bytes == GZIP_MAGIC);
-        is_named_so && !path.is_dir() || path.is_file() && is_gzip()
+        is_named_so(path) && !path.is_dir() || path.is_file() && is_gzip()
     }
 
     /// Reads the header alone.
-    pub fn open(path: &Path) -> Result<Self, ExtractError> {
+    pub(crate) fn open(path: &Path) -> Result<Self, ExtractError> {
         let unreadable = |cause| ExtractError::Unreadable { path: path.into(), cause };
         if !GZIP_MAGIC.starts_with(&first_bytes(path).map_err(unreadable)?) {
             return Err(ExtractError::Foreign { path: path.into() });
@@ -70,13 +69,15 @@ impl ExtractReader {
     }
 
     /// The next few megabytes of records, or `None` after the last.
-    pub fn batch(&mut self) -> Result<Option<Vec<Record>>, ExtractError> {
+    pub(crate) fn batch(&mut self) -> Result<Option<Vec<Record>>, ExtractError> {
         let (mut records, mut bytes) = (Vec::new(), 0);
         while self.records_left > 0 && bytes < BATCH_BYTES {
             self.lines.advance()?;
             let mut record: Record = self.lines.parse()?;
-            // It may come from a stranger, and the review page makes a link of it.
-            record.link.take_if(|it| !it.starts_with("https://") && !it.starts_with("http://"));
+            // The file may come from a stranger, and the review page makes a link of this.
+            record
+                .link
+                .take_if(|link| !link.starts_with("https://") && !link.starts_with("http://"));
             records.push(record);
             bytes += self.lines.line.len();
             self.records_left -= 1;
@@ -86,13 +87,13 @@ impl ExtractReader {
 
     /// Reads what follows the records. The checksum comes last, so the file is not known to be
     /// whole until this succeeds.
-    pub fn finish(mut self, wants_snapshot: bool) -> Result<Option<Snapshot>, ExtractError> {
+    pub(crate) fn finish(mut self, wants_snapshot: bool) -> Result<Option<Snapshot>, ExtractError> {
         while self.batch()?.is_some() {}
         let mut files = Vec::new();
-        for _ in 0..self.header.present_files {
+        for _ in 0..self.header.current_files {
             self.lines.advance()?;
             if wants_snapshot {
-                let PresentFile { path, code } = self.lines.parse()?;
+                let CurrentFile { path, code } = self.lines.parse()?;
                 files.push((path, code.into_bytes()));
             }
         }
@@ -102,6 +103,19 @@ impl ExtractReader {
         let repository = self.header.repository.filter(|_| wants_snapshot);
         Ok(repository.map(|repository| Snapshot { repository, files }))
     }
+}
+
+/// Whether `extract` wrote the file. Of a file whose start is damaged, only the name can tell.
+pub fn is_extract(path: &Path) -> bool {
+    match Reader::open(path) {
+        Ok(_) | Err(ExtractError::Newer { .. }) => true,
+        Err(ExtractError::Damaged { .. }) => is_named_so(path),
+        Err(ExtractError::Foreign { .. } | ExtractError::Unreadable { .. }) => false,
+    }
+}
+
+fn is_named_so(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ending == "mbx")
 }
 
 fn first_bytes(path: &Path) -> io::Result<Vec<u8>> {

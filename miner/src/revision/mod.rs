@@ -4,7 +4,7 @@ mod excerpt;
 mod python2;
 mod snippet;
 
-use mbhmpi_history::{FilePair, Fix};
+use mbhmpi_history::FilePair;
 use mbhmpi_python::{Kind, Node, Source, SourceError, hash_bytes};
 use rustc_hash::FxHashSet;
 
@@ -12,6 +12,7 @@ use self::excerpt::without_shared_definitions;
 use self::python2::is_python2;
 pub(crate) use self::snippet::{EditedLines, Snippet};
 use crate::diff::{self, Edit};
+use crate::placeholder::is_placeholder;
 use crate::tally::Tally;
 
 /// The parts of one file that a fix touched.
@@ -22,13 +23,13 @@ pub(crate) struct Revision<'f> {
 }
 
 impl<'f> Revision<'f> {
-    /// The files of `fix` that parse. The others are counted in `tally`.
-    pub(crate) fn all_of(fix: &'f Fix, tally: &mut Tally) -> Vec<Self> {
+    /// The files that parse. The others are counted in `tally`.
+    pub(crate) fn all_of(files: &'f [FilePair], tally: &mut Tally) -> Vec<Self> {
         let mut count = |error: SourceError| match is_python2(&error.line) {
             true => tally.python2 += 1,
             false => tally.unparsable += 1,
         };
-        fix.files.iter().filter_map(|file| Self::of(file).map_err(&mut count).ok()).collect()
+        files.iter().filter_map(|file| Self::of(file).map_err(&mut count).ok()).collect()
     }
 
     fn of(file: &'f FilePair) -> Result<Self, SourceError> {
@@ -60,7 +61,7 @@ pub(crate) fn statements_changed(edits: &[Edit<'_>]) -> usize {
     holders.len() + whole.iter().map(|edit| edit.slots.len().max(edit.buggy.len())).sum::<usize>()
 }
 
-/// The same for the same edit made again on another branch, where the rest of the file differs.
+/// A hash that is equal for the same edit made again on another branch, where the rest of the file differs.
 pub(crate) fn fingerprint(edit: &Edit<'_>) -> u64 {
     let (parent, slots) = (edit.parent, &edit.slots);
     let neighbours =
@@ -69,5 +70,10 @@ pub(crate) fn fingerprint(edit: &Edit<'_>) -> u64 {
     let line = line.into_iter().flat_map(Node::children).filter(|node| node.kind() != Kind::Block);
     let name = hash_bytes(0, edit.unit.fixed.defined_name().unwrap_or_default().as_bytes());
     let code = neighbours.chain(line).chain(edit.buggy.iter().copied());
-    code.fold(name, |hash, node| hash_bytes(hash, &node.hash().to_le_bytes()))
+    code.flat_map(Node::descendants).fold(name, |hash, node| {
+        // A placeholder's number depends on the rest of the file.
+        let label = if is_placeholder(node) { "\0" } else { node.label() };
+        let head = (node.child_ids().len() as u64) << 8 | node.kind() as u64;
+        hash_bytes(hash_bytes(hash, &head.to_le_bytes()), label.as_bytes())
+    })
 }

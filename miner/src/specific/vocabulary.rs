@@ -5,18 +5,14 @@ use std::cell::RefCell;
 use mbhmpi_python::{Field, Kind, Node, NodeId, dice, is_builtin_name};
 use rustc_hash::FxHashMap;
 
-use crate::names::{Names, is_callee, is_current};
+use crate::names::{Names, is_callee, is_current, is_prose};
+use crate::placeholder::is_placeholder;
 use crate::term::Term;
 
 /// A longer string is never spelled.
 const MAX_QUOTED_LENGTH: usize = 200;
 /// Two strings that share this much are two versions of one.
 const MIN_LIKENESS: f64 = 0.5;
-/// A word of letters and digits that is this long looks like a key.
-const MIN_KEY_LENGTH: usize = 16;
-/// No string is spelled from a line that has one of these in a name.
-const SECRET_WORDS: [&str; 7] =
-    ["passw", "passphrase", "secret", "token", "api_key", "apikey", "credential"];
 
 /// The names of both versions of a function. `own` is the version that patterns match.
 pub(super) struct Vocabulary<'n, 't> {
@@ -109,24 +105,9 @@ pub(super) fn has_prose(node: Node<'_>) -> bool {
     node.descendants().any(|it| is_text(it) && is_prose(it.label()))
 }
 
-pub(super) fn is_prose(text: &str) -> bool {
-    let is_word = |word: &&str| word.chars().filter(char::is_ascii_alphabetic).count() > 1;
-    text.split(' ').filter(is_word).count() > 1
-}
-
 /// Whether a string that is itself the mistake may be spelled.
 pub(super) fn may_quote(string: Node<'_>) -> bool {
-    let text = string.label();
-    let is_key = |word: &str| word.len() >= MIN_KEY_LENGTH && word.contains(char::is_numeric);
-    let is_secret = |name: Node<'_>| {
-        let label = name.label().to_lowercase();
-        name != string && SECRET_WORDS.iter().any(|word| label.contains(word))
-    };
-    let is_url_with_login = text.contains("://") && text.contains('@');
-    text.len() <= MAX_QUOTED_LENGTH
-        && !text.split(|c: char| !c.is_ascii_alphanumeric()).any(is_key)
-        && !is_url_with_login
-        && !string.line().walk(|it| it.kind() != Kind::Block).any(is_secret)
+    string.label().len() <= MAX_QUOTED_LENGTH && !is_placeholder(string)
 }
 
 /// Whether one string is a corrected version of the other.

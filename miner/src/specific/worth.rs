@@ -4,8 +4,8 @@ use mbhmpi_python::{Kind, is_builtin_name};
 
 use super::lesson::Version;
 use super::speller::Detail;
-use super::vocabulary::is_prose;
 use super::witness::Witness;
+use crate::names::is_prose;
 use crate::present::Present;
 use crate::recipe::{Recipe, Sides};
 use crate::term::{self, Term};

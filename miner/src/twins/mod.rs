@@ -10,7 +10,7 @@
 //!    fix: `names` finds the variables that it needs there, and `spelling` writes it.
 //!
 //! `search` runs these over a project and keeps the best, and `plan` joins the edits of one function
-//! into one finding.
+//! into one finding. `twin` masks what is shown of it.
 
 mod adaptation;
 mod context;
@@ -22,7 +22,9 @@ mod plan;
 mod repaired;
 mod search;
 mod spelling;
+mod twin;
 mod words;
 
 pub use example::Example;
 pub use search::{Search, Twins};
+pub use twin::Twin;

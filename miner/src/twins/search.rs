@@ -16,8 +16,9 @@ use super::example::{Example, Versions};
 use super::form;
 use super::lesson::{Lesson, Subject};
 use super::plan::{Candidate, Planner};
+use super::twin::Twin;
 use super::words::{Counts, Occurrences, Vocabulary};
-use mbhmpi_runtime::scan::{File, Finding, likeliest_first};
+use mbhmpi_runtime::scan::{File, likeliest_first};
 
 /// A larger fix is told by this many of its edits, those of the least changed functions first.
 const MAX_LESSONS: usize = 16;
@@ -198,7 +199,7 @@ impl<'e> Search<'e> {
     }
 
     /// The findings, likeliest first.
-    pub fn findings(&self, twins: &[Twins]) -> Vec<Finding> {
+    pub fn findings(&self, twins: &[Twins]) -> Vec<Twin> {
         let (all, mut ranked) = (self.wants_all, Vec::new());
         for (file, twins) in twins.iter().enumerate() {
             ranked.extend(twins.candidates.iter().map(|candidate| (file, candidate)));
@@ -226,7 +227,7 @@ impl<'e> Search<'e> {
         findings.retain(|(finding, share)| all || finding.fix.weight as f32 >= share * best);
         let mut findings = Vec::from_iter(findings.into_iter().map(|(finding, _)| finding));
         likeliest_first(&mut findings);
-        findings
+        findings.into_par_iter().filter_map(|finding| Twin::of(finding, self.example)).collect()
     }
 }
 

@@ -19,6 +19,7 @@ use rustc_hash::FxHashMap;
 use super::region::Region;
 use super::vocabulary::Vocabulary;
 use crate::diff::Edit;
+use crate::placeholder::is_placeholder_term;
 use crate::recipe::{Recipe, Sides};
 use crate::term::{Term, can_be_hole};
 
@@ -99,7 +100,9 @@ pub(super) fn recipe<'t>(
         places.push(Sides { pattern, replacement: speller.region(region, Side::Replacement)? });
     }
     let variables = speller.describe_wanted()?;
-    Some(Recipe { places, variables }.renumbered())
+    let recipe = Recipe { places, variables };
+    let has_placeholder = recipe.parts().any(is_placeholder_term);
+    (!has_placeholder).then(|| recipe.renumbered())
 }
 
 impl<'s, 't> Speller<'s, 't> {

@@ -4,7 +4,7 @@ use mbhmpi_python::{Field, Kind, Node, is_builtin_name};
 
 use super::{Detail, Speller};
 use crate::diff::{Edit, items};
-use crate::names::{is_callee, is_current};
+use crate::names::{is_callee, is_current, names_attribute};
 use crate::specific::vocabulary::{are_alike, is_self, is_text, may_quote};
 use crate::term::{Term, can_be_hole, can_hold_run};
 
@@ -137,6 +137,7 @@ impl<'t> Speller<'_, 't> {
                 }
             })
         }) && !self.is_reused(string)
+            && may_quote(string)
     }
 
     /// The node itself, above what is spelled of its children.
@@ -246,12 +247,4 @@ impl<'t> Speller<'_, 't> {
 
 pub(super) fn hashes(nodes: &[Node<'_>]) -> Vec<u64> {
     nodes.iter().map(|node| node.hash()).collect()
-}
-
-/// As in `hasattr(stream, "fileno")`.
-fn names_attribute(string: Node<'_>) -> bool {
-    let call = string.parent().and_then(|list| list.holder_as(Field::Arguments));
-    let callee = call.and_then(|call| call.get(Field::Callee));
-    callee.is_some_and(|it| matches!(it.label(), "getattr" | "hasattr" | "setattr"))
-        && string.slot() == 1
 }

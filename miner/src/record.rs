@@ -3,7 +3,6 @@
 use jiff::Timestamp;
 use mbhmpi_history::{Certainty, FilePair, Fix, Reference};
 use mbhmpi_python::Source;
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::revision::{Revision, statements_changed};
@@ -18,6 +17,7 @@ const DOUBTFUL_TRUST: f32 = 0.3;
 /// So an edit's credit falls with this power of the number of edits in its fix.
 const CREDIT_DECAY: i32 = 2;
 
+/// A fix as [`crate::Sources`] hands it over.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Record {
     pub repository: String,
@@ -26,69 +26,58 @@ pub struct Record {
     pub link: Option<String>,
     pub date: Option<Timestamp>,
     pub certainty: Certainty,
-    /// The ids of its files in git, by which an update knows that it has read them already.
-    pub(super) blobs: Option<String>,
+    /// As in [`Fix::span`]. An extract's update knows by it that the files have been read already.
+    pub(crate) span: Option<String>,
     pub(crate) change: Change,
+    /// The excerpts before they were masked, to count what a pack re-creates. Never to be shown.
+    #[serde(skip)]
+    pub(crate) unmasked: Option<Vec<Excerpt>>,
 }
 
 /// What a fix did to its files.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub(crate) struct Change {
-    /// Every file that it modified.
+    /// Every file that the fix modified.
     paths: Vec<String>,
-    /// How many of those do not parse, as they are in Python 2 or for another reason.
+    /// How many of the files do not parse, as they are in Python 2 or for another reason.
     python2: u32,
     unparsable: u32,
     pub(crate) statements: u32,
     pub(crate) edits: u32,
     /// The files that hold an edit, without the functions and classes that the fix left alone.
-    excerpts: Vec<Excerpt>,
+    pub(crate) excerpts: Vec<Excerpt>,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
-struct Excerpt {
-    path: String,
-    buggy: String,
-    fixed: String,
+pub(crate) struct Excerpt {
+    pub(crate) path: String,
+    pub(crate) buggy: String,
+    pub(crate) fixed: String,
 }
 
 impl Record {
-    pub fn all_of(fixes: Vec<Fix>) -> Vec<Self> {
-        fixes.into_par_iter().map(Self::of).collect()
-    }
-
-    fn of(fix: Fix) -> Self {
+    pub(crate) fn of(fix: Fix) -> Self {
         let change = Change::of(&fix);
-        let Fix { repository, reference, title, link, date, certainty, .. } = fix;
-        Self { repository, reference, title, link, date, certainty, blobs: None, change }
+        let Fix { repository, reference, title, link, date, certainty, span, .. } = fix;
+        Self { repository, reference, title, link, date, certainty, span, change, unmasked: None }
     }
 
-    /// The fix with only its excerpts for files.
-    pub(crate) fn fix(&self) -> Fix {
-        let pair = |Excerpt { path, buggy, fixed }: &Excerpt| FilePair {
-            path: path.clone(),
-            buggy: buggy.clone().into(),
-            fixed: fixed.clone().into(),
-        };
-        self.with_files(self.change.excerpts.iter().map(pair).collect())
+    pub fn citation(&self) -> String {
+        self.reference.citation(&self.repository)
     }
 
-    /// The fix with the paths of all its files, and none of their code.
-    pub fn outline(&self) -> Fix {
-        let pair = |path: &String| FilePair { path: path.clone(), buggy: vec![], fixed: vec![] };
-        self.with_files(self.change.paths.iter().map(pair).collect())
+    /// Every file that the fix modified.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.change.paths.iter().map(String::as_str)
     }
 
-    fn with_files(&self, files: Vec<FilePair>) -> Fix {
-        Fix {
-            repository: self.repository.clone(),
-            reference: self.reference.clone(),
-            title: self.title.clone(),
-            link: self.link.clone(),
-            date: self.date,
-            certainty: self.certainty,
-            files,
-        }
+    pub(crate) fn files(&self) -> Vec<FilePair> {
+        self.change.excerpts.iter().map(Excerpt::as_pair).collect()
+    }
+
+    pub(crate) fn unmasked_files(&self) -> Vec<FilePair> {
+        let excerpts = self.unmasked.as_ref().unwrap_or(&self.change.excerpts);
+        excerpts.iter().map(Excerpt::as_pair).collect()
     }
 
     /// How sure it is that the change was a fix, up to 1.
@@ -108,11 +97,18 @@ impl Record {
     }
 }
 
+impl Excerpt {
+    fn as_pair(&self) -> FilePair {
+        let Self { path, buggy, fixed } = self.clone();
+        FilePair { path, buggy: buggy.into(), fixed: fixed.into() }
+    }
+}
+
 impl Change {
     fn of(fix: &Fix) -> Self {
         let mut tally = Tally::default();
         let mut change = Self::default();
-        for revision in Revision::all_of(fix, &mut tally) {
+        for revision in Revision::all_of(&fix.files, &mut tally) {
             let edits = revision.edits();
             change.edits += edits.len() as u32;
             change.statements += statements_changed(&edits) as u32;
@@ -132,7 +128,7 @@ impl Change {
         }
     }
 
-    /// How many of its files do not parse.
+    /// How many of the files do not parse.
     pub(crate) fn unread(&self) -> usize {
         self.python2 as usize + self.unparsable as usize
     }
@@ -141,12 +137,12 @@ impl Change {
         !self.excerpts.is_empty()
     }
 
-    /// The bytes of code that it holds.
+    /// The bytes of code in the excerpts.
     pub(crate) fn size(&self) -> usize {
-        self.excerpts.iter().map(|it| it.buggy.len() + it.fixed.len()).sum()
+        self.excerpts.iter().map(|file| file.buggy.len() + file.fixed.len()).sum()
     }
 
-    /// What is left out of it, and why. It is too large if it changes over `most` statements.
+    /// What is left out, and why. A change of over `most` statements is too large.
     pub(crate) fn tally(&self, most: Option<u32>) -> Tally {
         let most = most.unwrap_or(MAX_STATEMENTS as u32);
         Tally {
@@ -160,7 +156,7 @@ impl Change {
 }
 
 /// A text whose bytes in UTF-8 are read as the same code as `source`.
-pub(super) fn as_utf8(source: &Source) -> String {
+pub(crate) fn as_utf8(source: &Source) -> String {
     match str::from_utf8(source.bytes()) {
         Ok(text) => text.to_owned(),
         // Two blank lines put the coding line out of force.
