@@ -172,7 +172,7 @@ impl Scores {
             name: name.clone(),
             ..*operator
         };
-        let mut operators = Vec::from_iter(self.operators.iter().map(named));
+        let mut operators: Vec<_> = self.operators.iter().map(named).collect();
         operators.sort_by_key(|operator| (std::cmp::Reverse(operator.recreated), operator.mutants));
         operators
     }

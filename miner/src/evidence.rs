@@ -20,7 +20,7 @@ pub struct Evidence {
     /// The lines of `buggy` that hold the mistake, counted from 0.
     #[serde(skip)]
     pub buggy_edit: Vec<usize>,
-    /// The same for `fixed`.
+    /// The lines of `fixed` that repair it, counted from 0.
     #[serde(skip)]
     pub fixed_edit: Vec<usize>,
 }
@@ -44,7 +44,7 @@ impl Evidence {
 /// The lines of both texts with their numbers, from a little before the first that differs to a
 /// little after the last.
 fn around_change<'a>(buggy: &'a str, fixed: &'a str) -> [Vec<(usize, &'a str)>; 2] {
-    let [buggy, fixed] = [buggy, fixed].map(|text| Vec::from_iter(text.lines().enumerate()));
+    let [buggy, fixed] = [buggy, fixed].map(|text| text.lines().enumerate().collect::<Vec<_>>());
     let is_same = |(a, b): &(&(usize, &str), &(usize, &str))| a.1 == b.1;
     let start = buggy.iter().zip(&fixed).take_while(is_same).count();
     let end =

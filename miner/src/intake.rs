@@ -6,32 +6,32 @@ use mbhmpi_history::FilePair;
 use mbhmpi_python::hash_bytes;
 use rayon::prelude::*;
 
-use crate::corpus::{Corpus, Study, Teaching};
-use crate::present::Present;
+use crate::corpus::{Corpus, FixAnalysis, Levels};
+use crate::current_tree::CurrentTree;
 use crate::record::Record;
 use crate::sample::Sample;
 use crate::tally::Tally;
 
 /// The memory, in bytes, that the sampled fixes may take together with all that is made of them.
 const FIXES_BUDGET: usize = 600 << 20;
-/// About what the shape, the lessons and the surveyed matches of one edit take.
+/// About what the shape, the rewrites and the surveyed matches of one edit take.
 const BYTES_PER_EDIT: usize = 10 << 10;
-/// The bytes of present code that are kept, about a million lines. Its trees take far more.
-const PRESENT_BUDGET: usize = 32 << 20;
-/// With this many fixes, a pack takes only the plainest of their lessons.
+/// The bytes of current code that are kept, about a million lines. Its trees take far more.
+const CURRENT_BUDGET: usize = 32 << 20;
+/// With this many fixes, a pack takes only the plainest rewrites of their mistakes.
 const MANY_FIXES: usize = 100;
 
-/// The higher credit first, and among equals by lot. The last number counts the fixes as they come.
+/// The higher confidence first, and among equals by a hash. The last number counts the fixes as they come.
 type FixRank = (Reverse<u32>, u64, usize);
-/// Repositories by lot, each as a whole, with the files that mark its packages first.
+/// Repositories by a hash of their names, each as a whole, with the files that mark its packages first.
 type FileRank = (u64, String, bool, String);
 
 #[derive(Default)]
 pub(crate) struct Intake {
     fixes: Sample<FixRank, Record, FIXES_BUDGET>,
-    files: Sample<FileRank, Vec<u8>, PRESENT_BUDGET>,
+    files: Sample<FileRank, Vec<u8>, CURRENT_BUDGET>,
     offered: usize,
-    /// Of all fixes, sampled or not.
+    /// Counts all fixes, sampled or not.
     tally: Tally,
 }
 
@@ -43,7 +43,7 @@ impl Intake {
             self.offered += 1;
             let name = format!("{} {:?} {}", record.repository, record.reference, record.title);
             // The bits of a positive float sort as the float does.
-            let rank = (Reverse(record.credit().to_bits()), lot(&name), self.offered);
+            let rank = (Reverse(record.confidence().to_bits()), shuffled(&name), self.offered);
             let cost = change.size() + change.edits as usize * BYTES_PER_EDIT;
             self.fixes.offer(rank, record, cost);
         }
@@ -51,45 +51,46 @@ impl Intake {
 
     pub(crate) fn add_file(&mut self, repository: &str, path: String, code: Vec<u8>) {
         let cost = path.len() + code.len();
-        let rank = (lot(repository), repository.into(), !path.ends_with("/__init__.py"), path);
+        let rank = (shuffled(repository), repository.into(), !path.ends_with("/__init__.py"), path);
         self.files.offer(rank, code, cost);
     }
 
-    /// `files` gives a record's code, and `wants_lessons` says whether specific operators will be
+    /// `files` gives a record's code, and `wants_specific` says whether specific operators will be
     /// made from the corpus.
     pub(crate) fn corpus(
         &self,
         files: fn(&Record) -> Vec<FilePair>,
-        wants_lessons: bool,
+        wants_specific: bool,
     ) -> Corpus {
-        let mut records = Vec::from_iter(self.fixes.iter());
+        let mut records: Vec<_> = self.fixes.iter().collect();
         records.sort_by_key(|((.., number), record)| (&record.repository, record.date, *number));
-        let teaching = match records.len() {
-            _ if !wants_lessons => Teaching::None,
-            ..MANY_FIXES => Teaching::Full,
-            _ => Teaching::Brief,
+        let levels = match records.len() {
+            _ if !wants_specific => Levels::None,
+            ..MANY_FIXES => Levels::Full,
+            _ => Levels::Brief,
         };
-        let studies =
-            records.par_iter().map(|(_, record)| Study::of(record, &files(record), teaching));
-        let mut corpus = Corpus::of(studies.collect());
+        let analyses =
+            records.par_iter().map(|(_, record)| FixAnalysis::of(record, &files(record), levels));
+        let mut corpus = Corpus::of(analyses.collect());
         corpus.tally += Tally { unsampled: self.fixes.dropped, ..self.tally };
         corpus
     }
 
-    pub(crate) fn present(&self) -> Present {
+    pub(crate) fn current(&self) -> CurrentTree {
         let files =
             self.files.iter().map(|((_, repository, _, path), code)| (repository, path, code));
-        let mut files = Vec::from_iter(files);
+        let mut files: Vec<_> = files.into_iter().collect();
         files.sort_by_key(|&(repository, path, _)| (repository, path));
-        let mut present = Present::default();
+        let mut current = CurrentTree::default();
         for own in files.chunk_by(|a, b| a.0 == b.0) {
             let files = own.iter().map(|&(_, path, code)| (path.clone(), code.clone()));
-            present.add(own[0].0, files.collect());
+            current.add(own[0].0, files.collect());
         }
-        present
+        current
     }
 }
 
-fn lot(name: &str) -> u64 {
+/// A key that sorts names as if at random.
+fn shuffled(name: &str) -> u64 {
     hash_bytes(0, name.as_bytes())
 }

@@ -14,9 +14,9 @@ const KNOWN_SHARE: f32 = 0.8;
 /// Gives the number of operators that were left out. One that spells the project's own names says
 /// more than a general operator with the same mutant, so only another that spells one covers it.
 pub(crate) fn drop_known(operators: &mut Vec<Chosen<'_>>, library: &Matcher) -> usize {
-    let programs = Vec::from_iter(library.programs());
+    let programs: Vec<_> = library.programs().collect();
     let is_recreated = |hit: &Hit<'_>, own_names: &[String]| {
-        let (bug, source) = (hit.bug?, hit.specimen.fixed.parse()?);
+        let (bug, source) = (hit.bug?, hit.unit.fixed.parse()?);
         let mut is_found = false;
         library.matches(source.tree(), |found| {
             let operator = &programs[found.origin.program].pack.operators[found.origin.operator];
@@ -28,7 +28,7 @@ pub(crate) fn drop_known(operators: &mut Vec<Chosen<'_>>, library: &Matcher) -> 
         Some(is_found)
     };
     let is_known = |operator: &Chosen<'_>| {
-        let hits = Vec::from_iter(operator.hits.iter().filter(|hit| hit.bug.is_some()));
+        let hits: Vec<_> = operator.hits.iter().filter(|hit| hit.bug.is_some()).collect();
         let sample = hits.iter().step_by(hits.len().div_ceil(SAMPLE).max(1));
         let verdicts: Vec<_> =
             sample.filter_map(|hit| is_recreated(hit, &operator.own_names)).collect();

@@ -9,7 +9,6 @@ use crate::evidence::Evidence;
 
 /// Operators, the rules that apply them, and the fixes behind them.
 #[derive(Clone, Debug, Default, Serialize)]
-#[non_exhaustive]
 pub struct Library {
     /// The specific operators first, the most telling of them leading. Then the families, the best
     /// attested first, each followed by its likelier cases.
@@ -22,9 +21,8 @@ pub struct Library {
 }
 
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct MinedOperator {
-    /// With its keyword, as in `if.drop_guard`.
+    /// The name with its keyword, as in `if.drop_guard`.
     pub name: String,
     pub keyword: String,
     pub doc: String,
@@ -32,21 +30,21 @@ pub struct MinedOperator {
     /// How many fixes showed this mistake.
     pub support: usize,
     pub weight: f64,
-    /// Those fixes, the plainest first.
+    /// The citations of the fixes, the plainest first.
     pub references: Vec<String>,
     /// The general operator of which this one is a likelier case.
     pub parent: Option<String>,
     /// The name of the rule that applies it.
     pub rule: String,
-    /// Its definition in the rule language.
+    /// The definition in the rule language.
     pub text: String,
-    /// Whether it spells the very code of its fixes, and is no family of many.
+    /// Whether the operator spells the very code of its fixes, and is no family of many.
     pub specific: bool,
-    /// The names in it that the project itself defines.
+    /// The names in the operator that the project itself defines.
     pub own_names: Vec<String>,
-    /// How many places it fires at in today's tree, if that is known.
+    /// How many places the operator fires at in today's tree, if that is known.
     pub places: Option<usize>,
-    /// Its first rewrite in plain form, by which it is known again in a library.
+    /// The first rewrite in plain form, by which the operator is known again in a library.
     #[serde(skip)]
     pub sides: String,
     /// Mined code, which is for review and never goes into a rule file.
@@ -55,15 +53,13 @@ pub struct MinedOperator {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[non_exhaustive]
 pub struct MinedRule {
     pub name: String,
-    /// Its target has the label `k`.
+    /// The template's target has the label `k`.
     pub template: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct MinedSource {
     pub name: String,
     pub fixes: usize,
@@ -106,23 +102,24 @@ impl Library {
             [first, _, ..] if others.iter().all(|other| other.keyword != first.keyword) => {
                 format!("{}.*", first.keyword)
             }
-            _ => Vec::from_iter(own.iter().map(|operator| &*operator.name)).join(" | "),
+            _ => own.iter().map(|operator| &*operator.name).collect::<Vec<_>>().join(" | "),
         }
     }
 }
 
 /// A pattern and its replacement as one text, the same whatever their layout and the names of their
 /// holes. A hole that a new `scale` speaks of gets a name, and its rewrite is still the same.
-pub fn plain_rewrite(sides: [&str; 2]) -> String {
+pub(crate) fn plain_rewrite(sides: [&str; 2]) -> String {
     let (mut holes, mut plain) = (Vec::new(), String::new());
     for (index, piece) in sides.iter().flat_map(|side| side.split('$').enumerate()) {
         let is_name = |c: char| index > 0 && (c.is_alphanumeric() || c == '_');
         let (hole, rest) = piece.split_at(piece.find(|c| !is_name(c)).unwrap_or(piece.len()));
         // Each `$_` is a hole of its own.
-        let number = holes.iter().position(|&it| it == hole && it != "_").unwrap_or_else(|| {
-            holes.push(hole);
-            holes.len() - 1
-        });
+        let number =
+            holes.iter().position(|&known| known == hole && known != "_").unwrap_or_else(|| {
+                holes.push(hole);
+                holes.len() - 1
+            });
         _ = write!(plain, "${number}");
         let code = rest.chars().filter(|c| !c.is_whitespace());
         plain.extend(code.map(|c| if c == '\'' { '"' } else { c }));

@@ -7,7 +7,7 @@ use mbhmpi_runtime::program::Operator;
 use mbhmpi_runtime::{Match, Matcher};
 use rayon::prelude::*;
 
-use crate::corpus::{Corpus, Specimen};
+use crate::corpus::{ChangedUnit, Corpus};
 use crate::diff;
 use crate::library::{Library, MinedOperator, plain_rewrite};
 use crate::operator::rounded;
@@ -18,19 +18,19 @@ const IDLE_MATCHES: f32 = 4.0;
 
 /// What the fixes say of one operator.
 #[derive(Clone, Debug)]
-pub struct Measured {
+pub(crate) struct Measured {
     /// How many fixes repaired a mistake that it makes.
-    pub support: usize,
-    /// Those fixes, the plainest first.
-    pub references: Vec<String>,
-    /// On the scale of mined weights. `None` if no fix speaks for it.
-    pub weight: Option<f64>,
+    pub(crate) support: usize,
+    /// The citations of the fixes, the plainest first.
+    pub(crate) references: Vec<String>,
+    /// A weight on the scale of mined weights. `None` if no fix speaks for it.
+    pub(crate) weight: Option<f64>,
 }
 
 /// What one operator did in one fixed function.
 #[derive(Default)]
 struct Outcome {
-    /// Its matches, each counted by its scales.
+    /// The operator's matches, each counted by its scales.
     matches: f32,
     is_hit: bool,
 }
@@ -40,51 +40,54 @@ struct Outcome {
 pub(crate) fn measure(corpus: &Corpus, pack: &Matcher, mined: &Library) -> Vec<Measured> {
     let Some(program) = pack.programs().next() else { return Vec::new() };
     let operators = &program.pack.operators;
-    let twins: Vec<_> = operators.iter().map(|operator| twin(operator, mined)).collect();
-    let is_wanted = |operator: usize| twins[operator].is_none();
-    let outcomes: Vec<_> = match twins.iter().any(Option::is_none) {
+    let counterparts: Vec<_> =
+        operators.iter().map(|operator| counterpart(operator, mined)).collect();
+    let is_wanted = |operator: usize| counterparts[operator].is_none();
+    let outcomes: Vec<_> = match counterparts.iter().any(Option::is_none) {
         true => {
-            corpus.specimens.par_iter().map(|it| outcomes(it, pack, operators, is_wanted)).collect()
+            corpus.units.par_iter().map(|unit| outcomes(unit, pack, operators, is_wanted)).collect()
         }
         false => Vec::new(),
     };
-    let measured = |(index, twin): (usize, &Option<&MinedOperator>)| {
-        if let Some(MinedOperator { support, references, weight, .. }) = twin {
+    let measured = |(index, same): (usize, &Option<&MinedOperator>)| {
+        if let Some(MinedOperator { support, references, weight, .. }) = same {
             let references = references.clone();
             return Measured { support: *support, references, weight: Some(*weight) };
         }
         let (mut hits, mut exposure) = (Vec::new(), IDLE_MATCHES);
-        for (specimen, outcomes) in corpus.specimens.iter().zip(&outcomes) {
+        for (unit, outcomes) in corpus.units.iter().zip(&outcomes) {
             let Some(outcome) = outcomes.get(&index) else { continue };
-            exposure += specimen.credit * outcome.matches;
-            hits.extend(outcome.is_hit.then_some((specimen.origin, specimen.credit)));
+            exposure += unit.confidence * outcome.matches;
+            hits.extend(outcome.is_hit.then_some((unit.origin, unit.confidence)));
         }
-        let credit: f32 = hits.iter().map(|&(_, credit)| credit).sum();
+        let confidence: f32 = hits.iter().map(|&(_, confidence)| confidence).sum();
         let cited = corpus.plainest_first(&hits, |&hit| hit).into_iter();
-        let references = Vec::from_iter(cited.map(|hit| corpus.origins[hit.0].citation.clone()));
-        let weight = (credit > 0.0).then(|| rounded(COVERAGE * credit / exposure));
+        let references: Vec<_> = cited.map(|hit| corpus.origins[hit.0].citation.clone()).collect();
+        let weight = (confidence > 0.0).then(|| rounded(COVERAGE * confidence / exposure));
         Measured { support: references.len(), references, weight }
     };
-    twins.iter().enumerate().map(measured).collect()
+    counterparts.iter().enumerate().map(measured).collect()
 }
 
 /// The mined operator with the same keyword and rewrite, or among several the one of its name.
-fn twin<'l>(operator: &Operator, mined: &'l Library) -> Option<&'l MinedOperator> {
+fn counterpart<'l>(operator: &Operator, mined: &'l Library) -> Option<&'l MinedOperator> {
     let keyword = operator.name.split('.').next()?;
-    let sides =
-        operator.rewrites.first().map(|it| plain_rewrite([&it.pattern, &it.replacement]))?;
-    let is_twin = |it: &&MinedOperator| it.keyword == keyword && it.sides == sides;
-    mined.operators.iter().filter(is_twin).min_by_key(|it| it.name != operator.name)
+    let sides = operator
+        .rewrites
+        .first()
+        .map(|rewrite| plain_rewrite([&rewrite.pattern, &rewrite.replacement]))?;
+    let is_same = |own: &&MinedOperator| own.keyword == keyword && own.sides == sides;
+    mined.operators.iter().filter(is_same).min_by_key(|same| same.name != operator.name)
 }
 
 fn outcomes(
-    specimen: &Specimen,
+    unit: &ChangedUnit,
     pack: &Matcher,
     operators: &[Operator],
     is_wanted: impl Fn(usize) -> bool,
 ) -> BTreeMap<usize, Outcome> {
     let mut outcomes = BTreeMap::<usize, Outcome>::new();
-    let (Some(fixed), Some(buggy)) = (specimen.fixed.parse(), specimen.buggy.parse()) else {
+    let (Some(fixed), Some(buggy)) = (unit.fixed.parse(), unit.buggy.parse()) else {
         return outcomes;
     };
     let (fixed, buggy) = (fixed.tree(), buggy.tree());

@@ -6,7 +6,7 @@ use mbhmpi_history::Snapshot;
 use mbhmpi_runtime::Matcher;
 use rayon::prelude::*;
 
-use crate::cluster::{self, Quorum};
+use crate::cluster::{self, Thresholds};
 use crate::corpus::Corpus;
 use crate::intake::Intake;
 use crate::known::drop_known;
@@ -14,11 +14,11 @@ use crate::library::Library;
 use crate::measure::{Measured, measure};
 use crate::operator::discounted;
 use crate::publish::publish;
-use crate::ranking::{Findings, contexts, fit, survey};
+use crate::ranking::{SurveyResults, contexts, fit, survey};
 use crate::record::Record;
 use crate::selection::select;
 use crate::sources::Batch;
-use crate::specific::{Terms, specific_operators};
+use crate::specific::{SpecificOptions, specific_operators};
 use crate::tally::Tally;
 use crate::writing::Draft;
 
@@ -83,27 +83,29 @@ impl Miner {
     /// The operators that the fixes teach, but for those whose bugs `against` already re-creates.
     pub fn learn(&self, against: Option<&Matcher>) -> Library {
         let Options { is_general, min_support, are_fixes_named, .. } = self.options;
-        let quorum = Quorum::of(self.corpus(), min_support.or(are_fixes_named.then_some(1)));
-        let families = cluster::families(&quorum, |shape| Draft::of(shape).probe().is_some());
+        let thresholds =
+            Thresholds::of(self.corpus(), min_support.or(are_fixes_named.then_some(1)));
+        let families = cluster::families(&thresholds, |shape| Draft::of(shape).probe().is_some());
         let contexts: Vec<_> = families.iter().map(|family| contexts(family.shape)).collect();
 
-        let Findings { functions, matches, bugs } =
-            survey(self.corpus(), &families, &contexts, quorum.function_credit);
+        let SurveyResults { functions, matches, bugs } =
+            survey(self.corpus(), &families, &contexts, thresholds.function_confidence);
         let factors = fit(&functions, matches, &families, contexts);
         let general = families.par_iter().zip(&factors);
-        let general: Vec<_> = general.flat_map_iter(|(it, own)| select(it, own, &bugs)).collect();
+        let general: Vec<_> =
+            general.flat_map_iter(|(family, own)| select(family, own, &bugs)).collect();
         drop((functions, factors));
 
-        let present = self.intake.present();
-        let keeps_all = quorum.is_few() || are_fixes_named;
+        let current = self.intake.current();
+        let keeps_all = thresholds.is_few() || are_fixes_named;
         let general = if keeps_all || is_general { general } else { discounted(general) };
-        let terms = Terms { keeps_all, min_support: min_support.unwrap_or(1) };
-        let specific = specific_operators(self.corpus(), &present, terms).into_par_iter();
+        let options = SpecificOptions { keeps_all, min_support: min_support.unwrap_or(1) };
+        let specific = specific_operators(self.corpus(), &current, options).into_par_iter();
         let mut chosen: Vec<_> =
-            specific.filter_map(|it| it.written(&general, keeps_all)).collect();
+            specific.filter_map(|operator| operator.written(&general, keeps_all)).collect();
         chosen.extend(general);
 
         let known = against.map_or(0, |library| drop_known(&mut chosen, library));
-        Library { known, ..publish(self.corpus(), &present, chosen) }
+        Library { known, ..publish(self.corpus(), &current, chosen) }
     }
 }

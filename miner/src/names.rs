@@ -50,7 +50,7 @@ pub(crate) struct Names<'m, 't> {
 impl<'m, 't> Names<'m, 't> {
     /// For edits in `unit`, a function or a module of the file of `model`.
     pub(crate) fn of(model: &'m Model<'t>, unit: Node<'t>) -> Self {
-        let modules = model.imports().filter(|it| it.alias.line().kind() == Kind::Import);
+        let modules = model.imports().filter(|import| import.alias.line().kind() == Kind::Import);
         let own = model.symbols().iter().filter(|symbol| unit.contains(symbol.owner));
         let attributes = unit.descendants().filter(|node| node.kind() == Kind::Attribute);
         Self {

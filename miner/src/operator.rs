@@ -2,8 +2,8 @@
 
 use mbhmpi_runtime::program::Place;
 
-use crate::cluster::Location;
-use crate::corpus::Specimen;
+use crate::corpus::ChangedUnit;
+use crate::location::Location;
 use crate::revision::EditedLines;
 use crate::shape::Shape;
 use crate::writing::Wording;
@@ -16,13 +16,13 @@ pub(crate) struct Chosen<'c> {
     pub(crate) location: Location,
     pub(crate) place: Option<Place>,
     pub(crate) weight: f64,
-    /// Its weight where every scale above 1 holds.
+    /// The weight where every scale above 1 holds.
     pub(crate) highest_weight: f64,
     pub(crate) making: Written,
-    /// Its buggy form, and how to repair that.
+    /// The buggy form, and how to repair it.
     pub(crate) fix: Option<Written>,
     pub(crate) own_names: Vec<String>,
-    /// In the order of their fixes.
+    /// The bugs that the operator makes, in the order of their fixes.
     pub(crate) hits: Vec<Hit<'c>>,
 }
 
@@ -35,7 +35,7 @@ pub(crate) enum Level {
 }
 
 pub(crate) struct Written {
-    /// With its conditions and scales.
+    /// The rewrite, with its conditions and scales.
     pub(crate) rewrite: String,
     pub(crate) example: [String; 2],
 }
@@ -43,9 +43,9 @@ pub(crate) struct Written {
 /// One bug that an operator makes.
 #[derive(Clone, Copy)]
 pub(crate) struct Hit<'c> {
-    pub(crate) specimen: &'c Specimen,
+    pub(crate) unit: &'c ChangedUnit,
     pub(crate) lines: &'c EditedLines,
-    pub(crate) credit: f32,
+    pub(crate) confidence: f32,
     /// The hash of the function with the bug back in it, if that is known.
     pub(crate) bug: Option<u64>,
 }

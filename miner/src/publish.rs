@@ -10,11 +10,11 @@ use mbhmpi_runtime::program::Pack;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use crate::corpus::{Corpus, Specimen};
+use crate::corpus::{ChangedUnit, Corpus};
+use crate::current_tree::CurrentTree;
 use crate::evidence::Evidence;
 use crate::library::{Library, MinedOperator, MinedRule, MinedSource, formatted, plain_rewrite};
 use crate::operator::{Chosen, Hit, Level, Written};
-use crate::present::Present;
 use crate::writing::Wording;
 
 /// How many fixes an operator's `seen` cites.
@@ -24,42 +24,50 @@ const MAX_EVIDENCE: usize = 5;
 
 /// The library of those operators that `check` finds no fault with. What it refuses here is a
 /// rewrite that only its own fix could use, or one that a heavier operator subsumes.
-pub(crate) fn publish(corpus: &Corpus, present: &Present, mut chosen: Vec<Chosen<'_>>) -> Library {
+pub(crate) fn publish(
+    corpus: &Corpus,
+    current: &CurrentTree,
+    mut chosen: Vec<Chosen<'_>>,
+) -> Library {
     loop {
         let mut library = assemble(corpus, &chosen);
         let analysis = Analysis::of(Document::new("mined.mbr", library.text()));
         let faulty = faulty_operators(&analysis);
         if !faulty.contains(&true) {
-            count_places(&mut library, analysis.pack().clone(), present);
+            count_places(&mut library, analysis.pack().clone(), current);
             return library;
         }
         // An operator is worth more than its fix, so the fix goes first.
         let mut faulty = faulty.into_iter();
-        chosen.retain_mut(|it| faulty.next() != Some(true) || it.fix.take().is_some());
+        chosen.retain_mut(|operator| faulty.next() != Some(true) || operator.fix.take().is_some());
     }
 }
 
 /// For each operator, whether it draws an error or a warning.
-pub fn faulty_operators(analysis: &Analysis) -> Vec<bool> {
+pub(crate) fn faulty_operators(analysis: &Analysis) -> Vec<bool> {
     let diagnostics = match analysis.errors() {
         [] => mbhmpi_compiler::check::check(analysis).diagnostics,
         errors => errors.to_vec(),
     };
-    let is_faulty =
-        |span: &Span| diagnostics.iter().any(|it| span.contains(&it.location.span.start));
+    let is_faulty = |span: &Span| {
+        diagnostics.iter().any(|diagnostic| span.contains(&diagnostic.location.span.start))
+    };
     analysis.operators().map(|(_, operator)| is_faulty(&operator.span)).collect()
 }
 
-fn count_places(library: &mut Library, mut pack: Pack, present: &Present) {
-    if present.is_known() {
+fn count_places(library: &mut Library, mut pack: Pack, current: &CurrentTree) {
+    if current.is_known() {
         // Scales only rank the mutants, and are most of the cost of finding them.
-        pack.operators.iter_mut().flat_map(|it| &mut it.rewrites).for_each(|it| it.scales.clear());
-        let places = present.places(&Matcher::new(vec![emit(pack)]), |_| ());
+        pack.operators
+            .iter_mut()
+            .flat_map(|operator| &mut operator.rewrites)
+            .for_each(|rewrite| rewrite.scales.clear());
+        let places = current.places(&Matcher::new(vec![emit(pack)]), |_| ());
         library
             .operators
             .iter_mut()
             .zip(places)
-            .for_each(|(it, places)| it.places = Some(places.len()));
+            .for_each(|(operator, places)| operator.places = Some(places.len()));
     }
 }
 
@@ -74,7 +82,7 @@ fn assemble(corpus: &Corpus, chosen: &[Chosen<'_>]) -> Library {
     };
     // A general operator has first claim to a name, so that it is called the same in every pack.
     let mut names = vec![String::new(); chosen.len()];
-    let mut turns = Vec::from_iter(chosen.iter().zip(&mut names));
+    let mut turns: Vec<_> = chosen.iter().zip(&mut names).collect();
     turns.sort_by_key(|(own, _)| own.level == Level::Specific);
     turns.into_iter().for_each(|(own, name)| *name = unique_name(own));
     let operators = chosen.par_iter().zip(&names).map(|(own, name)| {
@@ -85,11 +93,11 @@ fn assemble(corpus: &Corpus, chosen: &[Chosen<'_>]) -> Library {
             general.filter(|_| own.level != Level::Family).map(|general| names[general].clone());
         operator(corpus, own, name, parent)
     });
-    let rule = |it: &Chosen<'_>| MinedRule {
-        name: it.location.rule_name(),
-        template: it.location.template(),
+    let rule = |operator: &Chosen<'_>| MinedRule {
+        name: operator.location.rule_name(),
+        template: operator.location.template(),
     };
-    let rules = BTreeSet::from_iter(chosen.iter().map(rule)).into_iter().collect();
+    let rules = chosen.iter().map(rule).collect::<BTreeSet<_>>().into_iter().collect();
     Library { operators: operators.collect(), rules, known: 0, sources: sources(corpus) }
 }
 
@@ -105,9 +113,9 @@ fn operator(
     name: &str,
     parent: Option<String>,
 ) -> MinedOperator {
-    let hits = corpus.plainest_first(&chosen.hits, |it| (it.specimen.origin, it.credit));
+    let hits = corpus.plainest_first(&chosen.hits, |hit| (hit.unit.origin, hit.confidence));
     let references: Vec<_> =
-        hits.iter().map(|hit| corpus.origins[hit.specimen.origin].citation.clone()).collect();
+        hits.iter().map(|hit| corpus.origins[hit.unit.origin].citation.clone()).collect();
     let text = formatted(&definition(chosen, name, &references));
     MinedOperator {
         name: name.into(),
@@ -136,7 +144,8 @@ fn definition(chosen: &Chosen<'_>, name: &str, references: &[String]) -> String 
         wording.tag, chosen.weight
     );
     chosen.place.iter().for_each(|place| _ = writeln!(text, "in {place}"));
-    let cited = Vec::from_iter(references.iter().take(MAX_CITED).map(|it| quote::string(it)));
+    let cited: Vec<_> =
+        references.iter().take(MAX_CITED).map(|citation| quote::string(citation)).collect();
     _ = writeln!(text, "support {}\nseen {}", references.len(), cited.join(", "));
     let all = [("", Some(making)), ("fix ", fix.as_ref())];
     let all = all.iter().filter_map(|(word, written)| Some((word, (*written)?)));
@@ -149,7 +158,7 @@ fn definition(chosen: &Chosen<'_>, name: &str, references: &[String]) -> String 
 }
 
 fn evidence(corpus: &Corpus, hit: &Hit<'_>) -> Evidence {
-    let Specimen { origin, path, buggy, fixed, .. } = hit.specimen;
+    let ChangedUnit { origin, path, buggy, fixed, .. } = hit.unit;
     Evidence::new(&corpus.origins[*origin], path, buggy.text(), fixed.text(), hit.lines)
 }
 

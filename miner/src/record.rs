@@ -11,11 +11,11 @@ use crate::tally::Tally;
 /// A fix that changes more statements is a rewrite, and none of its code is kept.
 const MAX_STATEMENTS: usize = 40;
 /// What a change counts for when it does not plainly say that it is a fix.
-const LIKELY_TRUST: f32 = 0.7;
-const DOUBTFUL_TRUST: f32 = 0.3;
+const LIKELY_CONFIDENCE: f32 = 0.7;
+const DOUBTFUL_CONFIDENCE: f32 = 0.3;
 /// The only edit of a sure fix was the mistake, and one among many more often follows from another.
-/// So an edit's credit falls with this power of the number of edits in its fix.
-const CREDIT_DECAY: i32 = 2;
+/// So an edit's confidence falls with this power of the number of edits in its fix.
+const CONFIDENCE_DECAY: i32 = 2;
 
 /// A fix as [`crate::Sources`] hands it over.
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -80,20 +80,20 @@ impl Record {
         excerpts.iter().map(Excerpt::as_pair).collect()
     }
 
-    /// How sure it is that the change was a fix, up to 1.
-    pub(crate) fn trust(&self) -> f32 {
+    /// The confidence that the change was a fix, up to 1.
+    pub(crate) fn fix_confidence(&self) -> f32 {
         match self.certainty {
             Certainty::Sure => 1.0,
-            Certainty::Likely => LIKELY_TRUST,
-            Certainty::Doubtful => DOUBTFUL_TRUST,
+            Certainty::Likely => LIKELY_CONFIDENCE,
+            Certainty::Doubtful => DOUBTFUL_CONFIDENCE,
         }
     }
 
-    /// How sure it is that any one of its edits was a mistake of its own, up to 1.
-    pub(crate) fn credit(&self) -> f32 {
+    /// The confidence that any one of the edits was a mistake of its own, up to 1.
+    pub(crate) fn confidence(&self) -> f32 {
         let Change { edits, statements, .. } = self.change;
         let parts = edits.max(statements).max(1) as usize + self.change.unread();
-        self.trust() / (parts as f32).powi(CREDIT_DECAY)
+        self.fix_confidence() / (parts as f32).powi(CONFIDENCE_DECAY)
     }
 }
 

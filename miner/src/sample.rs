@@ -57,7 +57,7 @@ mod tests {
             items.rotate_left(1);
             let mut sample = Sample::<_, _, 10>::default();
             items.iter().for_each(|&(key, cost)| sample.offer(key, (), cost));
-            let kept = Vec::from_iter(sample.iter().map(|(&key, ())| key));
+            let kept: Vec<_> = sample.iter().map(|(&key, ())| key).collect();
             assert_eq!((kept, sample.dropped), (vec![1, 2], 3), "{items:?}");
         }
     }

@@ -26,7 +26,7 @@ pub(crate) fn select<'c>(
             if index == 0 { break } else { continue }
         };
         let wider = chosen.iter().filter(|(other, _)| is_within(cluster, other));
-        let rival = wider.map(|(_, it)| it.weight as f32).fold(0.0, f32::max);
+        let rival = wider.map(|(_, other)| other.weight as f32).fold(0.0, f32::max);
         if operator.weight as f32 >= rival * MIN_LEAD {
             chosen.push((cluster, operator));
         }
@@ -53,10 +53,10 @@ fn operator<'c>(
     let scales = weighting.scales.iter().map(scale);
     let raising = weighting.scales.iter().map(|&(_, factor)| factor.max(1.0));
     let hits = cluster.members.iter().map(|member| Hit {
-        specimen: member.specimen,
-        lines: &member.sighting.lines,
-        credit: member.sighting.credit,
-        bug: bugs.get(&member.sighting.fingerprint).copied(),
+        unit: member.unit,
+        lines: &member.occurrence.lines,
+        confidence: member.occurrence.confidence,
+        bug: bugs.get(&member.occurrence.fingerprint).copied(),
     });
     let mut wording = Wording::of(shape, &draft.pattern, &cluster.location);
     if cluster.is_standard {
@@ -71,7 +71,7 @@ fn operator<'c>(
         weight: rounded(weighting.weight),
         highest_weight: rounded(weighting.weight * raising.product::<f32>()),
         making: Written {
-            rewrite: draft.text(&Vec::from_iter(scales))?,
+            rewrite: draft.text(&scales.into_iter().collect::<Vec<_>>())?,
             example: made_up([&draft.pattern, &draft.replacement], shape.pool, &cluster.location)?,
         },
         fix: None,
@@ -86,5 +86,5 @@ fn is_within(inner: &Cluster<'_>, outer: &Cluster<'_>) -> bool {
     inner
         .members
         .iter()
-        .all(|member| rest.any(|other| std::ptr::eq(other.sighting, member.sighting)))
+        .all(|member| rest.any(|other| std::ptr::eq(other.occurrence, member.occurrence)))
 }

@@ -1,8 +1,7 @@
 //! Tells the functions of Python and its standard library from those of a project.
 
+use mbhmpi_python::term::Term;
 use mbhmpi_python::{Kind, is_builtin_name};
-
-use crate::term::Term;
 
 /// The modules whose functions are commonly called by a dotted name.
 const MODULES: &str = "ast asyncio atexit base64 binascii bisect calendar codecs collections \
@@ -32,7 +31,7 @@ pub(crate) fn is_subject_of(pattern: &[Term]) -> bool {
 }
 
 fn is_function(callee: &Term) -> bool {
-    let is_among = |list: &str, word: &str| list.split(' ').any(|it| it == word);
+    let is_among = |list: &str, word: &str| list.split(' ').any(|listed| listed == word);
     match (callee.dotted().as_deref(), callee.kind(), callee.children()) {
         (Some([name]), ..) => is_builtin_name(name) && name.starts_with(char::is_lowercase),
         (Some([module, ..]), ..) => is_among(MODULES, module),

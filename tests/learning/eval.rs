@@ -32,7 +32,10 @@ fn json_has_recall_at_each_limit_each_operator_and_the_missed_bugs() {
     let result = run.exits(0).json_lines().remove(0);
     let rows = result["recall"].as_array().unwrap().iter();
     let rows = rows.map(|row| json!([row["limit"], row["recreated"]]));
-    assert_eq!(json!(Vec::from_iter(rows)), json!([[1, 1], [5, 1], [10, 2], [30, 2], [null, 2]]));
+    assert_eq!(
+        json!(rows.into_iter().collect::<Vec<_>>()),
+        json!([[1, 1], [5, 1], [10, 2], [30, 2], [null, 2]])
+    );
     assert_eq!(
         (&result["bugs"], &result["recall"][4]["mutants_per_function"]),
         (&json!(3), &json!(3.0))

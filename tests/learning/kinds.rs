@@ -40,7 +40,7 @@ fn a_larger_fix_teaches_each_of_its_edits() {
     let [fixed, buggy] = versions("first", fix);
     let operators = mine(&with_pairs([pair(&fixed, &buggy)]));
     let general = operators.iter().filter(|operator| operator["specific"] == false);
-    let mut names = Vec::from_iter(general.map(|operator| operator["name"].as_str().unwrap()));
+    let mut names: Vec<_> = general.map(|operator| operator["name"].as_str().unwrap()).collect();
     names.sort_unstable();
     assert_eq!(names, ["any.drop_argument", "any.drop_method_call", "if.drop_guard"]);
 }

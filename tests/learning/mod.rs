@@ -29,7 +29,10 @@ fn sides(marked: &str) -> [String; 2] {
 
 fn with_pairs(pairs: impl IntoIterator<Item = Value>) -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.write("pairs.jsonl", String::from_iter(pairs.into_iter().map(|it| format!("{it}\n"))));
+    sandbox.write(
+        "pairs.jsonl",
+        pairs.into_iter().map(|pair| format!("{pair}\n")).collect::<String>(),
+    );
     sandbox
 }
 
@@ -60,7 +63,7 @@ fn mutants(sandbox: &Sandbox, rules: &str, code: &str) -> Vec<Mutant> {
             weight: line["weight"].as_f64().unwrap(),
         }
     };
-    let mut mutants = Vec::from_iter(listed.json_lines().iter().map(mutant));
+    let mut mutants: Vec<_> = listed.json_lines().iter().map(mutant).collect();
     mutants.sort_by(|a, b| b.weight.total_cmp(&a.weight));
     mutants
 }

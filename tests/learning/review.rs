@@ -12,10 +12,12 @@ fn cited(repository: &str, number: u64, mut pair: Value) -> Value {
 
 #[test]
 fn an_operator_explains_itself_and_cites_its_fixes() {
-    let pairs = [("acme/shop", 7, "cart"), ("acme/mail", 12, "queue")].map(|(name, number, it)| {
-        let code = |default| format!("def drop({it}, key):\n    {it}.pop(key{default})\n");
-        cited(name, number, pair(&code(", None"), &code("")))
-    });
+    let pairs =
+        [("acme/shop", 7, "cart"), ("acme/mail", 12, "queue")].map(|(name, number, items)| {
+            let code =
+                |default| format!("def drop({items}, key):\n    {items}.pop(key{default})\n");
+            cited(name, number, pair(&code(", None"), &code("")))
+        });
     let sandbox = with_pairs(pairs);
     mine(&sandbox);
     insta::assert_snapshot!(sandbox.read("mined.mbr"));
@@ -47,7 +49,9 @@ fn text_from_a_source_never_becomes_syntax() {
     let sandbox = with_pairs([fix]);
     let mined = mine(&sandbox);
     let listed = sandbox.run(&["operators", "mined.mbr", "--json"]).exits(0).json_lines();
-    let names = |operators: &[Value]| Vec::from_iter(operators.iter().map(|it| it["name"].clone()));
+    let names = |operators: &[Value]| {
+        operators.iter().map(|operator| operator["name"].clone()).collect::<Vec<_>>()
+    };
     assert!(!mined.is_empty());
     assert_eq!(names(&listed), names(&mined));
     assert!(!sandbox.read("mined.mbr").contains(['\u{1b}', '\r']));
@@ -83,7 +87,7 @@ fn the_order_of_the_sources_changes_nothing() {
         let code = |n, value| format!("def f{n}(a):\n    h(a.lower(), g(1))\n    return {value}\n");
         let pairs =
             (0..60).map(|n| pair(&code(n, if n < 9 { "a or 0" } else { value }), &code(n, "a")));
-        sandbox.write(file, String::from_iter(pairs.map(|it| format!("{it}\n"))));
+        sandbox.write(file, pairs.map(|pair| format!("{pair}\n")).collect::<String>());
     }
     let mine = |first, second| sandbox.run(&["mine", first, second]).exits(0).stdout;
     assert_eq!(mine("a.jsonl", "b.jsonl"), mine("b.jsonl", "a.jsonl"));

@@ -105,9 +105,9 @@ fn a_mistake_is_named_for_what_it_does() {
 
 #[test]
 fn a_method_that_a_dict_has_too_is_not_enough_to_find_a_mistake_by() {
-    relearn("return table.get(key, timeout=5)", "return table.get(key)")
-        .iter()
-        .for_each(|it| assert!(!it["text"].as_str().unwrap().contains("fix `"), "{it}"));
+    relearn("return table.get(key, timeout=5)", "return table.get(key)").iter().for_each(
+        |operator| assert!(!operator["text"].as_str().unwrap().contains("fix `"), "{operator}"),
+    );
 }
 
 /// A history with enough edits for counts to matter, in which one fix each shields a close, drops
@@ -129,7 +129,9 @@ fn project() -> Sandbox {
     git(&["init", "-q"]);
     for file in 0..4 {
         let code = |value| {
-            String::from_iter((0..30).map(|n| format!("def f{file}_{n}(a):\n    return {value}\n")))
+            (0..30)
+                .map(|n| format!("def f{file}_{n}(a):\n    return {value}\n"))
+                .collect::<String>()
         };
         commit(&format!("noise{file}.py"), [code("a"), code("tidy(a)")], "Fix spaces");
     }
@@ -141,17 +143,17 @@ fn project() -> Sandbox {
     commit("net.py", [bare, shielded].map(|body| rest.clone() + &close("a", body)), "Fix a leak");
     commit(
         "text.py",
-        ["a", "tidy(a)"].map(|it| format!("def g(a):\n    return {it}\n")),
+        ["a", "tidy(a)"].map(|code| format!("def g(a):\n    return {code}\n")),
         "Fix a name",
     );
     commit(
         "log.py",
-        ["", ", a"].map(|it| format!("def g(a):\n    logger.warning(tidy(a){it})\n")),
+        ["", ", a"].map(|code| format!("def g(a):\n    logger.warning(tidy(a){code})\n")),
         "Fix a line",
     );
     commit(
         "name.py",
-        ["stream", "a.stream"].map(|it| format!("def g(a):\n    return Scope({it})\n")),
+        ["stream", "a.stream"].map(|code| format!("def g(a):\n    return Scope({code})\n")),
         "Fix a crash",
     );
     sandbox
@@ -163,9 +165,15 @@ fn one_sure_fix_leads_the_pack_where_its_pattern_is_rare() {
     let mined = sandbox.run(&["mine", ".", "-o", "mined.mbr", "--json"]).exits(0);
     let operators =
         mined.says("in the project's own names").json_lines().remove(0)["operators"].take();
-    let specific = operators.as_array().unwrap().iter().filter(|it| it["specific"] == true);
-    let rows = specific.map(|it| json!([it["name"], it["own_names"], it["places"], it["support"]]));
-    assert_eq!(json!(Vec::from_iter(rows)), json!([["with.drop_scope", ["Scope"], 2, 1]]));
+    let specific =
+        operators.as_array().unwrap().iter().filter(|operator| operator["specific"] == true);
+    let rows = specific.map(|operator| {
+        json!([operator["name"], operator["own_names"], operator["places"], operator["support"]])
+    });
+    assert_eq!(
+        json!(rows.into_iter().collect::<Vec<_>>()),
+        json!([["with.drop_scope", ["Scope"], 2, 1]])
+    );
     assert_eq!(operators[0]["specific"], true);
     // At their fitted weights, which `--general` keeps, they would displace those of std:mined.
     let weights = |operators: &Value| {

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::process::Command;
 
-use super::{mutants, pair, sides, with_pairs};
+use serde_json::{Value, json};
+
+use super::{mutants, sides, with_pairs};
 use crate::sandbox::{Outcome, Sandbox, in_repository};
 
 const CODE: &str = r#"
@@ -35,9 +37,9 @@ fn it_is_faultless_and_names_its_sources() {
     Sandbox::new().run(&["check", "--strict", "std:mined"]).exits(0);
     let read = |path| std::fs::read_to_string(in_repository(path)).unwrap();
     let (pack, script) = (read("rules/mined.mbr"), read("rules/make-mined.sh"));
-    let projects = Vec::from_iter(script.split('"').nth(1).unwrap().split_whitespace());
+    let projects: Vec<_> = script.split('"').nth(1).unwrap().split_whitespace().collect();
     let sources = pack.lines().filter_map(|line| line.strip_prefix("#   \"")?.split('"').next());
-    assert_eq!(Vec::from_iter(sources), projects);
+    assert_eq!(sources.into_iter().collect::<Vec<_>>(), projects);
 }
 
 #[test]
@@ -57,15 +59,22 @@ fn it_makes_common_omissions_and_cpython_compiles_every_mutant() {
     Outcome::of(python.args(["-m", "compileall", "-q"]).arg(sandbox.path("mutants"))).exits(0);
 }
 
+/// The bugs are made up, so this measures no recall. It pins what the pack does, so that no change
+/// to the matcher or to a condition can move a rank unseen. Whoever mines the pack again sets it anew.
 #[test]
-fn it_re_creates_most_of_our_sample_of_bugs_among_its_best_mutants() {
+fn it_re_creates_the_same_of_our_made_up_bugs_at_the_same_ranks() {
     let bugs: BTreeMap<String, String> = toml::from_str(include_str!("bugs.toml")).unwrap();
-    let sandbox = with_pairs(bugs.values().map(|code| sides(code)).map(|[a, b]| pair(&a, &b)));
+    let sandbox = with_pairs(bugs.iter().map(|(name, code)| {
+        let [fixed, buggy] = sides(code);
+        json!({"fixed": fixed, "buggy": buggy, "path": name})
+    }));
     let eval = sandbox.run(&["eval", "--rules", "std:mined", "pairs.jsonl", "--json"]).exits(0);
     let result = eval.json_lines().remove(0);
+    let column = |list: &str, field: &str| {
+        result[list].as_array().unwrap().iter().map(|row| row[field].clone()).collect::<Value>()
+    };
     assert_eq!(result["bugs"], bugs.len());
-    // At 1, 5, 10 and 30. Each is a little under what the pack does, as a new one will differ.
-    for (row, least) in result["recall"].as_array().unwrap().iter().zip([8, 14, 16, 17]) {
-        assert!(row["recreated"].as_u64().unwrap() >= least, "{row}");
-    }
+    assert_eq!(column("recall", "limit"), json!([1, 5, 10, 30, null]));
+    assert_eq!(column("recall", "recreated"), json!([11, 17, 17, 17, 18]));
+    assert_eq!(column("missed", "path"), json!(["statement_too_many", "wrong_key"]));
 }

@@ -37,7 +37,9 @@ fn of_two_mistakes_made_as_often_the_one_with_fewer_matches_weighs_more() {
     let sandbox = with_pairs(fixes(4, &argument, ", 0").chain(fixes(4, &fallback, " or 0")));
     let operators = mine(&sandbox);
     let weight = |name: &str| {
-        operators.iter().find(|it| it["name"] == name).unwrap()["weight"].as_f64().unwrap()
+        operators.iter().find(|operator| operator["name"] == name).unwrap()["weight"]
+            .as_f64()
+            .unwrap()
     };
     assert!(weight("any.drop_right_side_of_or") > 2.0 * weight("any.drop_argument"));
 }

@@ -29,7 +29,7 @@ fn named_changes_count_alone_whatever_their_titles() {
         ("--pull=8", "no merged pull request #8"),
         ("--pull=7 none.jsonl", "name changes of one source"),
     ] {
-        let arguments = Vec::from_iter(["fixes", "shop"].into_iter().chain(arguments.split(' ')));
+        let arguments: Vec<_> = ["fixes", "shop"].into_iter().chain(arguments.split(' ')).collect();
         project.sandbox.run(&arguments).exits(2).says(cause);
     }
 }

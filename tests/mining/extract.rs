@@ -15,7 +15,7 @@ fn shop() -> Project {
     let latin = |call: &str| {
         [b"# coding: latin-1\ndef caf\xe9(name):\n    return name", call.as_bytes(), b"\n"].concat()
     };
-    let table = |value: u8| String::from_iter((0..50).map(|n| format!("secret{n} = {value}\n")));
+    let table = |value: u8| (0..50).map(|n| format!("secret{n} = {value}\n")).collect::<String>();
     project.sandbox.write("shop/menu.py", latin("")).write("shop/table.py", table(1));
     project.commit("Add a menu");
     project.change(&["cart.py"], "Fix a missing item");
@@ -50,7 +50,8 @@ fn zipped(text: &str) -> Vec<u8> {
 
 #[track_caller]
 fn assert_same_output(sandbox: &Sandbox, command: &[&str], one: &[&str], other: &[&str]) {
-    let [one, other] = [one, other].map(|it| sandbox.run(&[command, it].concat()).exits(0).stdout);
+    let [one, other] =
+        [one, other].map(|sources| sandbox.run(&[command, sources].concat()).exits(0).stdout);
     assert!(!one.is_empty());
     assert_eq!(one, other, "{command:?}");
 }
@@ -120,7 +121,7 @@ fn a_damaged_or_half_written_file_is_named_and_extract_makes_it_anew() {
         bytes[at] ^= 0x10;
         bytes
     });
-    let lines = Vec::from_iter(text.split_inclusive('\n'));
+    let lines: Vec<_> = text.split_inclusive('\n').collect();
     let edited =
         [lines[..lines.len() - 1].concat(), text.replace("\"title\"", "\"x\""), text.repeat(2)];
     for damaged in cut.into_iter().chain(flipped).chain(edited.map(|text| zipped(&text))) {
@@ -185,13 +186,14 @@ fn the_sample_of_version_1_opens_whole() {
     let sample = in_repository("tests/mining/samples/shop-v1.mbx");
     let run = |command| Sandbox::new().run(&[command, sample.to_str().unwrap(), "--json"]).exits(0);
     let fixes = run("fixes").json_lines();
-    let references = Vec::from_iter(fixes.iter().map(|fix| fix["reference"].as_str().unwrap()));
+    let references: Vec<_> = fixes.iter().map(|fix| fix["reference"].as_str().unwrap()).collect();
     assert_eq!((references.len(), references[0]), (3, "acme/shop#7"));
     assert_eq!(fixes[0]["link"], "https://github.com/acme/shop/pull/7");
     assert_eq!(run("eval").json_lines()[0]["bugs"], 2);
     let mined = run("mine").json_lines().remove(0);
     assert_eq!((&mined["learned"]["edits"], &mined["learned"]["python2"]), (&2.into(), &1.into()));
     let operators = mined["operators"].as_array().unwrap();
-    let own = operators.iter().find(|it| it["own_names"] == json!(["normalise"])).unwrap();
+    let own =
+        operators.iter().find(|operator| operator["own_names"] == json!(["normalise"])).unwrap();
     assert_eq!(own["places"], 2);
 }

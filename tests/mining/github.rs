@@ -238,7 +238,7 @@ fn a_proxy_is_asked_for_a_tunnel_and_never_sees_the_token() {
     std::thread::spawn(move || {
         for mut stream in proxy.incoming().map(Result::unwrap) {
             let lines = BufReader::new(&stream).lines().map(Result::unwrap);
-            sender.send(Vec::from_iter(lines.take_while(|line| !line.is_empty()))).unwrap();
+            sender.send(lines.take_while(|line| !line.is_empty()).collect::<Vec<_>>()).unwrap();
             stream.write_all(b"HTTP/1.1 407 Log in\r\n\r\n").unwrap();
         }
     });

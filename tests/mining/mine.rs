@@ -59,7 +59,7 @@ fn no_input_or_earlier_pack_is_lost() {
         ("shop -o a --html a", "name the same file"),
         ("shop -o shop", "it is a directory"),
     ] {
-        let arguments = Vec::from_iter(["mine"].into_iter().chain(arguments.split(' ')));
+        let arguments: Vec<_> = ["mine"].into_iter().chain(arguments.split(' ')).collect();
         sandbox.run(&arguments).exits(2).says(cause);
     }
     assert_eq!([sandbox.read("bad.jsonl"), sandbox.read("library.mbr")], ["{", "# Reviewed.\n"]);

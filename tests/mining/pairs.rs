@@ -30,7 +30,7 @@ fn how_a_pair_s_sources_were_saved_and_how_its_path_is_spelled_change_no_pack() 
             format!("{}\n", serde_json::json!({"buggy": buggy, "fixed": fixed}))
         });
         let sandbox = Sandbox::new();
-        sandbox.write("data/pairs.jsonl", String::from_iter(pairs));
+        sandbox.write("data/pairs.jsonl", pairs.into_iter().collect::<String>());
         sandbox.run(&["mine", path]).exits(0).says("from 4 edits in 4 fixes").stdout
     };
     let clean = mine("data/pairs.jsonl", |code| code);

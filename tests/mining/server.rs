@@ -101,7 +101,7 @@ impl State {
             return fault;
         }
         if header_of(request, "x-github-api-version")
-            .is_some_and(|it| Some(it) == self.retired_version)
+            .is_some_and(|version| Some(version) == self.retired_version)
         {
             return reply(410, &[], "");
         }
@@ -129,7 +129,7 @@ impl State {
         assert!(query.contains("sort=updated") && query.contains("direction=desc"));
         let number = page_number(query);
         let entries = self.pulls.iter().rev().skip((number - 1) * PAGE_SIZE).take(PAGE_SIZE);
-        let page = reply(200, &[], Value::from_iter(entries.cloned()));
+        let page = reply(200, &[], entries.cloned().collect::<Value>());
         if number * PAGE_SIZE >= self.pulls.len() {
             return page;
         }

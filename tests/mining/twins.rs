@@ -26,15 +26,16 @@ fn each_fix_is_made_at_its_twin_and_nowhere_else() {
         project.commit("Repair");
         let findings = project.scan(&["--like", "HEAD", "--json"]).json_lines();
         let applied = findings.iter().map(|finding| {
-            let [start, end] = ["start", "end"].map(|it| finding[it].as_u64().unwrap() as usize);
+            let [start, end] =
+                ["start", "end"].map(|field| finding[field].as_u64().unwrap() as usize);
             let new = finding["replacement"].as_str().unwrap();
             match finding["file"].as_str().unwrap() {
                 "other.py" => [&twin[..start], new, &twin[end..]].concat(),
                 file => format!("a finding in {file}"),
             }
         });
-        let applied = Vec::from_iter(applied);
-        if applied != Vec::from_iter(repaired) {
+        let applied: Vec<_> = applied.into_iter().collect();
+        if applied != repaired.into_iter().collect::<Vec<_>>() {
             failures.push(format!("{name}: {applied:?}"));
         }
     }
@@ -56,5 +57,5 @@ fn code_that_a_fix_took_away_is_suspect_wherever_it_is_rare() {
     project.sandbox.write("shop/one.py", guarded("pay", "except Exception"));
     project.commit("Repair");
     let findings = project.scan(&["--like", "HEAD", "--json"]).json_lines();
-    assert_eq!(Vec::from_iter(findings.iter().map(|it| &it["file"])), ["other.py"]);
+    assert_eq!(findings.iter().map(|found| &found["file"]).collect::<Vec<_>>(), ["other.py"]);
 }

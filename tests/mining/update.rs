@@ -16,7 +16,7 @@ fn with_fixes(sandbox: &Sandbox, fixes: &[[&str; 2]]) {
         let [buggy, fixed] = lines.map(|line| format!("def f{number}(rows, key):\n    {line}\n"));
         format!("{}\n", json!({"buggy": buggy, "fixed": fixed, "pull_request": number + 1}))
     };
-    sandbox.write("p.jsonl", String::from_iter(fixes.iter().enumerate().map(pair)));
+    sandbox.write("p.jsonl", fixes.iter().enumerate().map(pair).collect::<String>());
 }
 
 fn update(sandbox: &Sandbox, flags: &[&str]) -> Outcome {
@@ -93,7 +93,7 @@ fn the_review_page_s_rejections_are_taken_over() {
     let mined = sandbox.run(&["mine", "p.jsonl", "--json"]).exits(0).json_lines().remove(0);
     let operators = mined["operators"].as_array().unwrap();
     let texts = operators.iter().map(|operator| operator["text"].as_str().unwrap());
-    sandbox.write("ours.rejected.mbr", String::from_iter(texts));
+    sandbox.write("ours.rejected.mbr", texts.into_iter().collect::<String>());
     for _ in 0..2 {
         let said = update(&sandbox, &["--json"]).json_lines().remove(0);
         assert_eq!(

@@ -147,11 +147,16 @@ function draw() {
 const NO_LINKS =
   " Some fixes have no link, as their source has no web address. To get links, name a clone as " +
   "`OWNER/NAME=PATH`, give it a remote called `origin`, or give each line of a .jsonl a `link`.";
+const MASKS =
+  " Strings, comments and long numbers that may hold a secret are masked, and equal masks in one diff " +
+  "are equal values. `--keep-strings` shows them.";
+const hasMasks = data.operators.some(({ evidence }) => evidence.flatMap(textsOf).some((text) => text.includes("<masked")));
 const hasAllLinks = data.operators.every((operator) => operator.evidence.every(isLinked));
 fill(byId("heading"), count(data.operators.length, "mined operator"));
 fill(
   byId("sources"),
   `From ${data.sources.join(", ") || "no fix"}. Each diff is a real fix; its operator plants the mistake again.`,
+  hasMasks ? prose(MASKS) : null,
   hasAllLinks ? null : prose(NO_LINKS),
 );
 byId("search").oninput = searchAgain;

@@ -4,35 +4,27 @@
 //! its pattern is their anti-unification. Splitting by traits, top down, takes time in proportion
 //! to the edits; merging nearest neighbours bottom up, as Getafix does, takes their square.
 
-mod location;
-mod quorum;
-mod sketch;
+mod member;
+mod thresholds;
 
 use std::collections::BTreeMap;
 
+use mbhmpi_python::term::{self, Term};
 use mbhmpi_python::{Node, hash_bytes};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(crate) use self::location::Location;
-pub(crate) use self::quorum::Quorum;
-use self::sketch::AntiUnifier;
-pub(crate) use self::sketch::Sketch;
-use crate::corpus::{Sighting, Specimen};
+use self::member::{Member, confidence, support};
+pub(crate) use self::thresholds::Thresholds;
+use crate::location::Location;
 use crate::shape::Shape;
+use crate::sketch::{self, AntiUnifier};
 use crate::standard_library;
-use crate::term::{self, Term};
 
 /// More would be more than anyone reviews.
 const MAX_FAMILIES: usize = 150;
 /// The most clusters right below a family's root, and below each of those.
 const MAX_BRANCHES: [usize; 2] = [250, 8];
-
-#[derive(Clone, Copy)]
-pub(crate) struct Member<'c> {
-    pub(crate) specimen: &'c Specimen,
-    pub(crate) sighting: &'c Sighting,
-}
 
 pub(crate) struct Family<'c> {
     pub(crate) shape: &'c Shape,
@@ -46,49 +38,42 @@ pub(crate) struct Cluster<'c> {
     pub(crate) fillings: Vec<Vec<Term>>,
     pub(crate) location: Location,
     pub(crate) members: Vec<Member<'c>>,
-    /// Whether it is a mistake with the standard library that recurs across projects.
+    /// Whether the cluster is a mistake with the standard library that recurs across projects.
     pub(crate) is_standard: bool,
-}
-
-/// How many fixes the members come from. They are in the order of their fixes.
-pub(crate) fn support(members: &[Member<'_>]) -> usize {
-    members.chunk_by(|a, b| a.specimen.origin == b.specimen.origin).count()
-}
-
-fn credit(members: &[Member<'_>]) -> f32 {
-    members.iter().map(|member| member.sighting.credit).sum()
 }
 
 /// The families that `is_usable` accepts, the best attested first.
 pub(crate) fn families<'c>(
-    quorum: &Quorum<'c>,
+    thresholds: &Thresholds<'c>,
     is_usable: impl Fn(&Shape) -> bool,
 ) -> Vec<Family<'c>> {
     let mut by_shape: FxHashMap<&Shape, Vec<Member<'_>>> = FxHashMap::default();
-    for specimen in &quorum.corpus.specimens {
-        for sighting in &specimen.sightings {
-            by_shape.entry(&sighting.shape).or_default().push(Member { specimen, sighting });
+    for unit in &thresholds.corpus.units {
+        for occurrence in &unit.occurrences {
+            by_shape.entry(&occurrence.shape).or_default().push(Member { unit, occurrence });
         }
     }
-    let mut kept = Vec::from_iter(by_shape);
+    let mut kept: Vec<_> = by_shape.into_iter().collect();
     kept.retain(|(shape, members)| {
-        quorum.admits_family(members, is_standard(shape, members, quorum))
+        thresholds.admits_family(members, is_standard(shape, members, thresholds))
     });
-    kept.sort_by(|(a, ours), (b, theirs)| credit(theirs).total_cmp(&credit(ours)).then(a.cmp(b)));
+    kept.sort_by(|(a, ours), (b, theirs)| {
+        confidence(theirs).total_cmp(&confidence(ours)).then(a.cmp(b))
+    });
     let kept: Vec<_> =
         kept.into_iter().filter(|(shape, _)| is_usable(shape)).take(MAX_FAMILIES).collect();
-    kept.into_par_iter().map(|(shape, members)| Family::new(shape, members, quorum)).collect()
+    kept.into_par_iter().map(|(shape, members)| Family::new(shape, members, thresholds)).collect()
 }
 
 impl<'c> Family<'c> {
-    fn new(shape: &'c Shape, members: Vec<Member<'c>>, quorum: &Quorum<'_>) -> Self {
+    fn new(shape: &'c Shape, members: Vec<Member<'c>>, thresholds: &Thresholds<'_>) -> Self {
         let mut family = Self { shape, clusters: Vec::new() };
         let common = common_location(&members);
         let location = common.innermost(usize::from(common.is_header));
         let fillings = (0..shape.holes).map(|hole| vec![family.own_term(hole)]).collect();
-        let is_standard = is_standard(shape, &members, quorum);
+        let is_standard = is_standard(shape, &members, thresholds);
         family.clusters.push(Cluster { parent: None, fillings, location, members, is_standard });
-        family.split(0, &MAX_BRANCHES, quorum, &mut FxHashSet::default());
+        family.split(0, &MAX_BRANCHES, thresholds, &mut FxHashSet::default());
         family
     }
 
@@ -102,14 +87,14 @@ impl<'c> Family<'c> {
         &mut self,
         parent: usize,
         branches: &[usize],
-        quorum: &Quorum<'_>,
+        thresholds: &Thresholds<'_>,
         seen: &mut FxHashSet<(Vec<Vec<Term>>, Location)>,
     ) {
         let Some((&most, deeper)) = branches.split_first() else { return };
         let Cluster { fillings, location, .. } = &self.clusters[parent];
         seen.insert((fillings.clone(), location.clone()));
         let first = self.clusters.len();
-        for (location, members) in self.groups(parent, quorum) {
+        for (location, members) in self.groups(parent, thresholds) {
             let fillings = self.anti_unify(&members);
             let is_telling = location != self.clusters[parent].location
                 || spelled(&fillings) > spelled(&self.clusters[parent].fillings);
@@ -120,37 +105,41 @@ impl<'c> Family<'c> {
                 let parent = Some(parent);
                 let mut cluster =
                     Cluster { parent, fillings, location, members, is_standard: false };
-                cluster.is_standard = quorum.is_widespread(&cluster.members)
+                cluster.is_standard = thresholds.is_widespread(&cluster.members)
                     && standard_library::is_subject_of(&cluster.specialise(&self.shape.pattern));
                 self.clusters.push(cluster);
             }
         }
         for child in first..self.clusters.len() {
-            if support(&self.clusters[child].members) >= 4 * quorum.fixes {
-                self.split(child, deeper, quorum, seen);
+            if support(&self.clusters[child].members) >= 4 * thresholds.fixes {
+                self.split(child, deeper, thresholds, seen);
             }
         }
     }
 
     /// The members of a cluster that share a trait or a location, for each that enough share.
-    fn groups(&self, cluster: usize, quorum: &Quorum<'_>) -> Vec<(Location, Vec<Member<'c>>)> {
+    fn groups(
+        &self,
+        cluster: usize,
+        thresholds: &Thresholds<'_>,
+    ) -> Vec<(Location, Vec<Member<'c>>)> {
         let Cluster { location, members, .. } = &self.clusters[cluster];
         let mut groups: BTreeMap<(Location, u64), Vec<Member<'c>>> = BTreeMap::new();
         for &member in members {
             let mut join = |location, key| groups.entry((location, key)).or_default().push(member);
-            for (hole, sketches) in member.sighting.sketches.iter().enumerate() {
+            for (hole, sketches) in member.occurrence.sketches.iter().enumerate() {
                 let is_run = matches!(self.own_term(hole), Term::Run(_));
                 let path = hash_bytes(0, &hole.to_le_bytes());
                 sketch::traits(sketches, path, is_run, &mut |key| join(location.clone(), key));
             }
-            let own = &member.sighting.location;
+            let own = &member.occurrence.location;
             (location.keywords.len()..own.keywords.len())
                 .for_each(|depth| join(own.innermost(depth + 1), 0));
         }
-        let groups = groups.into_iter().filter(|(_, members)| quorum.admits_cluster(members));
+        let groups = groups.into_iter().filter(|(_, members)| thresholds.admits_cluster(members));
         let mut groups: Vec<_> =
             groups.map(|((location, _), members)| (location, members)).collect();
-        groups.sort_by(|(_, a), (_, b)| credit(b).total_cmp(&credit(a)));
+        groups.sort_by(|(_, a), (_, b)| confidence(b).total_cmp(&confidence(a)));
         groups
     }
 
@@ -159,13 +148,13 @@ impl<'c> Family<'c> {
         let mut unifier = AntiUnifier::new(self.shape.holes + 1, support(members));
         let filling = |hole: usize| {
             let lists: Vec<_> =
-                members.iter().map(|member| &member.sighting.sketches[hole][..]).collect();
+                members.iter().map(|member| &member.occurrence.sketches[hole][..]).collect();
             match self.own_term(hole) {
                 own if self.shape.needs_hole(hole) => vec![own],
                 Term::Run(_) => unifier.list(&lists, Some(hole)),
                 own => vec![
                     unifier
-                        .node(&Vec::from_iter(lists.iter().map(|list| &list[0])), Some(hole))
+                        .node(&lists.iter().map(|list| &list[0]).collect::<Vec<_>>(), Some(hole))
                         .unwrap_or(own),
                 ],
             }
@@ -208,8 +197,8 @@ impl Cluster<'_> {
     }
 }
 
-fn is_standard(shape: &Shape, members: &[Member<'_>], quorum: &Quorum<'_>) -> bool {
-    standard_library::is_subject_of(&shape.pattern) && quorum.is_widespread(members)
+fn is_standard(shape: &Shape, members: &[Member<'_>], thresholds: &Thresholds<'_>) -> bool {
+    standard_library::is_subject_of(&shape.pattern) && thresholds.is_widespread(members)
 }
 
 /// How many words the fillings spell. Mere structure, such as "a call", is left to contexts.
@@ -222,7 +211,7 @@ fn spelled(fillings: &[Vec<Term>]) -> usize {
 }
 
 fn common_location(members: &[Member<'_>]) -> Location {
-    Location::common(members.iter().map(|member| &member.sighting.location))
+    Location::common(members.iter().map(|member| &member.occurrence.location))
 }
 
 /// Whether a filling matches. In a filling, a run is always a whole list.

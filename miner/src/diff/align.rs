@@ -14,7 +14,7 @@ pub(super) fn pairs(fixed: &[Node<'_>], buggy: &[Node<'_>]) -> Vec<(usize, usize
     if fixed.is_empty() || buggy.is_empty() || fixed.len() * buggy.len() > MAX_PAIRS {
         return Vec::new();
     }
-    let items = |nodes| Vec::from_iter(<[_]>::iter(nodes).copied().map(Item::new));
+    let items = |nodes| <[_]>::iter(nodes).copied().map(Item::new).collect::<Vec<_>>();
     let (fixed, buggy) = (items(fixed), items(buggy));
     best_alignment(fixed.len(), buggy.len(), |i, j| fixed[i].likeness(&buggy[j]))
 }

@@ -5,12 +5,14 @@
 //! imports that come or go are no edits.
 
 mod align;
+mod items;
 mod moves;
 
 use std::ops::Range;
 
 use mbhmpi_python::{Kind, Node, Site};
 
+pub(crate) use self::items::items;
 pub(crate) use self::moves::has_first_moved_last;
 use self::moves::{hoisted_block, is_one_move, is_reordered};
 
@@ -161,8 +163,9 @@ impl<'t> Differ<'t> {
 
     fn unpaired(&mut self, parent: Node<'t>, slot: usize, fixed: &[Node<'t>], buggy: &[Node<'t>]) {
         let is_import = |node: &Node<'_>| matches!(node.kind(), Kind::Import | Kind::ImportFrom);
-        let code =
-            |nodes: &[Node<'t>]| Vec::from_iter(nodes.iter().copied().filter(|n| !is_import(n)));
+        let code = |nodes: &[Node<'t>]| {
+            nodes.iter().copied().filter(|n| !is_import(n)).collect::<Vec<_>>()
+        };
         match (&code(fixed)[..], &code(buggy)[..]) {
             (&[fixed], &[buggy]) => self.nodes(fixed, buggy),
             // Neighbouring arguments or items that a fix adds were forgotten together.
@@ -187,17 +190,6 @@ fn differ(fixed: Node<'_>, buggy: Node<'_>) -> bool {
         node.is_frozen() || matches!(node.kind(), Kind::Annotation | Kind::Aliases) || begins_elif
     };
     fixed.hash() != buggy.hash() && !is_inert(fixed) && !is_inert(buggy)
-}
-
-/// The children of a list that do something.
-pub(crate) fn items(list: Node<'_>) -> Vec<Node<'_>> {
-    let does_nothing = |item: Node<'_>| match item.kind() {
-        Kind::Pass => true,
-        Kind::Expression => item.value().kind().is_leaf() && item.value().kind() != Kind::Name,
-        Kind::AnnAssign => item.value().is_absent(),
-        _ => false,
-    };
-    list.children().filter(|&item| !does_nothing(item)).collect()
 }
 
 /// Whether the two are one node with changes below it, not one put in place of the other.
@@ -243,7 +235,8 @@ mod tests {
 
     fn between(fixed: &str, buggy: &str) -> Vec<String> {
         let (fixed, buggy) = (Tree::parse(fixed).unwrap(), Tree::parse(buggy).unwrap());
-        let text = |nodes: &[Node<'_>]| Vec::from_iter(nodes.iter().map(|n| n.text())).join("; ");
+        let text =
+            |nodes: &[Node<'_>]| nodes.iter().map(|n| n.text()).collect::<Vec<_>>().join("; ");
         let edits = edits(fixed.root(), buggy.root());
         edits
             .iter()

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use mbhmpi_python::{Field, Kind, Node};
 
-use super::items;
+use super::items::items;
 
 /// The most neighbours that may change places in one edit.
 const MAX_REORDERED: usize = 4;
@@ -104,9 +104,9 @@ fn with_handle(statement: Node<'_>, buggy: &[Node<'_>], block: Range<usize>) -> 
         |node: Node<'_>, depth| node.descendants().nth(depth).map(Node::hash) == Some(handle);
     let opens = buggy[..block.start]
         .last()
-        .is_some_and(|&it| it.kind() == Kind::Assign && begins_with_handle(it, 1));
-    let closes = buggy
-        .get(block.end)
-        .is_some_and(|&it| opens && it.kind() == Kind::Expression && begins_with_handle(it, 3));
+        .is_some_and(|&node| node.kind() == Kind::Assign && begins_with_handle(node, 1));
+    let closes = buggy.get(block.end).is_some_and(|&node| {
+        opens && node.kind() == Kind::Expression && begins_with_handle(node, 3)
+    });
     block.start - usize::from(opens)..block.end + usize::from(closes)
 }

@@ -1,18 +1,18 @@
 //! The conditions that a family's `scale` lines may be chosen from.
 
 use mbhmpi_python::Kind;
+use mbhmpi_python::term::{self, Term};
 use mbhmpi_runtime::program::{
     Class, Comparison, Condition, Enclosure, Measure, Relation, Subject, Surrounding, Test,
 };
 
 use crate::shape::Shape;
-use crate::term::{self, Term};
 use crate::writing::numbered;
 
 /// A condition on a family's matches.
 pub(crate) struct Context {
     pub(crate) condition: Condition,
-    /// The same for conditions that mean the same in other families, which lets rare families
+    /// A key that is equal for conditions that mean the same in other families, which lets rare families
     /// learn from common ones.
     pub(crate) topic: Option<String>,
 }
@@ -20,11 +20,11 @@ pub(crate) struct Context {
 /// The part that some code plays in a mistake.
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Role {
-    /// The mutant lacks it.
+    /// The mutant lacks the code.
     Lost,
-    /// The mutant keeps it.
+    /// The mutant keeps the code.
     Kept,
-    /// The mutant has it in place of the right name.
+    /// The mutant has the code in place of the right name.
     Wrong,
     Whole,
     Around,

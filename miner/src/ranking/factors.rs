@@ -12,7 +12,7 @@ const FIRST_HIT_DISCOUNT: f32 = 0.7;
 /// Made-up matches without a hit, which keep a family that seldom matches from seeming certain.
 const IDLE_MATCHES: f32 = 1.0;
 /// How many made-up hits draw a cluster's boost toward 1.
-const CLUSTER_DOUBT: f32 = 2.0;
+const CLUSTER_PRIOR: f32 = 2.0;
 /// How much a context must raise the log-likelihood to get a factor in one family alone.
 const MIN_OWN_GAIN: f32 = 2.0;
 
@@ -20,10 +20,10 @@ const MIN_OWN_GAIN: f32 = 2.0;
 pub(crate) struct Factors {
     pub(super) rows: Vec<Row>,
     pub(super) weight: f32,
-    /// For each cluster.
+    /// The boost of each cluster.
     pub(super) boosts: Vec<f32>,
     pub(super) columns: Vec<Column>,
-    /// For each row.
+    /// The score of each row.
     pub(super) scores: Vec<f32>,
     /// For each row, the hits that its score expects of it.
     pub(super) expected: Vec<f32>,
@@ -34,7 +34,7 @@ pub(crate) struct Factors {
 /// One context of a family.
 pub(super) struct Column {
     pub(super) context: Context,
-    /// The rows for which it holds, in order.
+    /// The rows for which the context holds, in order.
     pub(super) rows: Vec<u32>,
     /// The hits of those rows.
     seen: f32,
@@ -58,7 +58,7 @@ impl Factors {
             columns: Vec::new(),
             scores: Vec::new(),
             expected: Vec::new(),
-            all: Hits { seen: sum(rows.iter().map(|row| row.credit)), expected: 0.0 },
+            all: Hits { seen: sum(rows.iter().map(|row| row.confidence)), expected: 0.0 },
             rows,
         };
         contexts.into_iter().zip(columns).for_each(|(context, rows)| factors.add(context, rows));
@@ -68,7 +68,7 @@ impl Factors {
     /// Adds a context, unless it holds for no row or for all.
     pub(super) fn add(&mut self, context: Context, rows: Vec<u32>) {
         if !rows.is_empty() && rows.len() < self.rows.len() {
-            let seen = sum(rows.iter().map(|&row| self.rows[row as usize].credit));
+            let seen = sum(rows.iter().map(|&row| self.rows[row as usize].confidence));
             self.columns.push(Column { context, rows, seen, shared: 1.0, own: 1.0 });
         }
     }
@@ -96,7 +96,7 @@ impl Factors {
     }
 
     pub(super) fn hits(&self, row: usize) -> Hits {
-        Hits { seen: self.rows[row].credit, expected: self.expected[row] }
+        Hits { seen: self.rows[row].confidence, expected: self.expected[row] }
     }
 
     pub(super) fn split(&self, column: usize) -> Split {
@@ -116,38 +116,38 @@ impl Factors {
     }
 
     pub(super) fn adjust_weight(&mut self) {
-        let largest = self.rows.iter().map(|row| row.credit).fold(0.0, f32::max);
+        let largest = self.rows.iter().map(|row| row.confidence).fold(0.0, f32::max);
         let seen = self.all.seen - FIRST_HIT_DISCOUNT * largest;
         self.weight *= (seen + 1e-3) / (self.all.expected + IDLE_MATCHES * self.weight + 1e-3);
     }
 
-    /// Steps the boosts in force, and lets in the most telling other cluster that gains what
-    /// `min_gain` asks of it.
+    /// Refits the boosts that are in use. Of the other clusters, the one that raises the
+    /// log-likelihood most gets a boost, if its gain reaches `min_gain`.
     pub(super) fn adjust_boosts(&mut self, min_gain: impl Fn(usize) -> f32) {
-        let (doubt, level) = (CLUSTER_DOUBT, self.all.ratio(1e-6));
+        let (prior, level) = (CLUSTER_PRIOR, self.all.ratio(1e-6));
         // All of a cluster's matches, and those of which it is the best cluster.
         let mut all = vec![Hits::default(); self.boosts.len()];
         let mut owned = all.clone();
-        let before = Vec::from_iter(self.rows.iter().map(|row| self.best_cluster(row)));
+        let before: Vec<_> = self.rows.iter().map(|row| self.best_cluster(row)).collect();
         for (index, row) in self.rows.iter().enumerate() {
             let hits = self.hits(index).scaled(level);
             owned[before[index]] += hits;
             row.clusters.iter().for_each(|&cluster| all[usize::from(cluster)] += hits);
         }
         let old = self.boosts.clone();
-        for (boost, owned) in self.boosts.iter_mut().zip(owned).filter(|(it, _)| **it > 1.0) {
-            let wanted = (owned.seen + doubt) / (owned.expected / *boost + doubt);
+        for (boost, owned) in self.boosts.iter_mut().zip(owned).filter(|(boost, _)| **boost > 1.0) {
+            let wanted = (owned.seen + prior) / (owned.expected / *boost + prior);
             let stepped = (*boost * wanted).sqrt();
             *boost = if stepped >= MIN_BOOST { stepped } else { 1.0 };
         }
         let candidates = all.iter().enumerate().skip(1).filter(|&(cluster, hits)| {
             self.boosts[cluster] == 1.0
-                && hits.ratio(doubt) >= MIN_BOOST
-                && hits.gain(doubt) > min_gain(cluster)
+                && hits.ratio(prior) >= MIN_BOOST
+                && hits.gain(prior) > min_gain(cluster)
         });
-        let best = candidates.min_by(|(_, a), (_, b)| b.gain(doubt).total_cmp(&a.gain(doubt)));
+        let best = candidates.min_by(|(_, a), (_, b)| b.gain(prior).total_cmp(&a.gain(prior)));
         if let Some((cluster, hits)) = best {
-            self.boosts[cluster] = hits.ratio(doubt);
+            self.boosts[cluster] = hits.ratio(prior);
         }
         for (index, row) in self.rows.iter().enumerate() {
             self.expected[index] *= self.boosts[self.best_cluster(row)] / old[before[index]];
@@ -155,7 +155,7 @@ impl Factors {
         self.all.expected = sum(self.expected.iter().copied());
     }
 
-    /// Steps the family's own factors, and lets in the most telling other one.
+    /// Refits the family's own factors, and adds the unused one with the highest gain.
     pub(super) fn adjust_own(&mut self) {
         let (in_force, unused): (Vec<_>, Vec<_>) =
             (0..self.columns.len()).partition(|&column| self.columns[column].own != 1.0);
@@ -167,7 +167,7 @@ impl Factors {
         }
     }
 
-    /// Steps every factor, so that those that pruning left make up for the others.
+    /// Refits every factor, so that those that pruning left make up for the others.
     pub(super) fn adjust_all(&mut self) {
         (0..self.columns.len()).for_each(|column| self.step(column));
     }
@@ -179,23 +179,25 @@ impl Factors {
     }
 
     /// How much the log-likelihood of one hit suffers without a context's factor.
-    pub(super) fn worth(&self, column: usize) -> f32 {
+    pub(super) fn importance(&self, column: usize) -> f32 {
         let share = self.split(column).inside.expected / self.all.expected.max(f32::MIN_POSITIVE);
-        worth(share, self.columns[column].factor())
+        importance(share, self.columns[column].factor())
     }
 
-    /// Keeps the `most` contexts of highest worth, and none whose worth is below `least`.
+    /// Keeps the `most` contexts of highest importance, and none whose importance is below `least`.
     pub(super) fn prune(&mut self, most: usize, least: f32) {
-        let worths = Vec::from_iter((0..self.columns.len()).map(|column| self.worth(column)));
-        let mut columns = Vec::from_iter(worths.into_iter().zip(std::mem::take(&mut self.columns)));
+        let importances: Vec<_> =
+            (0..self.columns.len()).map(|column| self.importance(column)).collect();
+        let mut columns: Vec<_> =
+            importances.into_iter().zip(std::mem::take(&mut self.columns)).collect();
         columns.sort_by(|(a, _), (b, _)| b.total_cmp(a));
-        let kept = columns.into_iter().take_while(|&(worth, _)| worth > least).take(most);
+        let kept = columns.into_iter().take_while(|&(importance, _)| importance > least).take(most);
         self.columns = kept.map(|(_, column)| column).collect();
     }
 }
 
-/// The same for a context that holds for this `share` of the expected hits.
-pub(super) fn worth(share: f32, factor: f32) -> f32 {
+/// The importance of a context that holds for this `share` of the expected hits.
+pub(super) fn importance(share: f32, factor: f32) -> f32 {
     let share = share.min(1.0);
     share * factor.ln() + (1.0 - share + share / factor).ln()
 }

@@ -4,7 +4,7 @@ use std::f32::consts::LN_2;
 use std::ops::{AddAssign, Sub};
 
 /// How many made-up hits draw a context's factor toward 1.
-const CONTEXT_DOUBT: f32 = 2.0;
+const CONTEXT_PRIOR: f32 = 2.0;
 
 /// Hits as counted, and as the scores expect them.
 #[derive(Clone, Copy, Default)]
@@ -32,19 +32,19 @@ impl Sub for Hits {
 }
 
 impl Hits {
-    /// The same with `factor` times as many expected.
+    /// These hits, with `factor` times as many expected.
     pub(super) fn scaled(self, factor: f32) -> Self {
         Self { expected: self.expected * factor, ..self }
     }
 
-    /// The factor that would make the two agree, drawn toward 1 by `doubt` made-up hits.
-    pub(super) fn ratio(self, doubt: f32) -> f32 {
-        (self.seen + doubt) / (self.expected + doubt)
+    /// The factor that would make the two agree, drawn toward 1 by `prior` made-up hits.
+    pub(super) fn ratio(self, prior: f32) -> f32 {
+        (self.seen + prior) / (self.expected + prior)
     }
 
-    /// How much that factor would raise the log-likelihood.
-    pub(super) fn gain(self, doubt: f32) -> f32 {
-        let ratio = self.ratio(doubt);
+    /// How much the factor of `ratio` would raise the log-likelihood.
+    pub(super) fn gain(self, prior: f32) -> f32 {
+        let ratio = self.ratio(prior);
         self.seen * ratio.ln() - self.expected * (ratio - 1.0)
     }
 }
@@ -60,19 +60,19 @@ impl Split {
     pub(super) fn gain(self) -> f32 {
         let mut both = self.inside;
         both += self.outside;
-        self.inside.gain(CONTEXT_DOUBT) + self.outside.gain(CONTEXT_DOUBT)
-            - both.gain(CONTEXT_DOUBT)
+        self.inside.gain(CONTEXT_PRIOR) + self.outside.gain(CONTEXT_PRIOR)
+            - both.gain(CONTEXT_PRIOR)
     }
 
     /// A step of Newton's method toward the best factor. `factor` is the one in force, which the
-    /// doubt also pulls on.
+    /// prior also pulls on.
     pub(super) fn step(self, factor: f32) -> f32 {
         let Self { inside, outside } = self;
         let share = (inside.expected + 1e-6) / (inside.expected + outside.expected + 2e-6);
-        let level = (inside.seen + outside.seen + CONTEXT_DOUBT)
-            / (inside.expected + outside.expected + CONTEXT_DOUBT);
-        let slope = inside.seen - level * inside.expected - CONTEXT_DOUBT * factor.ln();
-        let curvature = inside.seen.max(level * inside.expected) * (1.0 - share) + CONTEXT_DOUBT;
+        let level = (inside.seen + outside.seen + CONTEXT_PRIOR)
+            / (inside.expected + outside.expected + CONTEXT_PRIOR);
+        let slope = inside.seen - level * inside.expected - CONTEXT_PRIOR * factor.ln();
+        let curvature = inside.seen.max(level * inside.expected) * (1.0 - share) + CONTEXT_PRIOR;
         (slope / curvature).clamp(-LN_2, LN_2).exp()
     }
 }

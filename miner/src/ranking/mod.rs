@@ -17,4 +17,4 @@ mod words;
 pub(crate) use context::contexts;
 pub(crate) use factors::Factors;
 pub(crate) use model::{COVERAGE, fit};
-pub(crate) use survey::{Findings, survey};
+pub(crate) use survey::{SurveyResults, survey};

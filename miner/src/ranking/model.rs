@@ -34,7 +34,7 @@ const MIN_GAIN: f32 = 1.5;
 const MIN_CLUSTER_GAIN_PER_HIT: f32 = 5e-4;
 const MIN_SCALE_GAIN_PER_HIT: f32 = 5e-5;
 /// A scale that adds less to the log-likelihood of one of its family's hits is not worth its line.
-pub(super) const MIN_WORTH: f32 = 0.004;
+pub(super) const MIN_IMPORTANCE: f32 = 0.004;
 /// Further scales lengthen an operator and hardly change its ranks.
 const MAX_SCALES: usize = 20;
 
@@ -46,8 +46,9 @@ pub(crate) fn fit(
     contexts: Vec<Vec<Context>>,
 ) -> Vec<Factors> {
     let neutral = matches.into_iter().zip(contexts).zip(families);
-    let neutral = neutral.map(|((rows, own), it)| Factors::neutral(rows, own, it.clusters.len()));
-    let hits = sum(functions.iter().map(|function| function.credit));
+    let neutral =
+        neutral.map(|((rows, own), family)| Factors::neutral(rows, own, family.clusters.len()));
+    let hits = sum(functions.iter().map(|function| function.confidence));
     let mut model = Model { functions, families, hits, factors: neutral.collect() };
     (0..SETTLING_ROUNDS).for_each(|_| model.round(|_| ()));
     (0..SETTLING_ROUNDS).for_each(|_| model.round(|model| model.adjust_boosts(true)));
@@ -64,7 +65,7 @@ pub(crate) fn fit(
 struct Model<'a> {
     functions: &'a [Function],
     families: &'a [Family<'a>],
-    /// Of all functions together.
+    /// The hits of all functions together.
     hits: f32,
     factors: Vec<Factors>,
 }
@@ -77,12 +78,14 @@ impl Model<'_> {
     fn score(&mut self) -> Vec<f32> {
         self.factors.par_iter_mut().for_each(Factors::score);
         let mut totals = vec![0.0; self.functions.len()];
-        for (row, score) in self.factors.iter().flat_map(|it| it.rows.iter().zip(&it.scores)) {
+        for (row, score) in
+            self.factors.iter().flat_map(|factors| factors.rows.iter().zip(&factors.scores))
+        {
             totals[row.function] += row.count * score;
         }
         let per_score = self.functions.iter().zip(&totals);
-        let per_score =
-            Vec::from_iter(per_score.map(|(it, total)| it.credit / (OTHER_BUGS + total)));
+        let per_score: Vec<_> =
+            per_score.map(|(function, total)| function.confidence / (OTHER_BUGS + total)).collect();
         self.factors.par_iter_mut().for_each(|factors| factors.expect(&per_score));
         totals
     }
@@ -96,12 +99,12 @@ impl Model<'_> {
     fn grow(&mut self, rounds: usize) {
         let mut topics = BTreeMap::<&str, Topic>::new();
         for (family, factors) in self.factors.iter().enumerate() {
-            for (column, it) in factors.columns.iter().enumerate() {
-                let Some(topic) = &it.context.topic else { continue };
+            for (column, own) in factors.columns.iter().enumerate() {
+                let Some(topic) = &own.context.topic else { continue };
                 topics.entry(topic).or_default().push((family, column));
             }
         }
-        let topics = Vec::from_iter(topics.into_values());
+        let topics: Vec<_> = topics.into_values().collect();
         for _ in 0..rounds {
             self.round(|model| {
                 model.adjust_topics(&topics);
@@ -112,12 +115,12 @@ impl Model<'_> {
         self.score();
     }
 
-    /// A factor's worth changes as others go, so they go in steps, with less `leeway` at each.
+    /// A factor's importance changes as others go, so they go in steps, with less `leeway` at each.
     fn prune(&mut self, leeway: usize) {
         self.score();
         for factors in &mut self.factors {
             let least = MIN_SCALE_GAIN_PER_HIT * self.hits / factors.all.seen.max(1e-6);
-            factors.prune(MAX_SCALES * (1 + leeway) / 2, least.max(MIN_WORTH) / leeway as f32);
+            factors.prune(MAX_SCALES * (1 + leeway) / 2, least.max(MIN_IMPORTANCE) / leeway as f32);
         }
         for _ in 0..SETTLING_ROUNDS {
             self.round(|model| {
@@ -140,13 +143,13 @@ impl Model<'_> {
         });
     }
 
-    /// Steps the topics' factors in force, and lets in the most telling others.
+    /// Refits the topics' factors that are in use, and adds the unused ones with the highest gains.
     fn adjust_topics(&mut self, topics: &[Topic]) {
         let (in_force, unused): (Vec<_>, Vec<_>) =
             topics.iter().partition(|topic| self.shared(topic) != 1.0);
         in_force.into_iter().for_each(|topic| self.step(topic));
         let mut gains: Vec<_> =
-            unused.into_par_iter().map(|it| (it, self.split(it).gain())).collect();
+            unused.into_par_iter().map(|topic| (topic, self.split(topic).gain())).collect();
         gains.sort_by(|(_, a), (_, b)| b.total_cmp(a));
         // Topics overlap, so each is judged again after those before it.
         for (topic, _) in gains.into_iter().take(NEW_TOPICS_A_ROUND) {

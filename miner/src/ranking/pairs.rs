@@ -13,16 +13,19 @@ const MIN_GAIN: f32 = 4.0;
 
 pub(super) fn add_contexts(factors: &mut Factors) {
     let count = factors.columns.len();
-    let mut leaders = Vec::from_iter((0..count).map(|column| (column, factors.worth(column))));
+    let mut leaders: Vec<_> =
+        (0..count).map(|column| (column, factors.importance(column))).collect();
     leaders.sort_by(|(_, a), (_, b)| b.total_cmp(a));
-    let leaders = leaders.into_iter().take_while(|&(_, worth)| worth > 0.0).take(LEADERS);
-    let mut pairs = Vec::from_iter(leaders.filter_map(|(leader, _)| with_partner(factors, leader)));
+    let leaders = leaders.into_iter().take_while(|&(_, importance)| importance > 0.0).take(LEADERS);
+    let mut pairs: Vec<_> =
+        leaders.filter_map(|(leader, _)| with_partner(factors, leader)).collect();
     pairs.sort_unstable();
     pairs.dedup();
     for pair in pairs {
         let [one, other] = pair.map(|column| &factors.columns[column]);
         let rows = one.rows.iter().copied().filter(|row| other.rows.binary_search(row).is_ok());
-        let condition = Condition::All([one, other].map(|it| it.context.condition.clone()).into());
+        let condition =
+            Condition::All([one, other].map(|column| column.context.condition.clone()).into());
         factors.add(Context { condition, topic: None }, rows.collect());
     }
 }

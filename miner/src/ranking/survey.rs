@@ -10,11 +10,12 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::context::Context;
-use crate::cluster::{Family, Location};
-use crate::corpus::{Corpus, Identity, Sighting};
+use crate::cluster::Family;
+use crate::corpus::{Corpus, Identity, Occurrence};
+use crate::location::Location;
 use crate::writing::{Draft, numbered, place};
 
-/// How many of a family's matches in one function are all looked at, if its edit has full credit.
+/// How many of a family's matches in one function are all looked at, if its edit has full confidence.
 /// Later ones are sampled ever more thinly.
 const UNSAMPLED: f32 = 6.0;
 /// How many functions are surveyed before their rows are packed into columns.
@@ -22,35 +23,35 @@ const BATCH: usize = 512;
 
 /// A fixed function in which some match was the bug.
 pub(crate) struct Function {
-    /// The number of its repository, in the order of their names.
+    /// The number of the function's repository, in the order of their names.
     pub(super) repository: usize,
-    /// That of all its hits together.
-    pub(super) credit: f32,
+    /// The confidence of all the function's hits together.
+    pub(super) confidence: f32,
     pub(super) text: Box<str>,
 }
 
 /// One match in healthy code.
 pub(super) struct Row {
     pub(super) function: usize,
-    /// How many matches it stands for, as common ones are sampled.
+    /// How many matches the row stands for, as common ones are sampled.
     pub(super) count: f32,
     /// Above zero if this match makes the bug that was fixed.
-    pub(super) credit: f32,
+    pub(super) confidence: f32,
     pub(super) clusters: Box<[u16]>,
     /// Where the code of each hole is in the function's text.
     pub(super) spans: Box<[Range<u32>]>,
 }
 
-/// Those of one family.
+/// The matches of one family.
 pub(crate) struct Matches {
     pub(super) rows: Vec<Row>,
     /// For each context, the rows for which it holds.
     pub(super) columns: Vec<Vec<u32>>,
 }
 
-pub(crate) struct Findings {
+pub(crate) struct SurveyResults {
     pub(crate) functions: Vec<Function>,
-    /// For each family.
+    /// The matches of each family.
     pub(crate) matches: Vec<Matches>,
     /// For each edit's fingerprint, the hash of its function with that one bug back in it.
     pub(crate) bugs: FxHashMap<u64, u64>,
@@ -67,37 +68,38 @@ pub(crate) fn survey(
     corpus: &Corpus,
     families: &[Family<'_>],
     contexts: &[Vec<Context>],
-    least_credit: f32,
-) -> Findings {
+    least_confidence: f32,
+) -> SurveyResults {
     let survey = Survey { matcher: probes(families), families, contexts };
     let shapes: FxHashMap<_, _> =
         families.iter().enumerate().map(|(index, family)| (family.shape, index)).collect();
-    let mut repositories = Vec::from_iter(corpus.origins.iter().map(|it| &it.repository));
+    let mut repositories: Vec<_> = corpus.origins.iter().map(|origin| &origin.repository).collect();
     repositories.dedup();
     let surveyed = |index: usize| {
-        let specimen = &corpus.specimens[index];
-        let bugs = specimen.sightings.iter().filter_map(|sighting| {
-            Some(Bug { family: *shapes.get(&sighting.shape)?, sighting, result: None })
+        let unit = &corpus.units[index];
+        let bugs = unit.occurrences.iter().filter_map(|occurrence| {
+            Some(Bug { family: *shapes.get(&occurrence.shape)?, occurrence, result: None })
         });
         let mut bugs: Vec<_> = bugs.collect();
-        let credit: f32 = bugs.iter().map(|bug| bug.sighting.credit).sum();
-        let source = (credit > least_credit).then(|| specimen.fixed.parse())??;
-        let found = survey.function(source.tree(), specimen.is_module, &mut bugs, index as u64);
-        let own = &corpus.origins[specimen.origin].repository;
+        let confidence: f32 = bugs.iter().map(|bug| bug.occurrence.confidence).sum();
+        let source = (confidence > least_confidence).then(|| unit.fixed.parse())??;
+        let found = survey.function(source.tree(), unit.is_module, &mut bugs, index as u64);
+        let own = &corpus.origins[unit.origin].repository;
         let function = Function {
             repository: repositories.partition_point(|&name| name < own),
-            credit: found.iter().map(|it| it.row.credit).sum(),
+            confidence: found.iter().map(|found| found.row.confidence).sum(),
             text: source.text().into(),
         };
-        (function.credit > 0.0).then_some((function, found, bugs))
+        (function.confidence > 0.0).then_some((function, found, bugs))
     };
     let empty = |own: &Vec<_>| Matches { rows: Vec::new(), columns: vec![Vec::new(); own.len()] };
     let matches = contexts.iter().map(empty).collect();
-    let mut findings = Findings { functions: Vec::new(), matches, bugs: FxHashMap::default() };
-    for start in (0..corpus.specimens.len()).step_by(BATCH) {
-        let batch = (start..corpus.specimens.len().min(start + BATCH)).into_par_iter();
+    let mut findings = SurveyResults { functions: Vec::new(), matches, bugs: FxHashMap::default() };
+    for start in (0..corpus.units.len()).step_by(BATCH) {
+        let batch = (start..corpus.units.len().min(start + BATCH)).into_par_iter();
         for (function, found, bugs) in batch.filter_map(surveyed).collect::<Vec<_>>() {
-            let results = bugs.iter().filter_map(|it| Some((it.sighting.fingerprint, it.result?)));
+            let results =
+                bugs.iter().filter_map(|bug| Some((bug.occurrence.fingerprint, bug.result?)));
             findings.bugs.extend(results);
             findings.add(function, found);
         }
@@ -105,11 +107,13 @@ pub(crate) fn survey(
     findings
 }
 
-impl Findings {
+impl SurveyResults {
     fn add(&mut self, function: Function, found: Vec<Found>) {
         for Found { family, row, contexts } in found {
             let Matches { rows, columns } = &mut self.matches[family];
-            contexts.iter().for_each(|&it| columns[usize::from(it)].push(rows.len() as u32));
+            contexts
+                .iter()
+                .for_each(|&context| columns[usize::from(context)].push(rows.len() as u32));
             rows.push(Row { function: self.functions.len(), ..row });
         }
         self.functions.push(function);
@@ -124,7 +128,7 @@ fn probes(families: &[Family<'_>]) -> Matcher {
             name: format!("{}.probe{index}", location.keyword()),
             keyword: location.keywords.first().copied(),
             place: place(&draft.pattern, location),
-            rewrites: Vec::from_iter(draft.probe()),
+            rewrites: draft.probe().into_iter().collect(),
             weight: 1.0,
             doc: None,
             ask: None,
@@ -147,7 +151,7 @@ fn probes(families: &[Family<'_>]) -> Matcher {
 
 struct Bug<'c> {
     family: usize,
-    sighting: &'c Sighting,
+    occurrence: &'c Occurrence,
     result: Option<u64>,
 }
 
@@ -168,7 +172,7 @@ impl Survey<'_> {
         let function = tree.root().descendants().find(|node| node.kind() == Kind::Def);
         let unit = function.filter(|_| !is_module).unwrap_or(tree.root());
         let unsampled =
-            UNSAMPLED * bugs.iter().map(|bug| bug.sighting.credit).sum::<f32>().min(1.0);
+            UNSAMPLED * bugs.iter().map(|bug| bug.occurrence.confidence).sum::<f32>().min(1.0);
         let (mut rows, mut misses) = (Vec::new(), vec![0_u32; self.families.len()]);
         self.matcher.examine(tree, |found, holds| {
             let (index, anchor) = (found.origin.operator, found.site.first());
@@ -178,13 +182,13 @@ impl Survey<'_> {
             }
             let mut own = bugs.iter_mut().filter(|bug| bug.family == index).peekable();
             let identity = own.peek().map(|_| identity(found, family, unit));
-            let mut credit = 0.0;
-            for bug in own.filter(|bug| Some(&bug.sighting.identity) == identity.as_ref()) {
+            let mut confidence = 0.0;
+            for bug in own.filter(|bug| Some(&bug.occurrence.identity) == identity.as_ref()) {
                 bug.result = found.change().map(|change| change.result());
-                credit += bug.sighting.credit;
+                confidence += bug.occurrence.confidence;
             }
             let mut count = 1.0;
-            if credit == 0.0 {
+            if confidence == 0.0 {
                 misses[index] += 1;
                 count = (misses[index] as f32 / unsampled).max(1.0);
                 let dice = hash_bytes(seed << 16 | index as u64, &misses[index].to_le_bytes());
@@ -205,7 +209,7 @@ impl Survey<'_> {
             let row = Row {
                 function: 0,
                 count,
-                credit,
+                confidence,
                 clusters: clusters.into_iter().map(|cluster| cluster as u16).collect(),
                 spans: holes.iter().map(|nodes: &Vec<_>| span(nodes)).collect(),
             };

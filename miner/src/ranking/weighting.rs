@@ -2,8 +2,8 @@
 
 use mbhmpi_runtime::program::Condition;
 
-use super::factors::{Factors, sum, worth};
-use super::model::MIN_WORTH;
+use super::factors::{Factors, importance, sum};
+use super::model::MIN_IMPORTANCE;
 
 /// An operator for a cluster has few matches, so fewer scales are worth their lines.
 const MAX_CLUSTER_SCALES: usize = 6;
@@ -30,20 +30,25 @@ impl Factors {
     ) -> Option<Weighting<'_>> {
         let expected = self.expected_of(cluster);
         let all = Some(sum(expected.iter().copied())).filter(|&all| all > 0.0)?;
-        let mut columns = Vec::from_iter(self.columns.iter().filter_map(|column| {
-            let share = sum(column.rows.iter().map(|&row| expected[row as usize])) / all;
-            let worth = worth(share, column.factor());
-            (worth > MIN_WORTH / 2.0 && can_say(&column.context.condition))
-                .then_some((column, worth))
-        }));
+        let mut columns: Vec<_> = self
+            .columns
+            .iter()
+            .filter_map(|column| {
+                let share = sum(column.rows.iter().map(|&row| expected[row as usize])) / all;
+                let importance = importance(share, column.factor());
+                (importance > MIN_IMPORTANCE / 2.0 && can_say(&column.context.condition))
+                    .then_some((column, importance))
+            })
+            .collect();
         columns.sort_by(|(_, a), (_, b)| b.total_cmp(a));
         columns.truncate(if cluster == 0 { usize::MAX } else { MAX_CLUSTER_SCALES });
-        let mut per_weight = Vec::from_iter(expected.iter().zip(&self.scores).map(|(a, b)| a / b));
+        let mut per_weight: Vec<_> =
+            expected.iter().zip(&self.scores).map(|(a, b)| a / b).collect();
         for (column, _) in &columns {
             column.rows.iter().for_each(|&row| per_weight[row as usize] *= column.factor());
         }
-        let scales = columns.iter().map(|(it, _)| (&it.context.condition, it.factor()));
-        let mut scales = Vec::from_iter(scales);
+        let scales = columns.iter().map(|(column, _)| (&column.context.condition, column.factor()));
+        let mut scales: Vec<_> = scales.into_iter().collect();
         scales.sort_by(|(_, a), (_, b)| b.total_cmp(a));
         Some(Weighting { weight: all / sum(per_weight.into_iter()), scales })
     }

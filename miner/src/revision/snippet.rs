@@ -46,8 +46,8 @@ impl EditedLines {
     pub(crate) fn of<'e, 't: 'e>(edits: impl IntoIterator<Item = &'e Edit<'t>>) -> Self {
         let mut lines = Self::default();
         for edit in edits {
-            let holder =
-                Some(edit.parent).filter(|it| edit.slots.is_empty() && !it.kind().holds_lines());
+            let holder = Some(edit.parent)
+                .filter(|parent| edit.slots.is_empty() && !parent.kind().holds_lines());
             let fixed = edit.fixed().into_iter().chain(holder);
             lines.fixed.extend(fixed.flat_map(|node| lines_of(node, edit.unit.fixed)));
             lines.buggy.extend(edit.buggy.iter().flat_map(|&node| lines_of(node, edit.unit.buggy)));

@@ -10,12 +10,12 @@ mod replacement;
 #[cfg(test)]
 mod tests;
 
+use mbhmpi_python::term::{self, Term};
 use mbhmpi_python::{Kind, Node};
 use mbhmpi_runtime::program::Pool;
 
 use crate::diff::Edit;
 use crate::names::Names;
-use crate::term::{self, Term};
 
 /// A longer rewrite describes one fix, not a kind of mistake.
 const MAX_TERMS: usize = 40;

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
+use mbhmpi_python::term::{Term, can_be_hole, can_hold_run};
 use mbhmpi_python::{Kind, Node};
 
 use super::{Builder, MAX_TERMS, Sides};
 use crate::diff::{Edit, items};
 use crate::names::{is_attribute_name, is_callee};
-use crate::term::{Term, can_be_hole, can_hold_run};
 
 impl<'t> Builder<'_, 't> {
     /// A root keeps its head, unless it is only an item that a list loses.

@@ -1,12 +1,12 @@
 //! Makes the buggy code out of parts of the fixed code, which become the holes.
 
+use mbhmpi_python::term::{Term, can_be_hole, can_hold_run};
 use mbhmpi_python::{Kind, Node};
 use mbhmpi_runtime::program::Pool;
 
 use super::{Binding, Builder, MAX_TERMS, Sides};
 use crate::diff::{Edit, has_first_moved_last, items};
 use crate::names::is_attribute_name;
-use crate::term::{Term, can_be_hole, can_hold_run};
 
 /// How far below the edit shared code is looked for.
 const SHARING_DEPTH: usize = 4;

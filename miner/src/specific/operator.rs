@@ -1,8 +1,8 @@
 //! Puts a specific operator into words, and weighs it.
 
-use super::choice::Specific;
-use super::witness::credit;
-use crate::cluster::Location;
+use super::candidate::Specific;
+use super::example::confidence;
+use crate::location::Location;
 use crate::operator::{Chosen, Hit, Level, Written, rounded};
 use crate::ranking::COVERAGE;
 use crate::writing::{Spelling, place, specific_wording};
@@ -18,47 +18,44 @@ impl<'c> Specific<'c> {
     /// `general` are the operators of the families. Where `must_lead`, the counts are too few to
     /// weigh by, and it outweighs them all. `None` if the language cannot say it.
     pub(crate) fn written(self, general: &[Chosen<'c>], must_lead: bool) -> Option<Chosen<'c>> {
-        let Self { recipe, first, ref location, ref resolved, .. } = self;
-        let sighting = first
-            .specimen
-            .sightings
-            .iter()
-            .find(|it| first.lesson.fingerprints == [it.fingerprint]);
-        let shape = sighting.map(|it| &it.shape);
-        let is_no_news = shape.is_some_and(|it| recipe.is_just(&it.pattern, &it.replacement))
+        let Self { rewrite, first, ref location, ref resolved, .. } = self;
+        let occurrence =
+            first.unit.occurrences.iter().find(|it| first.mistake.fingerprints == [it.fingerprint]);
+        let shape = occurrence.map(|it| &it.shape);
+        let is_no_news = shape.is_some_and(|it| rewrite.is_just(&it.pattern, &it.replacement))
             && general.iter().any(|it| it.shape == shape && it.weight >= heaviest(general));
         if is_no_news {
             return None;
         }
         let parent = general.iter().find(|it| it.level == Level::Family && it.shape == shape);
         let rival = match must_lead {
-            true if first.lesson.is_sum => LEAD * heaviest(general).max(COVERAGE.into()),
+            true if first.mistake.is_sum => LEAD * heaviest(general).max(COVERAGE.into()),
             true => heaviest(general),
             false => parent.map_or(0.0, |it| it.weight),
         };
-        let measured = COVERAGE * credit(&self.witnesses) / (IDLE_PLACES + self.places as f32);
+        let measured = COVERAGE * confidence(&self.examples) / (IDLE_PLACES + self.places as f32);
         let share = if self.is_loose { LOOSE } else { 1.0 };
         let weight = rounded(share * measured.max((LEAD * rival) as f32));
-        let write = |recipe, right, location| {
-            let spelling = Spelling::resolving(recipe, resolved);
+        let write = |rewrite, right, location| {
+            let spelling = Spelling::resolving(rewrite, resolved);
             Some(Written { rewrite: spelling.text(right)?, example: spelling.example(location)? })
         };
         let anywhere = Location::default();
-        let hits = self.witnesses.iter().map(|it| Hit {
-            specimen: it.specimen,
-            lines: &it.lesson.lines,
-            credit: it.credit(),
-            bug: std::ptr::eq(it.lesson, first.lesson).then_some(self.bug),
+        let hits = self.examples.iter().map(|it| Hit {
+            unit: it.unit,
+            lines: &it.mistake.lines,
+            confidence: it.confidence(),
+            bug: std::ptr::eq(it.mistake, first.mistake).then_some(self.bug),
         });
         Some(Chosen {
             level: Level::Specific,
             shape,
-            wording: specific_wording(recipe, &self.own_names),
-            place: place(&recipe.places[0].pattern, location),
+            wording: specific_wording(rewrite, &self.own_names),
+            place: place(&rewrite.places[0].pattern, location),
             weight,
             highest_weight: weight,
-            making: write(recipe, None, location)?,
-            fix: self.fix.and_then(|fix| write(fix, Some(recipe), &anywhere)),
+            making: write(rewrite, None, location)?,
+            fix: self.fix.and_then(|fix| write(fix, Some(rewrite), &anywhere)),
             hits: hits.collect(),
             location: location.clone(),
             own_names: self.own_names.clone(),

@@ -1,4 +1,4 @@
-//! Runs recipes over code, to see where each fires.
+//! Runs rewrites over code, to see where each fires.
 
 use mbhmpi_compiler::{Analysis, Document, emit};
 use mbhmpi_python::{Kind, Node};
@@ -6,21 +6,21 @@ use mbhmpi_runtime::Matcher;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::cluster::Location;
-use crate::present::Present;
-use crate::recipe::Recipe;
+use crate::current_tree::CurrentTree;
+use crate::location::Location;
 use crate::revision::Snippet;
+use crate::rewrite::SpecificRewrite;
 use crate::writing::{Spelling, place};
 
-/// Some recipes, compiled together.
+/// Some rewrites, compiled together.
 pub(super) struct Trial<'r> {
     matcher: Matcher,
-    operators: FxHashMap<&'r Recipe, usize>,
+    operators: FxHashMap<&'r SpecificRewrite, usize>,
     /// For each operator, where it fires today.
     places: Vec<Vec<Place>>,
 }
 
-/// Where a recipe fires in today's tree.
+/// Where a rewrite fires in today's tree.
 pub(super) struct Place {
     pub(super) file: usize,
     pub(super) location: Location,
@@ -28,9 +28,9 @@ pub(super) struct Place {
     pub(super) function: Option<u64>,
 }
 
-/// What a recipe does in the function that it was learned from.
+/// What a rewrite does in the function that it was learned from.
 #[derive(Clone, Default)]
-pub(super) struct AtHome {
+pub(super) struct OwnMatches {
     /// The hashes of all its mutants.
     pub(super) mutants: FxHashSet<u64>,
     /// The first of those at the place of the fix, and where that is.
@@ -40,23 +40,20 @@ pub(super) struct AtHome {
 }
 
 impl<'r> Trial<'r> {
-    /// Recipes that the language cannot say are left out. One that finds a buggy form comes with the
-    /// recipe that makes it.
+    /// Rewrites that the language cannot say are left out. One that finds a buggy form comes with the
+    /// rewrite that makes it.
     pub(super) fn of(
-        recipes: impl Iterator<Item = (&'r Recipe, Option<&'r Recipe>)>,
-        present: &Present,
+        rewrites: impl Iterator<Item = (&'r SpecificRewrite, Option<&'r SpecificRewrite>)>,
+        current: &CurrentTree,
     ) -> Self {
         let mut seen = FxHashSet::default();
-        let recipes = Vec::from_iter(recipes.filter(|(recipe, _)| seen.insert(*recipe)));
-        let mut written: Vec<_> = recipes
+        let rewrites = Vec::from_iter(rewrites.filter(|(rewrite, _)| seen.insert(*rewrite)));
+        let mut written: Vec<_> = rewrites
             .into_par_iter()
-            .filter_map(|(recipe, right)| {
-                let rewrite = Spelling::plain(recipe).text(right)?;
-                let place = place(&recipe.places[0].pattern, &Location::default());
-                Some((
-                    recipe,
-                    place.map_or(rewrite.clone(), |place| format!("in {place} {rewrite}")),
-                ))
+            .filter_map(|(rewrite, right)| {
+                let text = Spelling::plain(rewrite).text(right)?;
+                let place = place(&rewrite.places[0].pattern, &Location::default());
+                Some((rewrite, place.map_or(text.clone(), |place| format!("in {place} {text}"))))
             })
             .collect();
         let pack = loop {
@@ -82,9 +79,9 @@ impl<'r> Trial<'r> {
             }
         };
         let operators =
-            written.iter().enumerate().map(|(index, (recipe, _))| (*recipe, index)).collect();
+            written.iter().enumerate().map(|(index, (rewrite, _))| (*rewrite, index)).collect();
         let matcher = Matcher::new(vec![emit(pack)]);
-        let places = present.places(&matcher, |found| {
+        let places = current.places(&matcher, |found| {
             (Location::of(found.site.first()), function_of(found.site.first()))
         });
         let place = |(file, (location, function))| Place { file, location, function };
@@ -92,21 +89,22 @@ impl<'r> Trial<'r> {
         Self { places: places.collect(), matcher, operators }
     }
 
-    /// `None` for a recipe that was left out.
-    pub(super) fn places(&self, recipe: &Recipe) -> Option<&[Place]> {
-        Some(&self.places[*self.operators.get(recipe)?])
+    /// `None` for a rewrite that was left out.
+    pub(super) fn places(&self, rewrite: &SpecificRewrite) -> Option<&[Place]> {
+        Some(&self.places[*self.operators.get(rewrite)?])
     }
 
-    /// What each of `recipes` does in a function, given the node that it should begin at.
-    pub(super) fn at_home(
+    /// What each of `rewrites` does in a function, given the node that it should begin at.
+    pub(super) fn in_own_function(
         &self,
         function: &Snippet,
         is_module: bool,
-        recipes: &[(&Recipe, usize)],
-    ) -> Vec<AtHome> {
-        let mut homes = vec![AtHome::default(); recipes.len()];
-        let operators =
-            Vec::from_iter(recipes.iter().map(|(recipe, _)| self.operators.get(recipe).copied()));
+        rewrites: &[(&SpecificRewrite, usize)],
+    ) -> Vec<OwnMatches> {
+        let mut homes = vec![OwnMatches::default(); rewrites.len()];
+        let operators = Vec::from_iter(
+            rewrites.iter().map(|(rewrite, _)| self.operators.get(rewrite).copied()),
+        );
         let Some(source) =
             operators.iter().any(Option::is_some).then(|| function.parse()).flatten()
         else {
@@ -119,14 +117,14 @@ impl<'r> Trial<'r> {
             .filter(|_| !is_module)
             .unwrap_or(root);
         self.matcher.matches(source.tree(), |found| {
-            let own =
-                (0..recipes.len()).filter(|&index| operators[index] == Some(found.origin.operator));
+            let own = (0..rewrites.len())
+                .filter(|&index| operators[index] == Some(found.origin.operator));
             for index in own {
                 let Some(result) = found.result() else { return };
                 homes[index].mutants.insert(result);
                 let first: Node<'_> = found.site.first();
                 if first.unwrapped().id().index().wrapping_sub(unit.id().index())
-                    == recipes[index].1
+                    == rewrites[index].1
                 {
                     homes[index].bug.get_or_insert((result, Location::of(first)));
                     homes[index].function = function_of(first);

@@ -1,10 +1,10 @@
 //! One edit of a fix, read forwards.
 
-use crate::diff;
 use mbhmpi_python::{Field, Kind, Model, Node, Site};
 use rustc_hash::FxHashSet;
 
 use super::example::Versions;
+use crate::diff;
 
 /// An edit of more nodes is new work or a rewrite, which has no twins.
 const MAX_NODES: usize = 300;

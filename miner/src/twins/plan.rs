@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use mbhmpi_python::{Edit, Keyword, Kind, Model, Node, NodeId, Site, hash_bytes};
 use mbhmpi_runtime::Mutation;
+use mbhmpi_runtime::scan::Ignores;
+use mbhmpi_runtime::scan::{File, Finding};
 use rustc_hash::FxHashSet;
 
 use super::adaptation::{Outcome, adapt, complete, place};
 use super::example::Example;
 use super::lesson::Lesson;
-use mbhmpi_runtime::scan::Ignores;
-use mbhmpi_runtime::scan::{File, Finding};
 
 /// The share of its score that a finding loses if none of the function's other edits can be made.
 const INCOMPLETE: f32 = 0.5;

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use mbhmpi_history::is_product;
 use mbhmpi_python::{Kind, Node, Site, Source};
+use mbhmpi_runtime::scan::{File, likeliest_first};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -18,7 +19,6 @@ use super::lesson::{Lesson, Subject};
 use super::plan::{Candidate, Planner};
 use super::twin::Twin;
 use super::words::{Counts, Occurrences, Vocabulary};
-use mbhmpi_runtime::scan::{File, likeliest_first};
 
 /// A larger fix is told by this many of its edits, those of the least changed functions first.
 const MAX_LESSONS: usize = 16;

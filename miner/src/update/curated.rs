@@ -4,14 +4,16 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::{Library, Measured, MinedOperator, Miner};
 use mbhmpi_compiler::{Analysis, Document, Errors, compile};
 use mbhmpi_grammar::syntax::Operator;
 use mbhmpi_runtime::Matcher;
 
-use crate::update::figures::{Figures, Refreshed};
-use crate::update::ledger::{self, Key};
-use crate::update::offers;
+use super::figures::{Figures, Refreshed};
+use super::ledger::{self, Key};
+use super::offers;
+use crate::library::{Library, MinedOperator};
+use crate::measure::Measured;
+use crate::miner::Miner;
 
 /// How many fixes a `seen` cites, as in a mined pack.
 const MAX_CITED: usize = 6;
@@ -30,9 +32,9 @@ pub struct Curated {
 /// Which fixes the miner was given.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Scope {
-    /// Those of whole histories, so its figures replace the pack's.
+    /// The fixes of whole histories, so the miner's figures replace the pack's.
     Histories,
-    /// A few that the user named. They add to the pack's figures, and overrule a rejection.
+    /// A few fixes that the user named. They add to the pack's figures, and overrule a rejection.
     NamedFixes,
 }
 
@@ -49,7 +51,7 @@ pub struct Update {
 }
 
 /// Where the review page's rejections for `pack` are looked for: `NAME.rejected.mbr`.
-pub fn rejections_path(pack: &Path) -> PathBuf {
+fn rejections_path(pack: &Path) -> PathBuf {
     pack.with_extension("rejected.mbr")
 }
 
@@ -76,7 +78,9 @@ impl Curated {
         let own: Vec<_> = own.map(|((_, operator), measured)| (operator, measured)).collect();
 
         let (mut edits, mut refreshed, mut unsupported) = (Vec::new(), Vec::new(), Vec::new());
-        for &(operator, measured) in own.iter().filter(|(it, _)| !it.rewrites.is_empty()) {
+        for &(operator, measured) in
+            own.iter().filter(|(operator, _)| !operator.rewrites.is_empty())
+        {
             let (name, before) = (operator.name.text.clone(), Figures::of(operator));
             if measured.support == 0 {
                 unsupported.push(name);
@@ -105,7 +109,8 @@ impl Curated {
 
         let mut text = ledger::without_ledger(&text.replace("\r\n", "\n"));
         let is_formatted = |text: &str| {
-            mbhmpi_grammar::format(text).is_ok_and(|it| it.trim_end() == text.trim_end())
+            mbhmpi_grammar::format(text)
+                .is_ok_and(|formatted| formatted.trim_end() == text.trim_end())
         };
         if is_formatted(&ledger::without_ledger(&old.replace("\r\n", "\n"))) {
             text = mbhmpi_grammar::format(&text).unwrap_or(text);
@@ -131,10 +136,12 @@ impl Curated {
         own: &[(&Operator, &Measured)],
         scope: Scope,
     ) -> (Library, usize) {
-        let present: BTreeSet<_> = self.analysis.operators().flat_map(|(_, it)| keys(it)).collect();
+        let existing: BTreeSet<_> =
+            self.analysis.operators().flat_map(|(_, operator)| keys(operator)).collect();
         let offered = ledger::offered(self.document.text());
         let learned: BTreeSet<_> = mined.operators.iter().map(Key::of_mined).collect();
-        let written = own.iter().filter(|(it, _)| !keys(it).any(|key| learned.contains(&key)));
+        let written =
+            own.iter().filter(|(operator, _)| !keys(operator).any(|key| learned.contains(&key)));
         let written: Vec<_> = written.map(|(_, measured)| &measured.references).collect();
         let is_covered = |operator: &MinedOperator| {
             written.iter().any(|fixes| {
@@ -145,7 +152,7 @@ impl Curated {
         let (mut new, mut rejected) = (mined.clone(), 0);
         new.operators.retain(|operator| {
             let key = Key::of_mined(operator);
-            let is_new = !present.contains(&key) && !is_covered(operator);
+            let is_new = !existing.contains(&key) && !is_covered(operator);
             let is_rejected = scope == Scope::Histories
                 && (offered.contains(&key) || self.rejected.contains(&key));
             rejected += usize::from(is_new && is_rejected);
@@ -163,16 +170,21 @@ fn keys(operator: &Operator) -> impl Iterator<Item = Key> {
 /// Citations of anything but the mined sources stay, as only a person can judge those.
 fn figures(old: &Figures, measured: &Measured, mined: &Library, scope: Scope) -> Figures {
     if scope == Scope::NamedFixes {
-        let new =
-            Vec::from_iter(measured.references.iter().filter(|it| !old.seen.contains(it)).cloned());
+        let new: Vec<_> = measured
+            .references
+            .iter()
+            .filter(|citation| !old.seen.contains(citation))
+            .cloned()
+            .collect();
         let seen = [&old.seen[..], &new].concat();
         return Figures { weight: old.weight, support: old.support + new.len(), seen };
     }
     let is_mined = |citation: &str| {
-        let mut rests = mined.sources.iter().filter_map(|it| citation.strip_prefix(&it.name));
+        let mut rests =
+            mined.sources.iter().filter_map(|source| citation.strip_prefix(&source.name));
         rests.any(|rest| rest.starts_with(['#', '@', ':']))
     };
-    let others = Vec::from_iter(old.seen.iter().filter(|it| !is_mined(it)).cloned());
+    let others: Vec<_> = old.seen.iter().filter(|citation| !is_mined(citation)).cloned().collect();
     Figures {
         weight: measured.weight.unwrap_or(old.weight),
         support: measured.support + others.len(),
@@ -188,7 +200,7 @@ fn with_fix_counts(text: &str, mined: &Library) -> String {
         (count.ends_with(" fix") || count.ends_with(" fixes")).then(|| source.to_owned())
     };
     let counts: Vec<_> =
-        fresh.split_inclusive('\n').filter_map(|it| Some((source_of(it)?, it))).collect();
+        fresh.split_inclusive('\n').filter_map(|line| Some((source_of(line)?, line))).collect();
     let renewed = |line| {
         let source = source_of(line);
         counts.iter().find(|(own, _)| Some(own) == source.as_ref()).map_or(line, |count| count.1)

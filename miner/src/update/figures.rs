@@ -22,8 +22,8 @@ pub struct Refreshed {
 impl Figures {
     pub(crate) fn of(operator: &Operator) -> Self {
         Self {
-            weight: operator.weight.as_ref().and_then(|it| it.text.parse().ok()).unwrap_or(1.0),
-            support: operator.support.as_ref().and_then(|it| it.text.parse().ok()).unwrap_or(0),
+            weight: operator.weight.as_ref().and_then(|word| word.text.parse().ok()).unwrap_or(1.0),
+            support: operator.support.as_ref().and_then(|word| word.text.parse().ok()).unwrap_or(0),
             seen: operator.seen.iter().map(|word| word.text.clone()).collect(),
         }
     }
@@ -31,7 +31,7 @@ impl Figures {
     /// The edits of `text` that give `operator` these figures.
     pub(crate) fn edits(&self, operator: &Operator, text: &str) -> Vec<(Span, String)> {
         let (old, mut edits) = (Self::of(operator), Vec::new());
-        let span = |word: &Option<Word>| word.as_ref().map(|it| it.span.clone());
+        let span = |word: &Option<Word>| word.as_ref().map(|word| word.span.clone());
         let mut set = |field: &str, span: Option<Span>, value: String| {
             edits.push(match span {
                 Some(span) => (span, value),
@@ -46,11 +46,18 @@ impl Figures {
         }
         if self.seen != old.seen {
             let ends = operator.seen.first().zip(operator.seen.last());
-            let quoted = Vec::from_iter(self.seen.iter().map(|it| quote::string(it))).join(", ");
+            let quoted = self
+                .seen
+                .iter()
+                .map(|citation| quote::string(citation))
+                .collect::<Vec<_>>()
+                .join(", ");
             // Comments among the old citations move to the lines before the new ones.
-            let gaps = operator.seen.windows(2).map(|it| &text[it[0].span.end..it[1].span.start]);
+            let gaps =
+                operator.seen.windows(2).map(|pair| &text[pair[0].span.end..pair[1].span.start]);
             let comments = gaps.filter_map(|gap| Some(&gap[gap.find('#')?..]));
-            let value = comments.map(|it| it.trim_end_matches(',')).chain([&*quoted]).collect();
+            let value =
+                comments.map(|comment| comment.trim_end_matches(',')).chain([&*quoted]).collect();
             set("seen", ends.map(|(first, last)| first.span.start..last.span.end), value);
         }
         edits
@@ -59,7 +66,8 @@ impl Figures {
 
 /// Puts a field before the first rewrite, and before the comments that lead up to that.
 fn new_field(operator: &Operator, text: &str, field: &str) -> (Span, String) {
-    let rewrite = operator.rewrites.first().map_or(operator.span.end - 1, |it| it.span.start);
+    let rewrite =
+        operator.rewrites.first().map_or(operator.span.end - 1, |rewrite| rewrite.span.start);
     let mut lines = text[..rewrite].rsplit('\n');
     let indentation = lines.next().unwrap_or_default();
     if !indentation.trim().is_empty() {

@@ -6,9 +6,10 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
-use crate::{Library, MinedOperator, plain_rewrite};
 use mbhmpi_grammar::syntax::Rewrite;
 use mbhmpi_python::hash_bytes;
+
+use crate::library::{Library, MinedOperator, plain_rewrite};
 
 const NOTE: &str =
     "# `mine --update` does not offer these again, so deleting an operator rejects it.";
@@ -28,7 +29,7 @@ impl Key {
 
     pub(crate) fn of_mined(operator: &MinedOperator) -> Self {
         let file = mbhmpi_grammar::parse(&operator.text);
-        let written = file.operators.first().and_then(|it| it.rewrites.first());
+        let written = file.operators.first().and_then(|operator| operator.rewrites.first());
         written.map_or(Self(0), Self::of)
     }
 
@@ -50,7 +51,8 @@ pub fn is_unedited(text: &str) -> bool {
 }
 
 fn checksum(text: &str) -> u64 {
-    let lines = text.trim_start_matches('\u{feff}').lines().filter(|it| !it.starts_with(CHECKSUM));
+    let lines =
+        text.trim_start_matches('\u{feff}').lines().filter(|line| !line.starts_with(CHECKSUM));
     lines.fold(0, |hash, line| hash_bytes(hash_bytes(hash, line.as_bytes()), b"\n"))
 }
 
@@ -74,7 +76,7 @@ pub(crate) fn with_ledger(text: &str, offered: &BTreeSet<Key>) -> String {
     if !offered.is_empty() {
         _ = writeln!(text, "\n{NOTE}");
     }
-    for keys in Vec::from_iter(offered).chunks(KEYS_A_LINE) {
+    for keys in offered.into_iter().collect::<Vec<_>>().chunks(KEYS_A_LINE) {
         text += OFFERED;
         keys.iter().for_each(|Key(key)| _ = write!(text, " {key:08x}"));
         text.push('\n');

@@ -9,6 +9,6 @@ mod figures;
 mod ledger;
 mod offers;
 
-pub use curated::{Curated, Scope, Update, rejections_path};
+pub use curated::{Curated, Scope, Update};
 pub use figures::{Figures, Refreshed};
 pub use ledger::{is_unedited, stamped};

@@ -4,14 +4,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use std::path::Path;
 
-use crate::{Library, MinedOperator, faulty_operators};
 use mbhmpi_compiler::{Analysis, Document};
+
+use crate::library::{Library, MinedOperator};
+use crate::publish::faulty_operators;
 
 const HEADING: &str = "# New from `mine --update`. Delete what is not worth keeping.";
 
 /// Gives each operator a name that the pack does not have yet.
 pub(crate) fn rename(operators: &mut [MinedOperator], pack: &Analysis) {
-    let mut taken: BTreeSet<_> = pack.pack().operators.iter().map(|it| it.name.clone()).collect();
+    let mut taken: BTreeSet<_> =
+        pack.pack().operators.iter().map(|operator| operator.name.clone()).collect();
     for operator in operators {
         let name = free_name(&operator.name, &mut taken);
         operator.text = operator.text.replacen(&operator.name, &name, 1);
@@ -27,8 +30,9 @@ pub(crate) fn drop_redundant(path: &Path, text: &str, new: &mut Library) {
     }
     let analysis = Analysis::of(Document::new(path, appended(path, text, new)));
     let operators = analysis.operators().zip(faulty_operators(&analysis));
-    let faulty = operators.filter(|&(_, is_faulty)| is_faulty).map(|((_, it), _)| &it.name.text);
-    let faulty = BTreeSet::from_iter(faulty);
+    let faulty =
+        operators.filter(|&(_, is_faulty)| is_faulty).map(|((_, operator), _)| &operator.name.text);
+    let faulty: BTreeSet<_> = faulty.into_iter().collect();
     new.operators.retain(|operator| !faulty.contains(&operator.name));
     new.rules.retain(|rule| new.operators.iter().any(|operator| operator.rule == rule.name));
 }
@@ -48,7 +52,8 @@ pub(crate) fn appended(path: &Path, text: &str, new: &Library) -> String {
         // A wildcard in one of the pack's own rules may apply it already.
         let alike =
             pack.rules.iter().filter(|own| is_same(&own.template.to_string(), &rule.template));
-        let mut applied = alike.flat_map(|own| &own.applications).flat_map(|it| &it.operators);
+        let mut applied =
+            alike.flat_map(|own| &own.applications).flat_map(|application| &application.operators);
         if !applied.any(|&index| pack.operators[index as usize].name == operator.name) {
             unapplied.entry(rule).or_default().push(&operator.name);
         }
@@ -66,7 +71,7 @@ pub(crate) fn appended(path: &Path, text: &str, new: &Library) -> String {
 }
 
 fn is_same(one: &str, other: &str) -> bool {
-    String::from_iter(one.split_whitespace()) == String::from_iter(other.split_whitespace())
+    one.split_whitespace().collect::<String>() == other.split_whitespace().collect::<String>()
 }
 
 fn free_name(name: &str, taken: &mut BTreeSet<String>) -> String {

@@ -1,9 +1,9 @@
 //! The smallest parts in which the two sides of a rewrite differ.
 
 use mbhmpi_python::Kind;
+use mbhmpi_python::term::Term;
 
 use super::nouns::Holder;
-use crate::term::Term;
 
 #[derive(Clone, Copy)]
 pub(super) struct Difference<'a> {
@@ -37,7 +37,7 @@ impl<'a> Difference<'a> {
             }
             if let (Some(Kind::Call), [function, _]) = (outer.kind(), outer.children()) {
                 callee = Some(function.children().last().unwrap_or(function).label())
-                    .filter(|it| !it.is_empty());
+                    .filter(|name| !name.is_empty());
             }
             // A class's bases are held as a call's arguments are, and are called something else.
             let is_bases = holder == Some(Kind::Class) && outer.kind() == Some(Kind::Arguments);

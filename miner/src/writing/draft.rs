@@ -5,13 +5,13 @@ use std::fmt::Write;
 use mbhmpi_grammar::quote;
 use mbhmpi_python::Kind;
 use mbhmpi_python::Strictness;
+use mbhmpi_python::term::{self, Term, python};
 use mbhmpi_runtime::program::{Class, Condition, Place, Pool, Rewrite, Scale, Subject, Test};
 
 use super::hole_names::HoleNames;
 use super::reach::{frees_an_attribute, unreached};
-use crate::cluster::Location;
+use crate::location::Location;
 use crate::shape::Shape;
-use crate::term::{self, Term, python};
 
 /// The name of a hole for as long as it is known by its number.
 pub(crate) fn numbered(hole: usize) -> String {
@@ -55,7 +55,8 @@ impl<'s> Draft<'s> {
         let reached = unreached(&self.pattern, &self.replacement)
             .into_iter()
             .map(|name| format!("defined {name}"));
-        let conditions = Vec::from_iter(condition.iter().map(Condition::to_string).chain(reached));
+        let conditions: Vec<_> =
+            condition.iter().map(Condition::to_string).chain(reached).collect();
         if !conditions.is_empty() {
             _ = write!(text, " where {}", conditions.join(" and "));
         }

@@ -1,12 +1,12 @@
 //! Makes up an operator's example from its rewrite, so that no mined code is ever copied.
 
+use mbhmpi_python::term::{self, Term, python};
 use mbhmpi_python::{Keyword, Kind};
 use mbhmpi_runtime::program::Pool;
 
 use super::hole_names::HoleNames;
 use super::reach::{stand_ins, unreached};
-use crate::cluster::Location;
-use crate::term::{self, Term, python};
+use crate::location::Location;
 
 /// Code that the rewrite applies to at `location`, and its mutant.
 pub(crate) fn made_up(
@@ -20,7 +20,7 @@ pub(crate) fn made_up(
     let spell = |hole: &Term| match *hole {
         Term::Step(_, step) => (2 + step).to_string(),
         _ if is_step => "2".into(),
-        Term::Hole(hole) if term::parts(replacement).any(|it| *it == Term::Name(hole)) => {
+        Term::Hole(hole) if term::parts(replacement).any(|term| *term == Term::Name(hole)) => {
             format!("{:?}", names.get(hole))
         }
         _ => names.example(hole.hole().unwrap_or_default()),
@@ -109,9 +109,10 @@ fn under(keyword: Keyword, header: Option<&str>, body: &str) -> String {
             or("command"),
             block("case _", body).replace('\n', "\n    ")
         ),
-        Keyword::Def => {
-            block(&header.map_or("def run()".into(), |it| format!("def run(option={it})")), body)
-        }
+        Keyword::Def => block(
+            &header.map_or("def run()".into(), |value| format!("def run(option={value})")),
+            body,
+        ),
         Keyword::Class => block(&format!("class Job({})", or("Base")), body),
         Keyword::Assert => format!("assert {}", or("ready")),
         Keyword::Module | Keyword::Import => body.into(),

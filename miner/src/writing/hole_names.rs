@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 
 use mbhmpi_python::Kind;
-
-use crate::term::Term;
+use mbhmpi_python::term::{self, Term};
 
 pub(super) struct HoleNames(BTreeMap<usize, String>);
 
@@ -13,7 +12,7 @@ impl HoleNames {
         Self::starting_with([].into_iter(), pattern, replacement)
     }
 
-    /// The same, where some holes are `given` their names.
+    /// Names the holes, of which some are `given` their names.
     pub(super) fn starting_with<'g>(
         given: impl Iterator<Item = (usize, &'g str)>,
         pattern: &[Term],
@@ -21,19 +20,19 @@ impl HoleNames {
     ) -> Self {
         let mut names = Self(BTreeMap::new());
         given.for_each(|(hole, name)| names.name(hole, name));
-        for term in crate::term::parts(replacement) {
+        for term in term::parts(replacement) {
             if let Term::Name(hole) = *term {
                 names.name(hole, "field");
             }
         }
         names.visit(pattern, Kind::Module, false);
-        for hole in crate::term::holes(replacement) {
+        for hole in term::holes(replacement) {
             names.name(hole, "wrong");
         }
         names
     }
 
-    /// Without its `$`.
+    /// A hole's name, without its `$`.
     pub(super) fn get(&self, hole: usize) -> &str {
         &self.0[&hole]
     }
@@ -52,7 +51,7 @@ impl HoleNames {
     pub(super) fn without_padding(&self, side: &[Term]) -> Vec<Term> {
         let is_padding =
             |hole| ["before", "after"].iter().any(|word| self.get(hole).starts_with(word));
-        crate::term::filled(side, &|hole| match hole {
+        term::filled(side, &|hole| match hole {
             Term::Run(run) if is_padding(*run) => Vec::new(),
             _ => vec![hole.clone()],
         })

@@ -1,8 +1,7 @@
 //! What to call a piece of a pattern, in a sentence and in an operator's name.
 
 use mbhmpi_python::Kind;
-
-use crate::term::{self, Term};
+use mbhmpi_python::term::{self, Term};
 
 /// The kind of a node, and the slot in it that changes.
 pub(super) type Holder = Option<(Kind, usize)>;
@@ -41,11 +40,14 @@ pub(super) fn slug(phrase: &str) -> String {
         let symbol = SYMBOLS.iter().find(|(symbol, _)| word.trim_matches('`').starts_with(symbol));
         symbol.map_or_else(|| snake_case(word), |(_, said)| (*said).into())
     };
-    let said =
-        Vec::from_iter(phrase.split(' ').filter(|word| !["a", "an"].contains(word)).map(say))
-            .join(" ");
+    let said = phrase
+        .split(' ')
+        .filter(|word| !["a", "an"].contains(word))
+        .map(say)
+        .collect::<Vec<_>>()
+        .join(" ");
     let words = said.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    let slug = Vec::from_iter(words).join("_");
+    let slug = words.into_iter().collect::<Vec<_>>().join("_");
     if slug.starts_with(|c: char| c.is_ascii_alphabetic()) { slug } else { format!("use_{slug}") }
 }
 
@@ -53,13 +55,14 @@ pub(super) fn slug(phrase: &str) -> String {
 pub(super) fn short_slug(phrases: &[&str]) -> String {
     let mut slugs = (1..=phrases.len()).rev().map(|count| slug(&phrases[..count].join(" ")));
     let least = phrases.len().min(2);
-    let fits = slugs.find(|it| {
-        it.len() <= MAX_NAME_LENGTH
-            && !["_for", "_in", "_without"].iter().any(|end| it.ends_with(end))
+    let fits = slugs.find(|name| {
+        name.len() <= MAX_NAME_LENGTH
+            && !["_for", "_in", "_without"].iter().any(|end| name.ends_with(end))
     });
-    let is_bare_verb = |it: &String| !it.contains('_') && phrases.len() > 1;
-    let mut name =
-        fits.filter(|it| !is_bare_verb(it)).unwrap_or_else(|| slug(&phrases[..least].join(" ")));
+    let is_bare_verb = |name: &String| !name.contains('_') && phrases.len() > 1;
+    let mut name = fits
+        .filter(|name| !is_bare_verb(name))
+        .unwrap_or_else(|| slug(&phrases[..least].join(" ")));
     while let Some((head, _)) = name.rsplit_once('_').filter(|_| name.len() > MAX_NAME_LENGTH) {
         name.truncate(head.len());
     }
@@ -67,17 +70,18 @@ pub(super) fn short_slug(phrases: &[&str]) -> String {
 }
 
 fn snake_case(word: &str) -> String {
-    let letters = Vec::from_iter(word.chars());
+    let letters: Vec<_> = word.chars().collect();
     let begins_word = |index: usize| {
         let (before, after) = (letters[..index].last(), letters.get(index + 1));
         letters[index].is_uppercase()
-            && before.is_some_and(|it| {
-                it.is_lowercase() || it.is_uppercase() && after.is_some_and(|it| it.is_lowercase())
+            && before.is_some_and(|letter| {
+                letter.is_lowercase()
+                    || letter.is_uppercase() && after.is_some_and(|letter| letter.is_lowercase())
             })
     };
     let spaced = (0..letters.len())
         .flat_map(|index| begins_word(index).then_some('_').into_iter().chain([letters[index]]));
-    String::from_iter(spaced).to_lowercase()
+    spaced.into_iter().collect::<String>().to_lowercase()
 }
 
 pub(super) fn indefinite(noun: &str) -> String {
@@ -105,7 +109,8 @@ pub(super) fn plural(noun: &str) -> String {
 /// What `wrapper` adds to `kept`, which lies in it.
 pub(super) fn wrapping(wrapper: &Term, kept: &Term) -> String {
     let parts = wrapper.children();
-    let holds_kept = |part: &Term| term::parts(std::slice::from_ref(part)).any(|it| it == kept);
+    let holds_kept =
+        |part: &Term| term::parts(std::slice::from_ref(part)).any(|inner| inner == kept);
     let slot = parts.iter().position(holds_kept).unwrap_or(0);
     let operator =
         parts.iter().find(|part| part.kind() == Some(Kind::Operator)).map_or("", Term::label);
@@ -214,7 +219,7 @@ fn clause_words(clauses: &[Term]) -> String {
             _ => "except",
         },
     };
-    Vec::from_iter(clauses.iter().enumerate().map(word)).join("/")
+    clauses.iter().enumerate().map(word).collect::<Vec<_>>().join("/")
 }
 
 /// The noun for a hole, which only its place can tell.

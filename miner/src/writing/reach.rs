@@ -1,8 +1,7 @@
 //! Keeps a mutant from spelling a name that its file cannot reach.
 
+use mbhmpi_python::term::{self, Term};
 use mbhmpi_python::{Kind, is_builtin_name};
-
-use crate::term::{self, Term};
 
 /// The names that a replacement reads, and that neither its pattern nor Python vouches for.
 pub(super) fn unreached(pattern: &[Term], replacement: &[Term]) -> Vec<String> {
@@ -16,8 +15,8 @@ pub(super) fn unreached(pattern: &[Term], replacement: &[Term]) -> Vec<String> {
 /// Whether a replacement makes a variable of an attribute's name, as `$obj.$field` => `$field` does.
 /// No condition could say that such a variable exists.
 pub(super) fn frees_an_attribute(pattern: &[Term], replacement: &[Term]) -> bool {
-    let is_attribute = |it: &&Term| it.kind() == Some(Kind::Attribute);
-    let mut names = term::parts(pattern).filter(is_attribute).map(|it| &it.children()[1]);
+    let is_attribute = |term: &&Term| term.kind() == Some(Kind::Attribute);
+    let mut names = term::parts(pattern).filter(is_attribute).map(|term| &term.children()[1]);
     matches!(replacement, [only @ Term::Hole(_)] if names.any(|name| name == only))
 }
 

@@ -1,5 +1,6 @@
 //! Says in words what a specific operator gets wrong, by the names that it spells.
 
+use mbhmpi_python::term::{self, Term};
 use mbhmpi_python::{Kind, is_builtin_name};
 
 use super::difference::Difference;
@@ -7,8 +8,7 @@ use super::hole_names::HoleNames;
 use super::nouns::{indefinite, noun, short_slug};
 use super::wording::{Wording, mistake, outline};
 use crate::names::is_built_in_method;
-use crate::recipe::{Recipe, Sides};
-use crate::term::{self, Term};
+use crate::rewrite::{Sides, SpecificRewrite};
 
 /// Longer code is cut short in a sentence.
 const MAX_QUOTED: usize = 72;
@@ -17,21 +17,22 @@ const MAX_QUOTED: usize = 72;
 const MAX_NAMED_PAIR: usize = 28;
 
 /// `own_names` lead in the name, as they tell a maintainer most.
-pub(crate) fn specific_wording(recipe: &Recipe, own_names: &[String]) -> Wording {
-    let holes = HoleNames::of(&recipe.patterns(), &recipe.replacements());
+pub(crate) fn specific_wording(rewrite: &SpecificRewrite, own_names: &[String]) -> Wording {
+    let holes = HoleNames::of(&rewrite.patterns(), &rewrite.replacements());
     let teller = Teller { holes, own_names };
-    let mut told = Vec::from_iter(recipe.places.iter().map(|place| teller.tell(place)));
-    let is_named = |it: &Wording| recipe.names().any(|word| it.name.contains(&short_slug(&[word])));
+    let mut told: Vec<_> = rewrite.places.iter().map(|place| teller.tell(place)).collect();
+    let is_named =
+        |wording: &Wording| rewrite.names().any(|word| wording.name.contains(&short_slug(&[word])));
     let mut wording = told.remove(told.iter().position(is_named).unwrap_or(0));
     if let Some(next) = told.first() {
         let mut rest = next.doc.chars();
-        let lowered =
-            String::from_iter(rest.next().into_iter().flat_map(char::to_lowercase).chain(rest));
+        let lowered: String =
+            rest.next().into_iter().flat_map(char::to_lowercase).chain(rest).collect();
         let more = if told.len() > 1 { ", among other changes" } else { "" };
         wording.doc = format!("{}, and {lowered}{more}", wording.doc);
     }
     let spoken = |word: &&str| wording.name.contains(&short_slug(&[word]));
-    let others = recipe.names().filter(|word| !spoken(word));
+    let others = rewrite.names().filter(|word| !spoken(word));
     wording.longer_names =
         others.map(|word| format!("{}_{}", wording.name, short_slug(&[word]))).collect();
     wording.doc.push('.');
@@ -48,7 +49,10 @@ impl Teller<'_> {
         let text = outline(code, &self.holes).replace('`', "'");
         match text.char_indices().nth(MAX_QUOTED) {
             Some((end, _)) => {
-                format!("`{} …`", text[..end].rsplit_once(' ').map_or(&text[..end], |it| it.0))
+                format!(
+                    "`{} …`",
+                    text[..end].rsplit_once(' ').map_or(&text[..end], |parts| parts.0)
+                )
             }
             None => format!("`{text}`"),
         }
@@ -56,30 +60,30 @@ impl Teller<'_> {
 
     /// The most telling word that `code` spells and `other` does not.
     fn word<'c>(&self, code: &'c [Term], other: &[Term]) -> Option<&'c str> {
-        let is_word = |it: &&Term| match it.kind() {
-            Some(Kind::Name) => it.is_telling(),
+        let is_word = |term: &&Term| match term.kind() {
+            Some(Kind::Name) => term.is_telling(),
             Some(Kind::Str) => {
-                it.label().len() < 24
-                    && it.label().starts_with(char::is_alphabetic)
-                    && !it.label().contains(' ')
+                term.label().len() < 24
+                    && term.label().starts_with(char::is_alphabetic)
+                    && !term.label().contains(' ')
             }
             _ => false,
         };
         let words = term::parts(code)
             .filter(is_word)
-            .filter(|&it| term::parts(other).all(|other| bare(other) != bare(it)));
+            .filter(|&term| term::parts(other).all(|other| bare(other) != bare(term)));
         let is_module = |word: &Term| {
             let receivers = term::parts(code)
-                .filter(|it| it.kind() == Some(Kind::Attribute))
-                .map(|it| &it.children()[0]);
-            receivers.map(|it| it.children().last().unwrap_or(it)).any(|last| last == word)
+                .filter(|term| term.kind() == Some(Kind::Attribute))
+                .map(|term| &term.children()[0]);
+            receivers.map(|term| term.children().last().unwrap_or(term)).any(|last| last == word)
         };
-        let rank = |it: &&Term| {
+        let rank = |term: &&Term| {
             (
-                is_built_in_method(it.label()),
-                is_module(it),
-                !self.own_names.iter().any(|own| own == it.label()),
-                is_builtin_name(it.label()),
+                is_built_in_method(term.label()),
+                is_module(term),
+                !self.own_names.iter().any(|own| own == term.label()),
+                is_builtin_name(term.label()),
             )
         };
         words.min_by_key(rank).map(Term::label)
@@ -103,9 +107,9 @@ impl Teller<'_> {
         let omission = |name: &[&str], doc, ask| said("omission", name, doc, ask);
         let is_checked = || format!("Is `{word}` checked wherever it must be?");
         let is_needed = || format!("Is `{word}` used wherever it is needed?");
-        let is_inside = |it: &Term| term::parts(lost).any(|part| part == it);
+        let is_inside = |term: &Term| term::parts(lost).any(|part| part == term);
         let is_unwrapped = lost.len() == 1 && !gained.is_empty() && gained.iter().all(is_inside);
-        let block = if gained.iter().all(|it| it.hole().is_some()) {
+        let block = if gained.iter().all(|term| term.hole().is_some()) {
             "a block".into()
         } else {
             self.quoted(gained)
@@ -197,7 +201,7 @@ impl Teller<'_> {
             }
             (Some(Kind::BoolOp), ..) if is_unwrapped => {
                 let operands = lost[0].children();
-                let dropped = if term::parts(&operands[..1]).any(|it| *it == gained[0]) {
+                let dropped = if term::parts(&operands[..1]).any(|term| *term == gained[0]) {
                     &operands[2..]
                 } else {
                     &operands[..1]
@@ -255,14 +259,14 @@ impl Teller<'_> {
                     format!("Is the order right around `{subject}`?"),
                 )
             }
-            _ if gained.iter().all(|it| it.hole().is_some()) && lost.len() > 1 => omission(
+            _ if gained.iter().all(|term| term.hole().is_some()) && lost.len() > 1 => omission(
                 &["drop", word],
                 format!("Leaves out all but the inner code of {missing}"),
                 is_needed(),
             ),
             _ => {
                 let is_short = self.quoted(pattern).len() < MAX_QUOTED
-                    || lost[0].kind().is_none_or(|it| it.is_leaf());
+                    || lost[0].kind().is_none_or(|kind| kind.is_leaf());
                 let (meant, written) =
                     if is_short { (&pattern[..], &replacement[..]) } else { (lost, gained) };
                 let doc = format!(
@@ -287,7 +291,7 @@ impl Teller<'_> {
                     (None, None)
                         if [lost, gained]
                             .iter()
-                            .all(|it| it[0].kind().is_some_and(Kind::is_leaf)) =>
+                            .all(|pair| pair[0].kind().is_some_and(Kind::is_leaf)) =>
                     {
                         said("wrong_value", &[subject, &general.name], doc, ask)
                     }
@@ -305,17 +309,18 @@ fn bare(word: &Term) -> &str {
 
 /// Whether code that follows a `try` in the right form stands inside it in the wrong one.
 fn widens_try(lost: &[Term], gained: &[Term]) -> bool {
-    let is_try = |it: &Term| it.kind() == Some(Kind::Try);
-    let handlers =
-        |side: &[Term]| side.iter().find(|it| is_try(it)).map(|it| it.children()[1..].to_vec());
+    let is_try = |term: &Term| term.kind() == Some(Kind::Try);
+    let handlers = |side: &[Term]| {
+        side.iter().find(|term| is_try(term)).map(|term| term.children()[1..].to_vec())
+    };
     matches!(gained, [only] if is_try(only)) && lost.len() > 1 && handlers(lost) == handlers(gained)
 }
 
 /// Whether both are made of the same parts.
 fn is_reordered(lost: &[Term], gained: &[Term]) -> bool {
     let [lost, gained] = [lost, gained].map(|side| {
-        let mut heads =
-            Vec::from_iter(term::parts(side).map(|it| (it.kind(), it.label(), it.hole())));
+        let mut heads: Vec<_> =
+            term::parts(side).map(|term| (term.kind(), term.label(), term.hole())).collect();
         heads.sort_unstable();
         heads
     });

@@ -1,17 +1,17 @@
 //! Says in words what a rewrite gets wrong: an operator's name, `doc`, `ask` and tag.
 
+use mbhmpi_python::term::{self, Term, python};
 use mbhmpi_python::{Keyword, Kind};
 use mbhmpi_runtime::program::Pool;
 
 use super::difference::Difference;
 use super::hole_names::HoleNames;
 use super::nouns::{indefinite, noun, plural, role, short_slug, slug, words_not_in, wrapping};
-use crate::cluster::Location;
+use crate::location::Location;
 use crate::shape::Shape;
-use crate::term::{self, Term, python};
 
 pub(crate) struct Wording {
-    /// Without the keyword.
+    /// The operator's name, without the keyword.
     pub(crate) name: String,
     /// Longer names, for when another operator has that one.
     pub(crate) longer_names: Vec<String>,
@@ -21,7 +21,7 @@ pub(crate) struct Wording {
 }
 
 impl Wording {
-    /// For a cluster of the family of `shape`, with its own `pattern` and `location`.
+    /// The wording for a cluster of the family of `shape`, with its own `pattern` and `location`.
     pub(crate) fn of(shape: &Shape, pattern: &[Term], location: &Location) -> Self {
         let difference = Difference::between(&shape.pattern, &shape.replacement);
         let Mistake { tag, name, mut doc, ask } =
@@ -34,13 +34,13 @@ impl Wording {
             doc += &format!(", in {}", header_of(location.keywords[0]));
         }
         let places = location.keywords.iter().skip(usize::from(location.is_header));
-        let places = Vec::from_iter(places.map(|keyword| indefinite(&format!("`{keyword}`"))));
+        let places: Vec<_> = places.map(|keyword| indefinite(&format!("`{keyword}`"))).collect();
         if !places.is_empty() {
             doc += &format!(", inside {}", places.join(" in "));
         }
         words.extend(location.keywords.iter().skip(1).map(|keyword| format!("in {keyword}")));
         let name =
-            short_slug(&Vec::from_iter([&name].into_iter().chain(&words).map(String::as_str)));
+            short_slug(&[&name].into_iter().chain(&words).map(String::as_str).collect::<Vec<_>>());
         let whole = noun(&shape.pattern[0], None);
         let relation = if difference.holder.is_some() { "in" } else { "of" };
         let parts = pattern[0].children().last().map_or(0, |last| last.children().len());
@@ -119,14 +119,14 @@ pub(super) fn mistake(
             said("order", [name, &doc, "Does each step come at the right time?"])
         }
         ([first, _, ..], _)
-            if lost.len() == gained.len() && gained.iter().all(|it| is_in(lost, it)) =>
+            if lost.len() == gained.len() && gained.iter().all(|term| is_in(lost, term)) =>
         {
             let is_pair = lost.len() == 2 || holder.is_some_and(|(kind, _)| !kind.is_variadic());
             reordered(if is_pair { "swap" } else { "reorder" }, &noun(first, holder))
         }
         ([wrapper], [_, _, ..])
             if matches!(wrapper.kind(), Some(Kind::Try | Kind::With))
-                && gained.iter().all(|it| it.kind() != wrapper.kind()) =>
+                && gained.iter().all(|term| term.kind() != wrapper.kind()) =>
         {
             let whole = noun(wrapper, None);
             let doc = format!(
@@ -225,7 +225,7 @@ fn moved(way: &str, statement: &Term) -> Mistake {
 
 fn unwrapped(wrapper: &Term, kept: &Term) -> Mistake {
     let (parts, whole) = (wrapper.children(), noun(wrapper, None));
-    let holds_kept = |part: &Term| term::parts(std::slice::from_ref(part)).any(|it| it == kept);
+    let holds_kept = |part: &Term| term::parts(std::slice::from_ref(part)).any(|term| term == kept);
     let slot = parts.iter().position(holds_kept).unwrap_or(0);
     let side = if slot == 0 {
         "first"
@@ -271,7 +271,7 @@ fn unwrapped(wrapper: &Term, kept: &Term) -> Mistake {
 fn replaced(pattern: &[Term], replacement: &[Term], lost: &[Term], gained: &[Term]) -> Mistake {
     let words = |own: &[Term], other| match words_not_in(own, other).join(" ") {
         words if words.is_empty() => {
-            own.first().map_or(String::new(), |it| noun(it, Some((Kind::Expression, 0))))
+            own.first().map_or(String::new(), |term| noun(term, Some((Kind::Expression, 0))))
         }
         words => words,
     };
@@ -306,7 +306,7 @@ pub(super) fn outline(side: &[Term], names: &HoleNames) -> String {
     let code = python(side, &spell).unwrap_or_default();
     code.lines().map(str::trim).fold(String::new(), |text, line| {
         let continues =
-            ["else", "elif ", "except", "finally"].iter().any(|it| line.starts_with(it));
+            ["else", "elif ", "except", "finally"].iter().any(|word| line.starts_with(word));
         let gap = if text.is_empty() {
             ""
         } else if text.ends_with(':') || continues || text.starts_with('@') {

@@ -14,7 +14,7 @@ use crate::names::is_callee;
 /// Smaller code, such as `self.x`, turns up in two edits by chance.
 const MIN_MOVED_NODES: usize = 4;
 
-pub(super) fn mistakes<'e, 't>(
+pub(super) fn group_edits<'e, 't>(
     edits: &[&'e Edit<'t>],
     words: &Vocabulary<'_, 't>,
 ) -> Vec<Vec<&'e Edit<'t>>> {

@@ -1,11 +1,10 @@
 //! A specific rewrite as terms: one or more places that change together.
 
 use mbhmpi_python::Kind;
-
-use crate::term::{self, Term};
+use mbhmpi_python::term::{self, Term};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Recipe {
+pub(crate) struct SpecificRewrite {
     /// The first is the operator's own pattern, and each other is an `also`. They share holes.
     pub(crate) places: Vec<Sides>,
     pub(crate) variables: Vec<Variable>,
@@ -34,7 +33,7 @@ pub(crate) enum Pool {
     Globals,
 }
 
-impl Recipe {
+impl SpecificRewrite {
     pub(crate) fn patterns(&self) -> Vec<Term> {
         self.places.iter().flat_map(|place| place.pattern.clone()).collect()
     }
@@ -47,7 +46,7 @@ impl Recipe {
     pub(crate) fn parts(&self) -> impl Iterator<Item = &Term> {
         self.places
             .iter()
-            .flat_map(|it| term::parts(&it.pattern).chain(term::parts(&it.replacement)))
+            .flat_map(|place| term::parts(&place.pattern).chain(term::parts(&place.replacement)))
     }
 
     /// The names that its patterns spell.
@@ -55,12 +54,12 @@ impl Recipe {
         names(self.places.iter().flat_map(|place| term::parts(&place.pattern)))
     }
 
-    /// The names that it spells on either side.
+    /// The names that are spelled on either side.
     pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
         names(self.parts())
     }
 
-    /// The same without repeats, and without the dotted names whose head `is_foreign`.
+    /// The names without repeats, and without the dotted names whose head `is_foreign`.
     pub(crate) fn names_not_from(&self, is_foreign: &impl Fn(&str) -> bool) -> Vec<String> {
         let own = self.mapped(|side| {
             term::with_variables(side, &mut |words| is_foreign(words[0]).then(Term::absent))
@@ -73,37 +72,39 @@ impl Recipe {
     }
 
     pub(crate) fn strings(&self) -> impl Iterator<Item = &str> {
-        let is_text = |it: &&Term| matches!(it.kind(), Some(Kind::Str | Kind::Bytes | Kind::Text));
+        let is_text =
+            |term: &&Term| matches!(term.kind(), Some(Kind::Str | Kind::Bytes | Kind::Text));
         self.parts().filter(is_text).map(Term::label).filter(|text| !text.is_empty())
     }
 
-    /// Whether it says no more than these two sides do.
+    /// Whether the rewrite says no more than these two sides do.
     pub(crate) fn is_just(&self, pattern: &[Term], replacement: &[Term]) -> bool {
         matches!(&self.places[..], [only] if only.pattern == pattern && only.replacement == replacement)
     }
 
-    /// The same with `change` applied to each side.
+    /// The rewrite with `change` applied to each side.
     pub(crate) fn mapped(&self, mut change: impl FnMut(&[Term]) -> Vec<Term>) -> Self {
-        let places = self
-            .places
-            .iter()
-            .map(|it| Sides { pattern: change(&it.pattern), replacement: change(&it.replacement) });
+        let places = self.places.iter().map(|place| Sides {
+            pattern: change(&place.pattern),
+            replacement: change(&place.replacement),
+        });
         Self { places: places.collect(), variables: self.variables.clone() }
     }
 
-    /// The same with any of a module's variables for each of `names` that only a replacement has.
+    /// The rewrite with any of a module's variables for each of `names` that only a replacement has.
     /// `None` if there is no such name.
     pub(crate) fn with_globals_for(&self, names: &[&str]) -> Option<Self> {
         let [matched, written] =
-            [self.patterns(), self.replacements()].map(|it| term::variables(&it));
+            [self.patterns(), self.replacements()].map(|side| term::variables(&side));
         let is_written_only = |name: &&str| {
-            written.iter().any(|it| it == name) && matched.iter().all(|it| it != name)
+            written.iter().any(|other| other == name) && matched.iter().all(|other| other != name)
         };
-        let names = Vec::from_iter(names.iter().copied().filter(is_written_only));
+        let names: Vec<_> = names.iter().copied().filter(is_written_only).collect();
         let first_hole = self.parts().filter_map(Term::hole).max().map_or(0, |last| last + 1);
-        let mut recipe = self.mapped(|side| {
+        let mut rewrite = self.mapped(|side| {
             term::with_variables(side, &mut |words| {
-                let hole = Term::Hole(first_hole + names.iter().position(|it| *it == words[0])?);
+                let hole =
+                    Term::Hole(first_hole + names.iter().position(|other| *other == words[0])?);
                 Some(words[1..].iter().fold(hole, |receiver, name| Term::Node {
                     kind: Kind::Attribute,
                     label: "".into(),
@@ -112,15 +113,15 @@ impl Recipe {
             })
         });
         let holes = first_hole..first_hole + names.len();
-        recipe.variables.extend(holes.map(|hole| Variable {
+        rewrite.variables.extend(holes.map(|hole| Variable {
             hole,
             pool: Pool::Globals,
             usage: None,
         }));
-        (!names.is_empty()).then_some(recipe)
+        (!names.is_empty()).then_some(rewrite)
     }
 
-    /// Numbers the holes by their first use, so that equal recipes compare equal.
+    /// Numbers the holes by their first use, so that equal rewrites compare equal.
     pub(crate) fn renumbered(&self) -> Self {
         let mut order = Vec::new();
         for hole in self.parts().filter_map(Term::hole) {
@@ -129,9 +130,9 @@ impl Recipe {
             }
         }
         let number = |old| order.iter().position(|&hole| hole == old).unwrap_or(old);
-        let mut recipe = self.mapped(|side| term::renumbered(side, &number));
-        recipe.variables.iter_mut().for_each(|variable| variable.hole = number(variable.hole));
-        recipe
+        let mut rewrite = self.mapped(|side| term::renumbered(side, &number));
+        rewrite.variables.iter_mut().for_each(|variable| variable.hole = number(variable.hole));
+        rewrite
     }
 }
 

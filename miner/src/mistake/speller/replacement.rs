@@ -1,13 +1,13 @@
 //! Writes the buggy code from what the patterns have matched, and spells the rest.
 
+use mbhmpi_python::term::{Term, can_hold_run};
 use mbhmpi_python::{Kind, Node};
 
 use super::pattern::hashes;
 use super::{Key, Speller};
 use crate::diff::items;
+use crate::mistake::vocabulary::{is_text, may_quote};
 use crate::names::is_current;
-use crate::specific::vocabulary::{is_text, may_quote};
-use crate::term::{Term, can_hold_run};
 
 impl<'t> Speller<'_, 't> {
     pub(super) fn written_list(&mut self, mut nodes: &[Node<'t>]) -> Option<Vec<Term>> {

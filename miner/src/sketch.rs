@@ -1,10 +1,10 @@
 //! The top of the code that a hole stood for, and the anti-unification of several such.
 
+use mbhmpi_python::term::{Term, can_be_hole, can_hold_run};
 use mbhmpi_python::{Kind, Node};
 use rustc_hash::FxHashMap;
 
 use crate::names::Names;
-use crate::term::{Term, can_be_hole, can_hold_run};
 
 /// How many levels below a hole a pattern may spell out.
 const DEPTH: usize = 3;
@@ -62,7 +62,7 @@ impl Sketch {
 
 /// Calls `found` with a number for each thing that a pattern could spell of `sketches`, such as
 /// "the second member is `None`". Sketches that share one anti-unify to a pattern that spells it.
-pub(super) fn traits(sketches: &[Sketch], path: u64, is_list: bool, found: &mut impl FnMut(u64)) {
+pub(crate) fn traits(sketches: &[Sketch], path: u64, is_list: bool, found: &mut impl FnMut(u64)) {
     let mix = |path, number: usize| mbhmpi_python::hash_bytes(path, &number.to_le_bytes());
     if sketches.len() > MAX_ITEMS {
         return;
@@ -83,7 +83,7 @@ pub(super) fn traits(sketches: &[Sketch], path: u64, is_list: bool, found: &mut 
 
 /// Finds the most specific terms of which all members are instances (Plotkin's least general
 /// generalisation). From `d.pop(k, None)` and `seen.pop(x.id, None)` it makes `$0.pop($1, None)`.
-pub(super) struct AntiUnifier {
+pub(crate) struct AntiUnifier {
     /// Places that differ in the same way in every member share a hole.
     holes: FxHashMap<Vec<u64>, usize>,
     next_hole: usize,
@@ -93,12 +93,12 @@ pub(super) struct AntiUnifier {
 impl AntiUnifier {
     /// The holes that it makes are numbered from `first_hole`. A string that only one fix has is
     /// that project's data, so it takes a `support` of two to spell one.
-    pub(super) fn new(first_hole: usize, support: usize) -> Self {
+    pub(crate) fn new(first_hole: usize, support: usize) -> Self {
         Self { holes: FxHashMap::default(), next_hole: first_hole, spells_strings: support > 1 }
     }
 
     /// Generalises the members' versions of one run. If they have nothing in common it is `own`.
-    pub(super) fn list(&mut self, members: &[&[Sketch]], own: Option<usize>) -> Vec<Term> {
+    pub(crate) fn list(&mut self, members: &[&[Sketch]], own: Option<usize>) -> Vec<Term> {
         let length = members[0].len();
         let is_even = length <= MAX_ITEMS && members.iter().all(|member| member.len() == length);
         let items = is_even.then(|| self.columns(members)).flatten();
@@ -106,12 +106,12 @@ impl AntiUnifier {
     }
 
     fn columns(&mut self, members: &[&[Sketch]]) -> Option<Vec<Term>> {
-        let column = |slot: usize| Vec::from_iter(members.iter().map(|member| &member[slot]));
+        let column = |slot: usize| members.iter().map(|member| &member[slot]).collect::<Vec<_>>();
         (0..members[0].len()).map(|slot| self.node(&column(slot), None)).collect()
     }
 
     /// Generalises the members' versions of one node. `None` if no hole can stand for them.
-    pub(super) fn node(&mut self, members: &[&Sketch], own: Option<usize>) -> Option<Term> {
+    pub(crate) fn node(&mut self, members: &[&Sketch], own: Option<usize>) -> Option<Term> {
         let head = members[0]
             .head()
             .filter(|(kind, ..)| self.spells_strings || !matches!(kind, Kind::Str | Kind::Bytes))

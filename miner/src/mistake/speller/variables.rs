@@ -5,11 +5,11 @@
 
 use std::cell::LazyCell;
 
+use mbhmpi_python::term::{self, Term};
 use mbhmpi_python::{Field, Kind, Node};
 
 use super::{Detail, Speller};
-use crate::recipe::{Pool, Variable};
-use crate::term::{self, Term};
+use crate::rewrite::{Pool, Variable};
 
 /// How many uses of variables are compared, so that a long function stays quick.
 const MAX_USES: usize = 200;

@@ -2,12 +2,12 @@
 
 use std::cell::RefCell;
 
+use mbhmpi_python::term::Term;
 use mbhmpi_python::{Field, Kind, Node, NodeId, dice, is_builtin_name};
 use rustc_hash::FxHashMap;
 
 use crate::names::{Names, is_callee, is_current, is_prose};
 use crate::placeholder::is_placeholder;
-use crate::term::Term;
 
 /// A longer string is never spelled.
 const MAX_QUOTED_LENGTH: usize = 200;

@@ -4,71 +4,74 @@ use std::cell::LazyCell;
 use std::sync::Arc;
 
 use mbhmpi_history::FilePair;
+use mbhmpi_python::term;
 use mbhmpi_python::{Kind, Model};
 use rustc_hash::FxHashMap;
 
-use super::{Identity, Origin, Sighting, Specimen};
-use crate::cluster::{Location, Sketch};
+use super::unit::{ChangedUnit, Identity, Occurrence, Origin};
 use crate::diff::Edit;
+use crate::location::Location;
+use crate::mistake::{distinct, mistakes};
 use crate::names::Names;
 use crate::placeholder::is_placeholder_term;
 use crate::record::Record;
 use crate::revision::{EditedLines, Revision, Snippet, fingerprint};
 use crate::shape::{self, Shape};
-use crate::specific::{distinct, lessons};
+use crate::sketch::Sketch;
 use crate::tally::Tally;
-use crate::term;
 
 /// A fix that changes more statements gives no specific operator.
-const MAX_TAUGHT_STATEMENTS: u32 = 16;
+const MAX_SPECIFIC_STATEMENTS: u32 = 16;
 /// A module with more nodes is not kept as the healthy code around an edit.
 const MAX_MODULE_NODES: usize = 3_000;
 
-/// Which lessons are drawn from a fix, for specific operators.
+/// At how many levels of detail the mistakes of a fix are written, for specific operators.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Teaching {
+pub(crate) enum Levels {
     None,
-    /// Those that a long history can use.
+    /// Only the plain levels, which are all that a long history can use.
     Brief,
     Full,
 }
 
 /// All that one fix shows, before it is compared with earlier ones.
-pub(crate) struct Study {
+pub(crate) struct FixAnalysis {
     pub(super) origin: Origin,
     pub(super) fingerprints: Vec<u64>,
-    pub(super) specimens: Vec<Specimen>,
+    pub(super) units: Vec<ChangedUnit>,
 }
 
-impl Study {
+impl FixAnalysis {
     /// `files` are the record's, masked or not.
-    pub(crate) fn of(record: &Record, files: &[FilePair], teaching: Teaching) -> Self {
+    pub(crate) fn of(record: &Record, files: &[FilePair], levels: Levels) -> Self {
         let change = &record.change;
-        let mut study =
-            Self { origin: Origin::of(record), fingerprints: Vec::new(), specimens: Vec::new() };
-        let is_small = change.statements <= MAX_TAUGHT_STATEMENTS;
-        let teaching = if is_small { teaching } else { Teaching::None };
+        let mut analysis =
+            Self { origin: Origin::of(record), fingerprints: Vec::new(), units: Vec::new() };
+        let is_small = change.statements <= MAX_SPECIFIC_STATEMENTS;
+        let levels = if is_small { levels } else { Levels::None };
         for revision in &Revision::all_of(files, &mut Tally::default()) {
-            study.add_file(revision, &revision.edits(), record.credit(), teaching);
+            analysis.add_file(revision, &revision.edits(), record.confidence(), levels);
         }
-        let mistakes = distinct(study.specimens.iter().flat_map(|it| &it.lessons).map(|it| &**it));
-        let mistake_credit = record.trust() / (mistakes + change.unread()).max(1) as f32;
-        study.specimens.iter_mut().for_each(|it| it.mistake_credit = mistake_credit);
-        study
+        let mistakes =
+            distinct(analysis.units.iter().flat_map(|unit| &unit.mistakes).map(Arc::as_ref));
+        let mistake_confidence =
+            record.fix_confidence() / (mistakes + change.unread()).max(1) as f32;
+        analysis.units.iter_mut().for_each(|unit| unit.mistake_confidence = mistake_confidence);
+        analysis
     }
 
     fn add_file<'t>(
         &mut self,
         revision: &'t Revision<'_>,
         edits: &[Edit<'t>],
-        credit: f32,
-        teaching: Teaching,
+        confidence: f32,
+        levels: Levels,
     ) {
-        let [fixed, buggy] =
-            [&revision.fixed, &revision.buggy].map(|it| LazyCell::new(|| Model::of(it.tree())));
+        let [fixed, buggy] = [&revision.fixed, &revision.buggy]
+            .map(|source| LazyCell::new(|| Model::of(source.tree())));
         let mut by_unit: FxHashMap<_, Vec<_>> = FxHashMap::default();
         edits.iter().for_each(|edit| by_unit.entry(edit.unit.fixed.id()).or_default().push(edit));
-        let mut by_unit = Vec::from_iter(by_unit);
+        let mut by_unit: Vec<_> = by_unit.into_iter().collect();
         by_unit.sort_by_key(|&(unit, _)| unit);
         for (_, edits) in by_unit {
             self.fingerprints.extend(edits.iter().map(|edit| fingerprint(edit)));
@@ -78,39 +81,39 @@ impl Study {
                 continue;
             }
             let names = Names::of(&fixed, unit.fixed);
-            let lessons = match teaching {
-                Teaching::None => Vec::new(),
-                _ => lessons(
+            let mistakes = match levels {
+                Levels::None => Vec::new(),
+                _ => mistakes(
                     &edits,
                     &names,
                     &Names::of(&buggy, unit.buggy),
-                    teaching == Teaching::Brief,
+                    levels == Levels::Brief,
                 ),
             };
-            // Half of a mistake is no mistake, and teaches no family.
-            let is_whole = |sighting: &Sighting| {
-                !lessons
-                    .iter()
-                    .any(|it| it.is_tangled() && it.fingerprints.contains(&sighting.fingerprint))
+            // Half of a mistake is no mistake, and joins no family.
+            let is_whole = |occurrence: &Occurrence| {
+                !mistakes.iter().any(|mistake| {
+                    mistake.is_tangled() && mistake.fingerprints.contains(&occurrence.fingerprint)
+                })
             };
-            let sightings = edits.iter().filter_map(|edit| sighting(edit, &names, credit));
-            self.specimens.push(Specimen {
+            let occurrences = edits.iter().filter_map(|edit| occurrence(edit, &names, confidence));
+            self.units.push(ChangedUnit {
                 origin: 0,
                 path: revision.path.into(),
                 is_module,
                 fixed: Snippet::of(unit.fixed),
                 buggy: Snippet::of(unit.buggy),
-                credit: credit * edits.len() as f32,
-                mistake_credit: 0.0,
+                confidence: confidence * edits.len() as f32,
+                mistake_confidence: 0.0,
                 fingerprint: fingerprint(edits[0]),
-                sightings: sightings.filter(is_whole).map(Arc::new).collect(),
-                lessons: lessons.into_iter().map(Arc::new).collect(),
+                occurrences: occurrences.filter(is_whole).map(Arc::new).collect(),
+                mistakes: mistakes.into_iter().map(Arc::new).collect(),
             });
         }
     }
 }
 
-fn sighting<'t>(edit: &Edit<'t>, names: &Names<'_, 't>, credit: f32) -> Option<Sighting> {
+fn occurrence<'t>(edit: &Edit<'t>, names: &Names<'_, 't>, confidence: f32) -> Option<Occurrence> {
     let instance = shape::instance(edit, names)?;
     let Shape { pattern, replacement, .. } = &instance.shape;
     if term::parts(pattern).chain(term::parts(replacement)).any(is_placeholder_term) {
@@ -119,13 +122,13 @@ fn sighting<'t>(edit: &Edit<'t>, names: &Names<'_, 't>, credit: f32) -> Option<S
     let (holes, chosen) = instance.bindings.split_at(instance.shape.holes);
     let wrong_name = chosen.iter().flatten().next().map(|name| name.label());
     let starts = holes.iter().map(|nodes| nodes.first().copied());
-    Some(Sighting {
+    Some(Occurrence {
         fingerprint: fingerprint(edit),
         identity: Identity::new(edit.unit.fixed, instance.anchor, starts, wrong_name),
         location: Location::of_match(&instance.shape, instance.anchor),
         sketches: holes.iter().map(|nodes| Sketch::all_of(nodes, names)).collect(),
         shape: instance.shape,
         lines: EditedLines::of([edit]),
-        credit,
+        confidence,
     })
 }

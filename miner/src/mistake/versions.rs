@@ -2,18 +2,18 @@
 
 use std::collections::BTreeSet;
 
+use mbhmpi_python::term::{self, Term};
 use mbhmpi_python::{Kind, Node};
 
-use super::mistakes::mistakes;
+use super::groups::group_edits;
 use super::region::Region;
-use super::speller::{Detail, recipe};
+use super::speller::{Detail, rewrite};
 use super::vocabulary::{Vocabulary, has_prose};
-use crate::cluster::Location;
 use crate::diff::{self, Edit};
+use crate::location::Location;
 use crate::names::Names;
-use crate::recipe::Recipe;
 use crate::revision::{EditedLines, fingerprint};
-use crate::term::{self, Term};
+use crate::rewrite::SpecificRewrite;
 
 /// A longer rewrite retells one fix, and nobody would read it.
 const MAX_TERMS: usize = 250;
@@ -22,72 +22,72 @@ const MAX_TERMS_AT_ONE_PLACE: usize = 70;
 /// An edit of more nodes is a rewrite.
 const MAX_EDITED_NODES: usize = 600;
 
-pub(crate) struct Lesson {
+pub(crate) struct Mistake {
     /// Those of its edits.
     pub(crate) fingerprints: Vec<u64>,
-    /// Whether it only joins the function's other lessons, which would each do alone.
-    pub(super) is_sum: bool,
+    /// Whether it only joins the function's other mistakes, which would each do alone.
+    pub(crate) is_sum: bool,
     /// Whether it is about a log line or the words of a message.
-    pub(super) is_wording: bool,
+    pub(crate) is_wording: bool,
     /// Whether the bug was a variable that nothing binds, which no mutant may spell.
-    pub(super) is_undefined_name: bool,
+    pub(crate) is_undefined_name: bool,
     /// The plainest first.
-    pub(super) makers: Vec<Version>,
+    pub(crate) makers: Vec<Version>,
     /// The same read forwards: they find the buggy form, and repair it.
-    pub(super) fixes: Vec<Version>,
+    pub(crate) fixes: Vec<Version>,
     /// The imported names in those, each with its full name.
-    pub(super) imports: Vec<(String, String)>,
+    pub(crate) imports: Vec<(String, String)>,
     pub(crate) lines: EditedLines,
-    pub(super) location: Location,
+    pub(crate) location: Location,
 }
 
 /// A mistake at one level of detail.
-pub(super) struct Version {
-    pub(super) recipe: Recipe,
+pub(crate) struct Version {
+    pub(crate) rewrite: SpecificRewrite,
     /// The same for other modules, if it spells a variable that only its own has.
-    pub(super) loose: Option<Recipe>,
-    pub(super) detail: Detail,
+    pub(crate) loose: Option<SpecificRewrite>,
+    pub(crate) detail: Detail,
     /// The first node that it matches, counted from the function.
-    pub(super) start: usize,
+    pub(crate) start: usize,
     location: Location,
 }
 
-impl Lesson {
+impl Mistake {
     /// Whether its edits make sense only together.
     pub(crate) fn is_tangled(&self) -> bool {
-        self.fingerprints.len() > 1 && !self.is_sum && self.has_recipe()
+        self.fingerprints.len() > 1 && !self.is_sum && self.has_rewrite()
     }
 
-    pub(crate) fn has_recipe(&self) -> bool {
+    pub(crate) fn has_rewrite(&self) -> bool {
         !self.makers.is_empty()
     }
 
     /// Whether both are the same mistake, made twice.
     fn repeats(&self, other: &Self) -> bool {
-        let [own, others] = [self, other].map(|it| it.makers.first().map(|it| &it.recipe));
+        let [own, others] = [self, other].map(|it| it.makers.first().map(|it| &it.rewrite));
         own.is_some() && own == others
     }
 }
 
 /// `edits` are all that a fix made in one function. Among many fixes only the plainer versions
 /// become operators, and the others take most of the time, so they are left out if it `is_brief`.
-pub(crate) fn lessons<'t>(
+pub(crate) fn mistakes<'t>(
     edits: &[&Edit<'t>],
     fixed: &Names<'_, 't>,
     buggy: &Names<'_, 't>,
     is_brief: bool,
-) -> Vec<Lesson> {
+) -> Vec<Mistake> {
     let details = if is_brief { &Detail::PLAIN[..] } else { &Detail::ALL };
     let size = |edit: &&Edit<'t>| {
         edit.fixed().iter().chain(&edit.buggy).map(|it| it.size()).sum::<usize>()
     };
     let (words, reversed) = (Vocabulary::new(fixed, buggy), Vocabulary::new(buggy, fixed));
     let is_small = edits.iter().map(size).sum::<usize>() <= MAX_EDITED_NODES;
-    let groups = if is_small { mistakes(edits, &words) } else { vec![edits.to_vec()] };
+    let groups = if is_small { group_edits(edits, &words) } else { vec![edits.to_vec()] };
     let forwards = if is_small { diff::edits(buggy.unit, fixed.unit) } else { Vec::new() };
     let sum = (groups.len() > 1).then_some((edits, true));
     let all = groups.iter().map(|group| (&group[..], false)).chain(sum);
-    let lesson = |(group, is_sum): (&[&Edit<'t>], bool)| {
+    let mistake = |(group, is_sum): (&[&Edit<'t>], bool)| {
         let nodes =
             Vec::from_iter(group.iter().flat_map(|it| [it.fixed(), it.buggy.clone()]).flatten());
         let overlaps =
@@ -97,7 +97,7 @@ pub(crate) fn lessons<'t>(
         let forwards = Vec::from_iter(forwards.iter().filter(is_own));
         let makers = if is_small { versions(group, &words, details) } else { Vec::new() };
         let is_text = |it: &Node<'t>| matches!(it.kind(), Kind::Str | Kind::Text | Kind::FString);
-        Lesson {
+        Mistake {
             fingerprints: group.iter().map(|edit| fingerprint(edit)).collect(),
             is_sum,
             is_wording: nodes
@@ -115,7 +115,7 @@ pub(crate) fn lessons<'t>(
             lines: EditedLines::of(group.iter().copied()),
         }
     };
-    all.map(lesson).collect()
+    all.map(mistake).collect()
 }
 
 /// The names in the code that `edits` write.
@@ -140,11 +140,11 @@ fn versions<'t>(
     let globals = Vec::from_iter(BTreeSet::from_iter(globals));
     let mut versions: Vec<Version> = Vec::new();
     for &detail in details {
-        let Some((recipe, first)) = in_context(regions.clone(), words, detail) else { continue };
-        if recipe.parts().count() <= MAX_TERMS && versions.iter().all(|it| it.recipe != recipe) {
+        let Some((rewrite, first)) = in_context(regions.clone(), words, detail) else { continue };
+        if rewrite.parts().count() <= MAX_TERMS && versions.iter().all(|it| it.rewrite != rewrite) {
             let start = first.unwrapped().id().index().wrapping_sub(words.own.unit.id().index());
-            let loose = (!globals.is_empty()).then(|| recipe.with_globals_for(&globals)).flatten();
-            versions.push(Version { recipe, loose, detail, start, location: Location::of(first) });
+            let loose = (!globals.is_empty()).then(|| rewrite.with_globals_for(&globals)).flatten();
+            versions.push(Version { rewrite, loose, detail, start, location: Location::of(first) });
         }
     }
     versions
@@ -159,7 +159,7 @@ fn regions<'e, 't>(
         |region: &Region<'e, 't>| region.is_header() || words.own.unit.contains(region.site.parent);
     let one = Region::around(edits).filter(is_inside).map(|region| vec![region]);
     let size =
-        |regions: &[Region<'e, 't>]| Some(recipe(regions, words, Detail::Calls)?.parts().count());
+        |regions: &[Region<'e, 't>]| Some(rewrite(regions, words, Detail::Calls)?.parts().count());
     if edits.len() == 1
         || one.as_deref().and_then(size).is_some_and(|it| it <= MAX_TERMS_AT_ONE_PLACE)
     {
@@ -177,13 +177,13 @@ fn regions<'e, 't>(
     sized.min_by_key(|(size, _)| *size).map(|(_, regions)| regions)
 }
 
-/// The recipe and the node that it begins at, after each region is widened as far as `detail`
+/// The rewrite and the node that it begins at, after each region is widened as far as `detail`
 /// asks, and until its pattern spells a name.
 fn in_context<'t>(
     mut regions: Vec<Region<'_, 't>>,
     words: &Vocabulary<'_, 't>,
     detail: Detail,
-) -> Option<(Recipe, Node<'t>)> {
+) -> Option<(SpecificRewrite, Node<'t>)> {
     if let ([region], true) = (&mut regions[..], detail >= Detail::Statement) {
         while let Some(wider) = region.widened() {
             *region = wider;
@@ -192,13 +192,13 @@ fn in_context<'t>(
             *region = wider;
         }
     }
-    let mut best = recipe(&regions, words, detail)?;
+    let mut best = rewrite(&regions, words, detail)?;
     for index in 0..regions.len() {
         let is_name = |it: &Term| it.kind() == Some(Kind::Name) && it.is_telling();
         while !term::parts(&best.places[index].pattern).any(is_name) {
             let Some(wider) = regions[index].widened() else { break };
             let narrower = std::mem::replace(&mut regions[index], wider);
-            let Some(next) = recipe(&regions, words, detail) else {
+            let Some(next) = rewrite(&regions, words, detail) else {
                 regions[index] = narrower;
                 break;
             };
@@ -210,7 +210,7 @@ fn in_context<'t>(
 
 fn imports(makers: &[Version], words: &Vocabulary<'_, '_>) -> Vec<(String, String)> {
     let is_spelled = |name: &Node<'_>| {
-        name.is_value() && makers.iter().any(|it| it.recipe.names().any(|own| own == name.label()))
+        name.is_value() && makers.iter().any(|it| it.rewrite.names().any(|own| own == name.label()))
     };
     let names = [words.own, words.other].into_iter().flat_map(|it| it.unit.descendants());
     let imported = names
@@ -224,9 +224,9 @@ fn imports(makers: &[Version], words: &Vocabulary<'_, '_>) -> Vec<(String, Strin
     imports
 }
 
-/// How many different mistakes there are among `lessons`, other than the wording of messages.
-pub(crate) fn distinct<'l>(lessons: impl Iterator<Item = &'l Lesson>) -> usize {
-    let lessons = Vec::from_iter(lessons.filter(|it| !it.is_sum && !it.is_wording));
-    let is_first = |&index: &usize| lessons[..index].iter().all(|it| !it.repeats(lessons[index]));
-    (0..lessons.len()).filter(is_first).count()
+/// How many different mistakes there are among `mistakes`, other than the wording of messages.
+pub(crate) fn distinct<'l>(mistakes: impl Iterator<Item = &'l Mistake>) -> usize {
+    let mistakes = Vec::from_iter(mistakes.filter(|it| !it.is_sum && !it.is_wording));
+    let is_first = |&index: &usize| mistakes[..index].iter().all(|it| !it.repeats(mistakes[index]));
+    (0..mistakes.len()).filter(is_first).count()
 }

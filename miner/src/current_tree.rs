@@ -10,8 +10,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::names::is_built_in_method;
 
 #[derive(Default)]
-pub(crate) struct Present {
-    pub(crate) files: Vec<PresentFile>,
+pub(crate) struct CurrentTree {
+    pub(crate) files: Vec<CurrentFile>,
     /// The folders with an `__init__.py`, by repository.
     packages: FxHashMap<String, FxHashSet<String>>,
     /// Every identifier.
@@ -20,13 +20,13 @@ pub(crate) struct Present {
     defined: FxHashSet<String>,
 }
 
-pub(crate) struct PresentFile {
+pub(crate) struct CurrentFile {
     pub(crate) source: Source,
     /// The full name of each name that its imports bind.
     pub(crate) imports: FxHashMap<String, String>,
 }
 
-impl Present {
+impl CurrentTree {
     /// Files that do not parse are left out.
     pub(crate) fn add(&mut self, repository: &str, files: Vec<(String, Vec<u8>)>) {
         let packages = files.iter().filter_map(|(path, _)| path.strip_suffix("/__init__.py"));
@@ -35,7 +35,7 @@ impl Present {
             let source = Source::decode_unchecked(bytes).ok()?;
             let source = source.in_module(self.module_name(repository, &path));
             let (imports, [defined, names]) = words_of(source.tree());
-            Some((PresentFile { source, imports }, names, defined))
+            Some((CurrentFile { source, imports }, names, defined))
         });
         for (file, names, defined) in read.collect::<Vec<_>>() {
             self.files.push(file);
@@ -71,7 +71,8 @@ impl Present {
     /// Whether a full dotted name lies in one of the project's packages.
     pub(crate) fn has_package_of(&self, name: &str) -> bool {
         let top = name.split('.').next();
-        top == Some("") || self.packages.values().flatten().any(|it| it.rsplit('/').next() == top)
+        top == Some("")
+            || self.packages.values().flatten().any(|folder| folder.rsplit('/').next() == top)
     }
 
     /// Whether a file, of today or of any earlier day, lies beside the packages that there are.
@@ -98,7 +99,7 @@ impl Present {
             });
             notes
         });
-        let mut places = Vec::from_iter((0..count).map(|_| Vec::new()));
+        let mut places: Vec<_> = (0..count).map(|_| Vec::new()).collect();
         for (file, notes) in in_files.collect::<Vec<_>>().into_iter().enumerate() {
             notes.into_iter().for_each(|(operator, note)| places[operator].push((file, note)));
         }
@@ -113,12 +114,12 @@ impl Present {
 /// A file's imports, the names that it defines, and all of its names.
 fn words_of(tree: &Tree) -> (FxHashMap<String, String>, [Vec<String>; 2]) {
     let model = Model::of(tree);
-    let names = tree.root().descendants().filter(|it| it.kind() == Kind::Name);
+    let names = tree.root().descendants().filter(|node| node.kind() == Kind::Name);
     let lists = [true, false].map(|must_define| {
-        let wanted = names.clone().filter(|&it| !must_define || is_definition(it, &model));
-        FxHashSet::from_iter(wanted.map(Node::label)).into_iter().map(String::from).collect()
+        let wanted = names.clone().filter(|&node| !must_define || is_definition(node, &model));
+        wanted.map(Node::label).collect::<FxHashSet<_>>().into_iter().map(String::from).collect()
     });
-    (model.imports().map(|it| (it.bound.to_owned(), it.meaning)).collect(), lists)
+    (model.imports().map(|import| (import.bound.to_owned(), import.meaning)).collect(), lists)
 }
 
 fn is_definition<'t>(name: Node<'t>, model: &Model<'t>) -> bool {
@@ -128,7 +129,7 @@ fn is_definition<'t>(name: Node<'t>, model: &Model<'t>) -> bool {
         Some((Kind::Parameter, parameter)) => !parameter.default_value().is_absent(),
         Some(_) => false,
         None => {
-            let is_shared = model.symbol(name).is_some_and(|it| !it.is_function_variable());
+            let is_shared = model.symbol(name).is_some_and(|symbol| !symbol.is_function_variable());
             is_shared && name.is_target() && !name.is(Field::Alias)
         }
     }

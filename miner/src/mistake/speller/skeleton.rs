@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
+use mbhmpi_python::term::{Term, can_hold_run};
 use mbhmpi_python::{Field, Kind, Node};
 
 use super::{Detail, Region, Side, Speller};
 use crate::diff::Edit;
 use crate::names::is_callee;
-use crate::term::{Term, can_hold_run};
 
 /// Past this many, the arguments before an edited one are a run and lose their positions.
 const MAX_COUNTED_ARGUMENTS: usize = 4;

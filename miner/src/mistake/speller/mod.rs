@@ -1,4 +1,4 @@
-//! Writes the regions of one mistake as a recipe, at one level of detail.
+//! Writes the regions of one mistake as a rewrite, at one level of detail.
 //!
 //! Equal code gets the same hole, so a pattern keeps the flow of values and none of the variables.
 //! From `getter = table[key]` … `return getter()` to `return table[key]()`, the buggy code needs
@@ -13,6 +13,7 @@ mod replacement;
 mod skeleton;
 mod variables;
 
+use mbhmpi_python::term::{Term, can_be_hole};
 use mbhmpi_python::{Kind, Node};
 use rustc_hash::FxHashMap;
 
@@ -20,12 +21,11 @@ use super::region::Region;
 use super::vocabulary::Vocabulary;
 use crate::diff::Edit;
 use crate::placeholder::is_placeholder_term;
-use crate::recipe::{Recipe, Sides};
-use crate::term::{Term, can_be_hole};
+use crate::rewrite::{Sides, SpecificRewrite};
 
 /// How much of the code a pattern spells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Detail {
+pub(crate) enum Detail {
     /// The functions, methods, keywords and classes at the top of what the fix changed.
     Calls,
     /// Also its fields and short constants.
@@ -86,11 +86,11 @@ pub(super) struct Speller<'s, 't> {
 }
 
 /// `None` if the buggy code cannot be made from the fixed code, or the language cannot say it.
-pub(super) fn recipe<'t>(
+pub(super) fn rewrite<'t>(
     regions: &[Region<'_, 't>],
     words: &Vocabulary<'_, 't>,
     detail: Detail,
-) -> Option<Recipe> {
+) -> Option<SpecificRewrite> {
     let mut speller = Speller::new(words, detail);
     speller.edits = regions.iter().flat_map(|region| region.edits.iter().copied()).collect();
     speller.find_reused(regions);
@@ -100,9 +100,9 @@ pub(super) fn recipe<'t>(
         places.push(Sides { pattern, replacement: speller.region(region, Side::Replacement)? });
     }
     let variables = speller.describe_wanted()?;
-    let recipe = Recipe { places, variables };
-    let has_placeholder = recipe.parts().any(is_placeholder_term);
-    (!has_placeholder).then(|| recipe.renumbered())
+    let rewrite = SpecificRewrite { places, variables };
+    let has_placeholder = rewrite.parts().any(is_placeholder_term);
+    (!has_placeholder).then(|| rewrite.renumbered())
 }
 
 impl<'s, 't> Speller<'s, 't> {

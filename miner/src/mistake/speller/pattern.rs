@@ -1,12 +1,12 @@
 //! Spells matched code down to a depth, and further where a replacement reuses a part of it.
 
+use mbhmpi_python::term::{Term, can_be_hole, can_hold_run};
 use mbhmpi_python::{Field, Kind, Node, is_builtin_name};
 
 use super::{Detail, Speller};
 use crate::diff::{Edit, items};
+use crate::mistake::vocabulary::{are_alike, is_self, is_text, may_quote};
 use crate::names::{is_callee, is_current, names_attribute};
-use crate::specific::vocabulary::{are_alike, is_self, is_text, may_quote};
-use crate::term::{Term, can_be_hole, can_hold_run};
 
 /// A longer list is spelled only where it must be.
 const MAX_ITEMS: usize = 4;

@@ -24,16 +24,16 @@ impl Location {
             // Neighbours of any kind belong to no one keyword.
             return Self::default();
         }
-        Some(Self::of(node)).filter(|it| !it.is_plain_body()).unwrap_or_default()
+        Some(Self::of(node)).filter(|location| !location.is_plain_body()).unwrap_or_default()
     }
 
-    /// The same for any code. Here the body of a function, a class or a module is a location too.
+    /// Where any code lies. Here the body of a function, a class or a module is a location too.
     pub(crate) fn of(node: Node<'_>) -> Self {
         let is_header =
             node.statement().is_some_and(|statement| Keyword::of(statement.kind()).is_some());
         let keywords = node.ancestors().filter_map(|holder| Keyword::of(holder.kind())).enumerate();
         let within = keywords.take_while(|&(index, keyword)| !opens_scope(keyword) || index == 0);
-        let mut keywords = Vec::from_iter(within.map(|(_, keyword)| keyword).take(MAX_DEPTH));
+        let mut keywords: Vec<_> = within.map(|(_, keyword)| keyword).take(MAX_DEPTH).collect();
         if !is_header && keywords.first().is_some_and(|&keyword| opens_scope(keyword)) {
             keywords.truncate(1);
         }
