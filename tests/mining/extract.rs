@@ -183,7 +183,16 @@ fn it_holds_no_old_code_of_a_rewrite() {
 
 #[test]
 fn the_sample_of_version_1_opens_whole() {
-    let sample = in_repository("tests/mining/samples/shop-v1.mbx");
+    opens_whole("tests/mining/samples/shop-v1.mbx");
+}
+
+#[test]
+fn the_sample_of_version_2_opens_whole() {
+    opens_whole("tests/mining/samples/shop-v2.mbx");
+}
+
+fn opens_whole(sample: &str) {
+    let sample = in_repository(sample);
     let run = |command| Sandbox::new().run(&[command, sample.to_str().unwrap(), "--json"]).exits(0);
     let fixes = run("fixes").json_lines();
     let references: Vec<_> = fixes.iter().map(|fix| fix["reference"].as_str().unwrap()).collect();

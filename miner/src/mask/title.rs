@@ -27,8 +27,10 @@ static ORDINARY: LazyLock<Regex> = LazyLock::new(|| {
         r"\A( [A-Za-z][a-z]{0,17}('[a-z]{1,2})? | [A-Z]{2,6}s?
         | ([A-Z][a-z]+){1,3}(Error|Warning|Exception)
         | ([Nn]on|[Rr]e|[Pp]re|[Uu]n|[Ss]ub|[Mm]ulti|[Aa]uto)-[A-Za-z][a-z]{0,17}
-        | [A-Za-z][a-z]{0,11}(-(by|of|to|in|on)-[a-z]{1,12}|-(in|up|out|off|only|safe|based))
-        | [A-Za-z]{0,8}\#[0-9]{1,6} | (gh|bpo|[A-Z]{2,8})-[0-9]{1,5} | CVE-[0-9]{4}-[0-9]{4,6}
+        | [A-Za-z][a-z]{0,11}(-(by|of|to|in|on)-[a-z]{1,12}
+            |-(in|up|out|off|only|safe|based|level|related|specific|(in)?sensitive))
+        | ([-a-z]+/[-a-z]+|[A-Za-z]{0,8})\#[0-9]{1,6} | [Ii]ssue[0-9]{1,6}
+        | (gh|bpo|[A-Z]{2,8})-[0-9]{1,5} | CVE-[0-9]{4}-[0-9]{4,6}
         | v?[0-9]{1,2}(\.([0-9]{1,2}|x)){1,2} | e\.g | i\.e )\z",
     )
 });

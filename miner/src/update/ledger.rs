@@ -76,7 +76,7 @@ pub(crate) fn with_ledger(text: &str, offered: &BTreeSet<Key>) -> String {
     if !offered.is_empty() {
         _ = writeln!(text, "\n{NOTE}");
     }
-    for keys in offered.into_iter().collect::<Vec<_>>().chunks(KEYS_A_LINE) {
+    for keys in offered.iter().collect::<Vec<_>>().chunks(KEYS_A_LINE) {
         text += OFFERED;
         keys.iter().for_each(|Key(key)| _ = write!(text, " {key:08x}"));
         text.push('\n');
