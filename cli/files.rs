@@ -1,10 +1,11 @@
 //! Finding and reading the user's files.
 
-use std::collections::HashSet;
 use std::fs::File;
 use std::io::Read;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
+pub(crate) use mbhmpi_project::names::name_of;
+use mbhmpi_project::{Listed, Search, Summary, Unreadable};
 use mbhmpi_python::{MAX_SOURCE_BYTES, Source, SourceError};
 use miette::{Report, Result, Severity, miette};
 
@@ -34,66 +35,35 @@ impl Found {
     }
 }
 
-/// The files that `paths` name or hold, each once and in order of their paths. A directory's
-/// hidden files, its virtualenvs and what .gitignore lists are left out.
-pub(crate) fn python_files(paths: &[PathBuf]) -> Result<Vec<Found>> {
-    let mut found = Vec::new();
-    for path in paths {
-        if path.metadata().map_err(|error| unreadable(path, error, Severity::Error))?.is_dir() {
-            found.extend(files_below(path).map(|path| Found { path, is_named: false }));
-        } else {
-            found.push(Found { path: without_dots(path), is_named: true });
-        }
+impl From<&Listed> for Found {
+    fn from(file: &Listed) -> Self {
+        Self { path: file.path.clone(), is_named: file.is_named }
     }
-    found.sort_by(|a, b| {
-        a.path.as_os_str().cmp(b.path.as_os_str()).then(b.is_named.cmp(&a.is_named))
-    });
-    let mut seen = HashSet::new();
-    found.retain(|file| {
-        seen.insert(std::path::absolute(&file.path).unwrap_or_else(|_| file.path.clone()))
-    });
-    Ok(found)
 }
 
-fn files_below(directory: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let is_environment =
-        |path: &Path| path.join("pyvenv.cfg").exists() || path.join("conda-meta").exists();
-    let is_foreign = move |entry: &ignore::DirEntry| {
-        let is_directory = entry.file_type().is_some_and(|kind| kind.is_dir());
-        is_directory
-            && (["site-packages", "node_modules", "__pycache__"]
-                .map(Some)
-                .contains(&entry.file_name().to_str())
-                || is_environment(entry.path()))
-    };
-    let mut walk = ignore::WalkBuilder::new(directory);
-    // Outside a repository, as in an unpacked sdist, only the .gitignore files at or below count.
-    let is_in_repository = directory
-        .canonicalize()
-        .is_ok_and(|path| path.ancestors().any(|folder| folder.join(".git").exists()));
-    walk.require_git(is_in_repository)
-        .parents(is_in_repository)
-        .filter_entry(move |entry| !is_foreign(entry));
-    walk.build().filter_map(|entry| match entry {
-        Ok(entry) => {
-            let is_python = entry.path().extension().is_some_and(|ending| ending == "py")
-                && entry.path().is_file();
-            is_python.then(|| without_dots(entry.path()))
-        }
-        Err(error) => {
-            output::show(&miette!(severity = Severity::Warning, "{}", inert(&error.to_string())));
-            None
-        }
-    })
+/// The files that `paths` name, and the product's files in the directories that they name: each
+/// once, in order of their paths.
+pub(crate) fn python_files(paths: &[PathBuf]) -> Result<Vec<Found>> {
+    let search = Search::for_sources(paths).map_err(output::report)?;
+    Ok(taken(search).iter().map(Found::from).collect())
 }
 
-fn without_dots(path: &Path) -> PathBuf {
-    path.components().filter(|part| *part != Component::CurDir).collect()
+/// The files that a search takes. The user is told of the others.
+pub(crate) fn taken(Search { mut files, left_out, unreadable }: Search) -> Vec<Listed> {
+    unreadable.iter().for_each(warn_of);
+    left_out.iter().for_each(note_left_out);
+    files.retain(|file| file.reason.is_none());
+    files
 }
 
-/// A path as output shows it, and as mutant ids depend on it: with `/` on every system.
-pub(crate) fn name_of(path: &Path) -> String {
-    without_dots(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+pub(crate) fn warn_of(Unreadable { name, cause }: &Unreadable) {
+    output::show(&miette!(severity = Severity::Warning, "skipped {}: {cause}", inert(name)));
+}
+
+pub(crate) fn note_left_out(summary: &Summary) {
+    let advice = if summary.is_cut_short { " `mbhmpi mutants . --files` lists all." } else { "" };
+    // A line break in a name would let that name begin a line of a CI log.
+    output::note(format_args!("Left out: {}.{advice}", inert(&summary.text).replace('\n', "\\n")));
 }
 
 /// Reads a file, but no more than one byte past `limit`, which the caller then refuses.

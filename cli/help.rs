@@ -42,7 +42,8 @@ pub(crate) fn grouped(mut program: Command) -> Command {
 /// Has clap lay out some of the commands, so that they wrap as the rest of the help does.
 fn list(program: &Command, names: &[&str]) -> StyledStr {
     let commands = names.iter().filter_map(|name| program.find_subcommand(name));
-    let commands = commands.enumerate().map(|(place, it)| it.clone().display_order(place));
+    let commands =
+        commands.enumerate().map(|(place, command)| command.clone().display_order(place));
     let group = Command::new("group").disable_help_subcommand(true).subcommands(commands);
     group.help_template("{subcommands}").render_help()
 }

@@ -6,7 +6,7 @@ use std::sync::{Condvar, Mutex, PoisonError};
 
 use miette::{Report, Result};
 
-/// How far the work may run ahead of a slow item. It bounds the results held in memory.
+/// How far the work may run ahead of a slow item, which bounds the results held in memory.
 const WINDOW: usize = 64;
 
 struct Queue<R, S> {
@@ -17,10 +17,10 @@ struct Queue<R, S> {
     failure: Option<Report>,
 }
 
-/// Gives `sink` the result of `work` for each item. The first error of `sink` ends it all.
+/// Gives `sink` the result of `work` for each item. The first error of `sink` ends the work.
 ///
 /// Work whose result is too large to hold can send parts of it ahead, through its second argument.
-/// That waits until the items before it are done.
+/// Sending waits until the earlier items are done.
 pub(crate) fn in_order<T: Sync, R: Send>(
     items: &[T],
     work: impl Fn(&T, &dyn Fn(R)) -> R + Sync,
@@ -58,7 +58,7 @@ pub(crate) fn in_order<T: Sync, R: Send>(
             let queue = &mut *queue.lock().ok()?;
             match result {
                 Ok(result) => drop(queue.waiting.insert(index, result)),
-                // The others would wait for this item for ever.
+                // The other threads would wait for this item for ever.
                 Err(_) => {
                     queue.failure =
                         Some(Report::msg("stopped by an internal error; please report it"))

@@ -32,7 +32,7 @@ fn pool_size() -> usize {
 #[cfg(unix)]
 fn memory_limit() -> Option<u64> {
     use rlimit::Resource;
-    [Resource::AS, Resource::DATA].into_iter().filter_map(|it| it.get_soft().ok()).min()
+    [Resource::AS, Resource::DATA].into_iter().filter_map(|limit| limit.get_soft().ok()).min()
 }
 
 #[cfg(not(unix))]

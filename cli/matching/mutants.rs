@@ -4,6 +4,7 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use anstyle::{AnsiColor, Style};
+use mbhmpi_project::{Listed, Reason, Search};
 use mbhmpi_python::{Position, Source};
 use mbhmpi_runner::Listing;
 use mbhmpi_runtime::Mutation;
@@ -31,6 +32,12 @@ pub(crate) struct Mutants {
     /// List the mutants that `run` would test, with its default rules and the project's settings
     #[arg(long, conflicts_with = "limit_per_function")]
     for_run: bool,
+    /// Take every Python file of a directory, not only the product's
+    #[arg(long, conflicts_with = "for_run")]
+    all_files: bool,
+    /// List the files in place of their mutants, each with the reason if it is left out
+    #[arg(long)]
+    files: bool,
 }
 
 /// Some of one file's output.
@@ -38,7 +45,7 @@ pub(crate) struct Mutants {
 struct Page {
     text: Vec<u8>,
     mutants: usize,
-    /// Whether it is the last page of a file that could be read.
+    /// Whether this is the last page of a file that could be read.
     ends_file: bool,
 }
 
@@ -47,38 +54,64 @@ const PAGE_BYTES: usize = 4 << 20;
 
 impl Mutants {
     pub(crate) fn run(self) -> Result<Exit> {
-        if self.for_run {
-            let settings = testing::settings()?;
+        let settings = self.for_run.then(testing::settings).transpose()?;
+        let search = match &settings {
+            Some(settings) => testing::files_at(settings, &self.paths)?,
+            None if self.all_files => Search::for_all_files(&self.paths).map_err(output::report)?,
+            None => Search::for_sources(&self.paths).map_err(output::report)?,
+        };
+        if self.files {
+            search.unreadable.iter().for_each(files::warn_of);
+            search.files.iter().try_for_each(|file| self.print_file(file))?;
+            return Ok(Exit::Done);
+        }
+        let found = files::taken(search);
+        if let Some(settings) = settings {
             let packs = testing::packs(&settings, &self.rules)?;
-            let found = testing::files_at(&settings, &self.paths)?;
             return self.print(&found, |name, source, add| {
-                let listing = Listing::new(name, source, &packs, &settings);
+                let listing = Listing::new(name.to_owned(), source, &packs, &settings);
                 let listing = listing.map_err(testing::report)?;
                 listing.mutants_to_test().for_each(|mutant| add(mutant, listing.source()));
                 Ok(())
             });
         }
         let matcher = self.rules.matcher(&["std:inspect"])?;
-        self.print(&files::python_files(&self.paths)?, |name, source, add| {
-            let crowded = matcher.each_mutant(&name, &source, self.limit_per_function, |mutant| {
+        self.print(&found, |name, source, add| {
+            let crowded = matcher.each_mutant(name, &source, self.limit_per_function, |mutant| {
                 add(&mutant.mutation, &source);
             });
-            crowded.first().into_iter().for_each(|&place| warn_of_crowding(&name, place));
+            crowded.first().into_iter().for_each(|&place| warn_of_crowding(name, place));
             Ok(())
         })
     }
 
-    /// `list` gets a file's name and source, and a function to call with each of its mutants.
+    fn print_file(&self, file: &Listed) -> Result<()> {
+        let path = files::name_of(&file.path);
+        if self.json {
+            return output::json(&serde_json::json!({ "file": path, "left_out": file.reason }));
+        }
+        output::styled(format!(
+            "{:22}{}\n",
+            file.reason.map_or("source", Reason::label),
+            inert(&path)
+        ))
+    }
+
+    /// `list` gets a file's name in its project, its source, and a function to call with each of its mutants.
     fn print(
         &self,
-        found: &[Found],
-        list: impl Fn(String, Source, &mut dyn FnMut(&Mutation, &Source)) -> Result<()> + Sync,
+        found: &[Listed],
+        list: impl Fn(&str, Source, &mut dyn FnMut(&Mutation, &Source)) -> Result<()> + Sync,
     ) -> Result<Exit> {
-        let pages = |file: &Found, send_ahead: &dyn Fn(Result<Page>)| {
+        let pages = |file: &Listed, send_ahead: &dyn Fn(Result<Page>)| {
             let mut page = Page::default();
-            let Some(source) = file.load()? else { return Ok(page) };
-            list(files::name_of(&file.path), source, &mut |mutant, source| {
-                self.add_to(&mut page, mutant, source);
+            let Some(source) = Found::from(file).load()? else { return Ok(page) };
+            let path = files::name_of(&file.path);
+            list(&file.name, source, &mut |mutant, source| {
+                // The id comes from the name, but `file` must open from where the user stands.
+                let moved =
+                    (path != file.name).then(|| Mutation { file: path.clone(), ..mutant.clone() });
+                self.add_to(&mut page, moved.as_ref().unwrap_or(mutant), source);
                 if page.text.len() > PAGE_BYTES {
                     send_ahead(Ok(std::mem::take(&mut page)));
                 }

@@ -11,6 +11,7 @@ use rayon::prelude::*;
 
 use super::gate::Gate;
 use super::meter::Meter;
+use super::sources::InScope;
 use super::{ROOT, claimed, interrupt, packs, report, sources};
 use crate::changes::changed_lines;
 use crate::confinement::Confinement;
@@ -55,7 +56,7 @@ pub(crate) struct Run {
     /// A shell command to run in place of pytest; it fails to kill a mutant
     #[arg(long, value_name = "COMMAND")]
     test_command: Option<String>,
-    /// The Python to test with [default: the active or local virtualenv's]
+    /// The Python to test with [default: that of the active, the project's or the workspace's virtualenv]
     #[arg(long, value_name = "PATH")]
     python: Option<PathBuf>,
     #[command(flatten)]
@@ -80,22 +81,24 @@ impl Run {
         let settings = self.settings()?;
         let mut scope = self.scope()?;
         let (sources, packs) = rayon::join(
-            || sources::names(&settings, &scope.paths),
+            || sources::find(&settings, &scope.paths),
             || packs(&settings, &self.rules),
         );
         let (sources, packs) = (sources?, packs?);
         let (root, state) = (ROOT.as_ref(), &files::state_directory(ROOT.as_ref())?);
         let store = &claimed(Store::claim(state))?;
         self.follow_changed_tests(&mut scope, store)?;
-        let needed = scope.files(&sources, store).map_err(report)?;
+        let InScope { to_list, mut unreadable } =
+            sources::in_scope(&sources, &settings, &scope, store)?;
         let list = |name: &String| {
             let Some(source) = sources::found(name, &settings, &scope.paths).load()? else {
                 return Ok(Either::Right(name.clone()));
             };
             Listing::new(name.clone(), source, &packs, &settings).map(Either::Left).map_err(report)
         };
-        let (listings, unreadable): (Vec<_>, Vec<_>) =
-            needed.into_par_iter().map(list).collect::<Result<_>>()?;
+        let (listings, unparsed): (Vec<_>, Vec<_>) =
+            to_list.par_iter().map(list).collect::<Result<_>>()?;
+        unreadable.extend(unparsed);
         let chosen = scope.choose(&listings).map_err(report)?;
 
         let run = mbhmpi_runner::Run {
@@ -108,7 +111,7 @@ impl Run {
         };
         let deadline = self.max_time.map(|time| started + time);
         let plan = Plan {
-            sources: &sources,
+            sources: &sources.names().map(String::from).collect::<Vec<_>>(),
             listings,
             unreadable: &unreadable,
             chosen: &chosen,

@@ -1,12 +1,14 @@
-//! Finding the project's Python files, for the runner to choose its sources from.
+//! The files that a run mutates.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use mbhmpi_runner::Settings;
+use mbhmpi_project::{Listed, Search, Sources};
+use mbhmpi_runner::{Scope, Settings, Store};
 use miette::{Result, Severity, bail, miette};
 
 use super::{ROOT, report};
-use crate::files::{Found, name_of, python_files};
+use crate::files::{self, Found, name_of};
 use crate::output::{self, inert};
 
 /// `path` from the project's root.
@@ -24,65 +26,86 @@ pub(super) fn relative(path: &Path) -> Result<PathBuf> {
     Ok(path.to_owned())
 }
 
-/// The names of the project's sources, and of any further code in `asked`, in order.
-pub(super) fn names(settings: &Settings, asked: &[PathBuf]) -> Result<Vec<String>> {
-    let own = own_sources(settings)?;
-    let mut names = own.clone();
-    for path in asked {
-        names.extend(Settings::sources_at(path, names_at(std::slice::from_ref(path))?, &own));
-    }
-    names.sort();
-    names.dedup();
-    if names.is_empty() {
+/// The project's sources, with any further code in `asked`.
+pub(super) fn find(settings: &Settings, asked: &[PathBuf]) -> Result<Sources> {
+    let sources = settings.sources(ROOT.as_ref(), asked).map_err(report)?;
+    if sources.names().next().is_none() {
+        sources.summary(|_| true).iter().for_each(files::note_left_out);
         bail!(help = "name it, or set `paths` in [tool.mbhmpi]", "found no Python code to mutate");
     }
-    Ok(names)
+    Ok(sources)
 }
 
-/// The files that `run` would mutate for these arguments. One outside the project counts whole.
-pub(crate) fn files_at(settings: &Settings, paths: &[PathBuf]) -> Result<Vec<Found>> {
+/// The files that a run is about.
+pub(super) struct InScope {
+    pub(super) to_list: Vec<String>,
+    /// The files and directories of which no mutant can be tested.
+    pub(super) unreadable: Vec<String>,
+}
+
+/// Finds what is in `scope`, and tells the user what of that is left out.
+pub(super) fn in_scope(
+    sources: &Sources,
+    settings: &Settings,
+    scope: &Scope,
+    store: &Store,
+) -> Result<InScope> {
+    let unreadable = sources.unreadable.iter().map(|place| place.name.as_str());
+    let all: Vec<_> =
+        sources.files().map(|(name, _)| name).chain(unreadable).map(String::from).collect();
+    let needed = scope.files(&all, store).map_err(report)?;
+    let needed: HashSet<_> = needed.into_iter().map(String::as_str).collect();
+    sources.summary(|name| needed.contains(name)).iter().for_each(files::note_left_out);
+
+    let places = sources.unreadable.iter().filter(|place| needed.contains(place.name.as_str()));
+    let mut unreadable: Vec<_> =
+        places.inspect(|place| files::warn_of(place)).map(|place| place.name.clone()).collect();
+    let mut to_list: Vec<_> = sources.names().filter(|name| needed.contains(name)).collect();
+    let compiled = settings.compiled_modules(ROOT.as_ref(), &to_list).map_err(report)?;
+    to_list.retain(|name| !compiled.contains_key(*name));
+    for (name, module) in compiled {
+        output::show(&miette!(
+            severity = Severity::Warning,
+            help = "delete the compiled module to test its source, or put the source in `exclude`",
+            "skipped {}: Python imports {} in its place",
+            inert(&name),
+            inert(&module)
+        ));
+        unreadable.push(name);
+    }
+    Ok(InScope { to_list: to_list.into_iter().map(String::from).collect(), unreadable })
+}
+
+fn is_at(paths: &[PathBuf], name: &str) -> bool {
+    paths.iter().any(|path| Path::new(name).starts_with(path))
+}
+
+/// The files that `run` would meet at these paths. One outside the project is held to its own.
+pub(crate) fn files_at(settings: &Settings, paths: &[PathBuf]) -> Result<Search> {
     let (mut inside, mut outside) = (Vec::new(), Vec::new());
     for path in paths {
         match relative(path) {
-            Ok(relative) => inside.push(relative),
-            Err(_) => outside.push(path.clone()),
+            Ok(relative) if path.exists() => inside.push(relative),
+            _ => outside.push(path.clone()),
         }
     }
-    let mut files = python_files(&outside)?;
+    let mut search = Search::for_sources(&outside).map_err(output::report)?;
     if !inside.is_empty() {
-        let names = names(settings, &inside)?;
-        let is_asked = |name: &&String| inside.iter().any(|path| Path::new(name).starts_with(path));
-        files.extend(names.iter().filter(is_asked).map(|name| found(name, settings, &inside)));
+        let sources = find(settings, &inside)?;
+        for (name, reason) in sources.files().filter(|(name, _)| is_at(&inside, name)) {
+            let Found { path, is_named } = found(name, settings, &inside);
+            search.files.push(Listed { path, name: name.to_owned(), is_named, reason });
+        }
+        search.left_out.extend(sources.summary(|name| is_at(&inside, name)));
+        search
+            .unreadable
+            .extend(sources.unreadable.into_iter().filter(|place| is_at(&inside, &place.name)));
     }
-    Ok(files)
+    Ok(search)
 }
 
 /// The source of this name. A fault in it is an error if it was named, and else a warning.
 pub(super) fn found(name: &str, settings: &Settings, asked: &[PathBuf]) -> Found {
     let is_named = asked.iter().chain(&settings.paths).any(|path| name_of(path) == name);
     Found { path: name.into(), is_named }
-}
-
-fn own_sources(settings: &Settings) -> Result<Vec<String>> {
-    let whole = [PathBuf::from(ROOT)];
-    let names = names_at(if settings.paths.is_empty() { &whole } else { &settings.paths })?;
-    settings.sources_in(ROOT.as_ref(), &names).map_err(report)
-}
-
-fn names_at(paths: &[PathBuf]) -> Result<Vec<String>> {
-    let paths = paths.iter().map(|path| Ok(Path::new(ROOT).join(relative(path)?)));
-    let mut names = Vec::new();
-    for Found { path, .. } in python_files(&paths.collect::<Result<Vec<_>>>()?)? {
-        if path.to_str().is_none() {
-            let name = inert(&name_of(&path)).into_owned();
-            output::show(&miette!(
-                severity = Severity::Warning,
-                "skipped {name}: its name is not UTF-8"
-            ));
-        // A link's target is mutated under its own name, if it is in the project.
-        } else if !path.is_symlink() {
-            names.push(name_of(&path));
-        }
-    }
-    Ok(names)
 }

@@ -8,7 +8,6 @@
 //! results that have no [`Shortfall`].
 
 mod accepted;
-mod django;
 mod environment;
 mod error;
 mod gaps;

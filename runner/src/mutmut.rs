@@ -1,15 +1,12 @@
 //! The settings of mutmut 2 and 3, from pyproject.toml or else setup.cfg.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use mbhmpi_project::config::{Section, ini_section, read_text, read_toml, strings};
+
 use crate::RunError;
-use crate::text_file::read;
 
 const HOOK: &str = "mutmut_config.py";
-
-/// Each setting as a list of its items or lines.
-type Table = BTreeMap<String, Vec<String>>;
 
 /// What a project has set for mutmut, by the names of our own settings.
 pub(crate) struct MutmutSettings {
@@ -26,9 +23,9 @@ pub(crate) struct MutmutSettings {
 }
 
 pub(crate) fn settings_in(root: &Path) -> Result<MutmutSettings, RunError> {
-    let table = match from_pyproject(&read(root, "pyproject.toml")?)? {
+    let table = match from_pyproject(&read_toml(&root.join("pyproject.toml"))?) {
         Some(table) => table,
-        None => from_setup_cfg(&read(root, "setup.cfg")?),
+        None => ini_section(&read_text(&root.join("setup.cfg"))?, "mutmut").unwrap_or_default(),
     };
     let items = |keys: &[&str]| -> Vec<String> {
         keys.iter().filter_map(|key| table.get(*key)).flatten().cloned().collect()
@@ -44,26 +41,41 @@ pub(crate) fn settings_in(root: &Path) -> Result<MutmutSettings, RunError> {
     });
     let types = words(&["disable_mutation_types"]);
     let arguments = items(&["pytest_add_cli_args", "pytest_add_cli_args_test_selection"]);
-    let paths = [words(&["source_paths"]), words(&["paths_to_mutate"])];
+    let paths = [words(&["source_paths"]), existing(root, words(&["paths_to_mutate"]))];
     let paths = paths.into_iter().find(|paths| !paths.is_empty()).unwrap_or_default();
     // mutmut 3 has no `runner`, so beside its own arguments one is left over from mutmut 2.
     let runner = items(&["runner"]).pop().filter(|_| arguments.is_empty());
     let (pytest_args, test_command) = match runner.as_deref().and_then(pytest_arguments) {
         Some(own) => (own, None),
-        None => ([arguments, words(&["tests_dir"])].concat(), runner),
+        None => ([arguments, existing(root, words(&["tests_dir"]))].concat(), runner),
     };
     Ok(MutmutSettings {
         paths: paths.into_iter().map(PathBuf::from).collect(),
         include: items(&["only_mutate"]),
         exclude: items(&["do_not_mutate"]).into_iter().chain(excluded).collect(),
         skip_lines: items(&["do_not_mutate_patterns"]),
-        skip_operators: types.iter().map(|name| format!("tag:{}", tag_of(name))).collect(),
+        skip_operators: types.iter().map(|name| operators_of(name)).collect(),
         dict_synonyms: words(&["dict_synonyms"]),
         pytest_args,
         test_command,
         type_check: shell_command(&items(&["type_check_command"])),
         hook: root.join(HOOK).is_file().then(|| HOOK.into()),
     })
+}
+
+/// As in mutmut 2, paths may also have `:` between them, and those that do not exist are dropped.
+/// If none exists they all stay, for the error to name them.
+fn existing(root: &Path, paths: Vec<String>) -> Vec<String> {
+    // A test's id, such as `test_a.py::test_b`, is one path.
+    let exists = |path: &&str| {
+        path.split("::").next().is_some_and(|file| !file.is_empty() && root.join(file).exists())
+    };
+    let split = paths.iter().map(String::as_str).flat_map(|path| match exists(&path) {
+        true => vec![path],
+        false => path.split(':').map(str::trim).filter(exists).collect(),
+    });
+    let found: Vec<_> = split.map(str::to_owned).collect();
+    if found.is_empty() { paths } else { found }
 }
 
 /// The arguments of a command that does nothing but run pytest, and so can use the forks.
@@ -84,39 +96,23 @@ fn shell_command(words: &[String]) -> Option<String> {
     }
 }
 
-/// The tag that std:classic gives to one of mutmut's types of mutation.
-fn tag_of(mutation_type: &str) -> String {
-    mutation_type.replace(['.', '_'], "-")
-}
-
-fn from_pyproject(text: &str) -> Result<Option<Table>, RunError> {
-    let project: toml::Table =
-        text.parse().map_err(|error| RunError::bad("pyproject.toml", error))?;
-    let strings = |value: &toml::Value| {
-        let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
-        items.iter().filter_map(toml::Value::as_str).map(str::to_owned).collect()
-    };
-    let table = project.get("tool").and_then(|tool| tool.get("mutmut")?.as_table());
-    Ok(table.map(|table| table.iter().map(|(key, value)| (key.clone(), strings(value))).collect()))
-}
-
-/// As Python's configparser reads it: an indented line goes on with the value above.
-fn from_setup_cfg(text: &str) -> Table {
-    let is_noise = |line: &&str| line.trim().is_empty() || line.trim().starts_with(['#', ';']);
-    let lines = text.lines().filter(|line| !is_noise(line));
-    let section = lines.skip_while(|line| !line.starts_with("[mutmut]")).skip(1);
-    let (mut table, mut key) = (Table::new(), String::new());
-    for mut line in section.take_while(|line| !line.starts_with('[')) {
-        if let Some((name, value)) = line.split_once(['=', ':'])
-            && (key.is_empty() || !line.starts_with([' ', '\t']))
-        {
-            (key, line) = (name.trim().to_lowercase(), value);
-        }
-        if !line.trim().is_empty() {
-            table.entry(key.clone()).or_default().push(line.trim().replace("%%", "%"));
-        }
+/// The entry of `skip_operators` for one of mutmut's types of mutation. The tags of std:classic are
+/// mutmut 3's types, and mutmut 2 named some after the grammar instead. Its `fstring` needs no entry,
+/// as no standard operator wraps an f-string.
+fn operators_of(mutation_type: &str) -> String {
+    match mutation_type {
+        "and_test" | "or_test" => "any.swap_logic".into(),
+        "expr_stmt" | "annassign" => "any.assign_nothing".into(),
+        "decorator" => "def.drop_decorator".into(),
+        "lambdef" => "tag:lambda".into(),
+        _ => format!("tag:{}", mutation_type.replace(['.', '_'], "-")),
     }
-    table
+}
+
+fn from_pyproject(pyproject: &toml::Table) -> Option<Section> {
+    let table = pyproject.get("tool")?.get("mutmut")?.as_table()?;
+    let items = |value| strings(Some(value)).into_iter().map(str::to_owned).collect();
+    Some(table.iter().map(|(key, value)| (key.clone(), items(value))).collect())
 }
 
 #[cfg(test)]
@@ -129,15 +125,5 @@ mod tests {
         assert_eq!(pytest_arguments("pytest"), Some(Vec::new()));
         assert_eq!(pytest_arguments("pytest && mypy"), None);
         assert_eq!(pytest_arguments("pytest-3"), None);
-    }
-
-    #[test]
-    fn setup_cfg_values_run_over_indented_lines() {
-        let text = "[a]\r\nrunner=no\r\n[mutmut]  # ours\r\n; note\r\nRunner: make x=1\r\n\r\n\
-                    do_not_mutate=\r\n  a.py\r\n\tb=c.py\r\n[b]\r\nrunner=no";
-        let table = from_setup_cfg(text);
-        assert_eq!(table["runner"], ["make x=1"]);
-        assert_eq!(table["do_not_mutate"], ["a.py", "b=c.py"]);
-        assert_eq!(table.len(), 2);
     }
 }

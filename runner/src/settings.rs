@@ -8,7 +8,7 @@ use serde::de::IgnoredAny;
 use crate::RunError;
 use crate::mutmut::{self, MutmutSettings};
 
-/// docs/testing.md describes each.
+/// The settings of `run`. docs/testing.md describes each.
 #[derive(Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -85,7 +85,7 @@ impl Settings {
             return refuse("jobs must be at least 1, and memory_limit_mib at least 64");
         }
         self.fall_back_on(mutmut::settings_in(root)?);
-        let is_part = |c: char| c.is_alphanumeric() || c == '_' || c == '.';
+        let is_part = |letter: char| letter.is_alphanumeric() || matches!(letter, '_' | '.');
         match self.dict_synonyms.iter().find(|name| !name.chars().all(is_part)) {
             Some(name) => Err(RunError::bad("dict_synonyms", format!("{name:?} is not a name"))),
             None => Ok(self),

@@ -22,6 +22,67 @@ fn a_directory_is_searched_without_what_is_ignored_or_installed() {
 }
 
 #[test]
+fn a_directory_gives_the_product_and_says_what_is_left_out() {
+    let sandbox = project();
+    for name in ["tests/test_a.py", "tests/helper.py", "docs/conf.py", "a_pb2.py"] {
+        sandbox.write(name, LOOP);
+    }
+    let line =
+        "Left out: docs and examples (docs/conf.py), generated (a_pb2.py), tests (tests/).\n";
+    for command in ["mutants", "scan", "hotspots"] {
+        let outcome = sandbox.run(&[command, ".", "--rules", "r.mbr"]).exits(0).says(line);
+        assert!(!outcome.stdout.contains("a_pb2"), "{command}");
+    }
+    assert_eq!(files_with_mutants(&sandbox, "tests"), ["tests/helper.py", "tests/test_a.py"]);
+    sandbox.run(&["mutants", ".", "--rules", "r.mbr", "--all-files"]).says("5 mutants in 5 files");
+    let listed = sandbox.run(&["mutants", ".", "--files", "--json"]).exits(0).json_lines();
+    assert_eq!(listed[0], serde_json::json!({ "file": "a.py", "left_out": null }));
+    assert_eq!(listed[1], serde_json::json!({ "file": "a_pb2.py", "left_out": "generated" }));
+    sandbox.write("pyproject.toml", "[tool.mbhmpi]\npaths = ['docs']\n");
+    assert_eq!(files_with_mutants(&sandbox, "."), ["docs/conf.py"]);
+}
+
+#[test]
+fn a_directory_in_no_project_counts_whole() {
+    let library = Sandbox::new();
+    library.write("python/test/test_a.py", LOOP).write("python/a.py", LOOP);
+    library.write(".gitignore", "python/\n");
+    Outcome::of(std::process::Command::new("git").arg("init").arg(library.path(""))).exits(0);
+    assert_eq!(mutants_of(&project(), library.path("python").to_str().unwrap()).len(), 2);
+}
+
+#[cfg(unix)]
+#[test]
+fn an_id_does_not_depend_on_how_the_path_was_typed() {
+    let sandbox = project();
+    sandbox
+        .write("shop/pyproject.toml", "")
+        .write("shop/src/a.py", LOOP)
+        .write("other/setup.cfg", "");
+    std::os::unix::fs::symlink(sandbox.path("shop/src"), sandbox.path("other/link")).unwrap();
+    let (rules, absolute) = (sandbox.path("r.mbr"), sandbox.path("shop/src/a.py"));
+    for (folder, path) in [
+        ("shop", "src/a.py"),
+        ("shop", "./src/../src/a.py"),
+        ("shop", absolute.to_str().unwrap()),
+        ("shop", "."),
+        ("shop/src", "a.py"),
+        ("shop/src", ".."),
+        ("other", "../shop/src/a.py"),
+        ("other", "link/a.py"),
+        ("other", "link"),
+        ("", "shop"),
+    ] {
+        let mut command = sandbox.command(&["mutants", path, "--json", "--rules"]);
+        let listed =
+            Outcome::of(command.arg(&rules).current_dir(sandbox.path(folder))).json_lines();
+        // The releases give this id to src/a.py.
+        assert_eq!(listed[0]["id"], "d247ceddb5ec", "{path} from {folder}");
+        assert!(sandbox.path(folder).join(listed[0]["file"].as_str().unwrap()).is_file());
+    }
+}
+
+#[test]
 fn a_broken_file_in_a_directory_is_a_warning() {
     let sandbox = project();
     sandbox.write("0.py", BROKEN);

@@ -110,3 +110,18 @@ def test_fee(): assert app.FEE == int(open('../../prices.txt').read())",
     let mut command = sandbox.command(&["run", "--rules", "../../few.mbr", "--fail-under", "100"]);
     Outcome::of(command.current_dir(sandbox.path("parts/shop"))).exits(0).says("Tested 1 mutant ");
 }
+
+#[test]
+fn a_member_uses_the_virtualenv_of_its_workspace_or_repository() {
+    let workspace = ("pyproject.toml", "[tool.uv.workspace]\nmembers = ['packages/*']\n");
+    for (name, text) in [workspace, (".git/HEAD", "")] {
+        let sandbox = project(&FILES.replace("--- ", "--- packages/app/"));
+        let site = local_virtualenv(sandbox.write(name, text));
+        sandbox
+            .write(format!("{site}/app.pth"), sandbox.path("packages/app/src").to_str().unwrap());
+        let mut command =
+            sandbox.command(&["run", "--rules", "../../few.mbr", "--fail-under", "100"]);
+        command.env_remove("VIRTUAL_ENV").current_dir(sandbox.path("packages/app"));
+        Outcome::of(&mut command).exits(0).says("Tested 2 mutants");
+    }
+}

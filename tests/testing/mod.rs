@@ -12,6 +12,7 @@ mod reruns;
 #[cfg(target_os = "linux")]
 mod safety;
 mod settings;
+mod sources;
 mod storage;
 mod type_checks;
 mod verdicts;

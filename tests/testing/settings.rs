@@ -99,9 +99,10 @@ fn a_pragma_may_name_the_mutants_that_it_skips() {
                 undo(300)  # pragma: no mutate[tag:number, any.other]\n";
     sandbox.write("shop.py", code);
     check(&sandbox, &[]).exits(0);
-    let skipped = super::results(&sandbox).into_iter().filter(|one| one["status"] == "skipped");
-    let skipped = skipped.map(|one| format!("{} {}", one["line"], one["operator"]));
-    assert_eq!(Vec::from_iter(skipped), [r#"3 "any.drop""#, r#"4 "any.bump""#]);
+    let skipped =
+        super::results(&sandbox).into_iter().filter(|mutant| mutant["status"] == "skipped");
+    let skipped = skipped.map(|mutant| format!("{} {}", mutant["line"], mutant["operator"]));
+    assert_eq!(skipped.collect::<Vec<_>>(), [r#"3 "any.drop""#, r#"4 "any.bump""#]);
 }
 
 /// The mutants that a run would test, each as its line and its replacement.
@@ -164,14 +165,46 @@ A = 700",
     assert_eq!(for_run(&sandbox, &["--rules", "few.mbr"]), [(1, "601".into())]);
 }
 
-#[cfg(target_os = "linux")]
 #[test]
-fn a_file_whose_name_is_not_utf_8_is_skipped() {
-    use std::os::unix::ffi::OsStrExt;
-
+fn mutmut_2_has_colons_between_paths_and_drops_those_that_are_gone() {
     let sandbox = shop();
-    sandbox.write(std::ffi::OsStr::from_bytes(b"caf\xe9.py"), "A = 100\n");
-    check(&sandbox, &[]).exits(0).says("its name is not UTF-8").says("Tested 2 mutants");
+    sandbox.write("lib/a.py", "A = 300\n").write("other.py", "A = 400\n");
+    sandbox.write("tests/test_a.py", "from lib import a\ndef test_a(): assert a.A == 300\n");
+    sandbox.write("slow/test_b.py", "def test_b(): assert False\n");
+    let config = "[mutmut]\npaths_to_mutate = lib/:gone:shop.py\ntests_dir = tests/:test/\n";
+    run(sandbox.write("setup.cfg", config), &[]).exits(0);
+    assert_eq!(field(&sandbox, "file"), ["lib/a.py", "shop.py", "shop.py"]);
+    run(sandbox.write("setup.cfg", "[mutmut]\npaths_to_mutate = gone\n"), &[])
+        .exits(2)
+        .says("cannot read gone");
+}
+
+#[test]
+fn mutmut_2_has_names_of_its_own_for_types() {
+    let sandbox = shop();
+    let code =
+        "def f(a):\n    @cache\n    def g(b): return a and b\n    c = g\n    return lambda: c\n";
+    sandbox.write("shop.py", code);
+    let operators = |disabled: &str| -> Vec<Value> {
+        let settings = "[tool.mbhmpi]\nmined_per_function = 99\n[tool.mutmut]\n";
+        sandbox.write("pyproject.toml", format!("{settings}disable_mutation_types = '{disabled}'"));
+        let listed = sandbox.run(&["mutants", ".", "--for-run", "--json"]).exits(0).json_lines();
+        listed.iter().map(|mutant| mutant["operator"].clone()).collect()
+    };
+    let all = operators("");
+    for (name, operator) in [
+        ("and_test", "any.swap_logic"),
+        ("or_test", "any.swap_logic"),
+        ("lambdef", "any.empty_lambda"),
+        ("expr_stmt", "any.assign_nothing"),
+        ("annassign", "any.assign_nothing"),
+        ("decorator", "def.drop_decorator"),
+    ] {
+        assert!(
+            all.contains(&operator.into()) && !operators(name).contains(&operator.into()),
+            "{name}"
+        );
+    }
 }
 
 #[test]
