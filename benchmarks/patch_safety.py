@@ -34,7 +34,7 @@ behaviour_of, tree_of, dump_of = cache(probes.behaviour), cache(ast.parse), cach
 
 
 @cache
-def subject(name: str) -> tuple[str, list[str], list[str]]:
+def module_under_trial(name: str) -> tuple[str, list[str], list[str]]:
     """A module's source, its behaviour, and the functions that the probes run."""
     source = Path(sysconfig.get_path("stdlib"), f"{name}.py").read_text(encoding="utf-8")
     called: set[int] = set()
@@ -212,7 +212,7 @@ def code(function: ast.FunctionDef | None) -> str:
 def run_trial(mbhmpi: Path, seed: int, folder: Path) -> Counter[str]:
     rng = random.Random(seed)
     name = rng.choice(sorted(probes.PROBES))
-    clean, behaviour, run = subject(name)
+    clean, behaviour, run = module_under_trial(name)
     trial = Trial(name, rng.choice(run), rng)
     (folder / "file.py").write_text(clean, encoding="utf-8")
     options = ["-n", str(rng.randint(1, 2)), "--seed", str(seed), "-o", "fixed.py", "--key", "key"]

@@ -43,7 +43,7 @@ impl Editable {
     pub(super) fn write(&self) -> Result<()> {
         output::write_file(&self.path, &self.bytes)?;
         if self.path.is_file() && !self.bytes.is_empty() {
-            // In a read-only directory there is no receipt, and the file is only not replaced.
+            // Without a receipt, as in a read-only directory, the next run refuses to replace the file.
             let _ = files::state_directory(Path::new("."));
             let _ = std::fs::create_dir(RECEIPTS);
             let _ = std::fs::File::create(self.receipt(&self.bytes));

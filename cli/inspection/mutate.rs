@@ -107,7 +107,7 @@ impl Mutate {
         let bytes = as_diff(&changed, &draft);
         let patch = Editable { kind: Kind::ReviewerDiff, path: patch, bytes };
         patch.check()?;
-        // Of two commands at once only one can rename, and so only that one writes a key.
+        // If two commands run at once, only the one whose rename succeeds writes a key.
         std::fs::rename(draft, &self.output)
             .map_err(|error| miette!("cannot write {}: {error}", shown(&self.output)))?;
         self.write_key(&key, earlier)?;

@@ -109,7 +109,7 @@ impl Rounds<'_> {
         let (scores, confirmed);
         match (step, &self.tests) {
             (Step::Hint, _) => return self.hint(fixed),
-            (Step::Test, Some(tests)) => return tests.show(files, fixed),
+            (Step::Test, Some(tests)) => return tests.show(files, &session.repairs(fixed)),
             (Step::Confirm, _) => {
                 scores = session.scores(fixed);
                 confirmed = confirmed_by_author(&Scored::all(&session.repairs(fixed), &scores))?;

@@ -12,7 +12,7 @@ pub struct CopiedFile {
     /// The path from the top of the copy.
     pub(crate) relative: PathBuf,
     /// The directory that the top of the copy stands for.
-    base: PathBuf,
+    pub(crate) base: PathBuf,
     /// The file's outermost package, if it is in one.
     package: Option<PathBuf>,
 }
@@ -32,27 +32,34 @@ impl CopiedFile {
         Self { original, relative, base, package: package.map(PathBuf::from) }
     }
 
+    pub(crate) fn is_in_package(&self) -> bool {
+        self.package.is_some()
+    }
+
     /// The directory of a copy from which Python can import the file.
     pub(crate) fn import_root(&self, copy: &Path) -> PathBuf {
         let inner = self.package.as_ref().and_then(|package| package.strip_prefix(&self.base).ok());
         copy.join(inner.unwrap_or(&self.relative).parent().unwrap_or(Path::new("")))
     }
 
-    /// Copies the rest of its package, or the Python files beside it, where `copy` lacks them. They
-    /// are made read-only, as no patch would carry an edit of them back.
-    pub(crate) fn copy_neighbours(&self, copy: &Path) {
+    /// The files of its package, or the Python files beside it, as paths from `base`.
+    pub(crate) fn neighbours(&self) -> impl Iterator<Item = PathBuf> {
         let folder = self.base.join(self.relative.parent().unwrap_or(Path::new("")));
         let mut walk = ignore::WalkBuilder::new(self.package.as_ref().unwrap_or(&folder));
         walk.standard_filters(false).hidden(true).max_depth(self.package.is_none().then_some(1));
-        let is_needed = |path: &PathBuf| {
-            self.package.is_some() || path.extension().is_some_and(|ending| ending == "py")
-        };
-        for path in files_below(&mut walk, &self.base).into_iter().filter(is_needed) {
+        files_below(&mut walk, &self.base).into_iter().filter(|path| {
+            (self.is_in_package() || path.extension().is_some_and(|ending| ending == "py"))
+                && self.base.join(path).is_file()
+        })
+    }
+
+    /// Copies the neighbours that `copy` lacks. They are made read-only, as no patch would carry an
+    /// edit of them back.
+    pub(crate) fn copy_neighbours(&self, copy: &Path) {
+        for path in self.neighbours() {
             let (from, to) = (self.base.join(&path), copy.join(&path));
-            if from.is_file() {
-                // A neighbour that cannot be read is one that Python could not import either.
-                let _ = File::open(&from).and_then(|file| write_like(&from, &to, file, true));
-            }
+            // A neighbour that cannot be read is one that Python could not import either.
+            let _ = File::open(&from).and_then(|file| write_like(&from, &to, file, true));
         }
     }
 }

@@ -50,5 +50,5 @@ pub use review::{
 pub use scoring::{Judged, OwnEdit, PaperFigures, Renamed, Score, Status, Thresholds, Verdict};
 pub use session::{Applied, Hint, Next, OpenSession, Session, SessionFile, SessionRecord, Step};
 pub use stored::{FileError, FormatError, set_aside};
-pub use test_command::{TestCommand, TestError, TestOutcome, Tested};
+pub use test_command::{TestCommand, TestError, TestOutcome, Tested, repairs_to_test};
 pub use text::dedented;

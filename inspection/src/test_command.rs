@@ -1,156 +1,191 @@
 //! A command that runs the user's tests, and so judges the repairs which scoring cannot.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use mbhmpi_project::repository_top;
+use mbhmpi_project::sandbox::{Finished, Options, Sandbox, SandboxError};
 use mbhmpi_python::Source;
 
-use crate::copied_file::files_below;
-use crate::{CopiedFile, FileError, FileKey, Patch, ReviewerCopy, Score, Status};
+use crate::paths::real_path;
+use crate::{CopiedFile, FileKey, Patch, Score, Status};
 
 /// A run that takes this many times as long as the clean code's, and a margin, is in a loop.
 const SLOWDOWN: u32 = 5;
 const MARGIN: Duration = Duration::from_secs(10);
 
-/// It runs in a copy of the current directory, so that the user's files are never touched.
+/// A shell command, and the confined copy of the project in which it runs.
 pub struct TestCommand<'a> {
-    command: &'a str,
-    files: &'a [CopiedFile],
-    copy: tempfile::TempDir,
+    text: &'a str,
+    sandbox: Sandbox,
+    /// The user's working directory, from the sandbox's root like all paths here.
+    directory: PathBuf,
+    /// The files that take the sources under test.
+    files: Vec<PathBuf>,
+    import_roots: Vec<PathBuf>,
+    /// The modules around files that lie outside the project, and that the copy therefore lacks.
+    neighbours: Vec<(PathBuf, Vec<u8>)>,
 }
 
 #[derive(Debug, thiserror::Error)]
 pub enum TestError {
     #[error(transparent)]
-    Copy(#[from] FileError),
+    Sandbox(#[from] SandboxError),
     #[error("cannot run the tests: {0}")]
     Run(#[from] io::Error),
-    #[error("`{0}` fails on a copy of the clean code, so it judges nothing")]
-    FailsOnClean(String),
+    #[error("`{command}` fails on a copy of the clean code, so it judges nothing")]
+    FailsOnClean { command: String, advice: Option<String> },
 }
 
-/// What the tests say of the repair of one mutation of one file.
+/// What the tests say of the repair of one fault of one file.
 pub struct Tested {
     pub file: usize,
-    pub mutation: usize,
+    pub fault: usize,
     pub outcome: TestOutcome,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(PartialEq, Eq)]
 pub enum TestOutcome {
-    /// They fail on the fault alone, and pass on the repair.
+    /// The tests fail on the fault alone, and pass on the repair.
     Confirmed,
-    Failed,
-    /// They pass with the fault too.
+    /// The tests fail on the repair, perhaps because it was not allowed to write this path.
+    Failed { refused: Option<PathBuf> },
+    /// The tests pass with the fault too.
     Inconclusive,
 }
 
+/// The faults that are not restored and that an edit may repair, each as a file and an index. That
+/// can be a fault which looks missed, if it was made up for elsewhere.
+pub fn repairs_to_test(files: &[(&FileKey, &Source)], scores: &[Score]) -> Vec<(usize, usize)> {
+    if !Score::total(scores).may_hold_repair() {
+        return Vec::new();
+    }
+    let (patch, mut repairs) = (Patch::of(files), Vec::new());
+    for (file, score) in scores.iter().enumerate() {
+        for (fault, judged) in score.mutations.iter().enumerate() {
+            if judged.status != Status::Restored && patch.has_edit_for(file, fault) {
+                repairs.push((file, fault));
+            }
+        }
+    }
+    repairs
+}
+
 impl<'a> TestCommand<'a> {
-    pub fn new(command: &'a str, files: &'a [CopiedFile]) -> Result<Self, TestError> {
-        let (copy, here) = (tempfile::tempdir()?, Path::new("."));
-        let listed =
-            files_below(ignore::WalkBuilder::new(here).hidden(false).require_git(false), here);
-        let project = ReviewerCopy::new(here, here, listed);
-        project.write(&project.key(Vec::new()), copy.path())?;
-        // A package may need files that git ignores, such as a compiled module.
-        files.iter().for_each(|file| file.copy_neighbours(copy.path()));
-        Ok(Self { command, files, copy })
+    /// The command runs in the copy of `here`, from which `options` name their paths too.
+    pub fn new(
+        text: &'a str,
+        here: &Path,
+        files: &[CopiedFile],
+        mut options: Options,
+    ) -> Result<Self, TestError> {
+        let here = real_path(here);
+        let root = root_of(&here, files);
+        let directory = here.strip_prefix(root).unwrap_or(Path::new("")).to_owned();
+        let (mut names, mut import_roots, mut neighbours) = (Vec::new(), Vec::new(), Vec::new());
+        for file in files {
+            let base = file.base.strip_prefix(root).unwrap_or(&directory);
+            names.push(base.join(&file.relative));
+            import_roots.push(file.import_root(base));
+            if !file.base.starts_with(root) {
+                let read =
+                    |path| Some((base.join(&path), std::fs::read(file.base.join(path)).ok()?));
+                neighbours.extend(file.neighbours().filter_map(read));
+            }
+        }
+        neighbours.retain(|(path, _)| !names.contains(path));
+        for path in options.writable.iter_mut().filter(|path| !path.starts_with("~")) {
+            *path = directory.join(&path);
+        }
+        let sandbox = Sandbox::new(root, names.iter().map(PathBuf::as_path), &options)?;
+        Ok(Self { text, sandbox, directory, files: names, import_roots, neighbours })
     }
 
-    /// Tests each fault that is not restored, and that one of the author's edits may repair. That
-    /// can be a fault which looks missed, if it was made up for elsewhere.
+    /// Tests each of these [repairs](repairs_to_test) by itself.
     pub fn judge(
         &self,
         files: &[(&FileKey, &Source)],
-        scores: &[Score],
+        repairs: &[(usize, usize)],
     ) -> Result<Vec<Tested>, TestError> {
-        let (patch, mut unrestored) = (Patch::of(files), Vec::new());
-        for (file, Score { mutations, .. }) in scores.iter().enumerate() {
-            let may_be_repaired = |&fault: &usize| {
-                mutations[fault].status != Status::Restored && patch.has_edit_for(file, fault)
-            };
-            unrestored
-                .extend((0..mutations.len()).filter(may_be_repaired).map(|fault| (file, fault)));
-        }
         let clean: Vec<_> = files.iter().map(|(key, _)| key.clean().clone()).collect();
-        let start = Instant::now();
-        if !unrestored.is_empty() && !self.run(&clean, None, Stdio::null)? {
-            return Err(TestError::FailsOnClean(self.command.into()));
+        let baseline = self.run_clean(&clean)?;
+        if !baseline.has_passed() {
+            let advice = self.sandbox.explain_failure();
+            return Err(TestError::FailsOnClean { command: self.text.into(), advice });
         }
-        let limit = Some(SLOWDOWN * start.elapsed() + MARGIN);
-        let passes = |sources: &[Source]| self.run(sources, limit, Stdio::null);
-        let tested = |(file, mutation): (usize, usize)| {
+        let limit = Some(SLOWDOWN * baseline.duration + MARGIN);
+        let passes = |sources: &[Source]| self.run(sources, limit).map(|run| run.has_passed());
+        let tested = |&(file, fault): &(usize, usize)| {
             let (key, mut faulty) = (files[file].0, clean.clone());
-            faulty[file] = key.with_fault(mutation).unwrap_or_else(|| key.clean().clone());
-            let repaired = Patch::trial(files, file, mutation);
+            faulty[file] = key.with_fault(fault).unwrap_or_else(|| key.clean().clone());
+            // A write that was refused to an earlier run says nothing of this repair.
+            self.take_refusal();
+            let repaired = Patch::trial(files, file, fault);
             let outcome = if !repaired.map_or(Ok(false), |repaired| passes(&repaired))? {
-                TestOutcome::Failed
+                TestOutcome::Failed { refused: self.take_refusal() }
             } else if passes(&faulty)? {
                 TestOutcome::Inconclusive
             } else {
                 TestOutcome::Confirmed
             };
-            Ok(Tested { file, mutation, outcome })
+            Ok(Tested { file, fault, outcome })
         };
-        unrestored.into_iter().map(tested).collect()
+        repairs.iter().map(tested).collect()
     }
 
-    /// Whether it passes with these sources in place of the files. Its output goes to `stream`.
-    pub fn run(
-        &self,
-        sources: &[Source],
-        limit: Option<Duration>,
-        stream: fn() -> Stdio,
-    ) -> Result<bool, TestError> {
-        let copy = self.copy.path();
-        for (file, source) in self.files.iter().zip(sources) {
-            // It may be a link that leads out of the copy, so it is not written through.
-            let path = copy.join(&file.relative);
-            let _ = std::fs::remove_file(&path);
-            std::fs::create_dir_all(path.parent().unwrap_or(copy))?;
-            std::fs::write(&path, source.bytes())?;
-        }
+    /// Runs the tests on sources without any fault. What they write, later runs may write too.
+    pub fn run_clean(&self, clean: &[Source]) -> Result<Finished, TestError> {
+        self.sandbox.learn(|| self.run(clean, None))?
+    }
+
+    /// Whether the tests pass on these sources. Their output goes to `stream` as it comes.
+    pub fn run_into(&self, sources: &[Source], stream: fn() -> Stdio) -> Result<bool, TestError> {
+        let mut child =
+            self.sandbox.spawn(self.prepare(sources)?.stdout(stream()).stderr(stream()))?;
+        // Closing the command's stdin, as `wait` would, ends its processes.
+        let _stdin = child.stdin.take();
+        Ok(child.wait()?.success())
+    }
+
+    /// The first path that the tests were not allowed to write, since the last call.
+    pub fn take_refusal(&self) -> Option<PathBuf> {
+        self.sandbox.take_refusal()
+    }
+
+    fn run(&self, sources: &[Source], limit: Option<Duration>) -> Result<Finished, TestError> {
+        Ok(self.sandbox.run(self.prepare(sources)?, limit)?)
+    }
+
+    /// Gives the copy these sources and nothing of earlier runs, and returns the command to run.
+    fn prepare(&self, sources: &[Source]) -> Result<Command, TestError> {
+        let files = self.files.iter().zip(sources.iter().map(Source::bytes));
+        let neighbours = self.neighbours.iter().map(|(path, bytes)| (path, &bytes[..]));
+        self.sandbox.restore()?;
+        self.sandbox.show(files.chain(neighbours).map(|(path, bytes)| (path.as_path(), bytes)))?;
+
         // The copy must come before an editable install of the original.
-        let inherited = std::env::var_os("PYTHONPATH");
-        let roots = self.files.iter().map(|file| file.import_root(copy));
+        let (mut command, copy) = (self.sandbox.shell(self.text), self.sandbox.root());
+        let moved = command.get_envs().find(|(name, _)| *name == "PYTHONPATH");
+        let inherited = moved.and_then(|(_, value)| value.map(Into::into));
+        let inherited = inherited.or_else(|| std::env::var_os("PYTHONPATH"));
+        let roots = self.import_roots.iter().map(|root| copy.join(root));
         let path =
             std::env::join_paths(roots.chain(inherited.iter().flat_map(std::env::split_paths)));
-        let mut command = shell(self.command);
-        command.current_dir(copy).stdout(stream()).stderr(stream());
-        // Python would take the bytecode of one version for that of the next.
         command.env("PYTHONPATH", path.map_err(io::Error::other)?);
-        let (mut child, start) =
-            (command.env("PYTHONDONTWRITEBYTECODE", "1").spawn()?, Instant::now());
-        loop {
-            if let Some(status) = child.try_wait()? {
-                return Ok(status.success());
-            } else if limit.is_some_and(|limit| start.elapsed() > limit) {
-                child.kill()?;
-            }
-            std::thread::sleep(Duration::from_millis(10));
-        }
+        command.current_dir(copy.join(&self.directory));
+        Ok(command)
     }
 }
 
-/// A wrong repair may loop for ever, in any process that the command starts. So those get a process
-/// group of their own, with a watcher that ends the group once our end of its pipe is closed. That
-/// happens when the child is dropped, and also when we are interrupted or killed.
-#[cfg(unix)]
-fn shell(command: &str) -> Command {
-    use std::os::unix::process::CommandExt;
-
-    const WATCHED: &str =
-        r#"exec 3<&0 </dev/null; { read -r line <&3; kill -s KILL 0; } & sh -c "$1" 3<&-"#;
-    let mut shell = Command::new("sh");
-    shell.args(["-c", WATCHED, "sh", command]).stdin(Stdio::piped()).process_group(0);
-    shell
-}
-
-#[cfg(not(unix))]
-fn shell(command: &str) -> Command {
-    let mut shell = Command::new("cmd");
-    shell.arg("/C").args(command.split_whitespace()).stdin(Stdio::null());
-    shell
+/// The nearest directory that holds `here` and the files' packages, if that is in the repository
+/// or just above a package. Otherwise it is `here`.
+fn root_of<'h>(here: &'h Path, files: &[CopiedFile]) -> &'h Path {
+    let is_in_project = |folder: &Path| {
+        repository_top(here).is_some_and(|top| folder.starts_with(top))
+            || files.iter().any(|file| file.base == folder && file.is_in_package())
+    };
+    let holds_all = |folder: &&Path| files.iter().all(|file| file.base.starts_with(folder));
+    here.ancestors().find(holds_all).filter(|folder| is_in_project(folder)).unwrap_or(here)
 }

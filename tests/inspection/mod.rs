@@ -3,6 +3,8 @@
 #[cfg(unix)]
 mod change;
 mod class;
+#[cfg(target_os = "linux")]
+mod confinement;
 mod formats;
 mod hotspots;
 mod mutate;

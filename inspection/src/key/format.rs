@@ -15,7 +15,7 @@ const OF_PROJECT: u32 = 2;
 pub(crate) struct StoredFile {
     file: String,
     seed: u64,
-    /// In order of position.
+    /// The faults in order of position.
     mutations: Vec<Planted>,
     source: String,
 }

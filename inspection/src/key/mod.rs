@@ -14,7 +14,7 @@ use crate::stored::{self, FileError};
 
 /// The answers to one mutant, which is a file or the copy of a project.
 pub struct Key {
-    /// One for each file in which faults could be planted.
+    /// The files in which faults could be planted.
     pub files: Vec<FileKey>,
     /// The project's other files that have the same last name as one of `files`. `None` if the
     /// mutant is a lone file, which can have any name.

@@ -24,8 +24,8 @@ const SYMBOL_CHECKS: [fn(&Symbol) -> bool; 3] = [is_unused, is_read_too_early, i
 pub(super) enum Exposure {
     #[default]
     Hidden,
-    /// A type checker may report it.
-    Doubtful,
+    /// A type checker may report the fault.
+    TypeChecked,
     Obvious,
 }
 
@@ -57,7 +57,7 @@ impl Lints {
         } else if grow(&self.narrowing.unchecked_uses(mutant), &self.unchecked_uses)
             || !types::operations(mutant, &model).is_subset(&self.operations)
         {
-            Exposure::Doubtful
+            Exposure::TypeChecked
         } else {
             Exposure::Hidden
         }

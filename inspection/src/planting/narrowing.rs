@@ -153,7 +153,7 @@ impl Walk<'_> {
                 node.children().for_each(|clause| _ = self.visit(clause, known.clone()));
                 known
             }
-            // Its conditions come before its element.
+            // A comprehension's conditions come before its element.
             kind if kind.is_comprehension() => {
                 let clauses = node.children().skip(1).flat_map(Node::children);
                 let inside =

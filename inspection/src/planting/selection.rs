@@ -46,7 +46,7 @@ pub(super) fn choose(
             |&index: &usize| !overlap(&candidates[index].footprint, &candidates[pick].footprint);
         let rest: Vec<_> = open.iter().copied().filter(is_apart).collect();
         if chosen.len() + 1 + room(rest.iter().map(|&index| &candidates[index])) < count {
-            // It would crowd out others that are needed.
+            // This pick would crowd out others that are needed.
             open.retain(|&index| index != pick);
             continue;
         }

@@ -164,7 +164,7 @@ impl Score {
     }
 
     /// Whether the author changed anything that may repair a fault which is not restored.
-    pub fn may_hold_repair(&self) -> bool {
+    pub(crate) fn may_hold_repair(&self) -> bool {
         self.count(Status::Restored) < self.mutations.len()
             && self.sum(|file| file.own_distance) > 0
     }

@@ -1,6 +1,6 @@
 //! The author's own changes: all that is neither a restored nor a missed mutation.
 //!
-//! They are measured from a *baseline*, the clean file with the missed mutations, and piece by
+//! Changes are measured from a *baseline*, the clean file with the missed mutations, and piece by
 //! piece. A piece is an outermost function, or a line outside any, so moving one costs nothing.
 
 use mbhmpi_python::{Kind, Tree};

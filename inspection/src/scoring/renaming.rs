@@ -30,7 +30,7 @@ pub(super) fn find(sites: &Sites, images: Images) -> (Vec<Renamed>, Vec<(usize, 
         Some(Vote { old: old.variable()?, new: new.variable()?, parts: (old, new) })
     });
     let unchanged: Vec<_> = names.clone().filter(|vote| vote.old.name == vote.new.name).collect();
-    let (doubtful, mut votes): (Vec<_>, Vec<_>) =
+    let (votes_at_sites, mut votes): (Vec<_>, Vec<_>) =
         names.partition(|vote| at_a_site.contains(&vote.parts.0.index()));
     let (old_heard, new_heard): (FxHashSet<_>, FxHashSet<_>) =
         votes.iter().map(|vote| (vote.old, vote.new)).unzip();
@@ -38,7 +38,7 @@ pub(super) fn find(sites: &Sites, images: Images) -> (Vec<Renamed>, Vec<(usize, 
         let planted = sites.clean_to_mutant().of(vote.parts.0);
         planted.is_some_and(|part| part.symbol() == vote.new.name)
     };
-    votes.extend(doubtful.into_iter().filter(|vote| {
+    votes.extend(votes_at_sites.into_iter().filter(|vote| {
         !old_heard.contains(&vote.old)
             && !new_heard.contains(&vote.new)
             && vote.parts.1.is_local()

@@ -131,12 +131,12 @@ impl<'a> SiteSide<'a> {
         (is_below || parent.is_none()) && self.images.keeps_order(line)
     }
 
-    /// Of equal lines in a row, any one could stand for another, so all must be there.
+    /// Equal lines in a row could stand for one another, so all must be there.
     fn keeps_duplicates(&self, line: Part) -> bool {
         let is_duplicate = |other: &Part| other.deep_hash() == line.deep_hash();
         let mut duplicates =
             line.earlier().take_while(is_duplicate).chain(line.later().take_while(is_duplicate));
-        duplicates.all(|twin| self.images.of(twin).is_some())
+        duplicates.all(|duplicate| self.images.of(duplicate).is_some())
     }
 
     /// Whether the code around the site is still there, so that a match is no accident.

@@ -19,7 +19,7 @@ pub use steps::{Next, Step};
 
 use crate::{CleanFile, FileKey, Key, Score, plant_across};
 
-/// Its files share a number of faults and a verdict.
+/// The files under inspection, which share a number of faults and a verdict.
 pub struct Session {
     /// Some files may have no fault.
     files: Vec<SessionFile>,
