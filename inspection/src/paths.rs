@@ -1,6 +1,8 @@
 //! Paths, as the file system resolves them and as keys spell them.
 
-use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
+use std::path::{Path, PathBuf};
+
+pub(crate) use mbhmpi_project::names::name_of;
 
 /// The path with its links resolved, even if the file is yet to be made.
 pub fn real_path(path: &Path) -> PathBuf {
@@ -15,12 +17,6 @@ pub fn real_path(path: &Path) -> PathBuf {
 /// Whether the relative `path`, or one of its directories below `root`, is a link.
 pub(crate) fn is_linked(root: &Path, path: &Path) -> bool {
     path.ancestors().any(|part| part != Path::new("") && root.join(part).is_symlink())
-}
-
-/// A path with `/` on every system, and without `.`.
-pub(crate) fn name_of(path: &Path) -> String {
-    let path: PathBuf = path.components().filter(|part| *part != Component::CurDir).collect();
-    path.to_string_lossy().replace(MAIN_SEPARATOR, "/")
 }
 
 pub(crate) fn last_name(path: &str) -> &str {
