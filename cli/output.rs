@@ -7,13 +7,18 @@ use std::borrow::Cow;
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use miette::{Diagnostic, Report, Result, miette};
 
 use crate::escaping;
 
-/// The reader of stdout has seen enough, as `head` does. The command ends quietly.
+/// Whether the reader of stdout has seen enough, as `head` does. That is no error, since a command
+/// must still come to its exit code, which may be an answer.
+static IS_CLOSED: AtomicBool = AtomicBool::new(false);
+
+/// Ends a command quietly, and with success.
 #[derive(Debug, thiserror::Error, Diagnostic)]
 #[error("stdout is closed")]
 pub(crate) struct ClosedPipe;
@@ -56,16 +61,19 @@ pub(crate) fn is_redirected_to_file() -> bool {
     Path::new("/dev/stdout").is_file()
 }
 
-/// Lets a command go on when its reader has left, for one whose exit code is an answer.
-pub(crate) fn unless_closed(written: Result<()>) -> Result<()> {
-    written.or_else(|error| if error.is::<ClosedPipe>() { Ok(()) } else { Err(error) })
+/// Ends a long listing that nobody reads any more. It is not for a command that can answer no.
+pub(crate) fn stop_if_closed() -> Result<()> {
+    if IS_CLOSED.load(Ordering::Relaxed) { Err(ClosedPipe.into()) } else { Ok(()) }
 }
 
 fn write_flushed(mut stdout: impl Write, bytes: &[u8]) -> Result<()> {
-    stdout.write_all(bytes).and_then(|()| stdout.flush()).map_err(|error| match error.kind() {
-        io::ErrorKind::BrokenPipe => ClosedPipe.into(),
-        _ => miette!("cannot write to stdout: {error}"),
-    })
+    match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+            IS_CLOSED.store(true, Ordering::Relaxed);
+            Ok(())
+        }
+        written => written.map_err(|error| miette!("cannot write to stdout: {error}")),
+    }
 }
 
 /// Writes a line of progress or advice to stderr.

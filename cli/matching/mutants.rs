@@ -132,7 +132,7 @@ impl Mutants {
                 }
                 Err(error) => exit = Exit::of(Err(error)),
             }
-            Ok(())
+            output::stop_if_closed()
         })?;
         if !self.json && exit == Exit::Done {
             output::note(format_args!("{} in {}.", count(mutants, "mutant"), count(files, "file")));

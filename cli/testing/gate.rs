@@ -38,8 +38,7 @@ impl Gate {
     pub(super) fn conclude(self) -> Result<Exit> {
         let last = last_run()?;
         let summary = last.summary().map_err(report)?;
-        // The decision stands even if nobody reads the summary to its end.
-        output::unless_closed(output::styled(summary::text(&summary)))?;
+        output::styled(summary::text(&summary))?;
         summary::note_stale_entries(&last, summary::LEADING)?;
         let shortfalls = &summary.shortfalls;
         let failures = match self.conditions().decide(&summary.totals, shortfalls) {

@@ -56,6 +56,7 @@ fn print_json(last: &LastRun) -> Result<()> {
             lines.push('\n');
         }
         output::json_lines(&lines)?;
+        output::stop_if_closed()?;
     }
     Ok(())
 }

@@ -173,7 +173,9 @@ fn a_reader_that_leaves_does_not_open_the_gate() {
     let (sandbox, (reader, writer)) = (shop(), std::io::pipe().unwrap());
     drop(reader);
     let gate = [&["run", "--rules", "few.mbr", "--fail-on-new"], &CHECK[..]].concat();
-    Outcome::of(sandbox.command(&gate).stdout(writer)).exits(1);
+    Outcome::of(sandbox.command(&gate).stdout(writer.try_clone().unwrap())).exits(1);
+    sandbox.write("wrong.mbr", "operator any.one { `1` => `2`  example `1` => `3` }");
+    Outcome::of(sandbox.command(&["check", "wrong.mbr"]).stdout(writer)).exits(1);
 }
 
 #[cfg(unix)]
