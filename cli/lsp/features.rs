@@ -132,13 +132,19 @@ pub(crate) fn symbols(
         deprecated: None,
         children: None,
     };
-    let operators =
-        file.operators.iter().map(|it| symbol(&it.name, &it.span, lsp::SymbolKind::FUNCTION));
-    let sets = file.sets.iter().map(|it| symbol(&it.name, &it.span, lsp::SymbolKind::ENUM));
-    let rules = file.rules.iter().map(|it| symbol(&it.name, &it.span, lsp::SymbolKind::CLASS));
-    let conditions =
-        file.conditions.iter().map(|it| symbol(&it.name, &it.span, lsp::SymbolKind::METHOD));
-    let about = file.about.iter().map(|it| symbol(&it.name, &it.span, lsp::SymbolKind::PACKAGE));
+    let operators = file
+        .operators
+        .iter()
+        .map(|operator| symbol(&operator.name, &operator.span, lsp::SymbolKind::FUNCTION));
+    let sets = file.sets.iter().map(|set| symbol(&set.name, &set.span, lsp::SymbolKind::ENUM));
+    let rules =
+        file.rules.iter().map(|rule| symbol(&rule.name, &rule.span, lsp::SymbolKind::CLASS));
+    let conditions = file
+        .conditions
+        .iter()
+        .map(|condition| symbol(&condition.name, &condition.span, lsp::SymbolKind::METHOD));
+    let about =
+        file.about.iter().map(|about| symbol(&about.name, &about.span, lsp::SymbolKind::PACKAGE));
     let mut symbols: Vec<_> =
         operators.chain(sets).chain(rules).chain(conditions).chain(about).collect();
     symbols.sort_by_key(|symbol| symbol.range.start);

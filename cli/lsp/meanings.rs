@@ -27,7 +27,7 @@ pub(crate) struct Meaning {
 
 pub(crate) fn meanings(context: &Context, analysis: &Analysis) -> Vec<Meaning> {
     let keywords = |wildcard: &'static str, suffix: &'static str| {
-        let names = Keyword::VARIANTS.iter().map(|&it| it.into()).chain([wildcard]);
+        let names = Keyword::VARIANTS.iter().map(|&keyword| keyword.into()).chain([wildcard]);
         names.map(move |name: &str| Meaning::new(format!("{name}{suffix}"), Kind::KEYWORD, ""))
     };
     match context.slot {
@@ -86,7 +86,7 @@ fn packs(analysis: &Analysis) -> Vec<Meaning> {
         let unit = analysis
             .units()
             .iter()
-            .find(|unit| used.iter().any(|it| Arc::ptr_eq(it, &unit.document)));
+            .find(|unit| used.iter().any(|document| Arc::ptr_eq(document, &unit.document)));
         let about = unit
             .and_then(|unit| Some(&unit.document.text()[unit.syntax.about.as_ref()?.span.clone()]));
         let explanation = about.map(|about| block("mbr", about)).unwrap_or_default();
@@ -103,7 +103,8 @@ fn packs(analysis: &Analysis) -> Vec<Meaning> {
 }
 
 fn tags(analysis: &Analysis, prefix: &str) -> impl Iterator<Item = Meaning> {
-    let tags: BTreeSet<_> = analysis.pack().operators.iter().flat_map(|it| &it.tags).collect();
+    let tags: BTreeSet<_> =
+        analysis.pack().operators.iter().flat_map(|operator| &operator.tags).collect();
     tags.into_iter().map(move |tag| Meaning::new(format!("{prefix}{tag}"), Kind::CONSTANT, ""))
 }
 
@@ -131,7 +132,9 @@ pub(crate) fn members(analysis: &Analysis) -> impl Iterator<Item = Meaning> {
 /// The named conditions in scope.
 pub(crate) fn conditions(analysis: &Analysis) -> impl Iterator<Item = Meaning> {
     let units = analysis.units().iter();
-    let all = units.flat_map(|unit| unit.syntax.conditions.iter().map(|it| (&unit.document, it)));
+    let all = units.flat_map(|unit| {
+        unit.syntax.conditions.iter().map(|condition| (&unit.document, condition))
+    });
     all.zip(&analysis.mentions().conditions).map(|((document, condition), mention)| {
         Meaning::new(mention, Kind::METHOD, block("mbr", &document.text()[condition.span.clone()]))
             .defined_at(document.at(&condition.name.span))
@@ -155,7 +158,7 @@ fn explain(operator: &Operator, text: &str) -> String {
     };
     let mut parts = vec![format!("`{}`", operator.name.text)];
     parts.extend(
-        operator.deprecated.iter().map(|it| format!("**Deprecated.** {}", prose(&it.text))),
+        operator.deprecated.iter().map(|advice| format!("**Deprecated.** {}", prose(&advice.text))),
     );
     parts.extend(operator.doc.iter().chain(&operator.ask).map(|words| prose(&words.text)));
     let rewrites = operator.rewrites.iter().map(|rewrite| text[rewrite.span.clone()].to_owned());
@@ -187,7 +190,7 @@ fn labels(context: &Context, analysis: &Analysis) -> impl Iterator<Item = Meanin
 fn holes(context: &Context, analysis: &Analysis) -> Vec<Meaning> {
     let is_arrow = |tokens: &[(&str, Span)]| tokens[1].0 == "=" && tokens[2].0 == ">";
     let is_further = |tokens: &[(&str, Span)]| {
-        let before = Vec::from_iter(tokens.iter().rev().take(2).map(|(token, _)| *token));
+        let before: Vec<_> = tokens.iter().rev().take(2).map(|(token, _)| *token).collect();
         matches!(before[..], ["also" | "every", ..] | ["class", "in"])
     };
     let mut patterns = context.before.windows(3).enumerate().filter(|(_, tokens)| is_arrow(tokens));
@@ -204,7 +207,10 @@ fn holes(context: &Context, analysis: &Analysis) -> Vec<Meaning> {
             let (start, end) = (span.start + offset, span.end - rest.len());
             let hole = &token[offset..token.len() - rest.len()];
             let is_named = !matches!(hole.trim_start_matches('$'), "" | "_");
-            if is_named && start != context.word.start && holes.iter().all(|it| it.word != hole) {
+            if is_named
+                && start != context.word.start
+                && holes.iter().all(|known| known.word != hole)
+            {
                 let place = analysis.root().document.at(&(start..end));
                 holes.push(Meaning::new(hole, Kind::VARIABLE, "").defined_at(place));
             }

@@ -26,7 +26,7 @@ pub(crate) struct Compile {
 
 impl Compile {
     pub(crate) fn run(self) -> Result<Exit> {
-        // Nothing is written until everything has compiled.
+        // Nothing is written until everything has compiled, and every destination is checked.
         let programs = match &self.output {
             Some(output) if self.rules.len() > 1 => {
                 let program = mbhmpi_compiler::compile_files(&self.rules)
@@ -40,9 +40,13 @@ impl Compile {
                 self.rules.iter().map(compile).collect::<Result<_>>()?
             }
         };
+        let is_written = self.output.is_some() || !self.dump;
+        for (_, path) in programs.iter().filter(|_| is_written) {
+            destination::check(path, "a compiled pack", Program::is_compiled)?;
+        }
         for (program, path) in &programs {
-            if self.output.is_some() || !self.dump {
-                self.write(program, path)?;
+            if is_written {
+                write(program, path)?;
             }
             if self.dump {
                 output::data(inert(&program.to_string()).as_bytes())?;
@@ -50,18 +54,14 @@ impl Compile {
         }
         Ok(Exit::Done)
     }
+}
 
-    fn write(&self, program: &Program, path: &Path) -> Result<()> {
-        let name = inert(&name_of(path)).into_owned();
-        destination::check(path, "a compiled pack", Program::is_compiled)?;
-        output::write_file(path, program.to_bytes())?;
-        let (operators, rules) = (
-            count(program.pack.operators.len(), "operator"),
-            count(program.pack.rules.len(), "rule"),
-        );
-        output::note(format_args!("Compiled {operators} and {rules} to {name}."));
-        Ok(())
-    }
+fn write(program: &Program, path: &Path) -> Result<()> {
+    output::write_file(path, program.to_bytes())?;
+    let operators = count(program.pack.operators.len(), "operator");
+    let rules = count(program.pack.rules.len(), "rule");
+    output::note(format_args!("Compiled {operators} and {rules} to {}.", inert(&name_of(path))));
+    Ok(())
 }
 
 fn beside(pack: &Path) -> PathBuf {

@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use anstyle::{AnsiColor, Style};
-use mbhmpi_runtime::{ApplicationStory, Matcher, NestLine, Step};
+use mbhmpi_runtime::{ApplicationTrace, Matcher, NestLine, Step};
 use miette::{Result, ensure};
 
 use crate::exit::Exit;
@@ -16,7 +16,7 @@ const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
 const FIRED: Style = AnsiColor::Green.on_default();
 
-/// Of a longer list of lines or names, only so many are shown.
+/// How many lines or names of a list are shown.
 const SHOWN: usize = 12;
 
 #[derive(clap::Args)]
@@ -100,7 +100,7 @@ fn lines(numbers: &[usize]) -> String {
     format!("line{} {}", if numbers.len() == 1 { "" } else { "s" }, listed(&numbers))
 }
 
-fn tell(application: &ApplicationStory) -> String {
+fn tell(application: &ApplicationTrace) -> String {
     let at = inert(&application.at);
     let mut text = match &application.targets {
         Ok(targets) => {

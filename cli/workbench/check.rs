@@ -25,14 +25,18 @@ impl Check {
     }
 
     fn check(&self, source: &Path) -> Result<Exit> {
-        let analysis = Analysis::of(Document::open(source).map_err(|it| diagnostics::report(&it))?);
+        let analysis =
+            Analysis::of(Document::open(source).map_err(|errors| diagnostics::report(&errors))?);
         if !analysis.errors().is_empty() {
             return Err(diagnostics::report(&Errors(analysis.errors().to_vec())));
         }
         let findings = mbhmpi_compiler::check::check(&analysis);
         findings.diagnostics.iter().for_each(diagnostics::show);
-        let failed =
-            findings.diagnostics.iter().filter(|it| it.severity == Severity::Error).count();
+        let failed = findings
+            .diagnostics
+            .iter()
+            .filter(|finding| finding.severity == Severity::Error)
+            .count();
         let warnings = findings.diagnostics.len() - failed;
         output::data(format!(
             "{}: {}, {} of {} passed, {}\n",

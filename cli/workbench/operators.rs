@@ -52,8 +52,10 @@ impl Operators {
 fn entries(pack: &Pack) -> Vec<Entry<'_>> {
     let (mut entries, mut known, mut entry_of) = (Vec::new(), BTreeMap::new(), Vec::new());
     for operator in &pack.operators {
-        let sides = operator.rewrites.iter().map(|it| (&it.pattern, &it.replacement));
-        let key = (&operator.name, &operator.doc, operator.weight.to_bits(), Vec::from_iter(sides));
+        let sides =
+            operator.rewrites.iter().map(|rewrite| (&rewrite.pattern, &rewrite.replacement));
+        let key =
+            (&operator.name, &operator.doc, operator.weight.to_bits(), sides.collect::<Vec<_>>());
         entry_of.push(*known.entry(key).or_insert_with(|| {
             entries.push((operator, BTreeSet::new()));
             entries.len() - 1
@@ -68,9 +70,10 @@ fn entries(pack: &Pack) -> Vec<Entry<'_>> {
 }
 
 fn record(source: &Path, about: Option<&About>, (operator, rules): &Entry) -> Value {
-    let sides = |it: &Rewrite| json!({ "pattern": it.pattern, "replacement": it.replacement });
+    let sides = |rewrite: &Rewrite| json!({ "pattern": rewrite.pattern, "replacement": rewrite.replacement });
     let rewrites = |are_fixes| {
-        Value::from_iter(operator.rewrites.iter().filter(|it| it.is_fix == are_fixes).map(sides))
+        let wanted = operator.rewrites.iter().filter(|rewrite| rewrite.is_fix == are_fixes);
+        wanted.map(sides).collect::<Value>()
     };
     let about = about.map(|About { name, doc, version, license, link, .. }| {
         let [doc, version, license, link] = [doc, version, license, link].map(text);
@@ -109,7 +112,7 @@ fn table(source: &Path, about: Option<&About>, entries: &[Entry]) -> String {
     let mut table = format!("{bold}{}{bold:#}: {count}\n", one_line(&files::name_of(source)));
     if let Some(About { name, doc, version, license, link, .. }) = about {
         let facts = [version, license, link].into_iter().filter_map(text);
-        let facts = Vec::from_iter(std::iter::once(name.text.as_str()).chain(facts)).join(", ");
+        let facts = std::iter::once(name.text.as_str()).chain(facts).collect::<Vec<_>>().join(", ");
         for line in std::iter::once(facts.as_str()).chain(text(doc)) {
             table += &format!("{dim}{}{dim:#}\n", one_line(line));
         }

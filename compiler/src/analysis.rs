@@ -11,7 +11,7 @@ use crate::{Diagnostic, Document, Errors, Unit};
 
 #[derive(Debug)]
 pub struct Analysis {
-    /// Each after those that it uses, so that the root is last.
+    /// Every file, each after the files that it uses, so that the root is last.
     units: Vec<Unit>,
     resolved: Resolved,
     errors: Vec<Diagnostic>,
@@ -27,7 +27,8 @@ impl Analysis {
         let (units, mut errors) = load(document, unsaved);
         let resolved = resolve(&units, &mut errors);
         errors.sort_by_cached_key(|Diagnostic { location, .. }| {
-            let unit = units.iter().position(|it| Arc::ptr_eq(&it.document, &location.document));
+            let unit =
+                units.iter().position(|unit| Arc::ptr_eq(&unit.document, &location.document));
             (unit, location.span.start)
         });
         Self { units, resolved, errors }
@@ -49,7 +50,7 @@ impl Analysis {
     }
 
     /// The operator that one of the pack's is a copy of, or else that one itself.
-    pub fn original(&self, operator: u32) -> u32 {
+    pub(crate) fn original(&self, operator: u32) -> u32 {
         self.resolved.originals[operator as usize]
     }
 
@@ -57,7 +58,7 @@ impl Analysis {
         &self.resolved.mentions
     }
 
-    /// What resolving found in the root that is no error.
+    /// The warnings that resolving gave for the root.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.resolved.warnings
     }
@@ -65,15 +66,15 @@ impl Analysis {
     /// The definition of each of the pack's operators, in its order. After them, the pack has a copy
     /// of each operator that an `apply` with a `where` or a `limit` takes.
     pub fn operators(&self) -> impl Iterator<Item = (&Arc<Document>, &syntax::Operator)> {
-        self.units
-            .iter()
-            .flat_map(|unit| unit.syntax.operators.iter().map(|it| (&unit.document, it)))
+        self.units.iter().flat_map(|unit| {
+            unit.syntax.operators.iter().map(|operator| (&unit.document, operator))
+        })
     }
 
     /// Each set's definition, and its members as indices into the pack's operators.
     pub fn sets(&self) -> impl Iterator<Item = (&Arc<Document>, &syntax::Set, &[u32])> {
         let sets =
-            self.units.iter().flat_map(|unit| unit.syntax.sets.iter().map(move |it| (unit, it)));
+            self.units.iter().flat_map(|unit| unit.syntax.sets.iter().map(move |set| (unit, set)));
         sets.zip(&self.resolved.set_members)
             .map(|((unit, set), members)| (&unit.document, set, &members[..]))
     }

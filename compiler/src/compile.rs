@@ -15,7 +15,9 @@ pub fn compile(path: impl AsRef<Path>, text: &str) -> Result<Program, Errors> {
 pub fn compile_files(sources: &[impl AsRef<Path>]) -> Result<Program, Errors> {
     let (mut whole, mut errors) = (Pack::default(), Vec::new());
     for source in sources {
-        match Document::open(source.as_ref()).and_then(|it| Analysis::of(it).into_pack()) {
+        match Document::open(source.as_ref())
+            .and_then(|document| Analysis::of(document).into_pack())
+        {
             Ok(pack) => append(&mut whole, pack),
             Err(Errors(found)) => errors.extend(found),
         }

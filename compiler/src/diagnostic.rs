@@ -61,7 +61,7 @@ impl Diagnostic {
     }
 
     #[must_use]
-    pub fn related(self, location: Location, note: &str) -> Self {
+    pub(crate) fn related(self, location: Location, note: &str) -> Self {
         Self { related: Some((location, note.to_owned()).into()), ..self }
     }
 }

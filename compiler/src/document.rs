@@ -19,7 +19,7 @@ impl Document {
         Arc::new(Self { path: path.into(), text: text.into(), line_starts: OnceLock::new() })
     }
 
-    /// As the user gave it, or `std:NAME`.
+    /// The path as the user gave it, or `std:NAME`.
     pub fn path(&self) -> &Path {
         &self.path
     }
@@ -62,7 +62,7 @@ impl Document {
     }
 }
 
-/// Without the text, which would drown whatever else is being shown.
+/// Shows only the path, as the text would drown whatever else is being shown.
 impl std::fmt::Debug for Document {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         self.path.fmt(f)

@@ -56,9 +56,11 @@ struct Loader<'a> {
 impl Loader<'_> {
     fn add(&mut self, document: Arc<Document>) -> usize {
         let syntax = parse(document.text());
-        self.errors.extend(syntax.errors.iter().map(|it| Diagnostic::of_syntax(&document, it)));
+        self.errors
+            .extend(syntax.errors.iter().map(|error| Diagnostic::of_syntax(&document, error)));
         self.open.push(identity(document.path()));
-        let used: Vec<_> = syntax.uses.iter().map(|it| self.follow(it, &document)).collect();
+        let used: Vec<_> =
+            syntax.uses.iter().map(|import| self.follow(import, &document)).collect();
         let index = self.units.len();
         self.finished.extend(self.open.pop().map(|path| (path, index)));
         let (mut sees, mut reaches) = (BTreeSet::from([index]), BTreeSet::from([index]));
@@ -80,7 +82,8 @@ impl Loader<'_> {
         }
         namespaces.append(&mut aliased);
         let uses = used.iter().flatten().copied().collect();
-        let used = used.iter().map(|it| it.map(|unit| self.units[unit].document.clone())).collect();
+        let used =
+            used.iter().map(|unit| unit.map(|unit| self.units[unit].document.clone())).collect();
         self.units.push(Unit { document, syntax, used, uses, sees, reaches, namespaces });
         index
     }
@@ -108,7 +111,9 @@ impl Loader<'_> {
             "it uses this file in turn".to_owned()
         } else if self.open.len() > MAX_NESTING {
             format!("files may use one another at most {MAX_NESTING} deep")
-        } else if let Some(document) = self.unsaved.iter().find(|it| identity(it.path()) == file) {
+        } else if let Some(document) =
+            self.unsaved.iter().find(|document| identity(document.path()) == file)
+        {
             return Ok(document.clone());
         } else if path.exists() && !path.is_file() {
             // Reading a pipe or a terminal could wait for ever.

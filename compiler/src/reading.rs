@@ -15,7 +15,10 @@ impl Document {
     /// Reads a .mbr file, or `std:NAME`.
     pub fn open(source: &Path) -> Result<Arc<Self>, Errors> {
         let Some(name) = standard_name(source) else {
-            return Self::read(source, File::open(source).map_err(|it| unreadable(source, &it))?);
+            return Self::read(
+                source,
+                File::open(source).map_err(|error| unreadable(source, &error))?,
+            );
         };
         let text = mbhmpi_rules::text(name)
             .ok_or_else(|| refusal(source, "no such standard pack", standard_help(name)))?;

@@ -11,7 +11,9 @@ fn findings(text: &str, word: &str) -> Vec<String> {
     assert!(analysis.errors().is_empty(), "{:?}", analysis.errors());
     let found = mbhmpi_compiler::check::check(&analysis).diagnostics.into_iter();
     let relevant = found.filter(|finding| finding.message.contains(word));
-    relevant.map(|it| format!("{}; {}", it.message, it.help.unwrap_or_default())).collect()
+    relevant
+        .map(|finding| format!("{}; {}", finding.message, finding.help.unwrap_or_default()))
+        .collect()
 }
 
 fn failures(operator: &str) -> Vec<String> {
@@ -88,7 +90,7 @@ fn a_label_that_never_has_the_operators_keyword() {
 fn a_pattern_that_cannot_stand_in_its_place() {
     let help = |operator: &str| {
         let found = findings(&format!("operator {operator} {EVERYWHERE}"), "never fire");
-        found.iter().map(|it| it.split_once("; ").unwrap().1).collect::<String>()
+        found.iter().map(|finding| finding.split_once("; ").unwrap().1).collect::<String>()
     };
     assert_eq!(help("if.a { `if $_: $$_` => `` }"), "such a pattern needs `in statement`");
     assert_eq!(help("for.a { in header `break` => `` }"), "such a pattern needs `in body`");

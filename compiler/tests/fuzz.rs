@@ -26,7 +26,7 @@ fn corpus() -> Vec<&'static str> {
             .sets
             .into_iter()
             .map(|set| set.span)
-            .chain(file.rules.into_iter().map(|it| it.span));
+            .chain(file.rules.into_iter().map(|rule| rule.span));
         operators.chain(others).map(move |span| &text[span]).filter(|item| item.len() < 2_000)
     };
     mbhmpi_rules::names().into_iter().filter_map(mbhmpi_rules::text).flat_map(items).collect()
@@ -40,7 +40,9 @@ fn damaged(corpus: &[&str], rng: &mut Rng) -> String {
         let token_of = |text: &str, rng: &mut Rng| rng.choice(tokens(text).collect::<Vec<_>>());
         let fragment_of = |text: &str, rng: &mut Rng| {
             rng.choice(
-                tokens(text).filter(|it| text[it.clone()].starts_with('`')).collect::<Vec<_>>(),
+                tokens(text)
+                    .filter(|token| text[token.clone()].starts_with('`'))
+                    .collect::<Vec<_>>(),
             )
         };
         let (place, graft) = match rng.u8(..6) {
@@ -61,7 +63,9 @@ fn damaged(corpus: &[&str], rng: &mut Rng) -> String {
 /// Returns whether the text compiled.
 fn run_every_stage(text: &str) -> bool {
     let formatted = format(text).ok();
-    formatted.iter().for_each(|it| assert_eq!(&format(it).unwrap(), it, "formatting is unstable"));
+    formatted
+        .iter()
+        .for_each(|once| assert_eq!(&format(once).unwrap(), once, "formatting is unstable"));
     let analyse = |text: &str| Analysis::of(Document::new("fuzz.mbr", text));
     let analysis = analyse(text);
     let is_valid = analysis.errors().is_empty();

@@ -26,8 +26,8 @@ fn pack(text: &str) -> Pack {
 fn applied(text: &str) -> Vec<String> {
     let Pack { operators, rules } = pack(text);
     let line = |rule: &mbhmpi_runtime::program::Rule| {
-        let indices = rule.applications.iter().flat_map(|it| &it.operators);
-        let names: Vec<_> = indices.map(|&it| operators[it as usize].name.as_str()).collect();
+        let indices = rule.applications.iter().flat_map(|application| &application.operators);
+        let names: Vec<_> = indices.map(|&index| operators[index as usize].name.as_str()).collect();
         format!("{}: {}", rule.name, names.join(" "))
     };
     rules.iter().map(line).collect()
@@ -81,11 +81,11 @@ fn an_apply_outside_a_rule_takes_over_the_rules_in_use() {
 fn a_limit_leaves_out_the_scales_that_read_layout() {
     let text = "operator any.a { `a` => `b` scale 2 when it is commented scale 3 when it is last }
                 rule r { match k: _  apply any.a at k limit 1 }";
-    let factors = |it: &mbhmpi_runtime::program::Operator| {
-        Vec::from_iter(it.rewrites[0].scales.iter().map(|it| it.factor))
+    let factors = |operator: &mbhmpi_runtime::program::Operator| {
+        operator.rewrites[0].scales.iter().map(|scale| scale.factor).collect::<Vec<_>>()
     };
     assert_eq!(
-        Vec::from_iter(pack(text).operators.iter().map(factors)),
+        pack(text).operators.iter().map(factors).collect::<Vec<_>>(),
         [vec![2.0, 3.0], vec![3.0]]
     );
 }
@@ -95,7 +95,10 @@ fn weights_of_used_operators_can_be_changed() {
     let text =
         "use \"base.mbr\"  weight 4 for both  scale 0.5 for any.*  scale 3 for if.a when noise()";
     let operators = pack(text).operators;
-    assert_eq!(Vec::from_iter(operators.iter().map(|it| it.weight)), [4.0, 2.0, 0.5]);
+    assert_eq!(
+        operators.iter().map(|operator| operator.weight).collect::<Vec<_>>(),
+        [4.0, 2.0, 0.5]
+    );
     assert_eq!(operators[0].rewrites[0].scales[0].when.to_string(), "noise()");
 }
 
@@ -126,8 +129,8 @@ fn mistakes_in_names_and_calls_get_advice() {
 #[test]
 fn calls_cannot_grow_a_pack_without_limit() {
     let chain = |body: &str, count: usize| {
-        let link = |it: usize| {
-            format!("condition c{}() = {}\n", it + 1, body.replace('N', &it.to_string()))
+        let link = |number: usize| {
+            format!("condition c{}() = {}\n", number + 1, body.replace('N', &number.to_string()))
         };
         format!("condition c0() = it is int\n{}", (0..count).map(link).collect::<String>())
     };

@@ -16,7 +16,9 @@ const OPERATORS: &str = "
 fn applied(pack: &Pack) -> Vec<String> {
     let applications = pack.rules.iter().flat_map(|rule| &rule.applications);
     let name = |&index: &u32| pack.operators[index as usize].name.as_str();
-    applications.map(|it| it.operators.iter().map(name).collect::<Vec<_>>().join(" ")).collect()
+    applications
+        .map(|application| application.operators.iter().map(name).collect::<Vec<_>>().join(" "))
+        .collect()
 }
 
 fn members(expression: &str, sets: &str) -> String {

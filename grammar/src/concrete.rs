@@ -134,7 +134,8 @@ fn newer_version(text: &str, start: usize) -> Option<SyntaxError> {
     let mut words = code_tokens(text, start);
     let number =
         words.next().filter(|first| &text[first.clone()] == "version").and(words.next())?;
-    let version = text[number.clone()].parse::<u64>().ok().filter(|it| *it > VERSION.into())?;
+    let version =
+        text[number.clone()].parse::<u64>().ok().filter(|version| *version > VERSION.into())?;
     let message = format!("this file is in version {version} of the rule language");
     let help = format!("this mbhmpi reads up to version {VERSION}: upgrade it to use the file");
     Some(SyntaxError::new(number, message).help(help))

@@ -34,7 +34,10 @@ fn no_word_is_reserved() {
     let tags: Vec<_> = file.operators[0].tags.iter().map(|tag| &tag.text).collect();
     assert_eq!(tags, ["in", "set", "cwe-78"]);
     assert_eq!(file.sets.len(), 3);
-    let labels = file.rules[0].applications.iter().map(|it| (it.outermost, it.label.text.as_str()));
+    let labels = file.rules[0]
+        .applications
+        .iter()
+        .map(|application| (application.outermost, application.label.text.as_str()));
     assert_eq!(labels.collect::<Vec<_>>(), [(false, "outermost"), (true, "at")]);
 }
 

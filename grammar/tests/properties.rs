@@ -103,7 +103,10 @@ fn meaning(text: &str) -> String {
 }
 
 fn comments(text: &str) -> Vec<&str> {
-    tokens(text).map(|token| text[token].trim_end()).filter(|it| it.starts_with('#')).collect()
+    tokens(text)
+        .map(|token| text[token].trim_end())
+        .filter(|token| token.starts_with('#'))
+        .collect()
 }
 
 proptest! {

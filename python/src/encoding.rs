@@ -8,7 +8,7 @@ use crate::layout::BOM;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Encoding {
     Utf8,
-    /// Apart, because the web's standard, which `encoding_rs` follows, reads it as Windows-1252.
+    /// `encoding_rs` follows the web's standard, which reads Latin-1 as Windows-1252.
     Latin1,
     Other(&'static encoding_rs::Encoding),
 }

@@ -146,7 +146,7 @@ impl Node<'_> {
     }
 
     /// The name inside `*name` or `**name`. Any other node is itself.
-    pub fn unstarred(self) -> Self {
+    pub(crate) fn unstarred(self) -> Self {
         if matches!(self.kind(), Starred | DoubleStarred) { self.value() } else { self }
     }
 }

@@ -33,12 +33,12 @@ pub use limits::{MAX_SOURCE_BYTES, STACK_BYTES};
 pub use module_name::ModuleName;
 pub use nesting::{Keyword, Nest, Nesting};
 pub use parse::SyntaxError;
-pub use pattern::{Binding, Bindings, Form, Hole, HoleShape, Pattern, Replacement};
-pub use pattern::{Item, Strictness, Unordered, with_braced_runs};
-pub use rewrite::NeededImport;
-pub use rewrite::{Change, Edit, Rewriter, Site};
+pub use pattern::{
+    Binding, Bindings, Form, Hole, HoleShape, Item, Pattern, Replacement, Strictness, Unordered,
+    with_braced_runs,
+};
+pub use rewrite::{Change, Edit, NeededImport, Rewriter, Site};
 pub use scopes::parameters;
-pub use semantic::locals;
 pub use semantic::{
     BindingKind, Import, Logging, Model, Scope, ScopeId, ScopeKind, Symbol, SymbolId,
     is_builtin_name,
@@ -46,4 +46,4 @@ pub use semantic::{
 pub use similarity::{best_alignment, dice};
 pub use source::{Source, SourceError};
 pub use tree::{Node, NodeId, Tree};
-pub use validity::check;
+pub(crate) use validity::check;

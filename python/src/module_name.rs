@@ -11,19 +11,22 @@ pub struct ModuleName {
 }
 
 impl ModuleName {
-    /// For the file at `path` on disk.
+    /// The name of the file at `path` on disk.
     pub fn on_disk(path: &Path) -> Self {
         let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
         Self::of(&path, |folder| folder.join("__init__.py").is_file())
     }
 
-    /// For the file at `path`, where `is_package` tells the folders that hold an `__init__.py`.
+    /// The name of the file at `path`. `is_package` tells the folders that hold an `__init__.py`.
     ///
     /// The name starts at the top of the nearest chain of packages. Folders between the file and
     /// that chain are namespace packages.
     pub fn of(path: &Path, is_package: impl Fn(&Path) -> bool) -> Self {
         let folders = path.ancestors().skip(1).filter(|folder| folder.file_name().is_some());
-        let top = folders.skip_while(|it| !is_package(it)).take_while(|it| is_package(it)).last();
+        let top = folders
+            .skip_while(|folder| !is_package(folder))
+            .take_while(|folder| is_package(folder))
+            .last();
         let root = top.unwrap_or(path).parent().unwrap_or(path);
         let relative = path.strip_prefix(root).unwrap_or(path).with_extension("");
         let mut words: Vec<_> = relative.iter().map(|word| word.to_string_lossy()).collect();

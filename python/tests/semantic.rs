@@ -149,7 +149,8 @@ fn the_model_agrees_with_symtable_over_the_standard_library() {
             let name = fact.split(' ').nth(2).unwrap();
             name.starts_with('.') || name.starts_with("__") && name.ends_with("__")
         };
-        let extra: Vec<_> = theirs.difference(&possible).filter(|it| !is_implicit(it)).collect();
+        let extra: Vec<_> =
+            theirs.difference(&possible).filter(|name| !is_implicit(name)).collect();
         assert!(missing.is_empty() && extra.is_empty(), "{}: {missing:?} {extra:?}", file[0]);
         compared += certain.len();
     }
@@ -161,7 +162,7 @@ fn the_model_agrees_with_symtable_over_the_standard_library() {
 struct Facts {
     /// What every version of CPython must list.
     certain: BTreeSet<String>,
-    /// Those, and what only some versions list: the names in annotations, and a comprehension's
+    /// The symbols above, and what only some versions list: the names in annotations, and a comprehension's
     /// names in the function that inlines it.
     possible: BTreeSet<String>,
 }
@@ -187,7 +188,10 @@ impl Facts {
                     || scope.node.kind() == Kind::Lambda
                     || is_comprehension && has_table(scope);
                 let is_inlined = level > 0
-                    && model.scopes().iter().any(|it| it.node == symbol.owner && inlines(it));
+                    && model
+                        .scopes()
+                        .iter()
+                        .any(|scope| scope.node == symbol.owner && inlines(scope));
                 let fact = fact(scope, symbol, is_inlined);
                 if level == 0 && is_listed && !name.is_frozen() {
                     facts.certain.insert(fact.clone());
@@ -216,7 +220,7 @@ fn heading(scope: &Scope<'_>) -> String {
     let node = scope.node;
     let (name, start) = match node.kind() {
         Kind::Def | Kind::Class => (node.name().label(), node.decorators().range().end),
-        // Its opening parenthesis, which may be that of a call.
+        // The generator's opening parenthesis, which may be that of a call.
         Kind::Generator => {
             ("genexpr", node.tree().text()[..node.range().start].rfind('(').unwrap())
         }

@@ -6,10 +6,10 @@ use std::ops::ControlFlow;
 use crate::program::Instruction;
 use mbhmpi_python::{Bindings, Keyword, NodeId, Site};
 
-use crate::conditions::Scene;
-use crate::file::File;
-use crate::loaded::Loaded;
-use crate::parsed::Parsed;
+use crate::conditions::Context;
+use crate::file::FileAnalysis;
+use crate::loaded::LoadedProgram;
+use crate::parsed::ParsedRewrite;
 use crate::places::nests_with;
 use crate::targets::{NestSet, targets};
 use crate::vm::Vm;
@@ -28,21 +28,21 @@ pub(crate) struct Candidate<'a> {
     pub(crate) origin: Origin,
     pub(crate) keyword: Keyword,
     pub(crate) site: Site<'a>,
-    pub(crate) parsed: &'a Parsed,
-    loaded: &'a Loaded,
+    pub(crate) parsed: &'a ParsedRewrite,
+    loaded: &'a LoadedProgram,
 }
 
 impl<'a> Candidate<'a> {
-    pub(crate) fn scene<'s>(&'s self, file: &'s File<'a>) -> Scene<'s, 'a> {
-        Scene::new(file, &self.site, &self.loaded)
+    pub(crate) fn context<'s>(&'s self, file: &'s FileAnalysis<'a>) -> Context<'s, 'a> {
+        Context::new(file, &self.site, &self.loaded)
     }
 }
 
 /// Calls `on_candidate` with each candidate and what its holes matched, program by program in order
 /// of position. Gives the nodes at which a pattern had more ways to match than were tried.
 pub(crate) fn find<'a>(
-    programs: &'a [Loaded],
-    file: &File<'a>,
+    programs: &'a [LoadedProgram],
+    file: &FileAnalysis<'a>,
     mut on_candidate: impl FnMut(Candidate<'a>, &mut Bindings<'a>),
 ) -> Vec<NodeId> {
     let (mut vm, mut bindings, mut crowded) = (Vm::default(), Bindings::default(), Vec::new());
@@ -68,9 +68,9 @@ pub(crate) fn find<'a>(
 /// One program at work on one file.
 struct Pass<'p, 'a> {
     program: usize,
-    loaded: &'a Loaded,
-    file: &'p File<'a>,
-    /// For each of the program's selectors.
+    loaded: &'a LoadedProgram,
+    file: &'p FileAnalysis<'a>,
+    /// The targets of each of the program's selectors.
     targets: Vec<OnceCell<NestSet>>,
 }
 
@@ -97,7 +97,7 @@ impl<'a> Pass<'_, 'a> {
         &self,
         operator: usize,
         site: &Site<'a>,
-        parsed: &Parsed,
+        parsed: &ParsedRewrite,
     ) -> Option<(usize, Keyword)> {
         let (definition, nesting) =
             (&self.loaded.program.pack.operators[operator], self.file.nesting());

@@ -6,7 +6,7 @@ use mbhmpi_python::{Kind, Node, Tree};
 
 pub(crate) struct Comments<'a> {
     text: &'a str,
-    /// In order.
+    /// Where the comments are, in source order.
     ranges: Vec<Range<usize>>,
 }
 
@@ -42,7 +42,8 @@ impl<'a> Comments<'a> {
 
     /// The comments on lines of their own right above `start`, if code begins its line there.
     pub(crate) fn above(&self, mut start: usize) -> impl Iterator<Item = &'a str> {
-        let (text, last) = (self.text, self.ranges.partition_point(|it| it.start < start));
+        let (text, last) =
+            (self.text, self.ranges.partition_point(|comment| comment.start < start));
         self.ranges[..last].iter().rev().map_while(move |comment| {
             let gap = &text[comment.end..std::mem::replace(&mut start, comment.start)];
             let is_alone =

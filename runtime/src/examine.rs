@@ -3,7 +3,7 @@
 use crate::program::Condition;
 use mbhmpi_python::Tree;
 
-use crate::file::File;
+use crate::file::FileAnalysis;
 use crate::{Match, Matcher};
 
 impl Matcher {
@@ -14,9 +14,9 @@ impl Matcher {
         tree: &'a Tree,
         mut on_match: impl FnMut(&Match<'a>, &mut dyn FnMut(&'a Condition) -> bool),
     ) {
-        self.matches_in(&File::new(tree), &mut |found, scene| {
+        self.matches_in(&FileAnalysis::new(tree), &mut |found, context| {
             let mut bindings = found.bindings.clone();
-            on_match(&found, &mut |condition| scene.holds(condition, &mut bindings));
+            on_match(&found, &mut |condition| context.holds(condition, &mut bindings));
         });
     }
 }

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use crate::comments::Comments;
 use crate::occurrences::Occurrences;
 
-pub(crate) struct File<'a> {
+pub(crate) struct FileAnalysis<'a> {
     pub(crate) tree: &'a Tree,
     nesting: OnceCell<Nesting>,
     model: OnceCell<Model<'a>>,
@@ -18,7 +18,7 @@ pub(crate) struct File<'a> {
     occurrences: RefCell<FxHashMap<NodeId, Rc<Occurrences<'a>>>>,
 }
 
-impl<'a> File<'a> {
+impl<'a> FileAnalysis<'a> {
     pub(crate) fn new(tree: &'a Tree) -> Self {
         Self {
             tree,
@@ -42,7 +42,7 @@ impl<'a> File<'a> {
         self.comments.get_or_init(|| Comments::of(self.tree))
     }
 
-    /// Of the outermost function around `node`, or else of the module.
+    /// The occurrences in the outermost function around `node`, or else in the module.
     pub(crate) fn occurrences(&self, node: Node<'a>) -> Rc<Occurrences<'a>> {
         let nesting = self.nesting();
         let nests = nesting.ancestors(nesting.around(node)).map(|nest| &nesting.nests()[nest]);

@@ -7,9 +7,9 @@ use mbhmpi_python::{
     Bindings, Change, Edit, Kind, NeededImport, Node, Pattern, Replacement, Rewriter, Site,
 };
 
-use crate::conditions::Scene;
+use crate::conditions::Context;
 use crate::interpreter::pattern::Attempt;
-use crate::parsed::{Parsed, Unread, counts_at};
+use crate::parsed::{NonValues, ParsedRewrite, counts_at};
 use crate::vm::is_anchor;
 
 /// How many choices of places one match may try. Each `also` multiplies them.
@@ -17,13 +17,13 @@ const PLACE_BUDGET: usize = 1_000;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Further<'a> {
-    places: Vec<Place<'a>>,
+    places: Vec<FurtherEdit<'a>>,
     /// The imports that the file lacks.
     imports: Vec<&'a NeededImport>,
 }
 
 #[derive(Clone, Debug)]
-struct Place<'a> {
+struct FurtherEdit<'a> {
     site: Site<'a>,
     bindings: Bindings<'a>,
     replacement: &'a Replacement,
@@ -44,9 +44,9 @@ impl Further<'_> {
         rewriter: &Rewriter<'_>,
     ) -> Option<Edit> {
         let (mut required, mut optional) = (vec![first], Vec::new());
-        for Place { site, bindings, replacement, is_required } in &self.places {
-            let edit =
-                Change::new(site.clone(), replacement, bindings).and_then(|it| rewriter.edit(&it));
+        for FurtherEdit { site, bindings, replacement, is_required } in &self.places {
+            let edit = Change::new(site.clone(), replacement, bindings)
+                .and_then(|change| rewriter.edit(&change));
             if *is_required { required.push(edit?) } else { optional.extend(edit) }
         }
         required.extend(self.imports.iter().map(|import| import.insertion(site.parent.tree())));
@@ -54,19 +54,19 @@ impl Further<'_> {
     }
 }
 
-/// Calls `then` with each way to complete the match of `scene`. An error says what is missing, if
-/// there is none.
+/// Calls `then` with each way to complete the match of `context`. If there is none, the error says
+/// what is missing.
 pub(crate) fn complete<'a>(
-    scene: &Scene<'_, 'a>,
+    context: &Context<'_, 'a>,
     rewrite: &'a Rewrite,
-    parsed: &'a Parsed,
+    parsed: &'a ParsedRewrite,
     bindings: &Bindings<'a>,
     then: &mut dyn FnMut(&Further<'a>),
 ) -> Result<(), Missing<'a>> {
     let mut further = Further::default();
     for import in &parsed.imports {
         if import
-            .is_lacking(scene.file.model(), scene.site.first())
+            .is_lacking(context.file.model(), context.site.first())
             .ok_or(Missing::Name(import.variable()))?
         {
             further.imports.push(import);
@@ -77,10 +77,10 @@ pub(crate) fn complete<'a>(
         return Ok(());
     }
     let steps: Vec<_> = rewrite.also.iter().zip(&parsed.also).collect();
-    let mut search = Search { scene, further, tried: 0, steps_met: 0, then };
+    let mut search = Search { context, further, tried: 0, steps_met: 0, then };
     search.go_on(&steps, 0, bindings);
     if search.tried > PLACE_BUDGET {
-        scene.give_up();
+        context.give_up();
     }
     let unmet = steps.get(search.steps_met).and_then(|(also, _)| also.sides.first());
     unmet.map_or(Ok(()), |sides| Err(Missing::Place(&sides.pattern)))
@@ -93,10 +93,10 @@ pub(crate) enum Missing<'a> {
     Name(&'a str),
 }
 
-type Step<'a> = (&'a Also, &'a Vec<(Pattern, Replacement)>);
+type ParsedAlso<'a> = (&'a Also, &'a Vec<(Pattern, Replacement)>);
 
 struct Search<'s, 'a> {
-    scene: &'s Scene<'s, 'a>,
+    context: &'s Context<'s, 'a>,
     further: Further<'a>,
     tried: usize,
     /// The most steps that any choice has passed.
@@ -105,7 +105,7 @@ struct Search<'s, 'a> {
 }
 
 impl<'a> Search<'_, 'a> {
-    fn go_on(&mut self, steps: &[Step<'a>], index: usize, bindings: &Bindings<'a>) {
+    fn go_on(&mut self, steps: &[ParsedAlso<'a>], index: usize, bindings: &Bindings<'a>) {
         self.steps_met = self.steps_met.max(index);
         let Some(step) = steps.get(index) else { return (self.then)(&self.further) };
         let (mut places, count) = (self.places(step, bindings), self.further.places.len());
@@ -128,36 +128,40 @@ impl<'a> Search<'_, 'a> {
     }
 
     /// Each way in which an `also` matches at a place that is not yet taken, in order of position.
-    fn places(&self, (also, sides): &Step<'a>, bindings: &Bindings<'a>) -> Vec<Place<'a>> {
+    fn places(
+        &self,
+        (also, sides): &ParsedAlso<'a>,
+        bindings: &Bindings<'a>,
+    ) -> Vec<FurtherEdit<'a>> {
         let unit = if also.in_class { Kind::Class } else { Kind::Def };
-        let first = self.scene.site.first();
+        let first = self.context.site.first();
         let unit =
             first.ancestors().find(|node| node.kind() == unit).unwrap_or(first.tree().root());
         let is_own = |node: Node<'_>| {
             unit.kind() != Kind::Module || !matches!(node.kind(), Kind::Def | Kind::Class)
         };
         let is_taken = |site: &Site<'a>| {
-            site == self.scene.site || self.further.places.iter().any(|it| it.site == *site)
+            site == self.context.site || self.further.places.iter().any(|place| place.site == *site)
         };
         let case_patterns = also.sides.iter().any(|sides| Pattern::is_case_pattern(&sides.pattern));
-        let unread = also
+        let non_values = also
             .condition
             .iter()
-            .map(Unread::asked_in)
-            .fold(Unread { targets: true, case_patterns }, Unread::or);
+            .map(NonValues::asked_in)
+            .fold(NonValues { targets: true, case_patterns }, NonValues::or);
         let (mut bindings, mut places) = (bindings.named(), Vec::new());
-        for node in unit.walk(is_own).filter(|&node| is_anchor(node) || unread.includes(node)) {
+        for node in unit.walk(is_own).filter(|&node| is_anchor(node) || non_values.includes(node)) {
             for (pattern, replacement) in *sides {
                 let _ = Attempt::new(pattern).at(node, &mut bindings, &mut |site, bindings| {
-                    if is_taken(site) || !counts_at(pattern, site, unread) {
+                    if is_taken(site) || !counts_at(pattern, site, non_values) {
                         return ControlFlow::Continue(());
                     }
-                    self.scene.at(site).solve_where(
+                    self.context.at(site).solve_where(
                         also.condition.as_ref(),
                         bindings,
                         &mut |bindings| {
                             let (site, bindings) = (site.clone(), bindings.clone());
-                            places.push(Place {
+                            places.push(FurtherEdit {
                                 site,
                                 bindings,
                                 replacement,

@@ -1,8 +1,9 @@
 //! Runs a compiled pack over Python source and lists its mutants.
 //!
-//! The `vm` finds where patterns match. `targets` and `places` keep the matches at which a rule
-//! applies, and `conditions` those whose `where` holds. `mutants` turns them into edits. The
-//! `interpreter` finds the same matches plainly, for `explain` and as the tests' oracle.
+//! [`program`] is the compiled pack. The `vm` finds where its patterns match. `targets` and `places`
+//! keep the matches at which a rule applies, and `conditions` those whose `where` holds. `mutants`
+//! turns them into edits, and [`scan`] into findings. The `interpreter` finds the same matches
+//! plainly, for `explain` and `also`, and as the tests' oracle.
 
 mod candidates;
 mod comments;
@@ -27,7 +28,7 @@ mod targets;
 mod vm;
 
 pub use candidates::Origin;
-pub use explain::{ApplicationStory, Explanation, NestLine, RuleStory, Step};
+pub use explain::{ApplicationTrace, Explanation, NestLine, RuleTrace, Step};
 pub use matcher::{Match, Matcher};
 pub use mutants::{Listing, Mutant};
 pub use mutation::Mutation;

@@ -3,16 +3,16 @@
 use std::ops::ControlFlow;
 use std::sync::OnceLock;
 
-use crate::program::{Instruction, Program, Template, Test};
+use crate::program::{Instruction, Program, Rule, Template, Test};
 use mbhmpi_python::{Bindings, Node, Pattern};
 use regex::Regex;
 use rustc_hash::FxHashMap;
 
 use crate::conditions::Searcher;
-use crate::parsed::{Parsed, Unread};
+use crate::parsed::{NonValues, ParsedRewrite};
 use crate::vm::{FirstKinds, Vm, is_anchor};
 
-pub(crate) struct Loaded {
+pub(crate) struct LoadedProgram {
     pub(crate) program: Program,
     pub(crate) first_kinds: FirstKinds,
     /// Each different way in which the rules pick targets.
@@ -21,11 +21,11 @@ pub(crate) struct Loaded {
     pub(crate) applications: Vec<Vec<(usize, usize)>>,
     /// Whether the operators' fixes are matched, in place of their other rewrites.
     finds_fixes: bool,
-    /// All that any rewrite asks for.
-    unread: Unread,
-    rewrites: Vec<Vec<OnceLock<Option<Parsed>>>>,
+    /// The code other than values at which any rewrite is tried.
+    non_values: NonValues,
+    rewrites: Vec<Vec<OnceLock<Option<ParsedRewrite>>>>,
     regexes: FxHashMap<String, OnceLock<Option<Regex>>>,
-    /// For the interpreter, in the order of the program's probes.
+    /// The pattern of each of the program's probes, for the interpreter.
     probed: Vec<OnceLock<Option<Pattern>>>,
 }
 
@@ -36,7 +36,7 @@ pub(crate) struct Selector {
     pub(crate) outermost: bool,
 }
 
-impl Loaded {
+impl LoadedProgram {
     pub(crate) fn new(program: Program) -> Self {
         let (operators, rules) = (&program.pack.operators, &program.pack.rules);
         let mut by_name: Vec<_> = rules.iter().enumerate().collect();
@@ -77,14 +77,14 @@ impl Loaded {
         let regexes = regexes.collect();
         let probed = program.probes.iter().map(|_| OnceLock::new()).collect();
         let all = operators.iter().flat_map(|operator| &operator.rewrites);
-        let unread = all.map(Unread::asked_by).fold(Unread::default(), Unread::or);
+        let non_values = all.map(NonValues::asked_by).fold(NonValues::default(), NonValues::or);
         Self {
             first_kinds: FirstKinds::of(&program.code),
             program,
             selectors,
             applications,
             finds_fixes: false,
-            unread,
+            non_values,
             rewrites,
             regexes,
             probed,
@@ -93,16 +93,12 @@ impl Loaded {
 
     /// Keywords, places and templates describe right code, so a fix is looked for everywhere.
     pub(crate) fn for_fixes(mut program: Program) -> Self {
-        const LABEL: &str = "k";
         for operator in &mut program.pack.operators {
             (operator.keyword, operator.place) = (None, None);
         }
         for rule in &mut program.pack.rules {
-            rule.template =
-                Template { label: Some(LABEL.into()), keywords: Vec::new(), children: Vec::new() };
-            for application in &mut rule.applications {
-                (application.label, application.outermost) = (LABEL.into(), false);
-            }
+            let applied = rule.applications.iter().flat_map(|application| &application.operators);
+            *rule = Rule::everywhere(&rule.name, applied.copied().collect());
         }
         Self { finds_fixes: true, ..Self::new(program) }
     }
@@ -110,7 +106,7 @@ impl Loaded {
     /// Whether any of the program's patterns is tried at `node`.
     #[inline]
     pub(crate) fn is_anchor(&self, node: Node<'_>) -> bool {
-        is_anchor(node) || self.unread.includes(node)
+        is_anchor(node) || self.non_values.includes(node)
     }
 
     pub(crate) fn probed_pattern(&self, text: &str) -> Option<&Pattern> {
@@ -122,18 +118,18 @@ impl Loaded {
     }
 
     /// `None` for a rewrite that is not to be matched.
-    pub(crate) fn parsed(&self, operator: usize, rewrite: usize) -> Option<&Parsed> {
+    pub(crate) fn parsed(&self, operator: usize, rewrite: usize) -> Option<&ParsedRewrite> {
         let parse = || {
             let rewrite = &self.program.pack.operators[operator].rewrites[rewrite];
             (rewrite.is_fix == self.finds_fixes)
-                .then(|| Parsed::new(rewrite, self.program.strictness))
+                .then(|| ParsedRewrite::new(rewrite, self.program.strictness))
                 .flatten()
         };
         self.rewrites[operator][rewrite].get_or_init(parse).as_ref()
     }
 }
 
-impl<'a> Searcher<'a> for &'a Loaded {
+impl<'a> Searcher<'a> for &'a LoadedProgram {
     fn regex_matches(&self, regex: &str, text: &str) -> bool {
         let compiled = self
             .regexes

@@ -6,15 +6,15 @@ use crate::program::{Limit, Operator, Program, Scale};
 use mbhmpi_python::{Bindings, Change, Edit, Keyword, NodeId, Replacement, Rewriter, Site, Tree};
 
 use crate::candidates::{self, Candidate, Origin};
-use crate::conditions::Scene;
-use crate::file::File;
+use crate::conditions::Context;
+use crate::file::FileAnalysis;
 use crate::further::{Further, Missing, complete};
-use crate::loaded::Loaded;
-use crate::parsed::Parsed;
+use crate::loaded::LoadedProgram;
+use crate::parsed::ParsedRewrite;
 
 /// Programs ready to run over any number of files, from any number of threads.
 pub struct Matcher {
-    pub(crate) programs: Vec<Loaded>,
+    pub(crate) programs: Vec<LoadedProgram>,
 }
 
 /// A pattern that matches at a rule's target, with its `where` holding.
@@ -33,14 +33,14 @@ pub struct Match<'a> {
 }
 
 impl<'a> Match<'a> {
-    /// The new code. It is not yet known to compile. `None` if it is no different, or does not fit.
-    /// It leaves out what an `also` or a `needs` adds.
+    /// The new code at the match, without what an `also` or a `needs` adds, and not yet known to
+    /// compile. `None` if the code is no different, or does not fit.
     pub fn change(&self) -> Option<Change<'a>> {
         Change::new(self.site.clone(), self.replacement, &self.bindings)
     }
 
     /// Whether [`Match::change`] is the whole mutation.
-    pub fn is_single(&self) -> bool {
+    pub(crate) fn is_single(&self) -> bool {
         self.further.is_none()
     }
 
@@ -65,17 +65,17 @@ impl<'a> Match<'a> {
 
 impl Matcher {
     pub fn new(programs: Vec<Program>) -> Self {
-        Self { programs: programs.into_iter().map(Loaded::new).collect() }
+        Self { programs: programs.into_iter().map(LoadedProgram::new).collect() }
     }
 
     /// A matcher of the operators' fixes. Its mutants are findings: code that has a mistake, with
     /// the fix as the replacement.
     pub fn for_fixes(programs: Vec<Program>) -> Self {
-        Self { programs: programs.into_iter().map(Loaded::for_fixes).collect() }
+        Self { programs: programs.into_iter().map(LoadedProgram::for_fixes).collect() }
     }
 
     /// The `limit` of the `apply` that a match or a mutant comes from.
-    pub fn limit_of(&self, origin: Origin) -> Option<Limit> {
+    pub(crate) fn limit_of(&self, origin: Origin) -> Option<Limit> {
         self.programs[origin.program].parsed(origin.operator, origin.rewrite)?.limit
     }
 
@@ -94,19 +94,19 @@ impl Matcher {
         tree: &'a Tree,
         mut on_match: impl FnMut(Match<'a>),
     ) -> Vec<NodeId> {
-        self.matches_in(&File::new(tree), &mut |found, _| on_match(found))
+        self.matches_in(&FileAnalysis::new(tree), &mut |found, _| on_match(found))
     }
 
     pub(crate) fn matches_in<'a>(
         &'a self,
-        file: &File<'a>,
+        file: &FileAnalysis<'a>,
         on_match: OnMatch<'_, 'a>,
     ) -> Vec<NodeId> {
         let mut cut_short = Vec::new();
         let mut crowded = candidates::find(&self.programs, file, |candidate, bindings| {
-            let scene = candidate.scene(file);
-            self.solve(&scene, &candidate, bindings, |found| on_match(found, &scene));
-            cut_short.extend(scene.gave_up().then(|| candidate.site.first().id()));
+            let context = candidate.context(file);
+            self.solve(&context, &candidate, bindings, |found| on_match(found, &context));
+            cut_short.extend(context.gave_up().then(|| candidate.site.first().id()));
         });
         crowded.append(&mut cut_short);
         crowded.sort_unstable();
@@ -117,35 +117,35 @@ impl Matcher {
     /// Calls `then` with each match that a candidate gives.
     pub(crate) fn solve<'a>(
         &'a self,
-        scene: &Scene<'_, 'a>,
+        context: &Context<'_, 'a>,
         candidate: &Candidate<'a>,
         bindings: &mut Bindings<'a>,
         then: impl FnMut(Match<'a>),
     ) {
         let Candidate { origin, keyword, parsed, .. } = *candidate;
-        solve(scene, self.operator_of(origin), parsed, (origin, keyword), bindings, then);
+        solve(context, self.operator_of(origin), parsed, (origin, keyword), bindings, then);
     }
 }
 
-/// Gets each match, and the scene in which more conditions can be put to it.
-pub(crate) type OnMatch<'k, 'a> = &'k mut dyn FnMut(Match<'a>, &Scene<'_, 'a>);
+/// Gets each match, and the context in which more conditions can be put to it.
+pub(crate) type OnMatch<'k, 'a> = &'k mut dyn FnMut(Match<'a>, &Context<'_, 'a>);
 
 /// Calls `then` with a match for each way in which a rewrite's `where` holds and its further edits
 /// can be made. Gives what was missing for those, if something was.
 pub(crate) fn solve<'a>(
-    scene: &Scene<'_, 'a>,
+    context: &Context<'_, 'a>,
     operator: &'a Operator,
-    parsed: &'a Parsed,
+    parsed: &'a ParsedRewrite,
     (origin, keyword): (Origin, Keyword),
     bindings: &mut Bindings<'a>,
     mut then: impl FnMut(Match<'a>),
 ) -> Option<Missing<'a>> {
     let (rewrite, mut missing) = (&operator.rewrites[origin.rewrite], None);
     let mut weigh = |bindings: &mut Bindings<'a>| {
-        let scales = rewrite.scales.iter().filter(|scale| scene.holds(&scale.when, bindings));
+        let scales = rewrite.scales.iter().filter(|scale| context.holds(&scale.when, bindings));
         let weight = scaled(operator.weight, scales);
-        let completed = complete(scene, rewrite, parsed, bindings, &mut |further| {
-            let (site, bindings) = (scene.site.clone(), bindings.clone());
+        let completed = complete(context, rewrite, parsed, bindings, &mut |further| {
+            let (site, bindings) = (context.site.clone(), bindings.clone());
             let further = (!further.is_empty()).then(|| further.clone().into());
             then(Match {
                 origin,
@@ -160,7 +160,7 @@ pub(crate) fn solve<'a>(
         missing = completed.err();
         ControlFlow::Continue(())
     };
-    let _ = scene.solve_where(rewrite.condition.as_ref(), bindings, &mut weigh);
+    let _ = context.solve_where(rewrite.condition.as_ref(), bindings, &mut weigh);
     missing
 }
 

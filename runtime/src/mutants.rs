@@ -6,12 +6,12 @@ use crate::program::Operator;
 use mbhmpi_python::{Change, Edit, NodeId, Position, Rewriter, Site, Source};
 use rustc_hash::FxHashSet;
 
-use crate::file::File;
+use crate::file::FileAnalysis;
 use crate::ids::Ids;
 use crate::ranking::Ranking;
 use crate::{Match, Matcher, Mutation, Origin};
 
-/// A file with one mutation, and where that is in the clean file's tree.
+/// One mutation of a file, and where it lies in the clean file's tree.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Mutant {
     pub mutation: Mutation,
@@ -38,7 +38,7 @@ struct Kept<'a> {
     found: Match<'a>,
     changed: Site<'a>,
     range: Range<usize>,
-    /// `None` if it is long, and will be written again.
+    /// The new text. `None` if it is long, and will be written again.
     text: Option<String>,
     result: u64,
 }
@@ -55,7 +55,8 @@ impl Matcher {
         limit_per_function: Option<usize>,
     ) -> Listing {
         let mut mutants = Vec::new();
-        let crowded = self.each_mutant(name, source, limit_per_function, |it| mutants.push(it));
+        let crowded =
+            self.each_mutant(name, source, limit_per_function, |mutant| mutants.push(mutant));
         Listing { mutants, crowded }
     }
 
@@ -68,7 +69,7 @@ impl Matcher {
         limit_per_function: Option<usize>,
         mut on_mutant: impl FnMut(Mutant),
     ) -> Vec<Position> {
-        let (tree, file) = (source.tree(), File::new(source.tree()));
+        let (tree, file) = (source.tree(), FileAnalysis::new(source.tree()));
         let mut ranking = Ranking::new(self, &file, limit_per_function);
         let (rewriter, mut ids) = (Rewriter::new(tree), Ids::new(name));
         let (mut kept, mut results) = (Vec::new(), FxHashSet::default());
@@ -87,7 +88,7 @@ impl Matcher {
         }
         kept.sort_by_key(|kept| (kept.range.start, kept.range.end));
         kept.into_iter()
-            .filter_map(|it| self.mutant(*it, &rewriter, name, source))
+            .filter_map(|kept| self.mutant(*kept, &rewriter, name, source))
             .for_each(&mut on_mutant);
         ranking.crowded().map(|node| tree.position(tree.node(node).range().start)).collect()
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use mbhmpi_python::Source;
 use serde::{Deserialize, Serialize};
 
-/// It serialises to a line of `mutants --json`. Results, keys and findings add their own fields.
+/// A mutation serialises to a line of `mutants --json`. Results, keys and findings add their own fields.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Mutation {
     pub id: String,

@@ -5,9 +5,9 @@ use std::rc::Rc;
 use mbhmpi_python::{Kind, Node};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// Of an outermost function, or of a module for the code outside its functions.
+/// What occurs in an outermost function, or in a module for the code outside its functions.
 pub(crate) struct Occurrences<'a> {
-    /// By the hash of each subtree.
+    /// How often each subtree occurs, by its hash.
     counts: FxHashMap<u64, usize>,
     /// The first use of each name after a dot.
     pub(crate) attributes: Rc<[Node<'a>]>,
@@ -19,7 +19,7 @@ impl<'a> Occurrences<'a> {
         unit.descendants().for_each(|node| *counts.entry(node.hash()).or_default() += 1);
         let mut seen = FxHashSet::default();
         let attributes =
-            unit.descendants().filter(|it| it.kind() == Kind::Attribute && !it.is_frozen());
+            unit.descendants().filter(|node| node.kind() == Kind::Attribute && !node.is_frozen());
         let attributes = attributes.map(Node::name).filter(|name| seen.insert(name.hash()));
         Self { counts, attributes: attributes.collect() }
     }

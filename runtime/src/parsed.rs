@@ -4,7 +4,7 @@ use crate::program::{Class, Condition, Limit, Rewrite, Subject, Surrounding, Tes
 use mbhmpi_python::{Form, Kind, NeededImport, Node, Pattern, Replacement, Site, Strictness};
 
 #[derive(Debug)]
-pub(crate) struct Parsed {
+pub(crate) struct ParsedRewrite {
     pub(crate) pattern: Pattern,
     pub(crate) replacement: Replacement,
     /// The sides of each `also`.
@@ -12,10 +12,10 @@ pub(crate) struct Parsed {
     pub(crate) imports: Vec<NeededImport>,
     pub(crate) limit: Option<Limit>,
     is_fix: bool,
-    unread: Unread,
+    non_values: NonValues,
 }
 
-impl Parsed {
+impl ParsedRewrite {
     pub(crate) fn new(rewrite: &Rewrite, strictness: Strictness) -> Option<Self> {
         let (pattern, replacement) = rewrite.parse(strictness).ok()?;
         let imports = rewrite.needs.iter().map(|import| NeededImport::parse(import).ok());
@@ -26,12 +26,12 @@ impl Parsed {
             imports: imports.collect::<Option<_>>()?,
             limit: rewrite.limit,
             is_fix: rewrite.is_fix,
-            unread: Unread::asked_by(rewrite),
+            non_values: NonValues::asked_by(rewrite),
         })
     }
 
     pub(crate) fn counts_at(&self, site: &Site<'_>) -> bool {
-        counts_at(&self.pattern, site, self.unread)
+        counts_at(&self.pattern, site, self.non_values)
     }
 
     /// Whether a whole compound statement counts as its header. So it is for a clause line, and for
@@ -42,11 +42,11 @@ impl Parsed {
 }
 
 /// False for a lone `$x` at a statement that is only an expression, as that has its own match, for
-/// a run of statements among clauses, and for unread code that was not asked for.
-pub(crate) fn counts_at(pattern: &Pattern, site: &Site<'_>, unread: Unread) -> bool {
+/// a run of statements among clauses, and for code that is no value and was not asked for.
+pub(crate) fn counts_at(pattern: &Pattern, site: &Site<'_>, non_values: NonValues) -> bool {
     let (first, kind) = (site.first(), site.first().kind());
     let is_reached =
-        first.is_value() || kind.is_statement() || kind.is_clause() || unread.includes(first);
+        first.is_value() || kind.is_statement() || kind.is_clause() || non_values.includes(first);
     is_reached
         && (!Pattern::is_case_pattern(pattern.text()) || first.is_case_pattern())
         && match pattern.form() {
@@ -56,14 +56,14 @@ pub(crate) fn counts_at(pattern: &Pattern, site: &Site<'_>, unread: Unread) -> b
         }
 }
 
-/// Which code a pattern is tried at although it is not read.
+/// The code other than values, statements and clauses at which a pattern is tried.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Unread {
+pub(crate) struct NonValues {
     pub(crate) targets: bool,
     pub(crate) case_patterns: bool,
 }
 
-impl Unread {
+impl NonValues {
     pub(crate) fn asked_by(rewrite: &Rewrite) -> Self {
         let asked = rewrite.condition.as_ref().map_or_else(Self::default, Self::asked_in);
         let is_case_pattern = Pattern::is_case_pattern(&rewrite.pattern);

@@ -1,6 +1,6 @@
 //! Gives a file's matches from the heaviest down, and does no more work than the limits need.
 //!
-//! It is a best-first search. A candidate waits in a queue under the highest weight that it could
+//! The search is best-first. A candidate waits in a queue under the highest weight that it could
 //! have, and its conditions are asked only when it reaches the front. So once a function has its
 //! share of mutants, its other candidates are dropped unexamined. The order is the same as if all
 //! matches had been made and sorted.
@@ -13,7 +13,7 @@ use mbhmpi_python::{Bindings, Node, NodeId, Site};
 use rustc_hash::FxHashMap;
 
 use crate::candidates::{self, Candidate, Origin};
-use crate::file::File;
+use crate::file::FileAnalysis;
 use crate::matcher::{Match, Matcher, scaled};
 
 /// How many names one function may try from pools before it has its share. Weighing each of
@@ -24,9 +24,9 @@ const CHOICES_PER_MUTANT: usize = 1_000;
 
 pub(crate) struct Ranking<'r, 'a> {
     matcher: &'a Matcher,
-    file: &'r File<'a>,
+    file: &'r FileAnalysis<'a>,
     limit: Option<usize>,
-    queue: BinaryHeap<Entry<'a>>,
+    queue: BinaryHeap<Queued<'a>>,
     /// How many mutants each limit has let through.
     counts: FxHashMap<Quota, usize>,
     /// How much of [`CHOICE_BUDGET`] each function has spent.
@@ -40,7 +40,7 @@ type Function = Option<NodeId>;
 /// A function, with the program and the `apply` whose limit it is. `None` is the caller's limit.
 type Quota = (Function, Option<(usize, u32)>);
 
-struct Entry<'a> {
+struct Queued<'a> {
     /// The weight of a match, and the most that any match of a candidate could weigh.
     weight: f64,
     rank: Rank<'a>,
@@ -67,7 +67,11 @@ enum State<'a> {
 }
 
 impl<'r, 'a> Ranking<'r, 'a> {
-    pub(crate) fn new(matcher: &'a Matcher, file: &'r File<'a>, limit: Option<usize>) -> Self {
+    pub(crate) fn new(
+        matcher: &'a Matcher,
+        file: &'r FileAnalysis<'a>,
+        limit: Option<usize>,
+    ) -> Self {
         let mut ranking = Self {
             matcher,
             file,
@@ -90,7 +94,7 @@ impl<'r, 'a> Ranking<'r, 'a> {
                 let scales = operator.rewrites[origin.rewrite].scales.iter();
                 let weight = scaled(operator.weight, scales.filter(|scale| scale.factor > 1.0));
                 let state = State::Found(candidate, bindings.clone()).into();
-                ranking.queue.push(Entry { weight, rank, state });
+                ranking.queue.push(Queued { weight, rank, state });
             }
         });
         ranking.crowded.extend(crowded);
@@ -100,10 +104,12 @@ impl<'r, 'a> Ranking<'r, 'a> {
     /// The heaviest match that is left and that the limits still have room for.
     pub(crate) fn next(&mut self) -> Option<Match<'a>> {
         loop {
-            let Entry { rank, state, .. } = self.queue.pop()?;
+            let Queued { rank, state, .. } = self.queue.pop()?;
             let (site, origin) = match &*state {
-                State::Found(it, _) | State::Estimated(it, _) => (&it.site, it.origin),
-                State::Matched(it) => (&it.site, it.origin),
+                State::Found(candidate, _) | State::Estimated(candidate, _) => {
+                    (&candidate.site, candidate.origin)
+                }
+                State::Matched(found) => (&found.site, found.origin),
             };
             let is_full = |(quota, most)| self.counts.get(&quota).copied().unwrap_or(0) >= most;
             if self.quotas(site, origin).any(is_full) {
@@ -148,21 +154,24 @@ impl<'r, 'a> Ranking<'r, 'a> {
     fn estimate(&mut self, candidate: Candidate<'a>, mut bindings: Bindings<'a>, rank: Rank<'a>) {
         let operator = self.matcher.operator_of(candidate.origin);
         let rewrite = &operator.rewrites[candidate.origin.rewrite];
-        let open = rewrite.condition.as_ref().map_or_else(Vec::new, |it| open_holes(it, &bindings));
+        let open = rewrite
+            .condition
+            .as_ref()
+            .map_or_else(Vec::new, |condition| open_holes(condition, &bindings));
         if open.is_empty() {
             self.solve(&candidate, &mut bindings, rank);
             return;
         }
-        let scene = candidate.scene(self.file);
+        let context = candidate.context(self.file);
         let may_apply = |scale: &&'a Scale| {
             if open.iter().any(|hole| mentions(&scale.when, hole)) {
                 scale.factor > 1.0
             } else {
-                scene.holds(&scale.when, &mut bindings)
+                context.holds(&scale.when, &mut bindings)
             }
         };
         let weight = scaled(operator.weight, rewrite.scales.iter().filter(may_apply));
-        self.queue.push(Entry {
+        self.queue.push(Queued {
             weight,
             rank,
             state: State::Estimated(candidate, bindings).into(),
@@ -187,17 +196,17 @@ impl<'r, 'a> Ranking<'r, 'a> {
         bindings: &mut Bindings<'a>,
         mut rank: Rank<'a>,
     ) -> usize {
-        let scene = candidate.scene(self.file);
-        self.matcher.solve(&scene, candidate, bindings, |found| {
+        let context = candidate.context(self.file);
+        self.matcher.solve(&context, candidate, bindings, |found| {
             rank.solution += 1;
-            self.queue.push(Entry {
+            self.queue.push(Queued {
                 weight: found.weight,
                 rank,
                 state: State::Matched(found).into(),
             });
         });
-        self.crowded.extend(scene.gave_up().then(|| candidate.site.first().id()));
-        scene.choices_made()
+        self.crowded.extend(context.gave_up().then(|| candidate.site.first().id()));
+        context.choices_made()
     }
 }
 
@@ -227,22 +236,22 @@ fn mentions(condition: &Condition, hole: &str) -> bool {
 }
 
 /// The queue gives its greatest entry first: the heaviest, and of equals the first in rank.
-impl Ord for Entry<'_> {
+impl Ord for Queued<'_> {
     fn cmp(&self, other: &Self) -> Ordering {
         self.weight.total_cmp(&other.weight).then_with(|| other.rank.cmp(&self.rank))
     }
 }
 
-impl PartialOrd for Entry<'_> {
+impl PartialOrd for Queued<'_> {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
 }
 
-impl PartialEq for Entry<'_> {
+impl PartialEq for Queued<'_> {
     fn eq(&self, other: &Self) -> bool {
         self.cmp(other).is_eq()
     }
 }
 
-impl Eq for Entry<'_> {}
+impl Eq for Queued<'_> {}

@@ -71,7 +71,7 @@ impl<'t> Fit<'t> {
         })
     }
 
-    /// How early the first `count` wanted children can all have ended.
+    /// The lowest index of a nest that can follow the first `count` wanted children below `nest`.
     fn earliest_end(&self, nesting: &Nesting, nest: usize, count: usize) -> Option<usize> {
         let Range { start, end } = nesting.nests()[nest].descendants;
         self.wanted[..count].iter().try_fold(start, |from, (child, fit)| {
@@ -82,7 +82,7 @@ impl<'t> Fit<'t> {
         })
     }
 
-    /// How late the wanted children from `first` on can begin.
+    /// The highest index at which the wanted children from `first` on can begin below `nest`.
     fn latest_start(&self, nesting: &Nesting, nest: usize, first: usize) -> Option<usize> {
         let Range { start, end } = nesting.nests()[nest].descendants;
         self.wanted[first..].iter().try_rfold(end, |until, (child, fit)| {
@@ -90,7 +90,8 @@ impl<'t> Fit<'t> {
         })
     }
 
-    /// `taken` are the nests that this template takes in some match of the whole.
+    /// Adds to `targets` the nests that `label` takes within this template. `taken` are the nests
+    /// that the template itself takes in some match of the whole.
     fn mark(&self, nesting: &Nesting, taken: &NestSet, label: &str, targets: &mut NestSet) {
         if self.template.label.as_deref() == Some(label) {
             targets.iter_mut().zip(taken).for_each(|(target, is_taken)| *target |= is_taken);

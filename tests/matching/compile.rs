@@ -35,6 +35,14 @@ fn the_source_is_never_overwritten() {
 }
 
 #[test]
+fn one_destination_that_is_taken_leaves_nothing_written() {
+    let sandbox = project();
+    sandbox.write("other.mbr", RULES).write("other.mbc", "notes");
+    sandbox.run(&["compile", "r.mbr", "other.mbr"]).exits(2).says("would be overwritten");
+    assert!(!sandbox.path("r.mbc").exists());
+}
+
+#[test]
 fn a_dump_shows_the_rules_and_the_code() {
     let sandbox = project();
     insta::assert_snapshot!(sandbox.run(&["compile", "r.mbr", "--dump"]).exits(0).stdout);

@@ -36,3 +36,11 @@ fn packs_of_format_3_give_the_mutants_that_they_gave() {
         assert_eq!(listing.stdout, sandbox.read("v3.jsonl"), "{pack}");
     }
 }
+
+#[test]
+fn a_pack_of_an_old_format_keeps_its_mutants_when_it_is_written_again() {
+    let sandbox = Sandbox::copy_of("tests/matching/stored");
+    sandbox.run(&["compile", "v2.mbc", "-o", "again.mbc"]).exits(0);
+    let listing = sandbox.run(&["mutants", "source-v2.txt", "--json", "--rules", "again.mbc"]);
+    assert_eq!(listing.exits(0).stdout, sandbox.read("v2.jsonl"));
+}

@@ -35,7 +35,7 @@ fn run_page(path: &str) {
             let arguments = ["mutants", "a.py", "--json", "--rules", rules.as_ref().unwrap()];
             let mutants = sandbox.write("a.py", &text).run(&arguments).exits(0).json_lines();
             let found: BTreeSet<_> =
-                mutants.iter().map(|it| it["line"].as_u64().unwrap()).collect();
+                mutants.iter().map(|mutant| mutant["line"].as_u64().unwrap()).collect();
             let marked = (1..).zip(text.lines()).filter(|(_, line)| line.ends_with("# mutated"));
             assert_eq!(found, marked.map(|(number, _)| number).collect(), "{text}");
         }

@@ -34,7 +34,10 @@ fn all_are_formatted() {
 fn every_operator_explains_itself_and_shows_a_mutant() {
     for operator in standard_packs().iter().flat_map(|pack| operators(pack)) {
         assert!(operator["doc"].is_string() && operator["ask"].is_string(), "{operator}");
-        assert!(members(&operator, "examples").any(|it| it["after"].is_string()), "{operator}");
+        assert!(
+            members(&operator, "examples").any(|example| example["after"].is_string()),
+            "{operator}"
+        );
     }
 }
 
@@ -45,7 +48,10 @@ fn security_and_resource_operators_have_a_weakness_and_a_near_miss() {
         for operator in &operators {
             let is_weakness = |tag: &Value| tag.as_str().unwrap().starts_with("cwe-");
             assert!(members(operator, "tags").any(is_weakness), "{operator}");
-            assert!(members(operator, "examples").any(|it| it["after"].is_null()), "{operator}");
+            assert!(
+                members(operator, "examples").any(|example| example["after"].is_null()),
+                "{operator}"
+            );
         }
     }
 }
@@ -58,8 +64,8 @@ fn the_async_pack_can_be_used_beside_the_mined_one() {
     let mutants =
         sandbox.run(&["mutants", "a.py", "--json", "--rules", "both.mbr"]).exits(0).json_lines();
     assert!(
-        mutants.iter().any(|it| it["rule"] == "async")
-            && mutants.iter().any(|it| it["rule"] != "async")
+        mutants.iter().any(|mutant| mutant["rule"] == "async")
+            && mutants.iter().any(|mutant| mutant["rule"] != "async")
     );
 }
 
@@ -68,4 +74,13 @@ fn a_listing_shows_fixes_and_what_a_pack_says_of_itself() {
     let listed = operators("std:async");
     assert!(listed.iter().all(|operator| operator["about"]["license"] == "MIT"));
     assert!(listed.iter().any(|operator| members(operator, "fixes").next().is_some()));
+}
+
+#[test]
+fn a_rewrite_is_listed_once_and_as_it_is_written() {
+    let (sandbox, pattern) = (Sandbox::new(), "f($$rest, a=$a, b=$b)");
+    sandbox.write("r.mbr", format!("operator any.x {{ `{pattern}` => `f($$rest)` }}"));
+    let listed = sandbox.run(&["operators", "--json", "r.mbr"]).exits(0).json_lines();
+    let patterns: Vec<_> = members(&listed[0], "rewrites").map(|sides| &sides["pattern"]).collect();
+    assert_eq!(patterns, [pattern]);
 }

@@ -7,15 +7,15 @@ use mbhmpi_grammar::syntax;
 use mbhmpi_runtime::program::Operator;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Defined<'a> {
-    /// Its place among the pack's operators.
+pub(crate) struct DefinedOperator<'a> {
+    /// The operator's index in the pack.
     pub(crate) index: usize,
     pub(crate) operator: &'a Operator,
     pub(crate) syntax: &'a syntax::Operator,
     pub(crate) document: &'a Arc<Document>,
 }
 
-impl<'a> Defined<'a> {
+impl<'a> DefinedOperator<'a> {
     /// The operators of every file, with those of the root last.
     pub(crate) fn all(analysis: &'a Analysis) -> Vec<Self> {
         (analysis.operators().zip(&analysis.pack().operators).enumerate())

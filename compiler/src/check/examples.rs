@@ -5,10 +5,10 @@ use crate::{Diagnostic, emit};
 use mbhmpi_grammar::quote;
 use mbhmpi_grammar::syntax::Example;
 use mbhmpi_python::{Source, Tree};
-use mbhmpi_runtime::program::{Application, Operator, Pack, Program, Rule, Template};
+use mbhmpi_runtime::program::{Operator, Pack, Program, Rule};
 use mbhmpi_runtime::{Matcher, Step};
 
-use crate::check::defined::Defined;
+use crate::check::defined::DefinedOperator;
 
 /// An example with a `return`, an `await` or a `break` needs something around it to compile. It
 /// gets the first of these in which both of its sides do.
@@ -17,7 +17,7 @@ const SURROUNDINGS: [&[&str]; 5] =
 const INDENT: &str = "    ";
 const MUTANTS_SHOWN: usize = 3;
 
-pub(crate) fn run(defined: &Defined) -> Vec<Diagnostic> {
+pub(crate) fn run(defined: &DefinedOperator) -> Vec<Diagnostic> {
     let syntax = defined.syntax;
     let mut diagnostics = Vec::new();
     if syntax.examples.is_empty() && !syntax.rewrites.is_empty() {
@@ -31,8 +31,9 @@ pub(crate) fn run(defined: &Defined) -> Vec<Diagnostic> {
     let mut try_all = |examples: &[Example], matcher: fn(Vec<Program>) -> Matcher, noun| {
         if !examples.is_empty() {
             let matcher = matcher(vec![emit(applied_everywhere(defined.operator))]);
-            diagnostics
-                .extend(examples.iter().filter_map(|it| judge(it, &matcher, noun, defined).err()));
+            diagnostics.extend(
+                examples.iter().filter_map(|example| judge(example, &matcher, noun, defined).err()),
+            );
         }
     };
     try_all(&syntax.examples, Matcher::new, "mutant");
@@ -41,20 +42,15 @@ pub(crate) fn run(defined: &Defined) -> Vec<Diagnostic> {
 }
 
 fn applied_everywhere(operator: &Operator) -> Pack {
-    let label = String::from("k");
-    let template =
-        Template { label: Some(label.clone()), keywords: Vec::new(), children: Vec::new() };
-    let applications = vec![Application { operators: vec![0], label, outermost: false }];
-    let rule = Rule { name: "example".into(), template, applications };
-    Pack { operators: vec![operator.clone()], rules: vec![rule] }
+    Pack { operators: vec![operator.clone()], rules: vec![Rule::everywhere("example", vec![0])] }
 }
 
-/// `noun` is what the matcher gives.
+/// Holds the matcher to one example. An error calls what the matcher gives a `noun`.
 fn judge(
     example: &Example,
     matcher: &Matcher,
     noun: &str,
-    defined: &Defined,
+    defined: &DefinedOperator,
 ) -> Result<(), Diagnostic> {
     let Staged { source, start, expected } = stage(example, defined)?;
     let mut mutants = matcher.mutants("example.py", &source, None).mutants;
@@ -83,8 +79,8 @@ fn judge(
 /// The step at which the operator failed, as `explain` finds it.
 fn why_none(operator: &Operator, matcher: &Matcher, source: &Source) -> String {
     let applications =
-        matcher.explain(source, None).rules.into_iter().flat_map(|it| it.applications);
-    match applications.flat_map(|it| it.operators).map(|(_, step)| step).max() {
+        matcher.explain(source, None).rules.into_iter().flat_map(|rule| rule.applications);
+    match applications.flat_map(|application| application.operators).map(|(_, step)| step).max() {
         Some(Step::Keyword) if let Some(keyword) = operator.keyword => {
             format!("it fires only at `{keyword}`, which the example lacks")
         }
@@ -105,7 +101,7 @@ struct Staged {
     expected: Option<u64>,
 }
 
-fn stage(example: &Example, defined: &Defined) -> Result<Staged, Diagnostic> {
+fn stage(example: &Example, defined: &DefinedOperator) -> Result<Staged, Diagnostic> {
     let sides = || std::iter::once(&example.source).chain(&example.mutant);
     let invalid = |span, cause: &str| {
         defined.document.at(&span).error(format!("this example is not valid Python: {cause}"))

@@ -1,9 +1,9 @@
-//! Runs every check on a file's own operators and rules. Those that it uses have their own file.
+//! Runs every check on a file's own operators and rules. Used packs are checked by themselves.
 
 use crate::{Analysis, Diagnostic};
 use rayon::prelude::*;
 
-use crate::check::defined::Defined;
+use crate::check::defined::DefinedOperator;
 use crate::check::{examples, firing, subsumption};
 
 #[derive(Debug)]
@@ -16,7 +16,7 @@ pub struct Findings {
 
 /// Checks a file. The analysis must be free of errors.
 pub fn check(analysis: &Analysis) -> Findings {
-    let all = Defined::all(analysis);
+    let all = DefinedOperator::all(analysis);
     let own = &all[all.len() - analysis.root().syntax.operators.len()..];
 
     let mut diagnostics: Vec<_> = own.par_iter().flat_map_iter(examples::run).collect();
@@ -24,6 +24,6 @@ pub fn check(analysis: &Analysis) -> Findings {
     diagnostics.extend(subsumption::warnings(analysis, &all, own));
     diagnostics.extend_from_slice(analysis.warnings());
     diagnostics.sort_by_key(|diagnostic| diagnostic.location.span.start);
-    let examples = own.iter().map(Defined::examples).sum();
+    let examples = own.iter().map(DefinedOperator::examples).sum();
     Findings { diagnostics, operators: own.len(), examples }
 }

@@ -10,51 +10,57 @@ use mbhmpi_python::{Keyword, Pattern};
 use mbhmpi_runtime::program::{Operator, Place, Template};
 use strum::VariantArray;
 
-use crate::check::defined::Defined;
+use crate::check::defined::DefinedOperator;
 use crate::check::reach;
 
-pub(crate) fn warnings(analysis: &Analysis, all: &[Defined], own: &[Defined]) -> Vec<Diagnostic> {
+pub(crate) fn warnings(
+    analysis: &Analysis,
+    all: &[DefinedOperator],
+    own: &[DefinedOperator],
+) -> Vec<Diagnostic> {
     let mut warnings: Vec<_> = own.iter().flat_map(misplaced_rewrites).collect();
     let reaches: Vec<_> = all.iter().map(|defined| reach_of(defined.operator)).collect();
-    let sites = sites(analysis);
+    let applies = applies(analysis);
     // An operator that fits nowhere has its warning already.
-    let fires = |operator: u32, site: &Site| {
+    let fires = |operator: u32, apply: &Apply| {
         let reach = &reaches[operator as usize];
-        reach.is_empty() || reach.iter().any(|&keyword| site.node.allows(keyword))
+        reach.is_empty() || reach.iter().any(|&keyword| apply.node.allows(keyword))
     };
     let mut applied = HashSet::new();
     let mut firing = HashSet::new();
-    for site in &sites {
-        applied.extend(site.operators.iter().map(|&operator| operator as usize));
-        firing.extend(site.operators.iter().copied().filter(|&operator| fires(operator, site)));
+    for apply in &applies {
+        applied.extend(apply.operators.iter().map(|&operator| operator as usize));
+        firing.extend(apply.operators.iter().copied().filter(|&operator| fires(operator, apply)));
     }
-    let is_unused = |it: &&Defined| !applied.contains(&it.index) && it.syntax.deprecated.is_none();
+    let is_unused = |defined: &&DefinedOperator| {
+        !applied.contains(&defined.index) && defined.syntax.deprecated.is_none()
+    };
     for defined in own.iter().filter(is_unused) {
         let name = &defined.operator.name;
         let help = format!("apply it, say with `rule all {{ match k: _  apply {name} at k }}`");
         warnings.push(defined.warning("is unused: no rule applies it").help(help));
     }
     let document = &analysis.root().document;
-    for site in &sites {
-        if site.operators.is_empty() {
-            warnings.push(document.at(&site.label.span).warning("this `apply` has no operator"));
+    for apply in &applies {
+        if apply.operators.is_empty() {
+            warnings.push(document.at(&apply.label.span).warning("this `apply` has no operator"));
         }
         // A set may well hold operators for other labels, or for other packs' rules.
-        let is_dead = site.operators.iter().all(|&operator| !fires(operator, site));
-        for &operator in site.operators.iter().filter(|&&operator| !fires(operator, site)) {
-            let Defined { operator: Operator { name, .. }, document: home, .. } =
+        let is_dead = apply.operators.iter().all(|&operator| !fires(operator, apply));
+        for &operator in apply.operators.iter().filter(|&&operator| !fires(operator, apply)) {
+            let DefinedOperator { operator: Operator { name, .. }, document: home, .. } =
                 all[operator as usize];
-            let mention = site
+            let mention = apply
                 .mentions
                 .iter()
                 .find(|word| word.text == analysis.mentions().operators[operator as usize]);
             let is_wasted = Arc::ptr_eq(home, document) && !firing.contains(&operator);
-            if mention.is_some() || is_wasted || is_dead && site.operators[0] == operator {
-                let (label, reach) = (&site.label.text, &reaches[operator as usize]);
-                let place = document.at(&mention.unwrap_or(&site.label).span);
+            if mention.is_some() || is_wasted || is_dead && apply.operators[0] == operator {
+                let (label, reach) = (&apply.label.text, &reaches[operator as usize]);
+                let place = document.at(&mention.unwrap_or(&apply.label).span);
                 let help = format!(
                     "`{label}` is {}, and the operator fires only at {}",
-                    either(&site.node.keywords),
+                    either(&apply.node.keywords),
                     either(reach)
                 );
                 warnings.push(
@@ -67,7 +73,7 @@ pub(crate) fn warnings(analysis: &Analysis, all: &[Defined], own: &[Defined]) ->
 }
 
 /// One `apply`.
-struct Site<'a> {
+struct Apply<'a> {
     operators: Vec<u32>,
     /// The names that it adds up.
     mentions: Vec<&'a Word>,
@@ -75,19 +81,25 @@ struct Site<'a> {
     node: &'a Template,
 }
 
-fn sites(analysis: &Analysis) -> Vec<Site<'_>> {
-    let mut sites = Vec::new();
+fn applies(analysis: &Analysis) -> Vec<Apply<'_>> {
+    let mut applies = Vec::new();
     for (rule, written) in analysis.pack().rules.iter().zip(&analysis.root().syntax.rules) {
         for (application, written) in rule.applications.iter().zip(&written.applications) {
-            sites.extend(labelled(&rule.template, &application.label).map(|node| Site {
-                operators: application.operators.iter().map(|&it| analysis.original(it)).collect(),
-                mentions: mentions(&written.members),
-                label: &written.label,
-                node,
+            applies.extend(labelled(&rule.template, &application.label).map(|node| {
+                Apply {
+                    operators: application
+                        .operators
+                        .iter()
+                        .map(|&operator| analysis.original(operator))
+                        .collect(),
+                    mentions: mentions(&written.members),
+                    label: &written.label,
+                    node,
+                }
             }));
         }
     }
-    sites
+    applies
 }
 
 fn labelled<'a>(template: &'a Template, label: &str) -> Option<&'a Template> {
@@ -112,14 +124,14 @@ fn patterns(operator: &Operator) -> impl Iterator<Item = Pattern> {
 
 fn reach_of(operator: &Operator) -> Vec<Keyword> {
     let mut reach: Vec<_> =
-        patterns(operator).flat_map(|it| reach::keywords(operator, &it)).collect();
+        patterns(operator).flat_map(|pattern| reach::keywords(operator, &pattern)).collect();
     reach.sort();
     reach.dedup();
     reach
 }
 
-fn misplaced_rewrites(defined: &Defined) -> Vec<Diagnostic> {
-    let Defined { operator, syntax, document, .. } = defined;
+fn misplaced_rewrites(defined: &DefinedOperator) -> Vec<Diagnostic> {
+    let DefinedOperator { operator, syntax, document, .. } = defined;
     let misplaced = patterns(operator)
         .zip(&syntax.rewrites)
         .filter(|(pattern, _)| reach::keywords(operator, pattern).is_empty());
@@ -137,7 +149,9 @@ fn better_place(operator: &Operator, pattern: &Pattern) -> Option<String> {
         Keyword::VARIANTS.iter().copied().filter(fits).collect::<Vec<_>>()
     };
     let suits = |place: &&Place| {
-        fitting(Some(**place)).iter().any(|it| operator.keyword.is_none_or(|own| own == *it))
+        fitting(Some(**place))
+            .iter()
+            .any(|keyword| operator.keyword.is_none_or(|own| own == *keyword))
     };
     if let Some(place) = Place::VARIANTS.iter().find(suits) {
         return Some(format!("such a pattern needs `in {place}`"));

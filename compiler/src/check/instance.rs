@@ -14,7 +14,7 @@ pub(crate) struct Terms {
     pub(crate) replacement: Vec<Term>,
     /// Each value outside of which the sides are equal, before and after, the outermost first.
     pub(crate) changed_values: Vec<[Term; 2]>,
-    /// By their numbers.
+    /// The holes of both sides, by their numbers.
     holes: Vec<Hole>,
 }
 
@@ -22,13 +22,15 @@ impl Terms {
     /// `None` if a side computes with `${…}`, or is huge.
     pub(crate) fn parse(pattern: &str, replacement: &str) -> Option<Self> {
         let parse = |code| {
-            let is_small = |it: &Pattern| it.roots().map(Node::size).sum::<usize>() <= MAX_NODES;
+            let is_small =
+                |pattern: &Pattern| pattern.roots().map(Node::size).sum::<usize>() <= MAX_NODES;
             // Whether a handler's name is kept depends on both sides, so it is taken as spelled.
             Pattern::parse_as(code, Strictness::Exact).ok().filter(is_small)
         };
         let mut holes = Vec::new();
-        let mut terms_of =
-            |code: &Pattern| Vec::from_iter(code.roots().map(|it| term_of(it, code, &mut holes)));
+        let mut terms_of = |code: &Pattern| {
+            code.roots().map(|root| term_of(root, code, &mut holes)).collect::<Vec<_>>()
+        };
         let parsed = parse(pattern)?;
         let pattern = terms_of(&parsed);
         let replacement =
@@ -53,13 +55,17 @@ impl Terms {
 
 fn term_of(node: Node<'_>, pattern: &Pattern, holes: &mut Vec<Hole>) -> Term {
     let Some(hole) = pattern.hole(node) else {
-        return Term::like(node, node.children().map(|it| term_of(it, pattern, holes)).collect());
+        return Term::like(
+            node,
+            node.children().map(|child| term_of(child, pattern, holes)).collect(),
+        );
     };
     // Each `$_` is a hole of its own.
-    let number = holes.iter().position(|it| it == hole && it.name != "_").unwrap_or_else(|| {
-        holes.push(hole.clone());
-        holes.len() - 1
-    });
+    let number =
+        holes.iter().position(|known| known == hole && known.name != "_").unwrap_or_else(|| {
+            holes.push(hole.clone());
+            holes.len() - 1
+        });
     if hole.shape == HoleShape::Run { Term::Run(number) } else { Term::Hole(number) }
 }
 
@@ -143,7 +149,7 @@ impl<'a> Instance<'a> {
             if *shape == HoleShape::Run { 0..=special.len() } else { 1..=special.len().min(1) };
         lengths.map(|length| special.split_at(length)).any(|(taken, special)| {
             let (agrees, bound) =
-                (self.binding(name).is_none_or(|it| it == taken), self.bindings.len());
+                (self.binding(name).is_none_or(|bound| bound == taken), self.bindings.len());
             self.bindings.extend((name != "_").then_some((&**name, taken)));
             let found = agrees
                 && taken.iter().all(|term| self.fills(*shape, term))

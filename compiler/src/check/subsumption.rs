@@ -15,11 +15,16 @@ use mbhmpi_runtime::program::{
 };
 use rayon::prelude::*;
 
-use crate::check::defined::Defined;
+use crate::check::defined::DefinedOperator;
 use crate::check::instance::{Instance, Terms};
 
-pub(crate) fn warnings(analysis: &Analysis, all: &[Defined], own: &[Defined]) -> Vec<Diagnostic> {
-    let mut entries: Vec<_> = all.par_iter().map(|defined| Entry::new(defined.operator)).collect();
+pub(crate) fn warnings(
+    analysis: &Analysis,
+    all: &[DefinedOperator],
+    own: &[DefinedOperator],
+) -> Vec<Diagnostic> {
+    let mut entries: Vec<_> =
+        all.par_iter().map(|defined| AppliedOperator::new(defined.operator)).collect();
     for rule in &analysis.pack().rules {
         for application in &rule.applications {
             for &operator in &application.operators {
@@ -30,7 +35,7 @@ pub(crate) fn warnings(analysis: &Analysis, all: &[Defined], own: &[Defined]) ->
         }
     }
     let index = by_rarest_word(&entries);
-    let warning = |defined: &Defined| {
+    let warning = |defined: &DefinedOperator| {
         let special = &entries[defined.index];
         let words = special.rewrites.first()?.words().into_iter().map(Some).chain([None]);
         let candidates: BTreeSet<_> = words.filter_map(|word| index.get(&word)).flatten().collect();
@@ -39,7 +44,7 @@ pub(crate) fn warnings(analysis: &Analysis, all: &[Defined], own: &[Defined]) ->
             entries[other].subsumes(special)
                 && (other < defined.index || !special.subsumes(&entries[other]))
         })?;
-        let Defined { operator, syntax, document, .. } = all[*general];
+        let DefinedOperator { operator, syntax, document, .. } = all[*general];
         let warning = defined.warning(&format!("is subsumed by `{}`", operator.name));
         Some(
             warning
@@ -54,9 +59,9 @@ type Word<'a> = (Kind, &'a str);
 
 /// The operators under the rarest word of each of their rewrites. An instance has every word of
 /// what it is an instance of, so few pairs need comparing.
-fn by_rarest_word<'a>(entries: &'a [Entry]) -> HashMap<Option<Word<'a>>, Vec<usize>> {
+fn by_rarest_word<'a>(entries: &'a [AppliedOperator]) -> HashMap<Option<Word<'a>>, Vec<usize>> {
     let mut counts = HashMap::<_, usize>::new();
-    for word in entries.iter().flat_map(|entry| &entry.rewrites).flat_map(Sides::words) {
+    for word in entries.iter().flat_map(|entry| &entry.rewrites).flat_map(RewriteTerms::words) {
         *counts.entry(word).or_default() += 1;
     }
     let mut index = HashMap::<_, Vec<_>>::new();
@@ -69,17 +74,17 @@ fn by_rarest_word<'a>(entries: &'a [Entry]) -> HashMap<Option<Word<'a>>, Vec<usi
     index
 }
 
-struct Entry<'a> {
+struct AppliedOperator<'a> {
     operator: &'a Operator,
-    rewrites: Vec<Sides<'a>>,
+    rewrites: Vec<RewriteTerms<'a>>,
     uses: Vec<(&'a Rule, &'a Application)>,
     /// Whether an `apply` of it has a `where` or a `limit`.
     is_restricted: bool,
 }
 
-impl<'a> Entry<'a> {
+impl<'a> AppliedOperator<'a> {
     fn new(operator: &'a Operator) -> Self {
-        let sides = |rewrite: &'a Rewrite| Sides {
+        let sides = |rewrite: &'a Rewrite| RewriteTerms {
             rewrite,
             weight: operator.weight,
             terms: Terms::parse(&rewrite.pattern, &rewrite.replacement),
@@ -120,14 +125,14 @@ impl<'a> Entry<'a> {
 }
 
 /// A rewrite as terms.
-struct Sides<'a> {
+struct RewriteTerms<'a> {
     rewrite: &'a Rewrite,
     weight: f64,
-    /// Without them, only their text is compared.
+    /// `None` for sides that terms cannot hold, of which only the text is compared.
     terms: Option<Terms>,
 }
 
-impl Sides<'_> {
+impl RewriteTerms<'_> {
     fn words(&self) -> Vec<Word<'_>> {
         self.terms.iter().flat_map(Terms::words).collect()
     }
@@ -135,7 +140,7 @@ impl Sides<'_> {
     /// The weight when the scales that `applies` picks all hold.
     fn scaled(&self, applies: impl Fn(&f64) -> bool) -> f64 {
         self.weight
-            * self.rewrite.scales.iter().map(|it| it.factor).filter(applies).product::<f64>()
+            * self.rewrite.scales.iter().map(|scale| scale.factor).filter(applies).product::<f64>()
     }
 
     /// Whether this weight is never below the other's, whichever scales hold.
@@ -159,7 +164,9 @@ impl Sides<'_> {
         };
         let is_instance = |before, after, is_whole| {
             let is_implied = |instance: &Instance| {
-                conjuncts(self.rewrite).iter().all(|it| is_implied(it, &given, instance, is_whole))
+                conjuncts(self.rewrite)
+                    .iter()
+                    .all(|needed| is_implied(needed, &given, instance, is_whole))
             };
             let goals = [(&general.replacement[..], after), (&general.pattern[..], before)];
             Instance::new(general, terms).exists(&goals, &is_implied)
@@ -196,7 +203,7 @@ fn is_implied(
 /// The condition in terms of the special rewrite's holes, if it can be put that way.
 fn renamed(condition: &Condition, instance: &Instance, is_whole: bool) -> Option<Condition> {
     let all = |parts: &[Condition]| {
-        parts.iter().map(|it| renamed(it, instance, is_whole)).collect::<Option<_>>()
+        parts.iter().map(|part| renamed(part, instance, is_whole)).collect::<Option<_>>()
     };
     let subject = |subject: &Subject| match subject {
         Subject::Surrounding(_) => is_whole.then(|| subject.clone()),

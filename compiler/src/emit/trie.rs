@@ -10,7 +10,7 @@ use super::steps::Step;
 pub(super) struct Trie {
     /// The patterns whose steps end here.
     matches: Vec<Instruction>,
-    /// In order, so that the tests of one place are neighbours and the output is reproducible.
+    /// The branches are sorted, so that the tests of one place are neighbours and the output is reproducible.
     branches: BTreeMap<Step, Trie>,
 }
 
@@ -23,20 +23,21 @@ impl Trie {
     /// Appends the trie's code, and gives its address.
     pub(super) fn lay_out(self, code: &mut Vec<Instruction>) -> Address {
         let entry = code.len() as Address;
-        let mut choices: Vec<Choice> = self.matches.into_iter().map(Choice::Match).collect();
+        let mut alternatives: Vec<Alternative> =
+            self.matches.into_iter().map(Alternative::Match).collect();
         for (step, rest) in self.branches {
-            match choices.last_mut() {
-                Some(Choice::Steps(cases)) if share_a_switch(&cases[0].0, &step) => {
+            match alternatives.last_mut() {
+                Some(Alternative::Steps(cases)) if share_a_switch(&cases[0].0, &step) => {
                     cases.push((step, rest))
                 }
-                _ => choices.push(Choice::Steps(vec![(step, rest)])),
+                _ => alternatives.push(Alternative::Steps(vec![(step, rest)])),
             }
         }
-        let last = choices.pop().unwrap_or(Choice::Match(Instruction::Fail));
-        for choice in choices {
+        let last = alternatives.pop().unwrap_or(Alternative::Match(Instruction::Fail));
+        for alternative in alternatives {
             let fork = code.len();
             code.push(Instruction::Fail);
-            choice.lay_out(code);
+            alternative.lay_out(code);
             code[fork] = Instruction::Fork(code.len() as Address);
         }
         last.lay_out(code);
@@ -45,7 +46,7 @@ impl Trie {
 }
 
 /// One of the ways on from a node of the trie, all of which are tried.
-enum Choice {
+enum Alternative {
     Match(Instruction),
     /// One step, or the cases of one switch.
     Steps(Vec<(Step, Trie)>),
@@ -55,7 +56,7 @@ fn share_a_switch(first: &Step, second: &Step) -> bool {
     matches!((first, second), (Step::Kind(a, _), Step::Kind(b, _)) | (Step::Label(a, _), Step::Label(b, _)) if a == b)
 }
 
-impl Choice {
+impl Alternative {
     fn lay_out(self, code: &mut Vec<Instruction>) {
         let cases = match self {
             Self::Match(instruction) => return code.push(instruction),

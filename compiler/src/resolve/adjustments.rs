@@ -16,7 +16,7 @@ pub(super) fn apply(
     reporter: &mut Reporter,
 ) {
     let (number, span) = (reporter.weight(&adjustment.number), &adjustment.number.span);
-    let when = adjustment.when.as_ref().and_then(|it| Holes::sealed(named, it, span, reporter));
+    let when = adjustment.when.as_ref().and_then(|when| Holes::sealed(named, when, span, reporter));
     for index in sets.operators(&adjustment.members, reporter) {
         let Operator { weight, rewrites, .. } = &mut operators[index as usize];
         match &when {

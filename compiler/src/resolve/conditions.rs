@@ -12,7 +12,7 @@ use strum::VariantArray;
 use super::named_conditions::{NamedConditions, within_depth};
 use super::python;
 use super::reporter::Reporter;
-use super::scope::Scope;
+use super::symbols::SymbolTable;
 
 /// Each hole that a condition binds multiplies the ways to match.
 const MAX_CHOSEN: usize = 16;
@@ -20,7 +20,7 @@ const MAX_CHOSEN: usize = 16;
 /// The holes that are bound so far.
 pub(super) struct Holes<'n> {
     named: &'n NamedConditions<'n>,
-    /// With their dollar signs: first the patterns', then those that conditions chose.
+    /// The holes with their dollar signs: first the patterns', then the ones that conditions bind.
     spellings: Vec<String>,
     in_pattern: usize,
 }
@@ -49,8 +49,11 @@ impl<'n> Holes<'n> {
     }
 
     pub(super) fn bound(&self) -> Vec<Hole> {
-        let shape = |it: &str| if it.starts_with("$$") { HoleShape::Run } else { HoleShape::One };
-        let hole = |it: &String| Hole { name: name(it).to_owned(), shape: shape(it) };
+        let shape = |spelling: &str| {
+            if spelling.starts_with("$$") { HoleShape::Run } else { HoleShape::One }
+        };
+        let hole =
+            |spelling: &String| Hole { name: name(spelling).to_owned(), shape: shape(spelling) };
         self.spellings.iter().map(hole).collect()
     }
 
@@ -143,7 +146,7 @@ impl<'n> Holes<'n> {
                     class
                         .text
                         .parse::<Enclosure>()
-                        .map_or_else(|_| others.push(class), |it| enclosures.push(it));
+                        .map_or_else(|_| others.push(class), |block| enclosures.push(block));
                 }
                 let test = is(others.into_iter(), Enclosure::VARIANTS, reporter);
                 test.map(|test| Condition::Test(Subject::Surrounding(Surrounding::It), test))
@@ -195,7 +198,8 @@ impl<'n> Holes<'n> {
     }
 
     fn choose(&mut self, subject: &Word, reporter: &mut Reporter) {
-        let can_bind = subject.text.strip_prefix('$').is_some_and(|it| it != "_" && it == name(it));
+        let can_bind =
+            subject.text.strip_prefix('$').is_some_and(|bare| bare != "_" && bare == name(bare));
         if !can_bind || self.spelling_of(&subject.text).is_some() {
             return;
         }
@@ -264,10 +268,13 @@ fn name(spelling: &str) -> &str {
 }
 
 /// Resolves each named condition after those that it calls.
-pub(super) fn define_all<'a>(scope: &'a Scope<'a>, reporter: &mut Reporter) -> NamedConditions<'a> {
-    let mut named = NamedConditions::new(scope);
+pub(super) fn define_all<'a>(
+    symbols: &'a SymbolTable<'a>,
+    reporter: &mut Reporter,
+) -> NamedConditions<'a> {
+    let mut named = NamedConditions::new(symbols);
     for index in named.order() {
-        let (unit, written) = scope.conditions[index];
+        let (unit, written) = symbols.conditions[index];
         reporter.enter(unit);
         let mut holes = Holes::new(&named, Vec::new());
         for parameter in &written.parameters {
@@ -279,7 +286,8 @@ pub(super) fn define_all<'a>(scope: &'a Scope<'a>, reporter: &mut Reporter) -> N
         }
         let body = holes.condition(&written.body, reporter);
         let body = body.and_then(|body| within_depth(body, &written.name.span, reporter));
-        let parameters = written.parameters.iter().map(|it| name(&it.text).to_owned()).collect();
+        let parameters =
+            written.parameters.iter().map(|parameter| name(&parameter.text).to_owned()).collect();
         named.define(index, parameters, body.unwrap_or(Condition::All(Vec::new())));
     }
     named

@@ -12,16 +12,16 @@ mod reporter;
 mod restrictions;
 mod rewrites;
 mod rules;
-mod scope;
 mod sets;
+mod symbols;
 
 use mbhmpi_runtime::program::Pack;
 
 use self::reporter::Reporter;
 use self::restrictions::Restrictions;
-pub use self::scope::Mentions;
-use self::scope::Scope;
 use self::sets::Sets;
+pub use self::symbols::Mentions;
+use self::symbols::SymbolTable;
 use crate::{Diagnostic, Unit};
 
 #[derive(Debug)]
@@ -37,8 +37,8 @@ pub(crate) struct Resolved {
 
 pub(crate) fn resolve(units: &[Unit], errors: &mut Vec<Diagnostic>) -> Resolved {
     let mut reporter = Reporter::new(units, errors);
-    let scope = Scope::new(units, &mut reporter);
-    let named = conditions::define_all(&scope, &mut reporter);
+    let symbols = SymbolTable::new(units, &mut reporter);
+    let named = conditions::define_all(&symbols, &mut reporter);
     let mut operators = Vec::new();
     for (index, unit) in units.iter().enumerate() {
         reporter.enter(index);
@@ -46,16 +46,16 @@ pub(crate) fn resolve(units: &[Unit], errors: &mut Vec<Diagnostic>) -> Resolved 
             operators.push(operators::resolve(operator, &named, &mut reporter));
         }
     }
-    let mut sets = Sets::evaluate(&scope, &mut reporter);
+    let mut sets = Sets::evaluate(&symbols, &mut reporter);
     for (index, unit) in units.iter().enumerate() {
         reporter.enter(index);
         for adjustment in &unit.syntax.adjustments {
             adjustments::apply(adjustment, &mut operators, &mut sets, &named, &mut reporter);
         }
     }
-    let mentions = scope.mentions();
+    let mentions = symbols.mentions();
     for (operator, mention) in operators.iter_mut().zip(&mentions.operators) {
-        if scope.is_hidden_by_root(&operator.name, mention) {
+        if symbols.is_hidden_by_root(&operator.name, mention) {
             operator.name.clone_from(mention);
         }
     }

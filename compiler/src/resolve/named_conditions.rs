@@ -6,31 +6,34 @@ use mbhmpi_runtime::program::{Condition, MAX_NESTING, Measure, Test};
 
 use super::order;
 use super::reporter::Reporter;
-use super::scope::{Meaning, Scope, Sort};
+use super::symbols::{Meaning, Sort, SymbolTable};
 
 pub(super) struct Definition {
-    /// Without their dollar signs.
+    /// The parameters' names, without dollar signs.
     pub(super) parameters: Vec<String>,
     pub(super) body: Condition,
     bytes: usize,
 }
 
 pub(super) struct NamedConditions<'a> {
-    scope: &'a Scope<'a>,
+    symbols: &'a SymbolTable<'a>,
     /// `None` until a condition is resolved.
     definitions: Vec<Option<Definition>>,
 }
 
 impl<'a> NamedConditions<'a> {
-    pub(super) fn new(scope: &'a Scope<'a>) -> Self {
-        Self { scope, definitions: scope.conditions.iter().map(|_| None).collect() }
+    pub(super) fn new(symbols: &'a SymbolTable<'a>) -> Self {
+        Self { symbols, definitions: symbols.conditions.iter().map(|_| None).collect() }
     }
 
-    /// The scope's conditions, each after those that it calls.
+    /// The table's conditions, each after those that it calls.
     pub(super) fn order(&self) -> Vec<usize> {
         order::by_dependency(self.definitions.len(), |index| {
-            let (unit, written) = self.scope.conditions[index];
-            callees(&written.body).into_iter().filter_map(|it| self.index_of(it, unit)).collect()
+            let (unit, written) = self.symbols.conditions[index];
+            callees(&written.body)
+                .into_iter()
+                .filter_map(|callee| self.index_of(callee, unit))
+                .collect()
         })
     }
 
@@ -39,7 +42,7 @@ impl<'a> NamedConditions<'a> {
     }
 
     fn index_of(&self, name: &Word, unit: usize) -> Option<usize> {
-        match self.scope.meaning(Sort::Condition, &name.text, unit)? {
+        match self.symbols.meaning(Sort::Condition, &name.text, unit)? {
             Meaning::Condition(index) => Some(index),
             _ => None,
         }
@@ -53,23 +56,24 @@ impl<'a> NamedConditions<'a> {
         reporter: &mut Reporter,
     ) -> Option<&Definition> {
         let text = &name.text;
-        let message = match self.index_of(name, reporter.unit()).map(|it| &self.definitions[it]) {
-            None if text.parse::<Measure>().is_ok() => {
-                format!("a measure is compared with a number, as in `{text}(it) > 5`")
-            }
-            None => {
-                self.scope.report_unknown(Sort::Condition, name, reporter);
-                return None;
-            }
-            Some(None) => format!("the condition `{text}` is defined in terms of itself"),
-            Some(Some(Definition { parameters, .. })) if parameters.len() != arguments => {
-                let plural = if parameters.len() == 1 { "" } else { "s" };
-                format!("`{text}` takes {} argument{plural}, not {arguments}", parameters.len())
-            }
-            Some(Some(definition)) => {
-                return reporter.may_copy(definition.bytes, &name.span).then_some(definition);
-            }
-        };
+        let message =
+            match self.index_of(name, reporter.unit()).map(|index| &self.definitions[index]) {
+                None if text.parse::<Measure>().is_ok() => {
+                    format!("a measure is compared with a number, as in `{text}(it) > 5`")
+                }
+                None => {
+                    self.symbols.report_unknown(Sort::Condition, name, reporter);
+                    return None;
+                }
+                Some(None) => format!("the condition `{text}` is defined in terms of itself"),
+                Some(Some(Definition { parameters, .. })) if parameters.len() != arguments => {
+                    let plural = if parameters.len() == 1 { "" } else { "s" };
+                    format!("`{text}` takes {} argument{plural}, not {arguments}", parameters.len())
+                }
+                Some(Some(definition)) => {
+                    return reporter.may_copy(definition.bytes, &name.span).then_some(definition);
+                }
+            };
         reporter.error(&name.span, message, None);
         None
     }

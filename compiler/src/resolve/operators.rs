@@ -7,7 +7,7 @@ use mbhmpi_runtime::program::{Example, Operator};
 use super::named_conditions::NamedConditions;
 use super::reporter::Reporter;
 use super::rewrites;
-use super::scope::DEPRECATED;
+use super::symbols::DEPRECATED;
 
 pub(super) fn resolve(
     operator: &syntax::Operator,

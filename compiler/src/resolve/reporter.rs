@@ -24,7 +24,7 @@ pub(super) struct Reporter<'a> {
     /// The unit that is being resolved.
     unit: usize,
     errors: &'a mut Vec<Diagnostic>,
-    /// Those of the last unit only: the others are checked by themselves.
+    /// The warnings of the last unit only: the other units are checked by themselves.
     warnings: Vec<Diagnostic>,
     copied_bytes: usize,
     /// Compiling a regex costs far more than all else in an operator.

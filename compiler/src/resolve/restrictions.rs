@@ -45,9 +45,12 @@ impl<'n> Restrictions<'n> {
         reporter: &mut Reporter,
     ) -> Option<usize> {
         let index = self.all.len();
-        let condition =
-            written.condition.as_ref().and_then(|it| Holes::sealed(self.named, it, span, reporter));
-        let count = written.limit.as_ref().and_then(|it| reporter.number(it, "a count", |_| true));
+        let condition = written
+            .condition
+            .as_ref()
+            .and_then(|condition| Holes::sealed(self.named, condition, span, reporter));
+        let count =
+            written.limit.as_ref().and_then(|count| reporter.number(count, "a count", |_| true));
         let limit = count.map(|count| Limit { group: index as u32, count });
         (condition.is_some() || limit.is_some()).then(|| {
             self.all.push(Restriction {
@@ -87,7 +90,13 @@ impl<'n> Restrictions<'n> {
                 }
             }
         }
-        (Pack { operators, rules: rules.into_iter().map(|it| it.rule).collect() }, originals)
+        (
+            Pack {
+                operators,
+                rules: rules.into_iter().map(|restricted| restricted.rule).collect(),
+            },
+            originals,
+        )
     }
 
     fn copy(
@@ -111,7 +120,7 @@ impl<'n> Restrictions<'n> {
                 + code.chain(&rewrite.needs).map(String::len).sum::<usize>()
                 + conditions.map(bytes_of).sum::<usize>()
         };
-        let examples = operator.examples.iter().map(|it| 2 * it.before.len());
+        let examples = operator.examples.iter().map(|example| 2 * example.before.len());
         let texts = operator.doc.iter().chain(&operator.ask).chain(&operator.seen).map(String::len);
         let size = operator.rewrites.iter().map(bytes).chain(examples).chain(texts).sum();
         reporter.may_copy(size, span).then_some(())?;
@@ -126,7 +135,7 @@ impl<'n> Restrictions<'n> {
 fn restrict(rewrite: &mut Rewrite, parts: &[&Condition], limit: Option<Limit>) {
     let mut all: Vec<_> =
         rewrite.condition.iter().flat_map(Condition::conjuncts).cloned().collect();
-    let at = all.iter().position(|it| it.chosen_holes().next().is_some()).unwrap_or(all.len());
+    let at = all.iter().position(|part| part.chosen_holes().next().is_some()).unwrap_or(all.len());
     all.splice(at..at, parts.iter().copied().cloned());
     (rewrite.condition, rewrite.limit) = (Condition::all(all), limit);
     // Reformatting a file, or commenting it, must not change which mutants a limit keeps.
@@ -139,7 +148,7 @@ fn reads_layout(test: &Test) -> bool {
     use Class::{Cited, Commented, Paragraph, Remarked};
     match test {
         Test::Is(classes) => {
-            classes.iter().any(|it| matches!(it, Paragraph | Commented | Remarked | Cited))
+            classes.iter().any(|class| matches!(class, Paragraph | Commented | Remarked | Cited))
         }
         Test::Measured(measure, ..) => matches!(measure, Measure::Lines | Measure::Width),
         _ => false,

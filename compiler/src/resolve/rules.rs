@@ -92,7 +92,8 @@ fn taken_over<'r>(
     let restriction = restrictions.add(&written.restriction, &written.span, reporter);
     let mut rules = Vec::new();
     for RestrictedRule { rule, restrictions } in used {
-        let operators = rule.applications.iter().map(|it| it.operators.len()).sum::<usize>();
+        let operators =
+            rule.applications.iter().map(|application| application.operators.len()).sum::<usize>();
         if !sets.count(RULE_COST + operators, &written.span, reporter) {
             return rules;
         }
@@ -139,7 +140,8 @@ fn template<'a>(
     if let Some(label) = &written.label {
         define(labels, label, is_negated, reporter);
     }
-    let keywords: Vec<_> = written.keywords.iter().map(|it| reporter.keyword(it, "_")).collect();
+    let keywords: Vec<_> =
+        written.keywords.iter().map(|keyword| reporter.keyword(keyword, "_")).collect();
     let children = written.children.iter().map(|child| Child {
         negated: child.negated,
         any_depth: child.any_depth,

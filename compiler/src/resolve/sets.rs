@@ -5,32 +5,32 @@ use mbhmpi_grammar::syntax::{Members, Word};
 
 use super::order;
 use super::reporter::Reporter;
-use super::scope::{Meaning, Scope, Sort};
+use super::symbols::{Meaning, Sort, SymbolTable};
 
 /// How many operators the operands of all sets and `apply`s may stand for, together. A few
 /// megabytes of `any.*` would otherwise stand for more than any memory holds.
 const MAX_MENTIONS: usize = 20_000_000;
 
 pub(super) struct Sets<'a> {
-    scope: &'a Scope<'a>,
+    symbols: &'a SymbolTable<'a>,
     /// `None` until a set is evaluated.
     members: Vec<Option<Vec<u32>>>,
     mentions: usize,
 }
 
 impl<'a> Sets<'a> {
-    pub(super) fn evaluate(scope: &'a Scope<'a>, reporter: &mut Reporter) -> Self {
-        let mut sets = Self { scope, members: vec![None; scope.sets.len()], mentions: 0 };
+    pub(super) fn evaluate(symbols: &'a SymbolTable<'a>, reporter: &mut Reporter) -> Self {
+        let mut sets = Self { symbols, members: vec![None; symbols.sets.len()], mentions: 0 };
         let inner_sets = |set: usize| {
-            let (unit, definition) = scope.sets[set];
-            let inner = |name: &Word| match scope.meaning(Sort::Members, &name.text, unit)? {
+            let (unit, definition) = symbols.sets[set];
+            let inner = |name: &Word| match symbols.meaning(Sort::Members, &name.text, unit)? {
                 Meaning::Set(inner) => Some(inner),
                 _ => None,
             };
             names(&definition.members).into_iter().filter_map(inner).collect()
         };
-        for set in order::by_dependency(scope.sets.len(), inner_sets) {
-            let (unit, definition) = scope.sets[set];
+        for set in order::by_dependency(symbols.sets.len(), inner_sets) {
+            let (unit, definition) = symbols.sets[set];
             reporter.enter(unit);
             sets.members[set] = Some(sets.operators(&definition.members, reporter));
         }
@@ -46,10 +46,10 @@ impl<'a> Sets<'a> {
             return Vec::new();
         }
         let (word, operators) = match members {
-            Members::Everything(all) => (all, self.scope.everything(all, reporter)),
+            Members::Everything(all) => (all, self.symbols.everything(all, reporter)),
             Members::Name(name) => (name, self.named(name, reporter)),
-            Members::Tag(tag) => (tag, self.scope.tagged(tag, reporter)),
-            Members::Keyword(keyword) => (keyword, self.scope.of_keyword(keyword, reporter)),
+            Members::Tag(tag) => (tag, self.symbols.tagged(tag, reporter)),
+            Members::Keyword(keyword) => (keyword, self.symbols.of_keyword(keyword, reporter)),
             Members::Union(parts) => return self.union(parts, reporter),
             Members::Intersection(parts) => {
                 let mut common = self.operators(&parts[0], reporter);
@@ -91,9 +91,9 @@ impl<'a> Sets<'a> {
     }
 
     fn named(&self, name: &Word, reporter: &mut Reporter) -> Vec<u32> {
-        match self.scope.meaning(Sort::Members, &name.text, reporter.unit()) {
+        match self.symbols.meaning(Sort::Members, &name.text, reporter.unit()) {
             Some(Meaning::Operator(operator)) => {
-                self.scope.check_mention(operator, name, reporter);
+                self.symbols.check_mention(operator, name, reporter);
                 return vec![operator];
             }
             Some(Meaning::Set(set)) if let Some(members) = &self.members[set] => {
@@ -103,7 +103,7 @@ impl<'a> Sets<'a> {
                 let message = format!("the set `{}` is defined in terms of itself", name.text);
                 reporter.error(&name.span, message, None);
             }
-            _ => self.scope.report_unknown(Sort::Members, name, reporter),
+            _ => self.symbols.report_unknown(Sort::Members, name, reporter),
         }
         Vec::new()
     }

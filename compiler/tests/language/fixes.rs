@@ -24,7 +24,8 @@ const CODE: &str = "for k in ks:\n  if d.get(k): f()\nd.pop(k, None)\n";
 fn fixes_are_found_whatever_the_keyword_place_and_template() {
     let stored = Program::from_bytes(&program(RULES).to_bytes()).unwrap();
     let findings = Matcher::for_fixes(vec![stored]).mutants("a.py", &source(CODE), None).mutants;
-    let found: Vec<_> = findings.iter().map(|it| (mutated(CODE, it), it.mutation.weight)).collect();
+    let found: Vec<_> =
+        findings.iter().map(|finding| (mutated(CODE, finding), finding.mutation.weight)).collect();
     let fixed = [(CODE.replace("d.get(k)", "k in d"), 2.0), (CODE.replace(", None", ""), 0.5)];
     assert_eq!(found, fixed);
 }

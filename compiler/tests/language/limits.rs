@@ -56,3 +56,14 @@ fn a_limit_does_not_try_every_name_at_every_place() {
     assert_eq!(mutants.len(), 3);
     assert!((800..1_000).contains(&crowded.len()), "{}", crowded.len());
 }
+
+#[test]
+fn the_ways_to_assign_many_keywords_are_bounded_and_reported() {
+    let keywords: Vec<_> = (0..30).map(|number| format!("k{number}=0")).collect();
+    let pattern = format!("f($$_, {}$_=1)", "$_=$_, ".repeat(8));
+    let matcher =
+        Matcher::new(vec![program(&format!("operator any.x {{ `{pattern}` => `g()` }}"))]);
+    let listing =
+        matcher.mutants("case.py", &source(&format!("f({})\n", keywords.join(", "))), None);
+    assert_eq!((listing.mutants.len(), listing.crowded.len()), (0, 1));
+}

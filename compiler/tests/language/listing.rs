@@ -46,8 +46,8 @@ fn a_limit_keeps_what_sorting_every_mutant_would() {
         assert!(kept.iter().all(|mutant| all.contains(mutant)));
         assert!(
             kept.iter()
-                .map(|it| it.mutation.weight)
-                .eq(all[..limit].iter().map(|it| it.mutation.weight))
+                .map(|mutant| mutant.mutation.weight)
+                .eq(all[..limit].iter().map(|mutant| mutant.mutation.weight))
         );
     }
 }
@@ -59,7 +59,7 @@ fn the_limit_of_an_apply_leaves_other_operators_alone() {
         rule r { match k: _  apply any.x at k limit 1  apply any.y at k }";
     let kept = mutants(rules, "def f(): use(1, a, a, 2)\ndef g(): use(3)\n");
     assert_eq!(
-        kept.iter().map(|it| &*it.mutation.original).collect::<Vec<_>>(),
+        kept.iter().map(|mutant| &*mutant.mutation.original).collect::<Vec<_>>(),
         ["a", "a", "2", "3"]
     );
 }

@@ -179,8 +179,9 @@ fn any_expression_fits_any_place() {
 /// Of a long statement or f-string, only the piece around an edit is parsed again.
 #[test]
 fn a_long_chain_has_the_mutants_that_its_links_promise() {
-    let repeated =
-        |link: &str| (0..12).map(|it| link.replace('N', &it.to_string())).collect::<String>();
+    let repeated = |link: &str| {
+        (0..12).map(|number| link.replace('N', &number.to_string())).collect::<String>()
+    };
     let chains = [
         ("`if $c:` => `if not $c:`", format!("if a: b\n{}", repeated("elif N: b\n")), 13),
         ("`elif $c:` => `else:`", format!("if a: b\n{}", repeated("elif N: b\n")), 1),

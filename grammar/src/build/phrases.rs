@@ -193,7 +193,7 @@ pub(super) fn template(node: &Node) -> Template {
     };
     Template {
         label: node.child(Rule::label).map(|label| word(&label.children[0])),
-        keywords: node.all(Rule::keywords).flat_map(|it| words(it, Rule::word)).collect(),
+        keywords: node.all(Rule::keywords).flat_map(|group| words(group, Rule::word)).collect(),
         children: node.all(Rule::child).map(child).collect(),
         span: node.span.clone(),
     }

@@ -28,7 +28,8 @@ impl Node<'_> {
     /// Whether this is the pattern of a `case`, or a pattern or a value within one.
     pub fn is_case_pattern(self) -> bool {
         use Kind::*;
-        let is_in_pattern = || self.line().get(Field::Pattern).is_some_and(|it| it.contains(self));
+        let is_in_pattern =
+            || self.line().get(Field::Pattern).is_some_and(|pattern| pattern.contains(self));
         let is_label = || match self.parent().map(Node::kind) {
             Some(Attribute) => true,
             Some(Keyword) => self.is(Field::Name),

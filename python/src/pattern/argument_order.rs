@@ -8,7 +8,7 @@ use crate::{Kind, Node};
 /// slots of the replacement's list.
 #[derive(Clone, Debug)]
 pub(super) struct ArgumentOrder {
-    /// Without the gaps, unless the list keeps one of the pattern's runs.
+    /// The holes of the pattern's list. They lack its gaps, unless this list keeps one of its runs.
     holes: ListHoles,
     /// How many items stand before any that comes from a keyword or from what follows one.
     leading: usize,

@@ -11,10 +11,10 @@ pub(crate) struct Computation {
 }
 
 enum Value<'a> {
-    /// With the literal that it came from, whose base it keeps.
+    /// An integer, and the literal that it came from, whose base it keeps.
     Int(i128, Option<&'a str>),
     Float(f64),
-    /// With the node that it came from, which says whether it is a name or which quotes it has.
+    /// A text, and the node that it came from, which gives its quotes or makes it a name.
     Text(String, Option<Node<'a>>),
     /// Python as it is to be written: an identifier that was a string, or a string with a new prefix.
     Code(String),

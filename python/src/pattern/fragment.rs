@@ -80,7 +80,7 @@ impl Fragment {
             }
             let (form, roots) = if Self::is_case_part(&code) {
                 let case = tree.root().descendants().find(|node| node.kind() == Kind::Case);
-                (Form::Expression, Vec::from_iter(case.map(|it| it.pattern().id())))
+                (Form::Expression, case.map(|case| case.pattern().id()).into_iter().collect())
             } else {
                 roots_of(&tree, &own_text, &marks)
             };

@@ -109,7 +109,7 @@ pub(super) fn place_of(
     let is_member = |node: &Node<'_>| {
         matches!(node.kind(), Expression | WithItem | Parameter | Decorator | Alias | Interpolation)
     };
-    let entry = name.parent().filter(|it| mark.is_entries && it.range() == mark.range);
+    let entry = name.parent().filter(|entry| mark.is_entries && entry.range() == mark.range);
     let member = entry.or(wrapper.filter(is_member)).unwrap_or(name);
     match member.parent().map(Node::kind) {
         Some(Decorators | OrPattern | FString | TString | FormatSpec) => Ok(member.id()),

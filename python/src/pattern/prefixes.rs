@@ -10,7 +10,7 @@ pub(super) fn without_f(string: Node<'_>) -> Option<String> {
         .then(|| respell(string, |prefix, _| prefix.replace(['f', 'F'], "")))
 }
 
-/// Of adjacent literals, only those with a brace get the prefix.
+/// The string with the prefix on each of its adjacent literals that has a brace.
 pub(super) fn with_f(string: Node<'_>) -> Option<String> {
     let prefix = |prefix: &str, quoted: &str| {
         if quoted.contains('{') { prefix.replace(['u', 'U'], "") + "f" } else { prefix.to_owned() }
@@ -49,7 +49,8 @@ pub(crate) fn literals(string: Node<'_>) -> impl Iterator<Item = Literal<'_>> {
     std::iter::from_fn(move || {
         let start = skip_trivia(source, at);
         let opening = start + source[start..end].find(['"', '\''])?;
-        let is_triple = ["\"\"\"", "'''"].iter().any(|it| source[opening..].starts_with(it));
+        let is_triple =
+            ["\"\"\"", "'''"].iter().any(|triple| source[opening..].starts_with(triple));
         let quote = &source[opening..opening + if is_triple { 3 } else { 1 }];
         at = opening + quote.len();
         while !source.as_bytes().get(at..)?.starts_with(quote.as_bytes()) {

@@ -150,7 +150,7 @@ fn can_frame(node: Node<'_>, built: &Built<'_>) -> bool {
         {
             return new.is(old);
         }
-        // These bring their own punctuation; any other child that comes or goes changes the frame.
+        // A child that comes or goes changes the frame, unless it brings its own punctuation.
         old.is_absent() == (new.kind() == Kind::Absent)
             || [Kind::Marker, Kind::Annotation, Kind::TypeParameters].into_iter().any(either)
     };

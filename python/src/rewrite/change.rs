@@ -135,7 +135,8 @@ pub(super) fn is_reshaped(built: &Built<'_>) -> bool {
                 Kind::Tuple => old.min(new) <= 1,
                 Kind::Arguments if is_bases(built.model) => new == 0,
                 Kind::Arguments => {
-                    old == 1 && built.model.children().all(|it| it.kind() == Kind::Generator)
+                    old == 1
+                        && built.model.children().all(|argument| argument.kind() == Kind::Generator)
                 }
                 _ => false,
             }

@@ -14,7 +14,8 @@ pub struct NeededImport {
 impl NeededImport {
     pub fn parse(text: &str) -> Result<Self, SyntaxError> {
         let tree = Tree::parse(text)?;
-        let imports: Vec<_> = Model::of(&tree).imports().map(|it| it.bound.to_owned()).collect();
+        let imports: Vec<_> =
+            Model::of(&tree).imports().map(|import| import.bound.to_owned()).collect();
         let is_one_line = tree.root().child_ids().len() == 1 && !text.contains(is_line_break);
         match <[_; 1]>::try_from(imports) {
             Ok([variable])
@@ -35,9 +36,10 @@ impl NeededImport {
     pub fn is_lacking<'t>(&self, model: &Model<'t>, place: Node<'t>) -> Option<bool> {
         let Some(symbol) = model.lookup(&self.variable, place) else { return Some(true) };
         let own = Model::of(&self.tree).imports().next()?;
-        let agreeing: Vec<_> = symbol.imports().filter(|it| it.meaning == own.meaning).collect();
+        let agreeing: Vec<_> =
+            symbol.imports().filter(|import| import.meaning == own.meaning).collect();
         (agreeing.len() == symbol.bindings.len())
-            .then(|| agreeing.iter().all(|it| it.path != own.path))
+            .then(|| agreeing.iter().all(|import| import.path != own.path))
     }
 
     /// The edit that puts the statement among the imports at the top of the file, in their order as
@@ -45,12 +47,18 @@ impl NeededImport {
     pub fn insertion(&self, tree: &Tree) -> Edit {
         let (source, newline) = (tree.text(), tree.newline());
         let own = self.tree.root().children().next().expect("an import is one statement");
-        let head: Vec<_> =
-            tree.root().children().take_while(|&it| is_docstring(it) || is_import(it)).collect();
-        let is_movable = |&it: &Node<'_>| is_import(it) && module(it) != "__future__";
-        let key = |it: Node<'_>| (it.kind(), it.text().to_lowercase());
-        let comes_later = |it: &Node<'_>| {
-            is_movable(it) && tree.starts_line(it.range().start) && key(*it) > key(own)
+        let head: Vec<_> = tree
+            .root()
+            .children()
+            .take_while(|&statement| is_docstring(statement) || is_import(statement))
+            .collect();
+        let is_movable =
+            |&statement: &Node<'_>| is_import(statement) && module(statement) != "__future__";
+        let key = |statement: Node<'_>| (statement.kind(), statement.text().to_lowercase());
+        let comes_later = |statement: &Node<'_>| {
+            is_movable(statement)
+                && tree.starts_line(statement.range().start)
+                && key(*statement) > key(own)
         };
         let (at, text) = match (head.iter().copied().find(comes_later), head.last()) {
             (Some(later), _) => {

@@ -69,8 +69,9 @@ pub(super) fn operator_of(node: Node<'_>) -> &str {
 #[derive(Clone, Copy)]
 pub(super) struct Holder<'a> {
     pub(super) node: Node<'a>,
-    /// These two are as the change leaves them.
+    /// The node's operator after the change.
     pub(super) operator: &'a str,
+    /// How many children the node has after the change.
     pub(super) children: usize,
 }
 

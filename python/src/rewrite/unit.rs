@@ -102,7 +102,7 @@ impl<'a> Unit<'a> {
         let field = around.filter(|node| node.kind() == Kind::Interpolation).last()?;
         let string = field
             .parent()
-            .filter(|it| it.kind() == Kind::FString && it.child_ids().len() > LONG)?;
+            .filter(|string| string.kind() == Kind::FString && string.child_ids().len() > LONG)?;
         let range = Some(field.range()).filter(|range| covering(range.clone(), patch) == *range)?;
         let literal = literals(string).find(|literal| literal.end >= range.end)?;
         let shape = Shape::Field { prefix: literal.prefix, quote: literal.quote };
@@ -156,7 +156,8 @@ impl<'a> Unit<'a> {
     /// The node of the [framed](Self::framed) text whose children take the place of the site, and
     /// how many of them come first that were made up. `None` if the text has broken out of its frame.
     pub(super) fn content<'t>(&self, parsed: &'t Tree) -> Option<(Node<'t>, usize)> {
-        let only = |list: Node<'t>| list.children().next().filter(|it| it.next_sibling().is_none());
+        let only =
+            |list: Node<'t>| list.children().next().filter(|first| first.next_sibling().is_none());
         let statements = || {
             if self.is_in_block() {
                 only(only(parsed.root())?).map(Node::body)
@@ -166,13 +167,14 @@ impl<'a> Unit<'a> {
         };
         match (&self.shape, self.site.parent.kind()) {
             (Shape::Expression, _) => Some((only(parsed.root())?, 0)),
-            (Shape::Field { .. }, _) => {
-                Some((only(only(parsed.root())?).filter(|it| it.kind() == Kind::FString)?, 0))
-            }
+            (Shape::Field { .. }, _) => Some((
+                only(only(parsed.root())?).filter(|string| string.kind() == Kind::FString)?,
+                0,
+            )),
             (Shape::Statements, _) => Some((statements()?, 0)),
             (Shape::Clauses, Kind::Cases) => Some((only(parsed.root())?.cases(), 0)),
             (Shape::Clauses, kind) => {
-                let statement = only(statements()?).filter(|it| it.kind() == kind)?;
+                let statement = only(statements()?).filter(|statement| statement.kind() == kind)?;
                 Some((statement, usize::from(self.site.slots.start > 0)))
             }
         }

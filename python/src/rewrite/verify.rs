@@ -12,7 +12,7 @@ use crate::validity::Excerpt;
 use crate::{Form, Kind};
 
 enum Reparsed {
-    /// Of the whole file.
+    /// The structural hash of the whole file.
     Hash(u64),
     /// The text is Python, but no longer the kind of code that the unit was.
     OtherShape,
@@ -96,7 +96,7 @@ impl Rewriter<'_> {
                 .filter(|node| matches!(node.kind(), Kind::Global | Kind::Nonlocal))
                 .collect()
         });
-        // They are in source order, so those of one function are neighbours.
+        // The declarations are in source order, so those of one function are neighbours.
         let function = site.parent.outermost_function();
         let scope = function.unwrap_or(self.tree.root());
         let first = declarations.partition_point(|declaration| declaration.id() < scope.id());

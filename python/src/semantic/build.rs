@@ -20,12 +20,6 @@ enum Access {
     Declare(Entry),
 }
 
-/// Where each parameter and assigned name of a function is first bound, in source order. Names
-/// that are `global` or `nonlocal`, or that an import or a definition binds, are left out.
-pub fn locals(function: Node<'_>) -> Vec<Node<'_>> {
-    Model::within(function).locals(function)
-}
-
 impl<'t> Model<'t> {
     pub fn of(tree: &'t Tree) -> Self {
         Self::within(tree.root())
@@ -96,7 +90,7 @@ impl<'t> Model<'t> {
             Kind::TypeAlias => _ = self.place_type_parameters(node, outer),
             Kind::Walrus => {
                 let binder =
-                    self.scopes_around(node).find(|it| it.kind != ScopeKind::Comprehension);
+                    self.scopes_around(node).find(|scope| scope.kind != ScopeKind::Comprehension);
                 self.put([node.target()], binder.map_or(outer, |scope| scope.id));
             }
             kind if kind.is_comprehension() => {
@@ -116,7 +110,8 @@ impl<'t> Model<'t> {
         };
         let scope = self.open(ScopeKind::TypeParameters, list, Some(outer));
         let parameters = definition.get(Field::Parameters).into_iter().flat_map(Node::children);
-        let annotations = parameters.chain([definition]).filter_map(|it| it.get(Field::Annotation));
+        let annotations =
+            parameters.chain([definition]).filter_map(|part| part.get(Field::Annotation));
         self.put(annotations.chain(definition.get(Field::Arguments)).chain([list]), scope);
         scope
     }

@@ -69,7 +69,7 @@ impl Node<'_> {
                 [self.left(), self.right()]
                     .map(Self::known_truth)
                     .into_iter()
-                    .find(|&it| it == decisive)?
+                    .find(|&truth| truth == decisive)?
             }
             _ => None,
         }

@@ -93,7 +93,8 @@ impl<'t> Model<'t> {
 
     /// Whether code at `place` has `name` or something in it imported, or has it bound by an import.
     pub fn has_import(&self, name: &str, place: Node<'t>) -> bool {
-        self.imports_around(place).any(|it| it.bound == name || after(&it.path, name).is_some())
+        self.imports_around(place)
+            .any(|import| import.bound == name || after(&import.path, name).is_some())
     }
 
     /// The full names that a name or a chain of attributes can mean, the likeliest first.
@@ -124,7 +125,7 @@ impl<'t> Model<'t> {
     }
 
     /// Whether `spelling` can mean `name` at `place`.
-    pub fn means(&self, spelling: &str, name: &str, place: Node<'t>) -> bool {
+    pub(crate) fn means(&self, spelling: &str, name: &str, place: Node<'t>) -> bool {
         self.meanings(spelling, place).iter().any(|meaning| meaning == name)
     }
 

@@ -21,7 +21,7 @@ const LOGGER_FACTORIES: [&str; 4] = ["getChild", "getLogger", "get_logger", "Log
 /// How a call reports.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Logging {
-    /// It uses a logger or the `logging` module, or prints to the standard error stream.
+    /// The call uses a logger or the `logging` module, or prints to the standard error stream.
     Log,
     /// `warnings.warn`
     Warning,
@@ -61,7 +61,7 @@ impl<'t> Model<'t> {
     pub fn only_logs(&self, statement: Node<'t>) -> bool {
         match statement.kind() {
             Kind::Expression => {
-                self.logging(statement.value()).is_some_and(|it| it != Logging::Print)
+                self.logging(statement.value()).is_some_and(|logging| logging != Logging::Print)
             }
             Kind::If | Kind::For => {
                 let mut inner = statement.children().flat_map(|clause| clause.body().children());
@@ -83,7 +83,8 @@ impl<'t> Model<'t> {
 }
 
 fn prints_to_stderr(call: Node<'_>) -> bool {
-    let mut keywords = call.arguments().children().filter(|it| it.kind() == Kind::Keyword);
+    let mut keywords =
+        call.arguments().children().filter(|argument| argument.kind() == Kind::Keyword);
     keywords.any(|keyword| last_name(keyword.value()) == "stderr")
 }
 

@@ -22,7 +22,8 @@ impl<'t> Model<'t> {
 
     /// Whether `node` is a call with a message among its arguments.
     pub fn is_explained(&self, node: Node<'t>) -> bool {
-        node.kind() == Kind::Call && node.arguments().children().any(|it| self.is_message(it))
+        node.kind() == Kind::Call
+            && node.arguments().children().any(|argument| self.is_message(argument))
     }
 
     /// Whether `node` logs, warns or gets a logger, and does nothing else. A plain `print` may be
@@ -117,11 +118,12 @@ impl<'t> Model<'t> {
             && symbol.reads.iter().all(is_in_message)
     }
 
-    /// An attribute may be read from any file, so its name has to tell. It does not if this file
-    /// returns or compares it.
+    /// An attribute may be read from any file, so only its name can mark it as a message. One that
+    /// this file returns or compares is no message.
     fn is_message_attribute(&self, target: Node<'t>) -> bool {
         let name = last_name(target);
-        let is_attribute = self.symbol(target).is_none_or(|it| it.owner.kind() == Kind::Class);
+        let is_attribute =
+            self.symbol(target).is_none_or(|symbol| symbol.owner.kind() == Kind::Class);
         let decides = |node: Node<'t>| {
             let holders = node.ancestors().skip(1);
             let mut holders = holders.skip_while(|holder| holder.kind() == Kind::Subscript);
@@ -129,7 +131,7 @@ impl<'t> Model<'t> {
                 && node.name().label() == name
                 && holders
                     .next()
-                    .is_some_and(|it| matches!(it.kind(), Kind::Return | Kind::Compare))
+                    .is_some_and(|holder| matches!(holder.kind(), Kind::Return | Kind::Compare))
         };
         is_attribute && is_message_name(name) && !self.root.descendants().any(decides)
     }
@@ -183,7 +185,7 @@ fn is_exception_name(name: &str) -> bool {
     ["Error", "Exception", "Warning"].iter().any(|ending| name.ends_with(ending))
 }
 
-/// As in `default_message`, `ERROR_MSG` and `message_min`.
+/// Whether a name is like `default_message`, `ERROR_MSG` and `message_min`.
 fn is_message_name(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
     name.starts_with("message_") && !name.ends_with("_id")

@@ -15,7 +15,6 @@ mod model;
 mod redundancy;
 mod symbol;
 
-pub use self::build::locals;
 pub use self::builtins::is_builtin_name;
 pub use self::imports::Import;
 pub use self::logging::Logging;

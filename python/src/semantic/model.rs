@@ -13,7 +13,7 @@ use crate::{Kind, Node};
 pub struct Model<'t> {
     /// The module, or the one function that was analysed.
     pub(super) root: Node<'t>,
-    /// In order of their openers. The module is first.
+    /// The scopes, in order of the nodes that open them. The module is first.
     pub(super) scopes: Vec<Scope<'t>>,
     pub(super) symbols: Vec<Symbol<'t>>,
     /// For each node below the root, the scope in which it runs.
@@ -65,7 +65,7 @@ pub(super) enum Entry {
 
 impl Scope<'_> {
     /// The name under which this scope stores `name`.
-    pub fn mangled<'n>(&self, name: &'n str) -> Cow<'n, str> {
+    pub(crate) fn mangled<'n>(&self, name: &'n str) -> Cow<'n, str> {
         let class = self.class_name.map_or("", |class| class.trim_start_matches('_'));
         if name.starts_with("__") && !name.ends_with("__") && !class.is_empty() {
             format!("_{class}{name}").into()
@@ -111,7 +111,7 @@ impl<'t> Model<'t> {
         let name = scope.mangled(name);
         match self.owner_of(&name, scope).names.get(&*name)? {
             Entry::Own(id) => {
-                Some(&self.symbols[id.0 as usize]).filter(|it| !it.bindings.is_empty())
+                Some(&self.symbols[id.0 as usize]).filter(|symbol| !symbol.bindings.is_empty())
             }
             Entry::Global | Entry::Nonlocal => None,
         }
@@ -120,16 +120,17 @@ impl<'t> Model<'t> {
     /// Whether `name` is a variable of the innermost `def` around it, or of a lambda or a
     /// comprehension in that. A global is not, nor is a variable of an enclosing function.
     pub fn is_local(&self, name: Node<'t>) -> bool {
-        self.symbol(name).filter(|it| it.is_function_variable()).is_some_and(|symbol| {
+        self.symbol(name).filter(|symbol| symbol.is_function_variable()).is_some_and(|symbol| {
             let mut around = self.scopes_around(name);
-            let stop = around.find(|it| it.node == symbol.owner || it.node.kind() == Kind::Def);
+            let stop =
+                around.find(|scope| scope.node == symbol.owner || scope.node.kind() == Kind::Def);
             stop.is_some_and(|scope| scope.node == symbol.owner)
         })
     }
 
     /// The symbols that a `def`, a lambda, a class or the module owns and binds, in order of their
     /// first bindings.
-    pub fn symbols_of(&self, opener: Node<'t>) -> Vec<&Symbol<'t>> {
+    pub(crate) fn symbols_of(&self, opener: Node<'t>) -> Vec<&Symbol<'t>> {
         let body = opener.get(crate::Field::Body).unwrap_or(opener);
         let own = self.scopes_around(body).filter(|scope| scope.node == opener).take(1);
         let entries = own.flat_map(|scope| scope.names.values());
@@ -144,7 +145,8 @@ impl<'t> Model<'t> {
         symbols
     }
 
-    /// Where each parameter and assigned name of a function is first bound, in source order.
+    /// Where each parameter and assigned name of a function is first bound, in source order. Names
+    /// that are `global` or `nonlocal`, or that an import or a definition binds, are left out.
     pub fn locals(&self, function: Node<'t>) -> Vec<Node<'t>> {
         let symbols = self.symbols_of(function).into_iter();
         let mut names: Vec<_> = symbols.filter_map(Symbol::first_assignment).collect();

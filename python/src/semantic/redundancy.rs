@@ -42,7 +42,9 @@ impl Node<'_> {
                 Kind::IfClause | Kind::ElseClause | Kind::ExceptClause => owner.parent()?,
                 Kind::TryClause => {
                     let mut clauses = owner.parent()?.children();
-                    owner.parent().filter(|_| clauses.all(|it| it.kind() != Kind::ElseClause))?
+                    owner
+                        .parent()
+                        .filter(|_| clauses.all(|clause| clause.kind() != Kind::ElseClause))?
                 }
                 _ => return Some(owner),
             };
@@ -72,10 +74,13 @@ impl<'t> Model<'t> {
             Kind::Return => node.returns_nothing() && node.is_tail(),
             Kind::Continue => {
                 let owner = node.block_that_it_ends();
-                owner.is_some_and(|it| matches!(it.kind(), Kind::ForClause | Kind::WhileClause))
+                owner.is_some_and(|owner| {
+                    matches!(owner.kind(), Kind::ForClause | Kind::WhileClause)
+                })
             }
             _ => {
-                let keyword = node.holder_as(Field::Value).filter(|it| it.kind() == Kind::Keyword);
+                let keyword =
+                    node.holder_as(Field::Value).filter(|holder| holder.kind() == Kind::Keyword);
                 self.is_default_argument(keyword.unwrap_or(node))
             }
         }
@@ -107,27 +112,33 @@ impl<'t> Model<'t> {
         let call = argument.parent().and_then(|list| list.holder_as(Field::Arguments));
         let callee = call.and_then(|call| self.symbol(call.get(Field::Callee)?));
         let Some([name]) = callee.map(|symbol| &symbol.bindings[..]) else { return false };
-        let function = name.parent().filter(|it| it.kind() == Kind::Def);
-        let Some(function) = function.filter(|it| it.decorators().children().len() == 0) else {
+        let function = name.parent().filter(|binder| binder.kind() == Kind::Def);
+        let Some(function) =
+            function.filter(|function| function.decorators().children().len() == 0)
+        else {
             return false;
         };
         let mut parameters = function.parameters().children();
         let (parameter, value) = if argument.kind() == Kind::Keyword {
-            let is_its = |it: &Node<'t>| {
-                it.get(Field::Name).is_some_and(|name| name.label() == argument.name().label())
+            let is_named = |parameter: &Node<'t>| {
+                parameter
+                    .get(Field::Name)
+                    .is_some_and(|name| name.label() == argument.name().label())
             };
-            (parameters.find(is_its), argument.value())
+            (parameters.find(is_named), argument.value())
         } else {
             // An earlier argument would hand its place to the next, and a star shifts them all.
             let is_last = argument.next_sibling().is_none_or(|next| next.kind() == Kind::Keyword);
             let mut others = argument.parent().into_iter().flat_map(Node::children);
             let is_placed = is_last && others.all(|other| other.kind() != Kind::Starred);
-            let is_plain =
-                |it: &Node<'t>| it.get(Field::Name).is_some_and(|name| name.kind() == Kind::Name);
+            let is_plain = |parameter: &Node<'t>| {
+                parameter.get(Field::Name).is_some_and(|name| name.kind() == Kind::Name)
+            };
             (parameters.take_while(is_plain).nth(argument.slot()).filter(|_| is_placed), argument)
         };
         let is_constant = value.kind().is_leaf() && value.is_literal();
-        is_constant && parameter.is_some_and(|it| it.default_value().hash() == value.hash())
+        is_constant
+            && parameter.is_some_and(|parameter| parameter.default_value().hash() == value.hash())
     }
 }
 
@@ -136,7 +147,7 @@ impl<'t> Model<'t> {
 fn overwrites<'t>(statements: impl Iterator<Item = Node<'t>>, symbol: &Symbol<'t>) -> bool {
     for statement in statements {
         let is_within =
-            |names: &[Node<'t>], node: Node<'t>| names.iter().any(|&it| node.contains(it));
+            |names: &[Node<'t>], node: Node<'t>| names.iter().any(|&name| node.contains(name));
         let is_unread_in = |node: Node<'t>| !is_within(&symbol.reads, node);
         match statement.kind() {
             Kind::Assign if symbol.bindings.contains(&statement.target()) => {
@@ -155,7 +166,7 @@ fn overwrites<'t>(statements: impl Iterator<Item = Node<'t>>, symbol: &Symbol<'t
             _ => {}
         }
         let jumps =
-            statement.descendants().any(|it| matches!(it.kind(), Kind::Break | Kind::Continue));
+            statement.descendants().any(|part| matches!(part.kind(), Kind::Break | Kind::Continue));
         // `x += 1` and `del x` need the value too.
         if jumps || !is_unread_in(statement) || is_within(&symbol.bindings, statement) {
             return false;

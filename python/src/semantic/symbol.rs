@@ -13,7 +13,7 @@ pub struct SymbolId(pub(super) u32);
 #[derive(Debug)]
 pub struct Symbol<'t> {
     pub id: SymbolId,
-    /// As CPython stores it, so `__x` in class `C` is `_C__x`.
+    /// The name as CPython stores it, so `__x` in class `C` is `_C__x`.
     pub name: Cow<'t, str>,
     /// The module, class, function, lambda or comprehension that owns it. For a type parameter,
     /// it is the list of type parameters.
@@ -39,7 +39,7 @@ impl<'t> Symbol<'t> {
     /// The [`Kind::Parameter`] that binds it, if it is a parameter.
     pub fn parameter(&self) -> Option<Node<'t>> {
         let name =
-            self.bindings.first().filter(|&&it| BindingKind::of(it) == BindingKind::Parameter);
+            self.bindings.first().filter(|&&name| BindingKind::of(name) == BindingKind::Parameter);
         name?.ancestors().find(|holder| holder.kind() == Kind::Parameter)
     }
 
@@ -54,7 +54,9 @@ impl<'t> Symbol<'t> {
     pub fn assigned_values(&self) -> impl Iterator<Item = Node<'t>> {
         let assignments = self.bindings.iter().filter_map(|name| name.parent());
         assignments
-            .filter(|it| matches!(it.kind(), Kind::Assign | Kind::AnnAssign | Kind::Walrus))
+            .filter(|assignment| {
+                matches!(assignment.kind(), Kind::Assign | Kind::AnnAssign | Kind::Walrus)
+            })
             .map(Node::value)
             .filter(|value| !value.is_absent())
     }
@@ -84,7 +86,7 @@ pub enum BindingKind {
 }
 
 impl BindingKind {
-    /// For one of a symbol's bindings.
+    /// How `name`, one of a symbol's bindings, is bound.
     pub fn of(name: Node<'_>) -> Self {
         let only_groups = |holder: &Node<'_>| {
             matches!(holder.kind(), Kind::Tuple | Kind::List | Kind::Starred | Kind::DoubleStarred)

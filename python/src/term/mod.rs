@@ -7,7 +7,7 @@ use crate::{Kind, Node};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Term {
-    /// Its children are those that [`Kind`] lists. A clause whose block is absent is a header.
+    /// A node, with the children that [`Kind`] lists. A clause whose block is absent is a header.
     Node {
         kind: Kind,
         label: Box<str>,

@@ -213,9 +213,10 @@ impl Printer<'_> {
             (Kind::Arguments | Kind::Parameters | Kind::WithItems | Kind::Aliases, _) => {
                 self.joined(children, ", ")?
             }
-            (Kind::Decorators, _) => {
-                children.iter().map(|it| Some(format!("@{}\n", e(it)?))).collect::<Option<_>>()?
-            }
+            (Kind::Decorators, _) => children
+                .iter()
+                .map(|decorator| Some(format!("@{}\n", e(decorator)?)))
+                .collect::<Option<_>>()?,
             (Kind::Decorator | Kind::Annotation, [value]) => e(value)?,
             (Kind::Alias, [name, alias]) => {
                 format!("{}{}", e(name)?, self.optional(" as ", alias)?)
@@ -250,9 +251,10 @@ impl Printer<'_> {
 }
 
 fn precedence(term: &Term) -> Precedence {
-    let operator = term.children().iter().take(2).find(|it| it.kind() == Some(Kind::Operator));
+    let operator =
+        term.children().iter().take(2).find(|child| child.kind() == Some(Kind::Operator));
     match term.kind() {
-        // These are written with parentheses of their own.
+        // A generator and a walrus are written with parentheses of their own.
         None | Some(Kind::Generator | Kind::Walrus) => Precedence::Atom,
         Some(kind) => Precedence::of_parts(kind, operator.map_or("", Term::label), true),
     }

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::{Verdict, distinct, refuse_if};
+use super::{Checked, distinct, refuse_if};
 use crate::{Kind, Node, SyntaxError};
 
-pub(super) fn check(case: Node<'_>) -> Verdict {
+pub(super) fn check(case: Node<'_>) -> Checked {
     let (pattern, guard) = (case.pattern(), case.test());
     let hides_others =
         guard.is_absent() && case.next_sibling().is_some() && always_matches(pattern);
@@ -59,7 +59,7 @@ fn captures(pattern: Node<'_>) -> Result<BTreeSet<&str>, SyntaxError> {
         let value = number(key).ok_or(key.hash());
         refuse_if(!keys.insert(value), key, "this key is tested twice")?;
     }
-    let mut names = BTreeSet::from_iter(pattern.is_target().then(|| pattern.label()));
+    let mut names: BTreeSet<_> = pattern.is_target().then(|| pattern.label()).into_iter().collect();
     for child in pattern.children() {
         let inner = captures(child)?;
         if pattern.kind() == Kind::OrPattern {

@@ -2,13 +2,13 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Verdict, refuse_if};
+use super::{Checked, refuse_if};
 use crate::{Field, Kind, Model, Node, ScopeKind};
 
-pub(super) fn check(declarations: &[Node<'_>]) -> Verdict {
+pub(super) fn check(declarations: &[Node<'_>]) -> Checked {
     // No declaration reaches past its top-level statement, unless the module itself makes it.
     let reach = |declaration: Node<'_>| {
-        let definitions = declaration.ancestors().filter(|it| it.defined_name().is_some());
+        let definitions = declaration.ancestors().filter(|outer| outer.defined_name().is_some());
         definitions.last().unwrap_or(declaration.tree().root()).id()
     };
     declarations.chunk_by(|&a, &b| reach(a) == reach(b)).try_for_each(|group| {
@@ -17,7 +17,7 @@ pub(super) fn check(declarations: &[Node<'_>]) -> Verdict {
 }
 
 /// A name must be declared before its first use, in one way only, and is then never annotated.
-fn check_names<'t>(model: &Model<'t>, declarations: &[Node<'t>]) -> Verdict {
+fn check_names<'t>(model: &Model<'t>, declarations: &[Node<'t>]) -> Checked {
     let mut declared = FxHashMap::default();
     for &declaration in declarations {
         let (scope, how) = (model.scope_of(declaration), declaration.kind());
@@ -29,7 +29,9 @@ fn check_names<'t>(model: &Model<'t>, declarations: &[Node<'t>]) -> Verdict {
             let is_unbound = how == Kind::Nonlocal && symbol.is_global();
             refuse_if(is_unbound, name, "no enclosing function binds this name")?;
             let uses = symbol.bindings.iter().chain(&symbol.reads).copied();
-            for other in uses.filter(|&it| model.scope_of(it).id == scope.id && !it.is_frozen()) {
+            for other in
+                uses.filter(|&name| model.scope_of(name).id == scope.id && !name.is_frozen())
+            {
                 let holder = other.parent().map(Node::kind);
                 let is_early = other.id() < name.id() && holder != Some(Kind::Alias);
                 refuse_if(is_early, name, "this name is used before it is declared")?;

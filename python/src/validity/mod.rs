@@ -10,10 +10,10 @@ use rustc_hash::FxHashSet;
 use crate::scopes::{holders, parameter_names};
 use crate::{Field, Kind, Node, SyntaxError, Tree};
 
-type Verdict = Result<(), SyntaxError>;
+type Checked = Result<(), SyntaxError>;
 
 /// Finds the first thing in `tree` that CPython would not compile.
-pub fn check(tree: &Tree) -> Result<(), SyntaxError> {
+pub(crate) fn check(tree: &Tree) -> Result<(), SyntaxError> {
     tabs::check(tree)?;
     Excerpt { root: tree.root(), host: None }.check()
 }
@@ -28,7 +28,7 @@ pub(crate) struct Excerpt<'t> {
 }
 
 impl<'t> Excerpt<'t> {
-    pub(crate) fn check(self) -> Verdict {
+    pub(crate) fn check(self) -> Checked {
         let mut declarations = Vec::new();
         let has_debug =
             memchr::memmem::find(self.root.tree().labels.as_bytes(), b"__debug__").is_some();
@@ -49,7 +49,7 @@ impl<'t> Excerpt<'t> {
         declarations::check(&declarations)
     }
 
-    /// Like [`holders`], and on into the host.
+    /// The [`holders`] of `node` in the excerpt, and then those of the host.
     fn holders(self, node: Node<'t>) -> impl Iterator<Item = (Node<'t>, usize)> + Clone {
         let inside = holders(node)
             .take_while(move |&(holder, _)| self.host.is_none() || holder != self.root);
@@ -61,16 +61,16 @@ impl<'t> Excerpt<'t> {
     }
 }
 
-fn refuse_if(is_wrong: bool, node: Node<'_>, message: &str) -> Verdict {
+fn refuse_if(is_wrong: bool, node: Node<'_>, message: &str) -> Checked {
     if is_wrong { Err(SyntaxError::new(message, node.range().start)) } else { Ok(()) }
 }
 
-fn distinct<'t>(nodes: impl Iterator<Item = Node<'t>>, message: &str) -> Verdict {
+fn distinct<'t>(nodes: impl Iterator<Item = Node<'t>>, message: &str) -> Checked {
     let mut seen = FxHashSet::default();
     nodes.into_iter().try_for_each(|node| refuse_if(!seen.insert(node.hash()), node, message))
 }
 
-fn check_name(name: Node<'_>) -> Verdict {
+fn check_name(name: Node<'_>) -> Checked {
     if name.label() != "__debug__" {
         return Ok(());
     }
@@ -83,15 +83,15 @@ fn check_name(name: Node<'_>) -> Verdict {
     refuse_if(is_assigned, name, "`__debug__` cannot be assigned")
 }
 
-fn check_type_parameters(list: Node<'_>) -> Verdict {
+fn check_type_parameters(list: Node<'_>) -> Checked {
     distinct(parameter_names(list), "this type parameter is repeated")?;
     let has_default = |parameter: &Node<'_>| !parameter.default_value().is_absent();
-    list.children().skip_while(|it| !has_default(it)).try_for_each(|later| {
+    list.children().skip_while(|parameter| !has_default(parameter)).try_for_each(|later| {
         refuse_if(!has_default(&later), later, "a type parameter without a default must come first")
     })
 }
 
-fn check_star(star: Node<'_>) -> Verdict {
+fn check_star(star: Node<'_>) -> Checked {
     use Kind::*;
     let Some(parent) = star.parent() else { return Ok(()) };
     let is_listed = matches!(
@@ -105,13 +105,14 @@ fn check_star(star: Node<'_>) -> Verdict {
     refuse_if(is_second, star, "only one target may be starred")
 }
 
-fn check_handler(handler: Node<'_>) -> Verdict {
+fn check_handler(handler: Node<'_>) -> Checked {
     let hides_another = handler.exception().is_absent()
         && handler.next_sibling().is_some_and(|next| next.kind() == Kind::ExceptClause);
     refuse_if(hides_another, handler, "a bare `except` must be the last")
 }
 
-fn check_else(clause: Node<'_>) -> Verdict {
-    let lacks_handler = clause.previous_sibling().is_some_and(|it| it.kind() == Kind::TryClause);
+fn check_else(clause: Node<'_>) -> Checked {
+    let lacks_handler =
+        clause.previous_sibling().is_some_and(|previous| previous.kind() == Kind::TryClause);
     refuse_if(lacks_handler, clause, "a `try` with an `else` needs an `except`")
 }

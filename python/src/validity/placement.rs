@@ -1,6 +1,6 @@
 //! Code that may only stand in a function, a loop, a coroutine or at the top of a module.
 
-use super::{Excerpt, Verdict, refuse_if};
+use super::{Checked, Excerpt, refuse_if};
 use crate::scopes::{holders, scopes};
 use crate::{Field, Kind, Node};
 
@@ -23,7 +23,7 @@ fn is_coroutine(scope: Node<'_>) -> bool {
 
 impl<'t> Excerpt<'t> {
     #[inline(always)]
-    pub(super) fn check_placement(self, node: Node<'t>) -> Verdict {
+    pub(super) fn check_placement(self, node: Node<'t>) -> Checked {
         let scope = || scopes(self.holders(node)).next();
         if matches!(node.kind(), Kind::Yield | Kind::YieldFrom | Kind::Await | Kind::Walrus) {
             refuse_if(
@@ -61,7 +61,7 @@ impl<'t> Excerpt<'t> {
             Kind::Def if is_coroutine(node) => check_async_generator(node),
             Kind::Walrus => self.check_walrus(node),
             Kind::ImportFrom => {
-                let is_starred = node.aliases().children().any(|it| it.name().label() == "*");
+                let is_starred = node.aliases().children().any(|alias| alias.name().label() == "*");
                 let is_nested = || scope().is_some_and(|scope| scope.kind() != Kind::Module);
                 refuse_if(
                     is_starred && is_nested(),
@@ -75,7 +75,7 @@ impl<'t> Excerpt<'t> {
     }
 
     /// A jump must find one of `goals` before it leaves its function or an `except*`.
-    fn check_jump(self, jump: Node<'t>, goals: &[Kind], message: &str) -> Verdict {
+    fn check_jump(self, jump: Node<'t>, goals: &[Kind], message: &str) -> Checked {
         let stops = |holder: &Node<'_>| match holder.kind() {
             Kind::Def | Kind::Class => true,
             Kind::ExceptClause => !holder.marker().is_absent(),
@@ -87,7 +87,7 @@ impl<'t> Excerpt<'t> {
     }
 
     /// A generator expression may await anywhere; other comprehensions need a coroutine.
-    fn check_await(self, node: Node<'t>) -> Verdict {
+    fn check_await(self, node: Node<'t>) -> Checked {
         let decides =
             |scope: &Node<'_>| scope.kind() == Kind::Generator || !scope.kind().is_comprehension();
         let scope = scopes(self.holders(node)).find(decides);
@@ -96,7 +96,7 @@ impl<'t> Excerpt<'t> {
         refuse_if(!is_allowed, node, "this awaits outside an async function")
     }
 
-    fn check_walrus(self, walrus: Node<'t>) -> Verdict {
+    fn check_walrus(self, walrus: Node<'t>) -> Checked {
         let in_iterable = self.holders(walrus).any(|(holder, slot)| {
             holder.kind() == Kind::Comprehension && slot == holder.iterable().slot()
         });
@@ -125,7 +125,7 @@ impl<'t> Excerpt<'t> {
 /// Whether `node` runs in one of the scopes that Python gives to annotations and type parameters.
 fn is_in_annotation(node: Node<'_>) -> bool {
     let is_generic_base = |part: Node<'_>| {
-        let class = part.holder_as(Field::Arguments).filter(|it| it.kind() == Kind::Class);
+        let class = part.holder_as(Field::Arguments).filter(|holder| holder.kind() == Kind::Class);
         class.is_some_and(|class| !class.type_parameters().is_absent())
     };
     (node.is_frozen() || node.line().kind() == Kind::Class)
@@ -133,7 +133,7 @@ fn is_in_annotation(node: Node<'_>) -> bool {
             .any(|part| part.kind() == Kind::Annotation || is_generic_base(part))
 }
 
-fn check_async_generator(function: Node<'_>) -> Verdict {
+fn check_async_generator(function: Node<'_>) -> Checked {
     let own = |kind: Kind| {
         function.descendants().filter(move |&node| {
             node.kind() == kind && scopes(holders(node)).next() == Some(function)
@@ -147,7 +147,7 @@ fn check_async_generator(function: Node<'_>) -> Verdict {
     })
 }
 
-fn check_future_import(import: Node<'_>) -> Verdict {
+fn check_future_import(import: Node<'_>) -> Checked {
     let is_future =
         |node: Node<'_>| node.kind() == Kind::ImportFrom && node.module().label() == "__future__";
     if !is_future(import) {

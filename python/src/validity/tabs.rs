@@ -1,11 +1,11 @@
 //! CPython refuses indentation whose meaning hangs on the width of a tab. The parser lets some by.
 
-use super::{Verdict, refuse_if};
+use super::{Checked, refuse_if};
 use crate::{Node, Tree};
 
 /// A line must compare with the one before it in its list, or else with the one that holds it, in
 /// the same way whether a tab is 1 column or 8.
-pub(super) fn check(tree: &Tree) -> Verdict {
+pub(super) fn check(tree: &Tree) -> Checked {
     if memchr::memchr(b'\t', tree.text().as_bytes()).is_none() {
         return Ok(());
     }

@@ -57,7 +57,8 @@ fn is_node_in(node: Node<'_>, class: Class) -> bool {
         Class::Initializer => node.defined_name() == Some("__init__"),
         Class::Condition => is_condition(node),
         Class::Argument => {
-            let keyword = node.holder_as(Field::Value).filter(|it| it.kind() == Kind::Keyword);
+            let keyword =
+                node.holder_as(Field::Value).filter(|holder| holder.kind() == Kind::Keyword);
             let holders = keyword.unwrap_or(node).ancestors().skip(1);
             holders.take(2).map(Node::kind).eq([Kind::Arguments, Kind::Call])
         }

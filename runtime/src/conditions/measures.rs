@@ -4,7 +4,7 @@ use crate::program::{Comparison, Measure};
 use mbhmpi_python::{Binding, Keyword, Kind, Node};
 
 use super::variables::{counted, inside, variable};
-use crate::file::File;
+use crate::file::FileAnalysis;
 
 pub(super) fn compare(left: i64, comparison: Comparison, right: i64) -> bool {
     match comparison {
@@ -17,7 +17,11 @@ pub(super) fn compare(left: i64, comparison: Comparison, right: i64) -> bool {
 }
 
 /// `None` where the measure does not apply, which fails every comparison.
-pub(super) fn measure<'a>(subject: &Binding<'a>, measure: Measure, file: &File<'a>) -> Option<i64> {
+pub(super) fn measure<'a>(
+    subject: &Binding<'a>,
+    measure: Measure,
+    file: &FileAnalysis<'a>,
+) -> Option<i64> {
     let (first, last) = (subject.nodes().next(), subject.nodes().next_back());
     let count = match (measure, subject) {
         (Measure::Size, Binding::Name(_)) => 1,
@@ -39,19 +43,20 @@ pub(super) fn measure<'a>(subject: &Binding<'a>, measure: Measure, file: &File<'
         }
         (Measure::Value, _) => return None,
         (Measure::Lines, _) => {
-            let (first, line) = (first?, |offset| first.map(|it| it.tree().position(offset).line));
+            let (first, line) =
+                (first?, |offset| first.map(|node| node.tree().position(offset).line));
             line(last?.range().end)? - line(first.range().start)? + 1
         }
         (Measure::Width, _) => width(first?),
         (Measure::Depth, _) => depth(first?),
         (Measure::Reads, _) => variable(file.model(), first?)?.reads.len(),
-        (Measure::Novelty, _) => novelty(&Vec::from_iter(subject.nodes()), file),
+        (Measure::Novelty, _) => novelty(&subject.nodes().collect::<Vec<_>>(), file),
     };
     count.try_into().ok()
 }
 
 /// How many names, attributes and keywords occur in `code` and nowhere else in its function.
-fn novelty<'a>(code: &[Node<'a>], file: &File<'a>) -> usize {
+fn novelty<'a>(code: &[Node<'a>], file: &FileAnalysis<'a>) -> usize {
     let Some(occurrences) = code.first().map(|&first| file.occurrences(first)) else { return 0 };
     let names = counted(inside(code).filter(|node| node.kind() == Kind::Name));
     names.filter(|&(name, count)| occurrences.count(name) == count).count()

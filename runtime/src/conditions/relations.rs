@@ -7,7 +7,7 @@ use mbhmpi_python::{Binding, Field, Kind, Node};
 
 use super::classes::is_field;
 use super::variables::{derives_from, inside, is_read};
-use crate::file::File;
+use crate::file::FileAnalysis;
 
 /// Longer texts are no names, and comparing them would be slow.
 const LONGEST_NAME: usize = 80;
@@ -18,12 +18,12 @@ pub(super) fn are_related<'a>(
     left: &Binding<'a>,
     relation: Relation,
     right: &Binding<'a>,
-    file: &File<'a>,
+    file: &FileAnalysis<'a>,
 ) -> bool {
     if relation == Relation::Resembles {
         return resembles(&spelling(left), &spelling(right));
     }
-    let (ours, theirs) = (Vec::from_iter(left.nodes()), Vec::from_iter(right.nodes()));
+    let (ours, theirs): (Vec<_>, Vec<_>) = (left.nodes().collect(), right.nodes().collect());
     let (Some(&first), Some(&other)) = (ours.first(), theirs.first()) else { return false };
     let is_in_theirs = |code: Node<'_>| inside(&theirs).any(|node| node.hash() == code.hash());
     match relation {
@@ -43,7 +43,7 @@ fn spelling<'s>(subject: &'s Binding<'_>) -> Cow<'s, str> {
         _ => {
             let labels = subject.nodes().flat_map(Node::descendants).map(Node::label);
             let labels = labels.filter(|label| !label.is_empty()).take(LONGEST_NAME);
-            Vec::from_iter(labels).join(".").into()
+            labels.collect::<Vec<_>>().join(".").into()
         }
     }
 }

@@ -4,7 +4,7 @@ use crate::program::Class;
 use mbhmpi_python::{Node, Symbol};
 
 use super::variables;
-use crate::file::File;
+use crate::file::FileAnalysis;
 
 #[rustfmt::skip]
 const COMMON_BUILTINS: [&str; 50] = [
@@ -16,7 +16,7 @@ const COMMON_BUILTINS: [&str; 50] = [
 ];
 
 /// Whether `code`, which is not empty, is in `class`. `None` for a class that syntax alone decides.
-pub(super) fn is_in<'a>(code: &[Node<'a>], class: Class, file: &File<'a>) -> Option<bool> {
+pub(super) fn is_in<'a>(code: &[Node<'a>], class: Class, file: &FileAnalysis<'a>) -> Option<bool> {
     let (first, last) = (code[0], code[code.len() - 1]);
     let range = first.range().start..last.range().end;
     let symbol = || file.model().symbol(first.unwrapped()).filter(|_| code.len() == 1);
@@ -26,7 +26,9 @@ pub(super) fn is_in<'a>(code: &[Node<'a>], class: Class, file: &File<'a>) -> Opt
     Some(match class {
         Class::Local => local().is_some(),
         Class::Parameter => parameter().is_some(),
-        Class::Optional => parameter().is_some_and(|it| !it.default_value().is_absent()),
+        Class::Optional => {
+            parameter().is_some_and(|parameter| !parameter.default_value().is_absent())
+        }
         Class::Builtin => {
             COMMON_BUILTINS.binary_search(&first.label()).is_ok()
                 && symbol().is_some_and(|symbol| symbol.bindings.is_empty())

@@ -50,7 +50,8 @@ pub(super) fn read_only_in<'m, 't>(
 /// Whether `code` gives its first value to a variable that other code reads.
 pub(super) fn defines<'t>(model: &Model<'t>, code: &[Node<'t>]) -> bool {
     inside(code).filter(|node| node.is_target()).any(|name| {
-        variable(model, name).is_some_and(|it| it.bindings[0] == name && !holds_reads(code, it))
+        variable(model, name)
+            .is_some_and(|symbol| symbol.bindings[0] == name && !holds_reads(code, symbol))
     })
 }
 

@@ -5,16 +5,16 @@ mod templates;
 
 use mbhmpi_python::{Keyword, Node, Source};
 
-use crate::file::File;
+use crate::file::FileAnalysis;
 use crate::interpreter::all_targets;
-use crate::loaded::Loaded;
+use crate::loaded::LoadedProgram;
 use crate::{Matcher, Mutant};
 
 #[derive(Clone, Debug)]
 pub struct Explanation {
     /// The nesting tree in preorder; for one line, only the nests around it and their children.
     pub nests: Vec<NestLine>,
-    pub rules: Vec<RuleStory>,
+    pub rules: Vec<RuleTrace>,
 }
 
 #[derive(Clone, Debug)]
@@ -25,15 +25,15 @@ pub struct NestLine {
 }
 
 #[derive(Clone, Debug)]
-pub struct RuleStory {
+pub struct RuleTrace {
     pub name: String,
     pub template: String,
-    pub applications: Vec<ApplicationStory>,
+    pub applications: Vec<ApplicationTrace>,
 }
 
 #[derive(Clone, Debug)]
-pub struct ApplicationStory {
-    /// As the rule has it: `outermost k`.
+pub struct ApplicationTrace {
+    /// What follows `at` in the rule, such as `outermost k`.
     pub at: String,
     /// The lines of the targets, or why the template gave none.
     pub targets: Result<Vec<usize>, String>,
@@ -52,14 +52,14 @@ pub enum Step {
     Replacement(String),
     /// Another operator gives the same mutants, and owns them.
     Duplicate(String),
-    /// With the line of each mutant.
+    /// The operator gives mutants, at these lines.
     Fired(Vec<usize>),
 }
 
-/// What is being explained.
-struct Inquiry<'i, 'a> {
-    loaded: &'a Loaded,
-    file: &'i File<'a>,
+/// Explains one program for a file, or for one of its lines.
+struct Explainer<'i, 'a> {
+    loaded: &'a LoadedProgram,
+    file: &'i FileAnalysis<'a>,
     line: Option<usize>,
     /// The nests that hold the line, or all.
     nests: &'i [usize],
@@ -69,7 +69,8 @@ struct Inquiry<'i, 'a> {
 impl Matcher {
     /// `line` narrows the question to the code on that line.
     pub fn explain(&self, source: &Source, line: Option<usize>) -> Explanation {
-        let (file, mutants) = (File::new(source.tree()), self.mutants("", source, None).mutants);
+        let (file, mutants) =
+            (FileAnalysis::new(source.tree()), self.mutants("", source, None).mutants);
         let all = file.nesting().nests();
         let nests: Vec<_> = (0..all.len())
             .filter(|&nest| nest == 0 || covers(file.tree.node(all[nest].node), line))
@@ -86,7 +87,7 @@ impl Matcher {
             line: line_of_nest(&file, nest),
         };
         let rules = self.programs.iter().flat_map(|loaded| {
-            Inquiry { loaded, file: &file, line, nests: &nests, mutants: &mutants }.rules()
+            Explainer { loaded, file: &file, line, nests: &nests, mutants: &mutants }.rules()
         });
         Explanation {
             nests: (0..all.len()).filter(is_shown).map(row).collect(),
@@ -95,10 +96,10 @@ impl Matcher {
     }
 }
 
-impl Inquiry<'_, '_> {
-    fn rules(&self) -> Vec<RuleStory> {
+impl Explainer<'_, '_> {
+    fn rules(&self) -> Vec<RuleTrace> {
         let rules = self.loaded.program.pack.rules.iter().zip(all_targets(self.loaded, self.file));
-        let story = |(rule, targets): (&crate::program::Rule, Vec<Vec<usize>>)| {
+        let trace = |(rule, targets): (&crate::program::Rule, Vec<Vec<usize>>)| {
             let applications =
                 rule.applications.iter().zip(targets).map(|(application, mut targets)| {
                     targets.retain(|nest| self.nests.binary_search(nest).is_ok());
@@ -107,7 +108,7 @@ impl Inquiry<'_, '_> {
                         .iter()
                         .filter(|_| !targets.is_empty())
                         .map(|&operator| self.operator(operator as usize, &targets));
-                    ApplicationStory {
+                    ApplicationTrace {
                         at: format!(
                             "{}{}",
                             if application.outermost { "outermost " } else { "" },
@@ -123,13 +124,13 @@ impl Inquiry<'_, '_> {
                         },
                     }
                 });
-            RuleStory {
+            RuleTrace {
                 name: rule.name.clone(),
                 template: rule.template.to_string(),
                 applications: applications.collect(),
             }
         };
-        rules.map(story).collect()
+        rules.map(trace).collect()
     }
 }
 
@@ -138,7 +139,7 @@ fn line_of(node: Node<'_>) -> usize {
 }
 
 /// The line of the keyword, below any decorators.
-fn line_of_nest(file: &File<'_>, nest: usize) -> usize {
+fn line_of_nest(file: &FileAnalysis<'_>, nest: usize) -> usize {
     let node = file.tree.node(file.nesting().nests()[nest].node);
     line_of(if node.defined_name().is_some() { node.name() } else { node })
 }

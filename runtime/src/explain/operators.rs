@@ -5,14 +5,14 @@ use std::ops::ControlFlow;
 use crate::program::{Condition, Operator};
 use mbhmpi_python::{Bindings, Keyword, Kind, Node, Pattern, Rewriter, Site};
 
-use super::{Inquiry, Step, covers, line_of};
+use super::{Explainer, Step, covers, line_of};
 use crate::candidates::Origin;
-use crate::conditions::Scene;
+use crate::conditions::Context;
 use crate::further::Missing;
 use crate::interpreter::pattern::{Attempt, Miss};
-use crate::interpreter::{Plain, nests_for};
+use crate::interpreter::{PlainSearcher, nests_for};
 use crate::matcher::solve;
-use crate::parsed::Parsed;
+use crate::parsed::ParsedRewrite;
 
 /// The first line of some code, cut short if it is long.
 fn excerpt(code: &str) -> String {
@@ -35,7 +35,7 @@ fn describe(miss: Miss<'_>, pattern: &Pattern) -> String {
     )
 }
 
-impl<'a> Inquiry<'_, 'a> {
+impl<'a> Explainer<'_, 'a> {
     pub(super) fn operator(&self, index: usize, targets: &[usize]) -> (String, Step) {
         let operator = &self.loaded.program.pack.operators[index];
         let has_keyword = |&nest: &usize| {
@@ -106,15 +106,15 @@ impl<'a> Inquiry<'_, 'a> {
         &self,
         operator: &'a Operator,
         rewrite: usize,
-        parsed: &'a Parsed,
+        parsed: &'a ParsedRewrite,
         site: &Site<'a>,
         bindings: &mut Bindings<'a>,
         steps: &mut Vec<Step>,
     ) {
-        let (plain, count) = (Plain { loaded: self.loaded }, steps.len());
-        let scene = Scene::new(self.file, site, &plain);
+        let (plain, count) = (PlainSearcher { loaded: self.loaded }, steps.len());
+        let context = Context::new(self.file, site, &plain);
         let source = (Origin { rewrite, ..Origin::default() }, Keyword::Module);
-        let missing = solve(&scene, operator, parsed, source, bindings, |found| {
+        let missing = solve(&context, operator, parsed, source, bindings, |found| {
             let edit =
                 found.change().map(|change| found.edit(&change, &Rewriter::new(self.file.tree)));
             let owner = edit
@@ -163,7 +163,7 @@ impl<'a> Inquiry<'_, 'a> {
         {
             steps.push(Step::Condition(format!(
                 "`{}` does not hold for {}",
-                first_unmet(&scene, &condition.conjuncts(), bindings).1,
+                first_unmet(&context, &condition.conjuncts(), bindings).1,
                 self.at(site)
             )));
         }
@@ -172,14 +172,14 @@ impl<'a> Inquiry<'_, 'a> {
 
 /// How many of the parts can hold together, and the part after those.
 fn first_unmet<'a>(
-    scene: &Scene<'_, 'a>,
+    context: &Context<'_, 'a>,
     parts: &[&'a Condition],
     bindings: &mut Bindings<'a>,
 ) -> (usize, String) {
     let Some((&part, rest)) = parts.split_first() else { return (0, String::new()) };
     let mut furthest = (0, part.to_string());
-    let _ = scene.solve(part, bindings, &mut |bindings| {
-        let (met, unmet) = first_unmet(scene, rest, bindings);
+    let _ = context.solve(part, bindings, &mut |bindings| {
+        let (met, unmet) = first_unmet(context, rest, bindings);
         if met + 1 > furthest.0 {
             furthest = (met + 1, unmet);
         }

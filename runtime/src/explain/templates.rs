@@ -2,10 +2,10 @@
 
 use crate::program::{Application, Template};
 
-use super::{Inquiry, line_of_nest};
+use super::{Explainer, line_of_nest};
 use crate::interpreter::template::{candidates, children_fit, fits, labelled};
 
-impl Inquiry<'_, '_> {
+impl Explainer<'_, '_> {
     pub(super) fn why_no_target(&self, template: &Template, application: &Application) -> String {
         let nesting = self.file.nesting();
         let labelled = labelled(nesting, template, &application.label);

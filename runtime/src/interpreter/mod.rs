@@ -11,20 +11,20 @@ use std::ops::ControlFlow;
 use mbhmpi_python::{Bindings, Keyword, Node, Site, Tree};
 
 use self::pattern::Attempt;
-use crate::conditions::{Scene, Searcher};
-use crate::file::File;
-use crate::loaded::Loaded;
+use crate::conditions::{Context, Searcher};
+use crate::file::FileAnalysis;
+use crate::loaded::LoadedProgram;
 use crate::matcher::solve;
-use crate::parsed::Parsed;
+use crate::parsed::ParsedRewrite;
 use crate::places::nests_with;
 use crate::{Match, Matcher, Origin};
 
 /// Searches without the VM.
-pub(crate) struct Plain<'a> {
-    pub(crate) loaded: &'a Loaded,
+pub(crate) struct PlainSearcher<'a> {
+    pub(crate) loaded: &'a LoadedProgram,
 }
 
-impl<'a> Searcher<'a> for Plain<'a> {
+impl<'a> Searcher<'a> for PlainSearcher<'a> {
     fn regex_matches(&self, regex: &str, text: &str) -> bool {
         self.loaded.regex_matches(regex, text)
     }
@@ -43,7 +43,7 @@ impl<'a> Searcher<'a> for Plain<'a> {
 }
 
 /// For each rule and each of its applications, the nests that are its targets.
-pub(crate) fn all_targets(loaded: &Loaded, file: &File<'_>) -> Vec<Vec<Vec<usize>>> {
+pub(crate) fn all_targets(loaded: &LoadedProgram, file: &FileAnalysis<'_>) -> Vec<Vec<Vec<usize>>> {
     let rules = loaded.program.pack.rules.iter();
     rules
         .map(|rule| {
@@ -57,10 +57,10 @@ pub(crate) fn all_targets(loaded: &Loaded, file: &File<'_>) -> Vec<Vec<Vec<usize
 
 /// The nests of the operator's keyword that have `site` in the operator's place, innermost first.
 pub(crate) fn nests_for(
-    loaded: &Loaded,
-    file: &File<'_>,
+    loaded: &LoadedProgram,
+    file: &FileAnalysis<'_>,
     operator: usize,
-    parsed: &Parsed,
+    parsed: &ParsedRewrite,
     site: &Site<'_>,
 ) -> Vec<(usize, Keyword)> {
     let (operator, nesting) = (&loaded.program.pack.operators[operator], file.nesting());
@@ -76,7 +76,7 @@ pub(crate) fn nests_for(
 impl Matcher {
     /// The same matches as [`Matcher::matches`] finds, in another order and without the bytecode.
     pub fn interpret<'a>(&'a self, tree: &'a Tree) -> Vec<Match<'a>> {
-        let (file, mut matches) = (File::new(tree), Vec::new());
+        let (file, mut matches) = (FileAnalysis::new(tree), Vec::new());
         for (program, loaded) in self.programs.iter().enumerate() {
             let targets = all_targets(loaded, &file);
             for (operator, definition) in loaded.program.pack.operators.iter().enumerate() {
@@ -96,8 +96,8 @@ impl Matcher {
 }
 
 fn interpret_rewrite<'a>(
-    loaded: &'a Loaded,
-    file: &File<'a>,
+    loaded: &'a LoadedProgram,
+    file: &FileAnalysis<'a>,
     targets: &[Vec<Vec<usize>>],
     origin: Origin,
     matches: &mut Vec<Match<'a>>,
@@ -125,10 +125,10 @@ fn interpret_rewrite<'a>(
                             .map(|rule| (rule, keyword))
                     });
                 if let Some((rule, keyword)) = target.filter(|_| parsed.counts_at(site)) {
-                    let plain = Plain { loaded };
-                    let (scene, origin) =
-                        (Scene::new(file, site, &plain), Origin { rule, ..origin });
-                    solve(&scene, definition, parsed, (origin, keyword), bindings, |found| {
+                    let plain = PlainSearcher { loaded };
+                    let (context, origin) =
+                        (Context::new(file, site, &plain), Origin { rule, ..origin });
+                    solve(&context, definition, parsed, (origin, keyword), bindings, |found| {
                         matches.push(found)
                     });
                 }

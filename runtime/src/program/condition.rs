@@ -32,7 +32,7 @@ pub enum Condition {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Subject {
-    /// By name, without its `$` or `$$`.
+    /// The name of a hole, without its `$` or `$$`.
     Hole(String),
     Surrounding(Surrounding),
 }

@@ -91,7 +91,7 @@ pub struct Probe {
 pub struct Program {
     pub pack: Pack,
     pub code: Vec<Instruction>,
-    /// In order of their patterns.
+    /// The probes, sorted by their patterns.
     pub probes: Vec<Probe>,
     /// How the code matches the patterns. It is exact only if an old format was read.
     pub strictness: Strictness,

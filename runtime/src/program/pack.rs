@@ -14,7 +14,7 @@ pub struct Pack {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Operator {
-    /// With its prefix, as in `for.boundary`. Files compiled together may repeat a name.
+    /// The name with its prefix, as in `for.boundary`. Files compiled together may repeat a name.
     pub name: String,
     /// `None` for `any`.
     pub keyword: Option<Keyword>,
@@ -82,7 +82,7 @@ pub struct Template {
     pub label: Option<String>,
     /// Empty for `_`.
     pub keywords: Vec<Keyword>,
-    /// Those that are not negated match in this order, and none inside another.
+    /// The children that are not negated match in this order, and none inside another.
     #[serde(deserialize_with = "nested::bounded")]
     pub children: Vec<Child>,
 }
@@ -96,13 +96,24 @@ pub struct Child {
     pub template: Template,
 }
 
+impl Rule {
+    /// `rule NAME { match k: _  apply OPERATORS at k }`
+    pub fn everywhere(name: &str, operators: Vec<u32>) -> Self {
+        let label = String::from("k");
+        let template =
+            Template { label: Some(label.clone()), keywords: Vec::new(), children: Vec::new() };
+        let applications = vec![Application { operators, label, outermost: false }];
+        Self { name: name.to_owned(), template, applications }
+    }
+}
+
 impl Template {
     pub fn allows(&self, keyword: Keyword) -> bool {
         self.keywords.is_empty() || self.keywords.contains(&keyword)
     }
 
     /// Whether `label` is on this node or on one below it that is not negated.
-    pub fn holds_label(&self, label: &str) -> bool {
+    pub(crate) fn holds_label(&self, label: &str) -> bool {
         self.label.as_deref() == Some(label)
             || self.children.iter().any(|child| !child.negated && child.template.holds_label(label))
     }

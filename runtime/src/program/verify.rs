@@ -10,9 +10,9 @@ use crate::program::{Address, Instruction, Operator, Program, Rewrite, Rule, Tes
 /// Longer code than any rule file may hold between backticks.
 const MAX_CODE_BYTES: usize = 64 << 10;
 
-type Verdict = Result<(), String>;
+type Checked = Result<(), String>;
 
-fn require(holds: bool, fault: &str) -> Verdict {
+fn require(holds: bool, fault: &str) -> Checked {
     if holds { Ok(()) } else { Err(fault.into()) }
 }
 
@@ -20,7 +20,7 @@ fn is_weight(weight: f64) -> bool {
     weight.is_finite() && weight >= 0.0
 }
 
-fn verify_python(rewrite: &Rewrite, strictness: Strictness) -> Verdict {
+fn verify_python(rewrite: &Rewrite, strictness: Strictness) -> Checked {
     let further = rewrite.also.iter().flat_map(|also| &also.sides);
     let further = further.flat_map(|sides| [&sides.pattern, &sides.replacement]);
     let mut code =
@@ -36,7 +36,7 @@ fn verify_python(rewrite: &Rewrite, strictness: Strictness) -> Verdict {
 }
 
 impl Program {
-    pub(crate) fn verify(&self) -> Verdict {
+    pub(crate) fn verify(&self) -> Checked {
         require(
             self.probes.is_sorted_by(|a, b| a.pattern < b.pattern),
             "its probes are out of order",
@@ -51,7 +51,7 @@ impl Program {
         self.verify_code()
     }
 
-    fn verify_operator(&self, operator: &Operator) -> Verdict {
+    fn verify_operator(&self, operator: &Operator) -> Checked {
         require(is_weight(operator.weight), "the weight is no number")?;
         for rewrite in &operator.rewrites {
             verify_python(rewrite, self.strictness)?;
@@ -78,7 +78,7 @@ impl Program {
         Ok(())
     }
 
-    fn verify_rule(&self, rule: &Rule) -> Verdict {
+    fn verify_rule(&self, rule: &Rule) -> Checked {
         rule.applications.iter().try_for_each(|application| {
             require(rule.template.holds_label(&application.label), "a label is missing")?;
             let are_known = application
@@ -89,7 +89,7 @@ impl Program {
         })
     }
 
-    fn verify_code(&self) -> Verdict {
+    fn verify_code(&self) -> Checked {
         let mut is_reached = vec![false; self.code.len()];
         let mut reach = |address: Address| match is_reached.get_mut(address as usize) {
             Some(reached) => {
@@ -100,17 +100,17 @@ impl Program {
         reach(0)?;
         self.probes.iter().try_for_each(|probe| reach(probe.entry))?;
         for (address, instruction) in (0..).zip(&self.code) {
-            let verdict = self.verify_instruction(instruction).and_then(|()| {
+            let checked = self.verify_instruction(instruction).and_then(|()| {
                 instruction.successors(address).into_iter().try_for_each(|next| {
                     require(next > address, "a jump leads back").and_then(|()| reach(next))
                 })
             });
-            verdict.map_err(|fault| format!("at instruction {address}, {fault}"))?;
+            checked.map_err(|fault| format!("at instruction {address}, {fault}"))?;
         }
         Ok(())
     }
 
-    fn verify_instruction(&self, instruction: &Instruction) -> Verdict {
+    fn verify_instruction(&self, instruction: &Instruction) -> Checked {
         match instruction {
             Instruction::SwitchKind(_, cases) => {
                 require(cases.is_sorted_by(|a, b| a.0 < b.0), "the cases are out of order")

@@ -13,7 +13,7 @@ const MAX_SHOWN_CHARACTERS: usize = 300;
 /// A Python file that is searched.
 #[derive(Debug)]
 pub struct File {
-    /// Its path from the current directory.
+    /// The file's path from the current directory.
     pub name: String,
     pub source: Source,
 }

@@ -36,7 +36,7 @@ fn ignore_at(tree: &Tree, at: usize) -> Option<Ignore<'_>> {
     let before = before.trim_end_matches([' ', '\t']).strip_suffix('#')?;
     let comment = after.split(['\n', '\r']).next()?.trim_start().strip_prefix("ignore")?;
     let (is_for_file, rest) =
-        comment.strip_prefix("-file").map_or((false, comment), |it| (true, it));
+        comment.strip_prefix("-file").map_or((false, comment), |rest| (true, rest));
     if rest.starts_with(|c: char| c.is_alphanumeric() || c == '-') || is_in_literal(tree, at) {
         return None;
     }

@@ -3,7 +3,7 @@
 
 use mbhmpi_python::{Kind, Node};
 
-use super::{Choice, Cursor, SPLIT_BUDGET, Vm};
+use super::{ChoicePoint, Cursor, SPLIT_BUDGET, Vm};
 use crate::program::{Address, At, Instruction};
 
 /// How many nested seeks the search is as dear as.
@@ -36,7 +36,7 @@ impl Vm<'_> {
         }
         self.assign(first, names, None).then(|| {
             self.open_seeks += seeks_in(names);
-            self.choices.push(Choice::Keywords(address));
+            self.choices.push(ChoicePoint::Keywords(address));
         })
     }
 
@@ -46,7 +46,7 @@ impl Vm<'_> {
         let Instruction::Keywords(first, _, names) = &code[address as usize] else { return false };
         let is_found = self.assign(usize::from(*first), names, Some(names.len() - 1));
         if is_found {
-            self.choices.push(Choice::Keywords(address));
+            self.choices.push(ChoicePoint::Keywords(address));
         } else {
             self.open_seeks -= seeks_in(names);
         }

@@ -32,8 +32,8 @@ impl<'a> Cursor<'a> {
     }
 }
 
-/// Something still to try.
-enum Choice {
+/// An alternative to which the machine will backtrack.
+enum ChoicePoint {
     Fork(Address),
     Seek {
         register: Register,
@@ -44,11 +44,11 @@ enum Choice {
     Keywords(Address),
 }
 
-/// Reusable from node to node within one tree.
+/// The machine's state, which is reused from node to node within one tree.
 #[derive(Default)]
 pub(crate) struct Vm<'a> {
     registers: Vec<Cursor<'a>>,
-    choices: Vec<Choice>,
+    choices: Vec<ChoicePoint>,
     open_seeks: usize,
     /// What nested seeks may still spend at the outermost seek's present place.
     allowance: usize,
@@ -131,7 +131,7 @@ impl<'a> Vm<'a> {
     #[inline]
     fn step(&mut self, instruction: &Instruction, following: Address) -> Option<Address> {
         match *instruction {
-            Instruction::Fork(other) => self.choices.push(Choice::Fork(other)),
+            Instruction::Fork(other) => self.choices.push(ChoicePoint::Fork(other)),
             Instruction::SwitchKind(at, ref cases) => {
                 let kind = if self.is_at_link(at) { Kind::Compare } else { self.node(at)?.kind() };
                 return cases
@@ -159,7 +159,7 @@ impl<'a> Vm<'a> {
             Instruction::Seek(register, at) => {
                 let from = self.cursor(at)?;
                 self.set(register, from);
-                self.choices.push(Choice::Seek {
+                self.choices.push(ChoicePoint::Seek {
                     register,
                     next: following,
                     is_nested: self.open_seeks > 0,
@@ -185,12 +185,12 @@ impl<'a> Vm<'a> {
     fn backtrack(&mut self, code: &[Instruction]) -> Option<Address> {
         loop {
             let (register, next, is_nested) = match self.choices.pop()? {
-                Choice::Fork(other) => return Some(other),
-                Choice::Seek { register, next, is_nested } => (register, next, is_nested),
-                Choice::Keywords(address) if self.resume_keywords(code, address) => {
+                ChoicePoint::Fork(other) => return Some(other),
+                ChoicePoint::Seek { register, next, is_nested } => (register, next, is_nested),
+                ChoicePoint::Keywords(address) if self.resume_keywords(code, address) => {
                     return Some(address + 1);
                 }
-                Choice::Keywords(_) => continue,
+                ChoicePoint::Keywords(_) => continue,
             };
             let cursor = &mut self.registers[usize::from(register)];
             let has_more = cursor.slot < cursor.end;
@@ -201,7 +201,7 @@ impl<'a> Vm<'a> {
             }
             cursor.slot += 1;
             self.allowance = if is_nested { self.allowance - 1 } else { cursor.allowance() };
-            self.choices.push(Choice::Seek { register, next, is_nested });
+            self.choices.push(ChoicePoint::Seek { register, next, is_nested });
             return Some(next);
         }
     }

@@ -45,7 +45,7 @@ pub struct Mentions {
 
 type Index<'a> = FxHashMap<&'a str, Vec<u32>>;
 
-pub(super) struct Scope<'a> {
+pub(super) struct SymbolTable<'a> {
     units: &'a [Unit],
     /// Every operator's unit and name, and its advice if it is deprecated.
     operators: Vec<(usize, &'a str, Option<&'a Word>)>,
@@ -62,9 +62,9 @@ pub(super) struct Scope<'a> {
     lacks_a_file: bool,
 }
 
-impl<'a> Scope<'a> {
+impl<'a> SymbolTable<'a> {
     pub(super) fn new(units: &'a [Unit], reporter: &mut Reporter) -> Self {
-        let mut scope = Self {
+        let mut symbols = Self {
             units,
             operators: Vec::new(),
             sets: Vec::new(),
@@ -72,25 +72,30 @@ impl<'a> Scope<'a> {
             names: FxHashMap::default(),
             by_tag: Index::default(),
             by_keyword: Index::default(),
-            broken: units.iter().flat_map(|it| &it.syntax.broken).map(String::as_str).collect(),
+            broken: units.iter().flat_map(|unit| &unit.syntax.broken).map(String::as_str).collect(),
             lacks_a_file: units.iter().flat_map(|unit| &unit.used).any(Option::is_none),
         };
         for (unit, Unit { syntax, .. }) in units.iter().enumerate() {
             reporter.enter(unit);
             for operator in &syntax.operators {
-                scope.add_operator(operator, reporter);
+                symbols.add_operator(operator, reporter);
             }
             for set in &syntax.sets {
-                scope.define(Sort::Members, &set.name, Meaning::Set(scope.sets.len()), reporter);
-                scope.sets.push((unit, set));
+                symbols.define(
+                    Sort::Members,
+                    &set.name,
+                    Meaning::Set(symbols.sets.len()),
+                    reporter,
+                );
+                symbols.sets.push((unit, set));
             }
             for condition in &syntax.conditions {
-                let meaning = Meaning::Condition(scope.conditions.len());
-                scope.define(Sort::Condition, &condition.name, meaning, reporter);
-                scope.conditions.push((unit, condition));
+                let meaning = Meaning::Condition(symbols.conditions.len());
+                symbols.define(Sort::Condition, &condition.name, meaning, reporter);
+                symbols.conditions.push((unit, condition));
             }
         }
-        scope
+        symbols
     }
 
     fn add_operator(&mut self, operator: &'a syntax::Operator, reporter: &mut Reporter) {
@@ -109,7 +114,8 @@ impl<'a> Scope<'a> {
         let (units, unit) = (self.units, reporter.unit());
         let is_hidden = |first: usize| first != unit && units[unit].sees.contains(&first);
         let clashes = |first: &&Definition| {
-            let sees_both = |it: &Unit| it.sees.contains(&first.unit) && it.sees.contains(&unit);
+            let sees_both =
+                |user: &Unit| user.sees.contains(&first.unit) && user.sees.contains(&unit);
             !is_hidden(first.unit) && units[unit..].iter().any(sees_both)
         };
         let definitions = self.names.entry((sort, &name.text)).or_default();
@@ -154,7 +160,9 @@ impl<'a> Scope<'a> {
     pub(super) fn meaning(&self, sort: Sort, path: &str, unit: usize) -> Option<Meaning> {
         let (unit, name) = self.follow(path, unit).ok()?;
         let mut definitions = self.names.get(&(sort, name))?.iter();
-        definitions.rfind(|it| self.units[unit].sees.contains(&it.unit)).map(|it| it.meaning)
+        definitions
+            .rfind(|definition| self.units[unit].sees.contains(&definition.unit))
+            .map(|definition| definition.meaning)
     }
 
     pub(super) fn report_unknown(&self, sort: Sort, path: &Word, reporter: &mut Reporter) {
@@ -180,9 +188,10 @@ impl<'a> Scope<'a> {
     fn suggestion(&self, sort: Sort, name: &str, reporter: &Reporter) -> Option<String> {
         let known = reporter.is_suggesting().then(|| self.names.keys())?;
         let known = known.filter(|(other, _)| *other == sort).map(|(_, name)| *name);
-        let is_prefixed = |known: &&str| known.split_once('.').is_some_and(|(_, it)| it == name);
+        let is_prefixed =
+            |known: &&str| known.split_once('.').is_some_and(|(_, bare)| bare == name);
         let prefixed = known.clone().filter(is_prefixed).min();
-        prefixed.map(|it| format!("did you mean `{it}`?")).or_else(|| did_you_mean(name, known))
+        prefixed.map(|name| format!("did you mean `{name}`?")).or_else(|| did_you_mean(name, known))
     }
 
     /// Warns of a mention of a deprecated operator outside its own file.
@@ -216,13 +225,15 @@ impl<'a> Scope<'a> {
     /// What a `*` stands for: the operators of a unit and of all that it uses.
     pub(super) fn everything(&self, path: &Word, reporter: &mut Reporter) -> Vec<u32> {
         let Some((unit, _)) = self.follow_or_report(path, reporter) else { return Vec::new() };
-        let start = |unit: usize| self.operators.partition_point(|it| it.0 < unit) as u32;
-        self.units[unit].reaches.iter().flat_map(|&it| start(it)..start(it + 1)).collect()
+        let start =
+            |unit: usize| self.operators.partition_point(|operator| operator.0 < unit) as u32;
+        self.units[unit].reaches.iter().flat_map(|&unit| start(unit)..start(unit + 1)).collect()
     }
 
     fn visible(&self, index: &Index, key: &str, unit: usize) -> Vec<u32> {
         let entries = index.get(key).into_iter().flatten().copied();
-        let mut operators: Vec<_> = entries.filter(|&it| self.is_visible(it, unit)).collect();
+        let mut operators: Vec<_> =
+            entries.filter(|&operator| self.is_visible(operator, unit)).collect();
         operators.dedup();
         operators
     }
@@ -238,7 +249,7 @@ impl<'a> Scope<'a> {
         let mut pending = std::collections::VecDeque::from([(from, String::new())]);
         while let Some((unit, prefix)) = pending.pop_front() {
             for (word, &inner) in
-                self.units[unit].namespaces.iter().filter(|it| followed.insert(*it.1))
+                self.units[unit].namespaces.iter().filter(|entry| followed.insert(*entry.1))
             {
                 let prefix = format!("{prefix}{word}{SEPARATOR}");
                 for &seen in &self.units[inner].sees {
@@ -273,8 +284,8 @@ impl<'a> Scope<'a> {
                 })
                 .collect(),
             conditions: conditions
-                .map(|(index, (unit, it))| {
-                    mention(Sort::Condition, *unit, &it.name.text, Meaning::Condition(index))
+                .map(|(index, (unit, condition))| {
+                    mention(Sort::Condition, *unit, &condition.name.text, Meaning::Condition(index))
                 })
                 .collect(),
         }
@@ -283,6 +294,6 @@ impl<'a> Scope<'a> {
     /// Whether the root has an operator of its own by the name of one that it must qualify.
     pub(super) fn is_hidden_by_root(&self, name: &str, mention: &str) -> bool {
         let last = self.names.get(&(Sort::Members, name)).and_then(|all| all.last());
-        name != mention && last.is_some_and(|it| it.unit == self.units.len() - 1)
+        name != mention && last.is_some_and(|definition| definition.unit == self.units.len() - 1)
     }
 }
