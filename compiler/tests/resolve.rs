@@ -91,10 +91,14 @@ fn files_compiled_together_have_their_own_names() {
 }
 
 #[test]
-fn a_name_defined_in_two_files_shows_both() {
-    let found = errors(&[("a.mbr", "use \"b.mbr\"\nset s = if.*"), ("b.mbr", "set s = for.*")]);
+fn a_name_defined_in_two_used_files_shows_both() {
+    let found = errors(&[
+        ("a.mbr", "use \"b.mbr\" use \"c.mbr\""),
+        ("b.mbr", "set s = for.*"),
+        ("c.mbr", "\nset s = if.*"),
+    ]);
     let (places, help) = found.split_once("\n  help: ").unwrap();
-    assert_eq!(places, "a.mbr:2:5: `s` is defined twice\n  b.mbr:1:5: the first definition");
+    assert_eq!(places, "c.mbr:2:5: `s` is defined twice\n  b.mbr:1:5: the first definition");
     assert!(help.contains("`use … as NAME`"));
 }
 
