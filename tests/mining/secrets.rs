@@ -31,7 +31,7 @@ fn leaky() -> Project {
     project.git(&["remote", "add", "origin", "https://me:badger@example.test/acme/shop.git"]);
     project.sandbox.write("shop/old.py", "print 'weasel'\n");
     for (number, lines) in FIXES.iter().enumerate() {
-        let title = if number == 2 { "Fix heron" } else { "Fix \"walrus\" for Mink55" };
+        let title = if number == 2 { "Fix heron and stoat" } else { "Fix \"walrus\" for Mink55" };
         for (line, title) in lines.iter().zip(["Start", title]) {
             let head = "    '''Logs in as marten.'''\n    db = login(host, 'stoat')\n";
             let code =

@@ -70,12 +70,8 @@ pub(crate) fn masked_title<'t>(
 ) -> String {
     let mut allowed = AllowList::of(versions.iter().flatten().copied());
     allowed.add_paths(paths);
-    let changed = versions.iter().flat_map(|pair| {
-        let [one, other] =
-            pair.map(|tree| literals(tree).map(Node::label).collect::<FxHashSet<_>>());
-        &one ^ &other
-    });
-    title::masked(title, &allowed, changed)
+    let values = versions.iter().flatten().flat_map(|tree| literals(tree)).map(Node::label);
+    title::masked(title, &allowed, values)
 }
 
 /// Gives the names that the record still spells as strings.

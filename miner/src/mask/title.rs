@@ -9,7 +9,7 @@ use super::allow_list::AllowList;
 use crate::placeholder::WORDS;
 
 /// A shorter value turns up in a title by chance.
-const MIN_VALUE_LENGTH: usize = 4;
+const MIN_VALUE_LENGTH: usize = 5;
 const OPENING_QUOTES: [char; 6] = ['"', '`', '\'', '“', '‘', '«'];
 const CLOSING_QUOTES: [char; 6] = ['"', '`', '\'', '”', '’', '»'];
 
@@ -39,20 +39,23 @@ fn pattern(text: &str) -> Regex {
     Regex::new(&format!("(?x){text}")).expect("the pattern is well formed")
 }
 
-/// `changed` are the values that the fix added or removed. Where one is made of ordinary words,
+/// `values` are those of the literals in the fix's code. Where one is made of ordinary words,
 /// nothing else shows that the title quotes it.
 pub(super) fn masked<'v>(
     title: &str,
     allowed: &AllowList<'_>,
-    changed: impl Iterator<Item = &'v str>,
+    values: impl Iterator<Item = &'v str>,
 ) -> String {
     let with_settings = |value: &'v str| {
         let settings = value.split(['=', ':']).skip(1);
         settings.filter_map(|rest| rest.split([' ', ';', '&', '@']).next()).chain([value])
     };
-    let mut values: Vec<_> = changed.flat_map(with_settings).map(str::trim).collect();
-    values.retain(|value| value.len() >= MIN_VALUE_LENGTH && !allowed.has_string(value));
+    let mut values: Vec<_> = values.flat_map(with_settings).map(str::trim).collect();
+    values.retain(|value| {
+        value.len() >= MIN_VALUE_LENGTH && title.contains(value) && !allowed.has_string(value)
+    });
     values.sort_unstable_by_key(|&value| (Reverse(value.len()), value));
+    values.dedup();
     let title = values.into_iter().fold(title.to_owned(), without_value);
     PIECE.replace_all(&title, |found: &Captures<'_>| piece(&found[0], allowed)).into_owned()
 }
