@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use anstyle::{AnsiColor, Style};
-use mbhmpi_history::Patch;
+use mbhmpi_history::{Patch, is_product};
 use mbhmpi_miner::twins::{Example, Search, Twin};
 use mbhmpi_python::MAX_SOURCE_BYTES;
 use mbhmpi_runtime::Matcher;
@@ -61,10 +61,14 @@ enum Format {
 
 impl Scan {
     pub(crate) fn run(self) -> Result<Exit> {
-        let mut project = Project { files: files::python_files(&self.paths)?, unread: 0 };
+        let read = |revision| Patch::read(Path::new("."), revision).map_err(explain);
+        let patch = self.like.as_deref().map(read).transpose()?;
+        // The twins of a fix to tests alone are in tests.
+        let is_for_tests = |patch: &Patch| !patch.files.iter().any(|file| is_product(&file.path));
+        let mut project = Project::at(&self.paths, patch.as_ref().is_some_and(is_for_tests))?;
         let files = count(project.files.len(), "file");
-        let findings = match &self.like {
-            Some(revision) => self.like(revision, &mut project)?,
+        let findings = match self.like.as_ref().zip(patch) {
+            Some((revision, patch)) => self.like(revision, patch, &mut project)?,
             None => self.by_rules(&mut project)?,
         };
         self.print(&findings)?;
@@ -81,8 +85,7 @@ impl Scan {
         Ok(if findings.is_empty() { Exit::Done } else { Exit::No })
     }
 
-    fn like(&self, revision: &str, project: &mut Project) -> Result<Vec<Twin>> {
-        let patch = Patch::read(Path::new("."), revision).map_err(explain)?;
+    fn like(&self, revision: &str, patch: Patch, project: &mut Project) -> Result<Vec<Twin>> {
         let example = Example::of(patch, self.masking.strings());
         project.unread += example.unreadable.len();
         for path in &example.unreadable {
@@ -146,11 +149,22 @@ impl Scan {
 /// The files to search.
 struct Project {
     files: Vec<Found>,
-    /// How many files could not be read. Each may hide a finding.
+    /// How many files and folders could not be read. Each may hide a finding.
     unread: usize,
 }
 
 impl Project {
+    /// The product's files at `paths`, or else all their Python files.
+    fn at(paths: &[PathBuf], wants_all: bool) -> Result<Self> {
+        let search = match wants_all {
+            true => mbhmpi_project::Search::for_all_files(paths),
+            false => mbhmpi_project::Search::for_sources(paths),
+        };
+        let search = search.map_err(output::report)?;
+        let unread = search.unreadable.len();
+        Ok(Self { files: files::taken(search).iter().map(Found::from).collect(), unread })
+    }
+
     fn search<R: IntoIterator<Item: Send> + Send>(
         &mut self,
         work: impl Fn(&Path, File) -> R + Sync,
