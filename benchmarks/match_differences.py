@@ -150,7 +150,9 @@ def main() -> int:
         copy_python_files(options.corpus, corpus)
         pack.write_text(as_pack(rewrites))
         rules.write_text(as_ast_grep_rules(rewrites))
-        measure([options.mbhmpi, "mutants", "--json", "--rules", pack, corpus], output)
+        measure(
+            [options.mbhmpi, "mutants", "--all-files", "--json", "--rules", pack, corpus], output
+        )
         ours = read_edits(output)
         measure([options.ast_grep, "scan", "--json=stream", "--rule", rules, corpus], output)
         theirs = read_edits(output)

@@ -41,7 +41,15 @@ class Benchmark:
         return path
 
     def ours(self, rewrites: Sequence[Rewrite], corpus: str, threads: int = 2) -> Run:
-        command = [self.mbhmpi, "mutants", "--json", "--rules", self.pack(rewrites), corpus]
+        command = [
+            self.mbhmpi,
+            "mutants",
+            "--all-files",
+            "--json",
+            "--rules",
+            self.pack(rewrites),
+            corpus,
+        ]
         variables = {"RAYON_NUM_THREADS": str(threads)}
         return lambda: measure(list(map(str, command)), cwd=self.scratch, variables=variables)
 

@@ -155,7 +155,7 @@ def recall(bugs: list[dict[str, str]], command: list[str]) -> tuple[int, float]:
         for index, bug in enumerate(bugs):
             Path(folder, f"{index}.py").write_bytes(bug["fixed"].encode())
         listing = subprocess.run(
-            [command[0], "mutants", folder, "--json", *command[1:]],
+            [command[0], "mutants", folder, "--all-files", "--json", *command[1:]],
             stdout=subprocess.PIPE,
             check=True,
         )

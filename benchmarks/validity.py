@@ -42,7 +42,15 @@ def main() -> int:
     options = parser.parse_args()
     warnings.simplefilter("ignore")
 
-    command = [options.mbhmpi, "mutants", "--json", "--rules", options.rules, *options.paths]
+    command = [
+        options.mbhmpi,
+        "mutants",
+        "--all-files",
+        "--json",
+        "--rules",
+        options.rules,
+        *options.paths,
+    ]
     lines = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout.splitlines()
     sample = random.Random(options.seed).sample(lines, min(options.sample, len(lines)))
     refused = 0

@@ -2,14 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use mbhmpi_history::{file_at, is_product, range_end};
-use mbhmpi_inspection::{Change, CleanFile, Lines};
+use mbhmpi_history::{file_at, range_end};
+use mbhmpi_inspection::{CleanFile, Lines, real_path};
+use mbhmpi_project::{Reason, Sources};
 use miette::{Result, bail};
 
 use super::paths::shown;
 use crate::changes::{changed_lines, explain};
-use crate::files::Found;
-use crate::output::inert;
+use crate::files::{self, Found, name_of};
+use crate::output::{self, inert};
+use crate::settings;
 
 pub(super) struct Diff<'a> {
     /// A git reference, or a range.
@@ -23,12 +25,20 @@ impl Diff<'_> {
         if let Some(missing) = self.paths.iter().find(|path| !root.join(path).exists()) {
             bail!("there is no {}", shown(missing));
         }
-        let change = Change { root, paths: self.paths, is_product: &is_product };
         let (here, mut files) = (Path::new("."), Vec::new());
-        for (path, lines) in changed_lines(here, self.since)? {
-            if !change.includes(&path) {
-                continue;
-            }
+        let inside =
+            |path: &PathBuf| real_path(path).strip_prefix(real_path(here)).ok().map(name_of);
+        let asked: Vec<_> = self.paths.iter().filter_map(inside).collect();
+        let mut sources = Sources::find(root, &settings::section(here)?).map_err(output::report)?;
+        // A link's lines are those of another file, which may be in the change already.
+        asked.iter().for_each(|path| sources.bring_in(path, Reason::Test));
+        let mut changes = changed_lines(here, self.since)?;
+        changes.retain(|file, _| {
+            self.paths.is_empty() || asked.iter().any(|path| file.starts_with(path))
+        });
+        let left_out = sources.summary(|name| changes.contains_key(Path::new(name)));
+        left_out.iter().for_each(files::note_left_out);
+        for (path, lines) in changes.into_iter().filter(|(path, _)| sources.has(&name_of(path))) {
             let file = Found { path: root.join(&path), is_named: false };
             let Some(source) = file.load()? else { continue };
             files.push(match range_end(self.since) {

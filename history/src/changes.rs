@@ -7,6 +7,7 @@ use std::io::Read;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
+use mbhmpi_project::is_python_script;
 use similar::{Algorithm, DiffTag};
 
 use crate::git::{Git, ObjectId};
@@ -25,7 +26,8 @@ pub type Changes = BTreeMap<PathBuf, Vec<RangeInclusive<usize>>>;
 /// parted from `A`.
 pub fn changed_lines(root: &Path, reference_or_range: &str) -> Result<Changes, HistoryError> {
     let git = Git::around(root);
-    let (files, end) = since_parting(&git, reference_or_range, "*.py")?;
+    let (mut files, end) = since_parting(&git, reference_or_range, ".")?;
+    files.retain(|file| file.path.ends_with(".py") || is_python_script(&root.join(&file.path)));
     let mut changes = Changes::new();
     for Difference { path, old, new, .. } in files {
         let new = match end {

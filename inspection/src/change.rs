@@ -1,36 +1,11 @@
-//! Which files of a change get faults, and on which lines.
+//! Which lines of a changed file get faults.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use mbhmpi_python::Source;
 
-use crate::paths::{is_linked, name_of, real_path};
+use crate::paths::name_of;
 use crate::{CleanFile, Focus, Lines};
-
-/// The part of a change that the user chose.
-pub struct Change<'a> {
-    /// The directory that holds the files. For a range, it may hold another version of the project.
-    pub root: &'a Path,
-    /// Only the files at or below these count, unless there is none.
-    pub paths: &'a [PathBuf],
-    /// Whether a path is that of product code, and not of a test or the like.
-    pub is_product: &'a dyn Fn(&str) -> bool,
-}
-
-impl Change<'_> {
-    /// Tests and the like are left out, unless a path names them. A link is left out too: its
-    /// lines are those of another file, which may be in the change already or outside the project.
-    pub fn includes(&self, file: &Path) -> bool {
-        let is_product = |path: &Path| (self.is_product)(&name_of(path));
-        let is_chosen_by = |path: &PathBuf| match real_path(file).strip_prefix(real_path(path)) {
-            Ok(rest) => rest.as_os_str().is_empty() || is_product(rest),
-            Err(_) => false,
-        };
-        (self.paths.iter().any(is_chosen_by) || self.paths.is_empty() && is_product(file))
-            && self.root.join(file).is_file()
-            && !is_linked(self.root, file)
-    }
-}
 
 impl CleanFile {
     /// A file whose faults go to these changed lines, and to the functions around them.
@@ -50,25 +25,7 @@ impl CleanFile {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::testing::{source, write};
-
-    #[test]
-    fn tests_are_left_out_unless_a_path_names_them() {
-        let root = tempfile::tempdir().unwrap();
-        let files = ["a.py", "lib/b.py", "tests/c.py"];
-        files.iter().for_each(|file| write(&root.path().join(file), ""));
-        let included = |paths: &[&str]| {
-            let paths: Vec<_> = paths.iter().map(PathBuf::from).collect();
-            let is_product = |path: &str| !path.starts_with("tests/");
-            let change = Change { root: root.path(), paths: &paths, is_product: &is_product };
-            let all = files.into_iter().chain(["deleted.py"]);
-            all.filter(|file| change.includes(file.as_ref())).collect::<Vec<_>>()
-        };
-        assert_eq!(included(&[]), ["a.py", "lib/b.py"]);
-        assert_eq!(included(&["."]), ["a.py", "lib/b.py"]);
-        assert_eq!(included(&["lib"]), ["lib/b.py"]);
-        assert_eq!(included(&["a.py", "tests"]), ["a.py", "tests/c.py"]);
-    }
+    use crate::testing::source;
 
     #[test]
     fn the_lines_of_a_range_follow_later_edits() {

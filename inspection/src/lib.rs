@@ -30,7 +30,6 @@ mod test_command;
 mod testing;
 mod text;
 
-pub use change::Change;
 pub use class::{
     ClassFolder, Grades, HandIn, HandInError, HandedOut, HandoutError, RosterError, Row,
     copy_names, keys_in, read_roster,

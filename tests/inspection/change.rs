@@ -45,6 +45,20 @@ fn the_faults_go_to_the_changed_lines_first_and_never_to_tests() {
 }
 
 #[test]
+fn a_change_counts_in_the_files_that_are_the_product_by_evidence() {
+    let sandbox = Sandbox::new();
+    sandbox.write_faults(&[LOOSEN]).write("a.py", "import tools.rates\n").commit_everything();
+    for file in ["tools/rates.py", "tools/release.py", "bin/serve"] {
+        sandbox.write(file, format!("#!/usr/bin/env python\n{CHECK}"));
+    }
+    inspect(&sandbox, &["--diff", "HEAD", "-n", "9"], "true", "")
+        .says("Left out: scripts (tools/release.py).")
+        .says("2 faults planted in 2 files");
+    inspect(&sandbox, &["--diff", "HEAD", "-n", "9", "tools/release.py"], "true", "")
+        .says("1 fault planted");
+}
+
+#[test]
 fn one_session_names_its_functions_and_goes_from_file_to_file() {
     let sandbox = project();
     let (arguments, editor) = (["--diff", "HEAD~1", "-n", "2"], sed("s/<=/</; s/fine/good/"));

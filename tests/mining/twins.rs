@@ -59,3 +59,24 @@ fn code_that_a_fix_took_away_is_suspect_wherever_it_is_rare() {
     let findings = project.scan(&["--like", "HEAD", "--json"]).json_lines();
     assert_eq!(findings.iter().map(|found| &found["file"]).collect::<Vec<_>>(), ["other.py"]);
 }
+
+#[test]
+fn the_twins_of_a_fix_to_tests_alone_are_found_in_tests() {
+    let test = |name: &str, more: &str| {
+        format!(
+            "def test_{name}(gateway, order):\n    gateway.charge(order.card, order.total{more})\n"
+        )
+    };
+    let project = Project::new();
+    project
+        .sandbox
+        .write("shop/tests/test_a.py", test("a", ""))
+        .write("shop/tests/test_b.py", test("b", ""));
+    project.commit("Begin");
+    project.sandbox.write("shop/tests/test_a.py", test("a", ", once=True"));
+    project.commit("Repair");
+    assert_eq!(
+        project.scan(&["--like", "HEAD", "--json"]).json_lines()[0]["file"],
+        "tests/test_b.py"
+    );
+}
