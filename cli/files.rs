@@ -48,12 +48,6 @@ pub(crate) fn python_files(paths: &[PathBuf]) -> Result<Vec<Found>> {
     Ok(taken(search).iter().map(Found::from).collect())
 }
 
-/// As [`python_files`], but with every Python file of a directory.
-pub(crate) fn all_python_files(paths: &[PathBuf]) -> Result<Vec<Found>> {
-    let search = Search::for_all_files(paths).map_err(output::report)?;
-    Ok(taken(search).iter().map(Found::from).collect())
-}
-
 /// The files that a search takes. The user is told of the others.
 pub(crate) fn taken(Search { mut files, left_out, unreadable }: Search) -> Vec<Listed> {
     unreadable.iter().for_each(warn_of);
