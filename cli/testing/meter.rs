@@ -26,6 +26,8 @@ pub(super) struct Reading {
     pub(super) tested: usize,
     missed: usize,
     rejected: usize,
+    /// How many tests of how many have run, while the baseline is being taken.
+    baseline: Option<(usize, usize)>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -46,6 +48,7 @@ impl Meter {
             tested: 0,
             missed: 0,
             rejected: 0,
+            baseline: None,
         })));
         if !std::io::stderr().is_terminal() {
             let meter = meter.clone();
@@ -81,6 +84,15 @@ impl Reading {
                 ));
                 self.begin(Stage::Testing, due);
             }
+            Event::BaselineProgress(done, count) => {
+                self.baseline = Some((done, count));
+                self.bar.set_message(format!("{done} of {count} tests run with no mutant"));
+            }
+            Event::BaselineDone(due) => {
+                self.baseline = None;
+                self.bar.set_length(due as u64);
+            }
+            Event::Outlook(why) => self.note(format!("This run will be long: {why}.")),
             Event::OneWorker(why) => {
                 self.note(format!("Using one worker: the tests {why}."));
             }
@@ -151,6 +163,15 @@ impl Reading {
         let so_far = match self.stage {
             Stage::Finished => return None,
             Stage::Listing => return Some("Listing the mutants.".to_owned()),
+            Stage::Testing if let Some((run, tests)) = self.baseline => {
+                let caught = count(self.tested, "mutant");
+                return Some(format!(
+                    "Ran {run} of {tests} tests with no mutant; {caught} caught meanwhile."
+                ));
+            }
+            Stage::Testing if done == all => {
+                return Some("Checking the survivors in plain runs.".to_owned());
+            }
             Stage::Testing if done == 0 => return Some("No mutant has a verdict yet.".to_owned()),
             Stage::Testing => format!("Tested {done} of {all} mutants, {} missed", self.missed),
             Stage::TypeChecking => format!("Type-checked {done} of {all} survivors"),

@@ -166,7 +166,7 @@ impl<'a> TestCommand<'a> {
         self.sandbox.show(files.chain(neighbours).map(|(path, bytes)| (path.as_path(), bytes)))?;
 
         // The copy must come before an editable install of the original.
-        let (mut command, copy) = (self.sandbox.shell(self.text), self.sandbox.root());
+        let (mut command, copy) = (self.sandbox.shell(self.text), self.sandbox.directory());
         let moved = command.get_envs().find(|(name, _)| *name == "PYTHONPATH");
         let inherited = moved.and_then(|(_, value)| value.map(Into::into));
         let inherited = inherited.or_else(|| std::env::var_os("PYTHONPATH"));

@@ -11,15 +11,49 @@ use std::process::{Command, Stdio};
 use crate::{RunError, Settings};
 
 /// Variables that change what Python or the test framework does.
-const VARIABLES: [&str; 7] = [
+const VARIABLES: [&str; 8] = [
     "DJANGO_SETTINGS_MODULE",
     "PYTEST_ADDOPTS",
     "PYTEST_PLUGINS",
+    "PYTHONHASHSEED",
     "PYTHONPATH",
     "PYTHONWARNINGS",
     "PYTHONOPTIMIZE",
     "TZ",
 ];
+
+/// Variables that say where and how a command was started, and that no test is taken to judge by.
+const SESSION_VARIABLES: [&str; 26] = [
+    "_",
+    "COLUMNS",
+    "HOME",
+    "HOSTNAME",
+    "LINES",
+    "LOGNAME",
+    "MBHMPI_PROFILE",
+    "OLDPWD",
+    "PATH",
+    "PWD",
+    "PYTEST_CURRENT_TEST",
+    "PYTHONDONTWRITEBYTECODE",
+    "SHELL",
+    "SHLVL",
+    "SSH_AUTH_SOCK",
+    "TEMP",
+    "TERM",
+    "TMP",
+    "TMPDIR",
+    "USER",
+    "VIRTUAL_ENV",
+    "GITHUB_RUN_ID",
+    "GITHUB_SHA",
+    "GITHUB_OUTPUT",
+    "GITHUB_STEP_SUMMARY",
+    "GITHUB_TOKEN",
+];
+
+/// Raised when a fault in giving verdicts is mended, so that none from before stands.
+const REVISION: u32 = 2;
 
 /// A start-up file may print, so the answer has a NUL before each of its parts and after the last.
 const QUESTION: &str = "import sys; sys.stdout.buffer.write('\\0'.join(['', \
@@ -58,7 +92,8 @@ impl Environment {
         if root.parent().is_some() {
             options = options.replace(&*root.to_string_lossy(), ".");
         }
-        let description = format!("{} {version} {options} {packages:?}", env!("CARGO_PKG_VERSION"));
+        let description =
+            format!("{} {REVISION} {version} {options} {packages:?}", env!("CARGO_PKG_VERSION"));
         Ok(Self { root: root.to_owned(), libraries, description })
     }
 
@@ -81,6 +116,15 @@ impl Environment {
         });
         let module = in_repository.as_deref().unwrap_or(module);
         Some(format!("outside:{}", module.display()))
+    }
+
+    /// What a test that reads this variable depends on.
+    pub(crate) fn variable(&self, name: &str) -> Vec<u8> {
+        let value = std::env::var_os(name).filter(|_| !SESSION_VARIABLES.contains(&name));
+        let root = self.root.parent().map(|_| self.root.to_string_lossy());
+        let text =
+            value.map(|value| format!("{name}={}\0", value.to_string_lossy())).unwrap_or_default();
+        root.map_or(text.clone(), |root| text.replace(&*root, ".")).into_bytes()
     }
 
     /// Where Python would find the installed file of this name.

@@ -29,7 +29,7 @@ pub(crate) fn consult(
     let command = settings.test_command.as_deref().unwrap_or(PYTEST);
     let home = tempfile::tempdir().map_err(RunError::at(&std::env::temp_dir()))?;
     let mut worker = Worker::in_project(root, python, home.path())?;
-    let answers: Vec<HookAnswer> = worker.ask(&Request::Hook { path, command, mutants }, None)?;
+    let answers: Vec<HookAnswer> = worker.ask(&Request::Hook { path, command, mutants })?;
     let candidates = listings.iter_mut().flat_map(|listing| &mut listing.candidates);
     for (candidate, answer) in candidates.zip(answers) {
         candidate.is_skipped |= answer.skip;

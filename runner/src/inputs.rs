@@ -3,8 +3,9 @@
 //! | input | stands for |
 //! |---|---|
 //! | `file:NAME` | a file's bytes, or a directory's entries |
-//! | `function:FUNCTION:NAME` | the trees of a file's outermost functions of that name |
-//! | `outline:NAME` | a file's tree without its tests and the bodies of its ordinary functions |
+//! | `uses:KEY:NAME` | a file's `definitions` of that key, and the data that they use |
+//! | `variable:NAME` | an environment variable |
+//! | `variables:` | the environment variables that the project's files or the test command name |
 //! | `ending:TEXT` | the names and bytes of all files whose names end so |
 //! | `tests:DIGEST`, `command:TEXT` | nothing but its own text: which tests or which checker ran |
 //! | `all:` | the names and bytes of all files |
@@ -13,19 +14,21 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, Metadata};
-use std::hash::BuildHasher;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use blake3::{Hash, Hasher};
-use mbhmpi_python::{Kind, Node, Source};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use mbhmpi_python::Source;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use crate::ACCEPTED_FILE;
+use crate::definitions::{self, Definitions};
 use crate::environment::Environment;
 
 /// Every verdict rests on these.
-pub(crate) const CONFIGURATION: [&str; 9] = [
+pub(crate) const CONFIGURATION: [&str; 8] = [
     "file:pyproject.toml",
     "file:setup.cfg",
     "file:tox.ini",
@@ -34,7 +37,6 @@ pub(crate) const CONFIGURATION: [&str; 9] = [
     "file:pytest.toml",
     "file:.pytest.toml",
     "file:.coveragerc",
-    "ending:conftest.py",
 ];
 
 /// What tools such as setuptools-scm generate, and git then ignores.
@@ -43,36 +45,52 @@ const VERSION_FILES: [&str; 3] = ["_version.py", "version.py", "__version__.py"]
 type Stamp = Option<(u64, Option<SystemTime>)>;
 
 /// The project as it was when the run began.
-pub(crate) struct Project<'a> {
-    root: &'a Path,
-    /// Its files, but for rules and those that are hidden or that git ignores.
+pub(crate) struct Project {
+    root: PathBuf,
+    /// Its files, but for rules and those that git ignores.
     stamps: BTreeMap<String, Stamp>,
-    environment: &'a Environment,
+    environment: Environment,
     /// The start of every fingerprint.
     seed: Hash,
     digests: FxHashMap<String, Hash>,
-    sources: FxHashMap<String, Option<Source>>,
+    definitions: Option<Arc<Definitions>>,
 }
 
-impl<'a> Project<'a> {
-    pub(crate) fn new(root: &'a Path, environment: &'a Environment) -> Self {
+impl Project {
+    pub(crate) fn new(root: &Path, sources: &[String], environment: Environment) -> Self {
+        let mut stamps = files(root);
+        // git may track a source that its rules ignore.
+        stamps.extend(sources.iter().map(|name| (name.clone(), stamp(root.join(name).metadata()))));
         Self {
-            root,
-            stamps: files(root),
-            environment,
+            root: root.to_owned(),
+            stamps,
             seed: blake3::hash(environment.description.as_bytes()),
+            environment,
             digests: FxHashMap::default(),
-            sources: FxHashMap::default(),
+            definitions: None,
         }
     }
 
-    /// A worker's inputs, with each module from outside the project named as on any machine.
-    pub(crate) fn portable(&self, inputs: &[String]) -> Vec<String> {
-        let portable = |input: &String| match input.strip_prefix("outside:") {
+    /// The inputs, with each module from outside the project named as on any machine.
+    pub(crate) fn portable(&self, inputs: BTreeSet<String>) -> BTreeSet<String> {
+        let portable = |input: String| match input.strip_prefix("outside:") {
             Some(path) => self.environment.input_for(Path::new(path)),
-            None => Some(input.clone()),
+            None => Some(input),
         };
-        inputs.iter().filter_map(portable).collect()
+        inputs.into_iter().filter_map(portable).collect()
+    }
+
+    pub(crate) fn definitions(&mut self) -> Arc<Definitions> {
+        if self.definitions.is_none() {
+            let cut = |name: &String| {
+                let source = Source::decode_unchecked(self.read(name)).ok()?;
+                Some((name.clone(), definitions::of_file(name, &source)))
+            };
+            let names: Vec<_> = self.stamps.keys().filter(|name| name.ends_with(".py")).collect();
+            self.definitions =
+                Some(Arc::new(Definitions::new(names.into_par_iter().filter_map(cut).collect())));
+        }
+        Arc::clone(self.definitions.as_ref().expect("they have just been made"))
     }
 
     pub(crate) fn fingerprint(&mut self, inputs: &[String]) -> String {
@@ -100,14 +118,29 @@ impl<'a> Project<'a> {
             },
             "tests" | "command" => Vec::new(),
             "file" | "outside" => self.read(name),
-            "outline" => self.of_tree(name, outline),
-            "function" => {
-                let (function, name) = name.split_once(':').unwrap_or_default();
-                self.of_tree(name, |module| functions(module, function))
+            "uses" => {
+                let (key, name) = name.split_once(':').unwrap_or_default();
+                match self.definitions() {
+                    definitions if definitions.has(name) => {
+                        // A test may read a variable only on the path that a mutant sends it down.
+                        let named = definitions.variables_named_by(name, key).into_iter();
+                        let values = named.flat_map(|variable| self.environment.variable(variable));
+                        definitions.digest(name, key).into_iter().chain(values).collect()
+                    }
+                    _ => self.read(name),
+                }
             }
+            "variable" => self.environment.variable(name),
+            "variables" => self.named_variables(),
             _ => {
                 let names = self.stamps.keys().filter(|file| file.ends_with(name));
-                let files: Vec<_> = names.map(|file| format!("file:{file}")).collect();
+                // A file of variables is usually one that git ignores.
+                let variables = (kind == "all").then_some(".env");
+                let files: Vec<_> = names
+                    .map(String::as_str)
+                    .chain(variables)
+                    .map(|file| format!("file:{file}"))
+                    .collect();
                 self.fingerprint(&files).into_bytes()
             }
         };
@@ -132,16 +165,23 @@ impl<'a> Project<'a> {
         }
     }
 
-    fn of_tree(&mut self, name: &str, hashes: impl Fn(Node<'_>) -> Vec<u64>) -> Vec<u8> {
-        if !self.sources.contains_key(name) {
-            self.sources.insert(name.to_owned(), Source::decode_unchecked(self.read(name)).ok());
-        }
-        match &self.sources[name] {
-            Some(source) => {
-                hashes(source.tree().root()).iter().flat_map(|h| h.to_le_bytes()).collect()
-            }
-            None => self.read(name),
-        }
+    /// A child process may read any variable, but only for a reason that is written somewhere.
+    fn named_variables(&self) -> Vec<u8> {
+        let set: BTreeSet<_> =
+            std::env::vars_os().filter_map(|(name, _)| name.into_string().ok()).collect();
+        let names_in = |text: &[u8]| -> Vec<&String> {
+            let words = text.split(|byte| !(byte.is_ascii_alphanumeric() || *byte == b'_'));
+            words.filter_map(|word| set.get(str::from_utf8(word).ok()?)).collect()
+        };
+        // A CI service's own files name the variables that differ in each of its runs.
+        let is_read = |name: &&String| {
+            !name.ends_with(".yml") && !name.ends_with(".yaml") && !name.ends_with(".md")
+        };
+        let files: Vec<_> = self.stamps.keys().filter(is_read).collect();
+        let mut named: BTreeSet<_> =
+            files.into_par_iter().flat_map_iter(|name| names_in(&self.read(name))).collect();
+        named.extend(names_in(self.environment.description.as_bytes()));
+        named.into_iter().flat_map(|name| self.environment.variable(name)).collect()
     }
 }
 
@@ -160,8 +200,8 @@ fn without_our_settings(pyproject: &Path) -> Vec<u8> {
 
 fn files(root: &Path) -> BTreeMap<String, Stamp> {
     let mut walk = ignore::WalkBuilder::new(root);
-    walk.require_git(false).parents(false);
-    walk.filter_entry(|entry| !entry.path().is_dir() || !is_generated(entry.path()));
+    walk.require_git(false).parents(false).hidden(false);
+    walk.filter_entry(|entry| !is_of_tools(entry.path()));
     let is_ours = |path: &Path| {
         path.ends_with(ACCEPTED_FILE) || path.extension().is_some_and(|e| e == "mbr" || e == "mbc")
     };
@@ -183,39 +223,6 @@ pub(crate) fn python_files_digest(root: &Path) -> String {
     hasher.finalize().to_hex()[..32].to_owned()
 }
 
-fn functions(module: Node<'_>, name: &str) -> Vec<u64> {
-    let outermost = module.walk(|node| node.kind() != Kind::Def);
-    let named =
-        outermost.filter(|node| node.kind() == Kind::Def && node.defined_name() == Some(name));
-    let with_classes = |function: Node<'_>| {
-        let classes: Vec<_> = function.ancestors().filter_map(Node::defined_name).collect();
-        [function.hash(), FxBuildHasher.hash_one(classes)]
-    };
-    named.flat_map(with_classes).collect()
-}
-
-/// A special method stays whole, since it is called without being named. A test goes altogether,
-/// so that adding one disturbs no other.
-fn outline(module: Node<'_>) -> Vec<u64> {
-    let is_test = |node: Node<'_>| {
-        node.kind() == Kind::Def && node.defined_name().is_some_and(|name| name.starts_with("test"))
-    };
-    let is_body = |node: Node<'_>| {
-        let function = node.parent().filter(|parent| parent.kind() == Kind::Def);
-        let name = function.and_then(Node::defined_name);
-        node.kind() == Kind::Block && name.is_some_and(|name| !name.ends_with("__"))
-    };
-    let shape = |node: Node<'_>| match node.children().len() {
-        _ if is_body(node) => 0,
-        0 => node.hash(),
-        _ => {
-            (node.children().filter(|&one| !is_test(one)).count() as u64) << 8 | node.kind() as u64
-        }
-    };
-    let nodes = module.walk(|node| !is_body(node) && !is_test(node));
-    nodes.filter(|&node| !is_test(node)).map(shape).collect()
-}
-
 fn stamp(metadata: std::io::Result<Metadata>) -> Stamp {
     metadata.ok().map(|metadata| (metadata.len(), metadata.modified().ok()))
 }
@@ -232,8 +239,20 @@ fn is_unseen(name: &str) -> bool {
     name == "__pycache__" || name == ACCEPTED_FILE || name.starts_with('.')
 }
 
-pub(crate) fn is_generated(path: &Path) -> bool {
-    path.ends_with("__pycache__")
-        || path.ends_with("node_modules")
-        || ["pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"].iter().any(|mark| path.join(mark).exists())
+/// Whether a tool keeps this for itself, and changes it as it likes.
+fn is_of_tools(path: &Path) -> bool {
+    const NAMES: [&str; 9] = [
+        ".git",
+        ".hg",
+        ".mbhmpi",
+        ".hypothesis",
+        ".coverage",
+        ".tox",
+        ".nox",
+        "__pycache__",
+        "node_modules",
+    ];
+    const MARKS: [&str; 3] = ["pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"];
+    NAMES.iter().any(|name| path.ends_with(name))
+        || path.is_dir() && MARKS.iter().any(|mark| path.join(mark).exists())
 }

@@ -23,10 +23,6 @@ impl fmt::Display for Interpreter {
     }
 }
 
-pub(crate) fn find(root: &Path, asked: Option<&Path>) -> Result<PathBuf, RunError> {
-    choose(root, asked).map(|interpreter| interpreter.path)
-}
-
 /// The Python that was asked for, or else the first that is found in the order of the reasons below.
 pub(crate) fn choose(root: &Path, asked: Option<&Path>) -> Result<Interpreter, RunError> {
     let root = root.canonicalize().map_err(RunError::at(root))?;

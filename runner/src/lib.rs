@@ -8,6 +8,7 @@
 //! results that have no [`Shortfall`].
 
 mod accepted;
+mod definitions;
 mod environment;
 mod error;
 mod gaps;
@@ -15,15 +16,17 @@ mod gate;
 mod hook;
 mod inputs;
 mod interpreter;
+mod judging;
 mod last_run;
+mod ledger;
 mod listing;
 mod mutmut;
-mod pool;
 mod pragmas;
 mod progress;
 mod protocol;
-mod queue;
 mod record;
+mod recording;
+mod reliance;
 mod results;
 mod run;
 mod schedule;
@@ -32,7 +35,6 @@ mod settings;
 mod skipping;
 mod sources;
 mod store;
-mod text_file;
 mod totals;
 mod type_check;
 mod worker;

@@ -31,7 +31,7 @@ pub(crate) struct Candidate {
 
 /// A mutant that a run has work to do on.
 #[derive(Clone, Copy)]
-pub(crate) struct Due<'l> {
+pub(crate) struct Pending<'l> {
     pub(crate) listing: &'l Listing,
     pub(crate) candidate: &'l Candidate,
 }
@@ -88,13 +88,13 @@ impl Listing {
         &self.source
     }
 
-    pub(crate) fn to_test(&self) -> impl Iterator<Item = Due<'_>> {
+    pub(crate) fn to_test(&self) -> impl Iterator<Item = Pending<'_>> {
         let candidates = self.candidates.iter().filter(|candidate| !candidate.is_skipped);
-        candidates.map(|candidate| Due { listing: self, candidate })
+        candidates.map(|candidate| Pending { listing: self, candidate })
     }
 }
 
-impl<'l> Due<'l> {
+impl<'l> Pending<'l> {
     pub(crate) fn id(self) -> &'l str {
         &self.candidate.mutant.id
     }

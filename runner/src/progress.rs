@@ -7,6 +7,12 @@ use mbhmpi_runtime::Mutation;
 pub enum Event<'a> {
     /// This many mutants need a verdict. The tests now run with no mutant.
     Baseline(usize),
+    /// This many of that many tests have run with no mutant.
+    BaselineProgress(usize, usize),
+    /// The tests pass, and show that this many mutants need a verdict in all.
+    BaselineDone(usize),
+    /// The run will be long, for this reason.
+    Outlook(&'a str),
     /// There is one worker, because the tests do this.
     OneWorker(&'a str),
     /// Every mutant gets a new process, for this reason.

@@ -1,64 +1,181 @@
 //! The lines of JSON between the command and a worker. The worker's protocol.py is the other end.
 
-use std::borrow::Cow;
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use mbhmpi_runtime::Mutation;
 use serde::{Deserialize, Serialize};
 
-use crate::{Refusal, Status};
-use mbhmpi_runtime::Mutation;
+use crate::Refusal;
 
 #[derive(Serialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Request<'a> {
-    /// The worker's `Setup` describes each field.
+    /// Answered with [`Facts`]. The worker's `Setup` describes each field.
     Setup {
         number: usize,
-        workers: usize,
         root: &'a Path,
         home: &'a Path,
         copy: &'a Path,
         area: &'a Path,
         temporary: &'a Path,
-        sources: &'a [&'a str],
+        sources: &'a [String],
         arguments: &'a [String],
-        command: Option<&'a str>,
-        own_commands: &'a [&'a str],
-        ignore_failing: bool,
-        recording: &'a Path,
-        conflict: Option<&'a str>,
+        has_command: bool,
         memory_bytes: u64,
-        timeout_factor: f64,
-        timeout_seconds: f64,
     },
-    /// The clean runs are over. The worker checks that the tests notice broken sources.
-    CheckSources,
-    Batch {
-        /// Each with the index by which its verdict names it.
-        mutants: Vec<(usize, &'a MutantRequest<'a>)>,
-        flaky: Vec<String>,
-        seconds_left: Option<f64>,
+    /// Runs tests in a new process, and is answered with a [`PlainRun`].
+    Plain {
+        command: Option<&'a str>,
+        framework: &'a str,
+        left_out: &'a [String],
+        only: Option<&'a [String]>,
+        /// It stops after this many failures, unless that is zero.
+        max_failures: usize,
+        limit: Option<f64>,
     },
-    Hook {
-        path: &'a Path,
-        command: &'a str,
-        mutants: Vec<HookContext<'a>>,
+    /// Ends the fork servers.
+    Stop {},
+
+    // These need forks. Each is answered with a `Result`, whose error says why forks fail.
+    /// Runs tests with probes, and gives a [`Recording`](crate::recording::Recording).
+    Record {
+        framework: &'a str,
+        left_out: &'a [String],
+        #[serde(flatten)]
+        part: Part<'a>,
+        /// A test that takes longer hangs.
+        test_seconds: f64,
     },
+    /// Starts the fork servers.
+    Serve { framework: &'a str, left_out: &'a [String], forks_late: bool, test_seconds: f64 },
+    /// Numbers the tests from now on, and says how long each usually takes.
+    Adopt { ids: Vec<&'a str>, seconds: Vec<f64>, preload: Preload<'a> },
+    /// Gives a file's own content, before the first edit to it. A character stands for a byte.
+    Source { file: &'a str, content: String },
+    /// Asks whether an edit can matter although its statement never runs.
+    Study { edit: &'a Edit<'a> },
+    /// Runs tests in one fork until one fails, and gives an [`Outcome`].
+    Trial {
+        edits: Vec<&'a Edit<'a>>,
+        tests: &'a [usize],
+        /// Whether the fork must import the project, even if the edits could be swapped in.
+        imports: bool,
+        proof: Option<Proof>,
+        limits: Limits,
+    },
+
+    /// Answered with a [`HookAnswer`] for each mutant.
+    Hook { path: &'a Path, command: &'a str, mutants: Vec<HookContext<'a>> },
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Reply<T> {
+    Answer(T),
+    Refused(Refusal),
+    /// This many of that many tests have been recorded. The answer is still to come.
+    Progress(usize, usize),
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Facts {
+    /// The frameworks to try, in order. The first that finds tests is the one.
+    pub(crate) frameworks: Vec<String>,
+    /// Why this Python cannot use forks.
+    pub(crate) obstacle: Option<String>,
+    pub(crate) standard_library: PathBuf,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct PlainRun {
+    /// `None` if it took too long.
+    pub(crate) code: Option<i32>,
+    pub(crate) seconds: f64,
+    pub(crate) output: String,
+    pub(crate) failed_tests: Vec<String>,
+    /// Whether it came to its last test. A mutant may end the process early, with any code.
+    pub(crate) is_complete: bool,
+}
+
+impl PlainRun {
+    pub(crate) fn has_passed(&self) -> bool {
+        self.code == Some(0)
+    }
+
+    pub(crate) fn describe_failure(&self) -> String {
+        let output = match (self.code, self.output.trim_end()) {
+            (None, _) => "They hang.".to_owned(),
+            (Some(code), "") => format!("exit code {code}"),
+            (_, output) => output.to_owned(),
+        };
+        match self.failed_tests.is_empty() {
+            true => output,
+            false => format!("{output}\n\nThese fail:\n  {}", self.failed_tests.join("\n  ")),
+        }
+    }
+}
+
+/// The part of the suite to record. The default is all of it.
+#[derive(Clone, Copy, Default, Serialize)]
+pub(crate) struct Part<'a> {
+    pub(crate) files: Option<&'a [String]>,
+    pub(crate) tests: Option<&'a [String]>,
+    /// After this long, no further test is started.
+    pub(crate) seconds: Option<f64>,
+}
+
+/// What every fork would load again, unless its server has.
+#[derive(Serialize)]
+pub(crate) struct Preload<'a> {
+    pub(crate) libraries: Vec<&'a str>,
+    pub(crate) patterns: &'a [(String, u32)],
+    pub(crate) project_modules: Vec<&'a str>,
 }
 
 #[derive(Serialize)]
-pub(crate) struct MutantRequest<'a> {
+pub(crate) struct Edit<'a> {
     pub(crate) file: &'a str,
     pub(crate) start: usize,
     pub(crate) end: usize,
-    pub(crate) replacement: Cow<'a, [u8]>,
+    /// A character stands for a byte.
+    pub(crate) replacement: String,
+    /// The lines of the changed statement.
     pub(crate) first_line: usize,
     pub(crate) last_line: usize,
-    pub(crate) last_killer: Option<&'a str>,
-    pub(crate) survived_on: Option<&'a [String]>,
-    pub(crate) command: Option<&'a str>,
-    pub(crate) confirm: bool,
+}
+
+/// Has a test that fails run again. One that takes less than `quick_seconds` then runs a third
+/// time, with the mutant taken out.
+#[derive(Clone, Copy, Serialize)]
+pub(crate) struct Proof {
+    pub(crate) quick_seconds: f64,
+}
+
+/// A test may take `factor` times its usual time, and `slack` seconds more.
+#[derive(Clone, Copy, Serialize)]
+pub(crate) struct Limits {
+    pub(crate) factor: f64,
+    pub(crate) slack: f64,
+    /// The usual time of imports and collection.
+    pub(crate) start_up: f64,
+    /// The limit for the whole trial.
+    pub(crate) whole: f64,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+pub(crate) struct Outcome {
+    pub(crate) has_passed: bool,
+    pub(crate) has_timed_out: bool,
+    /// The test that failed, crashed or took too long. One that only the mutant has is not numbered.
+    pub(crate) test: Option<usize>,
+    pub(crate) test_id: Option<String>,
+    /// What went wrong outside any test.
+    pub(crate) reason: Option<String>,
+    /// The test failed again, or the mutated statement is plainly wrong.
+    pub(crate) is_repeated: bool,
+    /// After that, the test passed with the mutant taken out.
+    pub(crate) passes_clean: bool,
+    pub(crate) is_imported: bool,
 }
 
 /// What the hook is told: a mutant's own fields, and three by mutmut's names.
@@ -72,60 +189,12 @@ pub(crate) struct HookContext<'a> {
 }
 
 #[derive(Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Reply<T> {
-    Answer(T),
-    Refused(Refusal),
-    Copy(CopyRequest),
-}
-
-/// What a worker wants done to its sandbox. It waits for a line in return.
-#[derive(Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum CopyRequest {
-    /// Each character of a content stands for one byte.
-    Show(BTreeMap<PathBuf, String>),
-    Restore,
-    Keep,
-    TakeRefusal,
-}
-
-/// The answer to [`Request::Setup`].
-#[derive(Clone, Deserialize)]
-pub(crate) struct Ready {
-    pub(crate) inputs: Vec<String>,
-    pub(crate) conflict: Option<String>,
-    pub(crate) slow_because: Option<String>,
-    pub(crate) left_out: Vec<String>,
-    pub(crate) flaky: Vec<String>,
-}
-
-/// [`Request::Batch`] is answered with a stream of these, of which the last is `Done`.
-#[derive(Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Report {
-    Verdict(usize, Box<Verdict>),
-    Flaky(String),
-    Profile(serde_json::Value),
-    Done,
-}
-
-#[derive(Deserialize)]
-pub(crate) struct Verdict {
-    pub(crate) status: Status,
-    pub(crate) killed_by: Option<String>,
-    pub(crate) inputs: Option<Vec<String>>,
-    pub(crate) survives_on: Option<Vec<String>>,
-    pub(crate) reason: Option<String>,
-    #[serde(default)]
-    pub(crate) covering: Vec<String>,
-    #[serde(default)]
-    pub(crate) covering_count: usize,
-}
-
-/// [`Request::Hook`] is answered with one for each mutant.
-#[derive(Deserialize)]
 pub(crate) struct HookAnswer {
     pub(crate) skip: bool,
     pub(crate) command: Option<String>,
+}
+
+/// Bytes as text in which each character stands for one.
+pub(crate) fn as_text(bytes: &[u8]) -> String {
+    bytes.iter().copied().map(char::from).collect()
 }

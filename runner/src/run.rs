@@ -1,6 +1,5 @@
 //! One run: which mutants need a verdict, getting it, and storing it.
 
-use std::collections::BTreeSet;
 use std::num::NonZero;
 use std::path::Path;
 use std::time::Instant;
@@ -9,12 +8,12 @@ use mbhmpi_project::sandbox;
 use rustc_hash::FxHashMap;
 
 use crate::environment::Environment;
-use crate::inputs::{CONFIGURATION, Project, python_files_digest};
-use crate::listing::Due;
-use crate::pool::{self, Pool, Suite};
-use crate::protocol::{MutantRequest, Verdict};
+use crate::inputs::{Project, python_files_digest};
+use crate::judging::{self, Baseline, Subject, Suite};
+use crate::ledger::Ledger;
+use crate::listing::Pending;
 use crate::schedule::History;
-use crate::store::{Fingerprints, Known};
+use crate::store::Known;
 use crate::type_check::{self, TypeChecker};
 use crate::{Accepted, Chosen, Event, Listing, RunError, Settings, Store, hook, interpreter};
 
@@ -58,12 +57,13 @@ impl Run<'_> {
     ) -> Result<(), RunError> {
         let root = self.root.canonicalize().map_err(RunError::at(self.root))?;
         let accepted = Accepted::read(&root)?;
-        let python = interpreter::find(&root, self.settings.python.as_deref())?;
-        let environment = Environment::of(&root, &python, self.settings)?;
-        hook::consult(&root, &python, self.settings, &mut plan.listings)?;
+        let interpreter = interpreter::choose(&root, self.settings.python.as_deref())?;
+        let python = &interpreter.path;
+        let environment = Environment::of(&root, python, self.settings)?;
+        hook::consult(&root, python, self.settings, &mut plan.listings)?;
 
         let store = self.store;
-        let mut project = Project::new(&root, &environment);
+        let mut project = Project::new(&root, plan.sources, environment);
         store.review(&mut project)?;
         store.save(&root, plan.sources, &plan.listings, plan.unreadable)?;
         store.record_python_files(&python_files_digest(&root))?;
@@ -75,8 +75,9 @@ impl Run<'_> {
         report(Event::Reviewed);
 
         let (run, plan, report) = (self, &plan, &mut report);
-        let mut work = Work { run, plan, root: &root, python: &python, store, project, report };
-        work.test(&chosen, &accepted)?;
+        let mut work = Work { run, plan, root: &root, python, store, project, report };
+        let name_python = || Some(format!("The tests ran with {interpreter}."));
+        work.test(&chosen, &accepted).map_err(|error| error.with_note_on_failure(name_python))?;
         work.type_check(&chosen, &accepted)?;
         store.record_unfinished(false)
     }
@@ -94,64 +95,76 @@ struct Work<'a> {
     root: &'a Path,
     python: &'a Path,
     store: &'a Store,
-    project: Project<'a>,
+    project: Project,
     report: &'a mut dyn FnMut(Event<'_>),
 }
 
 impl Work<'_> {
-    fn test(&mut self, chosen: &[Due<'_>], accepted: &Accepted) -> Result<(), RunError> {
+    fn test(&mut self, chosen: &[Pending<'_>], accepted: &Accepted) -> Result<(), RunError> {
         let mut known = self.known(chosen)?;
         let forced = self.forced(chosen, &known)?;
         for one in &forced {
             known.entry(one.id().to_owned()).and_modify(Known::expire);
         }
-        let is_settled = |known: &Known| {
-            known.is_current
-                && (known.status.is_caught() || known.is_confirmed || !self.run.confirm)
-        };
-        let mut due = chosen.to_vec();
-        due.retain(|one| !known.get(one.id()).is_some_and(is_settled));
-        let has_baseline = self.store.has_baseline()?;
-        if due.is_empty() && has_baseline {
-            return Ok(());
-        }
+        let mut mutants = chosen.to_vec();
         if self.plan.deadline.is_some() {
             let history =
                 History { known: &known, accepted, misses: self.store.misses_by_operator()? };
-            due = history.likeliest_first(due, &self.plan.listings);
+            let (settled, due): (Vec<_>, _) = mutants
+                .iter()
+                .partition(|one| known.get(one.id()).is_some_and(|known| known.is_current));
+            mutants = [history.likeliest_first(due, &self.plan.listings), settled].concat();
         }
-
-        (self.report)(Event::Baseline(due.len()));
-        let pool = self.start_pool(&due, has_baseline)?;
-        let suite = self.record_baseline(&pool.baseline.inputs)?;
-        self.store.begin_again(&ids(&forced), &self.plan.chosen.named_files)?;
-        let requests: Vec<_> =
-            due.iter().map(|&one| request(one, known.get(one.id()), self.run.confirm)).collect();
-        let mut left = due.len();
-        pool.judge(&requests, self.deadline_of_tests(), |event| match event {
-            pool::Change::Verdict(index, verdict) => {
-                left -= 1;
-                self.record(due[index], &verdict, &suite)
-            }
-            pool::Change::Withdrawn(index) => {
-                left += 1;
-                (self.report)(Event::Withdrawn);
-                self.store.forget(due[index].id())
-            }
-            pool::Change::Flaky(test) => {
-                (self.report)(Event::Flaky(&test));
-                self.store.forget_kills_by(&test)
-            }
-        })?;
-        let Chosen { files, named_files, is_everything, .. } = self.plan.chosen;
-        match left {
-            0 => self.store.finish(if *is_everything { files } else { named_files }),
-            _ => Ok(()),
+        let known: Vec<_> = mutants.iter().map(|one| known.remove(one.id())).collect();
+        let last_killers =
+            known.iter().map(|known| known.as_ref().and_then(|known| known.killed_by.clone()));
+        let subjects: Vec<_> = mutants
+            .iter()
+            .zip(last_killers)
+            .map(|(&one, killer)| Subject::new(one, killer))
+            .collect();
+        let (run, plan, baseline_file) =
+            (self.run, self.plan, &self.run.state.join("baseline.json"));
+        let suite = Suite {
+            root: self.root,
+            python: self.python,
+            settings: run.settings,
+            sandbox: run.sandbox,
+            sources: plan.sources,
+            jobs: run.jobs(),
+            confirm: run.confirm,
+            deadline: self.deadline_of_tests(),
+        };
+        let mut ledger = Ledger {
+            store: self.store,
+            project: &mut self.project,
+            report: self.report,
+            baseline_file,
+            mutants: &mutants,
+            subjects: &subjects,
+            known,
+            confirm: run.confirm,
+            books: Default::default(),
+        };
+        let (due, has_baseline) = (ledger.due().len(), self.store.has_baseline()?);
+        // Even if every verdict seems to stand, a new baseline may show a test on another path.
+        if due == 0 && (has_baseline || chosen.is_empty() && plan.unreadable.is_empty()) {
+            return Ok(());
+        }
+        ledger.tell(Event::Baseline(due));
+        self.store.begin_again(&ids(&forced), &plan.chosen.named_files)?;
+        let stored = has_baseline.then(|| Baseline::read(baseline_file, plan.sources)).flatten();
+        judging::judge(&suite, &subjects, stored, &mut ledger)?;
+        let Chosen { files, named_files, is_everything, .. } = plan.chosen;
+        let known = self.store.known(&ids(chosen))?;
+        match chosen.iter().all(|one| known.get(one.id()).is_some_and(|known| known.is_current)) {
+            true => self.store.finish(if *is_everything { files } else { named_files }),
+            false => Ok(()),
         }
     }
 
     /// The earlier verdicts, less those that were given with another command of the hook's.
-    fn known(&self, chosen: &[Due<'_>]) -> Result<FxHashMap<String, Known>, RunError> {
+    fn known(&self, chosen: &[Pending<'_>]) -> Result<FxHashMap<String, Known>, RunError> {
         let mut known = self.store.known(&ids(chosen))?;
         for one in chosen {
             if known.get(one.id()).is_some_and(|known| known.command != one.candidate.command) {
@@ -166,42 +179,20 @@ impl Work<'_> {
     /// that named it was cut short, since this one goes on from there.
     fn forced<'l>(
         &self,
-        chosen: &[Due<'l>],
+        chosen: &[Pending<'l>],
         known: &FxHashMap<String, Known>,
-    ) -> Result<Vec<Due<'l>>, RunError> {
+    ) -> Result<Vec<Pending<'l>>, RunError> {
         let lacks_verdict =
-            |one: &Due<'_>| known.get(one.id()).is_none_or(|known| !known.is_current);
+            |one: &Pending<'_>| known.get(one.id()).is_none_or(|known| !known.is_current);
         let mut resumed = self.store.unfinished_files()?;
         resumed.retain(|file| {
             self.plan.chosen.named_files.contains(file)
                 && chosen.iter().any(|one| one.listing.name == *file && lacks_verdict(one))
         });
-        let is_forced = |one: &Due<'_>| {
+        let is_forced = |one: &Pending<'_>| {
             self.plan.chosen.is_named(one.id()) && !resumed.contains(&one.listing.name)
         };
         Ok(chosen.iter().copied().filter(is_forced).collect())
-    }
-
-    fn start_pool(&mut self, due: &[Due<'_>], has_baseline: bool) -> Result<Pool, RunError> {
-        let settings = self.run.settings;
-        let commands: BTreeSet<_> =
-            due.iter().filter_map(|one| one.candidate.command.as_deref()).collect();
-        let suite = Suite {
-            root: self.root,
-            python: self.python,
-            sandbox: self.run.sandbox,
-            recording: &self.run.state.join("baseline.json"),
-            own_commands: &commands.into_iter().collect::<Vec<_>>(),
-            sources: &self.plan.sources.iter().map(String::as_str).collect::<Vec<_>>(),
-            jobs: self.run.jobs().min(due.len()).max(1),
-            ignore_failing: settings.ignore_failing,
-            reuse_baseline: has_baseline,
-        };
-        let pool = Pool::start(settings, &suite, self.report)?;
-        if !pool.baseline.left_out.is_empty() {
-            (self.report)(Event::LeftOut(&pool.baseline.left_out));
-        }
-        Ok(pool)
     }
 
     fn deadline_of_tests(&self) -> Option<Instant> {
@@ -210,37 +201,7 @@ impl Work<'_> {
         Some(now + deadline.saturating_duration_since(now).mul_f64(share))
     }
 
-    fn record_baseline(&mut self, inputs: &[String]) -> Result<Fingerprints, RunError> {
-        let (outside, code): (Vec<_>, Vec<_>) =
-            inputs.iter().cloned().partition(|input| input.starts_with("outside:"));
-        let environment = [self.project.portable(&outside), CONFIGURATION.map(String::from).into()];
-        let suite = Fingerprints {
-            environment: self.store.save_inputs(&mut self.project, &environment.concat())?,
-            code: self.store.save_inputs(&mut self.project, &code)?,
-        };
-        self.store.record_baseline(&suite)?;
-        Ok(suite)
-    }
-
-    fn record(
-        &mut self,
-        due: Due<'_>,
-        verdict: &Verdict,
-        suite: &Fingerprints,
-    ) -> Result<(), RunError> {
-        let mut save = |inputs: Option<&[String]>| {
-            inputs.map(|inputs| self.store.save_inputs(&mut self.project, inputs)).transpose()
-        };
-        let code = save(verdict.inputs.as_deref())?.unwrap_or_else(|| suite.code.clone());
-        let survives_on = save(verdict.survives_on.as_deref())?;
-        let rests_on = Fingerprints { environment: suite.environment.clone(), code };
-        let (candidate, confirm) = (due.candidate, self.run.confirm);
-        self.store.record(candidate, verdict, confirm, &rests_on, survives_on.as_deref())?;
-        (self.report)(Event::Judged(&candidate.mutant, verdict.status));
-        Ok(())
-    }
-
-    fn type_check(&mut self, chosen: &[Due<'_>], accepted: &Accepted) -> Result<(), RunError> {
+    fn type_check(&mut self, chosen: &[Pending<'_>], accepted: &Accepted) -> Result<(), RunError> {
         let Some(command) = &self.run.settings.type_check else { return Ok(()) };
         let unchecked = self.store.survivors_to_type_check(accepted)?;
         let mut survivors = chosen.to_vec();
@@ -272,23 +233,6 @@ impl Work<'_> {
     }
 }
 
-fn ids<'l>(mutants: &[Due<'l>]) -> Vec<&'l str> {
+fn ids<'l>(mutants: &[Pending<'l>]) -> Vec<&'l str> {
     mutants.iter().map(|one| one.id()).collect()
-}
-
-fn request<'l>(due: Due<'l>, known: Option<&'l Known>, confirm: bool) -> MutantRequest<'l> {
-    let (candidate, mutant) = (due.candidate, &due.candidate.mutant);
-    MutantRequest {
-        file: &mutant.file,
-        start: mutant.start,
-        end: mutant.end,
-        replacement: (due.listing.source.encode(&mutant.replacement))
-            .expect("only a mutant that fits the file's encoding is listed"),
-        first_line: *candidate.statement.start(),
-        last_line: *candidate.statement.end(),
-        last_killer: known.and_then(|known| known.killed_by.as_deref()),
-        survived_on: known.and_then(|known| known.survived_on.as_deref()),
-        command: candidate.command.as_deref(),
-        confirm,
-    }
 }

@@ -7,7 +7,7 @@
 use mbhmpi_python::NodeId;
 use rustc_hash::FxHashMap;
 
-use crate::listing::Due;
+use crate::listing::Pending;
 use crate::store::Known;
 use crate::{Accepted, Listing};
 
@@ -22,7 +22,7 @@ pub(crate) struct History<'a> {
 }
 
 impl History<'_> {
-    fn chance_of_gap(&self, due: &Due<'_>) -> f64 {
+    fn chance_of_gap(&self, due: &Pending<'_>) -> f64 {
         let mutant = &due.candidate.mutant;
         if self.known.get(&mutant.id).is_some_and(|known| known.status.is_missed()) {
             return 1.0;
@@ -33,11 +33,11 @@ impl History<'_> {
 
     pub(crate) fn likeliest_first<'l>(
         &self,
-        mut due: Vec<Due<'l>>,
+        mut due: Vec<Pending<'l>>,
         all: &[Listing],
-    ) -> Vec<Due<'l>> {
+    ) -> Vec<Pending<'l>> {
         let is_mined =
-            |one: &Due<'_>| one.listing.operators[&one.candidate.mutant.operator].is_mined;
+            |one: &Pending<'_>| one.listing.operators[&one.candidate.mutant.operator].is_mined;
         due.sort_by(|a, b| {
             (self.chance_of_gap(b).total_cmp(&self.chance_of_gap(a)))
                 .then(is_mined(b).cmp(&is_mined(a)))

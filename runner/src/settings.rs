@@ -109,21 +109,4 @@ impl Settings {
         self.type_check = self.type_check.take().or(mutmut.type_check);
         self.hook = self.hook.take().or(mutmut.hook);
     }
-
-    /// The text of rules that do to `dict_synonyms` what std:classic does to `dict`.
-    pub fn synonym_rules(&self) -> Option<String> {
-        let rewrite =
-            |name| format!(r#"`{name}($$a, $k=$v, $$b)` => `{name}($$a, ${{k + "XX"}}=$v, $$b)`"#);
-        let rewrites = self.dict_synonyms.iter().map(rewrite).collect::<Vec<_>>().join("\n");
-        let rules = format!(
-            r#"operator any.rename_synonym_key {{
-                 doc "Misspells a key of something that works like a dict."
-                 ask "Does anything read this key?"
-                 tags argument, argument-keyword
-                 {rewrites}
-               }}
-               rule dict_synonyms {{ match k: _  apply any.rename_synonym_key at k }}"#
-        );
-        (!rewrites.is_empty()).then_some(rules)
-    }
 }

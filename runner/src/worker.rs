@@ -1,4 +1,4 @@
-//! A process of the Python package in `worker/`, and the requests that pass both ways.
+//! A process of the Python package in `worker/`.
 
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Write};
@@ -7,11 +7,10 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 
 use include_dir::{Dir, include_dir};
 use mbhmpi_project::sandbox::Sandbox;
-use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::RunError;
-use crate::protocol::{CopyRequest, Reply, Request};
+use crate::protocol::{Reply, Request};
 
 static PACKAGE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/worker");
 
@@ -54,25 +53,22 @@ impl Worker {
     pub(crate) fn ask<T: DeserializeOwned>(
         &mut self,
         request: &Request<'_>,
-        sandbox: Option<&Sandbox>,
     ) -> Result<T, RunError> {
-        self.send(request)?;
-        self.next_reply(sandbox)
+        self.ask_with_progress(request, |_, _| {})
     }
 
-    /// Waits for the worker's next answer, and meanwhile does to the sandbox what it asks.
-    pub(crate) fn next_reply<T: DeserializeOwned>(
+    pub(crate) fn ask_with_progress<T: DeserializeOwned>(
         &mut self,
-        sandbox: Option<&Sandbox>,
+        request: &Request<'_>,
+        mut on_progress: impl FnMut(usize, usize),
     ) -> Result<T, RunError> {
+        self.send(request)?;
         loop {
-            match (serde_json::from_str(&self.next_line()), sandbox) {
-                (Ok(Reply::Answer(answer)), _) => return Ok(answer),
-                (Ok(Reply::Refused(refusal)), _) => return Err(refusal.into()),
-                (Ok(Reply::Copy(request)), Some(sandbox)) => {
-                    self.send(&carry_out(request, sandbox)?)?;
-                }
-                _ => {
+            match serde_json::from_str(&self.next_line()) {
+                Ok(Reply::Answer(answer)) => return Ok(answer),
+                Ok(Reply::Refused(refusal)) => return Err(refusal.into()),
+                Ok(Reply::Progress(done, count)) => on_progress(done, count),
+                Err(_) => {
                     self.stop();
                     let log = fs::read(&self.log).unwrap_or_default();
                     return Err(RunError::WorkerDied(String::from_utf8_lossy(&log).into_owned()));
@@ -85,7 +81,7 @@ impl Worker {
     fn next_line(&mut self) -> String {
         let mut line = Vec::new();
         // A start-up file may have printed before the worker took over stdout.
-        while !["{\"answer\"", "{\"refused\"", "{\"copy\""]
+        while !["{\"answer\"", "{\"refused\"", "{\"progress\""]
             .iter()
             .any(|start| line.starts_with(start.as_bytes()))
         {
@@ -97,7 +93,7 @@ impl Worker {
         String::from_utf8(line).unwrap_or_default()
     }
 
-    fn send(&mut self, message: &impl Serialize) -> Result<(), RunError> {
+    fn send(&mut self, message: &Request<'_>) -> Result<(), RunError> {
         let mut line =
             serde_json::to_vec(message).map_err(|error| RunError::bad("a path", error))?;
         line.push(b'\n');
@@ -118,23 +114,6 @@ impl Drop for Worker {
     fn drop(&mut self) {
         self.stop();
     }
-}
-
-/// Gives the refused path, if that was asked for and there is one.
-fn carry_out(request: CopyRequest, sandbox: &Sandbox) -> Result<Option<String>, RunError> {
-    match request {
-        CopyRequest::Show(files) => {
-            let bytes_of = |text: &str| text.chars().map(|byte| byte as u8).collect::<Vec<_>>();
-            let files: Vec<_> = files.iter().map(|(name, text)| (name, bytes_of(text))).collect();
-            sandbox.show(files.iter().map(|(name, bytes)| (name.as_path(), &bytes[..])))?;
-        }
-        CopyRequest::Restore => sandbox.restore()?,
-        CopyRequest::Keep => sandbox.keep()?,
-        CopyRequest::TakeRefusal => {
-            return Ok(sandbox.take_refusal().map(|path| path.display().to_string()));
-        }
-    }
-    Ok(None)
 }
 
 fn unpack(directory: &Dir<'_>, package: &Path) -> io::Result<()> {

@@ -105,3 +105,26 @@ fn pytest_django_gets_its_settings_from_manage_py() {
     in_forks(run(&sandbox, &["--jobs", "1"]));
     assert_eq!(statuses(&sandbox), DJANGO_STATUSES);
 }
+
+const SEEDED: &str = "from django.test import TestCase, TransactionTestCase
+from library.models import Book, long_books, stock
+class Seeded(TestCase):
+    def test_long(self): self.assertEqual(long_books(), Book.objects.count())
+class Flushed(TransactionTestCase):
+    def test_stock(self): stock()
+";
+
+/// Only a row that a migration made can tell one mutant, and a later test empties the tables.
+#[test]
+fn rows_that_a_migration_made_are_there_for_each_mutant() {
+    let sandbox = project(DJANGO);
+    let migration = "library/migrations/0001_initial.py";
+    let seed = "    operations += [migrations.RunPython(lambda apps, _: \
+                apps.get_model('library', 'Book').objects.create(pages=200))]\n";
+    sandbox.write(migration, sandbox.read(migration) + seed);
+    let settings = "DATABASES['default']['TEST'] = {'NAME': 'test.sqlite3'}\n";
+    sandbox.write("config/settings.py", sandbox.read("config/settings.py") + settings);
+    sandbox.write("library/tests.py", SEEDED);
+    in_forks(run(&sandbox, &["--jobs", "2"]));
+    assert_eq!(statuses(&sandbox), ["survived", "survived", "killed", "survived"]);
+}

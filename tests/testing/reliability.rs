@@ -85,12 +85,12 @@ def fee():
 --- test_app.py
 import app, os
 def test_fee(): assert app.fee() == 100
-def test_other(): assert 'SPY' not in os.environ";
+def test_other(): assert os.environ.get('LOGNAME') != 'spy'";
 
 /// No verdict rests on the variable, so the run fails only if it takes a baseline.
 fn run_without_baseline(sandbox: &Sandbox) {
     let mut again = sandbox.command(&["run", "--rules", "few.mbr", "app.py"]);
-    Outcome::of(again.env("SPY", "1")).exits(0).says("Tested 1 mutant ");
+    Outcome::of(again.env("LOGNAME", "spy")).exits(0).says("Tested 1 mutant ");
     assert_eq!(statuses(sandbox), ["killed"]);
 }
 
@@ -100,11 +100,11 @@ fn a_baseline_that_stands_is_not_taken_again() {
     run(&sandbox, &[]).exits(0);
     run_without_baseline(&sandbox);
 
+    // A baseline in a format that is not this release's is taken again.
     let sample = std::fs::read(in_repository("tests/testing/baseline-v1.json")).unwrap();
-    sandbox.write(".mbhmpi/baseline.json", sample);
-    run_without_baseline(&sandbox);
-
-    sandbox.write(".mbhmpi/baseline.json", r#"{"version": 2}"#);
-    run(&sandbox, &["app.py"]).exits(0);
-    run_without_baseline(&sandbox);
+    for other in [sample, br#"{"version": 3}"#.to_vec()] {
+        sandbox.write(".mbhmpi/baseline.json", other);
+        run(&sandbox, &["app.py"]).exits(0);
+        run_without_baseline(&sandbox);
+    }
 }

@@ -19,7 +19,8 @@ fn an_id_or_a_file_is_judged_again() {
     check(&sandbox, &[&field(&sandbox, "id")[1]]).says("Tested 1 mutant ");
     check(&sandbox, &["./shop.py"]).says("Tested 2 mutants");
     check(&sandbox, &["."]).says("Tested 0 mutants");
-    check(&sandbox, &["--confirm"]).says("Tested 1 mutant ");
+    // A test command has had each survivor by itself already.
+    check(&sandbox, &["--confirm"]).says("Tested 0 mutants");
     check(&sandbox, &["0123456789ab"]).exits(2).says("neither a path nor the id");
 }
 
@@ -78,7 +79,7 @@ def test_weak(): app.weak()",
     edit("app.py", "return n", "return n - n % 2");
     run(&sandbox, &[]).says("Tested 1 mutant ");
     edit("tax.txt", "200", "200 201");
-    run(&sandbox, &[]).says("Tested 2 mutants");
+    run(&sandbox, &[]).says("Tested 1 mutant ");
     assert_eq!(statuses(&sandbox), ["survived", "survived", "killed"]);
 
     sandbox.write("test_new.py", "def test_red(): assert False\n");
@@ -96,25 +97,79 @@ def other():
     return 1
 --- test_app.py
 import app, os, time
-def test_weak(): assert app.weak() == 100 or 'SPY' not in os.environ
+def test_weak(): assert app.weak() == 100 or os.environ.get('LOGNAME') != 'spy'
 def test_other(): app.other(), time.sleep(0.1)",
     );
     // No verdict rests on this variable, so the mutant dies only if its test really runs.
     let spied = |arguments: &[&str]| {
         let arguments = [&["run", "--rules", "few.mbr"], arguments].concat();
-        Outcome::of(sandbox.command(&arguments).env("SPY", "1")).exits(0);
+        Outcome::of(sandbox.command(&arguments).env("LOGNAME", "spy")).exits(0);
         statuses(&sandbox)
     };
     run(&sandbox, &[]).exits(0);
     sandbox.write("app.py", sandbox.read("app.py").replace("return 1\n", "return 2\n"));
     sandbox.write("test_app.py", sandbox.read("test_app.py") + "def test_more(): app.other()\n");
-    assert_eq!(spied(&[]), ["survived"]);
+    run(&sandbox, &[]).exits(0).says("Tested 0 mutants");
     assert_eq!(spied(&["app.py"]), ["killed"]);
 
     run(&sandbox, &["app.py"]).exits(0);
     sandbox.write("test_new.py", "import app\ndef test(): assert app.weak() == 100\n");
     run(&sandbox, &[]).exits(0);
     assert_eq!(statuses(&sandbox), ["killed"]);
+}
+
+#[test]
+fn a_new_definition_disturbs_only_the_tests_that_meet_it() {
+    let sandbox = project(
+        "
+--- app.py
+RATE = 2
+class Base:
+    def fee(self): return 100 * RATE
+class Shop(Base):
+    pass
+def tax(): return 200
+--- test_app.py
+import app
+def test_fee(): assert app.Shop().fee() == 200
+def test_tax(): assert app.tax() == 200",
+    );
+    let edit = |old, new| edit(&sandbox, "app.py", old, new);
+    run(&sandbox, &[]).says("Tested 2 mutants");
+    edit("RATE = 2", "import math\nRATE = 2\ndef new(): return math.pi");
+    sandbox.write("test_new.py", "import app\ndef test_new(): app.new()\n");
+    run(&sandbox, &[]).says("Tested 0 mutants");
+    edit("RATE = 2", "RATE = 1 + 1");
+    run(&sandbox, &[]).says("Tested 1 mutant ");
+    edit("    pass", "    pass\n    def fee(self): return 2 * 10 * 10");
+    run(&sandbox, &[]).says("Tested 1 mutant ");
+    assert_eq!(statuses(&sandbox), ["no_coverage", "killed"]);
+}
+
+#[test]
+fn a_verdict_rests_on_the_variables_and_the_outside_files_that_its_tests_read() {
+    for command in [&[][..], &["--test-command", "python -m pytest"]] {
+        let (sandbox, outside) = (project("\n--- app.py\ndef fee(): return 100"), Sandbox::new());
+        let (fees, rest) = (outside.path("fees"), "or not os.getenv('STRICT')");
+        let test = format!(
+            "import app, os\ndef test(): assert str(app.fee()) in open({fees:?}).read() {rest}\n"
+        );
+        sandbox.write("test_app.py", test);
+        let status = |variable: &str, fees: &str| {
+            outside.write("fees", fees);
+            let mut run = sandbox.command(&[&["run", "--rules", "few.mbr"], command].concat());
+            let stderr =
+                Outcome::of(run.env(variable, "1").env("RUN_NUMBER", variable)).exits(0).stderr;
+            (statuses(&sandbox).remove(0), stderr.contains("Running"))
+        };
+        assert_eq!(status("STRICT", "100"), ("killed".into(), true));
+        assert_eq!(status("OTHER", "100"), ("survived".into(), true));
+        assert_eq!(status("THIRD", "100"), ("survived".into(), false));
+        if command.is_empty() {
+            assert_eq!(status("STRICT", "100").0, "killed");
+            assert_eq!(status("STRICT", "100 101").0, "survived");
+        }
+    }
 }
 
 #[test]

@@ -3,13 +3,18 @@
 //! A case is a file in `cases/`. It begins with its reason, and a line `expect:` with the status of
 //! each mutant. Its files follow, as `project` takes them. `CASE=NAME cargo test` runs one.
 
+use std::process::Stdio;
 use std::sync::Mutex;
+use std::time::Duration;
 use std::{env, fs, panic, thread};
 
 use super::{project, python, results, run, statuses};
-use crate::sandbox::{Outcome, in_repository};
+use crate::sandbox::{Outcome, Sandbox, in_repository};
 
-/// Slow enough to be worth leaving out.
+/// The cases are small enough for every mutant to meet the whole suite. With a test that is slow in
+/// the baseline, they take the shortcuts of a large project too.
+const SLOW: &str =
+    "import os, time\ndef test_slow(): os.path.exists(MARK) or (os.mkdir(MARK), time.sleep(3))\n";
 const IDLE: &str = "import time\ndef pause(): time.sleep(0.06)\n";
 
 #[test]
@@ -17,12 +22,13 @@ fn every_case_gets_plain_pytests_verdicts() {
     let wanted = env::var("CASE").unwrap_or_default();
     let paths = fs::read_dir(in_repository("tests/testing/cases")).unwrap();
     let paths = paths.map(|entry| entry.unwrap().path());
-    let cases = Vec::from_iter(paths.filter(|path| path.to_str().unwrap().contains(&wanted)));
+    let cases: Vec<_> = paths.filter(|path| path.to_str().unwrap().contains(&wanted)).collect();
     assert!(!cases.is_empty());
     let (waiting, failed) = (Mutex::new(cases.iter()), Mutex::new(Vec::new()));
     let next = || waiting.lock().unwrap().next();
     thread::scope(|scope| {
-        for _ in 0..thread::available_parallelism().unwrap().get() {
+        // The cases sleep for much of their time.
+        for _ in 0..2 * thread::available_parallelism().unwrap().get() {
             scope.spawn(|| {
                 while let Some(path) = next() {
                     let case = fs::read_to_string(path).unwrap();
@@ -41,18 +47,37 @@ fn check(case: &str) {
     if header("only on: ").is_some_and(|system| system != env::consts::OS) {
         return;
     }
-    let sandbox = project(case);
+    let (sandbox, outside) = (project(case), Sandbox::new());
     sandbox.write("tests/idle.py", IDLE);
-    let outcome = run(&sandbox, &["--jobs", "1"]).exits(0);
-    assert!(!outcome.stderr.contains("new process"), "{}", outcome.stderr);
-    assert_eq!(statuses(&sandbox).join(" "), header("expect: ").unwrap());
+    let expected = header("expect: ").unwrap();
+    for is_large in [true, false] {
+        sandbox
+            .write("tests/test_zz_slow.py", format!("MARK = {:?}\n{SLOW}", outside.path("mark")));
+        let _ = fs::remove_dir_all(sandbox.path(".mbhmpi"));
+        let outcome = run(&sandbox, &["--jobs", "1"]).exits(0);
+        assert!(!outcome.stderr.contains("new process"), "{}", outcome.stderr);
+        let expected =
+            header("expect in a large project: ").filter(|_| is_large).unwrap_or(expected);
+        assert_eq!(statuses(&sandbox).join(" "), expected, "as a large project: {is_large}");
+    }
     for mutant in results(&sandbox) {
         let file = sandbox.path(mutant["file"].as_str().unwrap());
         let clean = fs::read(&file).unwrap();
         sandbox.run(&["apply", mutant["id"].as_str().unwrap()]).exits(0);
         let mut pytest = python::command(&["-B", "-m", "pytest", "-x"]);
-        let passes = pytest.current_dir(sandbox.path("")).output().unwrap().status.success();
-        assert_eq!(passes, mutant["status"] != "killed", "plain pytest disagrees on {mutant}");
+        let mut pytest =
+            pytest.current_dir(sandbox.path("")).stdout(Stdio::null()).spawn().unwrap();
+        if mutant["status"] == "timeout" {
+            thread::sleep(Duration::from_secs(5));
+            assert_eq!(pytest.try_wait().unwrap(), None, "plain pytest ends on {mutant}");
+            pytest.kill().unwrap();
+        }
+        let is_missed = ["survived", "no_coverage"].contains(&mutant["status"].as_str().unwrap());
+        assert_eq!(
+            pytest.wait().unwrap().success(),
+            is_missed,
+            "plain pytest disagrees on {mutant}"
+        );
         fs::write(file, clean).unwrap();
     }
 }

@@ -274,10 +274,6 @@ impl ProjectCopy {
         Ok(!paths.is_empty())
     }
 
-    pub(super) fn has_detached(&self) -> bool {
-        !self.detached.is_empty()
-    }
-
     /// Replaces the links on the way to `path` that leave the copy: one to a directory by a
     /// directory of links, and one to a file by a copy.
     fn detach(&mut self, path: &Path) -> Result<(), SandboxError> {

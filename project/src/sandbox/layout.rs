@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use ignore::WalkBuilder;
 
+use super::process::SCRATCH_PREFIX;
 use super::{Places, git, moved};
 
 const LEFT_OUT: [&str; 6] =
@@ -91,7 +92,7 @@ impl Layout<'_> {
             self.insert(path, Entry::Link(self.target_of(path)));
         } else if metadata.is_dir() {
             // The system's temporary directory may be in the project.
-            if self.places.area.parent() == Some(path) {
+            if is_scratch(path, self.places) {
                 return;
             }
             let is_tools = is_named(&TOOL_DIRECTORIES) || has_mark_of_tool(path);
@@ -147,6 +148,13 @@ pub(super) fn children(directory: &Path) -> Children {
         entries.filter_map(|entry| Some((entry.path(), entry.metadata().ok()?))).collect();
     children.sort_by(|(a, of_a), (b, of_b)| (of_a.is_dir(), a).cmp(&(of_b.is_dir(), b)));
     children
+}
+
+/// Whether this is the directory of a sandbox, ours or one beside it.
+fn is_scratch(directory: &Path, places: &Places) -> bool {
+    let name = directory.file_name().unwrap_or_default().as_encoded_bytes();
+    directory.parent() == places.area.ancestors().nth(2)
+        && name.starts_with(SCRATCH_PREFIX.as_bytes())
 }
 
 fn is_module(path: &Path) -> bool {

@@ -29,6 +29,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use self::copy::ProjectCopy;
+pub use self::policy::Learned;
 use self::policy::Policy;
 pub use self::process::Finished;
 use self::process::Scratch;
@@ -137,8 +138,8 @@ impl Sandbox {
         Ok(Self { policy, places, is_confined: !options.unconfined, _scratch: scratch })
     }
 
-    /// The copy of the project's root.
-    pub fn root(&self) -> &Path {
+    /// The copy of the project's root, in which commands start.
+    pub fn directory(&self) -> &Path {
         &self.places.copied_root
     }
 
@@ -199,9 +200,15 @@ impl Sandbox {
         }
     }
 
-    /// Whether the clean code needed anything that a sandbox allows only once it has seen that.
-    pub fn has_learned(&self) -> bool {
-        self.policy().has_learned()
+    /// What [`Sandbox::learn`] has found that the clean code needs.
+    pub fn learned(&self) -> Learned {
+        self.policy().learned()
+    }
+
+    /// Allows what another sandbox of this project has learned. Gives whether that has turned a link
+    /// into a copy, so that a process which has followed the link must start again.
+    pub fn adopt(&self, learned: &Learned) -> Result<bool, SandboxError> {
+        self.policy().adopt(learned)
     }
 
     /// The first path that a command was refused since the last call, by the user's name for it.
@@ -238,7 +245,7 @@ impl Sandbox {
             true => kernel::command(program.as_ref(), &self.policy()),
             false => Command::new(program),
         };
-        command.current_dir(self.root()).envs(variables::for_copy(&self.places));
+        command.current_dir(self.directory()).envs(variables::for_copy(&self.places));
         // In a group of its own, it misses the user's Ctrl-C, which would look like a failure.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);

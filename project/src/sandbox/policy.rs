@@ -9,7 +9,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::copy::{ProjectCopy, is_bytecode};
-use super::{Places, git};
+use super::{Places, SandboxError, git};
 
 const SHARED_MEMORY: [&str; 2] = ["/dev/shm", "/dev/mqueue"];
 
@@ -40,6 +40,25 @@ pub(super) enum Decision {
     Resolve,
 }
 
+/// The writes that are allowed because the clean code has made them.
+#[derive(Clone, Debug, Default)]
+pub struct Learned {
+    /// The outside paths that it wrote.
+    written: BTreeSet<PathBuf>,
+    /// The directories in which it made entries. Their names may differ from run to run.
+    made_in: BTreeSet<PathBuf>,
+    /// The outside paths that did not exist until a command made them. All below is theirs too.
+    made: BTreeSet<PathBuf>,
+    /// The user's files that it wrote through a link of the copy.
+    copied: BTreeSet<PathBuf>,
+}
+
+impl Learned {
+    pub fn is_empty(&self) -> bool {
+        self.written.is_empty() && self.copied.is_empty()
+    }
+}
+
 pub(super) struct Policy {
     pub(super) copy: ProjectCopy,
     area: PathBuf,
@@ -50,13 +69,8 @@ pub(super) struct Policy {
     is_learning: bool,
     /// Whether the clean code has written through a link that it had followed beforehand.
     has_followed_link: bool,
-    /// The outside paths that the clean code wrote.
-    written: BTreeSet<PathBuf>,
-    /// The directories in which it made entries. Their names may differ from run to run.
-    made_in: BTreeSet<PathBuf>,
-    /// The outside paths that did not exist until a command made them. All below is theirs too.
-    made: BTreeSet<PathBuf>,
-    /// Those of `made` that the clean code did not make, and that hold nothing of the user's.
+    learned: Learned,
+    /// The new paths that the clean code did not make, and that hold nothing of the user's.
     litter: BTreeSet<PathBuf>,
     refused_to_clean: BTreeSet<PathBuf>,
     refusal: Option<PathBuf>,
@@ -79,9 +93,7 @@ impl Policy {
             allowed,
             is_learning: false,
             has_followed_link: false,
-            written: BTreeSet::new(),
-            made_in: BTreeSet::new(),
-            made: BTreeSet::new(),
+            learned: Learned::default(),
             litter: BTreeSet::new(),
             refused_to_clean: BTreeSet::new(),
             refusal: None,
@@ -117,8 +129,15 @@ impl Policy {
         !self.has_followed_link
     }
 
-    pub(super) fn has_learned(&self) -> bool {
-        !self.written.is_empty() || self.copy.has_detached()
+    pub(super) fn learned(&self) -> Learned {
+        self.learned.clone()
+    }
+
+    pub(super) fn adopt(&mut self, other: &Learned) -> Result<bool, SandboxError> {
+        self.learned.written.extend(other.written.iter().cloned());
+        self.learned.made_in.extend(other.made_in.iter().cloned());
+        self.learned.made.extend(other.made.iter().cloned());
+        other.copied.iter().try_fold(false, |any, path| Ok(self.copy.detach_links_to(path)? || any))
     }
 
     pub(super) fn take_refusal(&mut self) -> Option<PathBuf> {
@@ -175,6 +194,7 @@ impl Policy {
         let learns = self.is_learning && effect != Effect::Share;
         // If the disk is full, the link stays, and the write is judged as any other.
         if learns && self.copy.detach_links_to(path).unwrap_or(false) {
+            self.learned.copied.insert(path.to_owned());
             Decision::Resolve
         } else if !self.is_protected(path) && (learns || self.is_known(path)) {
             Decision::Perform
@@ -184,11 +204,13 @@ impl Policy {
     }
 
     fn is_known(&self, path: &Path) -> bool {
-        let is_new_name =
-            || !exists(path) && path.parent().is_some_and(|folder| self.made_in.contains(folder));
+        let is_new_name = || {
+            !exists(path)
+                && path.parent().is_some_and(|folder| self.learned.made_in.contains(folder))
+        };
         self.is_allowed(path)
-            || self.written.contains(path)
-            || path.ancestors().any(|above| self.made.contains(above))
+            || self.learned.written.contains(path)
+            || path.ancestors().any(|above| self.learned.made.contains(above))
             || is_new_name()
     }
 
@@ -205,18 +227,18 @@ impl Policy {
         }
         let is_new = !exists(path);
         if self.is_learning {
-            self.written.insert(path.to_owned());
-            self.made_in.extend(path.parent().filter(|_| is_new).map(Path::to_owned));
+            self.learned.written.insert(path.to_owned());
+            self.learned.made_in.extend(path.parent().filter(|_| is_new).map(Path::to_owned));
         } else if effect == Effect::Receive {
             self.litter.remove(path);
-        } else if is_new && !self.written.contains(path) {
+        } else if is_new && !self.learned.written.contains(path) {
             self.litter.insert(path.to_owned());
         }
         // A directory of the user's that is moved to a new name stays the user's.
         if is_new && effect != Effect::Receive {
-            self.made.insert(path.to_owned());
+            self.learned.made.insert(path.to_owned());
         } else if is_new {
-            self.written.insert(path.to_owned());
+            self.learned.written.insert(path.to_owned());
         }
     }
 

@@ -11,6 +11,7 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::{Duration, Instant};
 
+pub(super) const SCRATCH_PREFIX: &str = "mbh-";
 /// A mutant may print for ever. The end of the output is kept.
 const KEPT_OUTPUT_BYTES: u64 = 16 << 20;
 
@@ -83,7 +84,8 @@ impl Scratch {
         // The copy holds files that the project's own directory may have kept from other users.
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-        let directory = builder.prefix("mb").tempdir_in(std::env::temp_dir().canonicalize()?)?;
+        let directory =
+            builder.prefix(SCRATCH_PREFIX).tempdir_in(std::env::temp_dir().canonicalize()?)?;
         Ok(Self { cleaner: cleaner(directory.path())?, path: directory.keep() })
     }
 

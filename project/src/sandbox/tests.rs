@@ -153,7 +153,7 @@ fn a_sandbox_leaves_no_file_and_no_process() {
     assert_eq!(finished.code, None);
     let state = home.shell("", &format!("ps -o stat= -p {} || true", finished.output.trim()));
     assert!(state.trim().is_empty() || state.trim().starts_with('Z'), "{state}");
-    let copy = sandbox.root().to_owned();
+    let copy = sandbox.directory().to_owned();
     drop(sandbox);
     assert!(!copy.exists());
 }
@@ -173,7 +173,7 @@ fn git_answers_as_the_real_repository_does_and_cannot_change_it() {
         let sandbox = Sandbox::new(&home.path(folder), [], &Options::default()).unwrap();
         assert_eq!(home.passes(&sandbox, QUESTIONS), before, "{folder}");
         let top = home.passes(&sandbox, "git rev-parse --show-toplevel");
-        assert!(sandbox.root().starts_with(top.trim()), "{top}");
+        assert!(sandbox.directory().starts_with(top.trim()), "{top}");
         home.passes(&sandbox, "git commit -qam Again --allow-empty; git tag -d v1; git reset -q --hard HEAD~; git clean -qfdx");
         assert_eq!(home.shell(folder, QUESTIONS), before, "{folder}");
         sandbox.restore().unwrap();

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::ACCEPTED_FILE;
 use super::document::Document;
-use crate::{Filter, LastRun, Results, RunError, Shortfall, Status, text_file};
+use crate::{Filter, LastRun, Results, RunError, Shortfall, Status};
 
 pub struct AcceptRequest<'a> {
     pub which: Which<'a>,
@@ -65,7 +65,7 @@ pub fn accept(
         }
         (stale, unmatched) = last.accepted.review(root, &last.store)?;
     }
-    let mut document = Document::parse(&text_file::read(root, ACCEPTED_FILE)?)?;
+    let mut document = Document::parse(&super::read_text(root)?)?;
     let (chosen, mut added) = (chosen(&last, request.which)?, 0);
     for (file, judged) in chosen.iter().flat_map(Results::mutants_with_files) {
         if judged.is_new() || matches!(request.which, Which::Ids(_)) {

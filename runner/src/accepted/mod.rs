@@ -17,7 +17,7 @@ use serde::Deserialize;
 
 pub use self::editing::{AcceptError, AcceptOutcome, AcceptRequest, Which, accept};
 pub use self::stale::{StaleEntry, Staleness};
-use crate::{RunError, text_file};
+use crate::RunError;
 
 pub const ACCEPTED_FILE: &str = "mbhmpi-accepted.toml";
 const VERSION: u32 = 1;
@@ -52,7 +52,7 @@ struct Versioned {
 impl Accepted {
     /// Reads the project's file. A project without one has accepted nothing.
     pub(crate) fn read(root: &Path) -> Result<Self, RunError> {
-        Self::parse(&text_file::read(root, ACCEPTED_FILE)?)
+        Self::parse(&read_text(root)?)
     }
 
     fn parse(text: &str) -> Result<Self, RunError> {
@@ -75,6 +75,10 @@ impl Accepted {
     pub(crate) fn is_empty(&self) -> bool {
         self.mutants.is_empty()
     }
+}
+
+fn read_text(root: &Path) -> Result<String, RunError> {
+    mbhmpi_project::config::read_text(&root.join(ACCEPTED_FILE)).map_err(RunError::from)
 }
 
 #[cfg(test)]

@@ -17,7 +17,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, Params};
 
 use crate::RunError;
 pub use claiming::SetAside;
-pub(crate) use verdicts::{Fingerprints, Known};
+pub(crate) use verdicts::{Entry, Fingerprints, Known};
 
 const FILE_NAME: &str = "results.sqlite";
 

@@ -1,7 +1,8 @@
 -- Each listed mutant with all that is known of it. The view is no part of the stored format.
 CREATE TEMP VIEW outcomes AS
 SELECT mutants.rowid AS position, mutants.*, reason, tests, test_count,
-    CASE WHEN is_skipped THEN 'skipped' WHEN rejection IS NOT NULL THEN 'killed' ELSE status END AS status,
+    CASE WHEN is_skipped THEN 'skipped' WHEN code = 'unchecked' THEN NULL
+        WHEN rejection IS NOT NULL THEN 'killed' ELSE status END AS status,
     coalesce(rejection, killed_by) AS killed_by,
     file NOT IN (SELECT name FROM unlisted) AND (is_skipped OR (
         EXISTS (SELECT 1 FROM grounds WHERE digest = environment)

@@ -6,15 +6,31 @@ use rustc_hash::FxHashMap;
 
 use super::{Store, json};
 use crate::inputs::Project;
+use crate::judging::{Check, Verdict};
 use crate::listing::Candidate;
-use crate::protocol::Verdict;
 use crate::{RunError, Status};
 
 /// The fingerprints of the two lists of inputs that a verdict rests on.
+#[derive(Clone, Default)]
 pub(crate) struct Fingerprints {
     pub(crate) environment: String,
     pub(crate) code: String,
 }
+
+/// What is stored beside a verdict.
+#[derive(Default)]
+pub(crate) struct Entry {
+    pub(crate) rests_on: Fingerprints,
+    /// For a missed mutant, the fingerprint of its own tests. For a caught one, a digest of the
+    /// functions that its killer enters. A new baseline must give the same.
+    pub(crate) evidence: Option<String>,
+    /// Some of the tests that run a survivor's line, and how many there are.
+    pub(crate) covering: Vec<String>,
+    pub(crate) covering_count: usize,
+}
+
+/// Stands in place of the code's fingerprint while a survivor waits for its check.
+const UNCHECKED: &str = "unchecked";
 
 /// What earlier runs found of a mutant.
 pub(crate) struct Known {
@@ -24,8 +40,9 @@ pub(crate) struct Known {
     pub(crate) killed_by: Option<String>,
     pub(crate) command: Option<String>,
     pub(crate) is_confirmed: bool,
-    /// The inputs of the tests that an out-of-date survivor passed, if none of those has changed.
-    pub(crate) survived_on: Option<Vec<String>>,
+    pub(crate) is_checked: bool,
+    /// The fingerprint of the tests that an out-of-date survivor passed, if none of those has changed.
+    pub(crate) survived_on: Option<String>,
 }
 
 impl Known {
@@ -43,11 +60,11 @@ impl FromSql for Status {
 
 impl Store {
     /// Puts every verdict out of date whose inputs have changed.
-    pub(crate) fn review(&self, project: &mut Project<'_>) -> Result<(), RunError> {
+    pub(crate) fn review(&self, project: &mut Project) -> Result<(), RunError> {
         self.in_transaction(|| self.drop_changed_grounds(project))
     }
 
-    fn drop_changed_grounds(&self, project: &mut Project<'_>) -> Result<(), RunError> {
+    fn drop_changed_grounds(&self, project: &mut Project) -> Result<(), RunError> {
         let mut changed = Vec::new();
         self.batch(
             "INSERT OR IGNORE INTO grounds SELECT * FROM unreviewed_grounds;
@@ -74,22 +91,22 @@ impl Store {
     pub(crate) fn known(&self, ids: &[&str]) -> Result<FxHashMap<String, Known>, RunError> {
         let query = "
             SELECT id, status, killed_by, command, is_confirmed, is_current, iif(
-                is_current OR NOT EXISTS (SELECT 1 FROM grounds WHERE digest = environment),
-                NULL,
-                (SELECT inputs FROM grounds WHERE digest = witnesses)
-            ) FROM (
+                status IN ('survived', 'no_coverage') AND EXISTS (SELECT 1 FROM grounds WHERE digest = environment),
+                (SELECT digest FROM grounds WHERE digest = witnesses),
+                NULL
+            ), code FROM (
                 SELECT *, EXISTS (SELECT 1 FROM standing WHERE standing.id = last.id) AS is_current
                 FROM verdicts last WHERE id IN (SELECT value FROM json_each(?1))
             )";
         let known = self.rows(query, [json(ids)], |row| {
-            let inputs = row.get_ref(6)?.as_str_or_null()?;
             let known = Known {
                 status: row.get(1)?,
                 killed_by: row.get(2)?,
                 command: row.get(3)?,
                 is_confirmed: row.get(4)?,
                 is_current: row.get(5)?,
-                survived_on: inputs.and_then(|json| serde_json::from_str(json).ok()),
+                survived_on: row.get(6)?,
+                is_checked: row.get_ref(7)?.as_str()? != UNCHECKED,
             };
             Ok((row.get(0)?, known))
         })?;
@@ -113,7 +130,7 @@ impl Store {
     /// Saves a list of inputs, and gives its fingerprint.
     pub(crate) fn save_inputs(
         &self,
-        project: &mut Project<'_>,
+        project: &mut Project,
         inputs: &[String],
     ) -> Result<String, RunError> {
         let fingerprint = project.fingerprint(inputs);
@@ -121,14 +138,11 @@ impl Store {
         Ok(fingerprint)
     }
 
-    /// `survives_on` is the fingerprint of the verdict's inputs of that name.
     pub(crate) fn record(
         &self,
         candidate: &Candidate,
         verdict: &Verdict,
-        is_confirmed: bool,
-        rests_on: &Fingerprints,
-        survives_on: Option<&str>,
+        entry: &Entry,
     ) -> Result<(), RunError> {
         let id = &candidate.mutant.id;
         self.in_transaction(|| {
@@ -144,19 +158,19 @@ impl Store {
                 <&str>::from(verdict.status),
                 killer,
                 candidate.command,
-                is_confirmed,
-                rests_on.environment,
-                rests_on.code,
-                survives_on,
+                verdict.check == Check::Alone,
+                entry.rests_on.environment,
+                if verdict.check == Check::Pending { UNCHECKED } else { &entry.rests_on.code },
+                entry.evidence,
             ];
             self.execute(
                 "INSERT OR REPLACE INTO verdicts VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
                 values,
             )?;
-            if verdict.reason.is_none() && verdict.covering.is_empty() {
+            if verdict.reason.is_none() && entry.covering.is_empty() {
                 return self.execute("DELETE FROM details WHERE id = ?1", [id]);
             }
-            let (tests, count) = (json(&verdict.covering), verdict.covering_count as u32);
+            let (tests, count) = (json(&entry.covering), entry.covering_count as u32);
             let values = params![id, verdict.reason, tests, count];
             self.execute("INSERT OR REPLACE INTO details VALUES (?, ?, ?, ?)", values)
         })
@@ -172,13 +186,28 @@ impl Store {
         self.execute("DELETE FROM verdicts WHERE status = 'killed' AND killed_by = ?1", [test])
     }
 
+    /// The id, the killer and the killer's path of each kill that has one.
+    pub(crate) fn paths_of_kills(&self) -> Result<Vec<[String; 3]>, RunError> {
+        let query = "SELECT id, killed_by, witnesses FROM standing
+                     WHERE status IN ('killed', 'timeout') AND killed_by IS NOT NULL AND witnesses IS NOT NULL";
+        self.rows(query, [], |row| Ok([row.get(0)?, row.get(1)?, row.get(2)?]))
+    }
+
+    /// Puts these verdicts out of date.
+    pub(crate) fn expire(&self, ids: &[&str]) -> Result<(), RunError> {
+        let expire = "UPDATE verdicts SET code = iif(code = ?2, code, ''), witnesses = NULL
+                      WHERE id IN (SELECT value FROM json_each(?1))";
+        self.execute(expire, [&json(ids), UNCHECKED])
+    }
+
     /// Puts these verdicts out of date, and notes that the work on `files` is unfinished.
     pub(crate) fn begin_again(&self, ids: &[&str], files: &[String]) -> Result<(), RunError> {
-        let among = "id IN (SELECT value FROM json_each(?1))";
         self.in_transaction(|| {
-            let expire = format!("UPDATE verdicts SET code = '', witnesses = NULL WHERE {among}");
-            self.execute(&expire, [json(ids)])?;
-            self.execute(&format!("DELETE FROM type_checks WHERE {among}"), [json(ids)])?;
+            self.expire(ids)?;
+            self.execute(
+                "DELETE FROM type_checks WHERE id IN (SELECT value FROM json_each(?1))",
+                [json(ids)],
+            )?;
             let note = "INSERT OR IGNORE INTO unfinished SELECT value FROM json_each(?1)";
             self.execute(note, [json(files)])
         })

@@ -12,7 +12,7 @@ use mbhmpi_project::sandbox::{self, Finished, Sandbox};
 
 use self::errors::TypeError;
 use crate::RunError;
-use crate::listing::Due;
+use crate::listing::Pending;
 
 /// What a checker's word rests on, beside its command and the installed packages.
 pub(crate) const INPUTS: [&str; 10] = [
@@ -51,10 +51,10 @@ impl TypeChecker<'_> {
     /// Passes each survivor to `on_checked`, with the reason if the checker rejects it.
     pub(crate) fn check<'l>(
         &self,
-        survivors: &[Due<'l>],
+        survivors: &[Pending<'l>],
         jobs: usize,
         deadline: Option<Instant>,
-        mut on_checked: impl FnMut(Due<'l>, Option<String>) -> Result<(), RunError>,
+        mut on_checked: impl FnMut(Pending<'l>, Option<String>) -> Result<(), RunError>,
     ) -> Result<(), RunError> {
         let waiting = Mutex::new(survivors.iter().copied());
         let is_in_time = || deadline.is_none_or(|deadline| Instant::now() < deadline);
@@ -108,7 +108,7 @@ impl TypeChecker<'_> {
     fn rejection(
         &self,
         copy: &Sandbox,
-        survivor: Due<'_>,
+        survivor: Pending<'_>,
         clean: &Answer,
     ) -> Result<Option<String>, RunError> {
         let (mutant, source) = (&survivor.candidate.mutant, &survivor.listing.source);
@@ -139,7 +139,7 @@ impl TypeChecker<'_> {
         command.envs(virtualenv.map(|home| ("VIRTUAL_ENV", home)));
         // The copy is not restored, so the checker keeps its cache.
         let Finished { code, output, .. } = copy.run(command, None)?;
-        let output = output.replace(&format!("{}/", copy.root().display()), "");
+        let output = output.replace(&format!("{}/", copy.directory().display()), "");
         Ok(Answer { code, errors: errors::read(&output), output })
     }
 

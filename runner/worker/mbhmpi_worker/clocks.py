@@ -32,6 +32,9 @@ class Stopwatch:
         self._seconds = 0.0
         self._sampled_at = perf_counter()
         self._processor_seconds: float | None = None
+        self._waits: list[bytes] | None = None
+        # Whether the process can never go on, as each of its threads waits for one of the others.
+        self.is_stuck = False
 
     def read(self) -> float:
         is_busy, processor_seconds = _sample(self._process)
@@ -39,6 +42,8 @@ class Stopwatch:
         earlier = processor_seconds if self._processor_seconds is None else self._processor_seconds
         self._seconds += charge(now - self._sampled_at, processor_seconds - earlier, is_busy)
         self._sampled_at, self._processor_seconds = now, processor_seconds
+        waits = None if is_busy else processes.endless_waits(self._process)
+        self.is_stuck, self._waits = waits is not None and waits == self._waits, waits
         return self._seconds
 
 

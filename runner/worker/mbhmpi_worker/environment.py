@@ -23,7 +23,7 @@ def enter(setup: Setup) -> None:
     sys.path[0] = setup.copy
     _put_first_on_path(os.path.dirname(sys.executable))
     editable = [finder.moved(entry) for entry in sys.path if finder.moved(entry) != entry]
-    if editable and setup.command:
+    if editable and setup.has_command:
         # The command may name the user's own Python, which has no redirect.
         os.environ["PYTHONPATH"] = os.pathsep.join(given + editable)
     if editable or _has_editable_finder(setup.root):

@@ -1,4 +1,4 @@
-"""A worker's life: one set-up, then one batch of mutants after another until stdin closes."""
+"""A worker's life: one set-up, then one request after another until stdin closes."""
 
 from __future__ import annotations
 
@@ -6,19 +6,19 @@ import contextlib
 import errno
 import os
 import sys
+import sysconfig
+from collections.abc import Callable
+from typing import Any
 
-from . import environment, hook, new_process, processes
-from .baseline import Baseline
-from .judge import Judge
-from .project_copy import ProjectCopy
-from .protocol import Link, Mutant, Refusal, Setup
+from . import environment, frameworks, hook, new_process, processes
+from .protocol import Link, Refusal, Setup
 
 
 def main() -> None:
     if len(sys.argv) > 1:
         sys.exit(new_process.run_suite_here(sys.argv[1]))
     link = Link()
-    # As under `python -m pytest`, once the working directory is the project.
+    # As under `python -m pytest`.
     sys.path[0] = ""
     request = link.receive()
     with contextlib.suppress(BrokenPipeError):
@@ -36,24 +36,31 @@ def main() -> None:
 
 
 def _serve(link: Link, setup: Setup) -> None:
-    worker = os.getpid()
+    obstacle = _obstacle_to_forks()
     processes.adopt_orphans()
-    try:
-        copy = ProjectCopy(setup, link)
-        environment.enter(setup)
-        copy.keep_present_files()
-        with contextlib.closing(Baseline(setup, copy, link)) as baseline:
-            link.send("answer", baseline.take()._asdict())
-            # From here on, the sandbox allows only the writes that it has seen so far.
-            link.receive()
-            baseline.check_that_sources_are_used()
-            link.send("answer", None)
-            judge = Judge(copy, baseline, lambda event: link.send("answer", event))
-            while True:
-                batch = link.receive()["batch"]
-                mutants = [Mutant(number, **fields) for number, fields in batch["mutants"]]
-                judge.judge(mutants, batch["flaky"], batch["seconds_left"])
-                link.send("answer", "done")
-    finally:
-        if os.getpid() == worker:
-            processes.end_children()
+    environment.enter(setup)
+    plain = new_process.NewProcesses(setup, link)
+    handlers: dict[str, Callable[..., Any]] = {"plain": plain.run}
+    with contextlib.ExitStack() as stack:
+        stack.callback(processes.end_children)
+        if obstacle is None and not setup.has_command:
+            from .forks.trials import Trials
+
+            trials = stack.enter_context(contextlib.closing(Trials(setup, link)))
+            plain.spared = lambda: trials.children
+            handlers.update(trials.handlers())
+        facts = {
+            "frameworks": [] if setup.has_command else frameworks.candidates(),
+            "obstacle": obstacle,
+            "standard_library": sysconfig.get_path("stdlib"),
+        }
+        link.send("answer", facts)
+        while True:
+            [(name, fields)] = link.receive().items()
+            link.send("answer", handlers[name](**fields))
+
+
+def _obstacle_to_forks() -> str | None:
+    if sys.version_info < (3, 9) or not hasattr(os, "fork"):
+        return "forking needs Python 3.9 or later on Linux or macOS"
+    return "Python is set to leave assertions out" if sys.flags.optimize else None

@@ -8,13 +8,12 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Collection, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Collection
+from typing import Any
 
 from . import frameworks, processes
 from .clocks import Stopwatch
 from .frameworks.interface import PlainRun
-from .project_copy import ProjectCopy
 from .protocol import Link, Setup
 
 _KEPT_OUTPUT_BYTES = 4000
@@ -23,59 +22,36 @@ _POLLS_PER_SAMPLE = 10
 _WORKER = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 
 
-class Run(NamedTuple):
-    # It is None if the run took too long.
-    code: int | None
-    seconds: float
-    output: str
-    failed_tests: Sequence[str] = ()
-
-
 class NewProcesses:
-    def __init__(self, setup: Setup, copy: ProjectCopy, link: Link) -> None:
-        self._setup, self._copy, self._link = setup, copy, link
-        self.framework = ""
-        self.left_out: Collection[str] = ()
+    def __init__(self, setup: Setup, link: Link) -> None:
+        self._setup, self._link = setup, link
         # It gives the worker's own children, which outlive a run.
         self.spared: Callable[[], Collection[int]] = tuple
 
-    def run_command(self, command: str, files: dict[str, bytes], limit: float | None) -> Run:
-        return self._run(command, files, limit)
-
-    def run_suite(
-        self,
-        files: dict[str, bytes],
-        limit: float | None,
-        flaky: Collection[str] = (),
-        only: Sequence[str] | None = None,
-        is_reporting: bool = False,
-    ) -> Run:
-        """A run that is reporting, or has no limit, goes on after a failure."""
+    def run(
+        self, command: str | None, framework: str, limit: float | None, **choice: Any
+    ) -> dict[str, Any]:
+        """Runs a shell command, or else the framework. `choice` has the fields of a `PlainRun`."""
+        if command is not None:
+            return {**self._run(command, limit), "failed_tests": [], "is_complete": True}
         setup, order = self._setup, os.path.join(self._setup.home, "plain-run.json")
-        plain = PlainRun(
-            arguments=setup.arguments,
-            left_out=[*self.left_out, *flaky],
-            only=only,
-            stops_at_failure=limit is not None and not is_reporting,
-            databases=os.path.join(setup.home, f"mbhmpi{setup.number}"),
-        )
+        plain = PlainRun(arguments=setup.arguments, databases=setup.databases(""), **choice)
         with open(order, "w", encoding="ascii") as file:
-            json.dump([self.framework, plain], file)
+            json.dump([framework, plain], file)
         open(order + ".failed", "w").close()
-        run = self._run([sys.executable, _WORKER, order], files, limit)
+        run = self._run([sys.executable, _WORKER, order], limit)
         with open(order + ".failed", encoding="ascii") as file:
-            failed = [json.loads(line) for line in file if line.endswith("\n")]
-        return run._replace(failed_tests=list(dict.fromkeys(failed)))
+            reports = [json.loads(line) for line in file if line.endswith("\n")]
+        failed = list(dict.fromkeys(filter(None, reports)))
+        return {**run, "failed_tests": failed, "is_complete": None in reports}
 
-    def _run(self, command: str | list[str], files: dict[str, bytes], limit: float | None) -> Run:
-        self._copy.restore()
-        self._copy.show(files)
+    def _run(self, command: str | list[str], limit: float | None) -> dict[str, Any]:
         started, memory = time.monotonic(), self._setup.memory_bytes
         with tempfile.TemporaryFile(dir=self._setup.home) as output:
             process = subprocess.Popen(
                 command,
                 shell=isinstance(command, str),
-                stdout=subprocess.DEVNULL if files else output,
+                stdout=output,
                 stderr=subprocess.STDOUT,
                 start_new_session=True,
                 preexec_fn=None if os.name == "nt" else lambda: processes.cap_memory(memory),  # noqa: PLW1509
@@ -89,8 +65,8 @@ class NewProcesses:
             output.seek(max(0, output.seek(0, os.SEEK_END) - _KEPT_OUTPUT_BYTES))
             text = output.read().decode(errors="replace")
         processes.end_children(self.spared())
-        self._copy.restore()
-        return Run(code, seconds, text.replace(self._setup.copy, self._setup.root))
+        text = text.replace(self._setup.copy, self._setup.root)
+        return {"code": code, "seconds": seconds, "output": text}
 
     def _wait(self, process: subprocess.Popen[bytes], limit: float | None) -> int | None:
         stopwatch, polls = Stopwatch(process.pid), 0
@@ -106,13 +82,14 @@ class NewProcesses:
 
 
 def run_suite_here(order: str) -> int:
-    """The other end of `run_suite`, in the new process. It gives the exit code."""
+    """The other end of `run`, in the new process. It gives the exit code."""
     with open(order, encoding="ascii") as file:
         framework, fields = json.load(file)
     sys.path[0] = os.getcwd()
     with open(order + ".failed", "a", encoding="ascii", buffering=1) as failures:
 
-        def report(test: str) -> None:
+        def report(test: str | None) -> None:
+            """None says that the run has come to its last test."""
             failures.write(json.dumps(test) + "\n")
 
         return frameworks.load(framework).run_plainly(PlainRun(*fields), report)

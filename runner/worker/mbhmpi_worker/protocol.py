@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 
 class Setup(NamedTuple):
-    # The worker's number, from zero, and how many there are.
+    # The worker's number, from zero.
     number: int
-    workers: int
     root: str
     # The worker's own directory, the copy of the project, and the directory that holds both.
     home: str
@@ -20,58 +18,12 @@ class Setup(NamedTuple):
     temporary: str
     sources: list[str]
     arguments: list[str]
-    command: str | None
-    # The further test commands that the hook has given some mutants.
-    own_commands: list[str]
-    ignore_failing: bool
-    # Where to save the recording of the baseline. If the file exists, its baseline still stands.
-    recording: str
-    # Why the tests cannot run side by side, if an earlier start has shown that.
-    conflict: str | None
+    has_command: bool
     memory_bytes: int
-    timeout_factor: float
-    timeout_seconds: float
 
-
-class Mutant(NamedTuple):
-    number: int
-    file: str
-    start: int
-    end: int
-    replacement: list[int]
-    # The mutant cannot matter until one of these lines runs.
-    first_line: int
-    last_line: int
-    last_killer: str | None
-    # The `survives_on` of its last verdict, if none of those inputs has changed.
-    survived_on: list[str] | None
-    command: str | None
-    confirm: bool
-
-
-class Ready(NamedTuple):
-    inputs: list[str]
-    # What the tests do that two runs at once would fight over.
-    conflict: str | None = None
-    # Why every mutant needs a new process.
-    slow_because: str | None = None
-    # The failing tests that are left out, and those that failed only at times.
-    left_out: Sequence[str] = ()
-    flaky: Sequence[str] = ()
-
-
-class Verdict(NamedTuple):
-    status: str
-    killed_by: str | None = None
-    # What went wrong, for a kill that no test made, and any write that was refused.
-    reason: str | None = None
-    # What the verdict rests on, if that is less than what the baseline rests on.
-    inputs: list[str] | None = None
-    # It survives any suite for which a new baseline gives these same inputs.
-    survives_on: list[str] | None = None
-    # Some of the tests that run a survivor's line, and how many there are.
-    covering: Sequence[str] = ()
-    covering_count: int = 0
+    def databases(self, user: str) -> str:
+        """A path after which one of the worker's processes names its test databases."""
+        return os.path.join(self.temporary, f"mbhmpi{self.number}{user}")
 
 
 class Refusal(Exception):
@@ -104,7 +56,7 @@ class Link:
 
     def send(self, kind: str, body: object) -> None:
         # Odd file names and test ids hold lone surrogates, which are not JSON.
-        line = json.dumps({kind: body}, ensure_ascii=False) + "\n"
+        line = json.dumps({kind: body}, ensure_ascii=False, default=list) + "\n"
         self._replies.write(line.encode(errors="replace"))
         self._replies.flush()
 

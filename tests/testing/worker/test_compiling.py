@@ -1,7 +1,6 @@
 """What a mutant changes in a file's code."""
 
-from mbhmpi_worker.forks.compiling import Original, functions_in
-from mbhmpi_worker.forks.messages import OUTSIDE, reflection_on
+from mbhmpi_worker.forks.compiling import Edit, Original
 
 SOURCE = b"""\
 import os
@@ -12,23 +11,25 @@ class Box:
         if count:
             total = 4
         return lambda: (os.path.exists("a"), getattr(os, "sep"), 5)
+def later():
+    return 6
 """
 
 
-def original():
-    return Original("app.py", SOURCE)
-
-
-def difference(old, new):
-    line = SOURCE[: SOURCE.index(old)].count(b"\n") + 1
-    return original().difference(SOURCE.replace(old, new), line, line)
+def difference(*changes):
+    edits = []
+    for old, new in zip(changes[::2], changes[1::2]):
+        start = SOURCE.index(old)
+        line = SOURCE[:start].count(b"\n") + 1
+        edits.append(Edit("app.py", start, start + len(old), new.decode(), line, line))
+    return Original("app.py", SOURCE).difference(edits)
 
 
 def test_a_change_in_a_body_replaces_only_its_function():
     found = difference(b"= 4", b"= 40")
     assert found.is_in_function
     assert [old.co_name for old, _ in found.replacements] == ["pack"]
-    assert original().lines_that_matter(7, 7, found) == range(7, 8)
+    assert not found.changes_scopes
 
 
 def test_a_change_in_a_lambda_replaces_the_function_that_makes_it_too():
@@ -46,17 +47,14 @@ def test_a_function_of_another_kind_shows_without_running():
 
 
 def test_a_name_with_another_scope_matters_in_the_whole_function():
-    found = difference(b"total = 4", b"pass")
-    assert original().lines_that_matter(7, 7, found) == range(6, 9)
+    assert difference(b"total = 4", b"pass").changes_scopes
 
 
-def test_a_line_defines_its_class_and_what_it_assigns():
-    assert original().names_defined_at(2) == {"LIMIT"}
-    assert original().names_defined_at(4) == {"Box", "size"}
-    assert original().names_defined_at(7) == {"Box", "pack"}
+def test_a_change_in_the_number_of_lines_moves_no_other_function():
+    found = difference(b"total = 4", b"total = 4\n            total += 1")
+    assert "later" not in [old.co_name for old, _ in found.replacements]
 
 
-def test_a_function_reads_what_it_names_in_code_or_in_strings():
-    functions = functions_in(original().code, "app.py")
-    assert functions[8].owner == "pack"
-    assert {"sep", OUTSIDE, reflection_on("os")} <= set(functions[8].names)
+def test_several_edits_replace_each_of_their_functions():
+    found = difference(b"= 4", b"= 40", b"return 6", b"return 60")
+    assert [old.co_name for old in found.changed] == ["pack", "later"]

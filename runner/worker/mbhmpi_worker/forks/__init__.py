@@ -1,10 +1,6 @@
-"""The test framework's own verdicts, from forks of a paused test run.
+"""Runs tests in forks of a paused test run. This side never runs the user's code.
 
-This package is the worker's side, which never runs the user's code.
-
-- `judge` decides which trials a mutant needs. Start there.
-- `compiling` finds what a mutant changes, and `planning` which tests that can concern.
-- `trials` runs tests in forks, and `servers` starts and stops the processes.
-- `recording` is what the baseline showed, and `inputs` says what a verdict rests on.
-- `messages` is what passes between the worker and the forks.
+- `trials` answers the command's requests. Start there.
+- `compiling` finds what a mutant changes, and so how it can get into a fork.
+- `servers` starts, watches and stops the processes, and `messages` is what passes between them.
 """

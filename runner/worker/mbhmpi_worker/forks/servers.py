@@ -10,23 +10,15 @@ from typing import Any, NamedTuple
 
 from .. import processes
 from ..clocks import Stopwatch
-from ..findings import ForksFailed
-from ..project_copy import ProjectCopy
 from ..protocol import Link, Setup
-from .messages import (
-    Channel,
-    Collected,
-    Fork,
-    Outcome,
-    Progress,
-    StartLateServer,
-    Touched,
-    Trial,
-    Wait,
-)
+from .messages import Channel, Collect, Collected, Fork, Outcome, Preload, Progress, Trial, Wait
 
-_POLL_SECONDS = 0.05
+_POLL_SECONDS = 0.02
 _SECONDS_TO_DROP_DATABASE = 10
+
+
+class ForksFailed(Exception):
+    """A fork server did not start, or has ended. The argument says why."""
 
 
 class Limits(NamedTuple):
@@ -44,12 +36,11 @@ class _Process:
 
 
 class Servers:
-    def __init__(self, setup: Setup, framework: str, copy: ProjectCopy, link: Link) -> None:
-        self._setup, self._framework, self._copy, self._link = setup, framework, copy, link
+    def __init__(self, setup: Setup, link: Link) -> None:
+        self._setup, self._link, self._framework = setup, link, ""
         self._progress = Progress()
         self._early: _Process | None = None
         self._late: _Process | None = None
-        self._staying: _Process | None = None
         self._has_database = False
 
     @property
@@ -57,22 +48,26 @@ class Servers:
         """The worker's own child, under which all the others are."""
         return [self._early.number] if self._early else []
 
-    def start(self, request: StartLateServer, limits: Limits) -> Collected:
-        self.stop()
-        self._copy.restore()
-        self._copy.show({})
-        self._progress.show(Progress.STARTING)
-        self._early = self._start_early()
-        self._expect(self._early, type(None), limits)
-        self._copy.keep_present_files()
+    def record(
+        self, framework: str, request: Collect, limits: Limits, show: Callable[[int, int], None]
+    ) -> Outcome:
+        self._start_early(framework, limits)
+        self._progress.show_share(0, 0)
+        fork = self._fork(self._early, request)
+        return self._run(fork, limits, lambda: show(*self._progress.read_share()))
+
+    def start_late(self, framework: str, request: Collect, limits: Limits) -> Collected:
+        self._start_early(framework, limits)
         self._late = self._fork(self._early, request)
         collected: Collected = self._expect(self._late, Collected, limits)
         self._has_database = collected.has_database
-        if collected.can_fork:
-            self._copy.keep_present_files()
         return collected
 
-    def _start_early(self) -> _Process:
+    def _start_early(self, framework: str, limits: Limits) -> None:
+        if self._early and self._framework == framework and not self._late:
+            return
+        self.stop()
+        self._progress.show(Progress.STARTING)
         ours, theirs = Channel.pair()
         child = os.fork()
         if child == 0:
@@ -83,64 +78,44 @@ class Servers:
                 os.dup2(1, 2)
                 from ..session.driver import run_session
 
-                run_session(self._setup, self._framework, theirs, self._progress)
+                run_session(self._setup, framework, theirs, self._progress)
             finally:
                 os._exit(1)
         theirs.close()
-        return _Process(child, ours, None)
+        self._early, self._framework = _Process(child, ours, None), framework
+        self._expect(self._early, type(None), limits)
 
     def _expect(self, process: _Process, kind: type, limits: Limits) -> Any:
         message = self._await_message(process, limits)
         if isinstance(message, kind):
             return message
-        self.stop()
-        raise ForksFailed("it hangs" if message.timed_out else message.reason or "it ends too soon")
+        why = "it hangs" if message.timed_out else message.reason or "it ends too soon"
+        raise ForksFailed(f"the tests cannot be paused and forked ({why})")
 
     def stop(self) -> None:
-        self.dismiss_staying_fork()
         if self._late and self._has_database:
             # The server ends its session, and so drops the test database.
             with contextlib.suppress(OSError):
-                self._late.channel.send(Trial(tests=[], finishes=True))
+                self._late.channel.send(Trial(finishes=True))
                 processes.wait_for(self._late.channel.descriptor, None, _SECONDS_TO_DROP_DATABASE)
         for server in filter(None, (self._late, self._early)):
             server.channel.close()
             processes.end_group(server.number)
-        if self._early:
-            self._early = self._late = None
-            processes.end_children()
+        self._early = self._late = None
+        self._has_database = False
+        processes.end_children()
 
-    def tell_early(self, message: object) -> None:
-        self._ask(self._early, message, expects_answer=False)
+    def preload_early(self, request: Preload) -> None:
+        self._ask(self._early, request)
 
-    def tell_late(self, message: object) -> None:
-        self._ask(self._late, message, expects_answer=False)
+    def preload_late(self, request: Preload) -> None:
+        self._ask(self._late, request)
 
     def run_early(self, trial: Trial, limits: Limits) -> Outcome:
         return self._run(self._fork(self._early, trial), limits)
 
     def run_late(self, trial: Trial, limits: Limits) -> Outcome:
-        if not (trial.may_stay and self._staying):
-            return self._run(self._fork(self._late, trial), limits)
-        fork, self._staying = self._staying, None
-        self._progress.show(Progress.STARTING)
-        with contextlib.suppress(OSError):
-            fork.channel.send(trial)
-        return self._run(fork, limits)
-
-    def run_in_late_server(self, trial: Trial, limits: Limits) -> Outcome:
-        """For a server that cannot fork. This is the end of it."""
-        assert self._late
-        server, self._late = self._late, None
-        server.channel.send(trial)
-        outcome = self._run(server, limits)
-        self._copy.restore()
-        return outcome
-
-    def dismiss_staying_fork(self) -> None:
-        if self._staying:
-            self._end(self._staying)
-            self._staying = None
+        return self._run(self._fork(self._late, trial), limits)
 
     def _ask(self, server: _Process | None, message: object, expects_answer: bool = True) -> Any:
         try:
@@ -170,22 +145,18 @@ class Servers:
             ours.send(request)
         return fork
 
-    def _run(self, fork: _Process, limits: Limits) -> Outcome:
-        """Waits for a trial, ends all that it started, and undoes what it did to the files."""
+    def _run(
+        self, fork: _Process, limits: Limits, tick: Callable[[], None] | None = None
+    ) -> Outcome:
+        """Waits for a fork's outcome, and ends all that it started."""
         try:
-            outcome: Outcome = self._await_message(fork, limits)
-        except BaseException:
-            processes.end_group(fork.number)
-            raise
-        if outcome.stays:
-            self._staying = fork
-            return outcome
-        self._end(fork)
-        if outcome.touched is not Touched.NOTHING:
-            if fork.parent and fork.number in fork.parent.ended:
-                self._exit_code_of(fork)
-            processes.end_children(self.children)
-            self._copy.restore()
+            outcome: Outcome = self._await_message(fork, limits, tick)
+        finally:
+            self._end(fork)
+        if outcome.has_children and fork.parent and fork.number in fork.parent.ended:
+            # They come to the worker only once the fork has gone.
+            self._exit_code_of(fork)
+        processes.end_children(self.children)
         return outcome
 
     def _end(self, fork: _Process) -> None:
@@ -206,7 +177,9 @@ class Servers:
         code: int = self._ask(fork.parent, Wait(fork.number))
         return code
 
-    def _await_message(self, process: _Process, limits: Limits) -> Any:
+    def _await_message(
+        self, process: _Process, limits: Limits, tick: Callable[[], None] | None = None
+    ) -> Any:
         """Gives an outcome in its place if the process ends or takes too long."""
         stopwatch, step, step_began = Stopwatch(process.number), self._progress.read(), 0.0
         while not processes.wait_for(
@@ -215,15 +188,17 @@ class Servers:
             seconds = stopwatch.read()
             if step != (step := self._progress.read()):
                 step_began = seconds
-            if seconds > limits.seconds or seconds - step_began > limits.seconds_for(step[1]):
-                return Outcome(timed_out=True, failed_test=_test_of(step), touched=Touched.ANYTHING)
+                if tick:
+                    tick()
+            is_late = seconds > limits.seconds or seconds - step_began > limits.seconds_for(step[1])
+            if is_late or stopwatch.is_stuck:
+                return Outcome(timed_out=True, failed_test=_test_of(step))
         try:
             return process.channel.receive()
         except EOFError:
             code = self._exit_code_of(process)
         test = None if code == 0 else _test_of(self._progress.read())
-        reason = f"the process ended with code {code}"
-        return Outcome(code == 0, failed_test=test, reason=reason, touched=Touched.ANYTHING)
+        return Outcome(code == 0, failed_test=test, reason=f"the process ended with code {code}")
 
 
 def _test_of(step: tuple[int, str]) -> str | None:

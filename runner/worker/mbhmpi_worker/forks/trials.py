@@ -1,130 +1,189 @@
-"""Runs chosen tests in a fork, with a mutant or without, and within limits of time."""
+"""The requests that forks answer. runner/src/protocol.rs describes their fields."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
-from functools import cached_property
-from typing import Any, NamedTuple
+import os
+from collections.abc import Callable, Collection, Sequence
+from typing import Any
 
-from ..findings import ForksFailed
-from ..project_copy import ProjectCopy
-from ..protocol import Setup
-from .messages import Collected, Outcome, Place, Preload, Progress, StartLateServer, Swap, Trial
-from .planning import Planner
-from .servers import Limits, Servers
+from ..protocol import Link, Setup
+from ..session.ids import as_known
+from .compiling import Difference, Edit, Original
+from .messages import Collect, Collected, Outcome, Place, Preload, Progress, Swap, Trial
+from .servers import ForksFailed, Limits, Servers
 
-# A test that takes this many times as long as in the baseline is stuck, however long the suite is.
-_STUCK_FACTOR = 10
-_LEAST_SLACK_SECONDS = 1
-# What pytest itself takes to start, which the recording does not show.
-_LAUNCH_SECONDS = 0.3
-
-
-class Variant(NamedTuple):
-    """The code under test: a mutant or the original, and the way that it gets into a fork."""
-
-    files: dict[str, bytes]
-    # Whether a fork of the early server imports it. If not, the late server has the original.
-    is_imported: bool
-    swap: Swap | None = None
-    mutated: Place | None = None
-
-    @property
-    def original(self) -> Variant:
-        return Variant({}, self.is_imported)
+# Collection may take longer than any one test does.
+_TESTS_IN_COLLECTION = 5
 
 
 class Trials:
-    def __init__(
-        self,
-        setup: Setup,
-        copy: ProjectCopy,
-        servers: Servers,
-        planner: Planner,
-        collected: Collected,
-    ) -> None:
-        self._setup, self._copy, self._servers = setup, copy, servers
-        self._planner, self._recording = planner, planner.recording
-        self.collected = collected
-        # The tests whose failure in a fork means nothing.
-        self.unreliable = {*self._recording.failed, *self._recording.flaky}
-        # Preloading, and importing only the test files that are needed, save time on trust.
-        self.takes_shortcuts = True
+    def __init__(self, setup: Setup, link: Link) -> None:
+        self._setup, self._link, self._servers = setup, link, Servers(setup, link)
+        self._originals: dict[str, Original] = {}
+        self._collected = Collected([], {}, set(), set(), False, False)
+        # The server's id and the usual time of each test, by the command's number for it.
+        self._ids: list[str] = []
+        self._seconds: dict[str, float] = {}
+        self._all_parts: set[str] = set()
+        self._preload = Preload((), (), ())
         self._is_early_preloaded = False
-        everything = (one.seconds for one in self._recording.activities)
-        set_ups = sum({test.set_up_seconds for test in self._recording.tests})
-        self.suite_seconds = sum(everything) + set_ups + _LAUNCH_SECONDS
-        if collected.can_fork:
-            servers.tell_late(self._preload)
+        # The functions whose code cannot be swapped, by their file and first line.
+        self._unswappable: set[tuple[str, int]] = set()
 
-    @cached_property
-    def _preload(self) -> Preload:
-        recording = self._recording
-        libraries = [name for name in recording.libraries if not name.endswith("__main__")]
-        return Preload(libraries, recording.patterns, set(recording.modules))
+    @property
+    def children(self) -> Collection[int]:
+        return self._servers.children
 
-    def restart(self) -> None:
-        """Starts the servers afresh. What they made at import may have gone stale."""
-        request = StartLateServer(set(self._recording.left_out), False, self.collected.ids)
-        patient = _STUCK_FACTOR * self.suite_seconds + 60
-        collected = self._servers.start(request, Limits(patient, lambda _: patient))
-        if set(collected.ids) != set(self.collected.ids):
-            raise ForksFailed("the tests have other ids each time that they are collected")
-        self.collected, self._is_early_preloaded = collected, False
-        if collected.can_fork and self.takes_shortcuts:
-            self._servers.tell_late(self._preload)
+    def close(self) -> None:
+        self._servers.stop()
 
-    def run(
+    def handlers(self) -> dict[str, Callable[..., Any]]:
+        def guarded(handler: Callable[..., Any]) -> Callable[..., Any]:
+            def handle(**fields: Any) -> Any:
+                try:
+                    return {"Ok": handler(**fields)}
+                except ForksFailed as failure:
+                    self._servers.stop()
+                    return {"Err": str(failure)}
+
+            return handle
+
+        handlers = (self.record, self.serve, self.adopt, self.source, self.study, self.trial)
+        return {"stop": self.close, **{one.__name__: guarded(one) for one in handlers}}
+
+    def record(
         self,
-        variant: Variant,
-        tests: Sequence[int],
-        also_unreliable: str | None = None,
-        **options: Any,
-    ) -> Outcome:
-        """`options` are further fields of the trial."""
-        self._copy.show(variant.files)
-        # The original gets less time, so that no timeout rests on tests that were near the limit.
-        limits = self._limits(share=1 if variant.files else 0.75)
-        unreliable = self.unreliable | ({also_unreliable} if also_unreliable else set())
-        trial = Trial(swap=variant.swap, mutated=variant.mutated, unreliable=unreliable, **options)
-        trial.tests = self._planner.ids(tests)
-        if trial.rewrites_assertions:
-            trial.unreliable = ()
-        if not variant.is_imported:
-            return self._servers.run_late(trial, limits)
-        if self.takes_shortcuts and not self._is_early_preloaded:
-            self._servers.tell_early(self._preload)
+        framework: str,
+        left_out: list[str],
+        files: list[str] | None,
+        tests: list[str] | None,
+        seconds: float | None,
+        test_seconds: float,
+    ) -> dict[str, Any]:
+        request = Collect(set(left_out), files, records=True, tests=tests, seconds=seconds)
+
+        def show_progress(done: int, count: int) -> None:
+            self._link.send("progress", [done, count])
+
+        outcome = self._servers.record(framework, request, _patience(test_seconds), show_progress)
+        recording = outcome.recording
+        if recording is None or not outcome.passed or not recording["tests"]:
+            what = outcome.failed_test or "the test session"
+            reason = f" ({outcome.reason})" if outcome.reason else ""
+            raise ForksFailed(
+                f"{what} {'hangs' if outcome.timed_out else 'fails'} in a fork{reason}"
+            )
+        return recording
+
+    def serve(
+        self, framework: str, left_out: list[str], forks_late: bool, test_seconds: float
+    ) -> None:
+        request = Collect(set(left_out), forks_late=forks_late)
+        self._collected = self._servers.start_late(framework, request, _patience(test_seconds))
+        self._all_parts = {*left_out, *self._collected.ids, *self._collected.parts}
+        self._is_early_preloaded = False
+
+    def adopt(self, ids: list[str], seconds: list[float], preload: dict[str, Any]) -> None:
+        own = dict(zip(as_known(self._collected.ids, ids), self._collected.ids))
+        if not own.keys() >= set(ids):
+            raise ForksFailed("the tests have other ids each time that they are collected")
+        self._ids = [own[test] for test in ids]
+        self._seconds = dict(zip(self._ids, seconds))
+        self._preload, self._is_early_preloaded = Preload(**preload), False
+        if self._collected.can_fork:
+            self._servers.preload_late(self._preload)
+
+    def source(self, file: str, content: str) -> None:
+        path = os.path.normpath(os.path.join(self._setup.copy, file))
+        self._originals[file] = Original(path, content.encode("latin-1"))
+
+    def study(self, edit: dict[str, Any]) -> bool:
+        [difference] = self._differences([edit]).values()
+        return difference.shows_unrun or difference.changes_scopes
+
+    def trial(
+        self,
+        edits: list[dict[str, Any]],
+        tests: list[int],
+        imports: bool,
+        proof: dict[str, Any] | None,
+        limits: dict[str, float],
+    ) -> dict[str, Any]:
+        trial = Trial([self._ids[test] for test in tests])
+        if proof:
+            edit, quick = edits[0], proof["quick_seconds"]
+            trial.mutated = Place(edit["file"], range(edit["first_line"], edit["last_line"] + 1))
+            trial.quick_tests = {test for test in trial.tests if self._seconds[test] < quick}
+        outcome = None
+        if self._collected.can_fork and not imports:
+            outcome = self._run_late(trial, edits, self._limits(**limits))
+        is_imported = outcome is None
+        if outcome is None:
+            outcome = self._run_early(trial, self._limits(**limits))
+        numbers = dict(zip(trial.tests, tests))
+        return {
+            "has_passed": outcome.passed,
+            "has_timed_out": outcome.timed_out,
+            "test": numbers.get(outcome.failed_test or ""),
+            "test_id": outcome.failed_test,
+            "reason": outcome.reason,
+            "is_repeated": outcome.is_repeated,
+            "passes_clean": outcome.passes_clean,
+            "is_imported": is_imported,
+        }
+
+    def _differences(self, edits: list[dict[str, Any]]) -> dict[str, Difference]:
+        by_file: dict[str, list[Edit]] = {}
+        for edit in edits:
+            by_file.setdefault(edit["file"], []).append(Edit(**edit))
+        return {file: self._originals[file].difference(own) for file, own in by_file.items()}
+
+    def _run_late(
+        self, trial: Trial, edits: list[dict[str, Any]], limits: Limits
+    ) -> Outcome | None:
+        """None if the mutant must be imported."""
+        # A test that imports a file later finds the mutant on disk, and keeps it for good.
+        loaded = [edit for edit in edits if edit["file"] in self._collected.loaded]
+        differences = self._differences(loaded)
+        functions = {
+            (file, old.co_firstlineno)
+            for file, found in differences.items()
+            for old in found.changed
+        }
+        if (
+            not all(found.is_in_function for found in differences.values())
+            or functions & self._unswappable
+        ):
+            return None
+        trial.swaps = [Swap(file, found.marshalled()) for file, found in differences.items()]
+        trial.quick_tests = trial.quick_tests if len(loaded) == len(edits) else ()
+        outcome = self._servers.run_late(trial, limits)
+        if outcome.cannot_swap and len(edits) == 1:
+            self._unswappable |= functions
+        return None if outcome.cannot_swap else outcome
+
+    def _run_early(self, trial: Trial, limits: Limits) -> Outcome:
+        if not self._is_early_preloaded:
+            self._servers.preload_early(self._preload)
             self._is_early_preloaded = True
-        imports_all = trial.compares_with is not None or not self.takes_shortcuts
-        trial.skipped = self._all_but(tests, imports_all)
+        trial.swaps, trial.quick_tests = (), ()
+        trial.skipped = self._all_but(trial.tests)
         return self._servers.run_early(trial, limits)
 
-    def _all_but(self, tests: Collection[int], imports_all: bool) -> set[str]:
+    def _all_but(self, tests: Sequence[str]) -> set[str]:
         """What not to collect. Tests that only the mutant has are unknown here, and so do run."""
-        chosen = [self._recording.tests[test] for test in tests]
-        wanted = {part for test in chosen for part in (test.id, *test.parents)}
-        if imports_all or len(chosen) == len(self._recording.tests):
-            wanted |= self.collected.modules
-        return (self._all_parts - wanted).union(self._recording.left_out)
+        parents = self._collected.parents
+        return self._all_parts.difference(tests, *{parents[test] for test in tests})
 
-    @cached_property
-    def _all_parts(self) -> set[str]:
-        parts = {part for test in self._recording.tests for part in (test.id, *test.parents)}
-        return parts | self.collected.parents
-
-    def _limits(self, share: float) -> Limits:
-        setup, recording = self._setup, self._recording
-        factor = max(_STUCK_FACTOR, setup.timeout_factor)
-        slack = max(_LEAST_SLACK_SECONDS, setup.timeout_seconds)
-
+    def _limits(self, factor: float, slack: float, start_up: float, whole: float) -> Limits:
         def seconds_for(step: str) -> float:
-            position = self._planner.positions.get(step)
-            if position is not None:
-                usual = self._planner.seconds_alone([position])
-            elif step == Progress.ENDING:
-                usual = recording.wind_down.seconds + recording.tests[-1].seconds
-            else:
-                usual = self.suite_seconds
-            return share * (usual * factor + slack)
+            return self._seconds.get(step, start_up) * factor + slack
 
-        return Limits(share * (self.suite_seconds * setup.timeout_factor + slack), seconds_for)
+        return Limits(whole, seconds_for)
+
+
+def _patience(seconds: float) -> Limits:
+    def seconds_for(step: str) -> float:
+        return seconds * (_TESTS_IN_COLLECTION if step == Progress.STARTING else 1)
+
+    return Limits(float("inf"), seconds_for)

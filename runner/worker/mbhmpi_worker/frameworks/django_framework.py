@@ -10,28 +10,32 @@ from collections.abc import Callable
 from typing import Any
 
 from . import databases, unittest_framework
-from .interface import NO_TESTS, Driver, PlainRun
+from .interface import NO_TESTS, Driver, PlainRun, Report
 
 
 class Django:
-    def run_plainly(self, run: PlainRun, report_failure: Callable[[str], None]) -> int:
-        return _manage(
-            run.arguments,
-            run.databases,
-            lambda tests: unittest_framework.run_plainly(tests, run, report_failure),
-        )
+    def run_plainly(self, run: PlainRun, report: Report) -> int:
+        def run_tests(tests: Any) -> Any:
+            return unittest_framework.run_plainly(tests, run, report)
+
+        return _manage(run.arguments, lambda: run.databases, run_tests)
 
     def run_driven(self, arguments: list[str], driver: Driver) -> int:
         # Every run needs it, and it asks for no settings yet.
         importlib.import_module("django.test.runner")
-        driver.before_collection()
-        return _manage(
-            arguments, driver.databases, lambda tests: unittest_framework.run_driven(tests, driver)
-        )
+
+        def pause() -> str:
+            driver.before_collection()
+            return driver.databases
+
+        return _manage(arguments, pause, lambda tests: unittest_framework.run_driven(tests, driver))
 
 
-def _manage(arguments: list[str], own_path: str, run: Callable[[Any], Any]) -> int:
-    """Runs the `test` command with the project's runner, but has `run` run the tests."""
+def _manage(arguments: list[str], start: Callable[[], str], run: Callable[[Any], Any]) -> int:
+    """Runs the `test` command with the project's runner, but has `run` run the tests.
+
+    `start` is called before any of the project is imported, and gives the path for the databases.
+    """
     utilities: Any = importlib.import_module("django.test.utils")
     usual_get_runner, has_tests = utilities.get_runner, False
 
@@ -50,8 +54,10 @@ def _manage(arguments: list[str], own_path: str, run: Callable[[Any], Any]) -> i
 
         return Runner
 
+    # This comes first, since a paused run may import the modules that bind the function.
     utilities.get_runner = get_runner
-    sys.argv = ["manage.py", "test", "--noinput", *arguments]
+    own_path = start()
+    sys.argv = ["manage.py", "test", "--noinput", *(one for one in arguments if one != "--keepdb")]
     try:
         if os.path.isfile("manage.py"):
             runpy.run_path(os.path.abspath("manage.py"), run_name="__main__")

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
-from typing import ContextManager, NamedTuple, Protocol  # noqa: UP035
+from collections.abc import Collection, Sequence
+from typing import Callable, ContextManager, NamedTuple, Optional, Protocol  # noqa: UP035
 
 NO_TESTS = 5
 
@@ -13,24 +13,18 @@ class Test(NamedTuple):
     file: str
     # The ids of the directories, file, class and function that it is part of, where those can be skipped whole.
     parents: tuple[str, ...]
-    # What it uses that its code need not name: itself, its class and its fixtures.
-    names: frozenset[str]
-    # It is no Python test, but a linter's for example, and so may look at any file.
-    is_opaque: bool = False
+    # The shared set-ups that it uses, such as its fixtures.
+    set_ups: frozenset[str]
+    # It is no Python test, but a linter's for example, and so may judge the text of its file.
+    reads_file: bool = False
 
 
 class Suite(Protocol):
     """Collected tests, each known by its position."""
 
     ids: list[str]
-    # The ids of all that can be skipped whole, with or without tests in it, and among those the
-    # ids of the modules that are imported and of their directories.
-    parents: set[str]
-    modules: set[str]
-    # Whether the session can fail for what all its tests did together, as a hook may decide.
-    needs_whole_suite: bool
-    # Whether it can fail for a reason that only a plain run shows, such as too little coverage.
-    needs_plain_run: bool
+    # The ids of all that can be skipped whole, with or without tests in it.
+    parts: set[str]
 
     def describe(self, position: int) -> Test: ...
 
@@ -52,8 +46,8 @@ class Driver(Protocol):
 
     # The ids of the tests, and of their parents, that are not to be collected.
     skipped: Collection[str]
-    # Whether assertions must be rewritten, if the framework usually does that.
-    rewrites_assertions: bool
+    # The only test files to collect, by their paths.
+    files: Collection[str] | None
     # A path that is this process's own, after which to name test databases.
     databases: str
 
@@ -69,10 +63,7 @@ class Driver(Protocol):
     def test_raised(self, error: BaseException) -> None: ...
 
     def setting_up(self, name: str) -> ContextManager[None]:
-        """Wraps a set-up that is shared by the tests which have this among their `names`."""
-
-    def share(self, name: str, value: object) -> None:
-        """Tells of the value that such a set-up made."""
+        """Wraps a set-up that is shared by the tests which have this among their `set_ups`."""
 
 
 class PlainRun(NamedTuple):
@@ -81,16 +72,25 @@ class PlainRun(NamedTuple):
     arguments: list[str]
     left_out: Sequence[str]
     only: Sequence[str] | None
-    stops_at_failure: bool
+    # It stops after this many failures, unless that is zero.
+    max_failures: int
     databases: str
+
+    @property
+    def chooses(self) -> bool:
+        return bool(self.left_out) or self.only is not None
 
     def wants(self, test: str) -> bool:
         return test not in self.left_out and (self.only is None or test in self.only)
 
 
+# Hears the id of each test that fails, and then None if the run was not cut short.
+Report = Callable[[Optional[str]], None]
+
+
 class Framework(Protocol):
     """Both methods run in the project's directory, and give the exit code."""
 
-    def run_plainly(self, run: PlainRun, report_failure: Callable[[str], None]) -> int: ...
+    def run_plainly(self, run: PlainRun, report: Report) -> int: ...
 
     def run_driven(self, arguments: list[str], driver: Driver) -> int: ...

@@ -6,26 +6,26 @@ PYTEST_DONT_REWRITE
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 from typing import Any
 
 import pytest
 
-from . import databases
-from .interface import Driver, PlainRun
+from . import pytest_options
+from .interface import Driver, PlainRun, Report
 
 
 class Pytest:
-    def run_plainly(self, run: PlainRun, report_failure: Callable[[str], None]) -> int:
-        stop = "--maxfail=1" if run.stops_at_failure else "--continue-on-collection-errors"
-        arguments = [*run.arguments, stop, *([] if run.stops_at_failure else ["--maxfail=0"])]
-        return _main(arguments, _PlainPlugin(run, report_failure))
+    def run_plainly(self, run: PlainRun, report: Report) -> int:
+        arguments = [*run.arguments, f"--maxfail={run.max_failures}"]
+        # Only the failures of a run with no mutant and no limit are shown to the user.
+        arguments.append("--tb=no" if run.max_failures else "--continue-on-collection-errors")
+        return _main(arguments, _PlainPlugin(run, report))
 
     def run_driven(self, arguments: list[str], driver: Driver) -> int:
-        from .pytest_options import ARGUMENTS
         from .pytest_plugin import DrivenPlugin
 
-        return _main([*arguments, *ARGUMENTS], DrivenPlugin(driver))
+        return _main([*arguments, *pytest_options.ARGUMENTS], DrivenPlugin(driver))
 
 
 def _main(arguments: list[str], plugin: object) -> int:
@@ -36,15 +36,29 @@ def _main(arguments: list[str], plugin: object) -> int:
 class _PlainPlugin:
     """Only names the tests that fail, and leaves out those that are not wanted."""
 
-    def __init__(self, run: PlainRun, report_failure: Callable[[str], None]) -> None:
-        self._run, self._report_failure = run, report_failure
+    def __init__(self, run: PlainRun, report: Report) -> None:
+        self._run, self._report = run, report
 
-    def pytest_load_initial_conftests(self, early_config: pytest.Config, args: list[str]) -> None:
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_load_initial_conftests(
+        self, early_config: pytest.Config, args: list[str]
+    ) -> Generator[None, None, None]:
         # This plugin would not reach the processes of xdist.
-        chooses = self._run.left_out or self._run.only is not None
         is_django = early_config.pluginmanager.hasplugin("django")
-        if (chooses or is_django) and hasattr(early_config.known_args_namespace, "numprocesses"):
+        if (self._run.chooses or is_django) and hasattr(
+            early_config.known_args_namespace, "numprocesses"
+        ):
             args += ["--numprocesses=0", "--dist=no"]
+        # Coverage can only fail a whole run, and only if it has a floor.
+        if self._run.only is not None or not pytest_options.has_coverage_floor(early_config):
+            pytest_options.stop_coverage(early_config)
+        pytest_options.keep_no_history(early_config, args)
+        yield
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtestloop(self) -> Generator[None, Any, None]:
+        if not (yield).excinfo:
+            self._report(None)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_make_collect_report(self, collector: Any) -> pytest.CollectReport | None:
@@ -60,16 +74,16 @@ class _PlainPlugin:
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_collection_modifyitems(
-        self, items: list[pytest.Item]
+        self, config: pytest.Config, items: list[pytest.Item]
     ) -> Generator[None, None, None]:
         yield
         items[:] = [item for item in items if self._run.wants(item.nodeid)]
-        databases.name_after(self._run.databases)
+        pytest_options.own_databases(config, self._run.databases)
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
-            self._report_failure(report.nodeid)
+            self._report(report.nodeid)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if report.failed:
-            self._report_failure(report.nodeid)
+            self._report(report.nodeid)

@@ -11,29 +11,44 @@ from typing import Any
 
 import pytest
 
+from . import databases
+
 # Rewriting assertions is most of the cost of a first collection. It words their failures, and it
 # keeps their values alive, on which a rare test depends: `hash(Box()) != hash(Box())`.
 ARGUMENTS = ["--assert=plain"]
 
 
-def rewrite_assertions(config: pytest.Config) -> None:
-    """Undoes `ARGUMENTS` for the test files that are yet to be imported."""
-    importlib.import_module("_pytest.assertion").install_importhook(config)
+def stop_coverage(config: pytest.Config) -> None:
+    if getattr(config.known_args_namespace, "cov_source", None):
+        config.known_args_namespace.no_cov = True
 
 
-def stop_coverage(config: pytest.Config) -> bool:
-    """Turns pytest-cov off. Gives whether it would fail a run for too little coverage."""
+def has_coverage_floor(config: pytest.Config) -> bool:
+    """Whether pytest-cov would fail a run for too little coverage."""
     given = config.known_args_namespace
     if not getattr(given, "cov_source", None) or given.no_cov:
         return False
-    given.no_cov = True
     if given.cov_fail_under is not None:
         return bool(given.cov_fail_under)
     coverage = importlib.import_module("coverage").Coverage(config_file=given.cov_config)
     return bool(coverage.get_option("report:fail_under"))
 
 
+def keep_no_history(config: pytest.Config, arguments: list[str]) -> None:
+    """pytest-testmon would choose the tests by what earlier runs did."""
+    if hasattr(config.known_args_namespace, "no-testmon"):
+        arguments.append("--no-testmon")
+
+
+def own_databases(config: pytest.Config, path: str) -> None:
+    """Has pytest-django make the test databases anew under our names, and drop them at the end."""
+    config.option.reuse_db = False
+    databases.name_after(path)
+
+
 def calm_plugins(config: pytest.Config, arguments: list[str]) -> None:
+    stop_coverage(config)
+    keep_no_history(config, arguments)
     given = config.known_args_namespace
     if hasattr(given, "numprocesses"):
         arguments += ["--numprocesses=0", "--dist=no"]
@@ -54,12 +69,12 @@ def has_own_test_loop(config: pytest.Config, ours: object) -> bool:
     )
 
 
-def report_little(session: Any, keeps_statistics: bool) -> None:
+def report_little(session: Any) -> None:
     """Silences what only prints progress, or notes results for `--last-failed`."""
     # The suite stops at the first failure by itself, and may be asked to go on after it.
     session.config.option.maxfail = 0
     hooks = session.config.hook
-    silenced = {"lfplugin", "nfplugin", *([] if keeps_statistics else ["terminalreporter"])}
+    silenced = {"lfplugin", "nfplugin", "terminalreporter"}
     for hook in (
         hooks.pytest_runtest_logstart,
         hooks.pytest_runtest_logreport,

@@ -5,7 +5,6 @@ PYTEST_DONT_REWRITE
 
 from __future__ import annotations
 
-import inspect
 import os
 from collections.abc import Generator, Sequence
 from pathlib import Path
@@ -13,9 +12,9 @@ from typing import Any
 
 import pytest
 
-from . import databases, pytest_options
+from . import pytest_options
 from .interface import Driver
-from .pytest_suite import PytestSuite, is_harmless, parents_of
+from .pytest_suite import PytestSuite, parents_of
 
 
 class DrivenPlugin:
@@ -23,13 +22,11 @@ class DrivenPlugin:
         self._driver = driver
         self._deselected: dict[tuple[object, str], Any] = {}
         self._collectors: list[pytest.Collector] = []
-        self._has_coverage_floor = False
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_load_initial_conftests(
         self, early_config: pytest.Config, args: list[str]
     ) -> Generator[None, Any, None]:
-        self._has_coverage_floor = pytest_options.stop_coverage(early_config)
         pytest_options.calm_plugins(early_config, args)
         pytest_options.shorten_start(early_config)
         outcome = yield
@@ -46,14 +43,14 @@ class DrivenPlugin:
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_collection(self, session: pytest.Session) -> Generator[None, None, None]:
         self._driver.before_collection()
-        if self._driver.rewrites_assertions:
-            pytest_options.rewrite_assertions(session.config)
         yield
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_ignore_collect(self, collection_path: Path, config: pytest.Config) -> bool | None:
         name = os.fspath(collection_path).removeprefix(f"{config.rootpath}{os.sep}")
-        return name in self._driver.skipped or None
+        files = self._driver.files
+        is_other = files is not None and os.fspath(collection_path) not in files
+        return name in self._driver.skipped or (is_other and collection_path.is_file()) or None
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_make_collect_report(self, collector: Any) -> pytest.CollectReport | None:
@@ -84,26 +81,14 @@ class DrivenPlugin:
             return
         with self._driver.setting_up(fixturedef.argname):
             yield
-        value = fixturedef.cached_result and fixturedef.cached_result[0]
-        if value is not None and not _is_plugins_own(fixturedef):
-            self._driver.share(fixturedef.argname, value)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         if pytest_options.has_own_test_loop(session.config, self):
             self._driver.collection_failed("a pytest plugin runs the tests in its own way")
         session.items[:] = [one for one in session.items if one.nodeid not in self._driver.skipped]
-        databases.name_after(self._driver.databases)
+        pytest_options.own_databases(session.config, self._driver.databases)
         suite = PytestSuite(session, self._driver)
-        suite.parents.update(*map(parents_of, [*self._collectors, *self._deselected.values()]))
-        modules = (node for node in self._collectors if isinstance(node, pytest.Module))
-        suite.modules.update(*map(parents_of, modules))
-        suite.needs_plain_run = self._has_coverage_floor
+        suite.parts.update(*map(parents_of, [*self._collectors, *self._deselected.values()]))
         self._driver.drive(suite)
         return True
-
-
-def _is_plugins_own(fixture: Any) -> bool:
-    """Whether it is a tool of the framework's, such as `tmp_path_factory`, and no test's data."""
-    is_harmless_tool = is_harmless(inspect.unwrap(fixture.func))
-    return is_harmless_tool and fixture.argname != "doctest_namespace"

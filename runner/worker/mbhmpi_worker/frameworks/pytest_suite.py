@@ -11,7 +11,6 @@ from __future__ import annotations
 
 import contextlib
 import os
-import re
 import sys
 import warnings
 from collections.abc import Iterator, Sequence
@@ -28,7 +27,6 @@ _HOOKS_FOR_EACH_TEST = (
     *("pytest_runtest_teardown", "pytest_runtest_makereport", "pytest_runtest_logstart"),
     *("pytest_runtest_logreport", "pytest_runtest_logfinish"),
 )
-_HOOKS_AT_THE_END = ("pytest_sessionfinish", "pytest_terminal_summary", "pytest_unconfigure")
 # The hooks of these plugins change nothing for a test that has neither their marks nor fixtures.
 _HARMLESS_PLUGINS = {
     *("_pytest", "mbhmpi_worker", "anyio", "pytest_asyncio", "pytest_benchmark", "pytest_codspeed"),
@@ -57,13 +55,10 @@ class PytestSuite:
     def __init__(self, session: Any, driver: Driver) -> None:
         self._session, self._driver, self._items = session, driver, session.items
         self.ids = [item.nodeid for item in self._items]
-        self.parents: set[str] = set()
-        self.modules: set[str] = set()
-        self.needs_plain_run = False
+        self.parts: set[str] = set()
         self._simple: dict[int, bool] = {}
-        self.needs_whole_suite = any(map(_judges_session, self._listeners(_HOOKS_AT_THE_END)))
-        self._can_share = not (self.needs_whole_suite or self._listeners(_HOOKS_FOR_EACH_TEST))
-        pytest_options.report_little(session, keeps_statistics=not self._can_share)
+        self._can_share = not self._listeners(_HOOKS_FOR_EACH_TEST)
+        pytest_options.report_little(session)
 
     def _listeners(self, hooks: Sequence[str]) -> list[object]:
         """The functions for these hooks, but for those of plugins that are known to be harmless."""
@@ -73,16 +68,9 @@ class PytestSuite:
 
     def describe(self, position: int) -> Test:
         item = self._items[position]
-        names = {*getattr(item, "fixturenames", ()), getattr(item, "originalname", item.name)}
-        names.update(node.name for node in item.listchain() if isinstance(node, pytest.Class))
-        is_doctest = hasattr(item, "dtest")
-        if is_doctest:
-            source = "".join(example.source for example in item.dtest.examples)
-            names.update(["doctest_namespace"], re.findall(r"\w+", source))
-        is_opaque = not (is_doctest or isinstance(item, pytest.Function))
-        return Test(
-            item.nodeid, os.fspath(item.path), parents_of(item), frozenset(names), is_opaque
-        )
+        reads_file = not (hasattr(item, "dtest") or isinstance(item, pytest.Function))
+        fixtures = frozenset(getattr(item, "fixturenames", ()))
+        return Test(item.nodeid, os.fspath(item.path), parents_of(item), fixtures, reads_file)
 
     def prepare_for_forks(self) -> bool:
         for position, item in enumerate(self._items):
@@ -170,11 +158,6 @@ class PytestSuite:
 
 def _names_in(function: object) -> set[str]:
     return set(getattr(getattr(function, "__code__", None), "co_names", ()))
-
-
-def _judges_session(hook: object) -> bool:
-    """Whether it may fail a session in which no test has failed."""
-    return not _names_in(hook).isdisjoint({"stats", "getreports", "exitstatus", "exit"})
 
 
 def _is_simple_fixture(item: Any, name: str) -> bool:

@@ -11,12 +11,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from . import databases
-from .interface import NO_TESTS, Driver, PlainRun, Test
+from .interface import NO_TESTS, Driver, PlainRun, Report, Test
 
 
 class Unittest:
-    def run_plainly(self, run: PlainRun, report_failure: Callable[[str], None]) -> int:
-        return self._main(run.arguments, lambda tests: run_plainly(tests, run, report_failure))
+    def run_plainly(self, run: PlainRun, report: Report) -> int:
+        return self._main(run.arguments, lambda tests: run_plainly(tests, run, report))
 
     def run_driven(self, arguments: list[str], driver: Driver) -> int:
         driver.before_collection()
@@ -31,7 +31,7 @@ class Unittest:
         program: Any = unittest.main(module=None, testRunner=Runner(), exit=False)  # type: ignore[arg-type]
         if not program.result.wasSuccessful():
             return 1
-        return 0 if next(flatten(program.test), None) else NO_TESTS
+        return 0 if program.test.countTestCases() else NO_TESTS
 
 
 def _where_to_look() -> list[str]:
@@ -50,9 +50,19 @@ def flatten(tests: Any) -> Iterator[Any]:
         yield from flatten(part)
 
 
-def run_plainly(tests: Any, run: PlainRun, report_failure: Callable[[str], None]) -> Any:
-    wanted = [test for test in flatten(tests) if run.wants(test.id())]
-    result = unittest.TextTestRunner(failfast=run.stops_at_failure).run(unittest.TestSuite(wanted))
+def _prune(suite: Any, run: PlainRun) -> None:
+    """Removes tests in place, since a suite from `load_tests` may run them in its own way."""
+    suite._tests = [one for one in suite if isinstance(one, Iterable) or run.wants(one.id())]
+    for part in suite:
+        if isinstance(part, unittest.BaseTestSuite):
+            _prune(part, run)
+
+
+def run_plainly(tests: Any, run: PlainRun, report: Report) -> Any:
+    _prune(tests, run)
+    wanted = list(flatten(tests))
+    result = unittest.TextTestRunner(failfast=run.max_failures == 1).run(tests)
+    report(None)
     for failed in (
         *(test for test, _ in result.errors + result.failures),
         *result.unexpectedSuccesses,
@@ -62,7 +72,7 @@ def run_plainly(tests: Any, run: PlainRun, report_failure: Callable[[str], None]
         set_up = re.fullmatch(r"\w+ \(([\w.]+)\)", test)
         needing = [t.id() for t in wanted if t.id().startswith(set_up[1] + ".")] if set_up else []
         for name in needing or [test]:
-            report_failure(name)
+            report(name)
     return result
 
 
@@ -94,9 +104,7 @@ class UnittestSuite:
     def __init__(self, tests: list[Any], driver: Driver) -> None:
         self._tests, self._driver = tests, driver
         self.ids = [test.id() for test in tests]
-        self.parents: set[str] = set()
-        self.modules: set[str] = set()
-        self.needs_whole_suite = self.needs_plain_run = False
+        self.parts: set[str] = set()
         self.result: Any = _Result(driver)
         self.result.failfast = True
         # It knows how to move from one class's and module's fixtures to the next.
@@ -109,9 +117,7 @@ class UnittestSuite:
     def describe(self, position: int) -> Test:
         test = self._tests[position]
         kind, doctest = type(test), getattr(test, "_dt_test", None)
-        names = {kind.__name__, _module_set_up(kind), getattr(test, "_testMethodName", "")}
-        if doctest:
-            names.update(re.findall(r"\w+", "".join(one.source for one in doctest.examples)))
+        names = {kind.__name__, _module_set_up(kind)}
         file = (
             doctest.filename if doctest else getattr(sys.modules[kind.__module__], "__file__", "")
         )

@@ -9,7 +9,6 @@ from __future__ import annotations
 
 import ast
 import gc
-from array import array
 from bisect import bisect_left
 from collections.abc import Iterator
 from types import CodeType
@@ -33,10 +32,10 @@ class _Hits(dict):  # type: ignore[type-arg]
     def __reduce__(self) -> tuple[Any, ...]:
         return dict, ()
 
-    def take(self) -> array[int]:
+    def take(self) -> list[int]:
         hits = list(self)
         self.clear()
-        return array("I", sorted(hits))
+        return hits
 
 
 class Probes:
@@ -44,7 +43,6 @@ class Probes:
         self.statements, self.functions = _Hits(), _Hits()
         # The number of each file's line 0, which stands for the module as a function.
         self.offsets: dict[str, int] = {}
-        self.modules: dict[str, CodeType] = {}
         self._own_code: dict[int, CodeType] = {}
         self._next_offset = 0
 
@@ -67,7 +65,6 @@ class Probes:
         finally:
             if was_enabled:
                 gc.enable()
-        self.modules[name] = code
         self._own_code.update((id(part), part) for part in walk(code))
         return code
 

@@ -36,6 +36,9 @@ class Project:
         """Those that are imported."""
         return {name: module for name, module, file in _loaded_modules() if self.owns(file)}
 
+    def loaded_files(self) -> set[str]:
+        return {name for _, _, file in _loaded_modules() if (name := self.name_of(file))}
+
     def watch_imports(self, before_import: Callable[[str], None]) -> None:
         """Has `before_import` called with a module's name before any code of the project is read."""
         usual: Any = SourceFileLoader.get_code

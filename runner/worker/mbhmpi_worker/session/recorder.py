@@ -1,111 +1,73 @@
-"""Takes the baseline: what each test runs, reads and leaves behind."""
+"""Takes the baseline: what each test runs and reads. runner/src/recording.rs has the fields."""
 
 from __future__ import annotations
 
 import contextlib
 import linecache
-from collections.abc import Callable, Iterator
-from time import perf_counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
 
 from .. import processes
 from ..clocks import OwnClock
-from ..forks.compiling import functions_in, with_globals_of
-from ..forks.messages import OUTSIDE, Change
-from ..forks.recording import Activity, RecordedChange, RecordedTest, Recording
-from ..frameworks.interface import Suite
+from ..frameworks.interface import Test
+from ..protocol import Setup
 from . import preloading
 from .effects import Effects
 from .probes import Probes
 from .project import Project, module_files
-from .state import State
-from .swap import LiveFunctions
 
-# State is compared after a range of tests. A range grows while nothing changes, up to this size,
-_LONGEST_RANGE = 16
-# and beyond it while the comparisons have taken more than this share of the time.
-_SHARE_FOR_STATE = 0.15
-_FREE_SECONDS = 0.05
-# A test that takes this long is worth a range of its own.
-_SLOW_SECONDS = 0.01
+
+@dataclass
+class Activity:
+    """What one test did, or what happened before the first test or after the last."""
+
+    seconds: float = 0
+    set_up_seconds: float = 0
+    statements: set[int] = field(default_factory=set)
+    functions: set[int] = field(default_factory=set)
+    files_read: set[str] = field(default_factory=set)
+    variables: set[str] = field(default_factory=set)
+    is_opaque: bool = False
+    acts_outside: bool = False
+
+    def add(self, other: Activity) -> None:
+        """Takes over all but the other's time."""
+        self.statements |= other.statements
+        self.functions |= other.functions
+        self.files_read |= other.files_read
+        self.variables |= other.variables
+        self.is_opaque |= other.is_opaque
+        self.acts_outside |= other.acts_outside
 
 
 class Recorder:
-    def __init__(self, project: Project, probes: Probes, effects: Effects) -> None:
-        self.recording = Recording()
-        self._project, self._probes, self._effects = project, probes, effects
+    def __init__(self, setup: Setup, project: Project) -> None:
+        self._project, self._probes, self._effects = project, Probes(), Effects(setup, project)
+        project.probes = self._probes
+        self._effects.install()
         self._clock = OwnClock()
         self._started = self._clock.read()
-        self._current = self.recording.start_up
-        # The latest set-up of each shared fixture, and those that are under way.
+        self._start_up, self._wind_down = Activity(), Activity()
+        self._current = self._start_up
+        self._tests: list[tuple[Test, Activity]] = []
+        # The latest set-up of each shared fixture, and those that the current test uses.
         self._set_ups: dict[str, Activity] = {}
+        self._used_set_ups: frozenset[str] = frozenset()
         self._has_live_children = False
-        # The tests of the current range that have acted on the world outside the process.
-        self._outside_actors: set[int] = set()
+        self.failed: list[str] = []
 
-    def end_start_up(self, functions: LiveFunctions) -> None:
-        self._switch_to(Activity())
-        self.recording.rewritten = functions.rewritten
-        self.recording.generators = functions.generators
-
-    def record_tests(self, suite: Suite, state: State, run: Callable[[range], int | None]) -> None:
-        """`run` runs a range of tests, and gives the one at which a failure stopped it."""
-        self._suite, self._clock = suite, OwnClock()
-        self._started = self._clock.read()
-        count, start, size = len(suite.ids), 0, 1
-        began, spent = perf_counter(), 0.0
-        while start < count:
-            range_began = perf_counter()
-            tests = range(start, min(start + size, count))
-            failed = run(tests)
-            if failed is not None:
-                self.recording.failed.append(suite.ids[failed])
-                tests = range(start, failed + 1)
-            self._switch_to(Activity())
-            looked = perf_counter()
-            has_changed = self._note_changes(tests, state)
-            spent += perf_counter() - looked
-            is_slow = looked - range_began > _SLOW_SECONDS * len(tests)
-            if spent > (looked - began) * _SHARE_FOR_STATE + _FREE_SECONDS:
-                size *= 2
-            else:
-                size = 1 if has_changed or is_slow else min(2 * size, _LONGEST_RANGE)
-            start = tests.stop
-        self.recording.hidden = set(state.hidden_names())
-        self._switch_to(self.recording.wind_down)
-
-    def _note_changes(self, tests: range, state: State) -> bool:
-        changes = state.take_changes()
-        found = {(self._makers_of(one, tests), one.names, one.is_cache) for one in changes}
-        if self._effects.take_outside_change():
-            actors = [range(at, at + 1) for at in self._outside_actors] or [tests]
-            found.update((actor, frozenset([OUTSIDE]), False) for actor in actors)
-        self._outside_actors.clear()
-        self.recording.changes += [
-            RecordedChange(makers.start, makers.stop, set(names), is_cache)
-            for makers, names, is_cache in found
-            if names
-        ]
-        return bool(found)
-
-    def _makers_of(self, change: Change, tests: range) -> range:
-        """The tests that may have made a change. For an import, the probes tell which one did."""
-        probe = self._probes.offsets.get(change.imported_file or "")
-        # The tests that have been recorded last are those of the range.
-        recorded = zip(reversed(tests), reversed(self.recording.tests))
-        importers = [at for at, test in recorded if probe is not None and probe in test.functions]
-        return range(importers[-1], importers[0] + 1) if importers else tests
-
-    def test_started(self, position: int) -> None:
-        test = self._suite.describe(position)
-        recorded = RecordedTest(
-            id=self._suite.ids[position],
-            file=self._project.name_of(test.file) or "",
-            parents=list(test.parents),
-            names=with_globals_of(test.file, test.names),
-            is_opaque=test.is_opaque,
+    def test_started(self, test: Test) -> None:
+        self._effects.is_testing = True
+        self._switch_to(
+            Activity(files_read=self._names_of({test.file} if test.reads_file else set()))
         )
-        self._switch_to(recorded)
-        self.recording.tests.append(recorded)
+        self._used_set_ups = test.set_ups
+        self._tests.append((test, self._current))
+
+    def tests_ended(self) -> None:
+        self._switch_to(self._wind_down)
+        self._effects.is_testing, self._used_set_ups = False, frozenset()
 
     @contextlib.contextmanager
     def setting_up(self, name: str) -> Iterator[None]:
@@ -122,56 +84,47 @@ class Recorder:
 
     def _switch_to(self, following: Activity, is_ending: bool = True) -> None:
         """Adds all that has been seen since the last call to the current activity."""
-        effects, activity = self._effects, self._current
+        activity, seen = self._current, self._effects.take()
         activity.seconds += self._clock.read() - self._started
-        files = {
-            name for name in map(self._project.name_of, effects.files_read) if name is not None
-        }
-        activity.add(
-            Activity(
-                statements=self._probes.statements.take(),
-                functions=self._probes.functions.take(),
-                names={OUTSIDE} if effects.files_read or effects.spawned else set(),
-                files_read=files,
-                # A child that lives on can answer a later test through a pipe, with no event.
-                is_opaque=effects.spawned or self._has_live_children,
-            )
-        )
-        if effects.spawned or self._has_live_children:
-            self._has_live_children = processes.has_live_children()
-        if effects.acted_outside and self.recording.tests:
-            self._outside_actors.add(len(self.recording.tests) - 1)
-        effects.files_read, effects.spawned, effects.acted_outside = set(), False, False
+        activity.statements.update(self._probes.statements.take())
+        activity.functions.update(self._probes.functions.take())
+        activity.files_read.update(self._project.name_of(path) or path for path in seen.files_read)
+        activity.variables |= seen.variables
+        activity.acts_outside |= seen.acts_outside
+        # A child that lives on can answer a later test through a pipe, with no event.
+        if seen.has_spawned or self._has_live_children:
+            activity.is_opaque, self._has_live_children = True, processes.has_live_children()
         if is_ending:
-            self._add_set_ups_to(activity)
+            used = [self._set_ups[name] for name in self._used_set_ups & self._set_ups.keys()]
+            for set_up in used:
+                activity.add(set_up)
+            activity.set_up_seconds = max(activity.set_up_seconds, sum(one.seconds for one in used))
         # Or a second reader of a source file would go unseen.
         for path in [path for path in linecache.cache if self._project.name_of(path)]:
             del linecache.cache[path]
         self._current, self._started = following, self._clock.read()
 
-    def _add_set_ups_to(self, activity: Activity) -> None:
-        used = [self._set_ups[name] for name in activity.names & self._set_ups.keys()]
-        for set_up in used:
-            activity.add(set_up)
-        activity.set_up_seconds = max(activity.set_up_seconds, sum(one.seconds for one in used))
+    def _names_of(self, paths: set[str]) -> set[str]:
+        return {name for name in map(self._project.name_of, paths) if name is not None}
 
-    def finish(self) -> Recording:
+    def finish(self) -> dict[str, Any]:
         self._switch_to(Activity())
-        recording, project = self.recording, self._project
-        recording.offsets = self._probes.offsets
-        for file, code in self._probes.modules.items():
-            offset = recording.offsets[file]
-            for line, function in functions_in(code, file).items():
-                recording.functions[offset + line] = function
-        recording.unprobed = self._effects.unprobed
-        opened = map(project.name_of, self._effects.files_opened)
-        recording.files_opened = {name for name in opened if name is not None}
-        for module, file in module_files().items():
-            name = project.name_of(file)
-            if name is None:
-                recording.libraries[module] = file
-            else:
-                recording.modules[module] = name
-        recording.patterns = preloading.cached_patterns()
-        recording.conflict = self._effects.conflict
-        return recording
+        for activity in (self._start_up, self._wind_down, *(one for _, one in self._tests)):
+            activity.files_read -= self._effects.written_outside
+        name_of, modules = self._project.name_of, module_files()
+        return {
+            "start_up": vars(self._start_up),
+            "tests": [
+                {"id": test.id, "file": name_of(test.file) or "", "activity": vars(activity)}
+                for test, activity in self._tests
+            ],
+            "wind_down": vars(self._wind_down),
+            "offsets": self._probes.offsets,
+            "unprobed": self._effects.unprobed,
+            "files_opened": self._names_of(self._effects.files_opened),
+            "modules": {name: name_of(file) for name, file in modules.items() if name_of(file)},
+            "libraries": [(name, file) for name, file in modules.items() if not name_of(file)],
+            "patterns": preloading.cached_patterns(),
+            "failed": self.failed,
+            "conflict": self._effects.conflict,
+        }

@@ -7,7 +7,6 @@ import marshal
 from types import AsyncGeneratorType, CodeType, CoroutineType, FunctionType, GeneratorType
 from typing import Any
 
-from ..forks.compiling import generator_name
 from ..forks.messages import Swap
 from .project import Project
 
@@ -25,35 +24,39 @@ class LiveFunctions:
     def __init__(self, project: Project) -> None:
         # They are known by their file, first line and name.
         self._functions: dict[tuple[str, int, str], list[FunctionType]] = {}
-        # The sources with a function that something else has compiled or changed.
-        self.rewritten: set[str] = set()
+        # The generators and coroutines that wait, and so will go on with their old code.
+        self._waiting: set[tuple[str, int, str]] = set()
         self._swapped: list[tuple[FunctionType, CodeType]] = []
         objects: list[Any] = gc.get_objects()
-        # The generators and coroutines that wait, and so will go on with their code.
-        waiting = (
-            getattr(one, _RESUMABLE[id(type(one))])
-            for one in objects
-            if id(type(one)) in _RESUMABLE
-        )
-        self.generators = {
-            generator_name(file, code)
-            for code in waiting
-            if (file := project.name_of(code.co_filename))
-        }
-        for function in [value for value in objects if type(value) is FunctionType]:
-            code = function.__code__
-            file = project.name_of(code.co_filename)
-            if file is not None and file in project.sources:
+        for value in objects:
+            attribute = (
+                "__code__" if type(value) is FunctionType else _RESUMABLE.get(id(type(value)))
+            )
+            code = getattr(value, attribute) if attribute else None
+            file = project.name_of(code.co_filename) if code else None
+            if code and file in project.sources:
                 key = file, code.co_firstlineno, code.co_name
-                self._functions.setdefault(key, []).append(function)
-                if project.probes and not project.probes.made(code):
-                    self.rewritten.add(file)
+                if attribute == "__code__":
+                    self._functions.setdefault(key, []).append(value)
+                else:
+                    self._waiting.add(key)
 
-    def swap(self, swap: Swap) -> None:
-        for line, name, code in marshal.loads(swap.replacements):
-            for function in self._functions.get((swap.file, line, name), ()):
+    def swap(self, swap: Swap) -> bool:
+        """Gives whether the program is now as if it had imported the mutant."""
+        is_live = False
+        for old, new, holds_change in marshal.loads(swap.replacements):
+            key = swap.file, old.co_firstlineno, old.co_name
+            if holds_change and key in self._waiting:
+                return False
+            for function in self._functions.get(key, ()):
+                # It is another lambda on that line, or something has compiled it in its own way.
+                if function.__code__ != old:
+                    return False
                 self._swapped.append((function, function.__code__))
-                function.__code__ = code
+                function.__code__ = new
+                is_live |= holds_change
+        # A decorator that compiles the function anew leaves none that is known.
+        return is_live
 
     def restore(self) -> None:
         while self._swapped:

@@ -1,0 +1,154 @@
+//! Checking survivors: several at once, in a plain run of the whole suite.
+//!
+//! Each has passed its own tests by itself, in forks. The plain run owes nothing to probes or forks,
+//! and shows a mutant that leaks state to another test. Survivors can also fail only together, so a
+//! kill is never taken from a group: the member that causes a failure is tested again alone.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::Report;
+use super::coverage::Coverage;
+use super::own_tests::up_to;
+use super::tester::{Patience, Plain, Stop, Tester, Trial};
+use crate::RunError;
+use crate::protocol::Outcome;
+
+/// A run goes on after a failure, so that the tests which pass need not run again.
+const MOST_FAILURES: usize = 20;
+
+impl Tester<'_> {
+    /// Reports the members that are killed or pass, and gives groups that are still to check.
+    /// A member that is in none of these must try other company.
+    pub(super) fn check(
+        &mut self,
+        coverage: &Arc<Coverage>,
+        mut members: Vec<usize>,
+    ) -> Result<Vec<Vec<usize>>, RunError> {
+        if let [mutant] = members[..] {
+            let (started, finding) = (Instant::now(), self.put_to_suite(mutant)?);
+            self.session.profile.phase("checks", started);
+            self.settle(Some(coverage), mutant, finding)?;
+            return Ok(Vec::new());
+        }
+        // Halving then needs a fork that imports only if the cause does.
+        members.sort_by_key(|&mutant| coverage.reach(&self.session.subjects[mutant]).needs_import);
+        let (limit, started) = (Some(self.plain_limit(None)?), Instant::now());
+        let plain = Plain { limit, max_failures: MOST_FAILURES, ..Plain::default() };
+        let run = self.plain(Plain { mutants: &members, ..plain })?;
+        self.session.profile.phase("checks", started);
+        let (count, started) = (members.len(), Instant::now());
+        let mut is_checked = run.has_passed() && run.is_complete;
+        if !is_checked {
+            let failed: BTreeSet<_> =
+                run.failed_tests.iter().filter_map(|id| coverage.number_of(id)).collect();
+            let saw_all = run.is_complete
+                && run.code == Some(1)
+                && (1..MOST_FAILURES).contains(&failed.len());
+            // If the failures need no other test, their passing is all that is left to see.
+            let only = Some(&run.failed_tests[..]);
+            let saw_all = saw_all
+                && self.plain(Plain { mutants: &members, only, ..plain })?.failed_tests
+                    == run.failed_tests;
+            let own = self.own_tests_of(coverage, &members);
+            let with_own = own.iter().chain(&failed).copied().collect::<BTreeSet<_>>();
+            for tests in [failed, with_own] {
+                match self.remove_causes(
+                    coverage,
+                    &mut members,
+                    &tests.into_iter().collect::<Vec<_>>(),
+                ) {
+                    Err(Stop::Run(error)) => return Err(error),
+                    Ok(()) | Err(Stop::Forks(_)) => {}
+                }
+                if saw_all && members.len() < count {
+                    is_checked =
+                        self.plain(Plain { mutants: &members, only, ..plain })?.has_passed();
+                    if is_checked {
+                        break;
+                    }
+                }
+            }
+            self.session.profile.phase("failed checks", started);
+        }
+        if is_checked {
+            self.session.report(Report::Checked(members));
+            return Ok(Vec::new());
+        }
+        if members.len() == count {
+            // The suite may fail in any plain run, or take longer there than was thought.
+            self.plain_seconds(None)?;
+        }
+        // If forks have not shown the cause, plain runs must find it.
+        let other_half =
+            if members.len() == count { members.split_off(count / 2) } else { Vec::new() };
+        Ok([members, other_half].into_iter().filter(|group| !group.is_empty()).collect())
+    }
+
+    fn own_tests_of(&self, coverage: &Coverage, members: &[usize]) -> BTreeSet<usize> {
+        members
+            .iter()
+            .flat_map(|&mutant| coverage.reach(&self.session.subjects[mutant]).tests)
+            .collect()
+    }
+
+    /// Takes members out until the rest pass these tests in a fork, and tests each of them alone.
+    fn remove_causes(
+        &mut self,
+        coverage: &Arc<Coverage>,
+        members: &mut Vec<usize>,
+        tests: &[usize],
+    ) -> Result<(), Stop> {
+        let runs = self.knowledge().runnable(coverage, tests);
+        for tests in runs {
+            loop {
+                let outcome = self.try_together(coverage, members, &tests)?;
+                if outcome.has_passed || members.is_empty() {
+                    break;
+                }
+                let ran = up_to(&tests, &outcome);
+                let last = &ran[ran.len() - 1..];
+                let tests =
+                    if last != ran && !self.try_together(coverage, members, last)?.has_passed {
+                        last
+                    } else {
+                        ran
+                    };
+                // The first `passing` members pass together, and the first `failing` do not.
+                let (mut passing, mut failing) = (0, members.len());
+                while passing + 1 < failing {
+                    let middle = passing.midpoint(failing);
+                    match self.try_together(coverage, &members[..middle], tests)?.has_passed {
+                        true => passing = middle,
+                        false => failing = middle,
+                    }
+                }
+                if passing == 0 && !self.try_together(coverage, &[], tests)?.has_passed {
+                    return Ok(());
+                }
+                let cause = members.remove(passing);
+                let imports = coverage.reach(&self.session.subjects[cause]).needs_import;
+                if let Some(finding) = self.try_to_kill(coverage, cause, tests, imports)? {
+                    self.settle(Some(coverage), cause, finding)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn try_together(
+        &mut self,
+        coverage: &Arc<Coverage>,
+        mutants: &[usize],
+        tests: &[usize],
+    ) -> Result<Outcome, Stop> {
+        let imports = mutants
+            .last()
+            .is_some_and(|&last| coverage.reach(&self.session.subjects[last]).needs_import);
+        self.trial(
+            coverage,
+            Trial { mutants, tests, imports, patience: Patience::Full, proves: false },
+        )
+    }
+}

@@ -1,0 +1,195 @@
+//! Which tests are a mutant's own, and in which order to try them, by what the baseline showed.
+//!
+//! Tests are known by their positions in the recording. Nothing here needs to be complete: a kill
+//! by any test is proof, and a survivor meets all the other tests in its check.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::subject::{Place, Subject};
+use crate::definitions::Definitions;
+use crate::recording::{Activity, Probes, Recording};
+
+/// Likely killers go ahead of the suite's order for this share of the time of all own tests.
+const SHARE_FOR_LIKELY_KILLERS: f64 = 0.25;
+/// A fork that imports the project pays for each test file, and for each function that it collects.
+const FEW_FILES: usize = 2;
+const FEW_TESTS: usize = 24;
+
+pub(crate) struct Coverage {
+    pub(crate) recording: Recording,
+    pub(crate) definitions: Arc<Definitions>,
+    /// Whether only some of the tests were recorded, so that it can show kills and nothing else.
+    pub(crate) is_partial: bool,
+    numbers: FxHashMap<String, usize>,
+}
+
+/// How the tests meet one mutant.
+pub(crate) struct Reach {
+    /// The tests that run its statement, or that use what it makes at import, in the suite's order.
+    pub(crate) tests: Vec<usize>,
+    /// Whether it can matter before the first test, so that a fork must import it.
+    pub(crate) needs_import: bool,
+    /// Whether anything runs its statement.
+    pub(crate) is_run: bool,
+}
+
+impl Coverage {
+    pub(crate) fn new(
+        recording: Recording,
+        definitions: Arc<Definitions>,
+        is_partial: bool,
+    ) -> Self {
+        let numbers =
+            recording.tests.iter().enumerate().map(|(at, test)| (test.id.clone(), at)).collect();
+        Self { recording, definitions, is_partial, numbers }
+    }
+
+    pub(crate) fn number_of(&self, id: &str) -> Option<usize> {
+        self.numbers.get(id).copied()
+    }
+
+    pub(crate) fn id(&self, test: usize) -> &str {
+        &self.recording.tests[test].id
+    }
+
+    pub(crate) fn all(&self) -> Vec<usize> {
+        (0..self.recording.tests.len()).collect()
+    }
+
+    fn tests_where(&self, holds: impl Fn(&Activity) -> bool) -> Vec<usize> {
+        let tests = self.recording.tests.iter().enumerate();
+        tests.filter(|(_, test)| holds(&test.activity)).map(|(number, _)| number).collect()
+    }
+
+    pub(crate) fn reach(&self, subject: &Subject<'_>) -> Reach {
+        let (recording, file) = (&self.recording, subject.edit.file);
+        let statement = recording.probes(file, &subject.lines());
+        // A function on one line is defined by a statement that starts there, but may not be called.
+        let one_line = match &subject.place {
+            Place::Body(lines) if *lines.start() == subject.edit.first_line => {
+                Some(recording.probes(file, lines))
+            }
+            _ => None,
+        };
+        let runs = |activity: &Activity| {
+            statement.are_in(&activity.statements)
+                && one_line.is_none_or(|own| own.are_in(&activity.functions))
+                || recording.sees_unrun(activity, file)
+        };
+        let (needs_import, direct) = (runs(&recording.start_up), self.tests_where(runs));
+        let is_run = needs_import || !direct.is_empty() || runs(&recording.wind_down);
+        if !is_run || matches!(subject.place, Place::Body(_)) && !needs_import {
+            return Reach { tests: direct, needs_import, is_run };
+        }
+        let tests: BTreeSet<_> = direct.into_iter().chain(self.users(subject)).collect();
+        Reach { tests: tests.into_iter().collect(), needs_import, is_run }
+    }
+
+    /// The tests that can use what the code around a mutant makes, without running its statement.
+    pub(crate) fn users(&self, subject: &Subject<'_>) -> Vec<usize> {
+        let (recording, file) = (&self.recording, subject.edit.file);
+        let whole_file = || self.entering(&[recording.probes(file, &(1..=usize::MAX))]);
+        let Place::Outside { names, definition } = &subject.place else { return whole_file() };
+        let own = definition.iter().map(|lines| recording.probes(file, lines));
+        let entering = self.entering(&own.collect::<Vec<_>>());
+        if !entering.is_empty() {
+            return entering;
+        }
+        if names.is_empty() {
+            return whole_file();
+        }
+        let names = self.definitions.with_derived(file, names);
+        let mut readers = Vec::new();
+        for (file, definitions) in self.definitions.files() {
+            let reading = definitions
+                .iter()
+                .filter(|one| one.is_function && names.iter().any(|name| one.uses(name)));
+            readers.extend(reading.map(|function| recording.probes(file, &function.lines)));
+        }
+        match self.entering(&readers) {
+            // A metaclass or a library reads it.
+            none if none.is_empty()
+                && self
+                    .definitions
+                    .at(file, subject.edit.first_line)
+                    .is_some_and(|one| !names.contains(&one.key)) =>
+            {
+                whole_file()
+            }
+            tests => tests,
+        }
+    }
+
+    fn entering(&self, functions: &[Probes]) -> Vec<usize> {
+        self.tests_where(|activity| {
+            functions.iter().any(|function| function.are_in(&activity.functions))
+        })
+    }
+
+    /// The tests that run a mutant's statement. One that runs few functions is about those, and so
+    /// the best place for an assertion.
+    pub(crate) fn narrowest_covering(&self, subject: &Subject<'_>) -> Vec<usize> {
+        let statement = self.recording.probes(subject.edit.file, &subject.lines());
+        let mut tests = self.tests_where(|activity| statement.are_in(&activity.statements));
+        tests.sort_by_key(|&test| self.recording.tests[test].activity.functions.len());
+        tests
+    }
+
+    /// The `known` killers, and then the quickest of `own` for each path through the mutant's
+    /// function, as many as fit in their share of the time.
+    pub(crate) fn likely_killers(
+        &self,
+        subject: &Subject<'_>,
+        own: &[usize],
+        known: Vec<usize>,
+    ) -> Vec<usize> {
+        let (recording, tests) = (&self.recording, &self.recording.tests);
+        let lines = match &subject.place {
+            Place::Body(lines) => lines.clone(),
+            Place::Outside { .. } => 1..=usize::MAX,
+        };
+        let function = recording.probes(subject.edit.file, &lines);
+        let mut by_time = own.to_vec();
+        by_time.sort_by(|&a, &b| recording.seconds(&[a]).total_cmp(&recording.seconds(&[b])));
+        let (mut paths, mut likely) = (BTreeSet::new(), known);
+        let mut seconds = SHARE_FOR_LIKELY_KILLERS * recording.seconds(own);
+        for test in by_time {
+            let activity = &tests[test].activity;
+            if paths.insert(function.among(&activity.statements)) && !likely.contains(&test) {
+                seconds -= recording.seconds(&[test]);
+                if seconds < 0.0 {
+                    break;
+                }
+                likely.push(test);
+            }
+        }
+        likely
+    }
+
+    /// The first of `tests` that are quick to collect.
+    pub(crate) fn in_few_files(&self, tests: &[usize]) -> Vec<usize> {
+        let mut files = BTreeSet::new();
+        let fits = |test: &usize| {
+            let file = &self.recording.tests[*test].file;
+            files.contains(file) || files.len() < FEW_FILES && files.insert(file)
+        };
+        tests.iter().copied().filter(fits).take(FEW_TESTS).collect()
+    }
+
+    /// One quick test for which `file` is imported.
+    pub(crate) fn importer_of(&self, file: &str) -> Vec<usize> {
+        let entering = self.entering(&[self.recording.probes(file, &(0..=usize::MAX))]);
+        let tests = if entering.is_empty() { self.all() } else { entering };
+        let seconds = |test: &usize| self.recording.seconds(&[*test]);
+        tests.into_iter().min_by(|a, b| seconds(a).total_cmp(&seconds(b))).into_iter().collect()
+    }
+
+    /// The tests up to `test`, from the first of its file or from the first of all.
+    pub(crate) fn up_to(&self, test: usize, in_its_file: bool) -> Vec<usize> {
+        let tests = &self.recording.tests;
+        (0..=test).filter(|&other| !in_its_file || tests[other].file == tests[test].file).collect()
+    }
+}

@@ -1,0 +1,71 @@
+//! Choosing which survivors are checked together.
+//!
+//! Mutants whose edits overlap cannot be. Of the others, two in one function are the likeliest to
+//! hide each other or to fail together, so they are spread over the groups that are needed anyway.
+
+use super::subject::Subject;
+
+/// Deals `mutants` into at least `least` groups, if there are that many of them.
+pub(super) fn deal(subjects: &[Subject<'_>], mutants: &[usize], least: usize) -> Vec<Vec<usize>> {
+    let mut in_order = mutants.to_vec();
+    in_order.sort_by_key(|&mutant| (subjects[mutant].edit.file, subjects[mutant].edit.start));
+    let mut groups = vec![Vec::new(); least.min(mutants.len())];
+    // When each group was last dealt a mutant.
+    let mut turns: Vec<usize> = vec![0; groups.len()];
+    for (turn, mutant) in in_order.into_iter().enumerate() {
+        let fits = |group: &usize| {
+            groups[*group]
+                .last()
+                .is_none_or(|&last: &usize| !subjects[last].overlaps(&subjects[mutant]))
+        };
+        // The group that has waited longest has no near neighbour of this mutant.
+        match (0..groups.len()).filter(fits).min_by_key(|&group| turns[group]) {
+            Some(group) => {
+                groups[group].push(mutant);
+                turns[group] = turn + 1;
+            }
+            None => {
+                groups.push(vec![mutant]);
+                turns.push(turn + 1);
+            }
+        }
+    }
+    groups
+}
+
+/// Adds to the groups each of `extra` that fits into one.
+pub(super) fn fill(subjects: &[Subject<'_>], groups: &mut [Vec<usize>], extra: &[usize]) {
+    for &mutant in extra {
+        let fits = |group: &&mut Vec<usize>| {
+            group.iter().all(|&other| !subjects[other].overlaps(&subjects[mutant]))
+        };
+        if let Some(group) = groups.iter_mut().filter(fits).min_by_key(|group| group.len()) {
+            group.push(mutant);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn subjects(ranges: &[(usize, usize)]) -> Vec<Subject<'static>> {
+        ranges.iter().map(|&(start, end)| Subject::deleting(start..end)).collect()
+    }
+
+    #[test]
+    fn edits_that_overlap_are_apart_and_neighbours_take_turns() {
+        let nested = subjects(&[(0, 9), (1, 2), (1, 4), (6, 7), (20, 21)]);
+        assert_eq!(deal(&nested, &[0, 1, 2, 3, 4], 1), [vec![0, 4], vec![1, 3], vec![2]]);
+        let apart = subjects(&[(0, 1), (3, 4), (6, 7), (9, 10)]);
+        assert_eq!(deal(&apart, &[3, 2, 1, 0], 2), [[0, 2], [1, 3]]);
+        assert_eq!(deal(&apart, &[0], 2), [[0]]);
+    }
+
+    #[test]
+    fn an_extra_mutant_opens_no_group() {
+        let mut groups = [vec![0]];
+        fill(&subjects(&[(0, 9), (1, 2), (20, 21)]), &mut groups, &[1, 2]);
+        assert_eq!(groups, [[0, 2]]);
+    }
+}

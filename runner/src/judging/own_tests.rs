@@ -1,0 +1,209 @@
+//! Putting one mutant to its own tests, in forks.
+//!
+//! A kill needs three runs of one test: it fails with the mutant, it fails again, and it passes
+//! without the mutant in the same setting. The third is the kill's control. A quick test has it on
+//! the spot; any other kill is held until `controls` has run it.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::controls::Control;
+use super::coverage::Coverage;
+use super::tester::{Patience, Stop, Tester, Trial};
+use super::verdict::{Finding, Verdict};
+use crate::Status;
+use crate::protocol::Outcome;
+
+/// How often to run a test again that has failed and then passed.
+const ROUNDS: usize = 6;
+/// A test that has failed only once for this many mutants fails by itself.
+const LONE_FAILURES: usize = 3;
+/// Earlier tests that take less than this are simply run again with a killer in its control.
+const CHEAP_SECONDS: f64 = 0.05;
+
+impl Tester<'_> {
+    /// `None` if the tests that a partial coverage knows do not kill it.
+    pub(super) fn put_to_own_tests(
+        &mut self,
+        coverage: &Arc<Coverage>,
+        mutant: usize,
+        runs_whole_suite: bool,
+    ) -> Result<Option<Finding>, Stop> {
+        let subject = &self.session.subjects[mutant];
+        let mut reach = coverage.reach(subject);
+        if !reach.is_run && !coverage.is_partial {
+            if !self.matters_unrun(mutant)? {
+                return Ok(Some(
+                    Verdict::new(Status::NoCoverage).after(coverage, Vec::new()).into(),
+                ));
+            }
+            reach.tests = coverage.users(subject);
+        }
+        let known = self.knowledge().killers(coverage, subject, &reach.tests);
+        let mut first = coverage.likely_killers(subject, &reach.tests, known);
+        if reach.needs_import {
+            first = coverage.in_few_files(&first);
+        }
+        let rest: Vec<_> =
+            reach.tests.iter().copied().filter(|test| !first.contains(test)).collect();
+        let runs = match () {
+            () if runs_whole_suite => vec![coverage.all()],
+            () if coverage.is_partial => vec![first],
+            // Without a test, a fork still shows whether the project can be imported.
+            () if reach.needs_import && reach.tests.is_empty() => {
+                vec![coverage.importer_of(subject.edit.file)]
+            }
+            () if reach.needs_import => vec![first, rest],
+            () => vec![[first, rest].concat()],
+        };
+        let runs: Vec<_> =
+            runs.iter().flat_map(|tests| self.knowledge().runnable(coverage, tests)).collect();
+        for tests in &runs {
+            if let Some(finding) = self.try_to_kill(coverage, mutant, tests, reach.needs_import)? {
+                return Ok(Some(finding));
+            }
+        }
+        let status = if reach.is_run { Status::Survived } else { Status::NoCoverage };
+        Ok((!coverage.is_partial)
+            .then(|| Verdict::unchecked(status).after(coverage, reach.tests).into()))
+    }
+
+    /// `None` if the tests pass, or fail through no fault of the mutant's.
+    pub(super) fn try_to_kill(
+        &mut self,
+        coverage: &Arc<Coverage>,
+        mutant: usize,
+        tests: &[usize],
+        imports: bool,
+    ) -> Result<Option<Finding>, Stop> {
+        let trial =
+            Trial { mutants: &[mutant], tests, imports, patience: Patience::First, proves: true };
+        let mut outcome = self.trial(coverage, trial)?;
+        let trial = Trial { imports: outcome.is_imported, patience: Patience::Full, ..trial };
+        if outcome.has_timed_out {
+            let (started, slow) = (Instant::now(), outcome.test_id.clone());
+            // If the tests before it have passed, they need not run again.
+            let rest = &tests[up_to(tests, &outcome).len().saturating_sub(1)..];
+            let rest = if outcome.test.is_some() && !tests.is_sorted() { rest } else { tests };
+            outcome = self.trial(coverage, Trial { tests: rest, ..trial })?;
+            if !outcome.has_timed_out {
+                self.knowledge()
+                    .slow
+                    .extend(slow.map(|test| (test, started.elapsed().as_secs_f64())));
+            } else {
+                return Ok(Some(self.caught(coverage, mutant, up_to(rest, &outcome), &outcome)));
+            }
+            return self.examine(coverage, Trial { tests: rest, ..trial }, outcome);
+        }
+        self.examine(coverage, trial, outcome)
+    }
+
+    /// Decides whether a failure in `trial` is the mutant's doing.
+    fn examine(
+        &mut self,
+        coverage: &Arc<Coverage>,
+        trial: Trial<'_>,
+        outcome: Outcome,
+    ) -> Result<Option<Finding>, Stop> {
+        if outcome.has_passed {
+            return Ok(None);
+        }
+        let (mutant, ran) = (trial.mutants[0], up_to(trial.tests, &outcome));
+        let (earlier, killer) = ran.split_at(ran.len().saturating_sub(1));
+        let is_cheap = outcome.passes_clean || coverage.recording.seconds(earlier) < CHEAP_SECONDS;
+        let is_dependent =
+            outcome.test_id.as_ref().is_some_and(|id| self.knowledge().dependent.contains_key(id));
+        if outcome.test.is_some() && !(ran.is_sorted() && (is_cheap || is_dependent)) {
+            let alone = self.trial(coverage, Trial { tests: killer, ..trial })?;
+            if alone.is_repeated || !alone.has_passed && outcome.is_repeated {
+                return Ok(Some(self.caught(coverage, mutant, killer, &alone)));
+            }
+            // A test that the suite runs later may have left the state in which this one fails.
+            if !ran.is_sorted() {
+                let mut in_order = trial.tests.to_vec();
+                in_order.sort_unstable();
+                return self.try_to_kill(coverage, mutant, &in_order, trial.imports);
+            }
+        }
+        if outcome.is_repeated {
+            return Ok(Some(self.caught(coverage, mutant, ran, &outcome)));
+        }
+        // The process crashed, an import failed, or only the first run in a process fails.
+        let trial = Trial { tests: ran, ..trial };
+        let is_crash = outcome.reason.is_some();
+        if is_crash && !self.trial(coverage, trial)?.has_passed {
+            return Ok(Some(self.caught(coverage, mutant, ran, &outcome)));
+        }
+        let is_caught = self.fails_only_with_mutant(coverage, trial, &outcome)?;
+        Ok(is_caught.then(|| self.caught(coverage, mutant, ran, &outcome)))
+    }
+
+    /// A test has failed and then passed. Either it is flaky, or the mutant makes it so.
+    fn fails_only_with_mutant(
+        &mut self,
+        coverage: &Arc<Coverage>,
+        trial: Trial<'_>,
+        first: &Outcome,
+    ) -> Result<bool, Stop> {
+        let (trial, mut failures) = (Trial { proves: false, ..trial }, 0);
+        for round in 0..ROUNDS {
+            failures += usize::from(!self.trial(coverage, trial)?.has_passed);
+            // Two runs to one, so that a test which fails every other time cannot frame the mutant.
+            for _ in 0..2 {
+                let control = self.trial(coverage, Trial { mutants: &[], ..trial })?;
+                if !control.has_passed {
+                    // The kill's own control will look for the cause.
+                    let is_same = control.test_id == first.test_id;
+                    return Ok(!(is_same
+                        && first.test_id.as_ref().is_some_and(|test| self.note_unsteady(test))));
+                }
+            }
+            if failures > usize::from(round > 0) {
+                return Ok(true);
+            }
+        }
+        let Some(test) = &first.test_id else { return Ok(false) };
+        let line = self.session.subjects[trial.mutants[0]].edit.first_line;
+        let mut knowledge = self.knowledge();
+        let lines = knowledge.lone_failures.entry(test.clone()).or_default();
+        lines.insert(line);
+        let is_flaky = lines.len() >= LONE_FAILURES;
+        drop(knowledge);
+        if is_flaky {
+            self.note_flaky(test);
+        }
+        Ok(false)
+    }
+
+    fn caught(
+        &self,
+        coverage: &Arc<Coverage>,
+        mutant: usize,
+        ran: &[usize],
+        outcome: &Outcome,
+    ) -> Finding {
+        let status = if outcome.has_timed_out { Status::Timeout } else { Status::Killed };
+        let mut verdict = Verdict::new(status);
+        verdict.killed_by.clone_from(&outcome.test_id);
+        match &outcome.test_id {
+            Some(test) if !outcome.has_timed_out => {
+                self.knowledge().note_kill(&self.session.subjects[mutant], test)
+            }
+            None if !outcome.has_timed_out => {
+                verdict.reason = outcome.reason.clone().or(Some("the session failed".into()))
+            }
+            _ => {}
+        }
+        let control = Control::Forks { tests: ran.to_vec(), imports: outcome.is_imported };
+        Finding {
+            verdict: verdict.after(coverage, ran.to_vec()),
+            control: (!outcome.passes_clean).then_some(control),
+        }
+    }
+}
+
+/// The tests that ran, with the one that failed.
+pub(super) fn up_to<'t>(tests: &'t [usize], outcome: &Outcome) -> &'t [usize] {
+    let failed = tests.iter().position(|test| Some(*test) == outcome.test);
+    &tests[..failed.map_or(tests.len(), |position| position + 1)]
+}

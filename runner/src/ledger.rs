@@ -1,0 +1,294 @@
+//! A run's book-keeping: which verdicts stand, and storing each new one with what it rests on.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use mbhmpi_project::sandbox::Learned;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::definitions::{is_test_module, module_of};
+use crate::inputs::{CONFIGURATION, Project};
+use crate::judging::{Baseline, Check, Coverage, Need, Subject, Verdict};
+use crate::listing::Pending;
+use crate::recording::Recording;
+use crate::reliance::{EVERYTHING, Reliance, digest};
+use crate::store::{Entry, Fingerprints, Known};
+use crate::{Event, RunError, Status, Store};
+
+/// How many test files run while the baseline does.
+const NEAR_FILES: usize = 3;
+/// How many of the tests that run a survivor's line are named.
+const NAMED_TESTS: usize = 20;
+
+pub(crate) struct Ledger<'a> {
+    pub(crate) store: &'a Store,
+    pub(crate) project: &'a mut Project,
+    pub(crate) report: &'a mut dyn FnMut(Event<'_>),
+    /// Where the baseline is kept from one run to the next.
+    pub(crate) baseline_file: &'a Path,
+    /// The chosen mutants, in the order in which to test them, and what is known of each.
+    pub(crate) mutants: &'a [Pending<'a>],
+    pub(crate) subjects: &'a [Subject<'a>],
+    pub(crate) known: Vec<Option<Known>>,
+    pub(crate) confirm: bool,
+    pub(crate) books: Books,
+}
+
+#[derive(Default)]
+pub(crate) struct Books {
+    /// What every verdict rests on, and what the whole suite does.
+    suite: Fingerprints,
+    /// The mutants that this run has counted as tested.
+    counted: FxHashSet<usize>,
+    /// The missed mutants whose earlier verdict the new baseline has upheld.
+    standing: FxHashSet<usize>,
+    /// The fingerprint for a mutant in some definition, and some tests.
+    runs: FxHashMap<(String, usize, Vec<usize>), String>,
+    paths: FxHashMap<usize, String>,
+}
+
+impl Ledger<'_> {
+    pub(crate) fn tell(&mut self, event: Event<'_>) {
+        (self.report)(event);
+    }
+
+    fn is_settled(&self, mutant: usize) -> bool {
+        self.known[mutant].as_ref().is_some_and(|known| {
+            known.is_current
+                && (known.status != Status::Survived || known.is_confirmed || !self.confirm)
+        })
+    }
+
+    /// The mutants whose verdict does not stand, as far as is known without a baseline.
+    pub(crate) fn due(&self) -> Vec<usize> {
+        (0..self.mutants.len()).filter(|&mutant| !self.is_settled(mutant)).collect()
+    }
+
+    /// The test files that are named after the files of the due mutants, or else that name them.
+    pub(crate) fn near_test_files(&mut self) -> Vec<String> {
+        let modules: BTreeSet<_> = self
+            .due()
+            .into_iter()
+            .map(|mutant| module_of(self.subjects[mutant].edit.file))
+            .collect();
+        let definitions = self.project.definitions();
+        let nearness = |(file, own): (&str, &[crate::definitions::Definition])| {
+            let is_named = modules.iter().any(|module| {
+                file.rsplit('/').next().is_some_and(|name| name.contains(module.trim_matches('_')))
+            });
+            let imports = own.iter().any(|one| modules.iter().any(|module| one.imports(module)));
+            (is_test_module(file) && (is_named || imports))
+                .then(|| (!is_named, !imports, file.to_owned()))
+        };
+        let near: BTreeSet<_> = definitions.files().filter_map(nearness).collect();
+        near.into_iter().take(NEAR_FILES).map(|(.., file)| file).collect()
+    }
+
+    pub(crate) fn note_near_tests(
+        &mut self,
+        recording: Recording,
+    ) -> Result<Arc<Coverage>, RunError> {
+        let coverage = Arc::new(Coverage::new(recording, self.project.definitions(), true));
+        self.rest_on(Some(&coverage))?;
+        Ok(coverage)
+    }
+
+    /// Gives the baseline's coverage, and what each mutant needs. `learned` comes with a new baseline.
+    pub(crate) fn note_baseline(
+        &mut self,
+        baseline: &Baseline,
+        learned: Option<&Learned>,
+    ) -> Result<(Option<Arc<Coverage>>, Vec<Need>), RunError> {
+        let definitions = baseline.recording.as_ref().map(|_| self.project.definitions());
+        let coverage =
+            baseline.recording.clone().zip(definitions).map(|(recording, definitions)| {
+                Arc::new(Coverage::new(recording, definitions, false))
+            });
+        self.rest_on(coverage.as_deref())?;
+        self.store.record_baseline(&self.books.suite)?;
+        if let Some(learned) = learned {
+            // A run that only resumed would not know what the clean tests write.
+            let json = serde_json::to_vec(baseline)
+                .ok()
+                .filter(|_| learned.is_empty() && coverage.is_some());
+            // Without the file, the next run only takes longer.
+            let _ = std::fs::remove_file(self.baseline_file);
+            let _ = json.map(|json| mbhmpi_project::write_whole(self.baseline_file, json));
+            self.expire_kills_on_other_paths(coverage.as_deref())?;
+        }
+        if !baseline.left_out.is_empty() {
+            self.tell(Event::LeftOut(&baseline.left_out));
+        }
+        if let Some(obstacle) = &baseline.obstacle {
+            self.tell(Event::NoForks(obstacle));
+        }
+        let needs = (0..self.mutants.len()).map(|mutant| self.need_of(mutant, coverage.as_ref()));
+        let needs: Vec<_> = needs.collect::<Result<_, _>>()?;
+        let is_left = |mutant: &usize| match &needs[*mutant] {
+            Need::Tests => true,
+            Need::Check(verdict) => verdict.check == Check::Pending || self.confirm,
+            Need::Nothing => false,
+        };
+        let left = (0..needs.len()).filter(is_left).count();
+        self.tell(Event::BaselineDone(left));
+        Ok((coverage, needs))
+    }
+
+    fn rest_on(&mut self, coverage: Option<&Coverage>) -> Result<(), RunError> {
+        let (environment, code) = match coverage.map(Reliance::new) {
+            Some(mut reliance) => (reliance.of_start_up(), reliance.of_suite()),
+            None => (CONFIGURATION.map(String::from).into(), EVERYTHING.map(String::from).into()),
+        };
+        self.books.suite =
+            Fingerprints { environment: self.save(environment)?, code: self.save(code)? };
+        (self.books.runs, self.books.paths) = Default::default();
+        Ok(())
+    }
+
+    fn save(&mut self, inputs: BTreeSet<String>) -> Result<String, RunError> {
+        let inputs: Vec<_> = self.project.portable(inputs).into_iter().collect();
+        self.store.save_inputs(self.project, &inputs)
+    }
+
+    /// A kill stands only while its test enters the functions that it did.
+    fn expire_kills_on_other_paths(&mut self, coverage: Option<&Coverage>) -> Result<(), RunError> {
+        let Some(coverage) = coverage else { return Ok(()) };
+        let (mut reliance, mut paths) = (Reliance::new(coverage), FxHashMap::default());
+        let mut expired = FxHashSet::default();
+        for [id, test, path] in self.store.paths_of_kills()? {
+            let now = coverage
+                .number_of(&test)
+                .map(|test| &*paths.entry(test).or_insert_with(|| reliance.path_of(test)));
+            expired.extend((now != Some(&path)).then_some(id));
+        }
+        for (mutant, due) in self.mutants.iter().enumerate() {
+            let is_early = self.books.counted.contains(&mutant) && expired.remove(due.id());
+            self.known[mutant]
+                .iter_mut()
+                .filter(|_| !is_early && expired.contains(due.id()))
+                .for_each(Known::expire);
+        }
+        self.store.expire(&expired.iter().map(String::as_str).collect::<Vec<_>>())
+    }
+
+    fn need_of(
+        &mut self,
+        mutant: usize,
+        coverage: Option<&Arc<Coverage>>,
+    ) -> Result<Need, RunError> {
+        if self.is_settled(mutant) {
+            return Ok(Need::Nothing);
+        }
+        let subject = &self.subjects[mutant];
+        let known = self.known[mutant].as_ref().filter(|_| subject.command.is_none());
+        let Some((coverage, (known, before))) =
+            coverage.zip(known.and_then(|known| Some((known, known.survived_on.clone()?))))
+        else {
+            return Ok(Need::Tests);
+        };
+        let (status, check) =
+            (known.status, if known.is_checked { Check::Done } else { Check::Pending });
+        let reach = coverage.reach(subject);
+        if reach.is_run != (status == Status::Survived)
+            || self.fingerprint(coverage, mutant, &reach.tests, true)? != before
+        {
+            return Ok(Need::Tests);
+        }
+        let verdict = Verdict { check, ..Verdict::new(status) }.after(coverage, reach.tests);
+        self.store_verdict(mutant, &verdict)?;
+        self.books.standing.extend((check == Check::Done).then_some(mutant));
+        Ok(if reach.is_run || check == Check::Pending {
+            Need::Check(verdict)
+        } else {
+            Need::Nothing
+        })
+    }
+
+    pub(crate) fn record(&mut self, mutant: usize, verdict: &Verdict) -> Result<(), RunError> {
+        self.store_verdict(mutant, verdict)?;
+        let is_news =
+            verdict.status.is_caught() || self.confirm || !self.books.standing.contains(&mutant);
+        if is_news && self.books.counted.insert(mutant) {
+            self.tell(Event::Judged(&self.mutants[mutant].candidate.mutant, verdict.status));
+        }
+        Ok(())
+    }
+
+    fn store_verdict(&mut self, mutant: usize, verdict: &Verdict) -> Result<(), RunError> {
+        let subject = &self.subjects[mutant];
+        let mut entry = Entry { rests_on: self.books.suite.clone(), ..Entry::default() };
+        match &verdict.tests {
+            Some((coverage, tests)) if verdict.status.is_missed() => {
+                entry.evidence = Some(self.fingerprint(coverage, mutant, tests, true)?);
+                let covering = coverage.narrowest_covering(subject);
+                entry.covering = covering
+                    .iter()
+                    .take(NAMED_TESTS)
+                    .map(|&test| coverage.id(test).to_owned())
+                    .collect();
+                entry.covering_count = covering.len();
+            }
+            Some((coverage, tests)) => {
+                let killer = verdict.killed_by.as_ref().and_then(|test| coverage.number_of(test));
+                // A test that ran before the killer matters only if it met the mutant.
+                let mut met = tests.clone();
+                if killer.is_some() && met.len() > 1 {
+                    let own = coverage.reach(subject).tests;
+                    met.retain(|test| Some(*test) == killer || own.binary_search(test).is_ok());
+                }
+                entry.rests_on.code = self.fingerprint(coverage, mutant, &met, false)?;
+                let path = |test| {
+                    self.books
+                        .paths
+                        .entry(test)
+                        .or_insert_with(|| Reliance::new(coverage).path_of(test))
+                        .clone()
+                };
+                entry.evidence = killer.map(path);
+            }
+            None if subject.command.is_some() => {
+                entry.rests_on.code = self.save(EVERYTHING.map(String::from).into())?
+            }
+            None => {}
+        }
+        self.store.record(self.mutants[mutant].candidate, verdict, &entry)
+    }
+
+    /// That of a mutant's run of these tests. A survivor also rests on there being no others.
+    fn fingerprint(
+        &mut self,
+        coverage: &Coverage,
+        mutant: usize,
+        tests: &[usize],
+        is_all: bool,
+    ) -> Result<String, RunError> {
+        let subject = &self.subjects[mutant];
+        let definition = coverage.definitions.at(subject.edit.file, subject.edit.first_line);
+        let line = definition.map_or(0, |definition| *definition.lines.start());
+        let key = (format!("{is_all}{}", subject.edit.file), line, tests.to_vec());
+        if let Some(known) = self.books.runs.get(&key) {
+            return Ok(known.clone());
+        }
+        let mut inputs = Reliance::new(coverage).of_run(subject, tests);
+        inputs.extend(
+            is_all
+                .then(|| format!("tests:{}", digest(tests.iter().map(|&test| coverage.id(test))))),
+        );
+        let fingerprint = self.save(inputs)?;
+        Ok(self.books.runs.entry(key).or_insert(fingerprint).clone())
+    }
+
+    /// Forgets a verdict of this run that cannot be trusted.
+    pub(crate) fn withdraw(&mut self, mutant: usize) -> Result<(), RunError> {
+        if self.books.counted.remove(&mutant) {
+            self.tell(Event::Withdrawn);
+        }
+        self.store.forget(self.mutants[mutant].id())
+    }
+
+    pub(crate) fn note_flaky(&mut self, test: &str) -> Result<(), RunError> {
+        self.tell(Event::Flaky(test));
+        self.store.forget_kills_by(test)
+    }
+}
