@@ -67,6 +67,7 @@ impl Command {
 
 fn main() -> std::process::ExitCode {
     let matches = help::grouped(Arguments::command()).get_matches();
-    let command = Arguments::from_arg_matches(&matches).unwrap_or_else(|it| it.exit()).command;
+    let command =
+        Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command;
     Exit::of(output::set_up().and_then(|()| threads::on_large_stacks(|| command.run()))).into()
 }

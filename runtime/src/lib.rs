@@ -28,6 +28,7 @@ mod targets;
 mod vm;
 
 pub use candidates::Origin;
+pub use conditions::roles::cites;
 pub use explain::{ApplicationTrace, Explanation, NestLine, RuleTrace, Step};
 pub use matcher::{Match, Matcher};
 pub use mutants::{Listing, Mutant};

@@ -4,6 +4,7 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use mbhmpi_python::{Kind, Node, Tree};
+use mbhmpi_runtime::cites;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::allow_list::AllowList;
@@ -119,15 +120,6 @@ impl<'a, 't> CodeMasker<'a, 't> {
         let next = self.numbers.len() + 1;
         *self.numbers.entry(leaf.label()).or_insert(next)
     }
-}
-
-/// Whether a comment holds a link or an issue's number, as the class `cited` of conditions asks.
-fn cites(comment: &str) -> bool {
-    let is_numbered = |mark| {
-        let mut rests = comment[1..].split(mark).skip(1);
-        rests.any(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
-    };
-    comment.contains("://") || ["#", "ssue ", "gh-"].into_iter().any(is_numbered)
 }
 
 fn is_literal(node: Node<'_>) -> bool {

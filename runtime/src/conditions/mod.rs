@@ -5,7 +5,7 @@ mod classes;
 mod measures;
 mod predicates;
 mod relations;
-mod roles;
+pub(crate) mod roles;
 mod variables;
 
 use std::cell::Cell;

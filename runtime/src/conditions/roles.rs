@@ -54,7 +54,8 @@ pub(super) fn is_in<'a>(code: &[Node<'a>], class: Class, file: &FileAnalysis<'a>
     })
 }
 
-fn cites(comment: &str) -> bool {
+/// Whether a comment holds a link or an issue's number.
+pub fn cites(comment: &str) -> bool {
     let is_numbered = |mark| {
         comment[1..].split(mark).skip(1).any(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
     };
