@@ -1,10 +1,13 @@
-//! The command line of the first release, which every later one must still take.
+//! The command line of each release, which every later one must still take.
 
 use crate::sandbox::Sandbox;
 
 #[test]
 fn every_released_command_keeps_its_flags() {
-    for line in include_str!("flags-v1.txt").lines() {
+    for line in [include_str!("flags-v1.txt"), include_str!("flags-v2.txt")]
+        .into_iter()
+        .flat_map(str::lines)
+    {
         let mut words = line.split(' ');
         let command = words.next().unwrap();
         let help = Sandbox::new().run(&[command, "-h"]).exits(0).stdout;
