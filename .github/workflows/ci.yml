@@ -17,7 +17,7 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-          # The check of compatibility reads the release from the history.
+          # The check of compatibility reads the releases from the history.
           fetch-depth: 0
       - uses: actions/setup-python@v6
         with:
@@ -31,3 +31,19 @@ jobs:
       - run: rustup toolchain install
       - uses: Swatinem/rust-cache@v2
       - run: .ci/run
+
+  # Seatbelt confines mutated code here, in place of Landlock.
+  macos:
+    runs-on: macos-latest
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
+      - run: rustup toolchain install
+      - uses: Swatinem/rust-cache@v2
+      - run: cargo test --locked --package mbhmpi-project sandbox
+      - run: cargo test --locked --test cli -- testing::commands testing::frameworks testing::installs
