@@ -26,7 +26,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean
 
-MIN_MEAN_LEAD, MIN_LEAD = 4, 1.5
+MIN_MEAN_LEAD, MIN_LEAD = 4.5, 2
 WORKERS = 2
 JUDGED = re.compile(r'(?:: |"status": ?")(?:killed|survived|timeout)\b')
 
