@@ -56,6 +56,8 @@ impl<'c> Reliance<'c> {
                 .map(|file| format!("file:{file}")),
         );
         inputs.extend(recording.activities().flat_map(read_by));
+        // A test may read a variable only on the path that a survivor sends it down.
+        inputs.insert("variables:".to_owned());
         inputs
     }
 
