@@ -80,7 +80,8 @@ fn mined_pairs() -> Sandbox {
     });
     let sandbox = Sandbox::new();
     sandbox.write("pairs.jsonl", pairs.collect::<String>());
-    sandbox.run(&["mine", "pairs.jsonl", "--html", "review.html"]).exits(0);
+    // Masking would keep the markup off the page, which must show it as text.
+    sandbox.run(&["mine", "pairs.jsonl", "--keep-strings", "--html", "review.html"]).exits(0);
     sandbox
 }
 
