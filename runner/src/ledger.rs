@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::definitions::{is_test_module, module_of};
 use crate::inputs::{CONFIGURATION, Project};
-use crate::judging::{Baseline, Check, Coverage, Need, Subject, Verdict};
+use crate::judging::{Baseline, Check, Coverage, Need, Site, Subject, Verdict};
 use crate::listing::Pending;
 use crate::recording::Recording;
 use crate::reliance::{EVERYTHING, Reliance, digest};
@@ -43,9 +43,18 @@ pub(crate) struct Books {
     counted: FxHashSet<usize>,
     /// The missed mutants whose earlier verdict the new baseline has upheld.
     standing: FxHashSet<usize>,
-    /// The fingerprint for a mutant in some definition, and some tests.
-    runs: FxHashMap<(String, usize, Vec<usize>), String>,
+    /// The fingerprints that have been worked out, and the digest of each killer's functions.
+    runs: FxHashMap<RunKey, String>,
     paths: FxHashMap<usize, String>,
+}
+
+/// All that the fingerprint of a mutant's run depends on.
+#[derive(PartialEq, Eq, Hash)]
+struct RunKey {
+    /// The file of each edit, and the first line of the definition around it.
+    definitions: Vec<(String, Option<usize>)>,
+    tests: Vec<usize>,
+    is_all: bool,
 }
 
 impl Ledger<'_> {
@@ -70,7 +79,7 @@ impl Ledger<'_> {
         let modules: BTreeSet<_> = self
             .due()
             .into_iter()
-            .map(|mutant| module_of(self.subjects[mutant].edit.file))
+            .map(|mutant| module_of(self.subjects[mutant].first_edit().file))
             .collect();
         let definitions = self.project.definitions();
         let nearness = |(file, own): (&str, &[crate::definitions::Definition])| {
@@ -264,9 +273,12 @@ impl Ledger<'_> {
         is_all: bool,
     ) -> Result<String, RunError> {
         let subject = &self.subjects[mutant];
-        let definition = coverage.definitions.at(subject.edit.file, subject.edit.first_line);
-        let line = definition.map_or(0, |definition| *definition.lines.start());
-        let key = (format!("{is_all}{}", subject.edit.file), line, tests.to_vec());
+        let definition_of = |site: &Site<'_>| {
+            let definition = coverage.definitions.at(site.edit.file, site.edit.first_line);
+            (site.edit.file.to_owned(), definition.map(|definition| *definition.lines.start()))
+        };
+        let definitions = subject.sites.iter().map(definition_of).collect();
+        let key = RunKey { definitions, tests: tests.to_vec(), is_all };
         if let Some(known) = self.books.runs.get(&key) {
             return Ok(known.clone());
         }

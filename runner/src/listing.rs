@@ -1,7 +1,7 @@
 //! The mutants of a project, ready to be judged.
 
 use std::collections::BTreeMap;
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use mbhmpi_python::{Node, NodeId, Source};
 use mbhmpi_runtime::{Matcher, Mutant, Mutation};
@@ -20,6 +20,8 @@ pub struct Listing {
 
 pub(crate) struct Candidate {
     pub(crate) mutant: Mutation,
+    /// The edits that a higher-order mutant makes. Its `mutant` then only names and shows it.
+    pub(crate) edits: Vec<Mutation>,
     /// The lines of the changed statement. The mutant cannot matter until one of them runs.
     pub(crate) statement: RangeInclusive<usize>,
     /// The outermost function around the change.
@@ -64,7 +66,8 @@ impl Listing {
                 is_mined,
             });
             candidates.push(Candidate {
-                statement: statement_lines(&mutant, &source),
+                edits: Vec::new(),
+                statement: lines_with(source.tree().node(mutant.node), &mutant.mutation),
                 function: function_of(&mutant),
                 is_skipped: skips.has(&mutant, is_mined),
                 command: None,
@@ -73,6 +76,31 @@ impl Listing {
         }
         candidates.sort_by_key(|candidate| (candidate.mutant.start, candidate.mutant.end));
         Ok(Self { name, source, candidates, operators })
+    }
+
+    /// A file with no mutants, until some are added.
+    pub fn empty(name: String, source: Source) -> Self {
+        Self { name, source, candidates: Vec::new(), operators: BTreeMap::new() }
+    }
+
+    /// Adds a mutant of this file, which no pragma or setting skips. With `edits` it is a
+    /// higher-order mutant that makes those and nothing else. They must not overlap, and the run
+    /// needs a listing of each file that they are in.
+    pub fn add(&mut self, mutant: Mutation, edits: Vec<Mutation>, operator: OperatorNote) {
+        self.operators.insert(mutant.operator.clone(), operator);
+        let function =
+            nodes_around(&mutant, &self.source).last().and_then(Node::outermost_function);
+        let candidate = Candidate {
+            statement: statement_lines(&mutant, &self.source),
+            function: function.map(Node::id),
+            is_skipped: false,
+            command: None,
+            edits,
+            mutant,
+        };
+        let position = |candidate: &Candidate| (candidate.mutant.start, candidate.mutant.end);
+        let at = self.candidates.partition_point(|other| position(other) <= position(&candidate));
+        self.candidates.insert(at, candidate);
     }
 
     pub fn mutants(&self) -> impl Iterator<Item = &Mutation> {
@@ -100,12 +128,24 @@ impl<'l> Pending<'l> {
     }
 }
 
-fn statement_lines(mutant: &Mutant, source: &Source) -> RangeInclusive<usize> {
-    let tree = source.tree();
-    let statement = tree.node(mutant.node).statement().unwrap_or(tree.root()).range();
-    let (start, end) = (
-        statement.start.min(mutant.mutation.range.start),
-        statement.end.max(mutant.mutation.range.end),
-    );
+/// The nodes that hold all of an edit, from the module inward.
+pub(crate) fn nodes_around<'s>(
+    edit: &Mutation,
+    source: &'s Source,
+) -> impl Iterator<Item = Node<'s>> + use<'s> {
+    let Range { start, end } = edit.range;
+    let holds = move |node: &Node<'_>| node.range().start <= start && end <= node.range().end;
+    std::iter::successors(Some(source.tree().root()), move |node| node.children().find(holds))
+}
+
+/// The lines of an edit, and of the innermost statement that holds it.
+pub(crate) fn statement_lines(edit: &Mutation, source: &Source) -> RangeInclusive<usize> {
+    lines_with(nodes_around(edit, source).last().unwrap_or(source.tree().root()), edit)
+}
+
+fn lines_with(node: Node<'_>, edit: &Mutation) -> RangeInclusive<usize> {
+    let tree = node.tree();
+    let statement = node.statement().unwrap_or(tree.root()).range();
+    let (start, end) = (statement.start.min(edit.range.start), statement.end.max(edit.range.end));
     tree.position(start).line..=tree.position(end).line
 }

@@ -52,8 +52,8 @@ pub(crate) enum Request<'a> {
     Adopt { ids: Vec<&'a str>, seconds: Vec<f64>, preload: Preload<'a> },
     /// Gives a file's own content, before the first edit to it. A character stands for a byte.
     Source { file: &'a str, content: String },
-    /// Asks whether an edit can matter although its statement never runs.
-    Study { edit: &'a Edit<'a> },
+    /// Asks whether edits can matter although their statements never run.
+    Study { edits: Vec<&'a Edit<'a>> },
     /// Runs tests in one fork until one fails, and gives an [`Outcome`].
     Trial {
         edits: Vec<&'a Edit<'a>>,

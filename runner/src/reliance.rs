@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::definitions::{EFFECTS, is_test_module};
 use crate::inputs::CONFIGURATION;
 use crate::judging::{Coverage, Subject};
+use crate::protocol::Edit;
 use crate::recording::Activity;
 
 /// Where nothing is known of what the tests read.
@@ -63,7 +64,7 @@ impl<'c> Reliance<'c> {
 
     /// For a mutant whose verdict is that of these tests alone.
     pub(crate) fn of_run(&mut self, subject: &Subject<'_>, tests: &[usize]) -> Inputs {
-        let (coverage, file) = (self.coverage, subject.edit.file);
+        let coverage = self.coverage;
         let (definitions, recorded) = (&coverage.definitions, &coverage.recording.tests);
         let probes: BTreeSet<_> =
             tests.iter().flat_map(|&test| &recorded[test].activity.functions).collect();
@@ -82,10 +83,12 @@ impl<'c> Reliance<'c> {
             });
         }
         // The mutant may send a test to a function that it did not enter in the baseline.
-        let own = definitions.at(file, subject.edit.first_line);
-        inputs.insert(self.input(file, own.map_or(EFFECTS, |own| &own.key)));
-        let callees = own.into_iter().flat_map(|own| definitions.functions_named_by(own));
-        inputs.extend(callees.map(|(file, callee)| self.input(file, &callee.key)));
+        for Edit { file, first_line, .. } in subject.sites.iter().map(|site| &site.edit) {
+            let own = definitions.at(file, *first_line);
+            inputs.insert(self.input(file, own.map_or(EFFECTS, |own| &own.key)));
+            let callees = own.into_iter().flat_map(|own| definitions.functions_named_by(own));
+            inputs.extend(callees.map(|(file, callee)| self.input(file, &callee.key)));
+        }
         inputs
     }
 

@@ -118,10 +118,15 @@ impl Work<'_> {
         let known: Vec<_> = mutants.iter().map(|one| known.remove(one.id())).collect();
         let last_killers =
             known.iter().map(|known| known.as_ref().and_then(|known| known.killed_by.clone()));
+        let listings = &self.plan.listings;
+        let source_of = |file: &str| {
+            let listing = listings.iter().find(|listing| listing.name == file);
+            &listing.expect("each file that a mutant edits is listed").source
+        };
         let subjects: Vec<_> = mutants
             .iter()
             .zip(last_killers)
-            .map(|(&one, killer)| Subject::new(one, killer))
+            .map(|(&one, killer)| Subject::new(one, source_of, killer))
             .collect();
         let (run, plan, baseline_file) =
             (self.run, self.plan, &self.run.state.join("baseline.json"));

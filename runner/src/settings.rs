@@ -30,6 +30,8 @@ pub struct Settings {
     pub timeout_seconds: f64,
     pub memory_limit_mib: u32,
     pub ignore_failing: bool,
+    /// Whether every test that kills a mutant is found, and not only the first.
+    pub all_killers: bool,
     pub type_check: Option<String>,
     /// Further paths that the tests may write.
     pub writable: Vec<PathBuf>,
@@ -62,6 +64,7 @@ impl Default for Settings {
             timeout_seconds: 2.0,
             memory_limit_mib: 2048,
             ignore_failing: false,
+            all_killers: false,
             type_check: None,
             writable: Vec::new(),
             unconfined: false,

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::subject::{Place, Subject};
+use super::subject::{Place, Site, Subject};
 use crate::definitions::Definitions;
 use crate::recording::{Activity, Probes, Recording};
 
@@ -65,11 +65,20 @@ impl Coverage {
     }
 
     pub(crate) fn reach(&self, subject: &Subject<'_>) -> Reach {
-        let (recording, file) = (&self.recording, subject.edit.file);
-        let statement = recording.probes(file, &subject.lines());
+        let reaches: Vec<_> = subject.sites.iter().map(|site| self.reach_of(site)).collect();
+        Reach {
+            needs_import: reaches.iter().any(|reach| reach.needs_import),
+            is_run: reaches.iter().any(|reach| reach.is_run),
+            tests: union(reaches.into_iter().map(|reach| reach.tests)),
+        }
+    }
+
+    fn reach_of(&self, site: &Site<'_>) -> Reach {
+        let (recording, file) = (&self.recording, site.edit.file);
+        let statement = recording.probes(file, &site.lines());
         // A function on one line is defined by a statement that starts there, but may not be called.
-        let one_line = match &subject.place {
-            Place::Body(lines) if *lines.start() == subject.edit.first_line => {
+        let one_line = match &site.place {
+            Place::Body(lines) if *lines.start() == site.edit.first_line => {
                 Some(recording.probes(file, lines))
             }
             _ => None,
@@ -81,18 +90,21 @@ impl Coverage {
         };
         let (needs_import, direct) = (runs(&recording.start_up), self.tests_where(runs));
         let is_run = needs_import || !direct.is_empty() || runs(&recording.wind_down);
-        if !is_run || matches!(subject.place, Place::Body(_)) && !needs_import {
+        if !is_run || matches!(site.place, Place::Body(_)) && !needs_import {
             return Reach { tests: direct, needs_import, is_run };
         }
-        let tests: BTreeSet<_> = direct.into_iter().chain(self.users(subject)).collect();
-        Reach { tests: tests.into_iter().collect(), needs_import, is_run }
+        Reach { tests: union([direct, self.users_of(site)]), needs_import, is_run }
     }
 
     /// The tests that can use what the code around a mutant makes, without running its statement.
     pub(crate) fn users(&self, subject: &Subject<'_>) -> Vec<usize> {
-        let (recording, file) = (&self.recording, subject.edit.file);
+        union(subject.sites.iter().map(|site| self.users_of(site)))
+    }
+
+    fn users_of(&self, site: &Site<'_>) -> Vec<usize> {
+        let (recording, file) = (&self.recording, site.edit.file);
         let whole_file = || self.entering(&[recording.probes(file, &(1..=usize::MAX))]);
-        let Place::Outside { names, definition } = &subject.place else { return whole_file() };
+        let Place::Outside { names, definition } = &site.place else { return whole_file() };
         let own = definition.iter().map(|lines| recording.probes(file, lines));
         let entering = self.entering(&own.collect::<Vec<_>>());
         if !entering.is_empty() {
@@ -114,7 +126,7 @@ impl Coverage {
             none if none.is_empty()
                 && self
                     .definitions
-                    .at(file, subject.edit.first_line)
+                    .at(file, site.edit.first_line)
                     .is_some_and(|one| !names.contains(&one.key)) =>
             {
                 whole_file()
@@ -132,8 +144,11 @@ impl Coverage {
     /// The tests that run a mutant's statement. One that runs few functions is about those, and so
     /// the best place for an assertion.
     pub(crate) fn narrowest_covering(&self, subject: &Subject<'_>) -> Vec<usize> {
-        let statement = self.recording.probes(subject.edit.file, &subject.lines());
-        let mut tests = self.tests_where(|activity| statement.are_in(&activity.statements));
+        let covering = |site: &Site<'_>| {
+            let statement = self.recording.probes(site.edit.file, &site.lines());
+            self.tests_where(|activity| statement.are_in(&activity.statements))
+        };
+        let mut tests = union(subject.sites.iter().map(covering));
         tests.sort_by_key(|&test| self.recording.tests[test].activity.functions.len());
         tests
     }
@@ -147,11 +162,12 @@ impl Coverage {
         known: Vec<usize>,
     ) -> Vec<usize> {
         let (recording, tests) = (&self.recording, &self.recording.tests);
-        let lines = match &subject.place {
+        let site = &subject.sites[0];
+        let lines = match &site.place {
             Place::Body(lines) => lines.clone(),
             Place::Outside { .. } => 1..=usize::MAX,
         };
-        let function = recording.probes(subject.edit.file, &lines);
+        let function = recording.probes(site.edit.file, &lines);
         let mut by_time = own.to_vec();
         by_time.sort_by(|&a, &b| recording.seconds(&[a]).total_cmp(&recording.seconds(&[b])));
         let (mut paths, mut likely) = (BTreeSet::new(), known);
@@ -192,4 +208,12 @@ impl Coverage {
         let tests = &self.recording.tests;
         (0..=test).filter(|&other| !in_its_file || tests[other].file == tests[test].file).collect()
     }
+}
+
+/// The tests of several lists that are each in the suite's order, in that order.
+fn union(lists: impl IntoIterator<Item = Vec<usize>>) -> Vec<usize> {
+    let mut tests: Vec<_> = lists.into_iter().flatten().collect();
+    tests.sort();
+    tests.dedup();
+    tests
 }

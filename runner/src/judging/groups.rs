@@ -8,18 +8,18 @@ use super::subject::Subject;
 /// Deals `mutants` into at least `least` groups, if there are that many of them.
 pub(super) fn deal(subjects: &[Subject<'_>], mutants: &[usize], least: usize) -> Vec<Vec<usize>> {
     let mut in_order = mutants.to_vec();
-    in_order.sort_by_key(|&mutant| (subjects[mutant].edit.file, subjects[mutant].edit.start));
+    in_order.sort_by_key(|&mutant| {
+        let edit = subjects[mutant].first_edit();
+        (edit.file, edit.start)
+    });
     let mut groups = vec![Vec::new(); least.min(mutants.len())];
     // When each group was last dealt a mutant.
     let mut turns: Vec<usize> = vec![0; groups.len()];
     for (turn, mutant) in in_order.into_iter().enumerate() {
-        let fits = |group: &usize| {
-            groups[*group]
-                .last()
-                .is_none_or(|&last: &usize| !subjects[last].overlaps(&subjects[mutant]))
-        };
         // The group that has waited longest has no near neighbour of this mutant.
-        match (0..groups.len()).filter(fits).min_by_key(|&group| turns[group]) {
+        let mut by_turn: Vec<_> = (0..groups.len()).collect();
+        by_turn.sort_by_key(|&group| turns[group]);
+        match by_turn.into_iter().find(|&group| fits(subjects, &groups[group], mutant)) {
             Some(group) => {
                 groups[group].push(mutant);
                 turns[group] = turn + 1;
@@ -36,13 +36,15 @@ pub(super) fn deal(subjects: &[Subject<'_>], mutants: &[usize], least: usize) ->
 /// Adds to the groups each of `extra` that fits into one.
 pub(super) fn fill(subjects: &[Subject<'_>], groups: &mut [Vec<usize>], extra: &[usize]) {
     for &mutant in extra {
-        let fits = |group: &&mut Vec<usize>| {
-            group.iter().all(|&other| !subjects[other].overlaps(&subjects[mutant]))
-        };
-        if let Some(group) = groups.iter_mut().filter(fits).min_by_key(|group| group.len()) {
+        let with_room = groups.iter_mut().filter(|group| fits(subjects, group, mutant));
+        if let Some(group) = with_room.min_by_key(|group| group.len()) {
             group.push(mutant);
         }
     }
+}
+
+fn fits(subjects: &[Subject<'_>], group: &[usize], mutant: usize) -> bool {
+    group.iter().rev().all(|&other| !subjects[other].overlaps(&subjects[mutant]))
 }
 
 #[cfg(test)]

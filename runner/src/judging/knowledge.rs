@@ -33,8 +33,8 @@ pub(super) struct Knowledge {
 
 impl Knowledge {
     pub(super) fn note_kill(&mut self, subject: &Subject<'_>, test: &str) {
-        let in_file = self.kills.entry(subject.edit.file.to_owned()).or_default();
-        in_file.entry(test.to_owned()).or_default().insert(subject.edit.first_line);
+        let in_file = self.kills.entry(subject.first_edit().file.to_owned()).or_default();
+        in_file.entry(test.to_owned()).or_default().insert(subject.first_edit().first_line);
     }
 
     /// The test that killed it last time, and those of its `own` that have killed nearest to it.
@@ -44,7 +44,7 @@ impl Knowledge {
         subject: &Subject<'_>,
         own: &[usize],
     ) -> Vec<usize> {
-        let line = subject.edit.first_line;
+        let line = subject.first_edit().first_line;
         let near = |(id, lines): (&String, &BTreeSet<usize>)| {
             let around =
                 lines.range(..line).next_back().into_iter().chain(lines.range(line..).next());
@@ -54,8 +54,13 @@ impl Knowledge {
                 .filter(|test| distance == 0 || own.binary_search(test).is_ok())?;
             Some((distance, coverage.recording.seconds(&[test]).to_bits(), test))
         };
-        let nearest: BTreeSet<_> =
-            self.kills.get(subject.edit.file).into_iter().flatten().filter_map(near).collect();
+        let nearest: BTreeSet<_> = self
+            .kills
+            .get(subject.first_edit().file)
+            .into_iter()
+            .flatten()
+            .filter_map(near)
+            .collect();
         let last = subject.last_killer.as_ref().and_then(|id| coverage.number_of(id));
         let others = nearest.into_iter().map(|(.., test)| test).filter(|test| Some(*test) != last);
         last.into_iter().chain(others).take(KNOWN_KILLERS).collect()

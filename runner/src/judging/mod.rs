@@ -34,7 +34,7 @@ pub(crate) use self::coverage::Coverage;
 use self::knowledge::Knowledge;
 use self::profile::Profile;
 pub(crate) use self::scheduler::{Need, judge};
-pub(crate) use self::subject::Subject;
+pub(crate) use self::subject::{Site, Subject};
 pub(crate) use self::verdict::{Check, Verdict};
 use crate::recording::Recording;
 use crate::{RunError, Settings};

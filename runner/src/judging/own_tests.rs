@@ -51,7 +51,7 @@ impl Tester<'_> {
             () if coverage.is_partial => vec![first],
             // Without a test, a fork still shows whether the project can be imported.
             () if reach.needs_import && reach.tests.is_empty() => {
-                vec![coverage.importer_of(subject.edit.file)]
+                vec![coverage.importer_of(subject.first_edit().file)]
             }
             () if reach.needs_import => vec![first, rest],
             () => vec![[first, rest].concat()],
@@ -163,7 +163,7 @@ impl Tester<'_> {
             }
         }
         let Some(test) = &first.test_id else { return Ok(false) };
-        let line = self.session.subjects[trial.mutants[0]].edit.first_line;
+        let line = self.session.subjects[trial.mutants[0]].first_edit().first_line;
         let mut knowledge = self.knowledge();
         let lines = knowledge.lone_failures.entry(test.clone()).or_default();
         lines.insert(line);

@@ -46,8 +46,9 @@ impl Profile {
             let from = if verdict.status.is_missed() { 0 } else { tests.len().saturating_sub(1) };
             Some(coverage.recording.seconds(&tests[from..]))
         });
+        let edit = subject.first_edit();
         let (file, line, status) =
-            (subject.edit.file, subject.edit.first_line, verdict.map(|verdict| verdict.status));
+            (edit.file, edit.first_line, verdict.map(|verdict| verdict.status));
         self.add(json!({ "phase": "mutants", "file": file, "line": line, "status": status, "floor_seconds": floor.unwrap_or(0.0) }), started);
     }
 

@@ -1,21 +1,31 @@
-//! A mutant as the testers know it: its edit, and what kind of code it is in.
+//! A mutant as the testers know it: its edits, and what kind of code each is in.
 
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
+use std::path::Path;
 
-use mbhmpi_python::{Field, Kind, Node};
+use mbhmpi_python::{Field, Kind, Node, Source};
+use mbhmpi_runtime::Mutation;
 
 use crate::definitions::names_bound_by;
-use crate::listing::Pending;
+use crate::listing::{Pending, statement_lines};
 use crate::protocol::{Edit, as_text};
 
 pub(crate) struct Subject<'a> {
-    pub(crate) edit: Edit<'a>,
-    pub(crate) original: &'a [u8],
-    replacement: Vec<u8>,
-    pub(crate) place: Place,
+    /// At least one. Only a higher-order mutant has several.
+    pub(crate) sites: Vec<Site<'a>>,
     /// The test command that the hook gave it.
     pub(crate) command: Option<&'a str>,
     pub(crate) last_killer: Option<String>,
+}
+
+/// One edit, and the code around it.
+pub(crate) struct Site<'a> {
+    pub(crate) edit: Edit<'a>,
+    /// The content of the file.
+    pub(crate) original: &'a [u8],
+    replacement: Vec<u8>,
+    pub(crate) place: Place,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -27,74 +37,92 @@ pub(crate) enum Place {
 }
 
 impl<'a> Subject<'a> {
-    pub(crate) fn new(due: Pending<'a>, last_killer: Option<String>) -> Self {
-        let (candidate, source) = (due.candidate, &due.listing.source);
-        let mutation = &candidate.mutant;
+    /// `source_of` gives the other files that a higher-order mutant edits.
+    pub(crate) fn new(
+        due: Pending<'a>,
+        source_of: impl Fn(&str) -> &'a Source,
+        last_killer: Option<String>,
+    ) -> Self {
+        let candidate = due.candidate;
+        let sites = match &candidate.edits[..] {
+            [] => vec![Site::new(&candidate.mutant, &due.listing.source, &candidate.statement)],
+            edits => {
+                let site = |edit: &'a Mutation| {
+                    let source = source_of(&edit.file);
+                    Site::new(edit, source, &statement_lines(edit, source))
+                };
+                edits.iter().map(site).collect()
+            }
+        };
+        Self { sites, command: candidate.command.as_deref(), last_killer }
+    }
+
+    #[cfg(test)]
+    pub(super) fn deleting(std::ops::Range { start, end }: std::ops::Range<usize>) -> Self {
+        let (file, replacement) = ("app.py", String::new());
+        let edit = Edit { file, start, end, replacement, first_line: 1, last_line: 1 };
+        let site = Site { edit, original: b"", replacement: Vec::new(), place: Place::Body(1..=1) };
+        Self { sites: vec![site], command: None, last_killer: None }
+    }
+
+    /// The edit by which the mutant is ordered among its neighbours.
+    pub(crate) fn first_edit(&self) -> &Edit<'a> {
+        &self.sites[0].edit
+    }
+
+    /// Whether the two mutants cannot be made together.
+    pub(crate) fn overlaps(&self, other: &Self) -> bool {
+        let meet =
+            |a: &Edit<'_>, b: &Edit<'_>| a.start <= b.end && b.start <= a.end && a.file == b.file;
+        self.sites.iter().any(|a| other.sites.iter().any(|b| meet(&a.edit, &b.edit)))
+    }
+
+    /// The content of each file that `subjects` edit. They must not overlap.
+    pub(crate) fn apply_all<'s>(
+        subjects: impl IntoIterator<Item = &'s Self>,
+    ) -> BTreeMap<&'a Path, Vec<u8>>
+    where
+        'a: 's,
+    {
+        let mut sites: Vec<_> = subjects.into_iter().flat_map(|subject| &subject.sites).collect();
+        sites.sort_by_key(|site| (site.edit.file, site.edit.start, site.edit.end));
+        let edited = |sites: &[&Site<'a>]| {
+            let (original, mut content, mut done) = (sites[0].original, Vec::new(), 0);
+            for Site { edit, replacement, .. } in sites {
+                content.extend_from_slice(&original[done..edit.start]);
+                content.extend_from_slice(replacement);
+                done = edit.end;
+            }
+            content.extend_from_slice(&original[done..]);
+            (Path::new(sites[0].edit.file), content)
+        };
+        sites.chunk_by(|a, b| a.edit.file == b.edit.file).map(edited).collect()
+    }
+}
+
+impl<'a> Site<'a> {
+    fn new(mutation: &'a Mutation, source: &'a Source, statement: &RangeInclusive<usize>) -> Self {
         let replacement = source.encode(&mutation.replacement);
         let replacement =
             replacement.expect("only a mutant that fits the file's encoding is listed");
-        let holds = |node: &Node<'_>| {
-            node.range().start <= mutation.range.start && mutation.range.end <= node.range().end
-        };
-        let inward =
-            std::iter::successors(Some(source.tree().root()), |node| node.children().find(holds));
+        let around: Vec<_> = crate::listing::nodes_around(mutation, source).collect();
         Self {
             edit: Edit {
                 file: &mutation.file,
                 start: mutation.start,
                 end: mutation.end,
                 replacement: as_text(&replacement),
-                first_line: *candidate.statement.start(),
-                last_line: *candidate.statement.end(),
+                first_line: *statement.start(),
+                last_line: *statement.end(),
             },
             original: source.bytes(),
             replacement: replacement.into_owned(),
-            place: Place::of(&inward.collect::<Vec<_>>(), mutation.range.start),
-            command: candidate.command.as_deref(),
-            last_killer,
-        }
-    }
-
-    #[cfg(test)]
-    pub(super) fn deleting(std::ops::Range { start, end }: std::ops::Range<usize>) -> Self {
-        let edit = Edit {
-            file: "app.py",
-            start,
-            end,
-            replacement: String::new(),
-            first_line: 1,
-            last_line: 1,
-        };
-        Self {
-            edit,
-            original: b"",
-            replacement: Vec::new(),
-            place: Place::Body(1..=1),
-            command: None,
-            last_killer: None,
+            place: Place::of(&around, mutation.range.start),
         }
     }
 
     pub(crate) fn lines(&self) -> RangeInclusive<usize> {
         self.edit.first_line..=self.edit.last_line
-    }
-
-    /// Whether the two edits cannot be made together.
-    pub(crate) fn overlaps(&self, other: &Self) -> bool {
-        let (a, b) = (&self.edit, &other.edit);
-        a.file == b.file && a.start <= b.end && b.start <= a.end
-    }
-
-    /// The content of one file with the edits of `subjects`, which must not overlap.
-    pub(crate) fn apply_all(subjects: &mut [&Self]) -> Vec<u8> {
-        subjects.sort_by_key(|subject| subject.edit.start);
-        let (mut content, mut done) = (Vec::new(), 0);
-        for Self { edit, original, replacement, .. } in subjects.iter() {
-            content.extend([&original[done..edit.start], replacement].concat());
-            done = edit.end;
-        }
-        content.extend(subjects.first().map_or(&[][..], |first| &first.original[done..]));
-        content
     }
 }
 

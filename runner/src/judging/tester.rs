@@ -1,6 +1,6 @@
 //! One sandbox with its worker, and the two ways in which it runs tests.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::{Arc, MutexGuard};
 
@@ -9,10 +9,12 @@ use serde::de::DeserializeOwned;
 
 use super::coverage::Coverage;
 use super::knowledge::Knowledge;
-use super::subject::Subject;
+use super::subject::{Site, Subject};
 use super::{Report, Session};
 use crate::RunError;
-use crate::protocol::{Facts, Limits, Outcome, Part, PlainRun, Preload, Proof, Request, as_text};
+use crate::protocol::{
+    Edit, Facts, Limits, Outcome, Part, PlainRun, Preload, Proof, Request, as_text,
+};
 use crate::recording::Recording;
 use crate::worker::Worker;
 
@@ -210,7 +212,7 @@ impl<'a> Tester<'a> {
     /// Whether a mutant can matter although its statement never runs.
     pub(super) fn matters_unrun(&mut self, mutant: usize) -> Result<bool, Stop> {
         self.send_sources(&[mutant])?;
-        self.ask(&Request::Study { edit: &self.session.subjects[mutant].edit })
+        self.ask(&Request::Study { edits: self.edits_of(&[mutant]) })
     }
 
     pub(super) fn trial(
@@ -228,7 +230,7 @@ impl<'a> Tester<'a> {
         let cold_seconds = ids.filter_map(|id| knowledge.slow.get(id)).fold(0.0, |a, b| b.max(a));
         drop(knowledge);
         let request = Request::Trial {
-            edits: trial.mutants.iter().map(|&mutant| &session.subjects[mutant].edit).collect(),
+            edits: self.edits_of(trial.mutants),
             tests: trial.tests,
             imports: trial.imports,
             proof: trial.proves.then_some(Proof { quick_seconds: QUICK_SECONDS }),
@@ -289,24 +291,24 @@ impl<'a> Tester<'a> {
     fn show(&mut self, mutants: &[usize]) -> Result<(), RunError> {
         self.sandbox.restore()?;
         if self.shown != mutants {
-            let mut by_file = BTreeMap::<_, Vec<_>>::new();
-            for subject in mutants.iter().map(|&mutant| &self.session.subjects[mutant]) {
-                by_file.entry(Path::new(subject.edit.file)).or_default().push(subject);
-            }
-            let files: Vec<_> = by_file
-                .into_iter()
-                .map(|(file, mut own)| (file, Subject::apply_all(&mut own)))
-                .collect();
+            let files =
+                Subject::apply_all(mutants.iter().map(|&mutant| &self.session.subjects[mutant]));
             self.sandbox.show(files.iter().map(|(file, content)| (*file, &content[..])))?;
             self.shown = mutants.to_vec();
         }
         Ok(())
     }
 
+    fn sites_of(&self, mutants: &[usize]) -> Vec<&'a Site<'a>> {
+        mutants.iter().flat_map(|&mutant| &self.session.subjects[mutant].sites).collect()
+    }
+
+    fn edits_of(&self, mutants: &[usize]) -> Vec<&'a Edit<'a>> {
+        self.sites_of(mutants).into_iter().map(|site| &site.edit).collect()
+    }
+
     fn send_sources(&mut self, mutants: &[usize]) -> Result<(), Stop> {
-        for Subject { edit, original, .. } in
-            mutants.iter().map(|&mutant| &self.session.subjects[mutant])
-        {
+        for Site { edit, original, .. } in self.sites_of(mutants) {
             if self.sent_files.insert(edit.file) {
                 self.ask::<()>(&Request::Source { file: edit.file, content: as_text(original) })?;
             }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use mbhmpi_runtime::Mutation;
 use rusqlite::params;
 
 use super::{Store, json};
@@ -74,12 +75,29 @@ impl Store {
             ];
             let insert = "INSERT OR REPLACE INTO mutants VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?)";
             self.execute(insert, values)?;
+            if !candidate.edits.is_empty() {
+                let edits: Vec<_> =
+                    candidate.edits.iter().map(|edit| (edit, &edit.range)).collect();
+                let insert = "INSERT OR REPLACE INTO higher_order VALUES (?, ?)";
+                self.execute(insert, [&mutant.id, &json(&edits)])?;
+            }
         }
         for (name, note) in &listing.operators {
             let operator = params![name, note.doc, note.ask, note.is_mined];
             self.execute("INSERT OR REPLACE INTO operators VALUES (?, ?, ?, ?)", operator)?;
         }
         Ok(())
+    }
+
+    /// The edits that a listed mutant makes: its own, or those of a higher-order mutant.
+    pub fn edits_of(&self, mutant: &Mutation) -> Result<Vec<Mutation>, RunError> {
+        let query = "SELECT edits FROM higher_order WHERE id = ?1";
+        let Some(stored) = self.texts(query, [&mutant.id])?.pop() else {
+            return Ok(vec![mutant.clone()]);
+        };
+        let edits: Vec<(Mutation, _)> =
+            serde_json::from_str(&stored).map_err(|error| self.damaged(error))?;
+        Ok(edits.into_iter().map(|(edit, range)| Mutation { range, ..edit }).collect())
     }
 
     /// The files that have mutants, in order.
@@ -124,7 +142,8 @@ fn digest(listing: &Listing) -> String {
     let mut hasher = blake3::Hasher::new();
     hasher.update(listing.source.bytes()).update(format!("{:?}", listing.operators).as_bytes());
     for candidate in &listing.candidates {
-        let mutant = serde_json::to_vec(&(&candidate.mutant, candidate.is_skipped));
+        let mutant =
+            serde_json::to_vec(&(&candidate.mutant, candidate.is_skipped, &candidate.edits));
         hasher.update(&mutant.expect("a mutant is plain data"));
     }
     hasher.finalize().to_hex()[..32].to_owned()

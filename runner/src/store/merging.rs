@@ -74,11 +74,14 @@ impl Store {
         let copies = [
             (LISTED_FILES, "INSERT OR IGNORE INTO files"),
             ("mutants WHERE file NOT IN unlisted ORDER BY rowid", "INSERT OR IGNORE INTO mutants"),
+            ("higher_order", "INSERT OR IGNORE INTO higher_order"),
             ("unlisted", "INSERT OR IGNORE INTO unlisted"),
             ("operators", "INSERT OR IGNORE INTO operators"),
             ("grounds", "INSERT OR IGNORE INTO grounds"),
             ("standing", "REPLACE INTO verdicts"),
             ("details WHERE id IN (SELECT id FROM standing)", "REPLACE INTO details"),
+            ("watches WHERE id IN (SELECT id FROM standing)", "REPLACE INTO watches"),
+            ("killers WHERE id IN (SELECT id FROM standing)", "REPLACE INTO killers"),
             (current_checks, "REPLACE INTO type_checks"),
             // An accepted survivor that has passed a check once needs no other.
             ("type_checks WHERE rejection IS NULL", "INSERT OR IGNORE INTO type_checks"),
@@ -93,9 +96,9 @@ impl Store {
             self.copy(earlier, table, "INSERT OR IGNORE INTO unreviewed_grounds", "true")?;
         }
         let is_new = "NOT EXISTS (SELECT 1 FROM verdicts WHERE id = ?1)";
-        ["details", "type_checks", "verdicts"].into_iter().try_for_each(|table| {
-            self.copy(earlier, table, &format!("INSERT OR IGNORE INTO {table}"), is_new)
-        })
+        ["details", "watches", "killers", "type_checks", "verdicts"].into_iter().try_for_each(
+            |table| self.copy(earlier, table, &format!("INSERT OR IGNORE INTO {table}"), is_new),
+        )
     }
 
     /// Inserts those of the other store's `rows` that meet `condition` here.

@@ -5,3 +5,12 @@ CREATE TABLE run_record (record TEXT NOT NULL);
 
 -- Rows of `grounds` from before a merge. They count again once a run has found them unchanged.
 CREATE TABLE unreviewed_grounds (digest TEXT PRIMARY KEY, inputs TEXT NOT NULL);
+
+-- The edits of a mutant that makes several, as JSON: each mutation with its range in the text.
+CREATE TABLE higher_order (id TEXT PRIMARY KEY, edits TEXT NOT NULL);
+
+-- How often the tests evaluated a survivor's expression, and whether its value ever differed.
+CREATE TABLE watches (id TEXT PRIMARY KEY, evaluations INTEGER NOT NULL, has_differed INTEGER NOT NULL);
+
+-- Every test that kills a mutant and every test that runs it, as JSON, if a run was asked for them.
+CREATE TABLE killers (id TEXT PRIMARY KEY, killing TEXT NOT NULL, covering TEXT NOT NULL);

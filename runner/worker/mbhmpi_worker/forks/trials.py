@@ -97,9 +97,9 @@ class Trials:
         path = os.path.normpath(os.path.join(self._setup.copy, file))
         self._originals[file] = Original(path, content.encode("latin-1"))
 
-    def study(self, edit: dict[str, Any]) -> bool:
-        [difference] = self._differences([edit]).values()
-        return difference.shows_unrun or difference.changes_scopes
+    def study(self, edits: list[dict[str, Any]]) -> bool:
+        differences = self._differences(edits).values()
+        return any(found.shows_unrun or found.changes_scopes for found in differences)
 
     def trial(
         self,
