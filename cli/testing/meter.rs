@@ -14,16 +14,16 @@ const FIRST_PAUSE: Duration = Duration::from_secs(4);
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 
 #[derive(Clone)]
-pub(super) struct Meter(Arc<Mutex<Reading>>);
+pub(crate) struct Meter(Arc<Mutex<Reading>>);
 
-pub(super) struct Reading {
+pub(crate) struct Reading {
     bar: ProgressBar,
     stage: Stage,
     /// When the first mutant of this stage was done.
     first_done: Option<Instant>,
     /// Whether the store is up to date with the project.
-    pub(super) is_reviewed: bool,
-    pub(super) tested: usize,
+    pub(crate) is_reviewed: bool,
+    pub(crate) tested: usize,
     missed: usize,
     rejected: usize,
     /// How many tests of how many have run, while the baseline is being taken.
@@ -39,7 +39,7 @@ enum Stage {
 }
 
 impl Meter {
-    pub(super) fn start() -> Self {
+    pub(crate) fn start() -> Self {
         let meter = Self(Arc::new(Mutex::new(Reading {
             bar: ProgressBar::hidden(),
             stage: Stage::Listing,
@@ -58,7 +58,7 @@ impl Meter {
     }
 
     /// The run waits at its next event for as long as this is held.
-    pub(super) fn read(&self) -> MutexGuard<'_, Reading> {
+    pub(crate) fn read(&self) -> MutexGuard<'_, Reading> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -74,7 +74,7 @@ impl Meter {
 }
 
 impl Reading {
-    pub(super) fn show(&mut self, event: Event<'_>) {
+    pub(crate) fn show(&mut self, event: Event<'_>) {
         match event {
             Event::Reviewed => self.is_reviewed = true,
             Event::Baseline(due) => {
@@ -132,7 +132,7 @@ impl Reading {
         }
     }
 
-    pub(super) fn finish(&mut self) {
+    pub(crate) fn finish(&mut self) {
         self.bar.finish_and_clear();
         if std::mem::replace(&mut self.stage, Stage::Finished) == Stage::TypeChecking {
             self.note(format!("The type checker killed {}.", count(self.rejected, "survivor")));

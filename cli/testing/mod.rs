@@ -2,6 +2,7 @@
 
 mod accept;
 mod apply;
+mod flags;
 mod gate;
 mod interrupt;
 mod merge;
@@ -12,21 +13,25 @@ mod run;
 mod show;
 mod sources;
 mod summary;
+mod targets;
 
 use std::path::Path;
 
 use mbhmpi_runner::{Filter, LastRun, Results, RunError, SetAside, Settings, Store};
 use miette::{MietteDiagnostic, Report, Result, Severity, bail, miette};
 
+pub(crate) use self::flags::TestFlags;
+pub(crate) use self::meter::Meter;
 pub(crate) use self::packs::packs;
 pub(crate) use self::sources::files_at;
+pub(crate) use self::targets::{chosen_results, scope_of};
 use crate::exit::Exit;
 use crate::files::name_of;
 use crate::output::{self, inert};
 
 /// Tests run in the current directory, as they do under pytest.
-const ROOT: &str = ".";
-const STATE: &str = ".mbhmpi";
+pub(crate) const ROOT: &str = ".";
+pub(crate) const STATE: &str = ".mbhmpi";
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -75,7 +80,7 @@ fn state_with_results() -> Result<&'static Path> {
 }
 
 /// The store that a command has claimed, after a warning if it replaces a damaged one.
-fn claimed(outcome: Result<(Store, Option<SetAside>), RunError>) -> Result<Store> {
+pub(crate) fn claimed(outcome: Result<(Store, Option<SetAside>), RunError>) -> Result<Store> {
     let (store, set_aside) = outcome.map_err(report)?;
     if let Some(SetAside { cause, moved_to }) = set_aside {
         let (cause, name) = (inert(&cause), name_of(&moved_to));

@@ -1,16 +1,21 @@
 //! `results`: the verdicts of the last run.
 
+use std::path::PathBuf;
+
 use mbhmpi_runner::{Filter, LastRun, Results};
 use miette::{IntoDiagnostic, Result};
 
-use super::summary::{self, BOLD, STATUSES};
-use super::{last_run, report};
+use super::summary::{self, STATUSES, section};
+use super::{chosen_results, report};
 use crate::exit::Exit;
 use crate::output::{self, inert};
 use crate::reporting::formats::wording;
 
 #[derive(clap::Args)]
 pub(crate) struct ListResults {
+    /// Directories, files, FILE::FUNCTION, FILE:FIRST-LAST or mutant ids [default: the project]
+    #[arg(value_name = "TARGET")]
+    targets: Vec<PathBuf>,
     /// Print every mutant with its status, as one JSON object a line
     #[arg(long)]
     json: bool,
@@ -21,7 +26,7 @@ pub(crate) struct ListResults {
 
 impl ListResults {
     pub(super) fn run(self) -> Result<Exit> {
-        let last = last_run()?;
+        let last = chosen_results(&self.targets)?;
         let totals = last.totals().map_err(report)?;
         if self.json {
             print_json(&last)?;
@@ -29,6 +34,7 @@ impl ListResults {
             let results = last.load(if self.all { Filter::All } else { Filter::FilesWithMisses });
             let results = results.map_err(report)?;
             output::styled(summary::all_gaps(&results))?;
+            output::styled(summary::unchecked(&last.load(Filter::Unchecked).map_err(report)?))?;
             if self.all {
                 output::styled(the_rest(&results))?;
             }
@@ -63,10 +69,6 @@ fn print_json(last: &LastRun) -> Result<()> {
 
 /// The accepted mutants with their reasons, and then those that are not missed.
 fn the_rest(results: &Results) -> String {
-    let section = |name: &str, meaning: &str, lines: String| match lines.is_empty() {
-        true => lines,
-        false => format!("{BOLD}{name}{BOLD:#} ({meaning})\n{lines}\n"),
-    };
     let accepted = results.mutants().filter_map(|judged| {
         let reason = inert(judged.accepted.as_ref()?);
         let indented: String = reason.lines().map(|line| format!("{:14}{line}\n", "")).collect();

@@ -1,20 +1,17 @@
 //! `run`: mutation testing.
 
-use std::num::NonZero;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use mbhmpi_runner::{Listing, Plan, Scope, Settings, Shard, Store};
+use mbhmpi_runner::{Listing, Plan, Scope, Shard, Store};
 use miette::Result;
 use rayon::iter::Either;
 use rayon::prelude::*;
 
 use super::gate::Gate;
-use super::meter::Meter;
 use super::sources::InScope;
-use super::{ROOT, claimed, interrupt, packs, report, sources};
+use super::{Meter, ROOT, TestFlags, claimed, interrupt, packs, report, scope_of, sources};
 use crate::changes::changed_lines;
-use crate::confinement::Confinement;
 use crate::exit::Exit;
 use crate::files;
 use crate::output::{self, count};
@@ -22,8 +19,9 @@ use crate::packs::Rules;
 
 #[derive(clap::Args)]
 pub(crate) struct Run {
-    /// Directories, files or mutant ids. Files and ids are judged again even if nothing changed
-    #[arg(value_name = "PATH | ID")]
+    /// Directories, files, FILE::FUNCTION, FILE:FIRST-LAST or mutant ids. All but directories are
+    /// judged again even if nothing changed
+    #[arg(value_name = "TARGET")]
     targets: Vec<PathBuf>,
     /// Only the lines that have changed since this git reference
     #[arg(long, value_name = "REF")]
@@ -33,41 +31,13 @@ pub(crate) struct Run {
     shard: Option<Shard>,
     #[command(flatten)]
     rules: Rules,
-    /// How many mutants to test at once [default: one for each core]
-    #[arg(long, short, value_name = "N")]
-    jobs: Option<NonZero<usize>>,
     /// Test the likeliest gaps first, and start no mutant after this long; the next run goes on
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     max_time: Option<Duration>,
     #[command(flatten)]
     gate: Gate,
-    /// Put each survivor to the whole suite in a new process as well
-    #[arg(long)]
-    confirm: bool,
-    /// A shell command, such as "mypy src"; a survivor that it rejects is killed
-    #[arg(long, value_name = "COMMAND")]
-    type_check: Option<String>,
-    /// Further arguments for pytest, quoted as in a shell; may be repeated
-    #[arg(long, value_name = "ARGS", allow_hyphen_values = true, value_parser = words)]
-    pytest_args: Vec<Words>,
-    /// Leave out the tests that fail with no mutant
-    #[arg(long)]
-    ignore_failing: bool,
-    /// A shell command to run in place of pytest; it fails to kill a mutant
-    #[arg(long, value_name = "COMMAND")]
-    test_command: Option<String>,
-    /// The Python to test with [default: that of the active, the project's or the workspace's virtualenv]
-    #[arg(long, value_name = "PATH")]
-    python: Option<PathBuf>,
     #[command(flatten)]
-    confinement: Confinement,
-}
-
-#[derive(Clone)]
-struct Words(Vec<String>);
-
-fn words(text: &str) -> Result<Words, &'static str> {
-    shlex::split(text).map(Words).ok_or("a quote is not closed")
+    tests: TestFlags,
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
@@ -78,12 +48,11 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 impl Run {
     pub(super) fn run(self) -> Result<Exit> {
         let (started, meter) = (Instant::now(), Meter::start());
-        let settings = self.settings()?;
+        let settings = self.tests.settings()?;
         let mut scope = self.scope()?;
-        let (sources, packs) = rayon::join(
-            || sources::find(&settings, &scope.paths),
-            || packs(&settings, &self.rules),
-        );
+        let asked = scope.asked();
+        let (sources, packs) =
+            rayon::join(|| sources::find(&settings, &asked), || packs(&settings, &self.rules));
         let (sources, packs) = (sources?, packs?);
         let (root, state) = (ROOT.as_ref(), &files::state_directory(ROOT.as_ref())?);
         let store = &claimed(Store::claim(state))?;
@@ -91,7 +60,7 @@ impl Run {
         let InScope { to_list, mut unreadable } =
             sources::in_scope(&sources, &settings, &scope, store)?;
         let list = |name: &String| {
-            let Some(source) = sources::found(name, &settings, &scope.paths).load()? else {
+            let Some(source) = sources::found(name, &settings, &asked).load()? else {
                 return Ok(Either::Right(name.clone()));
             };
             Listing::new(name.clone(), source, &packs, &settings).map(Either::Left).map_err(report)
@@ -106,8 +75,8 @@ impl Run {
             state,
             store,
             settings: &settings,
-            sandbox: &self.confinement.options(root)?,
-            confirm: self.confirm,
+            sandbox: &self.tests.sandbox(root)?,
+            confirm: self.tests.confirm,
         };
         let deadline = self.max_time.map(|time| started + time);
         let plan = Plan {
@@ -131,30 +100,8 @@ impl Run {
         self.gate.conclude()
     }
 
-    /// The project's settings, with the flags in their place.
-    fn settings(&self) -> Result<Settings> {
-        let mut settings = super::settings()?;
-        settings.jobs = self.jobs.map(NonZero::get).or(settings.jobs);
-        settings.test_command = self.test_command.clone().or(settings.test_command);
-        settings.python = self.python.clone().or(settings.python);
-        let type_check = self.type_check.clone().or(settings.type_check);
-        settings.type_check = type_check.filter(|command| !command.trim().is_empty());
-        settings.pytest_args.extend(self.pytest_args.iter().flat_map(|words| words.0.clone()));
-        settings.ignore_failing |= self.ignore_failing;
-        if settings.test_command.is_some() && !self.pytest_args.is_empty() {
-            miette::bail!(
-                help = "put them in the command",
-                "a test command takes no --pytest-args"
-            );
-        }
-        Ok(settings)
-    }
-
     fn scope(&self) -> Result<Scope> {
-        let (paths, ids): (Vec<_>, Vec<_>) = self.targets.iter().partition(|path| path.exists());
-        let paths = paths.into_iter().map(|path| sources::relative(path)).collect::<Result<_>>()?;
-        let mut scope =
-            Scope::new(paths, ids.iter().map(|id| id.to_string_lossy().into()).collect());
+        let mut scope = scope_of(&self.targets)?;
         scope.shard = self.shard;
         scope.changes =
             self.diff.as_ref().map(|name| changed_lines(ROOT.as_ref(), name)).transpose()?;

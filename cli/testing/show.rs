@@ -34,7 +34,19 @@ impl Show {
         let (last, name) = (last_run()?, name_of(&relative(&self.target)?));
         let of_file = last.load(Filter::File(&name)).map_err(report)?;
         let is_id = of_file.files.is_empty() && !self.target.exists();
-        let results = if is_id { find(&last, &name)? } else { of_file };
+        let mut unchecked = last.load(Filter::Unchecked).map_err(report)?;
+        unchecked.files.retain_mut(|file| {
+            file.mutants.retain(|judged| judged.mutant.id == name);
+            !file.mutants.is_empty()
+        });
+        let results = if !unchecked.files.is_empty() {
+            output::note(format_args!("This mutant is {}.", summary::NOT_YET_CHECKED));
+            unchecked
+        } else if is_id {
+            find(&last, &name)?
+        } else {
+            of_file
+        };
         let is_shown = |judged: &Judged| is_id || self.all || judged.is_new();
         let shown: Vec<_> =
             results.mutants_with_files().filter(|(_, judged)| is_shown(judged)).collect();

@@ -14,6 +14,7 @@ const LEADING_MUTANTS: usize = 2;
 const LEADING_TESTS: usize = 2;
 const LONGEST_QUOTE: usize = 48;
 const QUOTED_BEFORE_CHANGE: usize = 16;
+pub(super) const NOT_YET_CHECKED: &str = "missed so far, and awaits a run of the whole suite";
 pub(super) const BOLD: Style = Style::new().bold();
 pub(super) const GOOD: Style = AnsiColor::Green.on_default();
 pub(super) const BAD: Style = AnsiColor::Red.on_default();
@@ -33,6 +34,19 @@ pub(super) fn text(summary: &Summary) -> String {
 /// Every gap that is not accepted, with all its mutants.
 pub(super) fn all_gaps(results: &Results) -> String {
     gaps(results).iter().map(|gap| gap_text(gap, usize::MAX) + "\n").collect()
+}
+
+/// The missed mutants that wait for their check.
+pub(super) fn unchecked(results: &Results) -> String {
+    section("not yet checked", NOT_YET_CHECKED, results.mutants().map(line).collect())
+}
+
+/// Lines under a heading, or nothing if there are none.
+pub(super) fn section(name: &str, meaning: &str, lines: String) -> String {
+    match lines.is_empty() {
+        true => lines,
+        false => format!("{BOLD}{name}{BOLD:#} ({meaning})\n{lines}\n"),
+    }
 }
 
 fn gap_text(gap: &Gap<'_>, most_mutants: usize) -> String {
@@ -64,9 +78,10 @@ pub(super) fn tests(judged: &Judged, most: usize) -> Option<String> {
 pub(super) fn totals(totals: &Totals) -> String {
     let row = |status| (totals.count(status), wording::status(status), meaning(status));
     let pending = [
+        (totals.unchecked, "unchecked", NOT_YET_CHECKED),
         (totals.not_type_checked, "unchecked", "survived, and awaits the type checker"),
         (totals.out_of_date, "out of date", "missed before the last change"),
-        (totals.untested, "untested", "no verdict on the code as it is"),
+        (totals.untested - totals.unchecked, "untested", "no verdict on the code as it is"),
     ];
     let pending = pending.map(|(number, name, meaning)| (number, name, (meaning, Style::new())));
     let rows = STATUSES.map(row).into_iter().chain(pending);

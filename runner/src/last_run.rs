@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use crate::inputs::python_files_digest;
 use crate::record::{RunRecord, Selection};
 use crate::{
-    Accepted, Results, RunError, Shortfall, StaleEntry, Status, Store, Totals, UntestedFile,
+    Accepted, Results, RunError, Scope, Shortfall, StaleEntry, Status, Store, Totals, UntestedFile,
 };
 
 /// Which mutants to load. A kill that is out of date says nothing, so only its id finds it.
@@ -20,6 +20,8 @@ pub enum Filter<'a> {
     FilesWithMisses,
     File(&'a str),
     Id(&'a str),
+    /// The missed mutants that wait for their check. No other filter finds them, and they do not count.
+    Unchecked,
 }
 
 /// A project's stored verdicts, with its accepted mutants.
@@ -28,6 +30,8 @@ pub struct LastRun {
     pub(crate) store: Store,
     pub(crate) accepted: Accepted,
     record: RunRecord,
+    /// The mutants that the reader has asked for, if not all.
+    asked: Option<Selection>,
     /// A new or changed test may kill any missed mutant, so an edit puts them all out of date.
     is_edited: bool,
 }
@@ -50,16 +54,34 @@ impl LastRun {
             None => store.has_other_source_than(root)?,
         };
         let (accepted, record) = (Accepted::read(root)?, store.run_record()?);
-        Ok(Self { root: root.to_owned(), store, accepted, record, is_edited })
+        Ok(Self { root: root.to_owned(), store, accepted, record, asked: None, is_edited })
+    }
+
+    /// Leaves only the mutants in `scope` to be loaded and counted.
+    pub fn narrowed(mut self, scope: &Scope) -> Result<Self, RunError> {
+        let names = self.file_names()?;
+        let listing = |name: &String| Ok((name.clone(), self.store.listing(name)?));
+        let listings = scope.files(&names, &self.store)?.into_iter().map(listing);
+        let listings: Vec<_> = listings.collect::<Result<_, RunError>>()?;
+        let files = listings.iter().map(|(name, (source, mutants))| (&**name, source, mutants));
+        self.asked = scope.choose_among(files)?.record(&[], false).selection;
+        Ok(self)
     }
 
     /// The files that have mutants, in order.
     pub fn file_names(&self) -> Result<Vec<String>, RunError> {
-        self.store.file_names()
+        match &self.asked {
+            Some(asked) => Ok(asked.files.iter().cloned().collect()),
+            None => self.store.file_names(),
+        }
     }
 
     pub fn load(&self, filter: Filter<'_>) -> Result<Results, RunError> {
-        self.store.results(filter).map(|results| self.annotated(results))
+        let mut results = self.annotated(self.store.results(filter)?);
+        if let Some(asked) = &self.asked {
+            keep_selected(&mut results, asked, matches!(filter, Filter::FilesWithMisses));
+        }
+        Ok(results)
     }
 
     fn annotated(&self, mut results: Results) -> Results {
@@ -77,23 +99,21 @@ impl LastRun {
     }
 
     pub fn summary(&self) -> Result<Summary, RunError> {
-        let files = match &self.record.selection {
+        let files = match self.chosen() {
             Some(selection) => selection.files.iter().cloned().collect(),
             None => self.file_names()?,
         };
         let mut results = self.annotated(self.store.results_around_misses(&files)?);
-        for file in &mut results.files {
-            // The caught mutants show where one gap ends and the next begins.
-            file.mutants
-                .retain(|judged| judged.status.is_caught() || self.is_chosen(&judged.mutant.id));
+        if let Some(selection) = self.chosen() {
+            keep_selected(&mut results, selection, true);
         }
-        let totals = self.totals_of(self.record.selection.as_ref())?;
+        let totals = self.totals_of(self.chosen())?;
         Ok(Summary { results, shortfalls: self.shortfalls_in(&totals), totals })
     }
 
-    /// The numbers of the whole project.
+    /// The numbers of the whole project, or of the part to which it is narrowed.
     pub fn totals(&self) -> Result<Totals, RunError> {
-        self.totals_of(None)
+        self.totals_of(self.asked.as_ref())
     }
 
     /// What the last run lacks of all that it was asked to test. No gate passes unless this is empty.
@@ -126,8 +146,13 @@ impl LastRun {
         Ok(doubts)
     }
 
+    /// What the reader has asked for, or else what the last run chose.
+    fn chosen(&self) -> Option<&Selection> {
+        self.asked.as_ref().or(self.record.selection.as_ref())
+    }
+
     fn is_chosen(&self, id: &str) -> bool {
-        self.record.selection.as_ref().is_none_or(|selection| selection.ids.contains(id))
+        self.chosen().is_none_or(|selection| selection.ids.contains(id))
     }
 
     fn totals_of(&self, selection: Option<&Selection>) -> Result<Totals, RunError> {
@@ -158,6 +183,8 @@ impl LastRun {
                 totals.add(status, is_current, self.accepted.reason(id).is_some());
             }
         })?;
+        let is_counted = |id: &&String| selection.is_none_or(|chosen| chosen.ids.contains(*id));
+        totals.unchecked = self.store.unchecked_ids()?.iter().filter(is_counted).count();
         // A merge leaves out the listing of a file that was edited while a shard began.
         totals.untested += selection.map_or(0, |selection| selection.ids.len() - counted);
         Ok(totals)
@@ -182,5 +209,15 @@ impl LastRun {
         note(!unlisted.is_empty(), Shortfall::UnlistedFiles(unlisted.clone()));
         note(!unreadable.is_empty(), Shortfall::UnreadableFiles(unreadable.clone()));
         shortfalls
+    }
+}
+
+/// Results `for_gaps` keep their caught mutants, which show where one gap ends and the next begins.
+fn keep_selected(results: &mut Results, selection: &Selection, for_gaps: bool) {
+    results.files.retain(|file| selection.files.contains(&file.name));
+    for file in &mut results.files {
+        file.mutants.retain(|judged| {
+            for_gaps && judged.status.is_caught() || selection.ids.contains(&judged.mutant.id)
+        });
     }
 }

@@ -68,6 +68,9 @@ pub struct Judged {
     /// The id of a test that failed, where pytest named one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub killed_by: Option<String>,
+    /// The test that killed a missed mutant in an earlier run. It is empty if none was named.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub once_killed_by: Option<String>,
     /// What killed a mutant that no one test killed, such as an error at import.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
@@ -92,6 +95,7 @@ impl Judged {
             mutant,
             status,
             killed_by: None,
+            once_killed_by: None,
             reason: None,
             tests: Vec::new(),
             test_count: 0,
@@ -111,6 +115,14 @@ pub struct JudgedFile {
     /// The file as it was when its mutants were listed.
     pub source: Source,
     pub mutants: Vec<Judged>,
+    /// The file's mutants that have no verdict to show.
+    pub(crate) untested: Vec<Mutation>,
+}
+
+impl JudgedFile {
+    pub fn new(name: String, source: Source, mutants: Vec<Judged>) -> Self {
+        Self { name, source, mutants, untested: Vec::new() }
+    }
 }
 
 /// A file's mutants that have no verdict to show.

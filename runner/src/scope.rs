@@ -1,4 +1,4 @@
-//! Which mutants a run is about: paths, ids, changed lines and a shard.
+//! Which mutants a run is about: paths, parts of files, ids, changed lines and a shard.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
@@ -6,18 +6,20 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
+use mbhmpi_python::Source;
 use mbhmpi_runtime::Mutation;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use crate::record::{RunRecord, Selection, Sharding};
-use crate::{Listing, RunError, Settings, Store};
+use crate::{Listing, Part, RunError, Settings, Store};
 
 /// What the user asked for. With nothing set, that is the whole project.
 #[derive(Default)]
 pub struct Scope {
     /// Files and directories, from the project's root.
     pub paths: Vec<PathBuf>,
+    pub parts: Vec<Part>,
     pub ids: BTreeSet<String>,
     /// Only mutants on these lines of these files.
     pub changes: Option<BTreeMap<PathBuf, Vec<RangeInclusive<usize>>>>,
@@ -56,7 +58,7 @@ impl FromStr for Shard {
 #[derive(Default)]
 pub struct Chosen {
     ids: FxHashSet<String>,
-    /// The mutants that were named, or whose file was, and so are tested again.
+    /// The mutants that were named, or whose file or part of one was, and so are tested again.
     named_ids: FxHashSet<String>,
     /// The files that hold the mutants.
     pub(crate) files: Vec<String>,
@@ -87,8 +89,9 @@ impl Chosen {
 }
 
 impl Scope {
-    pub fn new(paths: Vec<PathBuf>, ids: BTreeSet<String>) -> Self {
-        Self { paths, ids, ..Self::default() }
+    /// The paths, and the files of the parts.
+    pub fn asked(&self) -> Vec<PathBuf> {
+        self.paths.iter().chain(self.parts.iter().map(|part| &part.file)).cloned().collect()
     }
 
     /// Whether the changes include test code.
@@ -142,24 +145,43 @@ impl Scope {
                 changes.contains_key(Path::new(name)) || killed_by_changed_tests.contains(name)
             });
             id_files.as_ref().is_none_or(|files| files.contains(*name))
-                || is_changed && self.holds(Path::new(name))
+                || is_changed && (self.holds(Path::new(name)) || self.parts_of(name).count() > 0)
         };
         Ok(sources.iter().filter(is_needed).collect())
     }
 
     fn holds(&self, file: &Path) -> bool {
-        self.paths.is_empty() && self.ids.is_empty()
+        self.paths.is_empty() && self.parts.is_empty() && self.ids.is_empty()
             || self.paths.iter().any(|path| file.starts_with(path))
+    }
+
+    fn parts_of(&self, file: &str) -> impl Iterator<Item = &Part> {
+        self.parts.iter().filter(move |part| part.file == Path::new(file))
     }
 
     /// The mutants of `listings` that are in scope.
     pub fn choose(&self, listings: &[Listing]) -> Result<Chosen, RunError> {
+        self.choose_among(listings.iter().map(|one| (&*one.name, &one.source, one.mutants())))
+    }
+
+    /// Each of `files` is a name, a source and its mutants.
+    pub(crate) fn choose_among<'m>(
+        &self,
+        files: impl Iterator<Item = (&'m str, &'m Source, impl IntoIterator<Item = &'m Mutation>)>,
+    ) -> Result<Chosen, RunError> {
+        let mut mutants = Vec::new();
+        for (name, source, own) in files {
+            let extents = self.parts_of(name).map(|part| part.extent(source));
+            let extents: Vec<_> = extents.collect::<Result<_, _>>()?;
+            let is_in_part = |mutant| extents.iter().any(|extent| extent.holds(mutant));
+            mutants.extend(own.into_iter().map(|mutant| (mutant, is_in_part(mutant))));
+        }
         let is_named = |file: &str| self.paths.iter().any(|path| path == Path::new(file));
         let Shard { number, count } = self.shard.unwrap_or(Shard { number: 1, count: 1 });
         let (mut unknown, mut turns) = (self.ids.clone(), (1..=count).cycle());
         let (mut chosen, mut dealt_out) = (Chosen::default(), blake3::Hasher::new());
-        for mutant in listings.iter().flat_map(Listing::mutants) {
-            let is_named = unknown.remove(&mutant.id) || is_named(&mutant.file);
+        for (mutant, is_in_part) in mutants {
+            let is_named = unknown.remove(&mutant.id) || is_in_part || is_named(&mutant.file);
             if !(is_named || self.holds(Path::new(&mutant.file))) || !self.has_changed(mutant) {
                 continue;
             }

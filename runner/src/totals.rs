@@ -16,6 +16,8 @@ pub struct Totals {
     pub out_of_date: usize,
     /// Mutants with no verdict, or with a kill that is out of date.
     pub untested: usize,
+    /// Those of the `untested` that have passed their own tests, and wait for the whole suite.
+    pub unchecked: usize,
     /// Survivors of the tests that the type checker has yet to see. No other number counts them.
     pub not_type_checked: usize,
     /// Source files whose mutants no run has listed since they last changed.

@@ -119,7 +119,7 @@ pub(crate) mod tests {
         };
         let mutants = vec![Judged::new(mutant, Status::Survived)];
         let source = Source::from_text(text.to_owned()).unwrap();
-        let files = vec![JudgedFile { name: path.to_owned(), source, mutants }];
+        let files = vec![JudgedFile::new(path.to_owned(), source, mutants)];
         Results { files, operators: BTreeMap::new() }
     }
 

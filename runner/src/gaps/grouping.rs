@@ -9,6 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use mbhmpi_python::{Kind, Node, NodeId, Tree};
 use rustc_hash::FxHashMap;
 
+use crate::places::line_of;
 use crate::{Judged, JudgedFile, Status};
 
 pub(super) struct Group<'r> {
@@ -76,12 +77,14 @@ impl Group<'_> {
 pub(super) fn groups(file: &JudgedFile) -> Vec<Group<'_>> {
     let tree = file.source.tree();
     let caught = file.mutants.iter().filter(|judged| judged.status.is_caught());
-    let caught: BTreeSet<_> = caught.map(|judged| line_of(tree, judged).id()).collect();
+    // A mutant with no verdict may be caught too, so it is no sign of a block that nothing checks.
+    let caught = caught.map(|judged| &judged.mutant).chain(&file.untested);
+    let caught: BTreeSet<_> = caught.map(|mutant| line_of(tree, mutant).id()).collect();
     let holds_caught = |block: Node<'_>| {
         caught.range(block.id()..).next().is_some_and(|&line| block.contains(tree.node(line)))
     };
     let missed = file.mutants.iter().filter(|judged| judged.is_new());
-    let missed = missed.map(|judged| Member { judged, line: line_of(tree, judged) });
+    let missed = missed.map(|judged| Member { judged, line: line_of(tree, &judged.mutant) });
     let missed: Vec<_> = missed.collect();
     let removals = missed.iter().filter(|member| member.is_removal());
     let removable: BTreeSet<_> = removals.map(|member| member.line.id()).collect();
@@ -156,25 +159,4 @@ fn uncalled_functions(tree: &Tree, groups: &BTreeMap<NodeId, Group<'_>>) -> Vec<
 
 pub(super) fn is_private(name: &str) -> bool {
     name.starts_with('_') && !name.ends_with("__")
-}
-
-fn line_of<'t>(tree: &'t Tree, judged: &Judged) -> Node<'t> {
-    // The range of a removed statement takes in the indentation before it.
-    let (range, original) = (&judged.mutant.range, &judged.mutant.original);
-    let code = original.trim_start();
-    let offset = if code.is_empty() { range.start } else { range.end - code.len() };
-    let mut node = tree.root();
-    loop {
-        let children = node.child_ids();
-        // An insertion belongs to the code that ends where it is.
-        let is_before =
-            |&child: &NodeId| tree.node(child).range().end < offset + usize::from(!code.is_empty());
-        let next = children.get(children.partition_point(is_before)).map(|&id| tree.node(id));
-        match next {
-            Some(child) if child.range().start <= offset || node.kind().holds_lines() => {
-                node = child;
-            }
-            _ => return node.line(),
-        }
-    }
 }

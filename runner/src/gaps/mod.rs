@@ -7,10 +7,10 @@ mod summary;
 use std::cmp::Reverse;
 use std::ops::RangeInclusive;
 
-use mbhmpi_python::Node;
 use rustc_hash::FxHashMap;
 
 use self::grouping::{Group, Member};
+use crate::places::qualified_name;
 use crate::{Judged, JudgedFile, Results, Status};
 
 /// Missed mutants that one more test or assertion is likely to kill.
@@ -26,6 +26,8 @@ pub struct Gap<'r> {
     pub status: Status,
     /// What the tests lack, in one sentence.
     pub summary: String,
+    /// The same change to the same code in other places. These have no repeats of their own.
+    pub repeats: Vec<Gap<'r>>,
 }
 
 /// The gaps that the missed mutants show, the accepted ones aside. The likeliest real gap is first.
@@ -52,6 +54,11 @@ pub fn gaps(results: &Results) -> Vec<Gap<'_>> {
 }
 
 impl<'r> Gap<'r> {
+    /// This gap and its repeats.
+    pub fn places(&self) -> impl Iterator<Item = &Self> {
+        std::iter::once(self).chain(&self.repeats)
+    }
+
     fn new(results: &Results, file: &'r JudgedFile, mut group: Group<'r>) -> Self {
         let region = group.region;
         let statement = region.statement().unwrap_or(region);
@@ -66,16 +73,11 @@ impl<'r> Gap<'r> {
         let (first, last) =
             numbers.fold((usize::MAX, 0), |(a, b), line| (a.min(line), b.max(line)));
         let mutants: Vec<_> = group.members.iter().map(|member| member.judged).collect();
-        let function = function_name(region);
+        let function = Some(qualified_name(region)).filter(|name| !name.is_empty());
         let summary = summary::summary(&group, function.as_deref());
-        Self { file, status: mutants[0].status, mutants, function, lines: first..=last, summary }
+        let (status, lines) = (mutants[0].status, first..=last);
+        Self { file, status, mutants, function, lines, summary, repeats: Vec::new() }
     }
-}
-
-fn function_name(region: Node<'_>) -> Option<String> {
-    let mut names: Vec<_> = region.ancestors().filter_map(Node::defined_name).collect();
-    names.reverse();
-    (!names.is_empty()).then(|| names.join("."))
 }
 
 #[cfg(test)]
@@ -119,7 +121,7 @@ mod tests {
             start = end;
         }
         let source = Source::from_text(text.to_owned()).unwrap();
-        let files = vec![JudgedFile { name: "a.py".to_owned(), source, mutants }];
+        let files = vec![JudgedFile::new("a.py".to_owned(), source, mutants)];
         Results { files, operators: BTreeMap::new() }
     }
 

@@ -22,6 +22,7 @@ impl Store {
             Filter::FilesWithMisses => self.results_around_misses(&self.file_names()?),
             Filter::File(name) => self.load(&format!("file = ?1 AND {IS_SHOWN}"), Some(name)),
             Filter::Id(id) => self.load("id = ?1 AND status IS NOT NULL", Some(id)),
+            Filter::Unchecked => self.load("unchecked IS NOT NULL", None),
         }
     }
 
@@ -42,9 +43,13 @@ impl Store {
             by_file.entry(judged.mutant.file.clone()).or_default().push(judged);
         }
         let mut files = Vec::new();
+        let query =
+            format!("SELECT {COLUMNS} FROM outcomes WHERE file = ?1 AND {IS_SHOWN} IS NOT TRUE");
         for (name, mut mutants) in by_file {
-            let source = self.source(&name, mutants.iter_mut().map(|judged| &mut judged.mutant))?;
-            files.push(JudgedFile { name, source, mutants });
+            let mut untested = self.rows(&query, [&name], read_mutation)?;
+            let judged = mutants.iter_mut().map(|judged| &mut judged.mutant);
+            let source = self.source(&name, judged.chain(&mut untested))?;
+            files.push(JudgedFile { name, source, mutants, untested });
         }
         let operators = self.rows("SELECT * FROM operators", [], |row| {
             let note = OperatorNote { doc: row.get(1)?, ask: row.get(2)?, is_mined: row.get(3)? };
@@ -75,7 +80,7 @@ impl Store {
 
     /// A file as it was listed, and all its mutants, whatever their verdicts.
     pub(crate) fn listing(&self, name: &str) -> Result<(Source, Vec<Mutation>), RunError> {
-        let query = format!("SELECT {COLUMNS} FROM outcomes WHERE file = ?1");
+        let query = format!("SELECT {COLUMNS} FROM outcomes WHERE file = ?1 ORDER BY position");
         let mut mutants = self.rows(&query, [name], read_mutation)?;
         Ok((self.source(name, &mut mutants)?, mutants))
     }
@@ -112,6 +117,11 @@ impl Store {
         self.rows(&query, params_from_iter(files.map(json)), visit).map(drop)
     }
 
+    /// The ids of the missed mutants that wait for their check.
+    pub(crate) fn unchecked_ids(&self) -> Result<Vec<String>, RunError> {
+        self.texts("SELECT id FROM outcomes WHERE unchecked IS NOT NULL", [])
+    }
+
     /// The last status of a listed mutant, and whether it is current.
     pub(crate) fn status_of(&self, id: &str) -> Result<Option<(Option<Status>, bool)>, RunError> {
         let query = "SELECT status, is_current FROM outcomes WHERE id = ?1";
@@ -139,7 +149,8 @@ impl Store {
 
 /// The columns that the functions below read, by position, as looking up a name is slow.
 const COLUMNS: &str = r#"id, file, line, "column", start, "end", text_start, text_end, replacement,
-    operator, rule, keyword, weight, status, killed_by, is_current, reason, tests, test_count"#;
+    operator, rule, keyword, weight, coalesce(status, unchecked), killed_by,
+    is_current OR unchecked IS NOT NULL, reason, tests, test_count"#;
 
 /// `original` is left for the caller, who has the source.
 fn read_mutation(row: &Row<'_>) -> rusqlite::Result<Mutation> {
@@ -164,6 +175,9 @@ fn read_mutation(row: &Row<'_>) -> rusqlite::Result<Mutation> {
 fn read_judged(row: &Row<'_>) -> rusqlite::Result<Judged> {
     let mut judged = Judged::new(read_mutation(row)?, row.get(13)?);
     judged.is_out_of_date = !row.get::<_, bool>(15)?;
+    if judged.status.is_missed() {
+        judged.once_killed_by = row.get(14)?;
+    }
     if judged.status == Status::Killed {
         (judged.killed_by, judged.reason) = (row.get(14)?, row.get(16)?);
     } else if judged.status == Status::Survived {

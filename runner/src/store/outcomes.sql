@@ -4,6 +4,9 @@ SELECT mutants.rowid AS position, mutants.*, reason, tests, test_count,
     CASE WHEN is_skipped THEN 'skipped' WHEN code = 'unchecked' THEN NULL
         WHEN rejection IS NOT NULL THEN 'killed' ELSE status END AS status,
     coalesce(rejection, killed_by) AS killed_by,
+    -- The status of a missed mutant that waits for its check.
+    iif(code = 'unchecked' AND NOT is_skipped AND file NOT IN (SELECT name FROM unlisted)
+        AND EXISTS (SELECT 1 FROM grounds WHERE digest = environment), status, NULL) AS unchecked,
     file NOT IN (SELECT name FROM unlisted) AND (is_skipped OR (
         EXISTS (SELECT 1 FROM grounds WHERE digest = environment)
         AND EXISTS (SELECT 1 FROM grounds WHERE digest = code)

@@ -1,0 +1,70 @@
+//! The flags of every command that runs the user's tests.
+
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
+
+use mbhmpi_project::sandbox;
+use mbhmpi_runner::Settings;
+use miette::Result;
+
+use crate::confinement::Confinement;
+
+#[derive(Clone, clap::Args)]
+pub(crate) struct TestFlags {
+    /// How many mutants to test at once [default: one for each core]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZero<usize>>,
+    /// Put each survivor to the whole suite in a new process as well
+    #[arg(long)]
+    pub(crate) confirm: bool,
+    /// A shell command, such as "mypy src"; a survivor that it rejects is killed
+    #[arg(long, value_name = "COMMAND")]
+    type_check: Option<String>,
+    /// Further arguments for pytest, quoted as in a shell; may be repeated
+    #[arg(long, value_name = "ARGS", allow_hyphen_values = true, value_parser = words)]
+    pytest_args: Vec<Words>,
+    /// Leave out the tests that fail with no mutant
+    #[arg(long)]
+    ignore_failing: bool,
+    /// A shell command to run in place of pytest; it fails to kill a mutant
+    #[arg(long, value_name = "COMMAND")]
+    test_command: Option<String>,
+    /// The Python to test with [default: that of the active, the project's or the workspace's virtualenv]
+    #[arg(long, value_name = "PATH")]
+    python: Option<PathBuf>,
+    #[command(flatten)]
+    confinement: Confinement,
+}
+
+#[derive(Clone)]
+struct Words(Vec<String>);
+
+fn words(text: &str) -> Result<Words, &'static str> {
+    shlex::split(text).map(Words).ok_or("a quote is not closed")
+}
+
+impl TestFlags {
+    /// The project's settings, with the flags in their place.
+    pub(crate) fn settings(&self) -> Result<Settings> {
+        let mut settings = super::settings()?;
+        settings.jobs = self.jobs.map(NonZero::get).or(settings.jobs);
+        settings.test_command = self.test_command.clone().or(settings.test_command);
+        settings.python = self.python.clone().or(settings.python);
+        let type_check = self.type_check.clone().or(settings.type_check);
+        settings.type_check = type_check.filter(|command| !command.trim().is_empty());
+        settings.pytest_args.extend(self.pytest_args.iter().flat_map(|words| words.0.clone()));
+        settings.ignore_failing |= self.ignore_failing;
+        if settings.test_command.is_some() && !self.pytest_args.is_empty() {
+            miette::bail!(
+                help = "put them in the command",
+                "a test command takes no --pytest-args"
+            );
+        }
+        Ok(settings)
+    }
+
+    /// How to confine the tests of the project at `root`.
+    pub(crate) fn sandbox(&self, root: &Path) -> Result<sandbox::Options> {
+        self.confinement.options(root)
+    }
+}
