@@ -24,6 +24,7 @@ mod diff;
 mod evaluation;
 mod evidence;
 mod extract;
+mod generalise;
 mod intake;
 mod known;
 mod library;

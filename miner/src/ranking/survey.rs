@@ -4,7 +4,6 @@
 use std::ops::Range;
 
 use mbhmpi_python::{Binding, Kind, Node, Tree, hash_bytes};
-use mbhmpi_runtime::program::{Application, Operator, Pack, Rule, Template};
 use mbhmpi_runtime::{Match, Matcher};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -12,6 +11,7 @@ use rustc_hash::FxHashMap;
 use super::context::Context;
 use crate::cluster::Family;
 use crate::corpus::{Corpus, Identity, Occurrence};
+use crate::generalise::{matcher, probe};
 use crate::location::Location;
 use crate::writing::{Draft, numbered, place};
 
@@ -122,31 +122,11 @@ impl SurveyResults {
 
 /// One operator for each family, applied everywhere.
 fn probes(families: &[Family<'_>]) -> Matcher {
-    let probe = |(index, family): (usize, &Family<'_>)| {
+    let operator = |family: &Family<'_>| {
         let (draft, location) = (Draft::of(family.shape), &family.clusters[0].location);
-        Operator {
-            name: format!("{}.probe{index}", location.keyword()),
-            keyword: location.keywords.first().copied(),
-            place: place(&draft.pattern, location),
-            rewrites: draft.probe().into_iter().collect(),
-            weight: 1.0,
-            doc: None,
-            ask: None,
-            support: None,
-            tags: Vec::new(),
-            seen: Vec::new(),
-            examples: Vec::new(),
-        }
+        probe(location.keywords.first().copied(), place(&draft.pattern, location), draft.probe())
     };
-    let operators = (0..families.len() as u32).collect();
-    let rule = Rule {
-        name: "anywhere".into(),
-        template: Template { label: Some("k".into()), keywords: Vec::new(), children: Vec::new() },
-        applications: vec![Application { operators, label: "k".into(), outermost: false }],
-    };
-    let pack =
-        Pack { operators: families.iter().enumerate().map(probe).collect(), rules: vec![rule] };
-    Matcher::new(vec![mbhmpi_compiler::emit(pack)])
+    matcher(families.iter().map(operator).collect())
 }
 
 struct Bug<'c> {
