@@ -30,11 +30,19 @@ pub(crate) fn is_subject_of(pattern: &[Term]) -> bool {
     }
 }
 
+/// Whether `name` is one of the standard library's commoner modules.
+pub(crate) fn is_module(name: &str) -> bool {
+    is_among(MODULES, name)
+}
+
+fn is_among(list: &str, word: &str) -> bool {
+    list.split(' ').any(|listed| listed == word)
+}
+
 fn is_function(callee: &Term) -> bool {
-    let is_among = |list: &str, word: &str| list.split(' ').any(|listed| listed == word);
     match (callee.dotted().as_deref(), callee.kind(), callee.children()) {
         (Some([name]), ..) => is_builtin_name(name) && name.starts_with(char::is_lowercase),
-        (Some([module, ..]), ..) => is_among(MODULES, module),
+        (Some([module, ..]), ..) => is_module(module),
         (None, Some(Kind::Attribute), [_, method]) => is_among(METHODS, method.label()),
         _ => false,
     }

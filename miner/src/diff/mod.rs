@@ -65,17 +65,27 @@ impl<'t> Edit<'t> {
 
 /// The edits that turn `fixed` into `buggy`, two nodes of one kind.
 pub(crate) fn edits<'t>(fixed: Node<'t>, buggy: Node<'t>) -> Vec<Edit<'t>> {
-    let mut differ = Differ { unit: Unit { fixed, buggy }, edits: Vec::new() };
-    differ.children(fixed, buggy);
-    differ.edits
+    Differ::run(Unit { fixed, buggy }, false)
+}
+
+/// Like [`edits`], but an import that comes, goes or changes is an edit too.
+pub(crate) fn edits_with_imports<'t>(fixed: Node<'t>, buggy: Node<'t>) -> Vec<Edit<'t>> {
+    Differ::run(Unit { fixed, buggy }, true)
 }
 
 struct Differ<'t> {
     unit: Unit<'t>,
+    counts_imports: bool,
     edits: Vec<Edit<'t>>,
 }
 
 impl<'t> Differ<'t> {
+    fn run(unit: Unit<'t>, counts_imports: bool) -> Vec<Edit<'t>> {
+        let mut differ = Self { unit, counts_imports, edits: Vec::new() };
+        differ.children(unit.fixed, unit.buggy);
+        differ.edits
+    }
+
     fn replace(&mut self, fixed: &[Node<'t>], buggy: &[Node<'t>]) {
         let (first, last) = (fixed[0], fixed[fixed.len() - 1]);
         let parent = first.parent().expect("the root is never replaced");
@@ -87,7 +97,7 @@ impl<'t> Differ<'t> {
         if !differ(fixed, buggy) {
             return;
         }
-        if is_changed_inside(fixed, buggy) {
+        if is_changed_inside(fixed, buggy) && !(self.counts_imports && is_import(fixed)) {
             let outer = self.unit;
             if fixed.kind() == Kind::Def && outer.fixed.kind() != Kind::Def {
                 self.unit = Unit { fixed, buggy };
@@ -162,9 +172,13 @@ impl<'t> Differ<'t> {
     }
 
     fn unpaired(&mut self, parent: Node<'t>, slot: usize, fixed: &[Node<'t>], buggy: &[Node<'t>]) {
-        let is_import = |node: &Node<'_>| matches!(node.kind(), Kind::Import | Kind::ImportFrom);
+        let counts_imports = self.counts_imports;
         let code = |nodes: &[Node<'t>]| {
-            nodes.iter().copied().filter(|n| !is_import(n)).collect::<Vec<_>>()
+            nodes
+                .iter()
+                .copied()
+                .filter(|&node| counts_imports || !is_import(node))
+                .collect::<Vec<_>>()
         };
         match (&code(fixed)[..], &code(buggy)[..]) {
             (&[fixed], &[buggy]) => self.nodes(fixed, buggy),
@@ -182,6 +196,10 @@ impl<'t> Differ<'t> {
             (fixed, buggy) => self.replace(fixed, buggy),
         }
     }
+}
+
+fn is_import(node: Node<'_>) -> bool {
+    matches!(node.kind(), Kind::Import | Kind::ImportFrom)
 }
 
 fn differ(fixed: Node<'_>, buggy: Node<'_>) -> bool {

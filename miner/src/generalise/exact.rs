@@ -14,7 +14,9 @@ use super::probe::{matcher, probe};
 pub(crate) enum Part<'t> {
     /// A node of the edited tree.
     Code(Node<'t>),
-    /// Another identifier.
+    /// Any number of its statements.
+    Run(Vec<Node<'t>>),
+    /// Another identifier, or a dotted name.
     Name(String),
 }
 
@@ -95,25 +97,37 @@ impl<'t> Holes<'t> {
         node: Node<'e>,
         part: &dyn Fn(Node<'e>) -> Option<Part<'t>>,
     ) -> String {
+        let is_run = |line| matches!(part(line), Some(Part::Run(_)));
         match part(node) {
             Some(Part::Name(name)) => name,
-            Some(Part::Code(own)) => {
-                let overlaps =
-                    |&hole: &Node<'t>| hole != own && (hole.contains(own) || own.contains(hole));
-                let is_matched = self.site.nodes().any(|root| root.contains(own));
-                if is_matched && can_be_hole(own) && !self.nodes.iter().any(overlaps) {
-                    self.hole(own)
-                } else if own.kind().is_expression() && !own.kind().is_leaf() && own.is_value() {
-                    format!("({})", spliced(own, []))
-                } else {
-                    spliced(own, [])
-                }
+            Some(Part::Code(own)) => self.own_code(own),
+            Some(Part::Run(own)) => {
+                own.into_iter().map(|own| self.own_code(own)).collect::<Vec<_>>().join("\n")
+            }
+            None if node.kind() == Kind::Block && node.children().any(is_run) => {
+                let lines: Vec<_> = node.children().map(|line| self.new_code(line, part)).collect();
+                let code = lines.join("\n");
+                format!("\n {}", indented(if code.trim().is_empty() { "pass" } else { &code }, " "))
             }
             None => {
                 let parts =
                     node.children().map(|child| (child.range(), self.new_code(child, part)));
                 spliced(node, parts.collect::<Vec<_>>())
             }
+        }
+    }
+
+    /// A hole if the pattern can have one for `node`, and else its text.
+    fn own_code(&mut self, node: Node<'t>) -> String {
+        let overlaps =
+            |&hole: &Node<'t>| hole != node && (hole.contains(node) || node.contains(hole));
+        let is_matched = self.site.nodes().any(|root| root.contains(node));
+        if is_matched && can_be_hole(node) && !self.nodes.iter().any(overlaps) {
+            self.hole(node)
+        } else if is_value(node) && !node.kind().is_leaf() {
+            format!("({})", spliced(node, []))
+        } else {
+            spliced(node, [])
         }
     }
 
@@ -175,7 +189,9 @@ impl<'t> Holes<'t> {
         let in_frame = |frame: Node<'_>| {
             spliced(frame, frame.children().map(Node::range).zip(children.iter().cloned()))
         };
-        if self.site.nodes().map(Node::is_absent).eq(new.iter().map(|node| node.is_absent())) {
+        let has_same_parts =
+            self.site.nodes().map(Node::is_absent).eq(new.iter().map(|node| node.is_absent()));
+        if has_same_parts && parent.kind() != Kind::If {
             return Some(in_frame(parent));
         }
         let listed = children.join(", ");
@@ -350,6 +366,17 @@ mod tests {
             assert_eq!(undone(&one, &other), other);
             assert_eq!(undone(&other, &one), one);
         }
+    }
+
+    #[test]
+    fn a_run_of_statements_stands_for_one() {
+        let today = Tree::parse("with lock:\n    a()\n    b()\n").unwrap();
+        let (old, with) = (Tree::parse("if ready: step()").unwrap(), today.root().child(0));
+        let run = || Part::Run(with.body().children().collect());
+        let part = |node: Node<'_>| (node.kind() == Kind::Expression).then(run);
+        let exact = Exact::new(&Site::of(with).unwrap(), &[old.root().child(0)], &part);
+        let edit = Exact::edits(&today, &[exact.unwrap()]).remove(0).unwrap();
+        assert_eq!(edit.result, Tree::parse("if ready: a(); b()").unwrap().root().hash());
     }
 
     #[test]
