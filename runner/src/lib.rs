@@ -37,6 +37,7 @@ mod settings;
 mod skipping;
 mod sources;
 mod store;
+pub mod suggest;
 mod totals;
 mod type_check;
 mod worker;

@@ -6,6 +6,7 @@ mod listings;
 mod merging;
 mod outcomes;
 mod runs;
+mod studies;
 mod type_checks;
 mod verdicts;
 

@@ -14,3 +14,6 @@ CREATE TABLE watches (id TEXT PRIMARY KEY, evaluations INTEGER NOT NULL, has_dif
 
 -- Every test that kills a mutant and every test that runs it, as JSON, if a run was asked for them.
 CREATE TABLE killers (id TEXT PRIMARY KEY, killing TEXT NOT NULL, covering TEXT NOT NULL);
+
+-- Why a mutant was missed, as JSON. See suggest/study.rs. It stands while its verdict rests on the same.
+CREATE TABLE studies (id TEXT PRIMARY KEY, rests_on TEXT NOT NULL, study TEXT NOT NULL);
