@@ -62,7 +62,9 @@ impl Report {
         if let Some(path) = &self.output {
             destination::check(path, "an earlier report", formats::is_report)?;
         }
-        let last = last_run()?;
+        // The summary of a pull request is about the mutants that its run chose.
+        let is_summary = format == Format::Markdown;
+        let last = if is_summary { last_run()?.narrowed_to_last_run() } else { last_run()? };
         let untested = if format == Format::Json { last.untested() } else { Ok(Vec::new()) };
         let report = formats::Report {
             results: &last.load(Filter::All).map_err(report)?,
@@ -73,7 +75,7 @@ impl Report {
         };
         let text = match format {
             Format::Html => report.page(),
-            Format::Json => report.elements(),
+            Format::Json => report.elements(&last.kill_matrix().map_err(crate::testing::report)?),
             Format::Sarif => report.sarif(&path_in_repository()),
             Format::Junit => report.junit(),
             Format::Github => report.annotations(&path_in_repository()),

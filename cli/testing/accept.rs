@@ -3,7 +3,7 @@
 use mbhmpi_runner::{ACCEPTED_FILE, AcceptError, AcceptRequest, Which, accept};
 use miette::{Report, Result, miette};
 
-use super::{ROOT, report, state_with_results, unknown_mutant};
+use super::{ROOT, report, state_with, unknown_mutant};
 use crate::exit::Exit;
 use crate::output::{self, count, inert};
 use crate::reporting::formats::wording;
@@ -14,13 +14,16 @@ pub(crate) struct Accept {
     /// The ids of missed mutants
     #[arg(value_name = "ID", group = "what", requires = "reason")]
     ids: Vec<String>,
+    /// Accept the whole gap of each of these mutants, in all its places
+    #[arg(long, requires = "ids")]
+    gap: bool,
     /// Accept every missed mutant that is not accepted yet
     #[arg(long, group = "what", requires = "reason", conflicts_with = "ids")]
     all: bool,
     /// Why no test needs to catch them
     #[arg(long, value_name = "TEXT", value_parser = reason)]
     reason: Option<String>,
-    /// Remove the entries whose mutant is now killed or gone
+    /// Remove the entries whose mutant is now killed or gone, and bring the others up to date
     #[arg(long, group = "what")]
     prune: bool,
 }
@@ -32,11 +35,16 @@ fn reason(text: &str) -> Result<String, &'static str> {
 impl Accept {
     pub(super) fn run(self) -> Result<Exit> {
         let request = AcceptRequest {
-            which: if self.all { Which::AllNew } else { Which::Ids(&self.ids) },
+            which: match (self.all, self.gap) {
+                (true, _) => Which::AllNew,
+                (_, true) => Which::GapsOf(&self.ids),
+                _ => Which::Ids(&self.ids),
+            },
             reason: self.reason.as_deref().unwrap_or(""),
             prune: self.prune,
         };
-        let outcome = accept(ROOT.as_ref(), state_with_results()?, &request).map_err(explain)?;
+        let outcome =
+            accept(ROOT.as_ref(), state_with(self.ids.first())?, &request).map_err(explain)?;
         if self.all || !self.ids.is_empty() {
             let added = count(outcome.added, "mutant");
             output::note(format_args!("Accepted {added} in {ACCEPTED_FILE}."));
@@ -44,6 +52,12 @@ impl Accept {
         if self.prune {
             let removed = count(outcome.removed, "mutant");
             output::note(format_args!("Removed {removed} from {ACCEPTED_FILE}."));
+        }
+        if outcome.followed > 0 {
+            let followed = count(outcome.followed, "mutant");
+            output::note(format_args!(
+                "Rewrote the entries of {followed} whose code was renamed or moved."
+            ));
         }
         if outcome.unmatched > 0 {
             output::note(format_args!(
@@ -58,7 +72,7 @@ impl Accept {
     }
 }
 
-fn explain(error: AcceptError) -> Report {
+pub(super) fn explain(error: AcceptError) -> Report {
     match error {
         AcceptError::Run(error) => report(error),
         AcceptError::Write(error) => output::report(error),

@@ -17,6 +17,9 @@ pub(crate) struct TestFlags {
     /// Put each survivor to the whole suite in a new process as well
     #[arg(long)]
     pub(crate) confirm: bool,
+    /// Find every test that kills each mutant, for `results --tests` and the JSON report
+    #[arg(long)]
+    all_killers: bool,
     /// A shell command, such as "mypy src"; a survivor that it rejects is killed
     #[arg(long, value_name = "COMMAND")]
     type_check: Option<String>,
@@ -54,6 +57,12 @@ impl TestFlags {
         settings.type_check = type_check.filter(|command| !command.trim().is_empty());
         settings.pytest_args.extend(self.pytest_args.iter().flat_map(|words| words.0.clone()));
         settings.ignore_failing |= self.ignore_failing;
+        settings.all_killers |= self.all_killers;
+        if settings.test_command.is_some() && self.all_killers {
+            miette::bail!(
+                "--all-killers needs the names of tests, which a test command does not give"
+            );
+        }
         if settings.test_command.is_some() && !self.pytest_args.is_empty() {
             miette::bail!(
                 help = "put them in the command",

@@ -14,6 +14,7 @@ mod show;
 mod sources;
 mod summary;
 mod targets;
+mod test_records;
 
 use std::path::Path;
 
@@ -32,6 +33,8 @@ use crate::output::{self, inert};
 /// Tests run in the current directory, as they do under pytest.
 pub(crate) const ROOT: &str = ".";
 pub(crate) const STATE: &str = ".mbhmpi";
+/// Where `regress` keeps the verdicts on its undoings.
+pub(crate) const REGRESS_STATE: &str = ".mbhmpi/regress";
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -77,6 +80,16 @@ fn state_with_results() -> Result<&'static Path> {
         bail!(help = "start with `mbhmpi run`", "there are no results in this directory");
     }
     Ok(Path::new(STATE))
+}
+
+/// The state directory whose results have the mutant with this id: that of `regress`, or else `run`'s.
+fn state_with(id: Option<&String>) -> Result<&'static Path> {
+    let has_mutant = |state: &Path| {
+        let is_there = Store::path_in(state).exists();
+        id.filter(|_| is_there).map_or(Ok(false), |id| Store::lists(state, id)).map_err(report)
+    };
+    let is_undoing = !has_mutant(STATE.as_ref())? && has_mutant(REGRESS_STATE.as_ref())?;
+    if is_undoing { Ok(REGRESS_STATE.as_ref()) } else { state_with_results() }
 }
 
 /// The store that a command has claimed, after a warning if it replaces a damaged one.

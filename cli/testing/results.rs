@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use mbhmpi_runner::{Filter, LastRun, Results};
+use mbhmpi_runner::{Filter, Judged, LastRun, Results};
 use miette::{IntoDiagnostic, Result};
 
 use super::summary::{self, STATUSES, section};
-use super::{chosen_results, report};
+use super::{chosen_results, report, test_records};
 use crate::exit::Exit;
 use crate::output::{self, inert};
 use crate::reporting::formats::wording;
@@ -22,11 +22,17 @@ pub(crate) struct ListResults {
     /// List the caught, skipped and accepted mutants too
     #[arg(long)]
     all: bool,
+    /// List the tests with what each kills, after `run --all-killers`
+    #[arg(long, conflicts_with = "all")]
+    tests: bool,
 }
 
 impl ListResults {
     pub(super) fn run(self) -> Result<Exit> {
         let last = chosen_results(&self.targets)?;
+        if self.tests {
+            return test_records::print(&last, self.json).map(|()| Exit::Done);
+        }
         let totals = last.totals().map_err(report)?;
         if self.json {
             print_json(&last)?;
@@ -54,11 +60,21 @@ impl ListResults {
     }
 }
 
+#[derive(serde::Serialize)]
+struct JsonLine<'r> {
+    #[serde(flatten)]
+    judged: &'r Judged,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    killers: Option<Vec<&'r str>>,
+}
+
 fn print_json(last: &LastRun) -> Result<()> {
+    let matrix = last.kill_matrix().map_err(report)?;
     for name in last.file_names().map_err(report)? {
         let mut lines = String::new();
         for judged in last.load(Filter::File(&name)).map_err(report)?.mutants() {
-            lines += &serde_json::to_string(judged).into_diagnostic()?;
+            let line = JsonLine { judged, killers: matrix.killers_of(&judged.mutant.id) };
+            lines += &serde_json::to_string(&line).into_diagnostic()?;
             lines.push('\n');
         }
         output::json_lines(&lines)?;

@@ -4,13 +4,14 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use anstyle::Style;
-use mbhmpi_runner::{Filter, Judged, JudgedFile, Results};
+use mbhmpi_runner::suggest::CAVEAT;
+use mbhmpi_runner::{Filter, Judged, JudgedFile, LastRun, Results};
 use miette::Result;
 use similar::{ChangeTag, TextDiff};
 
 use super::sources::relative;
 use super::summary::{self, BAD, BOLD, GOOD};
-use super::{find, last_run, report};
+use super::{ROOT, find, report, state_with};
 use crate::escaping;
 use crate::exit::Exit;
 use crate::files::name_of;
@@ -31,7 +32,8 @@ pub(crate) struct Show {
 
 impl Show {
     pub(super) fn run(self) -> Result<Exit> {
-        let (last, name) = (last_run()?, name_of(&relative(&self.target)?));
+        let name = name_of(&relative(&self.target)?);
+        let last = LastRun::open(ROOT.as_ref(), state_with(Some(&name))?).map_err(report)?;
         let of_file = last.load(Filter::File(&name)).map_err(report)?;
         let is_id = of_file.files.is_empty() && !self.target.exists();
         let mut unchecked = last.load(Filter::Unchecked).map_err(report)?;
@@ -77,7 +79,15 @@ fn heading(results: &Results, judged: &Judged) -> String {
         lines.push(format!("This is out of date: `mbhmpi run {}` tests it again.", mutant.id));
     }
     lines.extend(judged.accepted.as_ref().map(|reason| format!("Accepted: {reason}")));
+    lines.extend(wording::former_killer(judged).into_iter().chain(wording::why(judged)));
     lines.extend(summary::tests(judged, usize::MAX));
+    if let Some(test) = judged.suggestion() {
+        lines.push(format!(
+            "A test for {} that kills it. {CAVEAT}\n{}",
+            test.file,
+            test.code.trim_end()
+        ));
+    }
     // Every line is a comment, so that the output is still a patch.
     let comment = |text: &str| inert(text).replace('\n', "\n# ");
     let lines: String = lines.iter().map(|line| format!("# {}\n", comment(line))).collect();

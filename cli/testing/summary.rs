@@ -1,7 +1,9 @@
 //! What a set of results comes to, in words.
 
 use anstyle::{AnsiColor, Style};
-use mbhmpi_runner::{ACCEPTED_FILE, Gap, Judged, LastRun, Results, Status, Summary, Totals, gaps};
+use mbhmpi_runner::{
+    ACCEPTED_FILE, Gap, Judged, JudgedFile, LastRun, Results, Status, Summary, Totals, gaps,
+};
 use miette::Result;
 
 use super::report;
@@ -12,10 +14,12 @@ use crate::reporting::formats::wording;
 pub(super) const LEADING: usize = 5;
 const LEADING_MUTANTS: usize = 2;
 const LEADING_TESTS: usize = 2;
+const LONGEST_LINE: usize = 96;
 const LONGEST_QUOTE: usize = 48;
 const QUOTED_BEFORE_CHANGE: usize = 16;
 pub(super) const NOT_YET_CHECKED: &str = "missed so far, and awaits a run of the whole suite";
 pub(super) const BOLD: Style = Style::new().bold();
+const QUIET: Style = Style::new().dimmed();
 pub(super) const GOOD: Style = AnsiColor::Green.on_default();
 pub(super) const BAD: Style = AnsiColor::Red.on_default();
 
@@ -26,7 +30,8 @@ pub(super) fn text(summary: &Summary) -> String {
     if !gaps.is_empty() {
         text += &format!("{BOLD}The likeliest gaps in the tests{BOLD:#}\n");
         text.extend(gaps.iter().take(LEADING).map(|gap| gap_text(gap, LEADING_MUTANTS)));
-        text += "`mbhmpi show ID` shows a mutant, and `mbhmpi results` lists them all.\n\n";
+        text += "`mbhmpi results` lists them all, `mbhmpi browse` steps through them, and `mbhmpi suggest` \
+                 writes tests for them.\n\n";
     }
     text + &totals(&summary.totals)
 }
@@ -52,17 +57,74 @@ pub(super) fn section(name: &str, meaning: &str, lines: String) -> String {
 fn gap_text(gap: &Gap<'_>, most_mutants: usize) -> String {
     let (file, first) = (inert(&gap.file.name), gap.lines.start());
     let mut text = format!("{BOLD}{file}:{first}{BOLD:#}  {}\n", inert(&gap.summary));
-    for judged in gap.mutants.iter().take(most_mutants) {
+    text += &mutant_lines(gap, most_mutants);
+    text.extend(tests(gap.mutants[0], LEADING_TESTS).map(|tests| format!("  {}\n", inert(&tests))));
+    if gap.repeats.is_empty() {
+        return text;
+    }
+    text += &format!("  {}:\n", wording::repeats(gap));
+    for repeat in gap.repeats.iter().take(most_mutants) {
+        let function = repeat.function.as_ref().map(|name| format!(" in `{name}`"));
+        let place = format!(
+            "{}:{}{}",
+            repeat.file.name,
+            repeat.lines.start(),
+            function.unwrap_or_default()
+        );
+        text += &format!("  {}\n", inert(&place));
+        if most_mutants > LEADING_MUTANTS {
+            text += &mutant_lines(repeat, most_mutants);
+        }
+    }
+    text + &and_more(gap.repeats.len(), most_mutants)
+}
+
+/// The first mutants of one place, each under its line of code and above what is known of it.
+fn mutant_lines(gap: &Gap<'_>, most: usize) -> String {
+    let (mut text, mut last_code, mut last_notes) = (String::new(), String::new(), Vec::new());
+    for judged in gap.mutants.iter().take(most) {
+        let code = code_line(gap.file, judged);
+        if code != last_code {
+            text += &format!("  {QUIET}│ {}{QUIET:#}\n", inert(&code));
+        }
         let is_odd = judged.status != gap.status;
         let status =
             if is_odd { format!("  ({})", wording::status(judged.status)) } else { String::new() };
         text += &format!("  {}{status}\n", line(judged).trim_end());
+        let suggested =
+            judged.suggestion().map(|test| format!("The suggested {} kills it.", test.test));
+        let why = wording::why(judged).filter(|_| judged.status == Status::Survived);
+        let notes: Vec<_> =
+            [wording::former_killer(judged), why, suggested].into_iter().flatten().collect();
+        for note in notes.iter().filter(|note| !last_notes.contains(*note)) {
+            text.extend(inert(note).lines().map(|line| format!("    {line}\n")));
+        }
+        (last_code, last_notes) = (code, notes);
     }
-    if gap.mutants.len() > most_mutants {
-        text += &format!("  and {} more\n", gap.mutants.len() - most_mutants);
-    }
-    text.extend(tests(gap.mutants[0], LEADING_TESTS).map(|tests| format!("  {}\n", inert(&tests))));
-    text
+    text + &and_more(gap.mutants.len(), most)
+}
+
+fn and_more(all: usize, shown: usize) -> String {
+    if all > shown { format!("  and {} more\n", all - shown) } else { String::new() }
+}
+
+/// The line on which a mutant's change begins. A long one is cut around the change.
+fn code_line(file: &JudgedFile, judged: &Judged) -> String {
+    let (text, mutant) = (file.source.text(), &judged.mutant);
+    let start = mutant.range.end - mutant.original.trim_start().len();
+    let before = text[..start].rsplit(['\n', '\r', '\u{feff}']).next().unwrap_or("").trim_start();
+    let after = text[start..].split(['\n', '\r']).next().unwrap_or("").trim_end();
+    let length = |code: &str| code.chars().count();
+    let skipped = length(before).saturating_sub(LONGEST_LINE - length(after).min(LONGEST_QUOTE));
+    excerpt(&[before, after].concat(), skipped, LONGEST_LINE)
+}
+
+/// Some characters of `code`, with an ellipsis for those that are left out.
+fn excerpt(code: &str, skipped: usize, length: usize) -> String {
+    let mut rest = code.chars().skip(skipped);
+    let quote: String = rest.by_ref().take(length).collect();
+    let dots = |is_cut| if is_cut { "…" } else { "" };
+    format!("{}{quote}{}", dots(skipped > 0), dots(rest.next().is_some()))
 }
 
 /// A sentence that names the tests which run a survivor's line, and so could catch it.
@@ -144,12 +206,7 @@ fn quotes(original: &str, replacement: &str) -> [String; 2] {
     let shared = old.chars().zip(new.chars()).take_while(|(a, b)| a == b).count();
     let is_long = old.chars().count().max(new.chars().count()) > LONGEST_QUOTE;
     let skipped = if is_long { shared.saturating_sub(QUOTED_BEFORE_CHANGE) } else { 0 };
-    let dots = |is_cut| if is_cut { "…" } else { "" };
-    [old, new].map(|code| {
-        let mut rest = code.chars().skip(skipped);
-        let quote: String = rest.by_ref().take(LONGEST_QUOTE).collect();
-        format!("{}{}{}", dots(skipped > 0), inert(&quote), dots(rest.next().is_some()))
-    })
+    [old, new].map(|code| inert(&excerpt(&code, skipped, LONGEST_QUOTE)).into_owned())
 }
 
 #[cfg(test)]

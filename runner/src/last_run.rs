@@ -1,13 +1,17 @@
 //! Reading what the runs so far have found, a part at a time.
 
+use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::gaps::Nearness;
 use crate::inputs::python_files_digest;
 use crate::record::{RunRecord, Selection};
+use crate::suggest::Study;
 use crate::{
-    Accepted, Results, RunError, Scope, Shortfall, StaleEntry, Status, Store, Totals, UntestedFile,
+    Accepted, AcceptedFile, JudgedFile, KillMatrix, Results, RunError, Scope, Shortfall,
+    StaleEntry, Status, Store, Totals, UntestedFile,
 };
 
 /// Which mutants to load. A kill that is out of date says nothing, so only its id finds it.
@@ -30,6 +34,7 @@ pub struct LastRun {
     pub(crate) store: Store,
     pub(crate) accepted: Accepted,
     record: RunRecord,
+    studies: FxHashMap<String, Study>,
     /// The mutants that the reader has asked for, if not all.
     asked: Option<Selection>,
     /// A new or changed test may kill any missed mutant, so an edit puts them all out of date.
@@ -53,8 +58,10 @@ impl LastRun {
             // Merged results come from other machines, whose builds may have left other files.
             None => store.has_other_source_than(root)?,
         };
-        let (accepted, record) = (Accepted::read(root)?, store.run_record()?);
-        Ok(Self { root: root.to_owned(), store, accepted, record, asked: None, is_edited })
+        let (accepted, record) =
+            (AcceptedFile::read(root)?.follow(root, &store)?, store.run_record()?);
+        let studies = store.studies()?;
+        Ok(Self { root: root.to_owned(), store, accepted, record, studies, asked: None, is_edited })
     }
 
     /// Leaves only the mutants in `scope` to be loaded and counted.
@@ -85,12 +92,27 @@ impl LastRun {
     }
 
     fn annotated(&self, mut results: Results) -> Results {
-        let mutants = results.files.iter_mut().flat_map(|file| &mut file.mutants);
-        for judged in mutants.filter(|judged| judged.status.is_missed()) {
-            judged.accepted = self.accepted.reason(&judged.mutant.id).map(str::to_owned);
-            judged.is_out_of_date |= self.is_edited;
+        for JudgedFile { source, mutants, .. } in &mut results.files {
+            for judged in mutants.iter_mut().filter(|judged| judged.status.is_missed()) {
+                judged.accepted = self.accepted.reason(&judged.mutant.id).map(str::to_owned);
+                judged.study = self.studies.get(&judged.mutant.id).cloned();
+                judged.is_out_of_date |= self.is_edited;
+                let nearness = Nearness::to(&judged.mutant, source);
+                judged.tests.sort_by_cached_key(|test| Reverse(nearness.of(test)));
+            }
         }
         results
+    }
+
+    /// Every killer of each mutant, as far as runs were asked for that and the tests are unchanged.
+    pub fn kill_matrix(&self) -> Result<KillMatrix, RunError> {
+        self.store.kill_matrix(|id| self.asked.as_ref().is_none_or(|asked| asked.ids.contains(id)))
+    }
+
+    /// Leaves only the mutants that the last run chose.
+    pub fn narrowed_to_last_run(mut self) -> Self {
+        self.asked = self.record.selection.clone();
+        self
     }
 
     /// The mutants that the last run chose, and that have no verdict to show.
@@ -126,7 +148,7 @@ impl LastRun {
         if self.accepted.is_empty() || !self.doubts_about_pruning()?.is_empty() {
             return Ok(Vec::new());
         }
-        Ok(self.accepted.review(&self.root, &self.store)?.0)
+        Ok(self.accepted.review(&self.store)?.0)
     }
 
     /// Why these results cannot tell which accepted mutants are stale. A file that was not read

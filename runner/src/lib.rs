@@ -17,6 +17,7 @@ mod hook;
 mod inputs;
 mod interpreter;
 mod judging;
+mod kill_matrix;
 mod last_run;
 mod ledger;
 mod listing;
@@ -34,6 +35,7 @@ mod run;
 mod schedule;
 mod scope;
 mod settings;
+mod shapes;
 mod skipping;
 mod sources;
 mod store;
@@ -42,18 +44,19 @@ mod totals;
 mod type_check;
 mod worker;
 
-pub(crate) use accepted::Accepted;
 pub use accepted::{
     ACCEPTED_FILE, AcceptError, AcceptOutcome, AcceptRequest, StaleEntry, Staleness, Which, accept,
 };
+pub(crate) use accepted::{Accepted, AcceptedFile};
 pub use error::{Refusal, RunError};
 pub use gaps::{Gap, gaps};
 pub use gate::{Decision, Failure, Gate, Shortfall};
+pub use kill_matrix::{KillMatrix, Killers, TestRecord};
 pub use last_run::{Filter, LastRun, Summary};
 pub use listing::Listing;
 pub use part::Part;
 pub use progress::Event;
-pub use results::{Judged, JudgedFile, OperatorNote, Results, Status, UntestedFile};
+pub use results::{Judged, JudgedFile, OperatorNote, Results, Status, UntestedFile, Watch};
 pub use run::{Plan, Run};
 pub use scope::{Chosen, Scope, Shard};
 pub use settings::Settings;

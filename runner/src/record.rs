@@ -19,7 +19,7 @@ pub(crate) struct RunRecord {
 }
 
 /// A part of the project.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Selection {
     pub(crate) ids: BTreeSet<String>,
     /// The files that hold the mutants.

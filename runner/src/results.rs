@@ -5,8 +5,10 @@ use std::collections::BTreeMap;
 
 use mbhmpi_python::Source;
 use mbhmpi_runtime::Mutation;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 use strum::{EnumString, IntoStaticStr, VariantArray};
+
+use crate::suggest::{Study, Suggestion};
 
 #[derive(
     Clone,
@@ -80,12 +82,32 @@ pub struct Judged {
     /// How many tests run a survivor's line.
     #[serde(skip)]
     pub test_count: usize,
+    /// What the run saw of a survivor's value, if it could watch that.
+    #[serde(skip)]
+    pub watch: Option<Watch>,
+    /// What `suggest` has found of a missed mutant.
+    #[serde(flatten, serialize_with = "why_and_explanation")]
+    pub study: Option<Study>,
     /// The reason that mbhmpi-accepted.toml gives for a missed mutant.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub accepted: Option<String>,
     /// Whether something that the verdict rests on has changed since it was given.
     #[serde(rename = "out_of_date", skip_serializing_if = "std::ops::Not::not")]
     pub is_out_of_date: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Watch {
+    /// How often the tests evaluated the mutated expression.
+    pub evaluations: u64,
+    /// Whether it ever gave another value than the clean one.
+    pub has_differed: bool,
+}
+
+fn why_and_explanation<S: Serializer>(study: &Option<Study>, to: S) -> Result<S::Ok, S::Error> {
+    let fields =
+        |study: &Study| serde_json::json!({"why": study.why, "explanation": study.explanation});
+    study.as_ref().map(fields).serialize(to)
 }
 
 impl Judged {
@@ -99,9 +121,16 @@ impl Judged {
             reason: None,
             tests: Vec::new(),
             test_count: 0,
+            watch: None,
+            study: None,
             accepted: None,
             is_out_of_date: false,
         }
+    }
+
+    /// A test that kills this mutant.
+    pub fn suggestion(&self) -> Option<&Suggestion> {
+        self.study.as_ref()?.suggestion.as_ref()
     }
 
     /// Whether the tests miss this mutant, and nobody has accepted that.

@@ -15,7 +15,9 @@ use crate::listing::Pending;
 use crate::schedule::History;
 use crate::store::Known;
 use crate::type_check::{self, TypeChecker};
-use crate::{Accepted, Chosen, Event, Listing, RunError, Settings, Store, hook, interpreter};
+use crate::{
+    Accepted, AcceptedFile, Chosen, Event, Listing, RunError, Settings, Store, hook, interpreter,
+};
 
 /// Where survivors are type-checked as well, the tests get this share of a limited time.
 const TESTS_SHARE_OF_TIME: f64 = 0.75;
@@ -56,7 +58,7 @@ impl Run<'_> {
         mut report: impl FnMut(Event<'_>),
     ) -> Result<(), RunError> {
         let root = self.root.canonicalize().map_err(RunError::at(self.root))?;
-        let accepted = Accepted::read(&root)?;
+        let accepted = AcceptedFile::read(&root)?;
         let interpreter = interpreter::choose(&root, self.settings.python.as_deref())?;
         let python = &interpreter.path;
         let environment = Environment::of(&root, python, self.settings)?;
@@ -66,6 +68,7 @@ impl Run<'_> {
         let mut project = Project::new(&root, plan.sources, environment);
         store.review(&mut project)?;
         store.save(&root, plan.sources, &plan.listings, plan.unreadable)?;
+        let accepted = accepted.follow(&root, store)?;
         store.record_python_files(&python_files_digest(&root))?;
         store
             .record_run(&plan.chosen.record(plan.unreadable, self.settings.type_check.is_some()))?;
@@ -79,6 +82,7 @@ impl Run<'_> {
         let name_python = || Some(format!("The tests ran with {interpreter}."));
         work.test(&chosen, &accepted).map_err(|error| error.with_note_on_failure(name_python))?;
         work.type_check(&chosen, &accepted)?;
+        accepted.note_kills(store)?;
         store.record_unfinished(false)
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use mbhmpi_python::Source;
-use mbhmpi_runner::{Judged, Status};
+use mbhmpi_runner::{Judged, KillMatrix, Status};
 use mbhmpi_runtime::Mutation;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use crate::escaping::for_json;
 use crate::reporting::formats::lines::{Lines, with_plain_line_ends};
 use crate::reporting::formats::report::Report;
-use crate::reporting::formats::wording::OUT_OF_DATE;
+use crate::reporting::formats::wording::{self, OUT_OF_DATE};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -24,6 +24,13 @@ struct Document<'r> {
     #[serde(skip_serializing_if = "Option::is_none")]
     config: Option<Value>,
     files: BTreeMap<&'r str, File<'r>>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    test_files: BTreeMap<&'r str, TestFile>,
+}
+
+#[derive(Default, Serialize)]
+struct TestFile {
+    tests: Vec<Value>,
 }
 
 #[derive(Serialize)]
@@ -37,20 +44,33 @@ struct File<'r> {
 /// times the memory of the text.
 struct Mutants<'r> {
     report: &'r Report<'r>,
+    matrix: &'r KillMatrix,
     lines: Lines<'r>,
     judged: &'r [Judged],
     untested: &'r [Mutation],
 }
 
 impl Report<'_> {
-    pub(crate) fn elements(&self) -> String {
+    /// A test's id is its position in the `matrix`.
+    pub(crate) fn elements(&self, matrix: &KillMatrix) -> String {
+        let mut test_files = BTreeMap::<_, TestFile>::new();
+        for (number, test) in matrix.tests.iter().enumerate() {
+            let file = test.split_once("::").map_or("", |(file, _)| file);
+            test_files
+                .entry(file)
+                .or_default()
+                .tests
+                .push(json!({"id": number.to_string(), "name": test}));
+        }
         let mut files = BTreeMap::new();
         for file in &self.results.files {
-            let entry = files.entry(&*file.name).or_insert_with(|| File::new(self, &file.source));
+            let entry =
+                files.entry(&*file.name).or_insert_with(|| File::new(self, matrix, &file.source));
             entry.mutants.judged = &file.mutants;
         }
         for file in self.untested {
-            let entry = files.entry(&*file.name).or_insert_with(|| File::new(self, &file.source));
+            let entry =
+                files.entry(&*file.name).or_insert_with(|| File::new(self, matrix, &file.source));
             entry.mutants.untested = &file.mutants;
         }
         let document = Document {
@@ -59,6 +79,7 @@ impl Report<'_> {
             framework: json!({"name": "mbhmpi", "version": env!("CARGO_PKG_VERSION")}),
             config: self.incompleteness().map(|text| json!({"incomplete": text})),
             files,
+            test_files,
         };
         let json = serde_json::to_string(&document).expect("a report has only strings as keys");
         format!("{}\n", for_json(&json))
@@ -66,10 +87,10 @@ impl Report<'_> {
 }
 
 impl<'r> File<'r> {
-    fn new(report: &'r Report<'r>, source: &'r Source) -> Self {
+    fn new(report: &'r Report<'r>, matrix: &'r KillMatrix, source: &'r Source) -> Self {
         let lines = Lines::new(source.text());
         let source = lines.plain_text();
-        let mutants = Mutants { report, lines, judged: &[], untested: &[] };
+        let mutants = Mutants { report, matrix, lines, judged: &[], untested: &[] };
         Self { language: "python", source, mutants }
     }
 }
@@ -107,7 +128,14 @@ impl<'r> Mutants<'r> {
         if let Some(doc) = self.report.doc(judged) {
             entry["description"] = doc.into();
         }
+        if let Some(tests) = self.matrix.mutants.get(&judged.mutant.id) {
+            let ids = |tests: &[usize]| tests.iter().map(usize::to_string).collect();
+            (entry["coveredBy"], entry["killedBy"]) =
+                (ids(&tests.covered_by), ids(&tests.killed_by));
+        }
         let reasons = [
+            wording::former_killer(judged),
+            wording::why(judged),
             judged.accepted.as_ref().map(|reason| format!("Accepted: {reason}")),
             judged.killed_by.as_ref().map(|test| format!("{test} fails")),
             self.report.cause(judged).map(str::to_owned),

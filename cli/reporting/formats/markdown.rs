@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use mbhmpi_runner::{Gap, Judged, JudgedFile, gaps};
+use mbhmpi_runner::suggest::CAVEAT;
+use mbhmpi_runner::{Gap, Judged, JudgedFile, Status, gaps};
 use similar::TextDiff;
 
 use crate::escaping::{visible, without_commands};
@@ -16,9 +17,10 @@ use crate::reporting::formats::wording::{self, INCOMPLETE, OUT_OF_DATE};
 /// How many gaps are shown with their diffs, and how many are listed in all.
 const LEADING_GAPS: usize = 10;
 const LISTED_GAPS: usize = 50;
-/// How many accepted mutants are listed, and how many entries that are no longer needed.
+/// How many are listed of the lost kills, the accepted mutants and the entries that are no longer needed.
 const LISTED_ENTRIES: usize = 20;
 const TESTS_NAMED: usize = 3;
+const PLACES_NAMED: usize = 5;
 /// A diff shows this many runs of kept, removed or added lines, and this many lines of each.
 const MAX_DIFF_RUNS: usize = 7;
 const MAX_RUN_LINES: usize = 8;
@@ -26,7 +28,7 @@ const MAX_RUN_LINES: usize = 8;
 const MAX_WIDTH: usize = 160;
 /// What the gaps may take, in bytes. With the other lists that is within the 65,536 characters
 /// that GitHub allows a comment.
-const ROOM_FOR_GAPS: usize = 36_000;
+const ROOM_FOR_GAPS: usize = 28_000;
 
 impl Report<'_> {
     pub(crate) fn markdown(&self) -> String {
@@ -41,6 +43,7 @@ impl Report<'_> {
         }
         _ = writeln!(text, "{} {}", self.score(), self.tally());
         let is_complete = self.totals.is_whole() && self.shortfalls.is_empty();
+        text += &self.lost_kills();
         text += &match gaps.len() {
             0 if is_complete => "\nNo missed mutant needs attention.\n".to_owned(),
             0 => String::new(),
@@ -76,6 +79,23 @@ impl Report<'_> {
         if counts.is_empty() { String::new() } else { format!("Mutants: {}.", counts.join(", ")) }
     }
 
+    /// The misses that an earlier run saw killed, each with the test that did it.
+    fn lost_kills(&self) -> String {
+        let items = self.results.mutants().filter(|judged| judged.is_new()).filter_map(|judged| {
+            let (mutant, killer) = (&judged.mutant, judged.once_killed_by.as_deref()?);
+            let place = code(&format!("{}:{}", mutant.file, mutant.line));
+            let killer = if killer.is_empty() { "The tests".to_owned() } else { code(killer) };
+            let change = prose(&shortened(&wording::change(mutant)));
+            Some(format!("{place} {change} ({}). {killer} used to kill it.", code(&mutant.id)))
+        });
+        match list(items) {
+            (0, _) => String::new(),
+            (all, list) => {
+                format!("\n### {} that the tests no longer kill\n\n{list}\n", count(all, "mutant"))
+            }
+        }
+    }
+
     fn gap_list(&self, gaps: &[Gap<'_>]) -> String {
         let (mut text, mut listed) = (String::new(), 0);
         for gap in gaps.iter().take(LISTED_GAPS) {
@@ -96,7 +116,7 @@ impl Report<'_> {
         }
         if listed > 0 {
             text += "\nKill a mutant with a test, or record why it needs none with \
-                     `mbhmpi accept ID --reason TEXT`.\n";
+                     `mbhmpi accept ID --reason TEXT`, to which `--gap` adds the rest of its gap.\n";
         }
         text
     }
@@ -115,6 +135,14 @@ impl Report<'_> {
         if first.is_out_of_date {
             _ = write!(text, " **{OUT_OF_DATE}**");
         }
+        if let Some(why) = wording::why(first).filter(|_| first.status == Status::Survived) {
+            _ = write!(text, "\n\n{}", prose(&why));
+        }
+        if !gap.repeats.is_empty() {
+            let places: Vec<_> = gap.repeats.iter().take(PLACES_NAMED).map(place).collect();
+            let rest = if gap.repeats.len() > places.len() { ", …" } else { "." };
+            _ = write!(text, "\n\n{}: {}{rest}", wording::repeats(gap), places.join(", "));
+        }
         let tests = first.tests.iter().take(TESTS_NAMED);
         let tests: Vec<_> = tests.map(|test| code(test)).collect();
         if !tests.is_empty() {
@@ -122,13 +150,30 @@ impl Report<'_> {
             let others = if others > 0 { format!(" and {others} more") } else { String::new() };
             _ = write!(text, "\n\nThe line runs in {}{others}.", tests.join(", "));
         }
+        if let Some(test) = gap.mutants.iter().find_map(|judged| judged.suggestion()) {
+            let lines: String =
+                test.code.lines().map(|line| visible(line, "\t").into_owned() + "\n").collect();
+            _ = write!(
+                text,
+                "\n\n<details><summary>A suggested test</summary>\n\nFor {}. {}\n\n{}\n</details>",
+                code(&test.file),
+                prose(CAVEAT),
+                fenced("python", &lines)
+            );
+        }
         text + "\n"
     }
 
     fn further_gap(&self, gap: &Gap<'_>) -> String {
         let first = gap.mutants[0];
         let age = if first.is_out_of_date { ", out of date" } else { "" };
-        format!("- {} {} ({}{age})\n", place(gap), prose(&gap.summary), code(&first.mutant.id))
+        let item =
+            format!("- {} {} ({}{age})", place(gap), prose(&gap.summary), code(&first.mutant.id));
+        if gap.repeats.is_empty() {
+            item + "\n"
+        } else {
+            format!("{item} {}.\n", wording::repeats(gap))
+        }
     }
 }
 
@@ -136,16 +181,22 @@ fn place(gap: &Gap<'_>) -> String {
     code(&format!("{}:{}", gap.file.name, gap.mutants[0].mutant.line))
 }
 
-fn folded_list(noun: &str, remark: &str, mut items: impl Iterator<Item = String>) -> String {
+/// How many items there are, and a list of the first.
+fn list(mut items: impl Iterator<Item = String>) -> (usize, String) {
     let listed: Vec<_> = items.by_ref().take(LISTED_ENTRIES).collect();
-    if listed.is_empty() {
-        return String::new();
-    }
     let more = items.count();
-    let summary = count(listed.len() + more, noun);
     let last = if more > 0 { format!("\n- and {more} more") } else { String::new() };
-    let list = listed.join("\n- ");
-    format!("\n<details><summary>{summary}{remark}</summary>\n\n- {list}{last}\n\n</details>\n")
+    (listed.len() + more, format!("- {}{last}", listed.join("\n- ")))
+}
+
+fn folded_list(noun: &str, remark: &str, items: impl Iterator<Item = String>) -> String {
+    match list(items) {
+        (0, _) => String::new(),
+        (all, list) => {
+            let summary = count(all, noun);
+            format!("\n<details><summary>{summary}{remark}</summary>\n\n{list}\n\n</details>\n")
+        }
+    }
 }
 
 fn diff(file: &JudgedFile, judged: &Judged) -> String {
@@ -169,8 +220,12 @@ fn diff(file: &JudgedFile, judged: &Judged) -> String {
     if runs.next().is_some() {
         lines += " …\n";
     }
-    let fence = "`".repeat(longest_backticks(&lines).max(2) + 1);
-    format!("{fence}diff\n{lines}{fence}\n")
+    fenced("diff", &lines)
+}
+
+fn fenced(language: &str, lines: &str) -> String {
+    let fence = "`".repeat(longest_backticks(lines).max(2) + 1);
+    format!("{fence}{language}\n{lines}{fence}\n")
 }
 
 fn longest_backticks(text: &str) -> usize {
@@ -245,8 +300,8 @@ mod tests {
         let name = "é".repeat(150);
         let text = format!("{name} = [\n{}]\n", format!("    {name},\n").repeat(40));
         let mut results = survivor(&name, &text, &text, &text.replace('é', "ü"));
-        let one = || survivor(&name, &text, &text, "").files.remove(0);
-        results.files.extend(std::iter::repeat_with(one).take(200));
+        let one = |number| survivor(&name, &text, &text, &format!("f({number})")).files.remove(0);
+        results.files.extend((0..200).map(one));
         let text = report_of(&results).markdown();
         assert!(text.len() < 65_536 && text.contains("### 201 gaps in the tests"));
         assert!(text.contains("more gaps.\n"));

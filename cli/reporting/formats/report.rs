@@ -56,7 +56,10 @@ impl<'r> Report<'r> {
         };
         let complaint = format!("{tests} if {}.", wording::change(&judged.mutant));
         let age = judged.is_out_of_date.then_some(OUT_OF_DATE);
-        let sentences = [Some(complaint.as_str()), self.doc(judged), age];
+        let (killer, why) = (wording::former_killer(judged), wording::why(judged));
+        let why = why.filter(|_| judged.status == Status::Survived);
+        let sentences =
+            [Some(&*complaint), self.doc(judged), killer.as_deref(), why.as_deref(), age];
         sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")
     }
 
@@ -64,8 +67,11 @@ impl<'r> Report<'r> {
     /// so one mutant of each gap comes before a second of any.
     pub(crate) fn remarks(&self) -> impl Iterator<Item = Remark<'r>> {
         let mut missed = Vec::new();
-        for Gap { file, mutants, .. } in gaps(self.results) {
-            missed.extend(mutants.into_iter().zip(0..).map(|(judged, n)| (n > 0, file, judged)));
+        for gap in gaps(self.results) {
+            let mutants = gap.places().flat_map(|&Gap { file, ref mutants, .. }| {
+                mutants.iter().map(move |&judged| (file, judged))
+            });
+            missed.extend(mutants.zip(0..).map(|((file, judged), n)| (n > 0, file, judged)));
         }
         missed.sort_by_key(|&(is_repeat, _, judged)| (judged.status, is_repeat));
         let mut files = HashMap::new();

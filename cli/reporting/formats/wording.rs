@@ -1,6 +1,6 @@
 //! Words that the terminal and the report formats share.
 
-use mbhmpi_runner::{Shortfall, Staleness, Status, Totals};
+use mbhmpi_runner::{Gap, Judged, Shortfall, Staleness, Status, Totals};
 use mbhmpi_runtime::Mutation;
 
 use crate::output::count;
@@ -30,8 +30,36 @@ pub(crate) fn staleness(why: Staleness) -> &'static str {
     match why {
         Staleness::Killed => "it is now killed",
         Staleness::Skipped => "it is now skipped",
-        Staleness::Gone => "it is gone",
+        Staleness::Gone => "it is gone, or its code or a condition that guards it has changed",
+        Staleness::Outlived => "a test has killed it since, so the entry no longer holds",
     }
+}
+
+/// Why a mutant survived, as far as that is known.
+pub(crate) fn why(judged: &Judged) -> Option<String> {
+    let explanation = judged.study.as_ref().map(|study| study.explanation.clone());
+    explanation.filter(|text| !text.is_empty()).or_else(|| {
+        Some(match judged.watch.filter(|watch| watch.evaluations > 0)? {
+            watch if watch.has_differed => "It gave another value, and no test noticed.".to_owned(),
+            watch => format!(
+                "It gave no other value in {}.",
+                count(watch.evaluations as usize, "evaluation")
+            ),
+        })
+    })
+}
+
+/// What killed a missed mutant in an earlier run.
+pub(crate) fn former_killer(judged: &Judged) -> Option<String> {
+    Some(match judged.once_killed_by.as_deref()? {
+        "" => "The tests used to kill it.".to_owned(),
+        test => format!("`{test}` used to kill it."),
+    })
+}
+
+/// In how many other places a gap is.
+pub(crate) fn repeats(gap: &Gap<'_>) -> String {
+    format!("The same in {}", count(gap.repeats.len(), "other place"))
 }
 
 /// Rounded down, so that 100% means all.

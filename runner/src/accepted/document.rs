@@ -4,7 +4,8 @@ use mbhmpi_python::Source;
 use mbhmpi_runtime::Mutation;
 use toml_edit::{DocumentMut, Item, RawString, Table, Value};
 
-use super::quoting::{qualified_name, quotes};
+use super::anchor::Anchor;
+use super::quoting::{function_of, quotes};
 use super::{ACCEPTED_FILE, VERSION};
 use crate::RunError;
 
@@ -28,7 +29,7 @@ impl Document {
         };
         let mut toml: DocumentMut =
             text.parse().map_err(|error| RunError::bad(ACCEPTED_FILE, error))?;
-        toml.entry("version").or_insert(toml_edit::value(i64::from(VERSION)));
+        replace(&mut toml, "version", Some(i64::from(VERSION).into()));
         let mut hidden = Table::new();
         hidden.set_implicit(true);
         let is_plain = |item: &Item| item.as_table().is_some_and(|table| !table.is_dotted());
@@ -57,24 +58,38 @@ impl Document {
         Ok(Self { toml, preamble, has_crlf: saved.contains("\r\n") })
     }
 
-    /// Accepts a mutant of `source`, or changes the reason why it is accepted.
-    pub(super) fn add(&mut self, mutant: &Mutation, source: &Source, reason: &str) {
+    /// Accepts a mutant of `source`, or brings its entry up to date.
+    pub(super) fn describe(&mut self, mutant: &Mutation, source: &Source, anchor: &Anchor) {
         let [clean, mutated] = quotes(mutant, source.text());
-        let function = qualified_name(source.tree().root(), mutant.range.start);
-        let entry = self.entries().entry(&mutant.id).or_insert_with(toml_edit::table);
+        let function = Some(function_of(mutant, source)).filter(|name| !name.is_empty());
+        let anchor = toml::Value::try_from(anchor).expect("an anchor is plain data").to_string();
         let fields = [
-            ("reason", reason),
-            ("file", &mutant.file),
-            ("function", &function),
-            ("clean", &clean),
-            ("mutated", &mutated),
+            ("file", Some(Value::from(&mutant.file))),
+            ("function", function.map(Value::from)),
+            ("clean", Some(clean.into())),
+            ("mutated", Some(mutated.into())),
+            ("anchor", Some(anchor.parse().expect("a value is written as TOML"))),
         ];
-        for (name, text) in fields.into_iter().filter(|field| *field != ("function", "")) {
-            let mut value = Value::from(text);
-            if let Some(earlier) = entry.get(name).and_then(Item::as_value) {
-                *value.decor_mut() = earlier.decor().clone();
-            }
-            entry[name] = value.into();
+        fields.into_iter().for_each(|(name, value)| self.set(&mutant.id, name, value));
+    }
+
+    pub(super) fn give_reason(&mut self, id: &str, reason: &str, renewed: u32) {
+        self.set(id, "reason", Some(reason.into()));
+        self.set(id, "renewed", (renewed > 0).then(|| i64::from(renewed).into()));
+    }
+
+    fn set(&mut self, id: &str, name: &str, value: Option<Value>) {
+        let entry = self.entries().entry(id).or_insert_with(toml_edit::table);
+        replace(entry.as_table_mut().expect("`parse` made sure of the tables"), name, value);
+    }
+
+    /// Gives each of these entries its new id. One that had that id and gets no other is removed.
+    pub(super) fn rename(&mut self, ids: &[(&str, &str)]) {
+        let take =
+            |&(old, new): &(&str, &'_ str)| Some((new.to_owned(), self.entries().remove(old)?));
+        for (new, entry) in ids.iter().filter_map(take).collect::<Vec<_>>() {
+            self.remove(&new);
+            self.entries().insert(&new, entry);
         }
     }
 
@@ -122,6 +137,14 @@ impl Document {
     }
 }
 
+/// Sets or removes a field, and keeps the comment beside it.
+fn replace(table: &mut Table, name: &str, value: Option<Value>) {
+    let Some(mut value) = value else { return drop(table.remove(name)) };
+    let earlier = table.get(name).and_then(Item::as_value);
+    *value.decor_mut() = earlier.map(|earlier| earlier.decor().clone()).unwrap_or_default();
+    table[name] = value.into();
+}
+
 fn text_of(raw: Option<&RawString>) -> &str {
     raw.and_then(RawString::as_str).unwrap_or("\n")
 }
@@ -145,7 +168,7 @@ mod tests {
     use super::*;
 
     const UNSORTED: &str = "\
-version = 1
+version = 2
 
 # Ours.
 
@@ -176,13 +199,13 @@ file = 'a.py'
         let mut document = Document::parse(UNSORTED).unwrap();
         document.remove("aa");
         document.remove("bb");
-        assert_eq!(document.into_text(), "version = 1\n\n# Ours.\n\n# Reviewed up to here.\n");
+        assert_eq!(document.into_text(), "version = 2\n\n# Ours.\n\n# Reviewed up to here.\n");
     }
 
     #[test]
     fn a_file_that_was_begun_by_hand_gets_a_version() {
         for text in ["# Ours.\n", "# Ours.\n\n[mutants.aa]\nreason = ''\n"] {
-            assert_eq!(Document::parse(text).unwrap().into_text(), format!("version = 1\n{text}"));
+            assert_eq!(Document::parse(text).unwrap().into_text(), format!("version = 2\n{text}"));
         }
     }
 

@@ -4,28 +4,36 @@
 //! leave it alone. Entries are sorted by file and function, so two branches seldom add theirs at
 //! one place. When they do, the entries differ in their first and last lines, so git's conflict
 //! holds both whole.
+//!
+//! An entry's id is only its name. Its `anchor` says which code it means, and `following` finds that.
 
+mod anchor;
+mod code;
 mod document;
 mod editing;
+mod following;
+mod guards;
 mod quoting;
-mod stale;
+mod version_1;
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::Deserialize;
 
+use self::anchor::Anchor;
 pub use self::editing::{AcceptError, AcceptOutcome, AcceptRequest, Which, accept};
-pub use self::stale::{StaleEntry, Staleness};
+pub(crate) use self::following::Accepted;
+pub use self::following::{StaleEntry, Staleness};
 use crate::RunError;
 
 pub const ACCEPTED_FILE: &str = "mbhmpi-accepted.toml";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
-/// The accepted mutants of a project, by id.
+/// A project's entries, by id.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Accepted {
+pub(crate) struct AcceptedFile {
     #[serde(rename = "version")]
     _version: Option<u32>,
     #[serde(default)]
@@ -42,6 +50,22 @@ struct Entry {
     clean: String,
     #[serde(default)]
     mutated: String,
+    /// The first format has none.
+    anchor: Option<Anchor>,
+    /// How often the mutant was accepted again for the same reason.
+    #[serde(default)]
+    renewed: u32,
+}
+
+impl Entry {
+    fn stamp(&self, id: &str) -> String {
+        stamp(id, &self.reason, self.renewed)
+    }
+}
+
+/// What tells one act of accepting a mutant from another.
+fn stamp(id: &str, reason: &str, renewed: u32) -> String {
+    format!("{id} {renewed} {:016x}", mbhmpi_python::hash_bytes(0, reason.as_bytes()))
 }
 
 #[derive(Deserialize)]
@@ -49,7 +73,7 @@ struct Versioned {
     version: Option<u32>,
 }
 
-impl Accepted {
+impl AcceptedFile {
     /// Reads the project's file. A project without one has accepted nothing.
     pub(crate) fn read(root: &Path) -> Result<Self, RunError> {
         Self::parse(&read_text(root)?)
@@ -66,15 +90,6 @@ impl Accepted {
         }
         toml::from_str(&text).map_err(refuse)
     }
-
-    /// Why the mutant with this id is accepted, if it is.
-    pub(crate) fn reason(&self, id: &str) -> Option<&str> {
-        self.mutants.get(id).map(|entry| entry.reason.as_str())
-    }
-
-    pub(crate) fn is_empty(&self) -> bool {
-        self.mutants.is_empty()
-    }
 }
 
 fn read_text(root: &Path) -> Result<String, RunError> {
@@ -87,8 +102,8 @@ mod tests {
 
     #[test]
     fn a_newer_or_broken_file_is_refused_with_its_cause() {
-        let cause = |text| Accepted::parse(text).err().unwrap().to_string();
-        assert!(cause("version = 2\nother = 1").contains("newer release"));
+        let cause = |text| AcceptedFile::parse(text).err().unwrap().to_string();
+        assert!(cause("version = 3\nother = 1").contains("newer release"));
         assert!(cause("[mutants.aa]\nfile = 'a.py'").contains("missing field `reason`"));
         assert!(cause("version = 1\n<<<<<<< HEAD\n").contains("line 2"));
     }

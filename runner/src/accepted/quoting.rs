@@ -1,7 +1,9 @@
 //! How an entry describes its mutant to a reviewer.
 
-use mbhmpi_python::Node;
+use mbhmpi_python::Source;
 use mbhmpi_runtime::Mutation;
+
+use crate::places::{line_of, qualified_name};
 
 /// An entry quotes this many characters of code at most.
 const LONGEST_QUOTE: usize = 160;
@@ -9,11 +11,9 @@ const LONGEST_QUOTE: usize = 160;
 const LONGEST_LEAD: usize = 80;
 pub(super) const ELLIPSIS: &str = "…";
 
-/// The names of the classes and functions around `offset`, with dots between them.
-pub(super) fn qualified_name(module: Node<'_>, offset: usize) -> String {
-    let holds = |node: Node<'_>| node == module || node.range().contains(&offset);
-    let around = module.walk(holds).filter(|&node| holds(node));
-    around.filter_map(Node::defined_name).collect::<Vec<_>>().join(".")
+/// The names of the classes and functions around the mutant, with dots between them.
+pub(super) fn function_of(mutant: &Mutation, source: &Source) -> String {
+    qualified_name(line_of(source.tree(), mutant))
 }
 
 /// The lines that the mutant changes, before and after, each on one line.

@@ -9,7 +9,9 @@ use std::collections::BTreeMap;
 use mbhmpi_python::{Field, Kind, Node};
 
 use super::grouping::{Group, Member, is_private};
-use crate::Results;
+use super::repeats::{only_raises, raised_type};
+use crate::suggest::Why;
+use crate::{Judged, Results};
 
 /// A survivor of a mined operator. Its weight says how common the mistake is, which is another matter.
 const MINED: f64 = 0.5;
@@ -20,6 +22,12 @@ const HEAVIEST: f64 = 0.65;
 const UNPROVOKED_ERROR: f64 = 0.8;
 /// A `try` or an `except` can be changed, so no test meets the error that it handles.
 const UNMET_ERROR: f64 = 0.7;
+/// A survivor that a test has killed, or could see. No doubt is left but whether anybody cares.
+const SEEN: f64 = 0.9;
+/// The factor for a survivor whose value differed, with no effect that a test could see.
+const LOST: f64 = 0.8;
+/// What each tenfold of evaluations without a difference leaves of a survivor's chance. The first is free.
+const PER_TENFOLD_ALIKE: f64 = 0.7;
 /// Code that no test runs. That is nearly always real, but a coverage report tells it too, so the
 /// clearest survivors come before it.
 const UNCOVERED: f64 = 0.62;
@@ -37,6 +45,8 @@ const DETAIL: f64 = 0.35;
 const PRIVATE: f64 = 0.8;
 /// The further factor for a private block that no test enters, which is often merely defensive.
 const DEFENSIVE: f64 = 0.8;
+/// The factor for a check on something that cannot happen, as one for a type checker is.
+const IMPOSSIBLE: f64 = 0.35;
 /// The factor for a check that can be removed although tests provoke its error. Later code mostly
 /// raises the same.
 const REDUNDANT_CHECK: f64 = 0.7;
@@ -78,6 +88,7 @@ pub(super) fn of_group(results: &Results, group: &Group<'_>) -> f64 {
         ),
         (around().all(|outer| outer.kind() != Kind::Def), OUTSIDE_FUNCTIONS),
         (around().any(is_excused), EXCUSED),
+        (around().any(checks_the_impossible), IMPOSSIBLE),
     ];
     let factors = factors.into_iter().filter(|(applies, _)| *applies);
     factors.fold(1.0 - all_idle, |chance, (_, factor)| chance * factor)
@@ -94,7 +105,37 @@ pub(super) fn of_survivor(results: &Results, member: &Member<'_>) -> f64 {
     } else {
         LIGHTEST + (HEAVIEST - LIGHTEST) * mutant.weight.clamp(0.0, 1.0)
     };
+    let chance = given_why(chance, member.judged);
     if is_detail(member) { chance * DETAIL } else { chance }
+}
+
+/// The chance of a survivor, given what running it has shown.
+fn given_why(chance: f64, judged: &Judged) -> f64 {
+    let alike = |evaluations: u64| {
+        chance * PER_TENFOLD_ALIKE.powf(((evaluations as f64).log10() - 1.0).max(0.0))
+    };
+    let has_been_killed = judged.suggestion().is_some() || judged.once_killed_by.is_some();
+    match (judged.study.as_ref().map(|study| (study.why, study.evaluations)), judged.watch) {
+        _ if has_been_killed => SEEN,
+        (Some((Why::Unchecked, _)), _) => SEEN,
+        (Some((Why::Lost, _)), _) => chance * LOST,
+        (Some((Why::SameValue, evaluations)), _) => alike(evaluations),
+        (_, Some(watch)) if !watch.has_differed => alike(watch.evaluations),
+        _ => chance,
+    }
+}
+
+/// Whether `node` is a clause such as `if x is None: raise RuntimeError`, or `else: raise AssertionError`.
+fn checks_the_impossible(node: Node<'_>) -> bool {
+    let is_check = matches!(node.kind(), Kind::IfClause | Kind::ElseClause) && only_raises(node);
+    let is_for_none = node
+        .get(Field::Test)
+        .is_some_and(|test| test.kind() == Kind::Compare && test.right().kind() == Kind::None);
+    match is_check.then(|| raised_type(node)).flatten().map(Node::label) {
+        Some("AssertionError") => true,
+        Some("RuntimeError") => is_for_none,
+        _ => false,
+    }
 }
 
 fn removes_check(member: &Member<'_>) -> bool {

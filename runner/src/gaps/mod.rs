@@ -2,14 +2,20 @@
 
 mod grouping;
 mod likelihood;
+mod nearness;
+mod repeats;
 mod summary;
 
+use std::cell::OnceCell;
 use std::cmp::Reverse;
 use std::ops::RangeInclusive;
 
+use mbhmpi_python::Model;
 use rustc_hash::FxHashMap;
 
 use self::grouping::{Group, Member};
+pub(crate) use self::nearness::Nearness;
+use self::repeats::Likeness;
 use crate::places::qualified_name;
 use crate::{Judged, JudgedFile, Results, Status};
 
@@ -34,14 +40,19 @@ pub struct Gap<'r> {
 pub fn gaps(results: &Results) -> Vec<Gap<'_>> {
     let mut gaps = Vec::new();
     for file in &results.files {
+        let model = OnceCell::new();
         for group in grouping::groups(file) {
-            gaps.push((likelihood::of_group(results, &group), Gap::new(results, file, group)));
+            let likeness =
+                Likeness::of(&group, model.get_or_init(|| Model::of(file.source.tree())));
+            let chance = likelihood::of_group(results, &group);
+            gaps.push((chance, Gap::new(results, file, group), likeness));
         }
     }
-    let likeliest_first = |(a, first): &(f64, Gap<'_>), (b, second): &(f64, Gap<'_>)| {
-        b.total_cmp(a).then(results.by_likeness(first.mutants[0], second.mutants[0]))
+    let likeliest_first = |a: f64, first: &Gap<'_>, b: f64, second: &Gap<'_>| {
+        b.total_cmp(&a).then(results.by_likeness(first.mutants[0], second.mutants[0]))
     };
-    gaps.sort_by(likeliest_first);
+    gaps.sort_by(|(a, first, _), (b, second, _)| likeliest_first(*a, first, *b, second));
+    let mut gaps = repeats::joined(gaps);
     let mut discounts = FxHashMap::default();
     for (chance, gap) in &mut gaps {
         let discount =
@@ -49,11 +60,16 @@ pub fn gaps(results: &Results) -> Vec<Gap<'_>> {
         *chance *= *discount;
         *discount *= likelihood::REPEAT;
     }
-    gaps.sort_by(likeliest_first);
+    gaps.sort_by(|(a, first), (b, second)| likeliest_first(*a, first, *b, second));
     gaps.into_iter().map(|(_, gap)| gap).collect()
 }
 
 impl<'r> Gap<'r> {
+    /// The mutants of this gap and of its repeats.
+    pub fn all_mutants(&self) -> impl Iterator<Item = &'r Judged> {
+        self.places().flat_map(|place| place.mutants.iter().copied())
+    }
+
     /// This gap and its repeats.
     pub fn places(&self) -> impl Iterator<Item = &Self> {
         std::iter::once(self).chain(&self.repeats)
@@ -127,7 +143,8 @@ mod tests {
 
     fn gaps_in(text: &str) -> Vec<String> {
         let results = results(text);
-        let mut gaps = gaps(&results);
+        let gaps = gaps(&results);
+        let mut gaps: Vec<_> = gaps.iter().flat_map(Gap::places).collect();
         gaps.sort_by_key(|gap| *gap.lines.start());
         gaps.iter().map(|gap| format!("{:?} {}", gap.lines, gap.summary)).collect()
     }
@@ -225,11 +242,11 @@ def __init__(self):
     self.n = 0  # s
     go()  # k
 def _private(a):
-    a.close()  # ks
+    a.shut()  # ks
 def public(a):
     a.close()  # ks
 def excused(a):  #pragma: no cover
-    a.close()  # u
+    a.stop()  # u
 def uncalled(a):
     a.close()  # u
 def check(a):
@@ -239,6 +256,47 @@ def check(a):
         let order = gaps(&results).into_iter().map(|gap| gap.function.unwrap());
         let expected = ["check", "uncalled", "public", "_private", "excused", "__init__"];
         assert_eq!(order.collect::<Vec<_>>(), expected);
+    }
+
+    #[test]
+    fn an_untested_mutant_is_no_sign_that_nothing_checks_a_block() {
+        let mut results = results("def f(a):\n    g(a)  # s\n    h(a)  # s\n    return a  # s\n");
+        assert_eq!(gaps(&results).len(), 1);
+        let untested = results.files[0].mutants.remove(2).mutant;
+        results.files[0].untested.push(untested);
+        assert_eq!(gaps(&results).len(), 2);
+    }
+
+    #[test]
+    fn the_same_change_to_the_same_code_is_one_item() {
+        let text = "\
+def f(a):
+    if a is None: raise RuntimeError('no a')  # ks
+    a.close()  # ks
+def g(self):
+    if self.b is None: raise RuntimeError  # ks
+    self.b.close()  # ks
+def h(c):
+    if c is None: raise ValueError  # ks
+    c.close()  # ks
+";
+        let results = results(text);
+        let lines = |gap: &Gap<'_>| gap.places().map(|place| *place.lines.start()).collect();
+        let mut items: Vec<Vec<_>> = gaps(&results).iter().map(lines).collect();
+        items.sort();
+        assert_eq!(items, [&[2, 5][..], &[3, 9], &[6], &[8]]);
+    }
+
+    #[test]
+    fn a_seen_difference_leads_and_none_in_thousands_of_evaluations_comes_last() {
+        let mut results = results("def f(a):\n    g(a)  # s\n    h(a)  # s\n    return a  # ks\n");
+        let mutants = &mut results.files[0].mutants;
+        mutants[0].watch = Some(crate::Watch { evaluations: 5000, has_differed: false });
+        let (why, explanation) = (crate::suggest::Why::Unchecked, String::new());
+        mutants[3].study =
+            Some(crate::suggest::Study { why, explanation, evaluations: 1, suggestion: None });
+        let lines: Vec<_> = gaps(&results).iter().map(|gap| *gap.lines.start()).collect();
+        assert_eq!(lines, [4, 3, 2]);
     }
 
     #[test]

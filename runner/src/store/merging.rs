@@ -82,7 +82,9 @@ impl Store {
             ("details WHERE id IN (SELECT id FROM standing)", "REPLACE INTO details"),
             ("watches WHERE id IN (SELECT id FROM standing)", "REPLACE INTO watches"),
             ("killers WHERE id IN (SELECT id FROM standing)", "REPLACE INTO killers"),
+            ("suites", "INSERT OR IGNORE INTO suites"),
             ("studies", "INSERT OR IGNORE INTO studies"),
+            ("outlived", "INSERT OR IGNORE INTO outlived"),
             (current_checks, "REPLACE INTO type_checks"),
             // An accepted survivor that has passed a check once needs no other.
             ("type_checks WHERE rejection IS NULL", "INSERT OR IGNORE INTO type_checks"),
@@ -96,7 +98,9 @@ impl Store {
         for table in ["grounds", "unreviewed_grounds"] {
             self.copy(earlier, table, "INSERT OR IGNORE INTO unreviewed_grounds", "true")?;
         }
-        self.copy(earlier, "studies", "INSERT OR IGNORE INTO studies", "true")?;
+        for table in ["suites", "studies", "outlived"] {
+            self.copy(earlier, table, &format!("INSERT OR IGNORE INTO {table}"), "true")?;
+        }
         let is_new = "NOT EXISTS (SELECT 1 FROM verdicts WHERE id = ?1)";
         ["details", "watches", "killers", "type_checks", "verdicts"].into_iter().try_for_each(
             |table| self.copy(earlier, table, &format!("INSERT OR IGNORE INTO {table}"), is_new),

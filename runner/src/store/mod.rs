@@ -1,7 +1,9 @@
 //! The results database. No other module knows of SQLite.
 
+mod acceptances;
 mod claiming;
 mod formats;
+mod killers;
 mod listings;
 mod merging;
 mod outcomes;

@@ -8,7 +8,9 @@ use rusqlite::{Row, params_from_iter};
 use rustc_hash::FxHashMap;
 
 use super::{Store, json};
-use crate::{Filter, Judged, JudgedFile, OperatorNote, Results, RunError, Status, UntestedFile};
+use crate::{
+    Filter, Judged, JudgedFile, OperatorNote, Results, RunError, Status, UntestedFile, Watch,
+};
 
 const IS_MISSED: &str = "status IN ('survived', 'no_coverage')";
 const IS_SHOWN: &str = "(is_current OR status IN ('survived', 'no_coverage'))";
@@ -150,7 +152,7 @@ impl Store {
 /// The columns that the functions below read, by position, as looking up a name is slow.
 const COLUMNS: &str = r#"id, file, line, "column", start, "end", text_start, text_end, replacement,
     operator, rule, keyword, weight, coalesce(status, unchecked), killed_by,
-    is_current OR unchecked IS NOT NULL, reason, tests, test_count"#;
+    is_current OR unchecked IS NOT NULL, reason, tests, test_count, evaluations, has_differed"#;
 
 /// `original` is left for the caller, who has the source.
 fn read_mutation(row: &Row<'_>) -> rusqlite::Result<Mutation> {
@@ -184,6 +186,10 @@ fn read_judged(row: &Row<'_>) -> rusqlite::Result<Judged> {
         let tests = row.get_ref(17)?.as_str_or_null()?;
         judged.tests = tests.and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default();
         judged.test_count = row.get::<_, Option<u32>>(18)?.unwrap_or(0) as usize;
+        if let Some(evaluations) = row.get::<_, Option<i64>>(19)? {
+            judged.watch =
+                Some(Watch { evaluations: evaluations as u64, has_differed: row.get(20)? });
+        }
     }
     Ok(judged)
 }

@@ -1,6 +1,6 @@
 -- Each listed mutant with all that is known of it. The view is no part of the stored format.
 CREATE TEMP VIEW outcomes AS
-SELECT mutants.rowid AS position, mutants.*, reason, tests, test_count,
+SELECT mutants.rowid AS position, mutants.*, reason, tests, test_count, evaluations, has_differed,
     CASE WHEN is_skipped THEN 'skipped' WHEN code = 'unchecked' THEN NULL
         WHEN rejection IS NOT NULL THEN 'killed' ELSE status END AS status,
     coalesce(rejection, killed_by) AS killed_by,
@@ -12,5 +12,5 @@ SELECT mutants.rowid AS position, mutants.*, reason, tests, test_count,
         AND EXISTS (SELECT 1 FROM grounds WHERE digest = code)
         AND (rejection IS NULL OR EXISTS (SELECT 1 FROM grounds WHERE digest = fingerprint))
     )) AS is_current
-FROM mutants LEFT JOIN verdicts USING (id) LEFT JOIN details USING (id)
+FROM mutants LEFT JOIN verdicts USING (id) LEFT JOIN details USING (id) LEFT JOIN watches USING (id)
 LEFT JOIN type_checks ON type_checks.id = mutants.id AND status = 'survived';

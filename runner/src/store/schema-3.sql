@@ -12,8 +12,14 @@ CREATE TABLE higher_order (id TEXT PRIMARY KEY, edits TEXT NOT NULL);
 -- How often the tests evaluated a survivor's expression, and whether its value ever differed.
 CREATE TABLE watches (id TEXT PRIMARY KEY, evaluations INTEGER NOT NULL, has_differed INTEGER NOT NULL);
 
--- Every test that kills a mutant and every test that runs it, as JSON, if a run was asked for them.
-CREATE TABLE killers (id TEXT PRIMARY KEY, killing TEXT NOT NULL, covering TEXT NOT NULL);
+-- A suite's tests as JSON, in the order in which `killers` counts them, and the grounds of the suite.
+CREATE TABLE suites (digest TEXT PRIMARY KEY, grounds TEXT NOT NULL, tests TEXT NOT NULL);
+
+-- Every test that runs a mutant and every test that kills it, as JSON lists of positions in a suite.
+CREATE TABLE killers (id TEXT PRIMARY KEY, suite TEXT NOT NULL, covered_by TEXT NOT NULL, killed_by TEXT NOT NULL);
+
+-- The stamps of the entries of mbhmpi-accepted.toml whose mutant a run has seen killed.
+CREATE TABLE outlived (stamp TEXT PRIMARY KEY);
 
 -- Why a mutant was missed, as JSON. See suggest/study.rs. It stands while its verdict rests on the same.
 CREATE TABLE studies (id TEXT PRIMARY KEY, rests_on TEXT NOT NULL, study TEXT NOT NULL);

@@ -1,12 +1,10 @@
-//! Which entries of mbhmpi-accepted.toml are known to be no longer needed.
+//! Entries of the first format, which have no anchor. Only their id and their quotes say what they mean.
 //!
 //! That the last run has no mutant with an entry's id proves nothing, since the run may have had
 //! other rules or other paths. A mutant is gone only if its file or its code is, or if the run makes
 //! the same change to the same code under another id.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
-use std::path::Path;
 use std::sync::LazyLock;
 
 use mbhmpi_python::{Node, Source};
@@ -14,67 +12,64 @@ use mbhmpi_runtime::Mutation;
 use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::quoting::{ELLIPSIS, qualified_name, quotes};
-use super::{Accepted, Entry};
-use crate::{RunError, Status, Store};
+use super::Entry;
+use super::code::Code;
+use super::following::Fate;
+use super::quoting::{ELLIPSIS, function_of, quotes};
+use crate::places::qualified_name;
+use crate::{RunError, Store};
 
-/// An entry that is no longer needed.
-#[derive(Clone, Debug)]
-pub struct StaleEntry {
-    pub id: String,
-    pub file: String,
-    pub why: Staleness,
+/// Finds what has become of such entries.
+#[derive(Default)]
+pub(super) struct Reader<'t> {
+    by_file: FxHashMap<&'t str, Tokens>,
+    /// Every mutant, by its function and its quotes.
+    by_quotes: Option<FxHashMap<[String; 3], Vec<&'t Mutation>>>,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub enum Staleness {
-    Killed,
-    Skipped,
-    Gone,
-}
-
-impl Accepted {
-    /// The stale entries in order of file, and how many of the others match no listed mutant. The
-    /// store must be from a finished run on the project as it is.
-    pub(crate) fn review(
-        &self,
-        root: &Path,
+impl<'t> Reader<'t> {
+    pub(super) fn fate(
+        &mut self,
+        code: &Code<'t>,
         store: &Store,
-    ) -> Result<(Vec<StaleEntry>, usize), RunError> {
-        let mut stale = Vec::new();
-        let mut note = |id: &str, file: &str, why| {
-            stale.push(StaleEntry { id: id.to_owned(), file: file.to_owned(), why });
-        };
-        let mut absent = BTreeMap::<_, Vec<_>>::new();
-        for (id, entry) in &self.mutants {
-            match store.status_of(id)? {
-                Some((Some(Status::Skipped), true)) => note(id, &entry.file, Staleness::Skipped),
-                // Not a timeout, which a busy machine can give to a mutant that survives on others.
-                Some((Some(Status::Killed), true)) => note(id, &entry.file, Staleness::Killed),
-                Some(_) => {}
-                None => absent.entry(&entry.file).or_default().push((id, entry)),
-            }
+        id: &str,
+        entry: &Entry,
+    ) -> Result<Fate, RunError> {
+        if store.file_of(id)?.is_some() {
+            return Ok(Fate::Found(id.to_owned()));
         }
-        let mut unmatched = 0;
-        for (file, entries) in absent {
-            let is_deleted = root.join(file).try_exists().is_ok_and(|exists| !exists);
-            let listing = store.is_listed(file)?.then(|| store.listing(file)).transpose()?;
-            let code = listing.map(|(source, mutants)| Code::new(&source, &mutants));
-            for (id, entry) in entries {
-                if is_deleted || code.as_ref().is_some_and(|code| code.has_lost(entry)) {
-                    note(id, file, Staleness::Gone);
-                } else {
-                    unmatched += 1;
+        if code.is_deleted(&entry.file) {
+            return Ok(self.in_renamed_file(code, entry).map_or(Fate::Gone, Fate::Found));
+        }
+        let is_lost = code.file(&entry.file).filter(|file| file.is_listed()).is_some_and(|file| {
+            let tokens = || Tokens::new(file.source, file.mutants());
+            self.by_file.entry(file.name).or_insert_with(tokens).has_lost(entry)
+        });
+        Ok(if is_lost { Fate::Gone } else { Fate::Unmatched })
+    }
+
+    /// The one mutant that has the entry's function and quotes.
+    fn in_renamed_file(&mut self, code: &Code<'t>, entry: &Entry) -> Option<String> {
+        let all = self.by_quotes.get_or_insert_with(|| {
+            let mut all = FxHashMap::<_, Vec<_>>::default();
+            for file in code.files() {
+                for mutant in file.mutants() {
+                    let [clean, mutated] = quotes(mutant, file.source.text());
+                    let key = [function_of(mutant, file.source), clean, mutated];
+                    all.entry(key).or_default().push(mutant);
                 }
             }
+            all
+        });
+        match all.get(&[&entry.function, &entry.clean, &entry.mutated].map(String::clone))?[..] {
+            [only] => Some(only.id.clone()),
+            _ => None,
         }
-        stale.sort_by(|a, b| (&a.file, &a.id).cmp(&(&b.file, &b.id)));
-        Ok((stale, unmatched))
     }
 }
 
 /// A file and its mutants as [`tokens`], in which quotes can be looked for.
-struct Code {
+struct Tokens {
     tokens: String,
     /// Where in `tokens` a line starts or ends.
     line_bounds: FxHashSet<usize>,
@@ -86,8 +81,8 @@ struct Code {
     changes: FxHashMap<String, Vec<[String; 2]>>,
 }
 
-impl Code {
-    fn new(source: &Source, mutants: &[Mutation]) -> Self {
+impl Tokens {
+    fn new<'m>(source: &Source, mutants: impl Iterator<Item = &'m Mutation>) -> Self {
         let (module, text) = (source.tree().root(), source.text());
         // The bounds of the lines, in the text and in its tokens.
         let (mut all, mut offsets, mut bounds) = (String::new(), vec![0], vec![0]);
@@ -105,14 +100,12 @@ impl Code {
         let mut definitions = FxHashMap::<_, Vec<_>>::default();
         definitions.entry(String::new()).or_default().push(0..all.len());
         for node in statements().filter(|node| node.defined_name().is_some()) {
-            let mut names: Vec<_> = node.ancestors().filter_map(Node::defined_name).collect();
-            names.reverse();
-            definitions.entry(names.join(".")).or_default().push(lines_of(node));
+            definitions.entry(qualified_name(node)).or_default().push(lines_of(node));
         }
         let mut changes = FxHashMap::<_, Vec<_>>::default();
         for mutant in mutants {
             let quotes = quotes(mutant, text).map(|quote| quoted_tokens(&quote));
-            changes.entry(qualified_name(module, mutant.range.start)).or_default().push(quotes);
+            changes.entry(function_of(mutant, source)).or_default().push(quotes);
         }
         let line_bounds = bounds.into_iter().collect();
         Self { tokens: all, line_bounds, statement_starts, definitions, changes }
@@ -176,8 +169,8 @@ mod tests {
     fn has_lost(text: &str, function: &str, clean: &str) -> bool {
         let [reason, file, function, clean, mutated] =
             ["", "a.py", function, clean, "pass"].map(String::from);
-        let code = Code::new(&Source::from_text(text.to_owned()).unwrap(), &[]);
-        code.has_lost(&Entry { reason, file, function, clean, mutated })
+        let code = Tokens::new(&Source::from_text(text.to_owned()).unwrap(), std::iter::empty());
+        code.has_lost(&Entry { reason, file, function, clean, mutated, anchor: None, renewed: 0 })
     }
 
     #[test]
