@@ -48,6 +48,12 @@ pub(crate) fn python_files(paths: &[PathBuf]) -> Result<Vec<Found>> {
     Ok(taken(search).iter().map(Found::from).collect())
 }
 
+/// A file's name in its project, however its path was typed.
+pub(crate) fn name_in_project(path: &Path) -> String {
+    let listed = Search::for_all_files(&[path.to_owned()]).ok();
+    listed.and_then(|mut search| search.files.pop()).map_or_else(|| name_of(path), |file| file.name)
+}
+
 /// The files that a search takes. The user is told of the others.
 pub(crate) fn taken(Search { mut files, left_out, unreadable }: Search) -> Vec<Listed> {
     unreadable.iter().for_each(warn_of);

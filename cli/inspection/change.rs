@@ -41,13 +41,14 @@ impl Diff<'_> {
         for (path, lines) in changes.into_iter().filter(|(path, _)| sources.has(&name_of(path))) {
             let file = Found { path: root.join(&path), is_named: false };
             let Some(source) = file.load()? else { continue };
-            files.push(match range_end(self.since) {
+            let file = match range_end(self.since) {
                 Some(end) => {
                     let at_end = file_at(here, end, &path).map_err(explain)?;
                     CleanFile::of_range(&path, source, &Lines(lines), at_end)
                 }
                 None => CleanFile::of_change(&path, source, Lines(lines)),
-            });
+            };
+            files.push(CleanFile { name_in_project: files::name_in_project(&path), ..file });
         }
         Ok(files)
     }

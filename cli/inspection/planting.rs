@@ -65,7 +65,8 @@ impl FileArgument {
                 miette!(help = help, "{} defines no {}", shown(&self.path), inert(function))
             })?,
         };
-        Ok(CleanFile { name: name_of(&self.path), source, focus, changed: None })
+        let (name, name_in_project) = (name_of(&self.path), files::name_in_project(&self.path));
+        Ok(CleanFile { name, name_in_project, source, focus, changed: None })
     }
 }
 

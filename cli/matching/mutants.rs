@@ -125,7 +125,7 @@ impl Mutants {
                     (mutants, files) =
                         (mutants + page.mutants, files + usize::from(page.ends_file));
                     if self.json {
-                        output::data(page.text)?
+                        output::json_lines(&String::from_utf8_lossy(&page.text))?
                     } else {
                         output::styled(String::from_utf8_lossy(&page.text))?
                     }

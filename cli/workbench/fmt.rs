@@ -8,6 +8,7 @@ use miette::{Result, bail};
 use similar::TextDiff;
 
 use super::{diagnostics, sources};
+use crate::escaping::without_commands;
 use crate::exit::Exit;
 use crate::output::{self, inert};
 
@@ -46,7 +47,7 @@ impl Fmt {
             let diff = diff.unified_diff().header(&name, &name).to_string();
             output::note(format_args!("{name} is not formatted"));
             // The answer stands even if nobody reads the diff to its end.
-            let _ = output::data(inert(&diff).as_bytes());
+            let _ = output::data(without_commands(&inert(&diff)));
             return Ok(Exit::No);
         } else if document.standard_name().is_some() {
             bail!("{name} is built in, and cannot be changed");

@@ -11,7 +11,13 @@ impl CleanFile {
     /// A file whose faults go to these changed lines, and to the functions around them.
     pub fn of_change(path: &Path, source: Source, changed: Lines) -> Self {
         let focus = Focus::touching(source.tree(), &changed.0);
-        Self { name: name_of(path), source, focus, changed: Some(changed) }
+        Self {
+            name: name_of(path),
+            name_in_project: name_of(path),
+            source,
+            focus,
+            changed: Some(changed),
+        }
     }
 
     /// The same for lines of the file as it was at the end of a range, with the bytes `at_end`. If

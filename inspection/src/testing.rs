@@ -16,7 +16,13 @@ pub(crate) fn source(text: &str) -> Source {
 }
 
 pub(crate) fn clean_file(name: &str, text: &str) -> CleanFile {
-    CleanFile { name: name.into(), source: source(text), focus: Focus::WholeFile, changed: None }
+    CleanFile {
+        name: name.into(),
+        name_in_project: name.into(),
+        source: source(text),
+        focus: Focus::WholeFile,
+        changed: None,
+    }
 }
 
 /// Turns each `<` into `<=`.

@@ -262,3 +262,19 @@ def f(rows: set[str], size: int, step: int, name: str):
         assert_eq!(sandbox.read("mutant.py").contains('7'), is_accepted, "{rewrite}");
     }
 }
+
+#[test]
+fn an_id_does_not_depend_on_how_the_path_was_typed_or_where() {
+    let sandbox = crate::sandbox::Sandbox::new();
+    sandbox.write("pyproject.toml", "").write("lib/a.py", "def f(a):\n    return a + 1\n");
+    let id = |folder: &str, path: &str, name: &str| {
+        let (copy, key) = (format!("{name}.txt"), format!("{name}.json"));
+        let mut command = sandbox.command(&["mutate", path, "-n1", "-o", &copy, "--key", &key]);
+        crate::sandbox::Outcome::of(command.current_dir(sandbox.path(folder))).exits(0);
+        let key = sandbox.read(format!("{folder}/{key}"));
+        serde_json::from_str::<serde_json::Value>(&key).unwrap()["mutations"][0]["id"].to_string()
+    };
+    let from_root = id(".", "lib/a.py", "one");
+    assert!(sandbox.run(&["mutants", "lib/a.py", "--json"]).stdout.contains(&from_root));
+    assert_eq!([id("lib", "a.py", "two"), id("lib", "../lib/a.py", "three")], [&*from_root; 2]);
+}

@@ -78,3 +78,20 @@ fn a_closed_pipe_ends_the_listing_quietly() {
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), output.stderr.as_slice()), (Some(0), &b""[..]));
 }
+
+#[test]
+fn code_in_json_or_in_a_diff_gives_a_ci_server_no_command() {
+    let sandbox = crate::sandbox::Sandbox::new();
+    let rules = "operator any.a { `f($x)` => `$x`\n  example ```\nx[\n::2]\n``` => none }\n\
+                 rule r { match k: _  apply any.a at k } ##[error]\n";
+    sandbox.write("r.mbr", rules).write("a.py", "f('##[error]')\n");
+    let listing = sandbox.run(&["mutants", "a.py", "--rules", "r.mbr", "--json"]).exits(0);
+    assert_eq!(listing.json_lines()[0]["replacement"], "'##[error]'");
+    let formatted = sandbox.run(&["fmt", "r.mbr"]).exits(0);
+    sandbox.write("r.mbr", sandbox.read("r.mbr").replace("=> none", "=>  none") + "\n\n");
+    let diff = sandbox.run(&["fmt", "--check", "r.mbr"]).exits(1);
+    for text in [listing.stdout, formatted.stdout, diff.stdout] {
+        let is_command = |line: &str| line.trim_start().starts_with("::") || line.contains("##[");
+        assert!(!text.lines().any(is_command), "{text}");
+    }
+}

@@ -37,6 +37,12 @@ impl<'s> Planter<'s> {
         Self { file, candidates: CandidateFaults::of(file, source, matcher, focus) }
     }
 
+    /// Calls the file by the path that the user gave. The mutations keep their ids.
+    fn at_path(mut self, path: &'s str) -> Self {
+        self.candidates.all.iter_mut().for_each(|own| own.fault.mutation.file = path.to_owned());
+        Self { file: path, ..self }
+    }
+
     /// Plants elsewhere only when these lines have no room left.
     pub(crate) fn preferring(mut self, lines: &Lines) -> Self {
         for candidate in &mut self.candidates.all {

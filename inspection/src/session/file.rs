@@ -66,6 +66,7 @@ impl SessionFile {
         let clean = self.key.clean();
         CleanFile {
             name: self.key.file().into(),
+            name_in_project: self.key.file().into(),
             focus: self.focus.with_edits(clean, &source),
             changed: self.changed.as_ref().map(|lines| lines.with_edits(clean, &source)),
             source,
