@@ -16,7 +16,7 @@ const FINDING: &str = "Finding fixes";
 const GITHUB: &str = "GitHub (a token is read from GITHUB_TOKEN or GH_TOKEN)";
 
 #[derive(clap::Args)]
-pub(super) struct SearchFlags {
+pub(crate) struct SearchFlags {
     /// Only fixes that landed on this day (2024-03-31, in UTC) or later
     #[arg(long, value_name = "DATE", help_heading = FINDING)]
     #[arg(value_parser = |text: &str| instant(text, Time::MIN))]
@@ -57,7 +57,8 @@ pub(super) struct SearchFlags {
 #[derive(clap::Args, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 struct Filters {
-    /// A fix is a change whose title or body has this regex, in place of the usual words
+    /// A fix is a change whose title or body has this regex, in place of the usual words and
+    /// the changelog
     #[arg(long, value_name = "REGEX")]
     fix_pattern: Option<String>,
 
@@ -69,7 +70,7 @@ struct Filters {
     #[arg(long, value_name = "GLOB")]
     exclude: Vec<String>,
 
-    /// Only fixes that are at least this certain [default: doubtful]
+    /// Only fixes that are at least this certain [default: likely]
     #[arg(long, value_enum)]
     certainty: Option<Level>,
 
@@ -94,7 +95,7 @@ struct Settings {
 
 impl SearchFlags {
     /// The flags and the settings together.
-    pub(super) fn options(&self) -> Result<Options> {
+    pub(crate) fn options(&self) -> Result<Options> {
         let (flags, saved) = (&self.filters, settings::section::<Settings>(Path::new(""))?.mine);
         if self.since.zip(self.until).is_some_and(|(since, until)| since > until) {
             bail!("--since is later than --until");
@@ -113,10 +114,10 @@ impl SearchFlags {
             exclude: exclude.map_err(|error| refuse("exclude", &error))?,
             commits: self.commits.clone(),
             pulls: self.pulls.clone(),
-            certainty: flags.certainty.or(saved.certainty).map(|level| match level {
-                Level::Sure => Certainty::Sure,
-                Level::Likely => Certainty::Likely,
-                Level::Doubtful => Certainty::Doubtful,
+            certainty: Some(match flags.certainty.or(saved.certainty) {
+                Some(Level::Sure) => Certainty::Sure,
+                Some(Level::Likely) | None => Certainty::Likely,
+                Some(Level::Doubtful) => Certainty::Doubtful,
             }),
             skipped: [&flags.skip[..], &saved.skip].concat(),
             api_url: self.api_url.clone().filter(|url| !url.is_empty()),

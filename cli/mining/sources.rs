@@ -41,7 +41,12 @@ impl Masking {
 impl SourceFlags {
     /// With `wants_snapshot`, each history's current files are read too.
     pub(super) fn open(&self, wants_snapshot: bool) -> Result<Sources> {
-        let options = Options { wants_snapshot, ..self.search.options()? };
+        self.open_with(|options| Options { wants_snapshot, ..options })
+    }
+
+    /// `adjust` adds what no flag says.
+    pub(super) fn open_with(&self, adjust: impl FnOnce(Options) -> Options) -> Result<Sources> {
+        let options = adjust(self.search.options()?);
         Sources::open(&self.sources, options, self.masking.strings()).map_err(explain)
     }
 

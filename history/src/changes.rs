@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use mbhmpi_project::is_python_script;
 use similar::{Algorithm, DiffTag};
 
-use crate::git::{Git, ObjectId};
+use crate::git::{self, Git, ObjectId};
 use crate::{FilePair, HistoryError};
 
 /// No command reads a Python file past this size, so its later lines cannot matter.
@@ -212,13 +212,12 @@ fn differences(
     // An entry is `:MODE MODE ID ID STATUS`, a path, and for a renaming the new path.
     let (mut words, mut files) = (listing.split_terminator('\0'), Vec::new());
     while let (Some(entry), Some(old_path)) = (words.next(), words.next()) {
-        let fields: Vec<_> = entry.trim_start_matches(':').split(' ').collect();
-        let [old_mode, new_mode, old, new, status] = fields[..] else { continue };
-        let path =
-            if status.starts_with('R') { words.next().unwrap_or(old_path) } else { old_path };
-        let file = |mode: &str, id| ObjectId::from_hex(id).filter(|_| mode.starts_with("100"));
-        let (old, new) = (file(old_mode, old), file(new_mode, new));
-        files.push(Difference { path: path.into(), old_path: old_path.into(), old, new });
+        let is_renaming = entry.rsplit(' ').next().is_some_and(|status| status.starts_with('R'));
+        let path = if is_renaming { words.next().unwrap_or(old_path) } else { old_path };
+        if let Some(git::Difference { path, old, new }) = git::Difference::parse(entry, path.into())
+        {
+            files.push(Difference { path, old_path: old_path.into(), old, new });
+        }
     }
     Ok(files)
 }

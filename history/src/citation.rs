@@ -5,7 +5,7 @@ use crate::Reference;
 /// The shortest prefix of a commit id that git accepts.
 const MIN_ID_DIGITS: usize = 4;
 
-/// Whether `citation` is one of the ways to name this change: `owner/name#12`, `#12` or `12`;
+/// Whether `citation` is one of the ways to name this change: `owner/name#12`, `#12`, `!12` or `12`;
 /// `owner/name@0a1b2c3` or `0a1b2c3`; `pairs.jsonl:7`.
 pub(crate) fn cites(citation: &str, repository: &str, reference: &Reference) -> bool {
     let after = |sign| {
@@ -13,7 +13,9 @@ pub(crate) fn cites(citation: &str, repository: &str, reference: &Reference) -> 
         (name.is_empty() || name.eq_ignore_ascii_case(repository)).then_some(rest)
     };
     match reference {
-        Reference::PullRequest(number) => after('#') == Some(&number.to_string()),
+        Reference::PullRequest(number) => {
+            [after('#'), after('!')].contains(&Some(&number.to_string()))
+        }
         Reference::Pair(number) => after(':') == Some(&number.to_string()),
         Reference::Commit(id) => after('@').is_some_and(|prefix| {
             // A short run of digits alone is the number of a pull request.

@@ -14,6 +14,8 @@ pub enum HistoryError {
     BadPair { path: PathBuf, line: usize, cause: String },
     #[error("cannot run git: {0}")]
     NoGit(io::Error),
+    #[error("cannot start a thread: {0}")]
+    NoThread(io::Error),
     #[error("git failed in {}: {message}", path.display())]
     Git { path: PathBuf, message: String },
     #[error("{} is not the top of a git clone", .0.display())]

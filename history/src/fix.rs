@@ -15,6 +15,11 @@ pub struct Fix {
     /// When the change landed.
     pub date: Option<Timestamp>,
     pub certainty: Certainty,
+    /// The full ids of the commits before and after the fix. A pair has none.
+    pub base: Option<String>,
+    pub commit: Option<String>,
+    /// The Python files with a test's name that the fix added or modified.
+    pub tests: Vec<String>,
     /// The commits before and after the fix and the paths of its files, which together identify
     /// those files' contents. `None` for a pair, and for a fix of which a file was left out.
     pub span: Option<String>,
@@ -25,6 +30,7 @@ pub struct Fix {
 /// A file before and after a fix, undecoded.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FilePair {
+    /// The path after the fix, which may have renamed the file.
     pub path: String,
     pub buggy: Vec<u8>,
     pub fixed: Vec<u8>,
@@ -41,15 +47,15 @@ pub enum Reference {
     Pair(usize),
 }
 
-/// How plainly a change says that it is a fix.
+/// How sure it is that a change is a fix.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Certainty {
-    /// It may as well be a chore or a feature: "fix warning", "closes #12".
+    /// It may as well be a chore or a feature: "fix warning", or a diff that only rewords.
     Doubtful,
     /// It reads like a fix: "handle an empty header", or "fixes #12" in the body.
     Likely,
-    /// A label or the title says so.
+    /// A label, the changelog or the title says so, and the diff agrees.
     Sure,
 }
 

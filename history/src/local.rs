@@ -22,6 +22,10 @@ impl Local {
     pub(crate) fn qualify(&mut self) {
         self.own_name = last_names(&self.path, 2);
     }
+
+    pub(crate) fn is_qualified(&self) -> bool {
+        self.own_name.contains('/')
+    }
 }
 
 fn last_names(path: &Path, count: usize) -> String {

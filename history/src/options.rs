@@ -35,6 +35,8 @@ pub struct Options {
     pub skipped: Vec<String>,
     /// Also read the code as it is at the end of the history.
     pub wants_snapshot: bool,
+    /// Also list each change that is left out, in [`crate::Tally::left_out`].
+    pub lists_left_out: bool,
     /// The [`crate::Fix::span`] of each fix that the caller has already. Those come without files.
     pub known_spans: HashSet<String>,
     /// GitHub's REST API, if not github.com's.
@@ -102,7 +104,7 @@ impl Options {
 #[derive(Clone, Debug, Default)]
 pub struct Globs {
     written: Vec<String>,
-    pub(crate) set: GlobSet,
+    set: GlobSet,
 }
 
 impl Globs {
@@ -111,6 +113,12 @@ impl Globs {
         let globs = written.iter().map(|glob| Glob::new(glob.trim_end_matches('/')));
         let set = globs.collect::<Result<Vec<_>, _>>().and_then(GlobSet::new)?;
         Ok(Self { written, set })
+    }
+
+    /// Whether a pattern matches this path, or a directory that holds it.
+    pub(crate) fn covers(&self, path: &str) -> bool {
+        let folders = path.match_indices('/').map(|(end, _)| &path[..end]);
+        !self.set.is_empty() && folders.chain([path]).any(|path| self.set.is_match(path))
     }
 
     pub fn written(&self) -> &[String] {

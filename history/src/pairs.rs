@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::sync::LazyLock;
 
+use jiff::Timestamp;
 use jiff::civil::Time;
 use regex::Regex;
 use serde_json::{Map, Value};
@@ -12,7 +13,7 @@ use crate::citation::cites;
 use crate::local::Local;
 use crate::product::MAX_FILE_BYTES;
 use crate::stream::Outlet;
-use crate::{Certainty, FilePair, Fix, HistoryError, Options, Reference, Skip, Tally};
+use crate::{Certainty, FilePair, Fix, HistoryError, LeftOut, Options, Reference, Skip, Tally};
 
 const MAX_LINE_BYTES: usize = 32 << 20;
 
@@ -47,23 +48,30 @@ pub(crate) fn read(
         }
         let json = str::from_utf8(json)
             .map_err(|_| HistoryError::NotUtf8 { path: path.to_owned(), line })?;
-        let fix = parse(json, name, tally.changes + 1).map_err(bad)?;
+        let fix = parse(json, name, tally.changes + 1, options).map_err(bad)?;
         let file = &fix.files[0];
         let names_it = |citation: &String| cites(citation, &fix.repository, &fix.reference);
         unseen.retain(|citation| !names_it(citation));
-        if options.skips(&fix.repository, &fix.reference) {
-            tally.skip(Skip::Unwanted);
+        let reason = if options.skips(&fix.repository, &fix.reference) {
+            Skip::Unwanted
         } else if !named.is_empty() && !named.iter().any(names_it) {
-            tally.skip(Skip::NotNamed);
+            Skip::NotNamed
         } else if named.is_empty() && fix.date.is_some_and(|date| !options.covers(date)) {
-            tally.skip(Skip::OutsideDates);
-        } else if options.exclude.set.is_match(&file.path) {
-            tally.skip(Skip::NoProductCode);
+            Skip::OutsideDates
+        } else if options.exclude.covers(&file.path) {
+            Skip::NoProductCode
         } else if file.buggy.len().max(file.fixed.len()) > MAX_FILE_BYTES {
-            tally.skip(Skip::TooLarge);
+            Skip::TooLarge
         } else {
             tally.keep();
             outlet.push(fix);
+            continue;
+        };
+        tally.skip(reason);
+        if options.lists_left_out {
+            let citation = fix.reference.citation(&fix.repository);
+            let Fix { title, link, date, .. } = fix;
+            tally.left_out.push(LeftOut { citation, title, link, date, reason });
         }
     }
     match unseen.into_iter().next() {
@@ -72,8 +80,9 @@ pub(crate) fn read(
     }
 }
 
-/// Data sets carry all sorts of other fields, so one that is not as expected is passed over.
-fn parse(json: &str, source: &str, number: usize) -> Result<Fix, String> {
+/// Data sets carry all sorts of fields, so one that is not as expected is passed over, unless it
+/// would decide whether the pair counts.
+fn parse(json: &str, source: &str, number: usize, options: &Options) -> Result<Fix, String> {
     let object: Map<String, Value> = serde_json::from_str(json).map_err(|error| {
         if error.is_data() {
             return "not a JSON object".to_owned();
@@ -88,7 +97,15 @@ fn parse(json: &str, source: &str, number: usize) -> Result<Fix, String> {
         None if object.contains_key(field) => Err(format!("\"{field}\" is not a string")),
         None => Err(format!("the object has no \"{field}\"")),
     };
-    let pull_request = object.get("pull_request").and_then(Value::as_u64);
+    let pull_request = object.get("pull_request").and_then(whole_number);
+    let written_date = object.get("date").filter(|date| !date.is_null() && *date != "");
+    let date = written_date.and_then(instant);
+    if let Some(written) = written_date.filter(|_| date.is_none())
+        && (options.since.is_some() || options.until.is_some())
+    {
+        let written = written.to_string();
+        return Err(format!("the \"date\" {written:.60} is not a day such as \"2024-03-31\""));
+    }
     let reference = pull_request
         .map(Reference::PullRequest)
         .or_else(|| text("commit").map(|id| Reference::Commit(id.to_owned())));
@@ -98,8 +115,11 @@ fn parse(json: &str, source: &str, number: usize) -> Result<Fix, String> {
         reference: reference.unwrap_or(Reference::Pair(number)),
         title: text("title").unwrap_or_default().to_owned(),
         link: text("link").filter(is_web).map(str::to_owned),
-        date: text("date").and_then(|date| Options::instant(date, Time::MIN)),
+        date,
         certainty: Certainty::Sure,
+        base: None,
+        commit: None,
+        tests: Vec::new(),
         span: None,
         files: vec![FilePair {
             path: text("path").unwrap_or("pair.py").to_owned(),
@@ -107,6 +127,22 @@ fn parse(json: &str, source: &str, number: usize) -> Result<Fix, String> {
             fixed: code("fixed")?,
         }],
     })
+}
+
+/// A number as spreadsheets and data frames export it: `13`, `13.0`, `"13"` or `"#13"`.
+fn whole_number(value: &Value) -> Option<u64> {
+    let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    let digits = text.trim().trim_start_matches(['#', '!']);
+    digits.strip_suffix(".0").unwrap_or(digits).parse().ok()
+}
+
+/// A date with its year first, or as git and mail write it.
+fn instant(value: &Value) -> Option<Timestamp> {
+    let text = value.as_str()?.trim();
+    let in_git_format = ["%F %T %z", "%a %b %e %T %Y %z"];
+    (in_git_format.iter().find_map(|format| Timestamp::strptime(format, text).ok()))
+        .or_else(|| Options::instant(&text.replace('/', "-"), Time::MIN))
+        .or_else(|| Some(jiff::fmt::rfc2822::parse(text).ok()?.timestamp()))
 }
 
 /// JSON holds text, so a coding line (PEP 263) in it no longer says how to read the bytes.

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, HashMap};
 
 use jiff::Timestamp;
 
-use crate::git::{Commit, CommitIndex, Graph};
+use crate::Reference;
+use crate::forge::{Forge, Landing};
+use crate::git::{CommitIndex, Graph};
 use crate::wording::Wording;
-
-const MERGE_PREFIX: &str = "Merge pull request #";
 
 pub(crate) struct PullRequest {
     pub(crate) wording: Wording,
@@ -20,7 +20,8 @@ pub(crate) struct PullRequest {
     pub(crate) base: Option<CommitIndex>,
 }
 
-pub(crate) type PullRequests = BTreeMap<u64, PullRequest>;
+/// One that has no number in today's project goes by the commit that landed it.
+pub(crate) type PullRequests = BTreeMap<Reference, PullRequest>;
 
 impl PullRequest {
     /// The commits before and after its change, if the clone has them.
@@ -44,75 +45,63 @@ impl PullRequest {
 }
 
 /// Which commit landed which pull request.
-pub(crate) struct Landings(HashMap<CommitIndex, u64>);
+pub(crate) struct Landings<'a>(HashMap<CommitIndex, &'a Reference>);
 
-impl Landings {
-    pub(crate) fn of(pulls: &PullRequests) -> Self {
-        Self(pulls.iter().filter_map(|(&number, pull)| Some((pull.landing?, number))).collect())
+impl<'a> Landings<'a> {
+    pub(crate) fn of(pulls: &'a PullRequests) -> Self {
+        Self(pulls.iter().filter_map(|(name, pull)| Some((pull.landing?, name))).collect())
     }
 
-    pub(crate) fn landed_by(&self, commit: CommitIndex) -> Option<u64> {
+    pub(crate) fn landed_by(&self, commit: CommitIndex) -> Option<&'a Reference> {
         self.0.get(&commit).copied()
     }
 
     /// The pull request that brought `commit` in, also through pull requests of a fork.
-    pub(crate) fn around(&self, graph: &Graph, commit: CommitIndex) -> Option<u64> {
-        let merges =
-            std::iter::successors(graph[commit].merged_by, |&merge| graph[merge].merged_by);
-        let mut merges = merges.map(|merge| (self.landed_by(merge), &graph[merge].wording.title));
-        merges.find(|(number, title)| number.is_some() || !title.starts_with(MERGE_PREFIX))?.0
+    pub(crate) fn around(&self, graph: &Graph, commit: CommitIndex) -> Option<&'a Reference> {
+        let is_plain = |merge: CommitIndex| Landing::of(&graph[merge].wording).is_none();
+        let mut merges = merges_around(graph, commit);
+        self.landed_by(merges.find(|&merge| self.0.contains_key(&merge) || is_plain(merge))?)
     }
 }
 
-/// The pull requests of `repository` that GitHub's merge and squash messages name.
-pub(crate) fn in_messages(graph: &Graph, repository: &str) -> PullRequests {
+/// The pull requests of `repository` that merge and squash messages name. Those of a forge that the
+/// project has left lose their numbers, which now mean other things.
+pub(crate) fn in_messages(graph: &Graph, repository: &str, forge: Forge) -> PullRequests {
     let mut pulls = PullRequests::new();
     for index in graph.history() {
         let commit = &graph[index];
-        if let Some((number, wording)) = landed_by(commit)
-            && !is_of_fork(graph, index, number, repository)
-        {
-            let (merged, head) = (commit.date, commit.parent(1));
-            let pull = PullRequest { wording, merged, head, landing: Some(index), base: None };
-            // A squash message may cite a number too, so a merge is the better evidence.
-            if pulls.get(&number).is_none_or(|known| known.head.is_none() && head.is_some()) {
-                pulls.insert(number, pull);
-            }
+        let Some(landing) = Landing::of(&commit.wording) else { continue };
+        let name = match landing.number_on(forge) {
+            Some(_) if is_of_fork(graph, index, &landing, repository) => continue,
+            Some(number) => Reference::PullRequest(number),
+            None => Reference::Commit(commit.id.to_string()),
+        };
+        let (wording, merged, head) = (landing.wording, commit.date, commit.parent(1));
+        // A squash message may cite a number too, so a merge is the better evidence.
+        if pulls.get(&name).is_none_or(|known| known.head.is_none() && head.is_some()) {
+            let landing = Some(index);
+            pulls.insert(name, PullRequest { wording, merged, head, landing, base: None });
         }
     }
     pulls
 }
 
-/// Whether pull request `number`, which `landing` names, was one of a fork, with its own numbers.
+/// Whether the pull request that `commit` landed was one of a fork, with its own numbers.
 ///
 /// Such a pull request arrives inside a pull request of the project. So do those of a maintenance branch,
 /// but their numbers are near the outer one's, and they do not all come from the same fork.
-fn is_of_fork(graph: &Graph, landing: CommitIndex, number: u64, repository: &str) -> bool {
-    let mut merges =
-        std::iter::successors(graph[landing].merged_by, |&merge| graph[merge].merged_by);
+fn is_of_fork(graph: &Graph, commit: CommitIndex, inner: &Landing, repository: &str) -> bool {
     let project_owner = repository.split_once('/').map(|(owner, _)| owner);
-    let fork = head_owner(&graph[landing])
+    let fork = (inner.head_owner)
         .filter(|owner| project_owner.is_some_and(|project| !owner.eq_ignore_ascii_case(project)));
-    merges.any(|merge| {
-        landed_by(&graph[merge]).is_some_and(|(outer, _)| {
-            number < outer.div_ceil(2) || fork.is_some() && fork == head_owner(&graph[merge])
-        })
+    let outers = merges_around(graph, commit).map(|merge| Landing::of(&graph[merge].wording));
+    outers.flatten().any(|outer| {
+        inner.number < outer.number.map(|number| number.div_ceil(2))
+            || fork.is_some() && fork == outer.head_owner
     })
 }
 
-/// The `OWNER` of "Merge pull request #1 from OWNER/BRANCH".
-fn head_owner(merge: &Commit) -> Option<&str> {
-    let (_, branch) = merge.wording.title.strip_prefix(MERGE_PREFIX)?.split_once(" from ")?;
-    Some(branch.split_once('/')?.0)
-}
-
-fn landed_by(commit: &Commit) -> Option<(u64, Wording)> {
-    let Wording { title, body, .. } = &commit.wording;
-    if let Some(rest) = title.strip_prefix(MERGE_PREFIX) {
-        let (number, branch) = rest.split_once(' ').unwrap_or((rest, ""));
-        let message = if body.trim().is_empty() { branch } else { body };
-        return Some((number.parse().ok()?, Wording::of_message(message)));
-    }
-    let (title, number) = title.strip_suffix(')')?.rsplit_once(" (#")?;
-    Some((number.parse().ok()?, Wording { title: title.to_owned(), ..commit.wording.clone() }))
+/// The merges that brought `commit` in, innermost first.
+fn merges_around(graph: &Graph, commit: CommitIndex) -> impl Iterator<Item = CommitIndex> {
+    std::iter::successors(graph[commit].merged_by, |&merge| graph[merge].merged_by)
 }

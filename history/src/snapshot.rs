@@ -1,7 +1,7 @@
 //! Reads the product's code as it is today, against which the miner tries its operators.
 
-use crate::git::{Graph, ObjectId, Objects, product_files};
-use crate::product::{MAX_FILE_BYTES, is_generated};
+use crate::git::{self, Graph, ObjectId, Objects};
+use crate::product::{MAX_FILE_BYTES, is_generated, is_product, is_product_folder};
 use crate::{HistoryError, Options};
 
 /// The product's Python files at the end of the history that was read.
@@ -19,11 +19,10 @@ pub(crate) fn locate(
     graph: &Graph,
     options: &Options,
 ) -> Result<Vec<(String, ObjectId)>, HistoryError> {
-    let mut line = std::iter::successors(graph.history().last(), |&commit| graph[commit].parent(0));
-    match line.find(|&commit| options.until.is_none_or(|until| graph[commit].date <= until)) {
-        Some(commit) => product_files(objects, graph[commit].tree, &options.exclude.set),
-        None => Ok(Vec::new()),
-    }
+    let Some(commit) = graph.last_by(options.until) else { return Ok(Vec::new()) };
+    let is_kept = |path: &str| !options.exclude.covers(path);
+    let enters = |folder: &str| folder.split('/').all(is_product_folder) && is_kept(folder);
+    git::files(objects, commit.tree, enters, |path| is_product(path) && is_kept(path))
 }
 
 pub(crate) fn read(

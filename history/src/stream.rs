@@ -2,7 +2,9 @@
 
 use std::sync::mpsc::{SyncSender, sync_channel};
 
-use crate::Fix;
+use mbhmpi_python::STACK_BYTES;
+
+use crate::{Fix, HistoryError};
 
 /// Enough source to keep every core busy, and little enough that its trees stay small.
 const BATCH_BYTES: usize = 4 << 20;
@@ -34,17 +36,19 @@ impl Outlet {
 
 /// Runs `produce` on a thread of its own and `consume` on this one.
 pub(crate) fn pipe<T: Send>(
-    produce: impl FnOnce(&mut Outlet) -> T + Send,
+    produce: impl FnOnce(&mut Outlet) -> Result<T, HistoryError> + Send,
     consume: impl FnMut(Vec<Fix>),
-) -> T {
+) -> Result<T, HistoryError> {
     let (sender, receiver) = sync_channel(2);
     std::thread::scope(|scope| {
-        let producer = scope.spawn(move || {
-            let mut outlet = Outlet { sender, batch: Vec::new(), bytes: 0 };
-            let outcome = produce(&mut outlet);
-            outlet.flush();
-            outcome
-        });
+        let producer =
+            std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || {
+                let mut outlet = Outlet { sender, batch: Vec::new(), bytes: 0 };
+                let outcome = produce(&mut outlet);
+                outlet.flush();
+                outcome
+            });
+        let producer = producer.map_err(HistoryError::NoThread)?;
         receiver.into_iter().for_each(consume);
         producer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })

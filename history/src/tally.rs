@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 /// What became of a source's changes.
@@ -15,6 +16,19 @@ pub struct Tally {
     pub skipped: BTreeMap<Skip, usize>,
     /// Files that were left out of changes taken for fixes, by reason.
     pub skipped_files: BTreeMap<Skip, usize>,
+    /// The changes that `skipped` counts, if [`crate::Options::lists_left_out`].
+    #[serde(skip)]
+    pub left_out: Vec<LeftOut>,
+}
+
+/// A change that was not taken for a fix.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LeftOut {
+    pub citation: String,
+    pub title: String,
+    pub link: Option<String>,
+    pub date: Option<Timestamp>,
+    pub reason: Skip,
 }
 
 /// Why a change or a file was left out.
@@ -35,6 +49,11 @@ pub enum Skip {
     Uncertain,
     Unwanted,
     NotNamed,
+    NoBehaviour,
+    Cosmetic,
+    AnnouncedOtherwise,
+    MoreThanAFix,
+    FollowUp,
 }
 
 impl Skip {
@@ -52,7 +71,12 @@ impl Skip {
             Self::TooLarge => "too large",
             Self::MissingObject => "missing from the clone (shallow, partial or damaged)",
             Self::PartOfFeature => "repairing a feature before it was merged",
-            Self::Uncertain => "less certain than --certainty asks",
+            Self::NoBehaviour => "changing only layout, comments, docstrings or the version",
+            Self::Cosmetic => "doubtful: changing only types, messages, imports or local names",
+            Self::AnnouncedOtherwise => "doubtful: listed in the changelog as something else",
+            Self::MoreThanAFix => "doubtful: adding or rewriting too much for what the title says",
+            Self::FollowUp => "doubtful: following up on an earlier commit of the pull request",
+            Self::Uncertain => "worded less certainly than --certainty asks",
             Self::Unwanted => "named by --skip",
             Self::NotNamed => "not named by --commit or --pull",
         }

@@ -43,7 +43,8 @@ fn certainty_and_skip_leave_fixes_out_by_flag_or_setting() {
     let titles = |flags: &[&str]| column(&project.fixes(&[&["shop"], flags].concat()), "title");
     assert_eq!(titles(&["--certainty=sure"]), ["Fix a crash"]);
     assert_eq!(titles(&["--certainty=likely"]), ["Fix a crash", "Handle an empty cart"]);
-    assert_eq!(titles(&["--skip=shop#1", "--skip", &id[..8]]), ["Fix a warning"]);
+    assert_eq!(titles(&["--skip=shop#1", "--skip", &id[..8]]), [""; 0]);
+    assert_eq!(titles(&["--certainty=doubtful"])[2], "Fix a warning");
     project.fixes(&["shop", "--skip=#9"]).says("--skip names no fix");
     let settings = "[tool.mbhmpi.mine]\ncertainty = 'likely'\nskip = ['#1']\n";
     project.sandbox.write("pyproject.toml", settings);

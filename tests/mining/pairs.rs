@@ -72,3 +72,20 @@ fn a_bad_line_is_named_with_its_fault() {
         fixes(file).exits(2).says(&format!("odd name.jsonl:3: {fault}"));
     }
 }
+
+#[test]
+fn numbers_and_dates_are_read_as_exported_or_else_refused_where_they_decide() {
+    let sandbox = crate::sandbox::Sandbox::new();
+    let list = |fields: &str| {
+        sandbox.write("p.jsonl", format!(r#"{{"buggy": "x = 1", "fixed": "x = 2", {fields}}}"#));
+        sandbox.run(&["fixes", "--json", "p.jsonl", "--since=2024-01-01"])
+    };
+    for number in ["13", "13.0", "\"13\"", "\"#13\""] {
+        let found = list(&format!(r#""pull_request": {number}"#));
+        assert_eq!(super::column(&found, "reference"), ["p.jsonl#13"]);
+    }
+    for date in ["2019/03/14", "2019-03-14 10:00:00 +0100", "Thu Mar 14 10:00:00 2019 +0100"] {
+        list(&format!(r#""date": "{date}""#)).exits(0).says("1 outside the dates");
+    }
+    list(r#""date": "03/14/19""#).exits(2).says("p.jsonl:1: the \"date\" \"03/14/19\" is not");
+}

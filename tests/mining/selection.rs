@@ -155,3 +155,99 @@ fn a_clone_without_a_remote_is_linked_by_its_given_name() {
     assert_eq!(link("acme/store=shop"), ["https://github.com/acme/store/pull/3"]);
     assert_eq!(link("store=shop"), ["null"]);
 }
+
+#[test]
+fn the_changelog_outweighs_the_title() {
+    let project = Project::new();
+    let log = |text: &str| project.sandbox.write("shop/CHANGELOG.md", text);
+    project.sandbox.write("shop/news/7.bugfix.rst", "An empty name no longer crashes.\n");
+    project.change(&["cart.py"], "Strip the name");
+    project.sandbox.write("shop/news/8.feature.rst", "Coupons.\n");
+    project.change(&["cart.py"], "Handle coupons");
+    log("## 1.1\n### Fixed\n- The total is rounded once.\n");
+    project.change(&["cart.py"], "Round once");
+    project.change(&["cart.py"], "Sort the stock (#9)");
+    project.change(&["cart.py"], "Sort the prices (#10)");
+    log("## 1.1\n### Fixed\n- The total is rounded once.\n- The stock is sorted (#9).\n");
+    project.commit("Release 1.1");
+    let found = project.fixes(&["shop"]).says("1 doubtful: listed in the changelog as something");
+    assert_eq!(column(&found, "title"), ["Strip the name", "Round once", "Sort the stock"]);
+    assert_eq!(column(&found, "certainty"), ["sure"; 3]);
+}
+
+#[test]
+fn the_diff_outweighs_the_title_and_each_change_left_out_has_its_reason() {
+    let project = Project::new();
+    let edit = |old: &str, new: &str, title| {
+        let code = project.sandbox.read("shop/cart.py").replacen(old, new, 1);
+        project.sandbox.write("shop/cart.py", code);
+        project.commit(title);
+    };
+    edit("def", "__version__ = '1.1'\n\n\ndef", "Prepare a bug fix release");
+    edit("(cart)", "(cart: dict)", "Fix the cart");
+    edit("    return", &("    step()\n".repeat(60) + "    return"), "Fix the steps");
+    project.change(&["cart.py"], "Use the key hunter2");
+    let left_out = project.fixes(&["shop", "--left-out"]);
+    let reasons = ["not_a_fix", "no_behaviour", "cosmetic", "more_than_a_fix", "not_a_fix"];
+    assert_eq!(column(&left_out, "reason"), reasons);
+    assert_eq!(column(&left_out, "title")[4], "Use the key <masked>");
+    assert_eq!(project.fixes(&["shop"]).stdout, "");
+    let doubtful = project.fixes(&["shop", "--certainty=doubtful"]);
+    assert_eq!(column(&doubtful, "title"), ["Fix the cart", "Fix the steps"]);
+}
+
+#[test]
+fn a_fix_counts_although_its_file_was_renamed() {
+    let project = Project::new();
+    project.git(&["mv", "stock.py", "store.py"]);
+    let fixed = project.sandbox.read("shop/cart.py").replacen("')", "', None)", 1);
+    project.git(&["rm", "cart.py"]);
+    project.sandbox.write("shop/lib/basket.py", fixed);
+    project.commit("Fix a crash");
+    assert_eq!(column(&project.fixes(&["shop"]), "files"), [r#"["lib/basket.py"]"#]);
+}
+
+#[test]
+fn a_merge_request_is_linked_unless_the_project_has_left_that_forge() {
+    let project = Project::new();
+    project.branch(7, || drop(project.change(&["cart.py"], "Pass a default")));
+    project.git(&["merge", "--no-ff", "--no-commit", "refs/pull/7/head"]);
+    project.commit("Merge branch 'a' into 'main'\n\nFix a crash\n\nSee merge request acme/shop!7");
+    let link = |remote| {
+        project.git(&["config", "remote.origin.url", remote]);
+        let found = project.fixes(&["shop"]);
+        assert_eq!(column(&found, "title"), ["Fix a crash"]);
+        column(&found, "link").remove(0)
+    };
+    let own = link("git@git.example.test:acme/shop.git");
+    assert_eq!(own, "https://git.example.test/acme/shop/-/merge_requests/7");
+    assert!(link("git@github.com:acme/shop.git").contains("/acme/shop/commit/"));
+}
+
+#[test]
+fn an_advisory_is_a_fix_and_a_copy_on_another_branch_is_not_a_second() {
+    let project = Project::new();
+    project.branch(1, || drop(project.change(&["cart.py"], "Pass a default")));
+    project.git(&["merge", "--no-ff", "--no-commit", "refs/pull/1/head"]);
+    project.commit("Merge pull request from GHSA-aaaa-bbbb-cccc");
+    project.change(&["stock.py"], "Fix a hang (#10)");
+    project.change(&["stock.py"], "[PR #10/abcdef12 backport][3.1] Fix a hang (#11)");
+    project.change(&["stock.py"], "Fix a hang (#10) (#12)");
+    let found = project.fixes(&["shop"]).says("2 backported");
+    assert_eq!(column(&found, "certainty"), ["sure", "sure"]);
+}
+
+#[test]
+fn a_clone_without_a_remote_goes_by_what_its_package_says() {
+    let project = Project::new();
+    let mut manifest = "[tool.x]\nname = 'other'\n\n[project]\nname = 'till'\n".to_owned();
+    project.sandbox.write("shop/pyproject.toml", &manifest);
+    project.change(&["cart.py"], "Fix a crash (#3)");
+    assert_eq!(column(&project.fixes(&["shop"]), "reference"), ["till#3"]);
+    manifest += "[project.urls]\nSource = 'https://github.com/acme/till/'\n";
+    project.sandbox.write("shop/pyproject.toml", manifest);
+    project.commit("Link the source");
+    let found = project.fixes(&["shop"]);
+    assert_eq!(column(&found, "reference"), ["acme/till#3"]);
+    assert_eq!(column(&found, "link"), ["https://github.com/acme/till/pull/3"]);
+}

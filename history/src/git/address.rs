@@ -25,6 +25,11 @@ impl Address {
         if path.is_empty() || path.contains('@') {
             return None;
         }
+        if let ("ssh.dev.azure.com", ["v3", owner, project, name]) =
+            (host.as_str(), &path.split('/').collect::<Vec<_>>()[..])
+        {
+            return Self::parse(&format!("https://dev.azure.com/{owner}/{project}/_git/{name}"));
+        }
         let site = match url.scheme() {
             "http" | "https" => url.origin().ascii_serialization(),
             _ => format!("https://{host}"),

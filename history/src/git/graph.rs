@@ -85,6 +85,12 @@ impl Graph {
         0..self.history_length
     }
 
+    /// The last commit on the main line that is not later than `until`.
+    pub(crate) fn last_by(&self, until: Option<Timestamp>) -> Option<&Commit> {
+        let line = std::iter::successors(self.history().last(), |&commit| self[commit].parent(0));
+        line.map(|index| &self[index]).find(|commit| until.is_none_or(|until| commit.date <= until))
+    }
+
     /// A commit of the history.
     pub(crate) fn find(&self, id: ObjectId) -> Option<CommitIndex> {
         self.indices.get(&id).copied().filter(|index| self.history().contains(index))

@@ -1,7 +1,7 @@
-//! Reads commits, trees and blobs through one `git cat-file --batch`.
+//! Reads objects through one `git cat-file --batch`, and compares trees through one `git diff-tree`.
 //!
-//! `git log` and `git diff-tree` give up at the first missing object. Asking for each object by id
-//! makes a shallow, partial or damaged clone lose only the changes that need what it lacks.
+//! `git log` gives up at the first missing object. Asking for each thing by id makes a shallow,
+//! partial or damaged clone lose only the changes that need what it lacks.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::PathBuf;
@@ -15,9 +15,30 @@ use crate::{HistoryError, Skip};
 /// An object's bytes, or why there are none.
 pub(crate) type Content = Result<Vec<u8>, Skip>;
 
+/// A change to more files is an import of a whole tree, or a tree that repeats itself without end.
+const MAX_DIFFERENCES: usize = 20_000;
+
+/// A path at which two trees differ. A link or a submodule has no blob here.
+pub(crate) struct Difference {
+    pub(crate) path: String,
+    pub(crate) old: Option<ObjectId>,
+    pub(crate) new: Option<ObjectId>,
+}
+
+impl Difference {
+    /// From the `:MODE MODE ID ID STATUS` of git's raw format.
+    pub(crate) fn parse(entry: &str, path: String) -> Option<Self> {
+        let fields: Vec<_> = entry.trim_start_matches(':').split(' ').collect();
+        let [old_mode, new_mode, old, new, _] = fields[..] else { return None };
+        let file = |mode: &str, id| ObjectId::from_hex(id).filter(|_| mode.starts_with("100"));
+        Some(Self { path, old: file(old_mode, old), new: file(new_mode, new) })
+    }
+}
+
 pub(crate) struct Objects {
-    // First, so that the process ends before its directory goes.
+    // First, so that the processes end before their directory goes.
     process: Option<Process>,
+    comparer: Option<Process>,
     /// An empty repository that borrows the objects. It has no remote, so no version of git can
     /// fetch what a partial clone lacks.
     borrower: Git,
@@ -32,7 +53,7 @@ impl Objects {
         let format = git.run(&["rev-parse", "--show-object-format"])?;
         let scratch = tempfile::tempdir().map_err(HistoryError::file(&std::env::temp_dir()))?;
         let borrower = Git::init(scratch.path(), &format)?;
-        Ok(Self { process: None, borrower, _scratch: scratch, store })
+        Ok(Self { process: None, comparer: None, borrower, _scratch: scratch, store })
     }
 
     /// Reads a few objects in one exchange. One of more than `limit` bytes is too large.
@@ -43,7 +64,7 @@ impl Objects {
     ) -> Result<[Content; N], HistoryError> {
         let mut process = match self.process.take() {
             Some(process) => process,
-            None => self.start().map_err(HistoryError::NoGit)?,
+            None => self.start(&["cat-file", "--batch"])?,
         };
         let request: String = ids.iter().map(|id| format!("{id}\n")).collect();
         let mut alive = process.requests.write_all(request.as_bytes()).is_ok();
@@ -55,6 +76,23 @@ impl Objects {
         });
         self.process = alive.then_some(process);
         Ok(contents)
+    }
+
+    /// The files in which two trees differ, sorted by path.
+    pub(crate) fn compare(
+        &mut self,
+        (before, after): (ObjectId, ObjectId),
+    ) -> Result<Result<Vec<Difference>, Skip>, HistoryError> {
+        let mut process = match self.comparer.take() {
+            Some(process) => process,
+            None => self.start(&["diff-tree", "--stdin", "-r", "-z", "--raw", "--no-abbrev"])?,
+        };
+        // Git repeats a line that names no object, so the blank one marks the end of its reply.
+        let asked = process.requests.write_all(format!("{before} {after}\n\n").as_bytes());
+        let reply = asked.and_then(|()| differences(&mut process.replies));
+        let reply = reply.unwrap_or(Err(Skip::MissingObject));
+        self.comparer = reply.is_ok().then_some(process);
+        Ok(reply)
     }
 
     pub(crate) fn has(&mut self, id: ObjectId) -> Result<bool, HistoryError> {
@@ -78,8 +116,9 @@ impl Objects {
         Ok(())
     }
 
-    fn start(&self) -> io::Result<Process> {
-        let (mut running, replies) = self.spawn(&["cat-file", "--batch"], Stdio::piped())?;
+    fn start(&self, arguments: &[&str]) -> Result<Process, HistoryError> {
+        let (mut running, replies) =
+            self.spawn(arguments, Stdio::piped()).map_err(HistoryError::NoGit)?;
         let requests = running.0.stdin.take().expect("stdin is piped");
         Ok(Process { _running: running, requests, replies: BufReader::new(replies) })
     }
@@ -129,4 +168,25 @@ fn reply(replies: &mut impl BufRead, limit: usize) -> io::Result<(ObjectId, Cont
     replies.read_exact(&mut content)?;
     content.pop();
     Ok((id, Ok(content)))
+}
+
+/// Reads `TREE TREE\n`, then `ENTRY\0PATH\0` for each file, then `\n`.
+fn differences(replies: &mut impl BufRead) -> io::Result<Result<Vec<Difference>, Skip>> {
+    if replies.read_line(&mut String::new())? <= 1 {
+        return Ok(Err(Skip::MissingObject));
+    }
+    let mut found = Vec::new();
+    for _ in 0..MAX_DIFFERENCES {
+        let mut first = [0];
+        replies.read_exact(&mut first)?;
+        if first != *b":" {
+            return Ok(Ok(found));
+        }
+        let mut word = || {
+            let bytes = replies.by_ref().split(0).next().ok_or(io::ErrorKind::UnexpectedEof)??;
+            io::Result::Ok(String::from_utf8_lossy(&bytes).into_owned())
+        };
+        found.extend(Difference::parse(&word()?, word()?));
+    }
+    Ok(Err(Skip::TooLarge))
 }

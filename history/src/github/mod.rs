@@ -12,12 +12,14 @@ use std::collections::HashMap;
 use self::api::Api;
 use self::cache::{Cache, MergedPull};
 use self::mirror::Mirror;
-use crate::contents::{self, Project};
+use crate::forge::Forge;
 use crate::git::{Address, Graph, ObjectId, Objects};
 use crate::options::Observer;
+use crate::project::Project;
 use crate::pull_request::{self, PullRequest, PullRequests};
+use crate::reading::Reading;
 use crate::stream::Outlet;
-use crate::{HistoryError, Options, Progress, Snapshot, Tally, named, selection, snapshot};
+use crate::{HistoryError, Options, Progress, Reference, Snapshot, Tally, named};
 
 pub(crate) fn read(
     host: Option<&str>,
@@ -32,7 +34,6 @@ pub(crate) fn read(
         observer(Progress::Renamed(repository.full_name.clone()));
     }
     let mut cache = Cache::open(options, &api.address, &repository, observer)?;
-    let mut tally = Tally::default();
     let since = options.since.filter(|_| !options.names_changes());
     let lacks_pull_requests =
         match listing::update(&mut api, &repository.full_name, &mut cache, since, observer) {
@@ -52,7 +53,7 @@ pub(crate) fn read(
     observer(Progress::Fetching("pull requests"));
     let is_wanted = |pull: &MergedPull| match options.names_changes() {
         true => options.pulls.contains(&pull.number),
-        false => options.covers(pull.merged) && pull.wording.certainty(options).is_some(),
+        false => options.covers(pull.merged) && pull.wording.claim(options).is_some(),
     };
     let mut absent = Vec::new();
     for pull in cache.pulls().filter(|pull| is_wanted(pull)) {
@@ -63,31 +64,30 @@ pub(crate) fn read(
         }
     }
     mirror.fetch_pull_heads(&absent)?;
-    let in_messages = pull_request::in_messages(&graph, &repository.full_name);
+    let in_messages = pull_request::in_messages(&graph, &repository.full_name, Forge::GitHub);
     let mut pulls = place(cache.pulls(), is_wanted, &in_messages, &mut graph, &mut objects)?;
     if lacks_pull_requests {
         observer(Progress::NoPullRequests);
-        pulls = in_messages.into_iter().chain(pulls).collect();
+    }
+    // The API lists neither an advisory's pull request nor those of a forge that the project left.
+    for (name, pull) in in_messages {
+        if lacks_pull_requests || matches!(name, Reference::Commit(_)) {
+            pulls.entry(name).or_insert(pull);
+        }
     }
 
-    let candidates = if options.names_changes() {
+    if options.names_changes() {
         mirror.point_head_at(&repository.default_branch)?;
-        named::candidates(&mirror.git, &mut objects, &mut graph, &pulls, options)?
-    } else {
-        selection::select(&graph, &pulls, options, &mut tally)
-    };
+    }
+    let named = named::commits(&mirror.git, &mut objects, &mut graph, options)?;
     let home_page = Address::parse(&repository.html_url).map(|address| address.home_page);
-    let project = Project { name: repository.full_name, home_page };
-    let located = contents::locate(&mut objects, &project, candidates, options, &mut tally)?;
-    observer(Progress::Fetching("files"));
-    let current = options.wants_snapshot.then(|| snapshot::locate(&mut objects, &graph, options));
-    let current = current.transpose()?;
-    let files = located.iter().flat_map(|(_, files)| files);
-    let blobs = files.flat_map(|file| [file.blobs.0, file.blobs.1]);
-    mirror.fetch_blobs(&mut objects, blobs.chain(current.iter().flatten().map(|file| file.1)))?;
-    contents::deliver(&mut objects, &project, located, options, observer, &mut tally, outlet)?;
-    let snapshot = current.map(|files| snapshot::read(&mut objects, &project.name, files));
-    Ok((tally, snapshot.transpose()?))
+    let project = Project { name: repository.full_name, home_page, forge: Forge::GitHub };
+    let fetch = |objects: &mut Objects, blobs: Vec<ObjectId>| {
+        observer(Progress::Fetching("files"));
+        mirror.fetch_blobs(objects, blobs.into_iter())
+    };
+    let reading = Reading::new(&mut objects, &graph, &project, options, observer, &fetch);
+    reading.deliver(&named, &pulls, outlet)
 }
 
 /// Finds the commits of each pull request. Only a wanted one is followed out of the default
@@ -109,12 +109,13 @@ fn place<'a>(
             id => Ok(id.and_then(|id| graph.find(id))),
         };
         let (head, base) = (find(Some(&pull.head))?, find(Some(&pull.base))?);
+        let name = Reference::PullRequest(pull.number);
         // API version 2026-03-10 no longer names the landing, but the history shows it.
         let landing = find(pull.landing.as_deref())?
-            .or_else(|| in_messages.get(&pull.number)?.landing)
+            .or_else(|| in_messages.get(&name)?.landing)
             .or_else(|| merges.get(&head?).copied());
         let (wording, merged) = (pull.wording.clone(), pull.merged);
-        pulls.insert(pull.number, PullRequest { wording, merged, head, landing, base });
+        pulls.insert(name, PullRequest { wording, merged, head, landing, base });
     }
     Ok(pulls)
 }

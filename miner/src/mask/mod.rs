@@ -9,7 +9,7 @@ mod allow_list;
 mod code;
 mod title;
 
-use mbhmpi_history::Snapshot;
+use mbhmpi_history::{LeftOut, Snapshot};
 use mbhmpi_python::{Node, Source, Tree};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -72,6 +72,18 @@ pub(crate) fn masked_title<'t>(
     allowed.add_paths(paths);
     let values = versions.iter().flatten().flat_map(|tree| literals(tree)).map(Node::label);
     title::masked(title, &allowed, values)
+}
+
+/// The code of a change that was left out is not at hand, so its title keeps no name.
+pub(crate) fn mask_left_out(change: &mut LeftOut) {
+    change.title = masked_title(&change.title, [], &[]);
+    change.link = change.link.as_deref().and_then(without_credentials);
+    // A pair's `repository` may be an address with a login.
+    if let Some((login, rest)) = change.citation.split_once('@')
+        && login.contains(':')
+    {
+        change.citation = rest.to_owned();
+    }
 }
 
 /// Gives the names that the record still spells as strings.

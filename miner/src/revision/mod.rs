@@ -1,6 +1,5 @@
 //! A fix as trees and edits.
 
-mod excerpt;
 mod python2;
 mod snippet;
 
@@ -8,7 +7,6 @@ use mbhmpi_history::FilePair;
 use mbhmpi_python::{Kind, Node, Source, SourceError, hash_bytes};
 use rustc_hash::FxHashSet;
 
-use self::excerpt::without_shared_definitions;
 use self::python2::is_python2;
 pub(crate) use self::snippet::{EditedLines, Snippet};
 use crate::diff::{self, Edit};
@@ -38,7 +36,7 @@ impl<'f> Revision<'f> {
                 (Source::decode_unchecked(fixed)?, Source::decode_unchecked(buggy)?);
             Ok(Self { path: &file.path, fixed, buggy })
         };
-        parse(without_shared_definitions(&file.fixed, &file.buggy)).or_else(|error: SourceError| {
+        parse(file.without_shared_definitions()).or_else(|error: SourceError| {
             if is_python2(&error.line) {
                 Err(error)
             } else {

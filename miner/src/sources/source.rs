@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::error::SourceError;
 use super::stored::Stored;
 use crate::extract::ExtractError;
-use crate::mask::{Masker, Strings};
+use crate::mask::{Masker, Strings, mask_left_out};
 use crate::record::Record;
 
 /// A part of what a source holds.
@@ -70,7 +70,7 @@ impl Source {
             masker.iter_mut().for_each(|masker| masker.mask_records(&mut records));
             consume(Batch::Records(records));
         };
-        let (tally, snapshot) = match self {
+        let (mut tally, snapshot) = match self {
             Self::Live(origin) => {
                 origin.read(options, &|step| observer(&name, Event::History(step)), |fixes| {
                     hand_over(fixes.into_par_iter().map(|fix| record_of(fix, known)).collect());
@@ -84,6 +84,9 @@ impl Source {
                 stored.read(options, hand_over)?
             }
         };
+        if masker.is_some() {
+            tally.left_out.par_iter_mut().for_each(mask_left_out);
+        }
         if let Some(mut snapshot) = snapshot {
             masker.iter().for_each(|masker| masker.mask_snapshot(&mut snapshot));
             consume(Batch::Snapshot(snapshot));

@@ -1,4 +1,4 @@
-//! Cuts a pair of files down to what a fix touched, since parsing is most of a miner's time.
+//! Cuts a pair of files down to what a fix touched, since parsing is most of the time spent on it.
 //!
 //! Definitions are found by indentation alone. A string that spans lines can fool that, and then
 //! the excerpt hardly ever parses, so the caller falls back on the whole file.
@@ -7,10 +7,16 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-/// Both files, with `...` in place of each function and class that is the same in the two.
-pub(super) fn without_shared_definitions(fixed: &[u8], buggy: &[u8]) -> [Vec<u8>; 2] {
-    let (in_fixed, in_buggy) = (definitions(fixed), definitions(buggy));
-    [cut(fixed, &in_fixed, buggy, &in_buggy), cut(buggy, &in_buggy, fixed, &in_fixed)]
+use crate::FilePair;
+
+impl FilePair {
+    /// The fixed and the buggy file, with `...` in place of each function and class that is the
+    /// same in the two.
+    pub fn without_shared_definitions(&self) -> [Vec<u8>; 2] {
+        let Self { fixed, buggy, .. } = self;
+        let (in_fixed, in_buggy) = (definitions(fixed), definitions(buggy));
+        [cut(fixed, &in_fixed, buggy, &in_buggy), cut(buggy, &in_buggy, fixed, &in_fixed)]
+    }
 }
 
 fn cut(file: &[u8], own: &[Range<usize>], other: &[u8], others: &[Range<usize>]) -> Vec<u8> {
@@ -103,7 +109,8 @@ mod tests {
                  def c(self):\n        return 0\nclass C:\n    def d(self): ...\n"
             )
         };
-        let [fixed, _] = without_shared_definitions(file(1).as_bytes(), file(2).as_bytes());
+        let pair = FilePair { path: String::new(), fixed: file(1).into(), buggy: file(2).into() };
+        let [fixed, _] = pair.without_shared_definitions();
         assert_eq!(
             String::from_utf8(fixed).unwrap(),
             "import os\n...\n# note\nclass B:\n    def b(self):\n        return 1\n\n    ...\n...\n"
