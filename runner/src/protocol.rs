@@ -25,13 +25,10 @@ pub(crate) enum Request<'a> {
     },
     /// Runs tests in a new process, and is answered with a [`PlainRun`].
     Plain {
-        command: Option<&'a str>,
         framework: &'a str,
-        left_out: &'a [String],
-        only: Option<&'a [String]>,
-        /// It stops after this many failures, unless that is zero.
-        max_failures: usize,
-        limit: Option<f64>,
+        left_out: Vec<&'a str>,
+        #[serde(flatten)]
+        order: PlainOrder<'a>,
     },
     /// Ends the fork servers.
     Stop {},
@@ -57,11 +54,8 @@ pub(crate) enum Request<'a> {
     /// Runs tests in one fork until one fails, and gives an [`Outcome`].
     Trial {
         edits: Vec<&'a Edit<'a>>,
-        tests: &'a [usize],
-        /// Whether the fork must import the project, even if the edits could be swapped in.
-        imports: bool,
-        proof: Option<Proof>,
-        limits: Limits,
+        #[serde(flatten)]
+        order: TrialOrder<'a>,
     },
 
     /// Answered with a [`HookAnswer`] for each mutant.
@@ -84,6 +78,30 @@ pub(crate) struct Facts {
     /// Why this Python cannot use forks.
     pub(crate) obstacle: Option<String>,
     pub(crate) standard_library: PathBuf,
+}
+
+#[derive(Clone, Copy, Default, Serialize)]
+pub(crate) struct PlainOrder<'a> {
+    /// A shell command to run in place of the framework.
+    pub(crate) command: Option<&'a str>,
+    /// Tests to leave out beside those that fail from the start.
+    #[serde(skip)]
+    pub(crate) also_left_out: &'a [String],
+    pub(crate) only: Option<&'a [String]>,
+    /// The run stops after this many failures, unless that is zero.
+    pub(crate) max_failures: usize,
+    pub(crate) limit: Option<f64>,
+}
+
+#[derive(Clone, Copy, Serialize)]
+pub(crate) struct TrialOrder<'a> {
+    pub(crate) tests: &'a [usize],
+    /// Whether the fork must import the project, even if the edits could be swapped in.
+    pub(crate) imports: bool,
+    pub(crate) proof: Option<Proof>,
+    pub(crate) limits: Limits,
+    /// The fields of a job of the worker's `study`, which then runs the tests in its own way.
+    pub(crate) study: Option<&'a serde_json::Value>,
 }
 
 #[derive(Deserialize)]
@@ -176,6 +194,8 @@ pub(crate) struct Outcome {
     /// After that, the test passed with the mutant taken out.
     pub(crate) passes_clean: bool,
     pub(crate) is_imported: bool,
+    /// What a job of `study` has found.
+    pub(crate) findings: serde_json::Value,
 }
 
 /// What the hook is told: a mutant's own fields, and three by mutmut's names.

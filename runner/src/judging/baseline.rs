@@ -8,8 +8,9 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use super::executor::Stop;
 use super::knowledge::Knowledge;
-use super::tester::{Plain, Stop, Tester};
+use super::tester::{Plain, Tester};
 use crate::protocol::{Part, PlainRun};
 use crate::recording::Recording;
 use crate::{Refusal, RunError};
@@ -53,7 +54,8 @@ impl Tester<'_> {
         *self.knowledge() = Knowledge::default();
         let mut baseline = self.take_with_any_framework()?;
         (baseline.version, baseline.sources) = (VERSION, self.session.suite.sources.to_vec());
-        (baseline.framework, baseline.left_out) = (self.framework.clone(), self.left_out.clone());
+        (baseline.framework, baseline.left_out) =
+            (self.executor.framework.clone(), self.executor.left_out.clone());
         baseline.flaky = self.knowledge().flaky.iter().cloned().collect();
         if let Some(recording) = &mut baseline.recording {
             baseline.conflict = baseline.conflict.or(recording.conflict.take());
@@ -73,14 +75,14 @@ impl Tester<'_> {
     }
 
     fn take_with_any_framework(&mut self) -> Result<Baseline, RunError> {
-        let mut frameworks = self.facts.frameworks.clone().into_iter().peekable();
+        let mut frameworks = self.executor.facts.frameworks.clone().into_iter().peekable();
         loop {
-            self.framework = frameworks.next().unwrap_or_default();
+            self.executor.framework = frameworks.next().unwrap_or_default();
             match self.take_with_framework() {
                 Err(RunError::Refused(Refusal::NoTests(_))) if frameworks.peek().is_some() => {}
                 // Tests that are written for pytest look like none to unittest, or fail to import it.
                 Err(RunError::Refused(refusal))
-                    if self.framework == "unittest" && needs_pytest(&refusal) =>
+                    if self.executor.framework == "unittest" && needs_pytest(&refusal) =>
                 {
                     return Err(
                         Refusal::NoPytest(self.session.suite.python.display().to_string()).into()
@@ -93,9 +95,12 @@ impl Tester<'_> {
 
     fn take_with_framework(&mut self) -> Result<Baseline, RunError> {
         let with = |recording| Baseline { recording: Some(recording), ..Baseline::default() };
-        if !self.can_fork() {
+        if !self.executor.can_fork() {
             self.pass_plainly()?;
-            return Ok(Baseline { obstacle: self.facts.obstacle.clone(), ..Baseline::default() });
+            return Ok(Baseline {
+                obstacle: self.executor.facts.obstacle.clone(),
+                ..Baseline::default()
+            });
         }
         let first = self.try_to_record(Part::default(), None)?.ok();
         let failed = first.as_ref().map(|recording| recording.failed.clone()).unwrap_or_default();
@@ -107,7 +112,7 @@ impl Tester<'_> {
         // Other testers have been running tests meanwhile, which may be the cause.
         let had_company = self.session.stop_early_work();
         let seconds = self.pass_plainly()?;
-        let (flaky, left_out) = (self.knowledge().flaky.clone(), self.left_out.clone());
+        let (flaky, left_out) = (self.knowledge().flaky.clone(), self.executor.left_out.clone());
         let is_explained = |test: &String| flaky.contains(test) || left_out.contains(test);
         let mut recording = match first.filter(|_| failed.iter().all(is_explained)) {
             Some(recording) => recording,
@@ -165,10 +170,12 @@ impl Tester<'_> {
             self.knowledge().flaky.extend(again.has_passed().then_some(test));
             run = again;
         }
-        while ignores_failing && !run.failed_tests.iter().all(|test| self.left_out.contains(test)) {
-            self.left_out.extend(run.failed_tests.iter().cloned());
+        while ignores_failing
+            && !run.failed_tests.iter().all(|test| self.executor.left_out.contains(test))
+        {
+            self.executor.left_out.extend(run.failed_tests.iter().cloned());
             // The others have passed, unless a whole file or the session failed.
-            if run.is_complete && run.code == Some(1) && self.can_fork() {
+            if run.is_complete && run.code == Some(1) && self.executor.can_fork() {
                 return Ok(run.seconds);
             }
             run = self.plain(Plain::default())?;
@@ -204,7 +211,10 @@ impl Tester<'_> {
             return Ok(());
         }
         let limit = self.session.time_limit(self.plain_seconds(None)?);
-        match self.plain_with_all(BROKEN_SOURCE, limit)?.has_passed() {
+        let broken =
+            self.session.suite.sources.iter().map(|name| (name.into(), BROKEN_SOURCE.into()));
+        let plain = Plain { max_failures: 1, limit: Some(limit), ..Plain::default() };
+        match self.plain_on(broken.collect(), plain)?.has_passed() {
             true => Err(Refusal::CodeUnused(String::new()).into()),
             false => Ok(()),
         }
@@ -224,7 +234,9 @@ impl Tester<'_> {
         let tests = recording.tests.iter_mut().map(|test| &mut test.activity);
         for activity in tests.chain([&mut recording.start_up, &mut recording.wind_down]) {
             let for_user = |name: String| match Path::new(&name).is_absolute() {
-                true => Some(self.sandbox.original_of(name.as_ref())?.to_str()?.to_owned()),
+                true => {
+                    Some(self.executor.sandbox.original_of(name.as_ref())?.to_str()?.to_owned())
+                }
                 false => Some(name),
             };
             activity.files_read =
@@ -232,8 +244,10 @@ impl Tester<'_> {
         }
         for (_, path) in &mut recording.libraries {
             let is_installed = path.iter().any(|part| part == "site-packages");
-            let is_standard = path.starts_with(&self.facts.standard_library) && !is_installed;
+            let is_standard =
+                path.starts_with(&self.executor.facts.standard_library) && !is_installed;
             *path = self
+                .executor
                 .sandbox
                 .original_of(path)
                 .filter(|path| path.is_absolute() && !is_standard)

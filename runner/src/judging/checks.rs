@@ -10,8 +10,9 @@ use std::time::Instant;
 
 use super::Report;
 use super::coverage::Coverage;
+use super::executor::Stop;
 use super::own_tests::up_to;
-use super::tester::{Patience, Plain, Stop, Tester, Trial};
+use super::tester::{Patience, Plain, Tester, Trial};
 use crate::RunError;
 use crate::protocol::Outcome;
 

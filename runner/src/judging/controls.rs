@@ -9,7 +9,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::coverage::Coverage;
-use super::tester::{Patience, Plain, Stop, Tester, Trial};
+use super::executor::Stop;
+use super::tester::{Patience, Plain, Tester, Trial};
 use super::verdict::{Check, Finding, Verdict};
 use super::{Batch, Report};
 use crate::protocol::Outcome;
@@ -72,7 +73,7 @@ impl Tester<'_> {
         let can_fork = tries <= TRIES_IN_FORKS
             && subject.command.is_none()
             && !self.knowledge().has_lost_forks;
-        self.sandbox.take_refusal();
+        self.executor.sandbox.take_refusal();
         let mut finding = match &batch.coverage {
             Some(coverage) if can_fork => {
                 match self.put_to_own_tests(coverage, mutant, batch.runs_whole_suite) {
@@ -97,7 +98,7 @@ impl Tester<'_> {
             }
         };
         if let (Some(Finding { verdict, .. }), Some(path)) =
-            (&mut finding, self.sandbox.take_refusal())
+            (&mut finding, self.executor.sandbox.take_refusal())
         {
             let refusal = format!("a write to {} was refused", path.display());
             verdict.reason = Some(
@@ -282,7 +283,7 @@ impl Tester<'_> {
         if passes_after_earlier(self, true)? {
             return Ok(());
         }
-        self.stop_servers()?;
+        self.executor.stop_servers()?;
         if self.trial(coverage, trial)?.has_passed || passes_after_earlier(self, false)? {
             return Ok(());
         }
@@ -317,7 +318,7 @@ impl Tester<'_> {
     }
 
     fn give_up_forks(&mut self, reason: String) -> Result<(), RunError> {
-        self.stop_servers()?;
+        self.executor.stop_servers()?;
         self.insist_on_passing_suite(None)?;
         if !std::mem::replace(&mut self.knowledge().has_lost_forks, true) {
             self.session.report(Report::NoForks(reason));

@@ -1,7 +1,7 @@
 //! Gives mutants plain pytest's verdicts, in far less time. docs/verdicts.md has the method.
 //!
 //! The `scheduler` runs on the caller's thread, and hands tasks to testers. Each `tester` is a thread
-//! with a sandbox and a worker. The first takes the `baseline`, whose `coverage` names each mutant's
+//! with an `executor`. The first takes the `baseline`, whose `coverage` names each mutant's
 //! `own_tests`. `controls` holds kills back until they are sure, and `checks` puts `groups` of
 //! survivors to a plain run.
 
@@ -9,6 +9,7 @@ mod baseline;
 mod checks;
 mod controls;
 mod coverage;
+pub(crate) mod executor;
 mod groups;
 mod knowledge;
 mod outlook;

@@ -9,7 +9,8 @@ use std::time::Instant;
 
 use super::controls::Control;
 use super::coverage::Coverage;
-use super::tester::{Patience, Stop, Tester, Trial};
+use super::executor::Stop;
+use super::tester::{Patience, Tester, Trial};
 use super::verdict::{Finding, Verdict};
 use crate::Status;
 use crate::protocol::Outcome;
@@ -32,7 +33,7 @@ impl Tester<'_> {
         let subject = &self.session.subjects[mutant];
         let mut reach = coverage.reach(subject);
         if !reach.is_run && !coverage.is_partial {
-            if !self.matters_unrun(mutant)? {
+            if !self.executor.matters_unrun(subject)? {
                 return Ok(Some(
                     Verdict::new(Status::NoCoverage).after(coverage, Vec::new()).into(),
                 ));

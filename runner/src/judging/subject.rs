@@ -1,12 +1,11 @@
 //! A mutant as the testers know it: its edits, and what kind of code each is in.
 
-use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
-use std::path::Path;
 
 use mbhmpi_python::{Field, Kind, Node, Source};
 use mbhmpi_runtime::Mutation;
 
+use super::executor::Files;
 use crate::definitions::names_bound_by;
 use crate::listing::{Pending, statement_lines};
 use crate::protocol::{Edit, as_text};
@@ -46,15 +45,18 @@ impl<'a> Subject<'a> {
         let candidate = due.candidate;
         let sites = match &candidate.edits[..] {
             [] => vec![Site::new(&candidate.mutant, &due.listing.source, &candidate.statement)],
-            edits => {
-                let site = |edit: &'a Mutation| {
-                    let source = source_of(&edit.file);
-                    Site::new(edit, source, &statement_lines(edit, source))
-                };
-                edits.iter().map(site).collect()
-            }
+            edits => Self::of_edits(edits, source_of).sites,
         };
         Self { sites, command: candidate.command.as_deref(), last_killer }
+    }
+
+    /// A mutant that is in no listing. It makes at least one edit.
+    pub(crate) fn of_edits(edits: &'a [Mutation], source_of: impl Fn(&str) -> &'a Source) -> Self {
+        let site = |edit: &'a Mutation| {
+            let source = source_of(&edit.file);
+            Site::new(edit, source, &statement_lines(edit, source))
+        };
+        Self { sites: edits.iter().map(site).collect(), command: None, last_killer: None }
     }
 
     #[cfg(test)]
@@ -78,9 +80,7 @@ impl<'a> Subject<'a> {
     }
 
     /// The content of each file that `subjects` edit. They must not overlap.
-    pub(crate) fn apply_all<'s>(
-        subjects: impl IntoIterator<Item = &'s Self>,
-    ) -> BTreeMap<&'a Path, Vec<u8>>
+    pub(crate) fn apply_all<'s>(subjects: impl IntoIterator<Item = &'s Self>) -> Files
     where
         'a: 's,
     {
@@ -94,7 +94,7 @@ impl<'a> Subject<'a> {
                 done = edit.end;
             }
             content.extend_from_slice(&original[done..]);
-            (Path::new(sites[0].edit.file), content)
+            (sites[0].edit.file.into(), content)
         };
         sites.chunk_by(|a, b| a.edit.file == b.edit.file).map(edited).collect()
     }

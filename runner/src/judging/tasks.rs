@@ -8,7 +8,8 @@ use std::time::Instant;
 use mbhmpi_project::sandbox::{Learned, Sandbox};
 
 use super::coverage::Coverage;
-use super::tester::{Plain, Stop, Tester};
+use super::executor::{Executor, Stop};
+use super::tester::{Plain, Tester};
 use super::{Batch, Report, Session};
 use crate::RunError;
 use crate::protocol::Part;
@@ -59,7 +60,8 @@ fn work_in(
 ) -> Result<(), RunError> {
     let started = Instant::now();
     let (mut tester, baseline) = sandbox.learn(|| {
-        let mut tester = Tester::start(session, sandbox, number)?;
+        let mut tester =
+            Tester { session, executor: Executor::start(session.suite, sandbox, number)? };
         let baseline = match start {
             Start::TakeBaseline => Some(tester.take_baseline()?),
             other => tester.prepare(other).map(|()| None)?,
@@ -76,9 +78,9 @@ fn work_in(
         let mut groups = Vec::new();
         match task {
             Task::Follow { framework, left_out, learned } => {
-                (tester.framework, tester.left_out) = (framework, left_out);
+                (tester.executor.framework, tester.executor.left_out) = (framework, left_out);
                 if sandbox.adopt(&learned)? {
-                    tester.stop_servers()?;
+                    tester.executor.stop_servers()?;
                 }
                 continue;
             }
@@ -97,7 +99,7 @@ impl Tester<'_> {
     /// baseline will explain.
     fn prepare(&mut self, start: &Start) -> Result<(), RunError> {
         let mut near = None;
-        if !self.can_fork() || matches!(start, Start::Nothing) {
+        if !self.executor.can_fork() || matches!(start, Start::Nothing) {
             return Ok(());
         }
         if let Start::RecordNear(files) = start {
@@ -108,7 +110,7 @@ impl Tester<'_> {
             near = session.in_turn(false, || self.try_to_record(part, None))?.ok();
         }
         let forks_late = near.as_ref().is_none_or(|near| !near.start_up.acts_outside);
-        match self.serve(forks_late) {
+        match self.executor.serve(forks_late) {
             Err(Stop::Run(error)) => return Err(error),
             Err(Stop::Forks(_)) => near = None,
             Ok(()) => {}

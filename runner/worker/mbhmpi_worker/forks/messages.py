@@ -8,7 +8,7 @@ import sys
 
 # These are bound now, since a test may replace them.
 from _socket import socket as _Socket
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from os import close, read, set_inheritable, write
 from pickle import dumps, loads
@@ -92,6 +92,8 @@ class Trial:
     quick_tests: Collection[str] = ()
     # Whether the session ends in its usual way.
     finishes: bool = False
+    # If given, it is called with the suite and the tests' positions, and runs them itself.
+    job: Callable[[Any, list[int]], Any] | None = None
 
 
 @dataclass
@@ -109,6 +111,8 @@ class Outcome:
     cannot_swap: bool = False
     has_children: bool = True
     recording: dict[str, Any] | None = None
+    # What a trial's job has returned.
+    findings: Any = None
 
 
 class Progress:

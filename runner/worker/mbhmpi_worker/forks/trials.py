@@ -108,8 +108,13 @@ class Trials:
         imports: bool,
         proof: dict[str, Any] | None,
         limits: dict[str, float],
+        study: dict[str, Any] | None,
     ) -> dict[str, Any]:
         trial = Trial([self._ids[test] for test in tests])
+        if study:
+            from ..study import Job
+
+            trial.job = Job(**study)
         if proof:
             edit, quick = edits[0], proof["quick_seconds"]
             trial.mutated = Place(edit["file"], range(edit["first_line"], edit["last_line"] + 1))
@@ -130,6 +135,7 @@ class Trials:
             "is_repeated": outcome.is_repeated,
             "passes_clean": outcome.passes_clean,
             "is_imported": is_imported,
+            "findings": outcome.findings,
         }
 
     def _differences(self, edits: list[dict[str, Any]]) -> dict[str, Difference]:

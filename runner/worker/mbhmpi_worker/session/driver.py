@@ -234,6 +234,9 @@ class Driver:
     def _run_trial(self, trial: Trial, tests: Collection[str]) -> None:
         """Returns only if the session is to end in its usual way."""
         positions, outcome = [self._positions[test] for test in tests], self.outcome
+        if trial.job:
+            outcome.findings = trial.job(self._suite, positions)
+            self.end(passed=True)
         # What is shared stays set up after the last test, in case a failure is to be repeated.
         failed = self._suite.run(positions, positions[-1]) if positions else None
         if failed is None:
