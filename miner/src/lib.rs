@@ -50,6 +50,7 @@ mod specific;
 mod standard_library;
 mod tally;
 pub mod twins;
+pub mod undo;
 pub mod update;
 mod writing;
 

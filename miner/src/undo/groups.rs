@@ -1,0 +1,208 @@
+//! Which edits can be made at all, and which only together.
+//!
+//! Edits are tied by the variables and attributes that only one version has: the line that sets a
+//! new variable goes with the lines that read it, and stays if later code reads it too. The two ends
+//! of a move are tied as well.
+
+use std::collections::BTreeMap;
+
+use mbhmpi_python::{Field, Kind, Node, NodeId};
+
+use super::hunks::Changed;
+use super::merge::Merged;
+use super::needs::Addition;
+use super::today::{Today, Uses};
+use super::unit::{is_member_name, names, unit_of};
+
+/// An edit of the fix, carried over to today's code.
+pub(super) struct Step<'t> {
+    pub(super) changed: &'t Changed<'t>,
+    pub(super) merged: Merged<'t>,
+    pub(super) additions: Vec<Addition<'t>>,
+    /// The hashes of the statements that the fix added and removed with it.
+    pub(super) statements: [Vec<u64>; 2],
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+enum Name {
+    /// By its file and its outermost function.
+    Variable(usize, NodeId, String),
+    Attribute(String),
+}
+
+/// What one step does with a name.
+#[derive(Clone, Copy, Default)]
+struct Touch {
+    removed: Uses,
+    written: Uses,
+}
+
+type Touches = BTreeMap<Name, BTreeMap<usize, Touch>>;
+
+/// The steps that can be made, in the smallest groups that can be made alone. Then the names for
+/// want of which others cannot.
+pub(super) fn groups<'t>(today: &Today<'t>, steps: &[Step<'t>]) -> (Vec<Vec<usize>>, Vec<String>) {
+    let mut touches = Touches::new();
+    for (index, step) in steps.iter().enumerate() {
+        note(today, index, step, &mut touches);
+    }
+    let mut ties = Ties { leaders: (0..steps.len()).collect() };
+    for (index, step) in steps.iter().enumerate() {
+        let is_other_end = |other: &Step<'t>| {
+            other.statements[1].iter().any(|hash| step.statements[0].contains(hash))
+        };
+        let other = steps.iter().position(is_other_end);
+        ties.tie(other.into_iter().chain([index]));
+    }
+    let (mut is_live, mut missing) = (vec![true; steps.len()], Vec::new());
+    while let Some((name, impossible)) = touches.iter().find_map(|(name, by_step)| {
+        let impossible = impossible(name, by_step, today, steps);
+        (!impossible.is_empty()).then(|| (name.clone(), impossible))
+    }) {
+        let leaders: Vec<_> = impossible.iter().map(|&index| ties.leader(index)).collect();
+        (0..steps.len()).for_each(|index| is_live[index] &= !leaders.contains(&ties.leader(index)));
+        touches.values_mut().for_each(|by_step| by_step.retain(|&index, _| is_live[index]));
+        let (Name::Variable(.., word) | Name::Attribute(word)) = name;
+        missing.push(word);
+    }
+    for (name, by_step) in &touches {
+        let (now, all) = (uses_today(name, today), total(by_step));
+        if all.removed.bindings >= now.bindings && all.removed.bindings + all.written.bindings > 0 {
+            let is_one_sided = now.bindings == 0 || all.written.bindings == 0;
+            let binds = |touch: &Touch| touch.removed.bindings + touch.written.bindings > 0;
+            ties.tie(
+                by_step
+                    .iter()
+                    .filter(|(_, touch)| is_one_sided || binds(touch))
+                    .map(|(&index, _)| index),
+            );
+        }
+    }
+    let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for index in (0..steps.len()).filter(|&index| is_live[index]) {
+        groups.entry(ties.leader(index)).or_default().push(index);
+    }
+    (groups.into_values().collect(), missing)
+}
+
+fn note<'t>(today: &Today<'t>, index: usize, step: &Step<'t>, touches: &mut Touches) {
+    let merged = &step.merged;
+    let function = unit_of(merged.site.parent);
+    let versions = [
+        (merged.discarded(), &today.files[merged.file].model, true),
+        (merged.written(), &step.changed.versions.buggy_model, false),
+    ];
+    for (nodes, model, is_removed) in versions {
+        for &node in nodes.iter().filter(|node| node.kind() == Kind::Name) {
+            let word = merged.spelling(node).to_owned();
+            let name = match model.symbol(node) {
+                _ if step.additions.iter().any(|addition| addition.name == word) => continue,
+                Some(symbol) if symbol.is_function_variable() && function.kind() == Kind::Def => {
+                    Name::Variable(merged.file, function.id(), word)
+                }
+                None if is_own_attribute(node) => Name::Attribute(word),
+                _ => continue,
+            };
+            let touch = touches.entry(name).or_default().entry(index).or_default();
+            (if is_removed { &mut touch.removed } else { &mut touch.written }).count(node);
+        }
+    }
+}
+
+fn is_own_attribute(name: Node<'_>) -> bool {
+    let receiver = name.parent().and_then(|holder| holder.get(Field::Receiver));
+    is_member_name(name) && receiver.is_some_and(|receiver| receiver.label() == "self")
+}
+
+fn uses_today(name: &Name, today: &Today<'_>) -> Uses {
+    match name {
+        Name::Attribute(word) => today.member(word).unwrap_or_default(),
+        Name::Variable(file, function, word) => {
+            let (file, mut uses) = (&today.files[*file], Uses::default());
+            let is_variable = |name: &Node<'_>| {
+                name.label() == word
+                    && file.model.symbol(*name).is_some_and(|symbol| symbol.is_function_variable())
+            };
+            names(file.source.tree().node(*function))
+                .filter(is_variable)
+                .for_each(|name| uses.count(name));
+            uses
+        }
+    }
+}
+
+fn total(by_step: &BTreeMap<usize, Touch>) -> Touch {
+    let add =
+        |a: Uses, b: Uses| Uses { bindings: a.bindings + b.bindings, reads: a.reads + b.reads };
+    by_step.values().fold(Touch::default(), |sum, touch| Touch {
+        removed: add(sum.removed, touch.removed),
+        written: add(sum.written, touch.written),
+    })
+}
+
+/// The steps that would leave `name` read but never set, or would set it for readers that are gone.
+fn impossible<'t>(
+    name: &Name,
+    by_step: &BTreeMap<usize, Touch>,
+    today: &Today<'t>,
+    steps: &[Step<'t>],
+) -> Vec<usize> {
+    let (now, Touch { removed, written }) = (uses_today(name, today), total(by_step));
+    let is_set = now.bindings + written.bindings > removed.bindings;
+    let is_read = now.reads + written.reads > removed.reads;
+    let (Name::Variable(.., word) | Name::Attribute(word)) = name;
+    let in_buggy = |changed: &Changed<'t>| {
+        let (root, mut uses) = (changed.buggy, Uses::default());
+        let root = if matches!(name, Name::Attribute(_)) { root.tree().root() } else { root };
+        let is_use = |node: &Node<'_>| {
+            node.label() == word && is_member_name(*node) == matches!(name, Name::Attribute(_))
+        };
+        names(root).filter(is_use).for_each(|node| uses.count(node));
+        uses
+    };
+    let is_at_fault = |index: usize, touch: &Touch| {
+        let changed = steps[index].changed;
+        match name {
+            _ if is_set => {
+                let is_unread = !is_read && now.bindings == 0 && touch.written.bindings > 0;
+                is_unread && in_buggy(changed).reads > 0
+            }
+            _ if !is_read => false,
+            Name::Attribute(_) => {
+                touch.removed.bindings > 0 && !changed.versions.buggy_mentions(word)
+            }
+            Name::Variable(..) => {
+                let then = in_buggy(changed);
+                let was_the_bug = then.bindings == 0 && then.reads > 0;
+                let count =
+                    if removed.bindings > 0 { touch.removed.bindings } else { touch.written.reads };
+                count > 0 && !was_the_bug
+            }
+        }
+    };
+    by_step
+        .iter()
+        .filter(|&(&index, touch)| is_at_fault(index, touch))
+        .map(|(&index, _)| index)
+        .collect()
+}
+
+/// A partition of the steps.
+struct Ties {
+    leaders: Vec<usize>,
+}
+
+impl Ties {
+    fn leader(&self, mut index: usize) -> usize {
+        while self.leaders[index] != index {
+            index = self.leaders[index];
+        }
+        index
+    }
+
+    fn tie(&mut self, steps: impl Iterator<Item = usize>) {
+        let leaders: Vec<_> = steps.map(|index| self.leader(index)).collect();
+        let first = leaders.iter().copied().min().unwrap_or_default();
+        leaders.into_iter().for_each(|leader| self.leaders[leader] = first);
+    }
+}
