@@ -8,7 +8,7 @@ use clap::builder::StyledStr;
 const GROUPS: [(&str, &[&str]); 5] = [
     (
         "Learn from past bugs, and find where they still live",
-        &["mine", "scan", "fixes", "extract", "eval"],
+        &["regress", "mine", "scan", "fixes", "extract", "eval"],
     ),
     (
         "Write and keep a pack of rules",

@@ -14,6 +14,7 @@ mod mining;
 mod output;
 mod packs;
 mod parallel;
+mod regress;
 mod reporting;
 mod settings;
 mod snippet;
@@ -48,6 +49,8 @@ enum Command {
     Inspection(inspection::Command),
     #[command(flatten)]
     Testing(testing::Command),
+    /// Undo past fixes on today's code, to see which bugs could come back with every test passing
+    Regress(regress::Regress),
     #[command(flatten)]
     Reporting(reporting::Command),
 }
@@ -60,6 +63,7 @@ impl Command {
             Self::Workbench(command) => command.run(),
             Self::Inspection(command) => command.run(),
             Self::Testing(command) => command.run(),
+            Self::Regress(command) => command.run(),
             Self::Reporting(command) => command.run(),
         }
     }

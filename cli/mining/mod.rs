@@ -12,6 +12,7 @@ mod sources;
 mod summary;
 mod update;
 
+pub(crate) use self::search::SearchFlags;
 use crate::exit::Exit;
 
 #[derive(clap::Subcommand)]

@@ -2,6 +2,7 @@
 
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use mbhmpi_project::sandbox;
 use mbhmpi_runner::Settings;
@@ -44,6 +45,11 @@ struct Words(Vec<String>);
 
 fn words(text: &str) -> Result<Words, &'static str> {
     shlex::split(text).map(Words).ok_or("a quote is not closed")
+}
+
+pub(crate) fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().filter(|seconds| *seconds > 0.0 && *seconds <= 1e9);
+    seconds.map(Duration::from_secs_f64).ok_or("expected a number of seconds above 0")
 }
 
 impl TestFlags {

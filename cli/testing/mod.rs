@@ -21,10 +21,10 @@ use std::path::Path;
 use mbhmpi_runner::{Filter, LastRun, Results, RunError, SetAside, Settings, Store};
 use miette::{MietteDiagnostic, Report, Result, Severity, bail, miette};
 
-pub(crate) use self::flags::TestFlags;
+pub(crate) use self::flags::{TestFlags, seconds};
 pub(crate) use self::meter::Meter;
 pub(crate) use self::packs::packs;
-pub(crate) use self::sources::files_at;
+pub(crate) use self::sources::{files_at, relative};
 pub(crate) use self::targets::{chosen_results, scope_of};
 use crate::exit::Exit;
 use crate::files::name_of;

@@ -10,7 +10,9 @@ use rayon::prelude::*;
 
 use super::gate::Gate;
 use super::sources::InScope;
-use super::{Meter, ROOT, TestFlags, claimed, interrupt, packs, report, scope_of, sources};
+use super::{
+    Meter, ROOT, TestFlags, claimed, interrupt, packs, report, scope_of, seconds, sources,
+};
 use crate::changes::changed_lines;
 use crate::exit::Exit;
 use crate::files;
@@ -38,11 +40,6 @@ pub(crate) struct Run {
     gate: Gate,
     #[command(flatten)]
     tests: TestFlags,
-}
-
-fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let seconds = text.parse().ok().filter(|seconds| *seconds > 0.0 && *seconds <= 1e9);
-    seconds.map(Duration::from_secs_f64).ok_or("expected a number of seconds above 0")
 }
 
 impl Run {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anstyle::Style;
 use mbhmpi_runner::suggest::CAVEAT;
-use mbhmpi_runner::{Filter, Judged, JudgedFile, LastRun, Results};
+use mbhmpi_runner::{Filter, Judged, LastRun, MutatedFile, Results};
 use miette::Result;
 use similar::{ChangeTag, TextDiff};
 
@@ -50,17 +50,16 @@ impl Show {
             of_file
         };
         let is_shown = |judged: &Judged| is_id || self.all || judged.is_new();
-        let shown: Vec<_> =
-            results.mutants_with_files().filter(|(_, judged)| is_shown(judged)).collect();
+        let shown: Vec<_> = results.mutants().filter(|judged| is_shown(judged)).collect();
         if results.files.is_empty() {
             output::note(format_args!("No mutant of {} has a current verdict.", inert(&name)));
         } else if shown.is_empty() {
             let name = inert(&name);
             output::note(format_args!("No mutant of {name} is missed and not accepted."));
         }
-        for (file, judged) in shown {
+        for judged in shown {
             output::styled(heading(&results, judged))?;
-            print_diff(file, judged)?;
+            last.mutated_files(&judged.mutant).map_err(report)?.iter().try_for_each(print_diff)?;
         }
         Ok(Exit::Done)
     }
@@ -96,9 +95,8 @@ fn heading(results: &Results, judged: &Judged) -> String {
 
 /// A file gets the diff exactly. Anyone else gets one that is safe to show, and that `patch` still
 /// applies unless a changed line itself must be escaped.
-fn print_diff(file: &JudgedFile, judged: &Judged) -> Result<()> {
-    let mutated = judged.mutant.text_in(&file.source);
-    let lines = TextDiff::from_lines(file.source.text(), &mutated);
+fn print_diff(file: &MutatedFile) -> Result<()> {
+    let lines = TextDiff::from_lines(file.source.text(), &file.mutated);
     let diff = |radius| {
         lines.unified_diff().context_radius(radius).header(&file.name, &file.name).to_string()
     };

@@ -12,7 +12,7 @@ use crate::files::{self, Found, name_of};
 use crate::output::{self, inert};
 
 /// `path` from the project's root.
-pub(super) fn relative(path: &Path) -> Result<PathBuf> {
+pub(crate) fn relative(path: &Path) -> Result<PathBuf> {
     if let (Ok(root), Ok(whole)) = (Path::new(ROOT).canonicalize(), path.canonicalize()) {
         let Ok(inside) = whole.strip_prefix(root) else {
             bail!(

@@ -35,6 +35,7 @@ mod stream;
 mod tally;
 mod touched;
 mod wording;
+mod work_tree;
 
 pub use changes::{
     ChangedFile, Changes, Patch, changed_files, changed_lines, export_tree, file_at, range_end,
@@ -47,3 +48,4 @@ pub use origin::Origin;
 pub use product::is_product;
 pub use snapshot::Snapshot;
 pub use tally::{LeftOut, Skip, Tally};
+pub use work_tree::WorkTree;

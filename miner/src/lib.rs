@@ -58,7 +58,7 @@ pub use evaluation::{Evaluation, Evaluator, LargerBugs, OperatorRecall, Recall};
 pub use evidence::Evidence;
 pub use extract::{ExtractError, is_extract};
 pub use library::{Library, MinedOperator, MinedRule, MinedSource};
-pub use mask::Strings;
+pub use mask::{KnownLiterals, Strings};
 pub use miner::{Miner, Options};
 pub use record::Record;
 pub use sources::{Batch, Event, Extraction, Observer, SourceError, Sources};

@@ -223,7 +223,7 @@ fn diff(file: &JudgedFile, judged: &Judged) -> String {
     fenced("diff", &lines)
 }
 
-fn fenced(language: &str, lines: &str) -> String {
+pub(crate) fn fenced(language: &str, lines: &str) -> String {
     let fence = "`".repeat(longest_backticks(lines).max(2) + 1);
     format!("{fence}{language}\n{lines}{fence}\n")
 }
@@ -233,7 +233,7 @@ fn longest_backticks(text: &str) -> usize {
 }
 
 /// One line of at most [`MAX_WIDTH`] characters.
-fn shortened(text: &str) -> String {
+pub(crate) fn shortened(text: &str) -> String {
     let mut text = visible(text, "\t").into_owned();
     if let Some((end, _)) = text.char_indices().nth(MAX_WIDTH) {
         text.replace_range(end.., "…");
@@ -241,7 +241,7 @@ fn shortened(text: &str) -> String {
     text
 }
 
-fn code(text: &str) -> String {
+pub(crate) fn code(text: &str) -> String {
     let text = shortened(text);
     let fence = "`".repeat(longest_backticks(&text) + 1);
     let space = if fence.len() > 1 { " " } else { "" };
@@ -249,7 +249,7 @@ fn code(text: &str) -> String {
 }
 
 /// A sentence in which backticks hold code.
-fn prose(text: &str) -> String {
+pub(crate) fn prose(text: &str) -> String {
     if text.contains("``") {
         return escaped(text);
     }
@@ -259,7 +259,7 @@ fn prose(text: &str) -> String {
 }
 
 /// Text that is neither markup nor a mention of a person or an issue.
-fn escaped(text: &str) -> String {
+pub(crate) fn escaped(text: &str) -> String {
     let mut escaped = String::new();
     for c in shortened(text).chars() {
         match c {

@@ -7,6 +7,7 @@
 
 mod allow_list;
 mod code;
+mod known;
 mod title;
 
 use mbhmpi_history::{LeftOut, Snapshot};
@@ -18,6 +19,7 @@ use url::Url;
 use self::allow_list::AllowList;
 pub(crate) use self::code::hidden_texts;
 use self::code::{CodeMasker, literals};
+pub use self::known::KnownLiterals;
 use crate::record::{Excerpt, Record};
 
 /// What becomes of the literals that the allow-list does not show to be harmless.

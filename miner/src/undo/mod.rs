@@ -12,6 +12,7 @@ mod hunks;
 mod mapping;
 mod merge;
 mod needs;
+mod own_tests;
 mod sequences;
 mod shapes;
 #[cfg(test)]
@@ -31,6 +32,7 @@ use self::groups::Step;
 use self::hunks::{Changed, Hunks};
 use self::merge::Merged;
 use self::needs::Needs;
+pub use self::own_tests::changed_tests;
 pub use self::today::Today;
 use self::unit::qualified_name;
 use self::versions::{Parsed, Versions};

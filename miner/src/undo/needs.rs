@@ -22,7 +22,6 @@ const MAX_ADDITIONS: usize = 6;
 /// Something that old code needs, and that by itself changes no behaviour.
 #[derive(Clone)]
 pub(super) struct Addition<'t> {
-    pub(super) file: usize,
     pub(super) name: &'t str,
     pub(super) code: Added<'t>,
 }
@@ -172,7 +171,7 @@ impl<'t> Needs<'_, 't> {
                 merged.file,
                 Site { parent: list, slots: slot..slot },
             ));
-            self.additions.push(Addition { file: merged.file, name: word, code });
+            self.additions.push(Addition { name: word, code });
         }
     }
 
@@ -215,7 +214,6 @@ impl<'t> Needs<'_, 't> {
                     .map(|module| format!("from {} ", module.label()));
                 self.import(
                     word,
-                    merged.file,
                     &format!("{}import {}", from.unwrap_or_default(), import.alias.text()),
                 )?;
             }
@@ -278,12 +276,12 @@ impl<'t> Needs<'_, 't> {
         }
         let [home] = homes[..] else { return Err(word) };
         let alias = if name == word { String::new() } else { format!(" as {word}") };
-        self.import(word, file, &format!("from {home} import {name}{alias}"))
+        self.import(word, &format!("from {home} import {name}{alias}"))
     }
 
-    fn import(&mut self, name: &'t str, file: usize, statement: &str) -> Result<(), Missing<'t>> {
+    fn import(&mut self, name: &'t str, statement: &str) -> Result<(), Missing<'t>> {
         let code = Added::Import(NeededImport::parse(statement).map_err(|_| name)?.into());
-        self.additions.push(Addition { file, name, code });
+        self.additions.push(Addition { name, code });
         Ok(())
     }
 
@@ -299,10 +297,10 @@ impl<'t> Needs<'_, 't> {
             return Err(name);
         }
         // It is noted first, as it may need itself.
-        self.additions.push(Addition { file, name, code: Added::Definition(merged.clone()) });
+        self.additions.push(Addition { name, code: Added::Definition(merged.clone()) });
         self.meet_in(&mut merged, &Model::of(definition.tree()), false).map_err(|_| name)?;
         self.additions.remove(index);
-        self.additions.push(Addition { file, name, code: Added::Definition(merged) });
+        self.additions.push(Addition { name, code: Added::Definition(merged) });
         Ok(())
     }
 }

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use mbhmpi_python::{Edit, Node, Rewriter, Source, hash_bytes};
+use mbhmpi_python::{Edit, Keyword, Node, Rewriter, Source, hash_bytes};
 
 use super::groups::Step;
 use super::merge::Merged;
 use super::needs::Added;
 use super::today::{File, Today};
-use super::unit::{qualified_name, units};
+use super::unit::{qualified_name, unit_of};
 use crate::generalise::{Exact, Part};
 
 /// New text for a range of one of today's files.
@@ -22,8 +22,22 @@ pub struct FileEdit {
     pub text: String,
     /// Whether it only adds an import, a definition or a parameter that another edit needs.
     pub is_support: bool,
+    /// The keyword of the statement that holds it.
+    pub keyword: Keyword,
     /// A hash of the edit that stays the same while its own lines and its function's name do.
     pub fingerprint: u64,
+}
+
+impl FileEdit {
+    /// The text of a file after its `edits`, which are in order.
+    pub fn applied(edits: &[Self], source: &Source) -> String {
+        let (mut text, mut done) = (String::new(), 0);
+        for edit in edits {
+            text.extend([&source.text()[done..edit.range.start], &edit.text]);
+            done = edit.range.end;
+        }
+        text + &source.text()[done..]
+    }
 }
 
 /// The edits that make all of `steps`, in order. `None` if the result would not compile, or would be
@@ -76,8 +90,22 @@ fn edits_of_file<'t>(
     }
     let finished = |(edit, is_support): (Edit, bool)| {
         file.source.encode(&edit.text)?;
-        let fingerprint = fingerprint(file, &edit);
-        Some(FileEdit { file: index, range: edit.range, text: edit.text, is_support, fingerprint })
+        let holds = |node: &Node<'_>| {
+            node.range().start <= edit.range.start && edit.range.end <= node.range().end
+        };
+        let inner = std::iter::successors(Some(tree.root()), |node| node.children().find(holds));
+        let place = inner.last().unwrap_or(tree.root());
+        let keyword = place.ancestors().find_map(|node| Keyword::of(node.kind()));
+        let (keyword, fingerprint) =
+            (keyword.unwrap_or(Keyword::Module), fingerprint(file, unit_of(place), &edit));
+        Some(FileEdit {
+            file: index,
+            range: edit.range,
+            text: edit.text,
+            is_support,
+            keyword,
+            fingerprint,
+        })
     };
     edits.into_iter().map(finished).collect()
 }
@@ -122,11 +150,8 @@ fn rule<'t>(merged: &Merged<'t>) -> Option<Exact<'t>> {
     Exact::new(&merged.site, &merged.new, &part)
 }
 
-fn fingerprint(file: &File<'_>, edit: &Edit) -> u64 {
-    let (source, Range { start, end }): (&Source, _) = (file.source, edit.range.clone());
-    let holds = |unit: &Node<'_>| unit.range().start <= start && end <= unit.range().end;
-    let unit = units(source.tree()).filter(holds).last().unwrap_or(source.tree().root());
-    let text = source.text();
+fn fingerprint(file: &File<'_>, unit: Node<'_>, edit: &Edit) -> u64 {
+    let (text, Range { start, end }) = (file.source.text(), edit.range.clone());
     let before = text[..start].rsplit('\n').next().unwrap_or_default();
     let after = text[end..].split('\n').next().unwrap_or_default();
     let lines = text[start - before.len()..end + after.len()].trim();
