@@ -64,18 +64,19 @@ impl Report {
         }
         // The summary of a pull request is about the mutants that its run chose.
         let is_summary = format == Format::Markdown;
-        let last = if is_summary { last_run()?.narrowed_to_last_run() } else { last_run()? };
+        let last = if is_summary { last_run()?.narrowed_to_change() } else { last_run()? };
         let untested = if format == Format::Json { last.untested() } else { Ok(Vec::new()) };
         let report = formats::Report {
             results: &last.load(Filter::All).map_err(report)?,
             totals: last.totals().map_err(report)?,
             shortfalls: &last.shortfalls().map_err(report)?,
             untested: &untested.map_err(report)?,
+            matrix: &last.kill_matrix().map_err(report)?,
             stale_entries: &last.stale_entries().map_err(report)?,
         };
         let text = match format {
             Format::Html => report.page(),
-            Format::Json => report.elements(&last.kill_matrix().map_err(crate::testing::report)?),
+            Format::Json => report.elements(),
             Format::Sarif => report.sarif(&path_in_repository()),
             Format::Junit => report.junit(),
             Format::Github => report.annotations(&path_in_repository()),

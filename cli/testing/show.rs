@@ -70,10 +70,7 @@ fn heading(results: &Results, judged: &Judged) -> String {
     let (meaning, _) = summary::meaning(judged.status);
     let killer = judged.killed_by.as_ref().or(judged.reason.as_ref());
     let meaning = killer.map_or(meaning.into(), |killer| format!("by {killer}"));
-    let note = results.operators.get(&mutant.operator);
-    let sentences = note.into_iter().flat_map(|note| [&note.doc, &note.ask]).flatten();
-    let about: String = sentences.flat_map(|sentence| [" ", sentence]).collect();
-    let mut lines = vec![format!("{}:{about}", mutant.operator)];
+    let mut lines = vec![summary::operator(results, judged)];
     if judged.is_out_of_date {
         lines.push(format!("This is out of date: `mbhmpi run {}` tests it again.", mutant.id));
     }
@@ -84,7 +81,7 @@ fn heading(results: &Results, judged: &Judged) -> String {
         lines.push(format!(
             "A test for {} that kills it. {CAVEAT}\n{}",
             test.file,
-            test.code.trim_end()
+            wording::with_imports(test)
         ));
     }
     // Every line is a comment, so that the output is still a patch.

@@ -30,8 +30,7 @@ pub(super) fn text(summary: &Summary) -> String {
     if !gaps.is_empty() {
         text += &format!("{BOLD}The likeliest gaps in the tests{BOLD:#}\n");
         text.extend(gaps.iter().take(LEADING).map(|gap| gap_text(gap, LEADING_MUTANTS)));
-        text += "`mbhmpi results` lists them all, `mbhmpi browse` steps through them, and `mbhmpi suggest` \
-                 writes tests for them.\n\n";
+        text += "`mbhmpi results` lists them all, `browse` steps through them, and `suggest` writes tests.\n\n";
     }
     text + &totals(&summary.totals)
 }
@@ -93,7 +92,7 @@ fn mutant_lines(gap: &Gap<'_>, most: usize) -> String {
         text += &format!("  {}{status}\n", line(judged).trim_end());
         let suggested =
             judged.suggestion().map(|test| format!("The suggested {} kills it.", test.test));
-        let why = wording::why(judged).filter(|_| judged.status == Status::Survived);
+        let why = wording::why(judged);
         let notes: Vec<_> =
             [wording::former_killer(judged), why, suggested].into_iter().flatten().collect();
         for note in notes.iter().filter(|note| !last_notes.contains(*note)) {
@@ -125,6 +124,14 @@ fn excerpt(code: &str, skipped: usize, length: usize) -> String {
     let quote: String = rest.by_ref().take(length).collect();
     let dots = |is_cut| if is_cut { "…" } else { "" };
     format!("{}{quote}{}", dots(skipped > 0), dots(rest.next().is_some()))
+}
+
+/// A mutant's operator, with what it does and asks.
+pub(super) fn operator(results: &Results, judged: &Judged) -> String {
+    let note = results.operators.get(&judged.mutant.operator);
+    let sentences = note.into_iter().flat_map(|note| [&note.doc, &note.ask]).flatten();
+    let about: String = sentences.flat_map(|sentence| [" ", sentence]).collect();
+    format!("{}:{about}", judged.mutant.operator)
 }
 
 /// A sentence that names the tests which run a survivor's line, and so could catch it.

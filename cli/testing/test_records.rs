@@ -12,7 +12,7 @@ use crate::output::{self, count, inert};
 pub(super) fn print(last: &LastRun, as_json: bool) -> Result<()> {
     let (matrix, totals) = (last.kill_matrix().map_err(report)?, last.totals().map_err(report)?);
     ensure!(
-        !matrix.mutants.is_empty(),
+        !matrix.mutants.is_empty() && (matrix.has_killers || totals.caught() == 0),
         help = "`mbhmpi run --all-killers` finds that",
         "it is not known which tests kill these mutants"
     );

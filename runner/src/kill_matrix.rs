@@ -1,4 +1,4 @@
-//! Which tests run each mutant and which kill it, from a run that was asked for all of them.
+//! Which tests run each mutant and which kill it.
 
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -9,6 +9,8 @@ pub struct KillMatrix {
     pub tests: Vec<String>,
     /// By the mutant's id.
     pub mutants: FxHashMap<String, Killers>,
+    /// Whether a run was asked for all killers. Any run notes the tests of its survivors.
+    pub has_killers: bool,
 }
 
 /// Positions in [`KillMatrix::tests`].
@@ -30,7 +32,15 @@ pub struct TestRecord<'m> {
 impl KillMatrix {
     /// The tests that kill the mutant with this id, if that is known.
     pub fn killers_of(&self, id: &str) -> Option<Vec<&str>> {
-        Some(self.mutants.get(id)?.killed_by.iter().map(|&test| &*self.tests[test]).collect())
+        Some(
+            self.mutants
+                .get(id)
+                .filter(|_| self.has_killers)?
+                .killed_by
+                .iter()
+                .map(|&test| &*self.tests[test])
+                .collect(),
+        )
     }
 
     /// A record for each test, in the suite's order.

@@ -109,9 +109,9 @@ impl LastRun {
         self.store.kill_matrix(|id| self.asked.as_ref().is_none_or(|asked| asked.ids.contains(id)))
     }
 
-    /// Leaves only the mutants that the last run chose.
-    pub fn narrowed_to_last_run(mut self) -> Self {
-        self.asked = self.record.selection.clone();
+    /// If the last run was about a change, leaves only the mutants that it chose.
+    pub fn narrowed_to_change(mut self) -> Self {
+        self.asked = self.record.selection.clone().filter(|selection| selection.is_change);
         self
     }
 

@@ -26,6 +26,9 @@ pub(crate) struct Selection {
     pub(crate) files: BTreeSet<String>,
     /// The files that might have held more, but could not be read.
     pub(crate) unreadable: BTreeSet<String>,
+    /// Whether the mutants are those of a change, such as a pull request.
+    #[serde(default)]
+    pub(crate) is_change: bool,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -74,6 +77,7 @@ impl RunRecord {
 
 impl Selection {
     fn with(mut self, other: Self) -> Self {
+        self.is_change |= other.is_change;
         self.ids.extend(other.ids);
         self.files.extend(other.files);
         self.unreadable.extend(other.unreadable);

@@ -64,6 +64,7 @@ pub struct Chosen {
     pub(crate) files: Vec<String>,
     pub(crate) named_files: Vec<String>,
     pub(crate) is_everything: bool,
+    is_change: bool,
     sharding: Option<Sharding>,
 }
 
@@ -82,6 +83,7 @@ impl Chosen {
             ids: self.ids.iter().cloned().collect(),
             files: self.files.iter().cloned().collect(),
             unreadable: unreadable.iter().cloned().collect(),
+            is_change: self.is_change,
         });
         let sharding = self.sharding.clone();
         RunRecord { selection, sharding, has_type_check, is_unfinished: true, merge: None }
@@ -200,6 +202,7 @@ impl Scope {
         }
         chosen.named_files = chosen.files.iter().filter(|file| is_named(file)).cloned().collect();
         let is_whole_project = self.changes.is_none() && self.holds(Path::new(""));
+        chosen.is_change = self.changes.is_some();
         chosen.is_everything = is_whole_project && count == 1;
         let choice = (!is_whole_project).then(|| dealt_out.finalize().to_hex()[..32].to_owned());
         chosen.sharding = self.shard.map(|shard| Sharding { shard, choice });

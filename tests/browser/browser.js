@@ -49,6 +49,15 @@ export async function settles(read, expected) {
 
 export const focusedId = (page) => page.evaluate(() => document.activeElement.id);
 
+export const scrolled = (page) => page.evaluate(() => document.querySelector("main").scrollTop || scrollY);
+
+/** Whether all of an element can be seen, with nothing lying over it. */
+export const isInView = (locator) =>
+  locator.evaluate((node) => {
+    const { left, top, bottom } = node.getBoundingClientRect();
+    return [top + 2, bottom - 2].every((y) => node.contains(document.elementFromPoint(left + 6, y)));
+  });
+
 /** At a phone's width, nothing may reach past the edge of the screen. */
 export async function fitsOnAPhone(page) {
   await page.setViewportSize({ width: 360, height: 640 });
@@ -57,8 +66,8 @@ export async function fitsOnAPhone(page) {
   assert.deepEqual(await page.locator("body *").evaluateAll(sticksOut), []);
 }
 
-/** The text of every pill must have the contrast that WCAG asks for, in both colour schemes. */
-export async function hasReadablePills(page) {
+/** The text of every pill and mark must have the contrast that WCAG asks for, in both colour schemes. */
+export async function hasReadableLabels(page) {
   const contrasts = (pills) =>
     pills.map((pill) => {
       const canvas = new OffscreenCanvas(1, 1).getContext("2d");
@@ -79,7 +88,7 @@ export async function hasReadablePills(page) {
     });
   for (const colorScheme of ["dark", "light"]) {
     await page.emulateMedia({ colorScheme });
-    const pills = await page.locator(".pill").evaluateAll(contrasts);
+    const pills = await page.locator(".pill, mark").evaluateAll(contrasts);
     assert.ok(pills.length);
     assert.deepEqual(pills.filter(([, contrast]) => contrast < 4.5), [], colorScheme);
   }

@@ -2,13 +2,12 @@
 // The page is that of `long_run` in tests/reporting/browser.rs.
 
 import assert from "node:assert/strict";
-import { fitsOnAPhone, focusedId, hasReadablePills, settles, visit } from "./browser.js";
+import { fitsOnAPhone, focusedId, hasReadableLabels, isInView, scrolled, settles, visit } from "./browser.js";
 
 const killed = process.argv[3];
 
 await visit(process.argv[2], async (page) => {
   const texts = (selector) => page.locator(selector).allTextContents();
-  const scrolled = () => page.evaluate(() => document.querySelector("main").scrollTop || scrollY);
   const top = (selector) => page.locator(selector).evaluate((node) => Math.round(node.getBoundingClientRect().top));
   const start = page.url();
 
@@ -17,12 +16,29 @@ await visit(process.argv[2], async (page) => {
   const gap = page.locator(".gap", { hasText: "step_20" });
   assert.match(await gap.textContent(), /This test runs the line:test_steps.py::test_steps/);
 
+  // The keyboard scrolls the list wherever the focus is.
+  for (const reach of [() => {}, () => page.getByRole("searchbox").focus()]) {
+    await reach();
+    const before = await scrolled(page);
+    await page.keyboard.press("PageDown");
+    assert.ok((await scrolled(page)) > before + 300);
+  }
+
+  // A narrow window and a wide one keep the same gap in view.
+  const size = page.viewportSize();
+  await gap.evaluate((node) => node.scrollIntoView());
+  for (const width of [400, size.width]) {
+    await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+    await page.setViewportSize({ ...size, width });
+    await settles(() => isInView(gap.locator("h3")), true);
+  }
+
   // Back and a reload find the scroll position, what was open, and the focus.
   await gap.getByText("1 more mutant of this gap").click();
   const link = gap.getByRole("link").last();
   const linkId = await link.getAttribute("id");
   await link.scrollIntoViewIfNeeded();
-  const position = await scrolled();
+  const position = await scrolled(page);
   assert.ok(position > 1000);
   await link.press("Enter");
   const marked = `mutant-${linkId.replace("link-", "")}`;
@@ -30,7 +46,7 @@ await visit(process.argv[2], async (page) => {
   assert.equal(await page.locator(".mutant[aria-current]").getAttribute("id"), marked);
   for (const returnTo of [() => page.goBack(), () => page.reload()]) {
     await returnTo();
-    await settles(scrolled, position);
+    await settles(() => scrolled(page), position);
     assert.ok(await link.isVisible());
     assert.equal(await focusedId(page), linkId);
   }
@@ -45,9 +61,16 @@ await visit(process.argv[2], async (page) => {
   assert.ok(await page.getByLabel(/killed/).isChecked());
   assert.ok(Math.abs((await top(`#${marked}`)) - before) <= 2);
 
+  // Back leaves it ticked, and ticking one in the overview leads to its list.
+  await page.goBack();
+  await page.locator(".gap").first().waitFor();
+  assert.ok(await page.getByLabel(/killed/).isChecked());
+  await page.getByLabel(/accepted/).check();
+  assert.ok(await isInView(page.getByRole("heading", { name: "1 accepted" })));
+
   // A shared link turns its mutant's outcome on, opens only that, and marks it.
   await page.goto("about:blank");
-  await page.goto(`${start}#mutant=${killed}`);
+  await page.goto(`${start}#mutant=${killed.slice(0, 7)}`);
   assert.ok(await page.getByLabel(/killed/).isChecked());
   assert.deepEqual(await texts(".mutant .pill"), ["killed"]);
   const box = await page.locator(`#mutant-${killed}[aria-current]`).boundingBox();
@@ -55,8 +78,8 @@ await visit(process.argv[2], async (page) => {
 
   // Each pill of a line opens its own mutants.
   await page.locator(".line", { hasText: "def checked" }).locator("+ .line").getByText("1 survived").click();
-  assert.deepEqual(await texts(".mutant .pill"), ["survived", "killed"]);
-  await hasReadablePills(page);
+  assert.deepEqual(await texts(".mutant .pill"), ["killed", "survived"]);
+  await hasReadableLabels(page);
 
   await page.goto(`${start}#mutant=000000000000`);
   await settles(async () => (await texts(".notice")).join().startsWith("This report has no mutant"), true);
@@ -76,6 +99,10 @@ await visit(process.argv[2], async (page) => {
   assert.deepEqual([...new Set(await texts("mark.found"))], ["step_17", "any.minus"]);
   await page.reload();
   assert.equal(await search.inputValue(), "step_17 any.minus");
+  for (const words of ['"max(a - b" step_17', '"Takes a away" step_17']) {
+    await search.fill(words);
+    assert.equal(await page.locator(".mutant").count(), 1, words);
+  }
   await search.fill(killed);
   assert.deepEqual(await texts(".mutant .pill"), ["killed"]);
   await search.fill("test_checked");

@@ -1,8 +1,9 @@
-// node review-navigation.js PAGE REJECTED.mbr: decisions, search and order through reload and Back.
-// It rejects the first operator, and saves it there.
+// node review-navigation.js PAGE REJECTED.mbr OTHER_PAGE: decisions, search and order through reload and Back.
+// It rejects the first operator, and saves it there. The other page is of another project of the same name.
 
 import assert from "node:assert/strict";
-import { fitsOnAPhone, focusedId, hasReadablePills, settles, visit } from "./browser.js";
+import { pathToFileURL } from "node:url";
+import { fitsOnAPhone, focusedId, hasReadableLabels, isInView, scrolled, settles, visit } from "./browser.js";
 
 await visit(process.argv[2], async (page) => {
   const cards = page.locator(".operator");
@@ -12,12 +13,42 @@ await visit(process.argv[2], async (page) => {
   const [search, order] = [page.getByRole("searchbox"), page.getByRole("combobox")];
   const all = await names();
 
+  await page.setViewportSize({ width: 1000, height: 500 });
+  await page.keyboard.press("PageDown");
+  assert.ok((await scrolled(page)) > 100);
+  assert.match(await cards.first().textContent(), /A sample of \d diffs from its 7 fixes/);
+
+  // A double click decides on one operator, though the next takes its place.
+  await open("Undecided");
+  await page.locator("#list-undecided[aria-current]").waitFor();
+  for (const control of [".reject", "input", "label code"]) {
+    await cards.first().locator(control).dblclick();
+    assert.deepEqual(await names(), all.slice(1), control);
+    await page.getByRole("button", { name: "Undo" }).click();
+  }
+  await open("All operators");
+  await page.locator("#list-all[aria-current]").waitFor();
+
+  // A word in an operator's name counts for more than the same word in a diff.
+  await search.fill("if");
+  assert.deepEqual([(await names()).length, (await names())[0].startsWith("if.")], [all.length, true]);
+  await search.fill("");
+
   await cards.first().getByRole("button", { name: "Reject" }).click();
   await cards.last().getByRole("checkbox").check();
   await page.reload();
   assert.equal(await status(), "1 picked, 1 rejected");
   assert.ok(await cards.last().getByRole("checkbox").isChecked());
 
+  await page.goto(pathToFileURL(process.argv[4]).href);
+  assert.equal(await status(), "0 picked");
+  await page.getByRole("button", { name: "Pick all shown" }).click();
+  await page.goBack();
+  await settles(status, "1 picked, 1 rejected");
+
+  await search.fill("lookups.py");
+  assert.ok(await page.getByRole("button", { name: "Clear" }).isDisabled());
+  await search.fill("");
   await page.getByRole("button", { name: "Clear" }).click();
   assert.equal(await status(), "0 picked, 1 rejected");
   await page.getByRole("button", { name: "Undo" }).click();
@@ -50,6 +81,12 @@ await visit(process.argv[2], async (page) => {
   const [download] = await Promise.all([page.waitForEvent("download"), page.click("#download-rejected")]);
   await download.saveAs(process.argv[3]);
 
-  await hasReadablePills(page);
+  await hasReadableLabels(page);
   await fitsOnAPhone(page);
+  await cards.first().getByRole("checkbox").focus();
+  for (let presses = 0; presses < 8; presses++) {
+    await page.keyboard.press("Tab");
+    const focused = page.locator("main :focus");
+    assert.ok(!(await focused.count()) || (await isInView(focused)), await focusedId(page));
+  }
 });

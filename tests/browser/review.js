@@ -1,10 +1,14 @@
-// node review.js PAGE PICKED.mbr: picks the operator with most support, and saves it there.
+// node review.js PAGE PICKED.mbr ALL.mbr: saves the operator with most support in the one, and all in the other.
 
 import assert from "node:assert/strict";
 import { MARKUP, visit } from "./browser.js";
 
 await visit(process.argv[2], async (page) => {
   const cards = page.locator(".operator");
+  const saveTo = async (path) => {
+    const [download] = await Promise.all([page.waitForEvent("download"), page.click("#download")]);
+    await download.saveAs(path);
+  };
   const total = await cards.count();
   assert.ok(total >= 2);
   assert.ok(await page.locator("#download").isDisabled());
@@ -24,11 +28,11 @@ await visit(process.argv[2], async (page) => {
 
   await page.getByRole("button", { name: "Pick all shown" }).click();
   assert.equal(await page.getByRole("status").textContent(), `${total} picked`);
+  await saveTo(process.argv[4]);
   await page.getByRole("button", { name: "Clear" }).click();
   await cards.first().getByRole("checkbox").check();
 
   await page.getByRole("searchbox").fill("no such words");
   assert.equal(await cards.count(), 0);
-  const [download] = await Promise.all([page.waitForEvent("download"), page.click("#download")]);
-  await download.saveAs(process.argv[3]);
+  await saveTo(process.argv[3]);
 });

@@ -87,6 +87,8 @@ class Row:
 fn metadata_and_typing_are_left_out() {
     keeps_the_marked_lines(
         r#"
+TYPE_CHECKING = False
+__lazy_modules__ = ["json"]
 import sys, typing as t
 from typing_extensions import ParamSpec
 __all__ = ["a"]

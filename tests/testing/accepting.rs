@@ -28,17 +28,72 @@ fn an_accepted_mutant_keeps_its_status_and_leaves_the_list() {
     check(&sandbox, &["--fail-on-new"]).exits(0).says("Tested 0 mutants");
 }
 
-#[test]
-fn the_first_format_is_read_and_is_what_is_written() {
+fn sample(version: u8) -> String {
+    std::fs::read_to_string(in_repository(&format!("tests/testing/accepted-v{version}.toml")))
+        .unwrap()
+}
+
+fn cart() -> Sandbox {
     let sandbox = shop();
     sandbox
         .write("shop.py", "PRICE = 100\nclass Cart:\n    def fits(n):\n        return n < 200\n");
+    sandbox
+}
+
+#[test]
+fn each_format_is_read_however_it_was_saved_and_outlives_a_renamed_file() {
+    for version in [1, 2] {
+        let sandbox = cart();
+        sandbox.write(FILE, format!("\u{feff}{}", sample(version).replace('\n', "\r\n")));
+        check(&sandbox, &["--fail-on-new"]).exits(0);
+        std::fs::rename(sandbox.path("shop.py"), sandbox.path("store.py")).unwrap();
+        edit(&sandbox, "tests/check.py", "shop", "store");
+        check(&sandbox, &["--fail-on-new"]).exits(0);
+    }
+}
+
+#[test]
+fn the_second_format_is_what_is_written_and_what_the_first_becomes() {
+    let sandbox = cart();
     check(&sandbox, &[]).exits(0);
     accept_all(&sandbox);
-    let sample = std::fs::read_to_string(in_repository("tests/testing/accepted-v1.toml")).unwrap();
-    assert_eq!(sandbox.read(FILE), sample);
-    sandbox.write(FILE, format!("\u{feff}{}", sample.replace('\n', "\r\n")));
+    assert_eq!(sandbox.read(FILE), sample(2));
+    sandbox.write(FILE, sample(1)).run(&["accept", "--prune"]).exits(0);
+    assert_eq!(sandbox.read(FILE), sample(2));
+}
+
+#[test]
+fn an_acceptance_ends_once_its_mutant_is_killed() {
+    let sandbox = shop();
+    check(&sandbox, &[]).exits(0);
+    accept_all(&sandbox);
+    let (id, weak_test) = (&field(&sandbox, "id")[1], sandbox.read("tests/check.py"));
+    edit(&sandbox, "tests/check.py", "== 100", "== 100 and shop.STOCK == 200");
     check(&sandbox, &["--fail-on-new"]).exits(0);
+    sandbox.write("tests/check.py", weak_test);
+    check(&sandbox, &["--fail-on-new"]).exits(1).says("no longer holds");
+
+    // Somebody whose own results never saw the kill can accept it again for this machine too.
+    let elsewhere = shop();
+    check(elsewhere.write(FILE, sandbox.read(FILE)), &[]).exits(0);
+    elsewhere.run(&["accept", id, "--reason", "older than the gate"]).exits(0);
+    check(sandbox.write(FILE, elsewhere.read(FILE)), &["--fail-on-new"]).exits(0);
+}
+
+#[test]
+fn a_gap_is_accepted_whole_with_the_same_change_in_other_functions() {
+    let sandbox = shop();
+    let code = "PRICE = 100\ndef f(a):\n    return 200 < a < 300\ndef g(b):\n    return 200 < b < 300\n\
+                def h(c):\n    return c > 200\n";
+    check(sandbox.write("shop.py", code), &[]).exits(0);
+    let text = sandbox.run(&["results"]).stdout;
+    assert!(text.contains("The same in 1 other place:\n  shop.py:5 in `g`\n"), "{text}");
+    let id = &field(&sandbox, "id")[3];
+    sandbox
+        .run(&["accept", id, "--gap", "--reason", "a range"])
+        .exits(0)
+        .says("Accepted 4 mutants");
+    check(&sandbox, &["--fail-on-new"]).exits(1).says("not accepted: 1 mutant");
 }
 
 #[test]
@@ -118,6 +173,10 @@ def test_tax(): assert app.tax() == 200",
     let gate = || run(&sandbox, &["--diff", "HEAD", "--fail-on-new"]).exits(1);
     gate().says("Tested 1 mutant ");
     gate().says("Tested 0 mutants");
+    let markdown = sandbox.run(&["report", "--format", "markdown"]).exits(0).stdout;
+    assert!(markdown.contains("\nThe tests catch 0.0% of the chosen mutants."), "{markdown}");
+    assert!(markdown.contains("`test_fee.py::test_fee` used to kill it."), "{markdown}");
+    assert_eq!(results(&sandbox)[0]["once_killed_by"], "test_fee.py::test_fee");
 }
 
 /// Asserts that nothing advises pruning, and that pruning changes nothing.

@@ -28,8 +28,9 @@ fn the_summary_leads_with_survivors_and_the_score_sets_the_exit_code() {
     insta::assert_snapshot!(summary.replace(&field(&sandbox, "id")[1], "ID"), @r"
     The likeliest gaps in the tests
     shop.py:2  The tests do not fully check this assignment.
+      │ STOCK = 200
       ID  shop.py:2  200 → 201
-    `mbhmpi show ID` shows a mutant, and `mbhmpi results` lists them all.
+    `mbhmpi results` lists them all, `browse` steps through them, and `suggest` writes tests.
 
           1 survived    bad: every test still passed
           1 killed      good: a test failed

@@ -1,7 +1,9 @@
 //! Mutation testing: `run`, `results`, `show`, `apply` and `merge`.
 
 mod accepting;
+mod choosing;
 mod commands;
+mod following;
 mod frameworks;
 mod gates;
 #[cfg(unix)]

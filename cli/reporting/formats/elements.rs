@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use mbhmpi_python::Source;
-use mbhmpi_runner::{Judged, KillMatrix, Status};
+use mbhmpi_runner::{Judged, Status};
 use mbhmpi_runtime::Mutation;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
@@ -44,17 +44,17 @@ struct File<'r> {
 /// times the memory of the text.
 struct Mutants<'r> {
     report: &'r Report<'r>,
-    matrix: &'r KillMatrix,
     lines: Lines<'r>,
     judged: &'r [Judged],
     untested: &'r [Mutation],
 }
 
 impl Report<'_> {
-    /// A test's id is its position in the `matrix`.
-    pub(crate) fn elements(&self, matrix: &KillMatrix) -> String {
+    /// A test's id is its position in the matrix. Without killers, a viewer would call every test idle.
+    pub(crate) fn elements(&self) -> String {
         let mut test_files = BTreeMap::<_, TestFile>::new();
-        for (number, test) in matrix.tests.iter().enumerate() {
+        let has_killers = self.matrix.has_killers;
+        for (number, test) in self.matrix.tests.iter().enumerate().filter(|_| has_killers) {
             let file = test.split_once("::").map_or("", |(file, _)| file);
             test_files
                 .entry(file)
@@ -64,13 +64,11 @@ impl Report<'_> {
         }
         let mut files = BTreeMap::new();
         for file in &self.results.files {
-            let entry =
-                files.entry(&*file.name).or_insert_with(|| File::new(self, matrix, &file.source));
+            let entry = files.entry(&*file.name).or_insert_with(|| File::new(self, &file.source));
             entry.mutants.judged = &file.mutants;
         }
         for file in self.untested {
-            let entry =
-                files.entry(&*file.name).or_insert_with(|| File::new(self, matrix, &file.source));
+            let entry = files.entry(&*file.name).or_insert_with(|| File::new(self, &file.source));
             entry.mutants.untested = &file.mutants;
         }
         let document = Document {
@@ -87,10 +85,10 @@ impl Report<'_> {
 }
 
 impl<'r> File<'r> {
-    fn new(report: &'r Report<'r>, matrix: &'r KillMatrix, source: &'r Source) -> Self {
+    fn new(report: &'r Report<'r>, source: &'r Source) -> Self {
         let lines = Lines::new(source.text());
         let source = lines.plain_text();
-        let mutants = Mutants { report, matrix, lines, judged: &[], untested: &[] };
+        let mutants = Mutants { report, lines, judged: &[], untested: &[] };
         Self { language: "python", source, mutants }
     }
 }
@@ -128,7 +126,13 @@ impl<'r> Mutants<'r> {
         if let Some(doc) = self.report.doc(judged) {
             entry["description"] = doc.into();
         }
-        if let Some(tests) = self.matrix.mutants.get(&judged.mutant.id) {
+        if let Some(tests) = self
+            .report
+            .matrix
+            .mutants
+            .get(&judged.mutant.id)
+            .filter(|_| self.report.matrix.has_killers)
+        {
             let ids = |tests: &[usize]| tests.iter().map(usize::to_string).collect();
             (entry["coveredBy"], entry["killedBy"]) =
                 (ids(&tests.covered_by), ids(&tests.killed_by));

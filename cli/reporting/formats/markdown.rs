@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use mbhmpi_runner::suggest::CAVEAT;
-use mbhmpi_runner::{Gap, Judged, JudgedFile, Status, gaps};
+use mbhmpi_runner::{Gap, Judged, JudgedFile, gaps};
 use similar::TextDiff;
 
 use crate::escaping::{visible, without_commands};
@@ -135,7 +135,7 @@ impl Report<'_> {
         if first.is_out_of_date {
             _ = write!(text, " **{OUT_OF_DATE}**");
         }
-        if let Some(why) = wording::why(first).filter(|_| first.status == Status::Survived) {
+        if let Some(why) = wording::why(first) {
             _ = write!(text, "\n\n{}", prose(&why));
         }
         if !gap.repeats.is_empty() {
@@ -151,8 +151,10 @@ impl Report<'_> {
             _ = write!(text, "\n\nThe line runs in {}{others}.", tests.join(", "));
         }
         if let Some(test) = gap.mutants.iter().find_map(|judged| judged.suggestion()) {
-            let lines: String =
-                test.code.lines().map(|line| visible(line, "\t").into_owned() + "\n").collect();
+            let lines: String = wording::with_imports(test)
+                .lines()
+                .map(|line| visible(line, "\t").into_owned() + "\n")
+                .collect();
             _ = write!(
                 text,
                 "\n\n<details><summary>A suggested test</summary>\n\nFor {}. {}\n\n{}\n</details>",

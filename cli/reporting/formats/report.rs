@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use mbhmpi_runner::{
-    Gap, Judged, Results, Shortfall, StaleEntry, Status, Totals, UntestedFile, gaps,
+    Gap, Judged, KillMatrix, Results, Shortfall, StaleEntry, Status, Totals, UntestedFile, gaps,
 };
 
 use crate::reporting::formats::lines::Lines;
@@ -19,6 +19,7 @@ pub(crate) struct Report<'r> {
     /// The mutants that the last run chose and did not test.
     pub(crate) untested: &'r [UntestedFile],
     pub(crate) stale_entries: &'r [StaleEntry],
+    pub(crate) matrix: &'r KillMatrix,
 }
 
 impl<'r> Report<'r> {
@@ -57,7 +58,6 @@ impl<'r> Report<'r> {
         let complaint = format!("{tests} if {}.", wording::change(&judged.mutant));
         let age = judged.is_out_of_date.then_some(OUT_OF_DATE);
         let (killer, why) = (wording::former_killer(judged), wording::why(judged));
-        let why = why.filter(|_| judged.status == Status::Survived);
         let sentences =
             [Some(&*complaint), self.doc(judged), killer.as_deref(), why.as_deref(), age];
         sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")
@@ -133,7 +133,14 @@ pub(crate) mod tests {
     pub(crate) fn report_of(results: &Results) -> Report<'_> {
         let mut totals = Totals::default();
         results.mutants().for_each(|judged| totals.add(Some(judged.status), true, false));
-        Report { results, totals, shortfalls: &[], untested: &[], stale_entries: &[] }
+        Report {
+            results,
+            totals,
+            shortfalls: &[],
+            untested: &[],
+            stale_entries: &[],
+            matrix: Box::leak(Box::default()),
+        }
     }
 
     #[test]

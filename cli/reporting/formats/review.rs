@@ -1,5 +1,7 @@
 //! The page on which a maintainer reviews mined operators.
 
+use std::collections::BTreeSet;
+
 use mbhmpi_miner::{Evidence, Library, MinedOperator};
 use mbhmpi_python::hash_bytes;
 use serde_json::{Value, json};
@@ -13,8 +15,8 @@ const CHECKSUM: &str = "<!-- unedited/1";
 /// Mined operators with their real diffs, from which to pick some into a .mbr.
 pub(crate) fn review_page(library: &Library) -> String {
     let page = page!("review", "Mined operators", ["decisions"]).with(&json!({
-        "operators": library.operators.iter().map(operator).collect::<Value>(),
-        "rules": library.rules,
+        "operators": library.operators.iter().map(|mined| operator(mined, library)).collect::<Value>(),
+        "fixes": marks_of_fixes(library),
         "sources": library.sources.iter().map(|source| source.name.as_str()).collect::<Value>(),
     }));
     format!("{page}{CHECKSUM} {:016x} -->\n", checksum(&page))
@@ -37,10 +39,30 @@ fn checksum(page: &str) -> u64 {
     page.lines().fold(0, |hash, line| hash_bytes(hash_bytes(hash, line.as_bytes()), b"\n"))
 }
 
-fn operator(operator: &MinedOperator) -> Value {
+/// A digest of each fix on the page. Pages of one project share some, whatever its folder is called.
+fn marks_of_fixes(library: &Library) -> BTreeSet<String> {
+    let mark = |fix: &Evidence| {
+        let parts = [&fix.citation, &fix.title, &fix.path, &fix.fixed];
+        format!("{:x}", parts.iter().fold(0, |hash, part| hash_bytes(hash, part.as_bytes())) >> 16)
+    };
+    library.operators.iter().flat_map(|operator| &operator.evidence).map(mark).collect()
+}
+
+/// The start of the rule that applies an operator, and the operator's own part of it, as `fmt` leaves them.
+fn application(operator: &MinedOperator, library: &Library) -> Option<[String; 2]> {
+    let rule = library.rules.iter().find(|rule| rule.name == operator.rule)?;
+    let (name, template) = (&rule.name, &rule.template);
+    let text = format!("rule {name} {{\nmatch {template}\napply {} at k\n}}", operator.name);
+    let text = mbhmpi_grammar::format(&text).ok()?;
+    let (start, own) = text.strip_suffix("}\n")?.split_at(text.rfind("\n  apply ")? + 1);
+    Some([start, own].map(String::from))
+}
+
+fn operator(operator: &MinedOperator, library: &Library) -> Value {
     let mut value = json!(operator);
     // An operator's name, support and weight change as the history grows, and its key must not.
     value["key"] = json!([operator.rule, operator.sides]).to_string().into();
+    value["application"] = json!(application(operator, library));
     value["rewrite"] = rewrites(&operator.text).into();
     value["evidence"] = operator.evidence.iter().map(evidence).collect();
     value

@@ -1,5 +1,6 @@
 //! Words that the terminal and the report formats share.
 
+use mbhmpi_runner::suggest::Suggestion;
 use mbhmpi_runner::{Gap, Judged, Shortfall, Staleness, Status, Totals};
 use mbhmpi_runtime::Mutation;
 
@@ -37,7 +38,9 @@ pub(crate) fn staleness(why: Staleness) -> &'static str {
 
 /// Why a mutant survived, as far as that is known.
 pub(crate) fn why(judged: &Judged) -> Option<String> {
-    let explanation = judged.study.as_ref().map(|study| study.explanation.clone());
+    // The status of a mutant that no test runs says it all.
+    let study = judged.study.as_ref().filter(|_| judged.status == Status::Survived);
+    let explanation = study.map(|study| study.explanation.clone());
     explanation.filter(|text| !text.is_empty()).or_else(|| {
         Some(match judged.watch.filter(|watch| watch.evaluations > 0)? {
             watch if watch.has_differed => "It gave another value, and no test noticed.".to_owned(),
@@ -55,6 +58,17 @@ pub(crate) fn former_killer(judged: &Judged) -> Option<String> {
         "" => "The tests used to kill it.".to_owned(),
         test => format!("`{test}` used to kill it."),
     })
+}
+
+/// A suggested test below the imports that it needs, with no line end after it.
+pub(crate) fn with_imports(test: &Suggestion) -> String {
+    let imports: String = test.imports.iter().flat_map(|import| [import, "\n"]).collect();
+    format!("{imports}{}{}", if imports.is_empty() { "" } else { "\n" }, test.code.trim_end())
+}
+
+/// Where a gap begins, as `FILE:LINE`.
+pub(crate) fn place(gap: &Gap<'_>) -> String {
+    format!("{}:{}", gap.file.name, gap.lines.start())
 }
 
 /// In how many other places a gap is.

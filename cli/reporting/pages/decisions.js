@@ -1,21 +1,41 @@
-// Which operators are picked and which rejected. The browser keeps that for each set of sources, by
-// what an operator rewrites, so it also holds for a page that is mined again.
+// Which operators are picked and which rejected. The browser keeps that for each project, by what an
+// operator rewrites, so it also holds for a page that is mined again.
+//
+// Two projects may have sources of one name. So a record holds the fixes of the pages that have
+// written to it, and is a page's own if they share a fix.
 
-const DECISIONS_VERSION = 1;
-const savedDecisions = stored("localStorage", `mbhmpi review of ${JSON.stringify(data.sources.toSorted())}`);
+const DECISIONS_VERSION = 2;
+const sourceNames = JSON.stringify(data.sources.toSorted());
+const savedDecisions = stored("localStorage", `mbhmpi reviews of ${sourceNames}`);
+const ownFixes = new Set(data.fixes);
 const earlierDecisions = [];
 
 /** From an operator's key to "picked" or "rejected". */
 let decisions;
 let areDecisionsKept = true;
 
-function loadDecisions() {
+/** This project's record, and the others. */
+function savedRecords() {
   const saved = savedDecisions.read();
-  decisions = new Map(saved?.version === DECISIONS_VERSION ? saved.decisions : []);
+  const records = saved?.version === DECISIONS_VERSION ? saved.records : [];
+  const own = records.find(({ fixes }) => fixes.some((fix) => ownFixes.has(fix)));
+  return [own, records.filter((record) => record !== own)];
+}
+
+/** The first format had one record for all the sources of these names. */
+function decisionsOfVersion1() {
+  const saved = stored("localStorage", `mbhmpi review of ${sourceNames}`).read();
+  return saved?.version === 1 ? saved.decisions : [];
+}
+
+function loadDecisions() {
+  decisions = new Map(savedRecords()[0]?.decisions ?? decisionsOfVersion1());
 }
 
 function saveDecisions() {
-  areDecisionsKept = savedDecisions.write({ version: DECISIONS_VERSION, decisions: [...decisions] });
+  const [own, others] = savedRecords();
+  const record = { fixes: [...new Set([...(own?.fixes ?? []), ...ownFixes])], decisions: [...decisions] };
+  areDecisionsKept = savedDecisions.write({ version: DECISIONS_VERSION, records: [record, ...others] });
 }
 
 const decisionOn = (operator) => decisions.get(operator.key);
@@ -40,11 +60,8 @@ const packText = (parts) => `${parts.filter(Boolean).map((part) => part.trim()).
 /** The picked operators, and each rule that applies one of them. */
 function pickedPack() {
   const operators = decided("picked");
-  const rules = data.rules.map(({ name, template }) => {
-    const applied = operators.filter((operator) => operator.rule === name);
-    const set = applied.map((operator) => operator.name).join("\n    | ");
-    return set && `rule ${name} {\n  match ${template}\n  apply ${set} at k\n}`;
-  });
+  const byRule = Map.groupBy(operators, ({ application: [start] }) => start);
+  const rules = [...byRule].map(([start, applied]) => `${start}${applied.map(({ application: [, own] }) => own).join("")}}`);
   return packText([...operators.map((operator) => operator.text), ...rules]);
 }
 

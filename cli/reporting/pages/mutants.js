@@ -13,11 +13,12 @@ const TESTS_NAMED = 3;
 
 // A mutant is a row of the data, in the order of `Row` in results.rs. Texts are given by number.
 const textOf = (number) => data.texts[number];
+const testLists = data.testLists.map((list) => list.map(textOf));
 for (const file of data.files) {
   file.lines = file.source.split("\n");
   file.mutants = file.mutants.map((row) => {
     const [id, operator, status, rank, [line, column, endLine, endColumn], replacement, ...notes] = row;
-    const [killedBy, cause, reason, isOutOfDate, tests, testCount] = notes;
+    const [killedBy, cause, reason, isOutOfDate, tests, testCount, why, suggestion] = notes;
     return {
       ...{ id, file, rank, line, column, endLine, endColumn, replacement, isOutOfDate, testCount },
       operator: textOf(operator),
@@ -25,7 +26,9 @@ for (const file of data.files) {
       killedBy: textOf(killedBy),
       cause: textOf(cause),
       reason: textOf(reason),
-      tests: tests.map(textOf),
+      tests: testLists[tests],
+      why: textOf(why),
+      suggestion: data.suggestions[suggestion],
     };
   });
   file.counts = countsOf(file.mutants);
@@ -34,6 +37,12 @@ const everyMutant = data.files.flatMap((file) => file.mutants);
 const mutantsById = new Map(everyMutant.map((mutant) => [mutant.id, mutant]));
 for (const gap of data.gaps) {
   gap.mutants = gap.mutants.map((id) => Object.assign(mutantsById.get(id), { gap }));
+}
+
+/** The mutant whose id is `start`, or the only one whose id begins so. */
+function mutantWithId(start) {
+  const [only, other] = start ? everyMutant.filter(({ id }) => id.startsWith(start)) : [];
+  return mutantsById.get(start) ?? (other ? undefined : only);
 }
 
 function countsOf(mutants) {
@@ -46,14 +55,18 @@ function countsOf(mutants) {
 const placeAt = (fields) => ({ ...fields, show: address().show });
 
 function isMatch(mutant) {
-  const { id, operator, file, line, endLine, replacement, killedBy, cause, reason, tests, gap } = mutant;
   if (!searchWords.length) return true;
-  const texts = [id, operator, `${file.path}:${line}`, replacement, killedBy, cause, reason, gap?.summary];
-  return holdsAllWords(texts.concat(tests, file.lines.slice(line - 1, endLine)));
+  const { id, operator, file, line, outcome, killedBy, cause, reason, tests, gap, why, suggestion } = mutant;
+  const { doc, ask } = data.operators[operator] ?? {};
+  // Backticks are not shown, so nobody types them.
+  const sentences = [doc, ask, gap?.summary, why].map((text) => text?.replaceAll("`", ""));
+  const labels = [OUTCOMES[outcome].label, mutant.isOutOfDate ? "out of date" : null, `mbhmpi show ${id}`];
+  const notes = [operator, `${file.path}:${line}`, killedBy, cause, reason, suggestion?.file, suggestion?.code];
+  return holdsAllWords([...labels, ...notes, ...sentences, ...hunksOf(mutant).flatMap(([, lines]) => lines), ...tests]);
 }
 
 /** The mutant's lines, with one more on each side. */
-function change({ file, line, column, endLine, endColumn, replacement }) {
+function hunksOf({ file, line, column, endLine, endColumn, replacement }) {
   const lines = (from, to) => file.lines.slice(Math.max(from - 1, 0), to);
   const head = file.lines[line - 1].slice(0, column - 1);
   const tail = file.lines[endLine - 1].slice(endColumn - 1);
@@ -63,7 +76,17 @@ function change({ file, line, column, endLine, endColumn, replacement }) {
   let last = endLine;
   for (; before.length && before.at(-1) === after.at(-1); last--) [before, after].forEach((side) => side.pop());
   const context = (number) => ["same", lines(number, number).filter((text) => text.trim())];
-  return diffPanel(diffLines([context(line - 1), ["removed", before], ["added", after], context(last + 1)]));
+  return [context(line - 1), ["removed", before], ["added", after], context(last + 1)];
+}
+
+function suggestedTest({ id, suggestion }, isOpen) {
+  if (!suggestion) return null;
+  const draw = () => [
+    diffPanel(diffLines([["added", suggestion.code.split("\n")]])),
+    quiet(data.caveat, " ", code(`mbhmpi suggest --write ${id}`), " adds it."),
+  ];
+  const summary = ["A test that kills it, for ", code(suggestion.file)];
+  return element("div", { className: "suggestion" }, folded(`test-${id}`, summary, draw, isOpen || holdsAnyWord([suggestion.code])));
 }
 
 /** The tests that run a missed mutant's line, and so are the place for an assertion. */
@@ -81,7 +104,7 @@ function testsOf({ id, tests, testCount }) {
 }
 
 function card(mutant, { showsTests = true } = {}) {
-  const { id, file, line, outcome, killedBy, cause, reason } = mutant;
+  const { id, file, line, outcome, killedBy, cause, reason, why } = mutant;
   const { doc, ask } = data.operators[mutant.operator] ?? {};
   const isMarked = address().mutant === id;
   const heading = [
@@ -96,7 +119,9 @@ function card(mutant, { showsTests = true } = {}) {
     { id: `mutant-${id}`, className: `card mutant ${outcome}`, ariaCurrent: isMarked ? "true" : null },
     element("div", { className: "row" }, heading),
     doc || ask ? element("p", {}, prose(doc ?? ""), " ", span("quiet", prose(ask ?? ""))) : null,
-    change(mutant),
+    diffPanel(diffLines(hunksOf(mutant))),
+    why ? element("p", { className: "why" }, prose(why)) : null,
+    suggestedTest(mutant, showsTests),
     reason === undefined ? null : element("p", {}, span("quiet", "Accepted: "), reason),
     killedBy ? quiet("Caught by ", code(killedBy)) : null,
     cause ? quiet(cause) : null,

@@ -36,19 +36,56 @@ function focusOn(node) {
   node?.focus({ preventScroll: true });
 }
 
-/** Draws again, and keeps what the reader looks at where it is on the screen. */
-function redraw(focus = document.activeElement?.id) {
-  const top = Math.max(main.getBoundingClientRect().top, 0);
+const topOfView = () => (scroller() === main ? main.getBoundingClientRect().top : 0);
+
+/** The ids that could hold the reader's place, the best first, with how far down the view each is. */
+function landmarks(focus = document.activeElement?.id) {
+  if (scroller().scrollTop === 0) return [];
+  const top = topOfView();
   const places = [...main.querySelectorAll("[id]")]
     .filter((node) => node.checkVisibility())
     .map((node) => [node.id, node.getBoundingClientRect().top]);
-  const [above, below] = [places.filter(([, y]) => y < top), places.filter(([, y]) => y >= top)];
+  // Scrolling goes by whole pixels, and layout does not.
+  const { above = [], below = [] } = Object.groupBy(places, ([, y]) => (y < top - 1 ? "above" : "below"));
   const focused = below.filter(([id, y]) => id === focus && y < innerHeight);
-  const isAtTop = scroller().scrollTop === 0;
+  return [...focused, ...below, ...above.reverse()].map(([id, y]) => [id, y - top]);
+}
+
+function returnTo(landmarks) {
+  const [id, y] = landmarks.find(([id]) => byId(id)?.checkVisibility()) ?? [];
+  if (id) scroller().scrollTop += byId(id).getBoundingClientRect().top - topOfView() - y;
+}
+
+/** Draws again, and keeps what the reader looks at where it is on the screen. */
+function redraw(focus = document.activeElement?.id) {
+  const before = landmarks(focus);
   drawPage(false);
-  const [id, y] = [...focused, ...below, ...above.reverse()].find(([id]) => byId(id)?.checkVisibility()) ?? [];
-  if (id && !isAtTop) scroller().scrollTop += byId(id).getBoundingClientRect().top - y;
+  returnTo(before);
   if (focus) focusOn(byId(focus));
+}
+
+/** At another width the lines wrap anew, and another element may be the one that scrolls. */
+function keepPlaceThroughResizing() {
+  let [width, before] = [innerWidth, []];
+  addEventListener("scroll", () => innerWidth === width && (before = landmarks()), { capture: true, passive: true });
+  addEventListener("resize", () => {
+    if (innerWidth !== width) returnTo(before);
+    width = innerWidth;
+  });
+}
+
+/** A browser scrolls only what holds the focus, and the focus is seldom in the list at first. */
+function scrollByKey(event) {
+  const { key, target, shiftKey } = event;
+  const isElsewhere = scroller() === main && !main.contains(target) && !target.matches("select");
+  if (!isElsewhere || event.ctrlKey || event.altKey || event.metaKey) return;
+  const [line, page, all] = [40, main.clientHeight * 0.875, main.scrollHeight];
+  // A control has its own use for the other keys.
+  const others = { " ": shiftKey ? -page : page, ArrowDown: line, ArrowUp: -line, End: all, Home: -all };
+  const distance = { PageDown: page, PageUp: -page, ...(target === document.body && others) }[key];
+  if (!distance) return;
+  event.preventDefault();
+  main.scrollTop += distance;
 }
 
 function enterEntry() {
@@ -64,6 +101,8 @@ function enterEntry() {
     if (view.focus) focusOn(byId(view.focus));
   } else if (target) {
     target.scrollIntoView({ block: "center" });
+    // What stands right above the target says where it is.
+    target.previousElementSibling?.scrollIntoView({ block: "nearest" });
     focusOn(target);
   } else if (!isFirst) {
     focusOn((focus && byId(focus)) || main);
@@ -81,6 +120,8 @@ function start(draw) {
   drawPage = draw;
   history.scrollRestoration = "manual";
   addEventListener("popstate", enterEntry);
+  addEventListener("keydown", scrollByKey);
+  keepPlaceThroughResizing();
   addEventListener("pagehide", () => {
     rememberPlace();
     savedViews.write(views);
@@ -106,9 +147,9 @@ function folded(id, summary, draw, isOpenAtFirst = false) {
 
 const PAGE_LENGTH = 100;
 
-/** Draws a long list a page at a time, and at least `least` items. Each item is drawn with an id. */
-function paged(id, items, draw, least = 0) {
-  const length = Math.max(view.open[id] ?? PAGE_LENGTH, least);
+/** Draws a long list a page at a time. Each item is drawn with an id. */
+function paged(id, items, draw) {
+  const length = view.open[id] ?? PAGE_LENGTH;
   const onclick = () => {
     view.open[id] = length + PAGE_LENGTH;
     redraw(draw(items[length]).id);

@@ -7,12 +7,13 @@ const USUALLY_SHOWN = "survived,no_coverage";
 // Lines of source on each side of a mutant.
 const CONTEXT = 6;
 
+/** The outcomes that are ticked. They hold for the whole visit, so Back leaves them as they are. */
 let shown;
 
 const range = (first, last) => Array.from({ length: last - first + 1 }, (_, index) => first + index);
 
-function showOutcomes(outcomes) {
-  const show = Object.keys(OUTCOMES).filter((outcome) => outcomes.has(outcome)).join();
+function putShownInAddress() {
+  const show = Object.keys(OUTCOMES).filter((outcome) => shown.has(outcome)).join();
   amendAddress({ show: show === USUALLY_SHOWN ? undefined : show });
 }
 
@@ -22,14 +23,16 @@ function bar(counts) {
   return element("div", { className: "bar" }, parts);
 }
 
-function gapCard({ summary, mutants: [first, ...others], id }) {
+function gapCard({ summary, repeats, mutants: [first, ...others], id }) {
   const cards = () => paged(`more-of-${id}`, others, (mutant) => card(mutant, { showsTests: false }));
+  const isSought = searchWords.length > 0;
   return element(
     "section",
     { id: `gap-${id}`, className: "gap" },
     element("h3", {}, prose(summary)),
+    repeats ? quiet(prose(repeats)) : null,
     card(first),
-    others.length ? folded(`others-${id}`, `${count(others.length, "more mutant")} of this gap`, cards) : null,
+    others.length ? folded(`others-${id}`, `${count(others.length, "more mutant")} of this gap`, cards, isSought) : null,
   );
 }
 
@@ -37,7 +40,7 @@ function gapCard({ summary, mutants: [first, ...others], id }) {
 function hiddenMatches(mutants) {
   if (!searchWords.length || !mutants.length) return null;
   const onclick = () => {
-    showOutcomes(new Set([...shown, ...mutants.map((mutant) => mutant.outcome)]));
+    for (const { outcome } of mutants) shown.add(outcome);
     redraw("view");
   };
   const text = `${count(mutants.length, "more match has", "more matches have")} an outcome that is not ticked. `;
@@ -52,7 +55,7 @@ function overview() {
   );
   const isListed = new Set(listed);
   const gaps = data.gaps
-    .map(({ summary, mutants }) => ({ summary, id: mutants[0].id, mutants: mutants.filter((one) => isListed.has(one)) }))
+    .map((gap) => ({ ...gap, id: gap.mutants[0].id, mutants: gap.mutants.filter((one) => isListed.has(one)) }))
     .filter((gap) => gap.mutants.length);
   const others = Map.groupBy(listed.filter((mutant) => !mutant.gap), (mutant) => mutant.outcome);
   const missed = count(gaps.reduce((sum, gap) => sum + gap.mutants.length, 0), "missed mutant");
@@ -64,7 +67,7 @@ function overview() {
   const otherLists = Object.entries(OUTCOMES).map(([outcome, { label, meaning }]) => {
     const mutants = others.get(outcome)?.sort((a, b) => a.rank - b.rank);
     if (!mutants) return null;
-    const heading = element("h2", {}, `${mutants.length.toLocaleString("en")} ${label}`);
+    const heading = element("h2", { id: `list-${outcome}` }, `${mutants.length.toLocaleString("en")} ${label}`);
     return [heading, quiet(meaning), paged(`more-${outcome}`, mutants, card)];
   });
   const nothing = searchWords.length ? "No mutant that is shown matches." : "No mutant has the outcomes that are ticked.";
@@ -76,6 +79,7 @@ const pillId = ({ line, outcome }) => `pill-${line}-${outcome}`;
 function sourceLine(file, number, mutants) {
   const byOutcome = Map.groupBy(mutants, (mutant) => mutant.outcome);
   const outcomes = Object.keys(OUTCOMES).filter((outcome) => byOutcome.has(outcome));
+  const isMarked = (mutant) => mutant.id === address().mutant;
   const [pills, cards] = [[], []];
   for (const outcome of outcomes) {
     const [own, id] = [byOutcome.get(outcome), pillId({ line: number, outcome })];
@@ -85,8 +89,10 @@ function sourceLine(file, number, mutants) {
     };
     const properties = { id, className: `pill ${outcome}`, ariaExpanded: Boolean(view.open[id]), onclick };
     pills.push(element("button", properties, `${own.length} ${OUTCOMES[outcome].label}`));
-    const marked = own.findIndex((mutant) => mutant.id === address().mutant);
-    if (view.open[id]) cards.push(paged(`more-${id}`, own, card, marked + 1));
+    if (!view.open[id]) continue;
+    // The mutant of the address comes right after its line, so that both are on the screen.
+    cards.unshift(own.filter(isMarked).map((mutant) => card(mutant)));
+    cards.push(paged(`more-${id}`, own.filter((mutant) => !isMarked(mutant)), card));
   }
   const className = outcomes.length ? `line marked ${outcomes[0]}` : "line";
   const parts = [code(coloured(file.tokens[number - 1])), pills.length ? span("pills", pills) : null];
@@ -126,20 +132,22 @@ function source(file) {
 function notices(file) {
   const { mutant: id, file: path } = address();
   const gone = id
-    ? ["This report has no mutant ", code(id), ". Its code may have changed since the link was made."]
+    ? ["This report has no mutant ", code(id), ", or several that begin so. Its code may have changed since the link was made."]
     : path && ["This report has no file ", code(path), "."];
   const texts = file ? data.notices.filter(() => file.mutants.some((mutant) => mutant.isOutOfDate)) : data.notices;
   return [...(gone && !file ? [gone] : []), ...texts.map(prose)].map((text) => element("p", { className: "notice" }, text));
 }
 
 function draw(hasArrived) {
-  const mutant = mutantsById.get(address().mutant);
+  const mutant = mutantWithId(address().mutant);
   const file = mutant?.file ?? data.files.find(({ path }) => path === address().file);
-  shown = new Set((address().show ?? USUALLY_SHOWN).split(","));
+  if (hasArrived || !shown) shown = new Set((address().show ?? USUALLY_SHOWN).split(","));
   if (mutant && hasArrived) {
-    showOutcomes(shown.add(mutant.outcome));
+    amendAddress({ mutant: mutant.id });
+    shown.add(mutant.outcome);
     view.open[pillId(mutant)] = true;
   }
+  putShownInAddress();
   readSearch();
   for (const box of byId("filters").querySelectorAll("input")) box.checked = shown.has(box.value);
   const links = data.files.map((one) => {
@@ -154,8 +162,9 @@ function draw(hasArrived) {
 function filter(value, number) {
   const onchange = ({ target }) => {
     target.checked ? shown.add(value) : shown.delete(value);
-    showOutcomes(shown);
     redraw();
+    // In the overview, this outcome's list may lie below all the gaps.
+    byId(`list-${value}`)?.scrollIntoView();
   };
   return element(
     "label",

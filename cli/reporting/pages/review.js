@@ -18,8 +18,14 @@ const byKeyword = Map.groupBy(data.operators, (operator) => operator.keyword);
 
 const textsOf = ({ citation, title, path, hunks }) => [citation, title, path, ...hunks.flatMap(([, lines]) => lines)];
 
+const suspectsOf = ({ suspects = [] }) => suspects.map(({ path, line, code }) => `${path}:${line}  ${code}`);
+
+/** A word counts for most in an operator's name, then in its definition, and for least in a diff. */
+const relevance = ({ name, text }) =>
+  searchWords.reduce((sum, word) => sum + (holds([name], word) ? 2 : Number(holds([text], word))), 0);
+
 const isMatch = (operator) =>
-  !searchWords.length || holdsAllWords([operator.text, ...operator.evidence.flatMap(textsOf)]);
+  !searchWords.length || holdsAllWords([operator.text, ...suspectsOf(operator), ...operator.evidence.flatMap(textsOf)]);
 
 function currentList() {
   const { list, keyword } = address();
@@ -29,7 +35,7 @@ function currentList() {
 function shownOperators() {
   const order = byId("order").value;
   const operators = byKeyword.get(address().keyword) ?? data.operators.filter(LISTS[currentList()].has);
-  return operators.filter(isMatch).sort((a, b) => (order ? b[order] - a[order] : 0));
+  return operators.filter(isMatch).sort((a, b) => (order ? b[order] - a[order] : relevance(b) - relevance(a)));
 }
 
 /** A fix, with the edit that the operator learned marked, and what lies far from it folded. */
@@ -68,12 +74,25 @@ function evidence(id, fix) {
   return element("div", { className: "evidence" }, element("div", { className: "row" }, heading), fixDiff(id, fix));
 }
 
+/** Whether the last decision took its operator off the list, so that another lies under the pointer. */
+let hasListShifted = false;
+
+/** The second half of a double click, or a key that is held down, is not meant for that other one. */
+function ignoreRepeat(event) {
+  const isRepeat = event.detail > 1 || (event.repeat && event.key === "Enter");
+  hasListShifted &&= isRepeat;
+  if (!hasListShifted) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
 /** Decides on one operator. If that takes it off the list, the focus passes to the next. */
 function toggle(operator, decision, control) {
   const operators = shownOperators();
   const index = operators.indexOf(operator);
   decide([operator], decisionOn(operator) === decision ? undefined : decision);
-  const focused = shownOperators().includes(operator) ? operator : (operators[index + 1] ?? operators[index - 1]);
+  hasListShifted = !shownOperators().includes(operator);
+  const focused = !hasListShifted ? operator : (operators[index + 1] ?? operators[index - 1]);
   redraw(focused ? `${control}-${focused.name}` : "undo");
 }
 
@@ -91,11 +110,12 @@ function card(operator) {
     element("button", { ...reject, ariaPressed: decision === "rejected" }, decision === "rejected" ? "Rejected" : "Reject"),
   ];
   const [first, ...others] = operator.evidence;
+  const [suspects, isSample] = [suspectsOf(operator), operator.evidence.length < support];
   const moreDiffs = () => others.map((fix, index) => evidence(`fix-${index + 1}-${name}`, fix));
   const definition = () => element("pre", { className: "panel definition" }, operator.text);
   // What is folded opens when the search finds a word nowhere else.
   const unseen = (texts) => searchWords.filter((word) => !holds(texts, word));
-  const inView = [name, operator.doc, operator.ask, operator.rewrite, ...(first ? textsOf(first) : [])];
+  const inView = [name, operator.doc, operator.ask, operator.rewrite, ...suspects, ...(first ? textsOf(first) : [])];
   const inOthers = others.flatMap(textsOf);
   const opensOthers = unseen(inView).some((word) => holds(inOthers, word));
   return element(
@@ -105,6 +125,9 @@ function card(operator) {
     element("p", {}, prose(operator.doc), " ", span("quiet", prose(operator.ask))),
     ownNames?.length ? quiet("The project's own names: ", prose(ownNames.map((own) => `\`${own}\``).join(", "))) : null,
     element("pre", { className: "panel definition rewrite" }, operator.rewrite),
+    suspects.length ? quiet("The code still has this mistake's form at:") : null,
+    suspects.length ? element("ul", { className: "suspects" }, suspects.map((text) => element("li", {}, code(text)))) : null,
+    first && isSample ? quiet(`A sample of ${count(operator.evidence.length, "diff")} from its ${count(support, "fix", "fixes")}:`) : null,
     first ? evidence(`fix-0-${name}`, first) : null,
     others.length ? folded(`diffs-${name}`, count(others.length, "more diff"), moreDiffs, opensOthers) : null,
     folded(`definition-${name}`, "Definition", definition, unseen([...inView, ...inOthers]).length > 0),
@@ -130,7 +153,8 @@ function drawFooter() {
   const [picked, rejected] = ["picked", "rejected"].map((decision) => decided(decision).length);
   const warning = areDecisionsKept ? "" : ". This browser will not keep that, so download it before you leave";
   fill(byId("picked"), `${picked} picked`, rejected ? `, ${rejected} rejected` : "", warning);
-  byId("download").disabled = byId("clear").disabled = picked === 0;
+  byId("download").disabled = picked === 0;
+  byId("clear").disabled = !shownOperators().some(LISTS.picked.has);
   byId("download-rejected").disabled = rejected === 0;
   byId("undo").disabled = earlierDecisions.length === 0;
 }
@@ -171,7 +195,7 @@ byId("pick-shown").onclick = () => {
   redraw();
 };
 byId("clear").onclick = () => {
-  decide(decided("picked"), undefined);
+  decide(shownOperators().filter(LISTS.picked.has), undefined);
   redraw("undo");
 };
 byId("undo").onclick = () => {
@@ -180,6 +204,11 @@ byId("undo").onclick = () => {
 };
 byId("download").onclick = () => download("picked.mbr", pickedPack());
 byId("download-rejected").onclick = () => download("picked.rejected.mbr", rejectedPack());
+for (const kind of ["click", "keydown"]) main.addEventListener(kind, ignoreRepeat, { capture: true });
+// On a narrow screen the footer lies over the list, and the focus must not scroll beneath it.
+new ResizeObserver(([{ target }]) =>
+  document.documentElement.style.setProperty("--footer-height", `${target.offsetHeight}px`),
+).observe(document.querySelector("footer"));
 // The same page may be open in another tab.
 addEventListener("storage", ({ storageArea }) => {
   if (storageArea !== localStorage) return;

@@ -253,9 +253,11 @@ impl Anchor {
         let is_name = |node: &Node<'_>| node.kind() == Kind::Name;
         let Some(helper) = owner(place.line).defined_name() else { return false };
         let owners = home.owners(&self.owner).iter().filter(|owner| owner.kind() == Kind::Def);
-        let mut names = owners.flat_map(|owner| owner.descendants()).filter(is_name);
+        let mut names = owners.flat_map(|owner| owner.body().descendants()).filter(is_name);
+        // By itself, the owner's own name means the owner.
+        let is_own = |name: Node<'_>| helper == last(&self.owner, '.') && !name.is(Field::Name);
         with_conditions(place.line).any(|node| is_name(&node))
-            && names.any(|name| name.label() == helper)
+            && names.any(|name| name.label() == helper && !is_own(name))
     }
 
     /// What stands for the owner of `place` among the lookalikes. The file counts only where the

@@ -231,13 +231,10 @@ impl<'t> File<'t> {
         for &line in &self.lines {
             let at_slot = |seed, slot: usize| hash_bytes(seed, &(slot as u64).to_le_bytes());
             if let Some(name) = line.defined_name() {
-                found.push((name.to_owned(), nameless(line.descendants())));
-                found.extend(parameters(line).enumerate().map(|(slot, parameter)| {
-                    (
-                        format!("{}=", parameter.label()),
-                        at_slot(hash_bytes(0, name.as_bytes()), slot),
-                    )
-                }));
+                let origin = nameless(line.descendants());
+                let keywords = parameters(line).map(|name| format!("{}=", name.label()));
+                found.push((name.to_owned(), origin));
+                found.extend(keywords.zip((0..).map(|slot| at_slot(origin, slot))));
             } else if let Some(name) = constant_name(line) {
                 found.push((name.to_owned(), nameless(header(line))));
             } else if is_assignment(line) && line.target().kind() == Kind::Attribute {

@@ -69,6 +69,11 @@ impl Store {
                 matrix.mutants.insert(id, Killers { covered_by, killed_by });
             }
         }
+        let query = format!(
+            "SELECT id FROM killers JOIN verdicts USING (id)
+             WHERE status = 'killed' AND suite IN (SELECT digest FROM {STANDING_SUITES}) LIMIT 1"
+        );
+        matrix.has_killers = !self.texts(&query, [])?.is_empty();
         Ok(matrix)
     }
 
