@@ -58,7 +58,7 @@ pub use listing::Listing;
 pub use mutated_files::MutatedFile;
 pub use part::Part;
 pub use progress::Event;
-pub use results::{Judged, JudgedFile, OperatorNote, Results, Status, UntestedFile, Watch};
+pub use results::{Judged, JudgedFile, OperatorNote, Results, Status, UntestedFile};
 pub use run::{Plan, Run};
 pub use scope::{Chosen, Scope, Shard};
 pub use settings::Settings;

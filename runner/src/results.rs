@@ -82,9 +82,9 @@ pub struct Judged {
     /// How many tests run a survivor's line.
     #[serde(skip)]
     pub test_count: usize,
-    /// What the run saw of a survivor's value, if it could watch that.
-    #[serde(skip)]
-    pub watch: Option<Watch>,
+    /// The tests that skip themselves when a survivor is in place, and only then.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub skipped_tests: Vec<String>,
     /// What `suggest` has found of a missed mutant.
     #[serde(flatten, serialize_with = "why_and_explanation")]
     pub study: Option<Study>,
@@ -94,14 +94,6 @@ pub struct Judged {
     /// Whether something that the verdict rests on has changed since it was given.
     #[serde(rename = "out_of_date", skip_serializing_if = "std::ops::Not::not")]
     pub is_out_of_date: bool,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Watch {
-    /// How often the tests evaluated the mutated expression.
-    pub evaluations: u64,
-    /// Whether it ever gave another value than the clean one.
-    pub has_differed: bool,
 }
 
 fn why_and_explanation<S: Serializer>(study: &Option<Study>, to: S) -> Result<S::Ok, S::Error> {
@@ -121,7 +113,7 @@ impl Judged {
             reason: None,
             tests: Vec::new(),
             test_count: 0,
-            watch: None,
+            skipped_tests: Vec::new(),
             study: None,
             accepted: None,
             is_out_of_date: false,

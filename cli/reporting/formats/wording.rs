@@ -40,16 +40,12 @@ pub(crate) fn staleness(why: Staleness) -> &'static str {
 pub(crate) fn why(judged: &Judged) -> Option<String> {
     // The status of a mutant that no test runs says it all.
     let study = judged.study.as_ref().filter(|_| judged.status == Status::Survived);
-    let explanation = study.map(|study| study.explanation.clone());
-    explanation.filter(|text| !text.is_empty()).or_else(|| {
-        Some(match judged.watch.filter(|watch| watch.evaluations > 0)? {
-            watch if watch.has_differed => "It gave another value, and no test noticed.".to_owned(),
-            watch => format!(
-                "It gave no other value in {}.",
-                count(watch.evaluations as usize, "evaluation")
-            ),
-        })
-    })
+    let explanation = study.map(|study| study.explanation.clone()).filter(|text| !text.is_empty());
+    let skips = judged.skipped_tests.first().map(|first| match judged.skipped_tests.len() - 1 {
+        0 => format!("With this mutant, `{first}` skips itself."),
+        more => format!("With this mutant, `{first}` and {more} more skip themselves."),
+    });
+    skips.into_iter().chain(explanation).reduce(|first, second| format!("{first} {second}"))
 }
 
 /// What killed a missed mutant in an earlier run.

@@ -115,12 +115,11 @@ fn given_why(chance: f64, judged: &Judged) -> f64 {
         chance * PER_TENFOLD_ALIKE.powf(((evaluations as f64).log10() - 1.0).max(0.0))
     };
     let has_been_killed = judged.suggestion().is_some() || judged.once_killed_by.is_some();
-    match (judged.study.as_ref().map(|study| (study.why, study.evaluations)), judged.watch) {
-        _ if has_been_killed => SEEN,
-        (Some((Why::Unchecked, _)), _) => SEEN,
-        (Some((Why::Lost, _)), _) => chance * LOST,
-        (Some((Why::SameValue, evaluations)), _) => alike(evaluations),
-        (_, Some(watch)) if !watch.has_differed => alike(watch.evaluations),
+    match judged.study.as_ref().map(|study| (study.why, study.evaluations)) {
+        _ if has_been_killed || !judged.skipped_tests.is_empty() => SEEN,
+        Some((Why::Unchecked, _)) => SEEN,
+        Some((Why::Lost, _)) => chance * LOST,
+        Some((Why::SameValue, evaluations)) => alike(evaluations),
         _ => chance,
     }
 }

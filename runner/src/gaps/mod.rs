@@ -101,9 +101,10 @@ mod tests {
     use std::collections::BTreeMap;
 
     use mbhmpi_python::Source;
+    use mbhmpi_runtime::Mutation;
 
     use super::*;
-    use mbhmpi_runtime::Mutation;
+    use crate::suggest::{Study, Why};
 
     /// Each letter of a line's comment is a mutant that removes the line: killed, survived or
     /// uncovered.
@@ -291,10 +292,10 @@ def h(c):
     fn a_seen_difference_leads_and_none_in_thousands_of_evaluations_comes_last() {
         let mut results = results("def f(a):\n    g(a)  # s\n    h(a)  # s\n    return a  # ks\n");
         let mutants = &mut results.files[0].mutants;
-        mutants[0].watch = Some(crate::Watch { evaluations: 5000, has_differed: false });
-        let (why, explanation) = (crate::suggest::Why::Unchecked, String::new());
-        mutants[3].study =
-            Some(crate::suggest::Study { why, explanation, evaluations: 1, suggestion: None });
+        let study =
+            |why| Study { why, explanation: String::new(), evaluations: 5000, suggestion: None };
+        mutants[0].study = Some(study(Why::SameValue));
+        mutants[3].study = Some(study(Why::Unchecked));
         let lines: Vec<_> = gaps(&results).iter().map(|gap| *gap.lines.start()).collect();
         assert_eq!(lines, [4, 3, 2]);
     }

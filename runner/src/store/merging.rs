@@ -80,7 +80,7 @@ impl Store {
             ("grounds", "INSERT OR IGNORE INTO grounds"),
             ("standing", "REPLACE INTO verdicts"),
             ("details WHERE id IN (SELECT id FROM standing)", "REPLACE INTO details"),
-            ("watches WHERE id IN (SELECT id FROM standing)", "REPLACE INTO watches"),
+            ("skips WHERE id IN (SELECT id FROM standing)", "REPLACE INTO skips"),
             ("killers WHERE id IN (SELECT id FROM standing)", "REPLACE INTO killers"),
             ("suites", "INSERT OR IGNORE INTO suites"),
             ("studies", "INSERT OR IGNORE INTO studies"),
@@ -102,7 +102,7 @@ impl Store {
             self.copy(earlier, table, &format!("INSERT OR IGNORE INTO {table}"), "true")?;
         }
         let is_new = "NOT EXISTS (SELECT 1 FROM verdicts WHERE id = ?1)";
-        ["details", "watches", "killers", "type_checks", "verdicts"].into_iter().try_for_each(
+        ["details", "skips", "killers", "type_checks", "verdicts"].into_iter().try_for_each(
             |table| self.copy(earlier, table, &format!("INSERT OR IGNORE INTO {table}"), is_new),
         )
     }

@@ -8,9 +8,7 @@ use rusqlite::{Row, params_from_iter};
 use rustc_hash::FxHashMap;
 
 use super::{Store, json};
-use crate::{
-    Filter, Judged, JudgedFile, OperatorNote, Results, RunError, Status, UntestedFile, Watch,
-};
+use crate::{Filter, Judged, JudgedFile, OperatorNote, Results, RunError, Status, UntestedFile};
 
 const IS_MISSED: &str = "status IN ('survived', 'no_coverage')";
 const IS_SHOWN: &str = "(is_current OR status IN ('survived', 'no_coverage'))";
@@ -152,7 +150,7 @@ impl Store {
 /// The columns that the functions below read, by position, as looking up a name is slow.
 const COLUMNS: &str = r#"id, file, line, "column", start, "end", text_start, text_end, replacement,
     operator, rule, keyword, weight, coalesce(status, unchecked), killed_by,
-    is_current OR unchecked IS NOT NULL, reason, tests, test_count, evaluations, has_differed"#;
+    is_current OR unchecked IS NOT NULL, reason, tests, test_count, skipping"#;
 
 /// `original` is left for the caller, who has the source.
 fn read_mutation(row: &Row<'_>) -> rusqlite::Result<Mutation> {
@@ -174,6 +172,11 @@ fn read_mutation(row: &Row<'_>) -> rusqlite::Result<Mutation> {
     })
 }
 
+fn read_tests(row: &Row<'_>, column: usize) -> rusqlite::Result<Vec<String>> {
+    let tests = row.get_ref(column)?.as_str_or_null()?;
+    Ok(tests.and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default())
+}
+
 fn read_judged(row: &Row<'_>) -> rusqlite::Result<Judged> {
     let mut judged = Judged::new(read_mutation(row)?, row.get(13)?);
     judged.is_out_of_date = !row.get::<_, bool>(15)?;
@@ -183,13 +186,8 @@ fn read_judged(row: &Row<'_>) -> rusqlite::Result<Judged> {
     if judged.status == Status::Killed {
         (judged.killed_by, judged.reason) = (row.get(14)?, row.get(16)?);
     } else if judged.status == Status::Survived {
-        let tests = row.get_ref(17)?.as_str_or_null()?;
-        judged.tests = tests.and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default();
+        (judged.tests, judged.skipped_tests) = (read_tests(row, 17)?, read_tests(row, 19)?);
         judged.test_count = row.get::<_, Option<u32>>(18)?.unwrap_or(0) as usize;
-        if let Some(evaluations) = row.get::<_, Option<i64>>(19)? {
-            judged.watch =
-                Some(Watch { evaluations: evaluations as u64, has_differed: row.get(20)? });
-        }
     }
     Ok(judged)
 }

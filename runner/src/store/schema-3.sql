@@ -9,8 +9,8 @@ CREATE TABLE unreviewed_grounds (digest TEXT PRIMARY KEY, inputs TEXT NOT NULL);
 -- The edits of a mutant that makes several, as JSON: each mutation with its range in the text.
 CREATE TABLE higher_order (id TEXT PRIMARY KEY, edits TEXT NOT NULL);
 
--- How often the tests evaluated a survivor's expression, and whether its value ever differed.
-CREATE TABLE watches (id TEXT PRIMARY KEY, evaluations INTEGER NOT NULL, has_differed INTEGER NOT NULL);
+-- The tests that skip only when a survivor is in place, as JSON.
+CREATE TABLE skips (id TEXT PRIMARY KEY, tests TEXT NOT NULL);
 
 -- A suite's tests as JSON, in the order in which `killers` counts them, and the grounds of the suite.
 CREATE TABLE suites (digest TEXT PRIMARY KEY, grounds TEXT NOT NULL, tests TEXT NOT NULL);
