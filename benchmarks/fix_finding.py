@@ -22,7 +22,7 @@ FRAGMENT = re.compile(r"\.(bugfix|fix|fixed)(\.\w+)?$")
 CHANGELOG = re.compile(r"(change|history|news)[^/]*\.(md|rst)$", re.IGNORECASE)
 ITEM = re.compile(r"^\+[-*] +Fix", re.MULTILINE)
 NOT_PRODUCT = re.compile(r"(^|/)(tests?|testing|docs?|examples?)/|test_|conftest|setup\.py")
-DIFF_LINES = 30
+DIFF_LINES = 12
 
 
 def output(*command: str | Path) -> str:
