@@ -15,7 +15,7 @@
 
 - id: mbhmpi-scan
   name: mbhmpi scan
-  description: Finds the mistakes of the packs that `args` names with --rules
+  description: Finds the mistakes of the packs that `args` names with --rules, and mends them with --fix
   entry: mbhmpi scan
   language: python
   types: [python]

@@ -16,6 +16,7 @@ pub(crate) enum Slot {
     /// A field of the `pack` item.
     About,
     Place,
+    Severity,
     Tag,
     Hole,
     Subject,
@@ -162,15 +163,15 @@ impl<'a> Item<'a> {
             let token = self.last(back);
             let is_word = token.parse::<Surrounding>().is_ok();
             // The `==` of a test is two tokens, and what follows it is no new subject.
-            (token.starts_with('$') || is_word)
+            (token.starts_with(['$', '"']) || is_word)
                 && begins_test(self.last(back + 1))
                 && !matches!(self.last(back + 2), "=" | "!")
         };
         Some(match self.last(0) {
             "in" if is_subject(1) => Slot::Pool,
-            "is" => Slot::Class,
+            "is" | "holds" | "from" => Slot::Class,
             "inside" => Slot::Around,
-            "|" if self.head_of_list() == "is" => Slot::Class,
+            "|" if matches!(self.head_of_list(), "is" | "holds" | "from") => Slot::Class,
             "|" if self.head_of_list() == "inside" => Slot::Around,
             "names" | "imported" | "defined" | "|" | "-" => Slot::Free,
             "," if self.last(1).starts_with('$') => Slot::Subject,
@@ -186,6 +187,7 @@ impl<'a> Item<'a> {
         self.in_condition().unwrap_or(match self.last(0) {
             "in" if matches!(self.last(1), "also" | "every") => Slot::Free,
             "in" => Slot::Place,
+            "severity" => Slot::Severity,
             "tags" => Slot::Tag,
             "," if self.last(1).starts_with('"') => Slot::Free,
             "," => Slot::Tag,

@@ -9,7 +9,9 @@ use mbhmpi_compiler::{Analysis, Location};
 use mbhmpi_grammar::syntax::{Operator, Use};
 use mbhmpi_grammar::{Span, quote};
 use mbhmpi_python::Keyword;
-use mbhmpi_runtime::program::{Class, Enclosure, Measure, Pool, Relation, Surrounding};
+use mbhmpi_runtime::program::{
+    Class, Enclosure, Measure, Pool, Relation, Severity, Surrounding, Trail,
+};
 use strum::{EnumMessage, VariantArray};
 
 use crate::lsp::context::{Context, Slot};
@@ -38,6 +40,7 @@ pub(crate) fn meanings(context: &Context, analysis: &Analysis) -> Vec<Meaning> {
         Slot::Field => glossary(FIELDS).collect(),
         Slot::About => glossary(ABOUT).collect(),
         Slot::Place => glossary(PLACES).collect(),
+        Slot::Severity => vocabulary::<Severity>().collect(),
         Slot::Tag => tags(analysis, "").collect(),
         Slot::Hole => holes(context, analysis),
         Slot::Subject => {
@@ -45,7 +48,9 @@ pub(crate) fn meanings(context: &Context, analysis: &Analysis) -> Vec<Meaning> {
             let words = words.chain(vocabulary::<Measure>()).chain(conditions(analysis));
             holes(context, analysis).into_iter().chain(words).chain(glossary(PREFIXES)).collect()
         }
-        Slot::Verb => glossary(VERBS).chain(vocabulary::<Relation>()).collect(),
+        Slot::Verb => {
+            glossary(VERBS).chain(vocabulary::<Trail>()).chain(vocabulary::<Relation>()).collect()
+        }
         Slot::Class => vocabulary::<Class>().collect(),
         Slot::Around => vocabulary::<Enclosure>().chain(vocabulary::<Class>()).collect(),
         Slot::Pool => vocabulary::<Pool>().collect(),
@@ -163,6 +168,7 @@ fn explain(operator: &Operator, text: &str) -> String {
     parts.extend(operator.doc.iter().chain(&operator.ask).map(|words| prose(&words.text)));
     let rewrites = operator.rewrites.iter().map(|rewrite| text[rewrite.span.clone()].to_owned());
     let fixes = operator.fixes.iter().map(|fix| format!("fix {}", &text[fix.span.clone()]));
+    let fixes = fixes.chain(operator.finds.iter().map(|find| text[find.span.clone()].to_owned()));
     parts.push(block(
         "mbr",
         &rewrites.take(SHOWN).chain(fixes.take(SHOWN)).collect::<Vec<_>>().join("\n"),
@@ -194,8 +200,10 @@ fn holes(context: &Context, analysis: &Analysis) -> Vec<Meaning> {
         matches!(before[..], ["also" | "every", ..] | ["class", "in"])
     };
     let mut patterns = context.before.windows(3).enumerate().filter(|(_, tokens)| is_arrow(tokens));
-    let pattern = match patterns.rfind(|(index, _)| !is_further(&context.before[..*index])) {
-        Some((index, _)) => index,
+    let rewrite = patterns.rfind(|(index, _)| !is_further(&context.before[..*index]));
+    let find = context.before.iter().rposition(|(token, _)| *token == "find");
+    let pattern = match rewrite.map(|(index, _)| index).max(find) {
+        Some(index) => index,
         None if context.before.first().is_some_and(|(token, _)| *token == "condition") => 0,
         None => context.before.len(),
     };

@@ -1,10 +1,12 @@
 //! `explain`
 
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use anstyle::{AnsiColor, Style};
-use mbhmpi_runtime::{ApplicationTrace, Matcher, NestLine, Step};
+use mbhmpi_runtime::{ApplicationTrace, Matcher, NestLine, RuleTrace, Step};
 use miette::{Result, ensure};
 
 use crate::exit::Exit;
@@ -18,6 +20,8 @@ const FIRED: Style = AnsiColor::Green.on_default();
 
 /// How many lines or names of a list are shown.
 const SHOWN: usize = 12;
+/// Of more than [`SHOWN`] operators, how many of those that failed are explained.
+const CLOSEST: usize = 6;
 
 #[derive(clap::Args)]
 pub(crate) struct Explain {
@@ -26,9 +30,15 @@ pub(crate) struct Explain {
     place: PathBuf,
     #[command(flatten)]
     rules: Rules,
-    /// Explain the operators' fixes, which `scan` looks for, and not their mutants
+    /// Explain the operators' `fix`es and `find`s, which `scan` looks for, and not their mutants
     #[arg(long)]
     fixes: bool,
+    /// Explain only the operators whose names have this text; may be repeated
+    #[arg(long = "operator", value_name = "NAME")]
+    operators: Vec<String>,
+    /// Explain every operator that failed, and not only those that came closest
+    #[arg(long)]
+    all: bool,
 }
 
 impl Explain {
@@ -47,7 +57,14 @@ impl Explain {
             "{} has lines 1 to {last_line} only",
             inert(&name)
         );
-        let explanation = matcher.explain(&source, line);
+        let mut explanation = matcher.explain(&source, line);
+        if !self.operators.is_empty() {
+            let programs = matcher.programs();
+            let mut names =
+                programs.flat_map(|program| &program.pack.operators).map(|own| &own.name);
+            ensure!(names.any(|name| self.is_asked_for(name)), "no operator has such a name");
+        }
+        let left_out = self.abridge(&mut explanation.rules);
         let mut text =
             format!("{BOLD}Nesting tree of {}{BOLD:#}\n{}", inert(&name), draw(&explanation.nests));
         for rule in &explanation.rules {
@@ -59,8 +76,49 @@ impl Explain {
             );
             rule.applications.iter().for_each(|application| text += &tell(application));
         }
+        if left_out > 0 {
+            let others = count(left_out, "other operator");
+            let _ = writeln!(
+                text,
+                "\n{DIM}{others} did not fire; see --operator NAME, or --all.{DIM:#}"
+            );
+        }
         output::styled(text)?;
         Ok(Exit::Done)
+    }
+
+    fn is_asked_for(&self, operator: &str) -> bool {
+        self.operators.is_empty() || self.operators.iter().any(|text| operator.contains(text))
+    }
+
+    /// Keeps the operators that were asked for. Of many, it keeps those that fired or came closest, and
+    /// gives the number of the others.
+    fn abridge(&self, rules: &mut Vec<RuleTrace>) -> usize {
+        let applications = rules.iter().flat_map(|rule| &rule.applications);
+        let mut furthest = BTreeMap::new();
+        for (name, step) in applications.flat_map(|application| &application.operators) {
+            if self.is_asked_for(name) {
+                let known = furthest.entry(name.clone()).or_insert_with(|| step.clone());
+                *known = step.clone().max(known.clone());
+            }
+        }
+        let is_long = furthest.len() > SHOWN && !self.all;
+        let mut failed: Vec<_> =
+            furthest.iter().filter(|(_, step)| !matches!(step, Step::Fired(_))).collect();
+        failed.sort_by_key(|&(_, step)| Reverse(step));
+        let far: BTreeSet<_> =
+            failed.iter().skip(CLOSEST).filter(|_| is_long).map(|&(name, _)| name).collect();
+        if is_long || !self.operators.is_empty() {
+            for rule in &mut *rules {
+                rule.applications.retain_mut(|ApplicationTrace { operators, targets, .. }| {
+                    operators.retain(|(name, _)| self.is_asked_for(name) && !far.contains(name));
+                    // An operator that no rule got to try failed at some template.
+                    !operators.is_empty() || targets.is_err() && furthest.is_empty()
+                });
+            }
+            rules.retain(|rule| !rule.applications.is_empty());
+        }
+        far.len()
     }
 }
 
@@ -109,7 +167,7 @@ fn tell(application: &ApplicationTrace) -> String {
         Err(reason) => format!("  at {at}: failed at the template: {}\n", inert(reason)),
     };
     let mut operators: Vec<_> = application.operators.iter().collect();
-    operators.sort_by_key(|(name, step)| (std::cmp::Reverse(step), name));
+    operators.sort_by_key(|(name, step)| (Reverse(step), name));
     let (mut wrong_keyword, mut unmatched) = (Vec::new(), Vec::new());
     for (name, step) in operators {
         let name = inert(name);

@@ -15,7 +15,7 @@ pub(super) fn sarif(shown: &Shown<'_>) -> String {
     let pieces = |row| shown.open_pieces(row).into_iter().map(move |piece| (row, piece));
     let open = shown.rows.iter().flat_map(pieces).filter(|(_, piece)| piece.is_missed());
     let findings: Vec<_> = open.map(|(row, piece)| finding(row, piece, shown)).collect();
-    findings_sarif(&findings, &path_in_repository())
+    findings_sarif(&findings, &path_in_repository(), "regress")
 }
 
 pub(super) fn is_log(text: &str) -> bool {
@@ -47,5 +47,7 @@ fn finding<'a>(row: &Row, piece: &'a Piece, shown: &Shown<'a>) -> Finding<'a> {
         message: lines.join("\n"),
         fix: None,
         weight: 1.0,
+        severity: Default::default(),
+        link: None,
     }
 }

@@ -49,16 +49,12 @@ fn synonym_pack(synonyms: &[String]) -> Result<Program> {
     };
     let operator = Operator {
         name: "any.rename_synonym_key".into(),
-        keyword: None,
         doc: Some("Misspells a key of something that works like a dict.".into()),
         ask: Some("Does anything read this key?".into()),
         tags: vec!["argument".into(), "argument-keyword".into()],
         weight: 1.0,
-        place: None,
-        support: None,
-        seen: Vec::new(),
         rewrites: synonyms.iter().map(rewrite).collect::<Result<_>>()?,
-        examples: Vec::new(),
+        ..Operator::default()
     };
     let rules = vec![Rule::everywhere("dict_synonyms", vec![0])];
     Ok(mbhmpi_compiler::emit(Pack { operators: vec![operator], rules }))

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anstyle::Style;
 use mbhmpi_grammar::syntax::{About, Word};
-use mbhmpi_runtime::program::{Operator, Pack, Rewrite};
+use mbhmpi_runtime::program::{Operator, Pack, Purpose, Reporting, Rewrite};
 use miette::Result;
 use serde_json::{Value, json};
 
@@ -71,10 +71,8 @@ fn entries(pack: &Pack) -> Vec<Entry<'_>> {
 
 fn record(source: &Path, about: Option<&About>, (operator, rules): &Entry) -> Value {
     let sides = |rewrite: &Rewrite| json!({ "pattern": rewrite.pattern, "replacement": rewrite.replacement });
-    let rewrites = |are_fixes| {
-        let wanted = operator.rewrites.iter().filter(|rewrite| rewrite.is_fix == are_fixes);
-        wanted.map(sides).collect::<Value>()
-    };
+    let rewrites = |purpose| operator.rewrites.iter().filter(move |own| own.purpose == purpose);
+    let Reporting { message, severity, link, paths } = &operator.reporting;
     let about = about.map(|About { name, doc, version, license, link, .. }| {
         let [doc, version, license, link] = [doc, version, license, link].map(text);
         json!({ "name": name.text, "doc": doc, "version": version, "license": license, "link": link })
@@ -91,8 +89,13 @@ fn record(source: &Path, about: Option<&About>, (operator, rules): &Entry) -> Va
         "support": operator.support,
         "seen": operator.seen,
         "rules": rules,
-        "rewrites": rewrites(false),
-        "fixes": rewrites(true),
+        "rewrites": rewrites(Purpose::Mutate).map(sides).collect::<Value>(),
+        "fixes": rewrites(Purpose::Fix).map(sides).collect::<Value>(),
+        "finds": rewrites(Purpose::Find).map(|find| json!({ "pattern": find.pattern })).collect::<Value>(),
+        "message": message,
+        "severity": severity,
+        "link": link,
+        "paths": paths,
         "examples": operator.examples,
         "about": about,
     })

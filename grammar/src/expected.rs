@@ -56,8 +56,12 @@ fn advice(found: &str, expected: &[Rule]) -> Option<&'static str> {
         "operator" | "rule" | "set" | "use" | "condition" | "pack" if wants(Rule::close_brace) => {
             Some("the item above lacks its closing brace")
         }
+        "=" | "=>" if wants(Rule::kw_find) && wants(Rule::kw_where) => {
+            Some("`find` only reports; write `fix` to give a replacement")
+        }
         "at" if wants(Rule::kw_operator) => Some("`apply … at` belongs inside a rule"),
         _ if wants(Rule::standard_pack) => Some("write `use std:classic` or `use \"other.mbr\"`"),
+        _ if wants(Rule::hole) => None,
         _ if wants(Rule::string) => Some("text goes between double quotes"),
         _ if wants(Rule::regex) => Some("a regex goes between slashes: `$x ~ /^get_/`"),
         _ if wants(Rule::arrow) => Some("a rewrite reads `pattern` => `replacement`"),
@@ -78,7 +82,9 @@ fn describe_token(token: &str) -> String {
 
 fn list(expected: &[Rule]) -> String {
     let mut words: Vec<String> = Vec::new();
-    for word in expected.iter().map(|rule| describe(*rule)) {
+    // A name in quotes is a rare subject, and listing it would suggest that any text will do.
+    let is_listed = |rule: &&Rule| **rule != Rule::string || !expected.contains(&Rule::hole);
+    for word in expected.iter().filter(is_listed).map(|rule| describe(*rule)) {
         if !words.contains(&word) {
             words.push(word);
         }

@@ -65,6 +65,13 @@ pub struct Operator {
     pub examples: Vec<Example>,
     pub fixes: Vec<Rewrite>,
     pub fix_examples: Vec<Example>,
+    pub finds: Vec<Find>,
+    /// Each example, and whether it should have a finding.
+    pub find_examples: Vec<(Example, bool)>,
+    pub message: Option<Word>,
+    pub severity: Option<Word>,
+    pub link: Option<Word>,
+    pub paths: Vec<Word>,
     pub span: Span,
 }
 
@@ -76,6 +83,15 @@ pub struct Rewrite {
     pub also: Vec<Also>,
     /// The import of each `needs`.
     pub needs: Vec<Fragment>,
+    pub scales: Vec<Scale>,
+    pub span: Span,
+}
+
+/// `find PATTERN [where CONDITION]`
+#[derive(Clone, Debug)]
+pub struct Find {
+    pub pattern: Fragment,
+    pub condition: Option<Condition>,
     pub scales: Vec<Scale>,
     pub span: Span,
 }
@@ -106,7 +122,7 @@ pub struct Example {
     pub span: Span,
 }
 
-/// A subject is a hole, with its dollar signs, or a word such as `parent`.
+/// A subject is a hole, with its dollar signs, a word such as `parent`, or a name with its quotes.
 #[derive(Clone, Debug)]
 pub enum Condition {
     AnyOf(Vec<Condition>),
@@ -127,6 +143,12 @@ pub enum Condition {
     Inside {
         subject: Word,
         around: Box<Condition>,
+    },
+    /// `holds` or `from`, which take the same short forms.
+    Traced {
+        subject: Word,
+        trail: Word,
+        source: Box<Condition>,
     },
     Is {
         subject: Word,

@@ -34,6 +34,12 @@ impl ModuleName {
         Self { dotted: words.join("."), is_package }
     }
 
+    /// The folder from which this name leads to the module's file, which is at `path`.
+    pub(crate) fn root_of<'p>(&self, path: &'p Path) -> &'p Path {
+        let depth = self.dotted.split('.').count() + usize::from(self.is_package);
+        path.ancestors().nth(depth).unwrap_or(path)
+    }
+
     pub fn as_str(&self) -> &str {
         &self.dotted
     }

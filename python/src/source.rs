@@ -95,6 +95,11 @@ impl Source {
         self
     }
 
+    /// Where the file is saved, if that was given.
+    pub fn path(&self) -> Option<&Path> {
+        self.tree.path.as_deref()
+    }
+
     pub fn bytes(&self) -> &[u8] {
         self.legacy.as_ref().map_or(self.text().as_bytes(), |(bytes, _)| bytes)
     }

@@ -31,6 +31,12 @@ impl<'a> Comments<'a> {
         Self { text, ranges }
     }
 
+    /// Where the comments are that begin within `range`.
+    pub(crate) fn within(&self, range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+        let first = self.ranges.partition_point(|comment| comment.start < range.start);
+        self.ranges[first..].iter().take_while(move |comment| comment.start < range.end).cloned()
+    }
+
     /// The comments within `range` or on its last line.
     pub(crate) fn on(&self, range: Range<usize>) -> impl Iterator<Item = &'a str> {
         let first = self.ranges.partition_point(|comment| comment.start < range.start);

@@ -3,7 +3,7 @@
 //! An id hashes the file's name, the names of the definitions around the match, the statement or
 //! clause line that holds it, which of its equals there that is, the place in it, and the new code.
 
-use mbhmpi_python::{Change, Kind, Node, NodeId, Site, hash_bytes};
+use mbhmpi_python::{Kind, Node, NodeId, Site, hash_bytes};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 pub(crate) struct Ids {
@@ -31,7 +31,8 @@ impl Ids {
         }
     }
 
-    pub(crate) fn next(&mut self, site: &Site<'_>, change: &Change<'_>) -> String {
+    /// `fingerprint` tells what is made of the site from all else that could be.
+    pub(crate) fn next(&mut self, site: &Site<'_>, fingerprint: u64) -> String {
         let node = site.first();
         let start =
             if node.kind().holds_lines() { node.children().next().unwrap_or(node) } else { node };
@@ -46,7 +47,7 @@ impl Ids {
             index.map_or(self.file, |index| self.lines[index].1),
             node.id().index().wrapping_sub(line.id().index()) as i32 as u64,
         );
-        let mut id = mix(place, change.fingerprint()) >> 16;
+        let mut id = mix(place, fingerprint) >> 16;
         while !self.given.insert(id) {
             id = mix(id, 0) >> 16;
         }

@@ -3,8 +3,8 @@
 use std::ops::ControlFlow;
 use std::sync::OnceLock;
 
-use crate::program::{Instruction, Program, Rule, Template, Test};
-use mbhmpi_python::{Bindings, Node, Pattern};
+use crate::program::{Instruction, Program, Purpose, Rule, Template, Test};
+use mbhmpi_python::{Bindings, Modules, Node, Pattern};
 use regex::Regex;
 use rustc_hash::FxHashMap;
 
@@ -19,7 +19,7 @@ pub(crate) struct LoadedProgram {
     pub(crate) selectors: Vec<Selector>,
     /// For each operator, the rules that apply it, in order of their names, with their selectors.
     pub(crate) applications: Vec<Vec<(usize, usize)>>,
-    /// Whether the operators' fixes are matched, in place of their other rewrites.
+    /// Whether the operators' `fix`es and `find`s are matched, in place of their other rewrites.
     finds_fixes: bool,
     /// The code other than values at which any rewrite is tried.
     non_values: NonValues,
@@ -27,6 +27,7 @@ pub(crate) struct LoadedProgram {
     regexes: FxHashMap<String, OnceLock<Option<Regex>>>,
     /// The pattern of each of the program's probes, for the interpreter.
     probed: Vec<OnceLock<Option<Pattern>>>,
+    pub(crate) modules: Modules,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -88,6 +89,7 @@ impl LoadedProgram {
             rewrites,
             regexes,
             probed,
+            modules: Modules::default(),
         }
     }
 
@@ -121,7 +123,7 @@ impl LoadedProgram {
     pub(crate) fn parsed(&self, operator: usize, rewrite: usize) -> Option<&ParsedRewrite> {
         let parse = || {
             let rewrite = &self.program.pack.operators[operator].rewrites[rewrite];
-            (rewrite.is_fix == self.finds_fixes)
+            ((rewrite.purpose != Purpose::Mutate) == self.finds_fixes)
                 .then(|| ParsedRewrite::new(rewrite, self.program.strictness))
                 .flatten()
         };
@@ -130,6 +132,10 @@ impl LoadedProgram {
 }
 
 impl<'a> Searcher<'a> for &'a LoadedProgram {
+    fn modules(&self) -> &Modules {
+        &self.modules
+    }
+
     fn regex_matches(&self, regex: &str, text: &str) -> bool {
         let compiled = self
             .regexes

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use crate::program::{Limit, Operator, Program, Scale};
+use crate::program::{Limit, Operator, Program, Purpose, Scale};
 use mbhmpi_python::{Bindings, Change, Edit, Keyword, NodeId, Replacement, Rewriter, Site, Tree};
 
 use crate::candidates::{self, Candidate, Origin};
@@ -27,7 +27,8 @@ pub struct Match<'a> {
     pub bindings: Bindings<'a>,
     /// The operator's weight, times each scale that holds.
     pub weight: f64,
-    pub(crate) replacement: &'a Replacement,
+    /// `None` for a `find`.
+    pub(crate) replacement: Option<&'a Replacement>,
     /// `None` for a mutation of one place, as nearly all are.
     pub(crate) further: Option<Box<Further<'a>>>,
 }
@@ -36,7 +37,7 @@ impl<'a> Match<'a> {
     /// The new code at the match, without what an `also` or a `needs` adds, and not yet known to
     /// compile. `None` if the code is no different, or does not fit.
     pub fn change(&self) -> Option<Change<'a>> {
-        Change::new(self.site.clone(), self.replacement, &self.bindings)
+        Change::new(self.site.clone(), self.replacement?, &self.bindings)
     }
 
     /// Whether [`Match::change`] is the whole mutation.
@@ -68,8 +69,8 @@ impl Matcher {
         Self { programs: programs.into_iter().map(LoadedProgram::new).collect() }
     }
 
-    /// A matcher of the operators' fixes. Its mutants are findings: code that has a mistake, with
-    /// the fix as the replacement.
+    /// A matcher of the operators' `fix`es and `find`s. Its matches are code that has a mistake, and
+    /// its mutants are the fixes.
     pub fn for_fixes(programs: Vec<Program>) -> Self {
         Self { programs: programs.into_iter().map(LoadedProgram::for_fixes).collect() }
     }
@@ -153,7 +154,7 @@ pub(crate) fn solve<'a>(
                 site,
                 bindings,
                 weight,
-                replacement: &parsed.replacement,
+                replacement: (parsed.purpose != Purpose::Find).then_some(&parsed.replacement),
                 further,
             });
         });

@@ -80,7 +80,7 @@ impl Matcher {
             let Some(edit) = found.edit(&change, &rewriter) else { continue };
             if source.encode(&edit.text).is_some() && results.insert(edit.result) {
                 ranking.count(&found);
-                let (id, changed) = (ids.next(&found.site, &change), change.changed());
+                let (id, changed) = (ids.next(&found.site, change.fingerprint()), change.changed());
                 let Edit { range, text, result } = edit;
                 let text = (text.len() <= KEPT_TEXT_BYTES).then_some(text);
                 kept.push(Box::new(Kept { id, found, changed, range, text, result }));
@@ -107,9 +107,28 @@ impl Matcher {
     ) -> Option<Mutant> {
         let Kept { id, found, changed, range, text, result } = kept;
         let replacement = text.or_else(|| Some(found.edit(&found.change()?, rewriter)?.text))?;
+        let mutation = self.mutation(&found, id, range, replacement, name, source);
+        Some(Mutant {
+            mutation,
+            node: found.site.first().id(),
+            changed: (changed.parent.id(), changed.slots),
+            result,
+            origin: found.origin,
+        })
+    }
+
+    pub(crate) fn mutation(
+        &self,
+        found: &Match<'_>,
+        id: String,
+        range: Range<usize>,
+        replacement: String,
+        name: &str,
+        source: &Source,
+    ) -> Mutation {
         let Position { line, column } = source.tree().position(range.start);
         let rules = &self.programs[found.origin.program].program.pack.rules;
-        let mutation = Mutation {
+        Mutation {
             id,
             file: name.to_owned(),
             line,
@@ -123,13 +142,6 @@ impl Matcher {
             keyword: found.keyword.to_string(),
             weight: found.weight,
             range,
-        };
-        Some(Mutant {
-            mutation,
-            node: found.site.first().id(),
-            changed: (changed.parent.id(), changed.slots),
-            result,
-            origin: found.origin,
-        })
+        }
     }
 }

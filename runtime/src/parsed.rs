@@ -1,6 +1,6 @@
 //! A rewrite with its Python parsed, and the code at which its pattern counts.
 
-use crate::program::{Class, Condition, Limit, Rewrite, Subject, Surrounding, Test};
+use crate::program::{Class, Condition, Limit, Purpose, Rewrite, Subject, Surrounding, Test};
 use mbhmpi_python::{Form, Kind, NeededImport, Node, Pattern, Replacement, Site, Strictness};
 
 #[derive(Debug)]
@@ -11,7 +11,7 @@ pub(crate) struct ParsedRewrite {
     pub(crate) also: Vec<Vec<(Pattern, Replacement)>>,
     pub(crate) imports: Vec<NeededImport>,
     pub(crate) limit: Option<Limit>,
-    is_fix: bool,
+    pub(crate) purpose: Purpose,
     non_values: NonValues,
 }
 
@@ -25,7 +25,7 @@ impl ParsedRewrite {
             replacement,
             imports: imports.collect::<Option<_>>()?,
             limit: rewrite.limit,
-            is_fix: rewrite.is_fix,
+            purpose: rewrite.purpose,
             non_values: NonValues::asked_by(rewrite),
         })
     }
@@ -35,9 +35,9 @@ impl ParsedRewrite {
     }
 
     /// Whether a whole compound statement counts as its header. So it is for a clause line, and for
-    /// a fix, which knows no place.
+    /// a `fix` or a `find`, which knows no place.
     pub(crate) fn fits_header(&self) -> bool {
-        self.is_fix || self.pattern.form() == Form::Header
+        self.purpose != Purpose::Mutate || self.pattern.form() == Form::Header
     }
 }
 

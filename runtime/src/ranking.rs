@@ -229,7 +229,9 @@ fn mentions(condition: &Condition, hole: &str) -> bool {
         Condition::Test(subject, Test::Has(pattern) | Test::Matches(pattern)) => {
             is_hole(subject) || pattern.contains(hole)
         }
-        Condition::Test(subject, _) | Condition::Inside(subject, _) => is_hole(subject),
+        Condition::Test(subject, _)
+        | Condition::Inside(subject, _)
+        | Condition::Traced(subject, ..) => is_hole(subject),
         Condition::Call { arguments, .. } => arguments.iter().any(|(_, value)| is_hole(value)),
         _ => false,
     })

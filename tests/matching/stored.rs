@@ -34,6 +34,11 @@ fn packs_of_format_3_give_the_mutants_that_they_gave() {
         let listing =
             sandbox.run(&["mutants", "source-v3.txt", "--json", "--rules", pack]).exits(0);
         assert_eq!(listing.stdout, sandbox.read("v3.jsonl"), "{pack}");
+        let findings = sandbox.run(&["scan", "source-v3.txt", "--rules", pack]).exits(1).stdout;
+        assert!(
+            findings.starts_with("source-v3.txt:8:16  any.report  error\n`size` is used"),
+            "{findings}"
+        );
     }
 }
 

@@ -103,13 +103,22 @@ if (x == None
 }
 
 #[test]
-fn a_pack_without_fixes_says_so() {
+fn a_scan_that_can_find_nothing_does_not_pass() {
     let sandbox = Sandbox::new();
-    sandbox.write("pack.mbr", PACK.replace("fix ", "")).write("a.py", "eval(x)\n");
+    sandbox.write("good.mbr", PACK).write("empty/notes.txt", "").write("a.py", "x = 1\n");
+    let unapplied = PACK.replace("any.* at", "any.a at") + "operator any.a { `a` => `b` }";
+    for pack in [PACK.replace("fix ", ""), unapplied] {
+        sandbox
+            .write("pack.mbr", pack)
+            .run(&["scan", "--rules", "pack.mbr"])
+            .exits(2)
+            .says("can find nothing");
+    }
     sandbox
-        .run(&["scan", "--rules", "pack.mbr"])
+        .run(&["scan", "--rules", "pack.mbr", "--rules", "good.mbr"])
         .exits(0)
-        .says("No operator of pack.mbr has a `fix`");
+        .says("no rule of pack.mbr");
+    sandbox.run(&["scan", "empty", "--rules", "good.mbr"]).exits(2).says("no source file");
 }
 
 #[test]

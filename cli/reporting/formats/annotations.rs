@@ -1,5 +1,7 @@
 //! Workflow commands, which GitHub Actions shows on the lines of a pull request.
 
+use mbhmpi_runtime::program::Severity;
+
 use crate::escaping::visible;
 use crate::reporting::formats::remark::{self, Finding, Remark, Subject};
 use crate::reporting::formats::report::Report;
@@ -19,7 +21,10 @@ impl Report<'_> {
 
 fn command(remark: &Remark<'_>, prefix: &str) -> String {
     let Remark { id, file, start, end, operator, .. } = remark;
-    let level = if remark.is_warning() { "warning" } else { "notice" };
+    let level = match remark.severity() {
+        Severity::Note => "notice",
+        other => other.into(),
+    };
     // GitHub takes columns only within one line, and its ends are inclusive.
     let extent = if start.line == end.line {
         format!("col={},endColumn={}", start.column, start.column.max(end.column - 1))
@@ -31,7 +36,8 @@ fn command(remark: &Remark<'_>, prefix: &str) -> String {
         Subject::Mutant { .. } => property(&format!("Mutant {id} ({operator})")),
         Subject::Finding { .. } => property(operator),
     };
-    let (line, message) = (start.line, data(&remark.message));
+    let link = remark.link().map(|link| format!("\n{link}")).unwrap_or_default();
+    let (line, message) = (start.line, data(&format!("{}{link}", remark.message)));
     format!("::{level} file={file},line={line},{extent},title={title}::{message}\n")
 }
 

@@ -13,24 +13,25 @@ use crate::escaping::for_json;
 use crate::reporting::formats::remark::{self, Finding, Remark, Subject};
 use crate::reporting::formats::report::Report;
 
-/// GitHub rejects a run with more results.
-pub(crate) const MAX_SARIF_RESULTS: usize = 25_000;
+/// GitHub keeps no more of a run's results, and would choose them by severity alone.
+pub(crate) const MAX_SARIF_RESULTS: usize = 5_000;
 /// GitHub's limit on the description of a rule, in characters.
 const MAX_DESCRIPTION: usize = 1000;
 
 const ESCAPED_IN_PATH: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'_').remove(b'-');
 
-/// `prefix` leads from the top of the repository to the project: empty, or ending in `/`.
-pub(crate) fn findings_sarif(findings: &[Finding<'_>], prefix: &str) -> String {
-    log(remark::of_findings(findings), prefix, json!({}), None)
+/// `prefix` leads from the top of the repository to the project: empty, or ending in `/`. GitHub
+/// takes one upload of each `category` from a job, and closes only the alerts of that category.
+pub(crate) fn findings_sarif(findings: &[Finding<'_>], prefix: &str, category: &str) -> String {
+    log(remark::of_findings(findings), prefix, category, json!({}), None)
 }
 
 impl Report<'_> {
     pub(crate) fn sarif(&self, prefix: &str) -> String {
         let accepted = self.results.mutants().filter(|judged| judged.accepted.is_some()).count();
         let properties = json!({"summary": self.score(), "accepted": accepted});
-        log(self.remarks(), prefix, properties, self.incompleteness())
+        log(self.remarks(), prefix, "mutants", properties, self.incompleteness())
     }
 }
 
@@ -46,6 +47,7 @@ struct Log<'a> {
 #[serde(rename_all = "camelCase")]
 struct Run<'a> {
     tool: Value,
+    automation_details: Value,
     #[serde(skip_serializing_if = "Option::is_none")]
     invocations: Option<[Value; 1]>,
     column_kind: &'static str,
@@ -69,6 +71,7 @@ impl Serialize for RunResults<'_> {
 fn log<'a>(
     mut remarks: impl Iterator<Item = Remark<'a>>,
     prefix: &str,
+    category: &str,
     mut properties: Value,
     error: Option<String>,
 ) -> String {
@@ -88,26 +91,40 @@ fn log<'a>(
         [json!({"executionSuccessful": false, "toolExecutionNotifications": [notification]})]
     });
     let results = RunResults { remarks: &kept, prefix };
+    // What follows the last slash would name one run, and not the category.
+    let automation_details = json!({"id": format!("mbhmpi/{category}/{prefix}")});
     let log = Log {
         schema: "https://json.schemastore.org/sarif-2.1.0.json",
         version: "2.1.0",
-        runs: [Run { tool, invocations, column_kind: "utf16CodeUnits", properties, results }],
+        runs: [Run {
+            tool,
+            automation_details,
+            invocations,
+            column_kind: "utf16CodeUnits",
+            properties,
+            results,
+        }],
     };
     let json = serde_json::to_string(&log).expect("a log has only strings as keys");
     format!("{}\n", for_json(&json))
 }
 
-fn rule(Remark { operator, doc, ask, .. }: &Remark<'_>) -> Value {
+fn rule(remark: &Remark<'_>) -> Value {
+    let Remark { operator, doc, ask, .. } = remark;
     let doc = doc.unwrap_or(operator);
     let whole = ask.map_or_else(|| doc.to_owned(), |ask| format!("{doc} {ask}"));
     let description =
         |text: &str| json!({"text": plain(text).chars().take(MAX_DESCRIPTION).collect::<String>()});
-    json!({
+    let mut rule = json!({
         "id": operator,
         "shortDescription": description(doc),
         "fullDescription": description(&whole),
         "help": {"text": plain(ask.unwrap_or(doc))},
-    })
+    });
+    if let Some(link) = remark.link() {
+        rule["helpUri"] = link.into();
+    }
+    rule
 }
 
 fn result(remark: &Remark<'_>, prefix: &str) -> Value {
@@ -120,11 +137,11 @@ fn result(remark: &Remark<'_>, prefix: &str) -> Value {
     });
     let mut result = json!({
         "ruleId": remark.operator,
-        "level": if remark.is_warning() { "warning" } else { "note" },
+        "level": remark.severity(),
         "message": {"text": plain(&remark.message)},
         "locations": [{"physicalLocation": {"artifactLocation": artifact, "region": region}}],
-        // GitHub follows an alert by the first alone. An id outlives more edits than a line's hash.
-        "partialFingerprints": {"primaryLocationLineHash": format!("{id}:1"), "mutantId/v1": id},
+        // GitHub's upload action adds its own `primaryLocationLineHash`, and warns of any other.
+        "partialFingerprints": {"mutantId/v1": id},
         "properties": {"weight": remark.weight},
     });
     match remark.subject {
@@ -134,12 +151,12 @@ fn result(remark: &Remark<'_>, prefix: &str) -> Value {
                 result["properties"]["outOfDate"] = true.into();
             }
         }
-        Subject::Finding { fix: Some(fix) } => {
+        Subject::Finding { fix: Some(fix), .. } => {
             let replacement = json!({"deletedRegion": region, "insertedContent": {"text": fix}});
             let change = json!({"artifactLocation": artifact, "replacements": [replacement]});
             result["fixes"] = json!([{"artifactChanges": [change]}]);
         }
-        Subject::Finding { fix: None } => {}
+        Subject::Finding { fix: None, .. } => {}
     }
     result
 }
@@ -175,7 +192,8 @@ mod tests {
         let log: Value = serde_json::from_str(&report_of(&results).sarif("")).unwrap();
         let run = &log["runs"][0];
         assert_eq!(run["tool"]["driver"]["rules"][0]["fullDescription"]["text"], "any.swap");
-        assert_eq!(run["results"][0]["partialFingerprints"]["primaryLocationLineHash"], "a1:1");
+        assert_eq!(run["results"][0]["partialFingerprints"], json!({"mutantId/v1": "a1"}));
+        assert_eq!(run["automationDetails"]["id"], "mbhmpi/mutants/");
         assert_eq!(run["results"].as_array().unwrap().len(), MAX_SARIF_RESULTS);
         assert_eq!(run["properties"]["leftOut"], 2);
     }

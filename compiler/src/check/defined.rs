@@ -29,7 +29,9 @@ impl<'a> DefinedOperator<'a> {
     }
 
     pub(crate) fn examples(&self) -> usize {
-        self.syntax.examples.len() + self.syntax.fix_examples.len()
+        self.syntax.examples.len()
+            + self.syntax.fix_examples.len()
+            + self.syntax.find_examples.len()
     }
 
     pub(crate) fn warning(&self, predicate: &str) -> Diagnostic {

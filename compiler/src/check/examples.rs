@@ -5,7 +5,7 @@ use crate::{Diagnostic, emit};
 use mbhmpi_grammar::quote;
 use mbhmpi_grammar::syntax::Example;
 use mbhmpi_python::{Source, Tree};
-use mbhmpi_runtime::program::{Operator, Pack, Program, Rule};
+use mbhmpi_runtime::program::{Operator, Pack, Program, Purpose, Rule};
 use mbhmpi_runtime::{Matcher, Step};
 
 use crate::check::defined::DefinedOperator;
@@ -27,6 +27,17 @@ pub(crate) fn run(defined: &DefinedOperator) -> Vec<Diagnostic> {
     if syntax.fix_examples.is_empty() && !syntax.fixes.is_empty() {
         let help = "show what it finds: example fix `wrong` => `right`".to_owned();
         diagnostics.push(defined.warning("has no example of its fix").help(help));
+    }
+    if syntax.find_examples.is_empty() && !syntax.finds.is_empty() {
+        let help = "show what it finds: example find `wrong`".to_owned();
+        diagnostics.push(defined.warning("has no example of its find").help(help));
+    }
+    if !syntax.find_examples.is_empty() {
+        let matcher = Matcher::for_fixes(vec![emit(applied_everywhere(defined.operator))]);
+        let judge = |(example, is_found): &(Example, bool)| {
+            judge_find(example, *is_found, &matcher, defined)
+        };
+        diagnostics.extend(syntax.find_examples.iter().map(judge).filter_map(Result::err));
     }
     let mut try_all = |examples: &[Example], matcher: fn(Vec<Program>) -> Matcher, noun| {
         if !examples.is_empty() {
@@ -74,6 +85,36 @@ fn judge(
         (count, shown) => format!("it gives {shown} and {} more", count - MUTANTS_SHOWN),
     };
     Err(defined.document.at(&example.span).error(message).help(help))
+}
+
+/// Holds an operator's `find`s to one example, which they should find or not.
+fn judge_find(
+    example: &Example,
+    is_found: bool,
+    matcher: &Matcher,
+    defined: &DefinedOperator,
+) -> Result<(), Diagnostic> {
+    let Staged { source, start, .. } = stage(example, defined)?;
+    let (operator, mut first) = (defined.operator, None);
+    matcher.matches(source.tree(), |found| {
+        let (node, purpose) = (found.site.first(), operator.rewrites[found.origin.rewrite].purpose);
+        if purpose == Purpose::Find && found.weight > 0.0 && node.range().start >= start {
+            first.get_or_insert(node.text().to_owned());
+        }
+    });
+    let (message, help) = match first {
+        None if is_found => ("finds nothing in this example", why_none(operator, matcher, &source)),
+        Some(code) if !is_found => (
+            "has a finding where this example says `none`",
+            format!("it finds {}", quote::fragment(&code)),
+        ),
+        _ => return Ok(()),
+    };
+    Err(defined
+        .document
+        .at(&example.span)
+        .error(format!("`{}` {message}", operator.name))
+        .help(help))
 }
 
 /// The step at which the operator failed, as `explain` finds it.

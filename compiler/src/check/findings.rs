@@ -4,7 +4,7 @@ use crate::{Analysis, Diagnostic};
 use rayon::prelude::*;
 
 use crate::check::defined::DefinedOperator;
-use crate::check::{examples, firing, subsumption};
+use crate::check::{examples, firing, idle, subsumption};
 
 #[derive(Debug)]
 pub struct Findings {
@@ -20,6 +20,7 @@ pub fn check(analysis: &Analysis) -> Findings {
     let own = &all[all.len() - analysis.root().syntax.operators.len()..];
 
     let mut diagnostics: Vec<_> = own.par_iter().flat_map_iter(examples::run).collect();
+    diagnostics.extend(own.iter().flat_map(idle::warnings));
     diagnostics.extend(firing::warnings(analysis, &all, own));
     diagnostics.extend(subsumption::warnings(analysis, &all, own));
     diagnostics.extend_from_slice(analysis.warnings());

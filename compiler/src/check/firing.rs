@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crate::{Analysis, Diagnostic};
 use mbhmpi_grammar::syntax::{Members, Rewrite, Word};
 use mbhmpi_python::{Keyword, Pattern};
-use mbhmpi_runtime::program::{Operator, Place, Template};
+use mbhmpi_runtime::program::{Operator, Place, Purpose, Template};
 use strum::VariantArray;
 
 use crate::check::defined::DefinedOperator;
@@ -118,7 +118,7 @@ fn mentions(members: &Members) -> Vec<&Word> {
 }
 
 fn patterns(operator: &Operator) -> impl Iterator<Item = Pattern> {
-    let rewrites = operator.rewrites.iter().filter(|rewrite| !rewrite.is_fix);
+    let rewrites = operator.rewrites.iter().filter(|rewrite| rewrite.purpose == Purpose::Mutate);
     rewrites.filter_map(|rewrite| Pattern::parse(&rewrite.pattern).ok())
 }
 

@@ -4,6 +4,7 @@ mod defined;
 mod examples;
 mod findings;
 mod firing;
+mod idle;
 mod instance;
 mod reach;
 mod subsumption;

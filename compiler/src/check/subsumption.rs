@@ -11,7 +11,7 @@ use crate::{Analysis, Diagnostic};
 use mbhmpi_python::Kind;
 use mbhmpi_python::term::Term;
 use mbhmpi_runtime::program::{
-    Application, Condition, Operator, Place, Rewrite, Rule, Subject, Test,
+    Application, Condition, Operator, Place, Purpose, Rewrite, Rule, Subject, Test,
 };
 use rayon::prelude::*;
 
@@ -178,7 +178,7 @@ impl RewriteTerms<'_> {
 }
 
 fn is_one_mutating_edit(rewrite: &Rewrite) -> bool {
-    !rewrite.is_fix && rewrite.also.is_empty() && rewrite.needs.is_empty()
+    rewrite.purpose == Purpose::Mutate && rewrite.also.is_empty() && rewrite.needs.is_empty()
 }
 
 fn conjuncts(rewrite: &Rewrite) -> Vec<&Condition> {
@@ -207,11 +207,13 @@ fn renamed(condition: &Condition, instance: &Instance, is_whole: bool) -> Option
     };
     let subject = |subject: &Subject| match subject {
         Subject::Surrounding(_) => is_whole.then(|| subject.clone()),
+        Subject::Name(_) => Some(subject.clone()),
         Subject::Hole(hole) => Some(Subject::Hole(instance.special_name(hole)?.into())),
     };
     Some(match condition {
         Condition::Defined(_)
         | Condition::Inside(..)
+        | Condition::Traced(..)
         | Condition::Call { .. }
         | Condition::Sealed(_) => {
             (is_whole && instance.keeps_names()).then(|| condition.clone())?

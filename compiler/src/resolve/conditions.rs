@@ -92,6 +92,15 @@ impl<'n> Holes<'n> {
             Written::Imported { module } => return Some(Condition::Imported(module.text.clone())),
             Written::Defined { name } => return Some(Condition::Defined(name.text.clone())),
             Written::Inside { subject, around } => return self.inside(subject, around, reporter),
+            Written::Traced { subject, trail, source } => {
+                let (subject, source) =
+                    (self.subject(subject, reporter), self.local_condition(source, reporter));
+                return Some(Condition::Traced(
+                    subject?,
+                    reporter.word(trail, "verb")?,
+                    source?.into(),
+                ));
+            }
             Written::Call { name, arguments } => return self.call(name, arguments, reporter),
             Written::Is { subject, classes } => (subject, is(classes.iter(), &[], reporter)),
             Written::Regex { subject, regex } => {
@@ -216,6 +225,13 @@ impl<'n> Holes<'n> {
 
     fn subject(&self, word: &Word, reporter: &mut Reporter) -> Option<Subject> {
         let hole = &word.text;
+        if let Some(name) = hole.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+            if name.is_empty() || !name.chars().all(|c| c.is_alphanumeric() || c == '_') {
+                let help = "to test the text of code, write `~ /regex/` or `matches`".to_owned();
+                reporter.error(&word.span, "only a name can stand in quotes here", help);
+            }
+            return Some(Subject::Name(name.to_owned()));
+        }
         if !hole.starts_with('$') && self.spelling_of(hole).is_none() {
             return reporter.word(word, "subject").map(Subject::Surrounding);
         }

@@ -80,11 +80,11 @@ impl<'a> NamedConditions<'a> {
 }
 
 fn callees(condition: &syntax::Condition) -> Vec<&Word> {
-    use syntax::Condition::{AllOf, AnyOf, Call, Inside, Not};
+    use syntax::Condition::{AllOf, AnyOf, Call, Inside, Not, Traced};
     match condition {
         Call { name, .. } => vec![name],
         AllOf(parts) | AnyOf(parts) => parts.iter().flat_map(callees).collect(),
-        Not(part) | Inside { around: part, .. } => callees(part),
+        Not(part) | Inside { around: part, .. } | Traced { source: part, .. } => callees(part),
         _ => Vec::new(),
     }
 }

@@ -4,6 +4,7 @@ use mbhmpi_grammar::syntax::Fragment;
 use mbhmpi_python::{Hole, HoleShape, Pattern, Replacement, with_braced_runs};
 
 use super::reporter::Reporter;
+use crate::dialects;
 
 /// A pattern that parses, and its text.
 pub(super) fn pattern(written: &Fragment, reporter: &mut Reporter) -> Option<(Pattern, String)> {
@@ -23,6 +24,15 @@ pub(super) fn replacement(
 ) -> String {
     let is_run =
         |name: &str| bound.iter().any(|hole| hole.name == name && hole.shape == HoleShape::Run);
+    if let Some(hole) = dialects::quoted_hole(pattern, &written.code, spellings) {
+        let help = format!("write the bare `{hole}` with `where {hole} is str`");
+        reporter.error(
+            &written.span,
+            format!("the pattern has `{hole}` only inside a string, where it is text"),
+            help,
+        );
+        return written.code.clone();
+    }
     let checked = reporter.python(written, spellings, |code| {
         let code = with_braced_runs(code, is_run);
         Replacement::parse(&code, pattern, bound).map(|_| code)

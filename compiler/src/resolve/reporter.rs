@@ -9,7 +9,7 @@ use mbhmpi_python::{Keyword, SyntaxError};
 use rustc_hash::FxHashSet;
 use strum::VariantArray;
 
-use crate::{Diagnostic, Location, Unit};
+use crate::{Diagnostic, Location, Unit, dialects};
 
 /// The most Python that one pair of backticks may hold.
 const MAX_CODE_BYTES: usize = 64 << 10;
@@ -225,6 +225,7 @@ impl<'a> Reporter<'a> {
         let help = (is_stray_hole && !holes.is_empty())
             .then(|| format!("the holes here are {}", holes.join(", ")))
             .map(|listing| self.suggest(word, holes.iter().map(String::as_str)).unwrap_or(listing));
+        let help = dialects::advice(&fragment.code).or(help);
         self.error(&fragment.locate(error.offset..error.offset + word.len()), error.message, help);
         None
     }

@@ -5,7 +5,7 @@
 
 use mbhmpi_grammar::{Span, syntax};
 use mbhmpi_runtime::program::{
-    Application, Class, Condition, Limit, Measure, Operator, Pack, Rewrite, Rule, Test,
+    Application, Class, Condition, Limit, Measure, Operator, Pack, Reporting, Rewrite, Rule, Test,
 };
 use rustc_hash::FxHashMap;
 
@@ -121,7 +121,9 @@ impl<'n> Restrictions<'n> {
                 + conditions.map(bytes_of).sum::<usize>()
         };
         let examples = operator.examples.iter().map(|example| 2 * example.before.len());
-        let texts = operator.doc.iter().chain(&operator.ask).chain(&operator.seen).map(String::len);
+        let Reporting { message, link, paths, .. } = &operator.reporting;
+        let texts = [&operator.doc, &operator.ask, message, link].into_iter().flatten();
+        let texts = texts.chain(&operator.seen).chain(paths).map(String::len);
         let size = operator.rewrites.iter().map(bytes).chain(examples).chain(texts).sum();
         reporter.may_copy(size, span).then_some(())?;
         let mut copy = operator.clone();

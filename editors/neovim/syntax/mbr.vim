@@ -8,7 +8,8 @@ syntax iskeyword @,48-57,_,.
 syntax keyword mbrKeyword version use operator rule set doc ask tags weight in support seen example
 syntax keyword mbrKeyword where scale when match apply at outermost limit
 syntax keyword mbrKeyword pack license licence link as condition deprecated fix also every needs
-syntax keyword mbrOperator and or not is has matches names imported defined inside
+syntax keyword mbrKeyword find message severity paths
+syntax keyword mbrOperator and or not is has matches names imported defined inside holds from
 syntax keyword mbrConstant none header body block statement
 syntax keyword mbrNest module class def if for while try with assert import
 syntax match mbrNumber "\<\d\+\(\.\d\+\)\=\>"

@@ -78,10 +78,11 @@ impl Builder {
     fn add_operator(&mut self, node: &Node) {
         let name = &node.children[1];
         let sources = node.all(Rule::seen).flat_map(|seen| seen.all(Rule::string));
-        let examples = |of_fixes: bool| {
-            let is_wanted = |example: &&Node| example.child(Rule::kw_fix).is_some() == of_fixes;
-            node.all(Rule::example).filter(is_wanted).map(phrases::example).collect()
-        };
+        let paths = node.all(Rule::paths).flat_map(|paths| paths.all(Rule::string));
+        // Examples are told apart by what follows the keyword.
+        let examples =
+            |of: Rule| node.all(Rule::example).filter(move |own| own.children[1].rule == of);
+        let find_example = |own: &Node| (phrases::example(own), own.child(Rule::kw_none).is_none());
         let operator = Operator {
             name: word(name),
             doc: self.only_string(node, Rule::doc),
@@ -93,12 +94,18 @@ impl Builder {
             seen: sources.map(|text| self.string(text)).collect(),
             deprecated: self.only_string(node, Rule::deprecated),
             rewrites: node.all(Rule::rewrite).map(rewrite).collect(),
-            examples: examples(false),
+            examples: examples(Rule::fragment).map(phrases::example).collect(),
             fixes: node.all(Rule::fix).map(Node::last).map(rewrite).collect(),
-            fix_examples: examples(true),
+            fix_examples: examples(Rule::kw_fix).map(phrases::example).collect(),
+            finds: node.all(Rule::find).map(phrases::find).collect(),
+            find_examples: examples(Rule::kw_find).map(find_example).collect(),
+            message: self.only_string(node, Rule::message),
+            severity: self.only(node, Rule::severity).map(word),
+            link: self.only_string(node, Rule::link),
+            paths: paths.map(|text| self.string(text)).collect(),
             span: node.span.clone(),
         };
-        if operator.rewrites.is_empty() && operator.fixes.is_empty() {
+        if operator.rewrites.is_empty() && operator.fixes.is_empty() && operator.finds.is_empty() {
             let error = SyntaxError::new(name.span.clone(), "this operator has no rewrite");
             self.file.errors.push(error.help("add one, such as `range($n)` => `range($n + 1)`"));
         }

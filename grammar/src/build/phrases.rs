@@ -3,8 +3,8 @@
 use crate::concrete::Node;
 use crate::parser::Rule;
 use crate::syntax::{
-    Adjustment, Also, Application, Child, Condition, Example, Fragment, Members, NamedCondition,
-    Reapplication, Restriction, Rewrite, Scale, Template, Word,
+    Adjustment, Also, Application, Child, Condition, Example, Find, Fragment, Members,
+    NamedCondition, Reapplication, Restriction, Rewrite, Scale, Template, Word,
 };
 
 pub(super) fn word(node: &Node) -> Word {
@@ -20,8 +20,6 @@ fn fragment(node: &Node) -> Fragment {
 }
 
 pub(super) fn rewrite(node: &Node) -> Rewrite {
-    let scale =
-        |node: &Node| Scale { factor: word(&node.children[1]), condition: condition(node.last()) };
     let (pattern, replacement, condition) = edit(node);
     Rewrite {
         pattern,
@@ -32,6 +30,19 @@ pub(super) fn rewrite(node: &Node) -> Rewrite {
         scales: node.all(Rule::scale).map(scale).collect(),
         span: node.span.clone(),
     }
+}
+
+pub(super) fn find(node: &Node) -> Find {
+    Find {
+        pattern: fragment(&node.children[1]),
+        condition: node.child(Rule::any_of).map(condition),
+        scales: node.all(Rule::scale).map(scale).collect(),
+        span: node.span.clone(),
+    }
+}
+
+fn scale(node: &Node) -> Scale {
+    Scale { factor: word(&node.children[1]), condition: condition(node.last()) }
 }
 
 fn also(node: &Node) -> Also {
@@ -100,7 +111,8 @@ fn condition(node: &Node) -> Condition {
             bound: part(5),
         },
         Rule::call => {
-            let is_subject = |child: &&Node| matches!(child.rule, Rule::hole | Rule::word);
+            let is_subject =
+                |child: &&Node| matches!(child.rule, Rule::hole | Rule::word | Rule::string);
             let arguments = node.children.iter().filter(is_subject).map(word).collect();
             Condition::Call { name: part(0), arguments }
         }
@@ -117,14 +129,17 @@ fn test(node: &Node) -> Condition {
         Rule::kw_has => Condition::Has { subject, pattern: fragment(object) },
         Rule::kw_matches => Condition::Matches { subject, pattern: fragment(object) },
         Rule::kw_in => Condition::In { subject, pool: word(object) },
-        Rule::kw_inside => {
+        Rule::kw_inside | Rule::kw_holds | Rule::kw_from => {
             let it = Word { text: "it".to_owned(), span: verb.span.clone() };
             let around = match object.rule {
                 Rule::word => Condition::Is { subject: it, classes: alternatives() },
                 Rule::fragment => Condition::Matches { subject: it, pattern: fragment(object) },
                 _ => condition(&node.children[3]),
             };
-            Condition::Inside { subject, around: around.into() }
+            match verb.rule {
+                Rule::kw_inside => Condition::Inside { subject, around: around.into() },
+                _ => Condition::Traced { subject, trail: word(verb), source: around.into() },
+            }
         }
         Rule::tilde => {
             // `\/` needs no unescaping: the regex engine reads it as a slash.

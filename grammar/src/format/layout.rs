@@ -73,7 +73,9 @@ fn gap_between(phrase: Rule, left: &Node, right: &Node, depth: usize) -> Gap {
         }
         (_, _, R::also | R::needs | R::scale) => line(2 * INDENT, Blank::Never),
         (R::doc | R::ask | R::weight | R::place | R::support | R::link, _, _)
-        | (_, R::kw_tags | R::kw_seen, _) => Gap::Spaces(FIELD_WIDTH - left.text.len()),
+        | (_, R::kw_tags | R::kw_seen | R::kw_paths, _) => {
+            Gap::Spaces(FIELD_WIDTH - left.text.len())
+        }
         (_, R::open_paren | R::bang | R::tag_prefix, _)
         | (_, _, R::close_paren | R::comma | R::colon)
         | (R::measure | R::call | R::definition, _, R::open_paren) => Gap::Spaces(0),

@@ -22,6 +22,7 @@ pub(crate) fn probe(
         tags: Vec::new(),
         seen: Vec::new(),
         examples: Vec::new(),
+        reporting: Default::default(),
     }
 }
 

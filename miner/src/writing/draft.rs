@@ -133,7 +133,7 @@ fn holes_in(condition: &Condition) -> impl Iterator<Item = usize> {
     });
     subjects.filter_map(|subject| match subject {
         Subject::Hole(name) => Some(number_of(name)),
-        Subject::Surrounding(_) => None,
+        Subject::Surrounding(_) | Subject::Name(_) => None,
     })
 }
 

@@ -77,7 +77,7 @@ impl<'t> Model<'t> {
     }
 
     /// The modules of `from … import *`.
-    fn starred_modules(&self) -> impl Iterator<Item = String> {
+    pub(super) fn starred_modules(&self) -> impl Iterator<Item = String> {
         let starred = self.aliases.iter().filter(|alias| alias.name().label() == "*");
         starred.map(|&alias| Import::of(alias).meaning)
     }

@@ -2,6 +2,7 @@
 //! names that a hole may take, and `predicates` puts each single test.
 
 mod classes;
+mod flow;
 mod measures;
 mod predicates;
 mod relations;
@@ -12,7 +13,7 @@ use std::cell::Cell;
 use std::ops::ControlFlow;
 
 use crate::program::{Condition, Subject, Test};
-use mbhmpi_python::{Bindings, Node, Site};
+use mbhmpi_python::{Bindings, Modules, Node, Site};
 
 use crate::file::FileAnalysis;
 
@@ -21,6 +22,8 @@ const CHOICE_BUDGET: usize = 10_000;
 
 /// Searches for what a condition spells out. The VM and the interpreter each have their way.
 pub(crate) trait Searcher<'a> {
+    fn modules(&self) -> &Modules;
+
     fn regex_matches(&self, regex: &str, text: &str) -> bool;
 
     /// Whether `pattern` matches at one of `nodes`, in agreement with `bindings`.
@@ -121,17 +124,27 @@ impl<'s, 'a> Context<'s, 'a> {
             Condition::Imported(name) => self.file.model().has_import(name, self.site.first()),
             Condition::Defined(name) => self.file.model().is_defined(name, self.site.first()),
             Condition::Inside(subject, around) => {
-                let first = self.resolve(subject, bindings).nodes().next();
-                first.is_some_and(|node| self.holds_around(node, around, bindings))
+                self.any_of(subject, bindings, |code, bindings| {
+                    let first = code.nodes().next();
+                    first.is_some_and(|node| self.holds_around(node, around, bindings))
+                })
+            }
+            Condition::Traced(subject, trail, source) => {
+                self.any_of(subject, bindings, |code, bindings| {
+                    self.holds_at_any(self.traced(&code, *trail), source, bindings)
+                })
             }
             Condition::Call { arguments, body, .. } => {
-                let mut own = Bindings::default();
-                arguments.iter().all(|(hole, value)| own.bind(hole, self.resolve(value, bindings)))
-                    && self.holds(body, &mut own)
+                self.holds_given(arguments, body, bindings, &mut Bindings::default())
             }
             Condition::Sealed(body) => self.holds(body, &mut Bindings::default()),
+            Condition::Test(subject, test @ (Test::Has(pattern) | Test::Matches(pattern)))
+                if let Some(pieces) = self.stretch(subject) =>
+            {
+                self.is_in_stretch(&pieces, test, pattern, bindings)
+            }
             Condition::Test(subject, test) => {
-                self.passes(&self.resolve(subject, bindings), test, bindings)
+                self.any_of(subject, bindings, |code, bindings| self.passes(&code, test, bindings))
             }
         };
         if holds { then(bindings) } else { ControlFlow::Continue(()) }
@@ -156,6 +169,25 @@ impl<'s, 'a> Context<'s, 'a> {
         then(bindings)
     }
 
+    /// Whether a named condition's `body` holds, once its `own` holes are bound to the `arguments`.
+    fn holds_given(
+        &self,
+        arguments: &'a [(String, Subject)],
+        body: &'a Condition,
+        bindings: &mut Bindings<'a>,
+        own: &mut Bindings<'a>,
+    ) -> bool {
+        let Some(((hole, value), rest)) = arguments.split_first() else {
+            return self.holds(body, own);
+        };
+        self.any_of(value, bindings, |code, bindings| {
+            let mark = own.mark();
+            let holds = own.bind(hole, code) && self.holds_given(rest, body, bindings, own);
+            own.undo_to(mark);
+            holds
+        })
+    }
+
     /// Whether the condition holds with some code around `node` as the match.
     fn holds_around(
         &self,
@@ -165,7 +197,17 @@ impl<'s, 'a> Context<'s, 'a> {
     ) -> bool {
         // An expression is the same as the statement made of it.
         let is_around = |outer: &Node<'a>| !outer.kind().is_list() && outer.unwrapped() != node;
-        node.ancestors().skip(1).filter(is_around).filter_map(Site::of).any(|site| {
+        self.holds_at_any(node.ancestors().skip(1).filter(is_around), condition, bindings)
+    }
+
+    /// Whether the condition holds with one of `nodes` as the match.
+    fn holds_at_any(
+        &self,
+        nodes: impl IntoIterator<Item = Node<'a>>,
+        condition: &'a Condition,
+        bindings: &mut Bindings<'a>,
+    ) -> bool {
+        nodes.into_iter().filter_map(Site::of).any(|site| {
             let context = self.at(&site);
             // All contexts of one match draw on one budget.
             context.choices.set(self.choices.get());

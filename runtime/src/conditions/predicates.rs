@@ -56,6 +56,9 @@ impl<'a> Context<'_, 'a> {
             Subject::Hole(name) => {
                 return bindings.get(name).cloned().unwrap_or(Binding::Run(parent, 0..0));
             }
+            Subject::Name(name) => return Binding::Name(name.clone()),
+            // `any_of` goes through their statements, if they have any.
+            Subject::Surrounding(Surrounding::Later | Surrounding::Earlier) => None,
             Subject::Surrounding(Surrounding::It) if self.site.is_link() => Some(parent),
             Subject::Surrounding(Surrounding::It) if slots.len() > 1 => {
                 return Binding::Run(parent, slots);
@@ -108,13 +111,12 @@ impl<'a> Context<'_, 'a> {
                 self.searcher.pattern_matches(pattern, &mut subject.nodes().chain(below), bindings)
             }
             Test::Matches(pattern) => self.searcher.pattern_matches(pattern, &mut own(), bindings),
-            Test::Equals(other) => subject.is_same(&self.resolve(other, bindings)),
-            Test::Related(relation, other) => relations::are_related(
-                subject,
-                *relation,
-                &self.resolve(other, bindings),
-                self.file,
-            ),
+            Test::Equals(other) => self.any_of(other, bindings, |other, _| subject.is_same(&other)),
+            Test::Related(relation, other) => self.any_of(other, bindings, |other, _| {
+                (self.has_parameter(subject, *relation, other.text())).unwrap_or_else(|| {
+                    relations::are_related(subject, *relation, &other, self.file)
+                })
+            }),
             Test::Measured(measure, comparison, number) => {
                 measures::measure(subject, *measure, self.file)
                     .is_some_and(|found| measures::compare(found, *comparison, *number))
@@ -123,7 +125,11 @@ impl<'a> Context<'_, 'a> {
                 self.pool(*pool).iter().any(|&name| subject.is_same(&Binding::Node(name)))
             }
             Test::Names(names) => {
-                self.meanings(subject).iter().any(|meaning| names.contains(meaning))
+                let (modules, file) = (self.searcher.modules(), self.file.tree);
+                let is_named = |meaning: &String| {
+                    names.iter().any(|name| modules.are_same(name, meaning, file))
+                };
+                self.meanings(subject).iter().any(is_named)
             }
             Test::Enclosed(block) => {
                 subject.nodes().next().is_some_and(|node| classes::is_enclosed(node, *block))
@@ -148,7 +154,8 @@ impl<'a> Context<'_, 'a> {
             }
             _ => None,
         };
-        role.unwrap_or_else(|| classes::is_in(subject, class))
+        role.or_else(|| self.is_callee_in(subject, class))
+            .unwrap_or_else(|| classes::is_in(subject, class))
     }
 }
 

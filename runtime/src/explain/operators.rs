@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use crate::program::{Condition, Operator};
+use crate::program::{Condition, Operator, Purpose};
 use mbhmpi_python::{Bindings, Keyword, Kind, Node, Pattern, Rewriter, Site};
 
 use super::{Explainer, Step, covers, line_of};
@@ -115,6 +115,9 @@ impl<'a> Explainer<'_, 'a> {
         let context = Context::new(self.file, site, &plain);
         let source = (Origin { rewrite, ..Origin::default() }, Keyword::Module);
         let missing = solve(&context, operator, parsed, source, bindings, |found| {
+            if parsed.purpose == Purpose::Find {
+                return steps.push(Step::Fired(vec![line_of(site.first())]));
+            }
             let edit =
                 found.change().map(|change| found.edit(&change, &Rewriter::new(self.file.tree)));
             let owner = edit

@@ -8,7 +8,7 @@ pub(crate) mod template;
 
 use std::ops::ControlFlow;
 
-use mbhmpi_python::{Bindings, Keyword, Node, Site, Tree};
+use mbhmpi_python::{Bindings, Keyword, Modules, Node, Site, Tree};
 
 use self::pattern::Attempt;
 use crate::conditions::{Context, Searcher};
@@ -25,6 +25,10 @@ pub(crate) struct PlainSearcher<'a> {
 }
 
 impl<'a> Searcher<'a> for PlainSearcher<'a> {
+    fn modules(&self) -> &Modules {
+        &self.loaded.modules
+    }
+
     fn regex_matches(&self, regex: &str, text: &str) -> bool {
         self.loaded.regex_matches(regex, text)
     }

@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::program::{Class, Comparison, Enclosure, Measure, Pool, Relation, Surrounding, nested};
+use crate::program::{
+    Class, Comparison, Enclosure, Measure, Pool, Relation, Surrounding, Trail, nested,
+};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Condition {
@@ -28,6 +30,8 @@ pub enum Condition {
     },
     /// The condition of an `apply` or of a `scale … for`, which knows none of the rewrite's holes.
     Sealed(#[serde(deserialize_with = "nested::bounded")] Box<Condition>),
+    /// The condition holds of some code that the subject's value comes from, taken as the match.
+    Traced(Subject, Trail, #[serde(deserialize_with = "nested::bounded")] Box<Condition>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -35,6 +39,8 @@ pub enum Subject {
     /// The name of a hole, without its `$` or `$$`.
     Hole(String),
     Surrounding(Surrounding),
+    /// A name in quotes, without them.
+    Name(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -76,6 +82,7 @@ impl Condition {
             Self::All(parts) | Self::Any(parts) => parts,
             Self::Not(body)
             | Self::Inside(_, body)
+            | Self::Traced(_, _, body)
             | Self::Call { body, .. }
             | Self::Sealed(body) => std::slice::from_ref(body),
             Self::Imported(_) | Self::Defined(_) | Self::Test(..) => &[],

@@ -3,8 +3,8 @@
 use std::fmt::{self, Display, Formatter};
 
 use crate::program::{
-    Also, At, Capture, Child, Condition, Instruction, Program, Reach, Rewrite, Subject, Template,
-    Test,
+    Also, At, Capture, Child, Condition, Instruction, Program, Purpose, Reach, Rewrite, Subject,
+    Template, Test,
 };
 
 fn joined<T: Display>(items: impl IntoIterator<Item = T>, separator: &str) -> String {
@@ -121,8 +121,12 @@ impl Display for Capture {
 
 impl Display for Rewrite {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        let fix = if self.is_fix { "fix " } else { "" };
-        write!(out, "{fix}{} => {}", quoted(&self.pattern), quoted(&self.replacement))?;
+        let (pattern, replacement) = (quoted(&self.pattern), quoted(&self.replacement));
+        match self.purpose {
+            Purpose::Mutate => write!(out, "{pattern} => {replacement}")?,
+            Purpose::Fix => write!(out, "fix {pattern} => {replacement}")?,
+            Purpose::Find => write!(out, "find {pattern}")?,
+        }
         self.condition.iter().try_for_each(|condition| write!(out, " where {condition}"))?;
         self.also.iter().try_for_each(|also| write!(out, " {also}"))?;
         self.needs.iter().try_for_each(|import| write!(out, " needs {}", quoted(import)))?;
@@ -188,6 +192,7 @@ impl Display for Condition {
             Self::Imported(name) => write!(out, "imported {name}"),
             Self::Defined(name) => write!(out, "defined {name}"),
             Self::Inside(subject, around) => write!(out, "{subject} inside ({around})"),
+            Self::Traced(subject, trail, source) => write!(out, "{subject} {trail} ({source})"),
             Self::Call { name, arguments, .. } => {
                 write!(out, "{name}({})", joined(arguments.iter().map(|(_, value)| value), ", "))
             }
@@ -215,6 +220,7 @@ impl Display for Subject {
         match self {
             Self::Hole(name) => write!(out, "${name}"),
             Self::Surrounding(word) => word.fmt(out),
+            Self::Name(name) => write!(out, "{name:?}"),
         }
     }
 }

@@ -10,6 +10,7 @@ mod instruction;
 mod nested;
 mod old_formats;
 mod pack;
+mod reporting;
 mod rewrite;
 mod verify;
 mod vocabulary;
@@ -19,5 +20,8 @@ pub use file::{LoadError, MAX_PROGRAM_BYTES};
 pub use instruction::{Address, At, Capture, Instruction, Probe, Program, Reach, Register};
 pub use nested::MAX_NESTING;
 pub use pack::{Application, Child, Example, Operator, Pack, Place, Rule, Template};
-pub use rewrite::{Also, Limit, Rewrite, Scale, Sides};
-pub use vocabulary::{Class, Comparison, Enclosure, Measure, Pool, Relation, Surrounding};
+pub use reporting::{Paths, Reporting, message_pieces};
+pub use rewrite::{Also, Limit, Purpose, Rewrite, Scale, Sides};
+pub use vocabulary::{
+    Class, Comparison, Enclosure, Measure, Pool, Relation, Severity, Surrounding, Trail,
+};

@@ -80,6 +80,7 @@ impl Operator {
             seen: self.seen,
             rewrites: self.rewrites.into_iter().map(Rewrite::convert).collect::<Option<_>>()?,
             examples: self.examples,
+            reporting: program::Reporting::default(),
         })
     }
 }
@@ -95,7 +96,7 @@ impl Rewrite {
         let mut tests = Vec::new();
         for part in condition.iter().flat_map(Condition::conjuncts) {
             match part.escaped() {
-                Some(("fix", [])) => rewrite.is_fix = true,
+                Some(("fix", [])) => rewrite.purpose = program::Purpose::Fix,
                 Some(("needs", [import])) => rewrite.needs.push(import.value()?),
                 // Of several limits, the first counts.
                 Some(("limit", [group, count])) => {

@@ -4,7 +4,7 @@ use mbhmpi_python::Keyword;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray};
 
-use crate::program::{Rewrite, nested};
+use crate::program::{Purpose, Reporting, Rewrite, nested};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Pack {
@@ -12,7 +12,7 @@ pub struct Pack {
     pub rules: Vec<Rule>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Operator {
     /// The name with its prefix, as in `for.boundary`. Files compiled together may repeat a name.
     pub name: String,
@@ -29,6 +29,7 @@ pub struct Operator {
     pub seen: Vec<String>,
     pub rewrites: Vec<Rewrite>,
     pub examples: Vec<Example>,
+    pub reporting: Reporting,
 }
 
 /// Where in its target an operator looks.
@@ -94,6 +95,18 @@ pub struct Child {
     /// `...`
     pub any_depth: bool,
     pub template: Template,
+}
+
+impl Pack {
+    /// The `fix`es and `find`s that `scan` would look for.
+    pub fn searches(&self) -> impl Iterator<Item = &Rewrite> {
+        let applications = self.rules.iter().flat_map(|rule| &rule.applications);
+        let applied = applications.flat_map(|application| &application.operators);
+        let operators = applied.map(|&index| &self.operators[index as usize]);
+        let rewrites =
+            operators.filter(|operator| operator.weight > 0.0).flat_map(|own| &own.rewrites);
+        rewrites.filter(|rewrite| rewrite.purpose != Purpose::Mutate)
+    }
 }
 
 impl Rule {

@@ -12,12 +12,21 @@ pub struct Rewrite {
     pub replacement: String,
     pub condition: Option<Condition>,
     pub scales: Vec<Scale>,
-    /// Whether this mends the operator's mistake instead of making it.
-    pub is_fix: bool,
+    pub purpose: Purpose,
     pub also: Vec<Also>,
     /// The import statements that the new code needs.
     pub needs: Vec<String>,
     pub limit: Option<Limit>,
+}
+
+/// What a rewrite does about its operator's mistake.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Purpose {
+    #[default]
+    Mutate,
+    Fix,
+    /// It only reports the mistake, and its replacement means nothing.
+    Find,
 }
 
 /// Multiplies the weight of the mutants for which a condition holds.
@@ -57,7 +66,10 @@ impl Rewrite {
     pub fn parse(&self, strictness: Strictness) -> Result<(Pattern, Replacement), SyntaxError> {
         let pattern = Pattern::parse_as(&self.pattern, strictness)?;
         let chosen: Vec<_> = chosen_holes(self.condition.iter()).collect();
-        let replacement = Replacement::parse(&self.replacement, &pattern, &chosen)?;
+        let replacement = match self.purpose {
+            Purpose::Find => Replacement::parse("", &Pattern::parse("_")?, &[])?,
+            _ => Replacement::parse(&self.replacement, &pattern, &chosen)?,
+        };
         Ok((pattern, replacement))
     }
 

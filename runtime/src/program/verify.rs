@@ -5,7 +5,7 @@
 
 use mbhmpi_python::{NeededImport, Pattern, Strictness};
 
-use crate::program::{Address, Instruction, Operator, Program, Rewrite, Rule, Test};
+use crate::program::{Address, Instruction, Operator, Paths, Program, Rewrite, Rule, Test};
 
 /// Longer code than any rule file may hold between backticks.
 const MAX_CODE_BYTES: usize = 64 << 10;
@@ -53,6 +53,8 @@ impl Program {
 
     fn verify_operator(&self, operator: &Operator) -> Checked {
         require(is_weight(operator.weight), "the weight is no number")?;
+        let paths = &operator.reporting.paths;
+        require(paths.is_empty() || Paths::new(paths).is_ok(), "a path does not parse")?;
         for rewrite in &operator.rewrites {
             verify_python(rewrite, self.strictness)?;
             require(

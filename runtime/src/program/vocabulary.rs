@@ -37,6 +37,10 @@ words! {
         Module,
         /// The function of the innermost call that is or holds the match.
         Callee,
+        /// Each statement that can run after the match in its function, at any depth.
+        Later,
+        /// Each statement or condition that can have run before the match in its function, at any depth.
+        Earlier,
     }
 }
 
@@ -223,6 +227,10 @@ words! {
         Tail,
         /// A function that does nothing, or only raises `NotImplementedError`.
         Stub,
+        /// A call or a name of a function or class that the project defines, whose parameters are known.
+        Own,
+        /// A call or a name of one of the project's `async` functions, which must be awaited.
+        Coroutine,
     }
 }
 
@@ -277,6 +285,12 @@ words! {
         DerivesFrom,
         /// They begin with the same kinds of syntax, as two calls of one object's methods do.
         Mirrors,
+        /// The first is, or calls, a function of the project that can be passed the second as a keyword.
+        Accepts,
+        /// The first calls a function of the project, and gives no value to the parameter that the second names.
+        Omits,
+        /// The first is the argument for the parameter that the second names, by position or by keyword.
+        Fills,
     }
 }
 
@@ -291,6 +305,30 @@ words! {
         Attributes,
         /// The names that the module assigns, unless a variable hides them at the match.
         Globals,
+    }
+}
+
+words! {
+    /// A way to follow variables back to their assignments.
+    Trail {
+        /// Its value can be that of such code, through the variables that it was assigned to.
+        Holds,
+        /// Such code is a part of it, or of something that its variables were made from.
+        From,
+    }
+}
+
+words! {
+    /// How much a finding matters, the least first.
+    #[derive(Default)]
+    Severity {
+        /// Worth knowing.
+        Note,
+        /// Likely a mistake.
+        #[default]
+        Warning,
+        /// Surely a mistake, or a dangerous one.
+        Error,
     }
 }
 

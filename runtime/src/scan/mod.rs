@@ -1,12 +1,18 @@
-//! Finds the code that still has a known mistake, and writes its fix.
+//! Finds the code that has a known mistake, and writes its fix.
 //!
-//! `pack` runs the `fix` rewrites of a pack. It gives [`Finding`]s, less those that a comment says
-//! to `ignore`.
+//! `pack` runs the `fix`es and `find`s of packs. It gives [`Finding`]s, less those that a comment says
+//! to `ignore`, and each fix keeps its `comments`. `novelty` picks the findings that a change brought,
+//! and `mending` makes the fixes.
 
+mod comments;
 mod finding;
 mod ignore;
+mod mending;
+mod novelty;
 mod pack;
 
-pub use finding::{File, Finding, likeliest_first};
+pub use finding::{File, Finding, Remedy, likeliest_first};
 pub use ignore::Ignores;
-pub use pack::findings_of_pack;
+pub use mending::{Mended, mend};
+pub use novelty::{is_on_old_line, new_findings};
+pub use pack::Scanner;

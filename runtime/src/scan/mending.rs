@@ -1,0 +1,154 @@
+//! Applies the fixes of one file, those inside one another too.
+//!
+//! Fixes that lie apart are made together, the innermost first. Then the file is searched again, and the
+//! findings that are still to be fixed are known by where their code has moved to. So each is fixed
+//! once, even by a rule whose own result it would match.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use mbhmpi_python::Source;
+use rustc_hash::FxHashMap;
+use similar::{Algorithm, DiffTag};
+
+use crate::scan::finding::{File, Finding, Remedy};
+
+/// A file with its fixes made.
+pub struct Mended {
+    pub file: Arc<File>,
+    pub fixes: usize,
+}
+
+/// Makes the safe fixes among `findings`, which are of one file. `search` finds them again in a later
+/// version of it. `None` if no fix could be made.
+pub fn mend(findings: &[Finding], search: impl Fn(&Arc<File>) -> Vec<Finding>) -> Option<Mended> {
+    let mut pending: Vec<_> =
+        findings.iter().filter(|own| own.remedy == Remedy::Safe).cloned().collect();
+    let mut mended: Option<Mended> = None;
+    while !pending.is_empty() {
+        pending.sort_by_key(|finding| finding.matched.len());
+        let mut chosen = apart(&pending);
+        // Fixes that compile one by one may not together, as when they empty a block.
+        let source = loop {
+            match applied(chosen.iter().map(|&index| &pending[index])) {
+                None if chosen.len() > 1 => chosen.truncate(chosen.len() / 2),
+                outcome => break outcome,
+            }
+        };
+        chosen.sort_unstable();
+        let mut indices = 0..;
+        let is_chosen =
+            |_: &Finding| indices.next().is_some_and(|index| chosen.binary_search(&index).is_ok());
+        let (made, left): (Vec<_>, Vec<_>) = pending.into_iter().partition(is_chosen);
+        pending = left;
+        let Some(source) = source else { continue };
+        let file = Arc::new(File { name: made[0].file.name.clone(), source });
+        let (moves, findings) =
+            (Moves::of(&made), if pending.is_empty() { Vec::new() } else { search(&file) });
+        let mut awaited = FxHashMap::<_, usize>::default();
+        for Finding { fix, matched, .. } in &pending {
+            *awaited.entry((fix.operator.clone(), moves.moved(matched))).or_default() += 1;
+        }
+        let is_awaited = |finding: &&Finding| {
+            let count = awaited.get_mut(&(finding.fix.operator.clone(), finding.matched.clone()));
+            count.is_some_and(|count| count.checked_sub(1).map(|less| *count = less).is_some())
+        };
+        let again = findings.iter().filter(|own| own.remedy == Remedy::Safe).filter(is_awaited);
+        pending = again.cloned().collect();
+        let fixes = mended.map_or(0, |earlier| earlier.fixes) + made.len();
+        mended = Some(Mended { file, fixes });
+    }
+    mended
+}
+
+/// The first findings that touch no earlier one, by their indices.
+fn apart(findings: &[Finding]) -> Vec<usize> {
+    let mut taken = BTreeMap::new();
+    let is_free = |&index: &usize| {
+        let Finding { fix, matched, .. } = &findings[index];
+        let (start, end) = (fix.range.start.min(matched.start), fix.range.end.max(matched.end));
+        let is_free =
+            taken.range(..end).next_back().is_none_or(|(_, &other_end)| other_end <= start);
+        taken.extend(is_free.then_some((start, end)));
+        is_free
+    };
+    (0..findings.len()).filter(is_free).collect()
+}
+
+/// The file with these fixes, if they lie apart and it compiles.
+fn applied<'f>(findings: impl Iterator<Item = &'f Finding>) -> Option<Source> {
+    let mut findings: Vec<_> = findings.collect();
+    findings.sort_by_key(|finding| finding.fix.range.start);
+    let (old, mut bytes, mut done) = (&findings.first().copied()?.file.source, Vec::new(), 0);
+    for Finding { fix, .. } in findings {
+        bytes.extend(old.bytes().get(done..fix.start)?);
+        bytes.extend(&*old.encode(&fix.replacement)?);
+        done = fix.end;
+    }
+    bytes.extend(&old.bytes()[done..]);
+    let new = Source::decode(bytes).ok()?;
+    Some(if let Some(path) = old.path() { new.saved_at(path) } else { new })
+}
+
+/// The pieces of a text that fixes have replaced, in order. Each has how much longer the text has
+/// become up to its end, and the code whose fix it is.
+struct Moves(Vec<(Range<usize>, isize, Range<usize>)>);
+
+impl Moves {
+    fn of(made: &[Finding]) -> Self {
+        let mut pieces = Vec::new();
+        for Finding { fix, matched, .. } in made {
+            let start = fix.range.start;
+            let mut add = |old: Range<usize>, length: usize| {
+                let growth = length as isize - old.len() as isize;
+                pieces.push((start + old.start..start + old.end, growth, matched.clone()));
+            };
+            // A fix that also adds an import spans other findings, which it leaves as they are.
+            let lines = [&fix.original, &fix.replacement]
+                .map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
+            let diff = similar::capture_diff_slices(Algorithm::Myers, &lines[0], &lines[1]);
+            let [old, new] = lines.map(|lines| {
+                let ends = lines.into_iter().scan(0, |end, line| {
+                    *end += line.len();
+                    Some(*end)
+                });
+                std::iter::once(0).chain(ends).collect::<Vec<_>>()
+            });
+            for step in diff.iter().filter(|step| step.tag() != DiffTag::Equal) {
+                let (before, after) = (step.old_range(), step.new_range());
+                let (before, after) =
+                    (old[before.start]..old[before.end], new[after.start]..new[after.end]);
+                let (was, is) =
+                    (&fix.original.as_bytes()[before.clone()], &fix.replacement.as_bytes()[after]);
+                let same = |(one, other): &(&u8, &u8)| one == other;
+                let head = was.iter().zip(is).take_while(same).count();
+                let tail =
+                    was[head..].iter().rev().zip(is[head..].iter().rev()).take_while(same).count();
+                add(before.start + head..before.end - tail, is.len() - head - tail);
+            }
+        }
+        pieces.sort_by_key(|(range, ..)| (range.start, range.end));
+        let mut total = 0;
+        for (_, growth, _) in &mut pieces {
+            total += *growth;
+            *growth = total;
+        }
+        Self(pieces)
+    }
+
+    /// Where some code is afterwards. An edit at its very edge is a part of it if the fixed code is.
+    fn moved(&self, code: &Range<usize>) -> Range<usize> {
+        let is_inside = |fixed: &Range<usize>| code.start <= fixed.start && fixed.end <= code.end;
+        let shift = |offset: usize, count: usize| {
+            offset.saturating_add_signed(count.checked_sub(1).map_or(0, |last| self.0[last].1))
+        };
+        let before_start = self.0.partition_point(|(piece, _, fixed)| {
+            piece.start < code.start || piece.end == code.start && !is_inside(fixed)
+        });
+        let before_end = self.0.partition_point(|(piece, _, fixed)| {
+            piece.start < code.end || piece.start == code.end && is_inside(fixed)
+        });
+        shift(code.start, before_start)..shift(code.end, before_end)
+    }
+}
