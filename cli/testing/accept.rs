@@ -1,9 +1,13 @@
 //! `accept`: recording the missed mutants that a team will live with.
 
-use mbhmpi_runner::{ACCEPTED_FILE, AcceptError, AcceptRequest, Which, accept};
+use std::path::Path;
+
+use mbhmpi_runner::{
+    ACCEPTED_FILE, AcceptError, AcceptOutcome, AcceptRequest, Store, Which, accept,
+};
 use miette::{Report, Result, miette};
 
-use super::{ROOT, report, state_with, unknown_mutant};
+use super::{REGRESS_STATE, ROOT, STATE, report, state_with, unknown_mutant};
 use crate::exit::Exit;
 use crate::output::{self, count, inert};
 use crate::reporting::formats::wording;
@@ -34,17 +38,25 @@ fn reason(text: &str) -> Result<String, &'static str> {
 
 impl Accept {
     pub(super) fn run(self) -> Result<Exit> {
+        let has_results = |state: &str| Store::path_in(state.as_ref()).exists();
+        let state = match !self.all && !has_results(STATE) && has_results(REGRESS_STATE) {
+            true => Path::new(REGRESS_STATE),
+            false => state_with(self.ids.first())?,
+        };
+        let which = match (self.all, self.gap) {
+            (true, _) => Which::AllNew,
+            (_, true) => Which::GapsOf(&self.ids),
+            _ => Which::Ids(&self.ids),
+        };
         let request = AcceptRequest {
-            which: match (self.all, self.gap) {
-                (true, _) => Which::AllNew,
-                (_, true) => Which::GapsOf(&self.ids),
-                _ => Which::Ids(&self.ids),
-            },
+            which,
             reason: self.reason.as_deref().unwrap_or(""),
             prune: self.prune,
         };
-        let outcome =
-            accept(ROOT.as_ref(), state_with(self.ids.first())?, &request).map_err(explain)?;
+        let mut outcome = accept(ROOT.as_ref(), state, &request).map_err(explain)?;
+        if self.prune && state != Path::new(REGRESS_STATE) {
+            prune_undoings(&mut outcome)?;
+        }
         if self.all || !self.ids.is_empty() {
             let added = count(outcome.added, "mutant");
             output::note(format_args!("Accepted {added} in {ACCEPTED_FILE}."));
@@ -59,16 +71,38 @@ impl Accept {
                 "Rewrote the entries of {followed} whose code was renamed or moved."
             ));
         }
-        if outcome.unmatched > 0 {
+        if !outcome.unmatched.is_empty() {
             output::note(format_args!(
                 "Kept {} that the last run did not list, since other rules or paths may.",
-                count(outcome.unmatched, "mutant")
+                count(outcome.unmatched.len(), "mutant")
             ));
         }
         if self.all && !outcome.is_whole {
             output::note("Some mutants have no current verdict, so `mbhmpi run` may find more.");
         }
         Ok(Exit::Done)
+    }
+}
+
+/// Prunes by the results of `regress` as well, if they can tell.
+fn prune_undoings(outcome: &mut AcceptOutcome) -> Result<()> {
+    let state = Path::new(REGRESS_STATE);
+    if !Store::path_in(state).exists() {
+        return Ok(());
+    }
+    match accept(
+        ROOT.as_ref(),
+        state,
+        &AcceptRequest { which: Which::Ids(&[]), reason: "", prune: true },
+    ) {
+        Ok(further) => {
+            outcome.removed += further.removed;
+            outcome.followed += further.followed;
+            outcome.unmatched.retain(|id| further.unmatched.contains(id));
+            Ok(())
+        }
+        Err(AcceptError::CannotPrune(_)) => Ok(()),
+        Err(error) => Err(explain(error)),
     }
 }
 

@@ -12,6 +12,9 @@ use super::document::Document;
 use super::{ACCEPTED_FILE, stamp};
 use crate::{Filter, Judged, LastRun, RunError, Shortfall, Status, Store, gaps};
 
+/// One for the project, whichever state directory has the mutants.
+const LOCK_FILE: &str = ".mbhmpi/accepted.lock";
+
 pub struct AcceptRequest<'a> {
     pub which: Which<'a>,
     pub reason: &'a str,
@@ -34,8 +37,8 @@ pub struct AcceptOutcome {
     pub removed: usize,
     /// How many entries got a new id, as their code was renamed or moved.
     pub followed: usize,
-    /// How many entries stay although the last run has no such mutant, as other rules or paths may.
-    pub unmatched: usize,
+    /// The entries that stay although the last run has no such mutant, as other rules or paths may.
+    pub unmatched: BTreeSet<String>,
     /// Whether every mutant of the project has a current verdict.
     pub is_whole: bool,
 }
@@ -61,12 +64,12 @@ pub fn accept(
     request: &AcceptRequest<'_>,
 ) -> Result<AcceptOutcome, AcceptError> {
     // The file itself cannot carry the lock, since each writer replaces it.
-    let path = state.join("accepted.lock");
+    let path = root.join(LOCK_FILE);
     let lock = File::create(&path).map_err(RunError::at(&path))?;
     lock.lock().map_err(RunError::at(&path))?;
 
     let last = LastRun::open(root, state)?;
-    let (mut stale, mut unmatched) = (Vec::new(), 0);
+    let (mut stale, mut unmatched) = (Vec::new(), BTreeSet::new());
     if request.prune {
         let doubts = last.doubts_about_pruning()?;
         if !doubts.is_empty() {

@@ -1,6 +1,6 @@
 //! Which of the listed mutants each entry accepts, and which entries are no longer needed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use rustc_hash::FxHashMap;
@@ -132,10 +132,13 @@ impl Accepted {
         store.record_outlived_entries(&stamps)
     }
 
-    /// The stale entries in order of file, and how many of the others match no listed mutant. The
+    /// The stale entries in order of file, and the ids of the others that match no listed mutant. The
     /// store must be from a finished run on the project as it is.
-    pub(crate) fn review(&self, store: &Store) -> Result<(Vec<StaleEntry>, usize), RunError> {
-        let (mut stale, mut unmatched) = (Vec::new(), 0);
+    pub(crate) fn review(
+        &self,
+        store: &Store,
+    ) -> Result<(Vec<StaleEntry>, BTreeSet<String>), RunError> {
+        let (mut stale, mut unmatched) = (Vec::new(), BTreeSet::new());
         for (id, (entry, fate)) in &self.entries {
             let why = match fate {
                 Fate::Found(mutant) | Fate::Outlived(mutant) => match store.status_of(mutant)? {
@@ -147,7 +150,7 @@ impl Accepted {
                 },
                 Fate::Gone => Staleness::Gone,
                 Fate::Unmatched => {
-                    unmatched += 1;
+                    unmatched.insert(id.clone());
                     continue;
                 }
             };

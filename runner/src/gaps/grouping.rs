@@ -6,7 +6,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use mbhmpi_python::{Kind, Node, NodeId, Tree};
+use mbhmpi_python::{Field, Kind, Node, NodeId, Tree};
 use rustc_hash::FxHashMap;
 
 use crate::places::line_of;
@@ -23,6 +23,8 @@ pub(super) struct Member<'r> {
     pub(super) judged: &'r Judged,
     /// The statement or clause in which the change begins.
     pub(super) line: Node<'r>,
+    /// Whether a test is known to enter the block that this line opens.
+    pub(super) is_entered: bool,
 }
 
 impl Member<'_> {
@@ -80,11 +82,17 @@ pub(super) fn groups(file: &JudgedFile) -> Vec<Group<'_>> {
     // A mutant with no verdict may be caught too, so it is no sign of a block that nothing checks.
     let caught = caught.map(|judged| &judged.mutant).chain(&file.untested);
     let caught: BTreeSet<_> = caught.map(|mutant| line_of(tree, mutant).id()).collect();
-    let holds_caught = |block: Node<'_>| {
-        caught.range(block.id()..).next().is_some_and(|&line| block.contains(tree.node(line)))
-    };
     let missed = file.mutants.iter().filter(|judged| judged.is_new());
-    let missed = missed.map(|judged| Member { judged, line: line_of(tree, &judged.mutant) });
+    let run = file
+        .mutants
+        .iter()
+        .filter(|judged| !matches!(judged.status, Status::NoCoverage | Status::Skipped));
+    let run: BTreeSet<_> = run.map(|judged| line_of(tree, &judged.mutant).id()).collect();
+    let missed = missed.map(|judged| {
+        let line = line_of(tree, &judged.mutant);
+        let is_entered = line.get(Field::Body).is_some_and(|block| holds_any(block, &run));
+        Member { judged, line, is_entered }
+    });
     let missed: Vec<_> = missed.collect();
     let removals = missed.iter().filter(|member| member.is_removal());
     let removable: BTreeSet<_> = removals.map(|member| member.line.id()).collect();
@@ -96,7 +104,10 @@ pub(super) fn groups(file: &JudgedFile) -> Vec<Group<'_>> {
         let mut region = removed.unwrap_or(member.line);
         for block in region.ancestors().filter(|node| node.kind() == Kind::Block) {
             let Some(owner) = block.parent() else { break };
-            if region.kind() == Kind::Def || owner.kind() == Kind::Class || holds_caught(block) {
+            if region.kind() == Kind::Def
+                || owner.kind() == Kind::Class
+                || holds_any(block, &caught)
+            {
                 break;
             }
             region = owner;
@@ -112,6 +123,10 @@ pub(super) fn groups(file: &JudgedFile) -> Vec<Group<'_>> {
         }
     }
     groups.into_values().collect()
+}
+
+fn holds_any(block: Node<'_>, lines: &BTreeSet<NodeId>) -> bool {
+    lines.range(block.id()..).next().is_some_and(|&line| block.contains(block.tree().node(line)))
 }
 
 /// Each sole `except` or `else` that no test enters, with the group of its `try` or `if`.

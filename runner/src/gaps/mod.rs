@@ -4,6 +4,7 @@ mod grouping;
 mod likelihood;
 mod nearness;
 mod repeats;
+mod signs;
 mod summary;
 
 use std::cell::OnceCell;
@@ -298,6 +299,37 @@ def h(c):
         mutants[3].study = Some(study(Why::Unchecked));
         let lines: Vec<_> = gaps(&results).iter().map(|gap| *gap.lines.start()).collect();
         assert_eq!(lines, [4, 3, 2]);
+    }
+
+    #[test]
+    fn changes_that_are_seldom_more_than_equivalent_come_after_an_ordinary_one() {
+        let cases = [
+            ("f(a is not None)", "a is not None", "a"),
+            ("f(a is None)", "a is None", "not a"),
+            ("f(list(a))", "list(a)", "a"),
+            ("f(a, **b)", "f(a, **b)", "f(a)"),
+            ("f(4096)", "4096", "4097"),
+            ("if a not in b: b[a] = 1", "if a not in b: b[a] = 1", "b[a] = 1"),
+        ];
+        for (code, original, replacement) in cases {
+            let text = format!("def f(a, b):\n    {code}  # ks\ndef g(a):\n    a.close()  # ks\n");
+            let mut results = results(&text);
+            let (mutant, start) =
+                (&mut results.files[0].mutants[1].mutant, text.find(original).unwrap());
+            mutant.range = start..start + original.len();
+            (mutant.original, mutant.replacement) = (original.into(), replacement.into());
+            assert_eq!(gaps(&results)[0].function.as_deref(), Some("g"), "{code}");
+        }
+    }
+
+    #[test]
+    fn an_exit_that_can_be_removed_counts_for_less_if_a_test_takes_it() {
+        let text = "def f(a):\n    if a:  # ks\n        return 1  # k\ndef g(a):\n    if a > 1:  # ks\n        return 1\n";
+        let mut results = results(text);
+        let removal = &mut results.files[0].mutants[1].mutant;
+        removal.range.end = text.find("def g").unwrap();
+        removal.original = text[removal.range.clone()].to_owned();
+        assert_eq!(gaps(&results)[0].function.as_deref(), Some("g"));
     }
 
     #[test]
