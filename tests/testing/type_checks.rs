@@ -52,6 +52,20 @@ fn ty_is_read_as_text_and_as_the_json_that_mutmut_asks_for() {
     kills_the_second(&sandbox, &[], "is not assignable");
 }
 
+#[test]
+#[ignore = "needs ty"]
+fn a_warning_neither_ends_the_run_nor_kills() {
+    let sandbox = typed();
+    edit(
+        &sandbox,
+        "shop.py",
+        "OLD: Literal[1] = 300",
+        "OLD = 300  # ty: ignore[invalid-assignment]",
+    );
+    let checker = "ty check shop.py --error-on-warning --warn unused-ignore-comment";
+    kills_the_second(&sandbox, &["--type-check", checker], "invalid-assignment");
+}
+
 #[cfg(unix)]
 #[test]
 fn a_rejection_falls_with_the_code_that_it_was_about() {

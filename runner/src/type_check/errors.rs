@@ -3,6 +3,7 @@
 //! A mutant moves lines, and may change the types that an old error names. So errors are compared
 //! by how many there are of each kind, and never by place or wording alone.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -27,6 +28,12 @@ static REMARK: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"[0-9](?:: | - )(?:note|warning|info|information)[:\[]|^[\s0-9]*\|"));
 static CODE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"error\[[a-z-]+\]|\[[a-z-]+\]$|\(report[A-Za-z]+\)$"));
+/// pyright and `mypy --pretty` put the code at the end of an error's last line.
+static WRAPPED_CODE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?:^|\S  )(\[[a-z-]+\])$|(\(report[A-Za-z]+\))$"));
+static WARNING: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r#"(?m)(?:^|[0-9]: |[0-9] - )warning[:\[]|"severity": *"(?:warning|minor)""#)
+});
 static COLOUR: LazyLock<Regex> = LazyLock::new(|| pattern(r"\x1b(?:\[[0-9;]*m|\(B)"));
 
 pub(super) fn read(output: &str) -> Vec<TypeError> {
@@ -38,12 +45,21 @@ pub(super) fn read(output: &str) -> Vec<TypeError> {
     }
     if errors.is_empty() {
         let output = COLOUR.replace_all(output, "");
-        let lines = output.lines().filter(|line| ERROR.is_match(line) && !REMARK.is_match(line));
-        errors.extend(lines.map(|line| {
-            TypeError::new(CODE.find(line.trim()).map(|code| code.as_str()), line.trim())
-        }));
+        let mut lines = output.lines().peekable();
+        while let Some(line) = lines.find(|line| ERROR.is_match(line) && !REMARK.is_match(line)) {
+            let rest = std::iter::from_fn(|| lines.next_if(|line| !ERROR.is_match(line)));
+            let mut wrapped =
+                rest.filter_map(|line| WRAPPED_CODE.captures(line)?.iter().flatten().last());
+            let code = CODE.find(line.trim()).or_else(|| wrapped.next());
+            errors.push(TypeError::new(code.map(|code| code.as_str()), line.trim()));
+        }
     }
     errors
+}
+
+/// ty, for one, exits with 1 for a warning alone.
+pub(super) fn has_warning(output: &str) -> bool {
+    WARNING.is_match(&COLOUR.replace_all(output, ""))
 }
 
 fn collect(value: &Value, errors: &mut Vec<TypeError>) {
@@ -78,9 +94,9 @@ pub(super) fn first_new<'e>(
     clean: &[TypeError],
 ) -> Option<&'e TypeError> {
     let count = |errors: &[TypeError], kind| errors.iter().filter(|one| one.kind == kind).count();
-    let kinds = std::collections::BTreeSet::from_iter(mutated.iter().map(|one| one.kind.as_str()));
+    let kinds: BTreeSet<_> = mutated.iter().map(|one| one.kind.as_str()).collect();
     let kind = kinds.into_iter().find(|&kind| count(mutated, kind) > count(clean, kind))?;
-    let old = std::collections::BTreeSet::from_iter(clean.iter().map(|one| wording(&one.text)));
+    let old: BTreeSet<_> = clean.iter().map(|one| wording(&one.text)).collect();
     mutated
         .iter()
         .filter(|one| one.kind == kind)
@@ -108,6 +124,16 @@ mod tests {
             kinds("ERROR Bad [bad-assignment]\n --> a.py:2:5\n INFO 1 error"),
             ["[bad-assignment]"]
         );
+    }
+
+    #[test]
+    fn a_code_on_a_later_line_is_found() {
+        let pyright = "  /a.py:2:5 - error: Bad\n  \u{a0} It is no int (reportAssignmentType)\n  \
+                       /a.py:3:1 - error: Odd\n  /a.py:4:1 - warning: So\n so (reportUnused)";
+        assert_eq!(kinds(pyright), ["(reportAssignmentType)", "/a.py:: - error: Odd"]);
+        let mypy = "a.py:2: error: Bad (it is\nno int)  [assignment]\n    x = y[key]\n\
+                    a.py:3: error: Long\n[arg-type]\na.py:4: error: Odd\n    [key]";
+        assert_eq!(kinds(mypy), ["[assignment]", "[arg-type]", "a.py:: error: Odd"]);
     }
 
     #[test]

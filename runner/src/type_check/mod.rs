@@ -47,6 +47,14 @@ struct Answer {
     output: String,
 }
 
+impl Answer {
+    /// Whether the checker has done its work and found no error.
+    fn is_clean(&self) -> bool {
+        let only_warns = self.errors.is_empty() && errors::has_warning(&self.output);
+        self.code == Some(0) || self.code == Some(1) && only_warns
+    }
+}
+
 impl TypeChecker<'_> {
     /// Passes each survivor to `on_checked`, with the reason if the checker rejects it.
     pub(crate) fn check<'l>(
@@ -88,7 +96,7 @@ impl TypeChecker<'_> {
         let copy = self.sandbox([name])?;
         self.ask_about_clean(&copy)?;
         copy.show([(Path::new(name), &b"def (\n"[..])])?;
-        Ok(self.ask(&copy)?.code == Some(0))
+        Ok(self.ask(&copy)?.is_clean())
     }
 
     fn sandbox<'n>(&self, files: impl IntoIterator<Item = &'n str>) -> Result<Sandbox, RunError> {
@@ -98,7 +106,7 @@ impl TypeChecker<'_> {
 
     fn ask_about_clean(&self, copy: &Sandbox) -> Result<Answer, RunError> {
         let mut answer = copy.learn(|| self.ask(copy))??;
-        if answer.code != Some(0) && answer.errors.is_empty() {
+        if !answer.is_clean() && answer.errors.is_empty() {
             answer.output.extend(copy.explain_failure());
             return Err(self.failure("fails with no mutant, and names no type error", &answer));
         }
@@ -117,7 +125,7 @@ impl TypeChecker<'_> {
         let answer = self.ask(copy)?;
         copy.show([])?;
         let error = match (answer.code, errors::first_new(&answer.errors, &clean.errors)) {
-            (Some(0), _) => return Ok(None),
+            _ if answer.is_clean() => return Ok(None),
             (Some(_), Some(error)) => error.text.as_str(),
             (Some(_), None) if !answer.errors.is_empty() => return Ok(None),
             // It names no error, so it may have crashed or lost its disk, which must kill nothing.
