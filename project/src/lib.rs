@@ -18,5 +18,5 @@ pub use repository::repository_top;
 pub use root::enclosing_workspaces;
 pub use search::{Listed, Search, SearchError};
 pub use sources::{Overrides, Reason, Sources, Summary, is_generated};
-pub use walk::{Unreadable, is_python_script};
+pub use walk::{Unreadable, is_filled_by_tool, is_python_script};
 pub use write::{WriteError, state_directory, write_whole};

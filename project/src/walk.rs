@@ -132,9 +132,15 @@ fn is_hidden(path: &Path) -> bool {
 
 /// Whether this is hidden, or is a folder that a tool has filled.
 fn is_foreign(path: &Path) -> bool {
-    is_hidden(path)
-        || ["site-packages", "node_modules", "__pycache__"].iter().any(|name| path.ends_with(name))
-        || ["pyvenv.cfg", "conda-meta"].iter().any(|marker| path.join(marker).exists())
+    is_hidden(path) || is_filled_by_tool(path)
+}
+
+/// Whether a tool has made this folder for its packages or its cache, and changes it as it likes.
+pub fn is_filled_by_tool(path: &Path) -> bool {
+    const NAMES: [&str; 5] = ["site-packages", "node_modules", "__pycache__", ".tox", ".nox"];
+    const MARKS: [&str; 3] = ["pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"];
+    NAMES.iter().any(|name| path.ends_with(name))
+        || path.is_dir() && MARKS.iter().any(|mark| path.join(mark).exists())
 }
 
 fn is_python(path: &Path) -> bool {

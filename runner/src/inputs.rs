@@ -241,18 +241,6 @@ fn is_unseen(name: &str) -> bool {
 
 /// Whether a tool keeps this for itself, and changes it as it likes.
 fn is_of_tools(path: &Path) -> bool {
-    const NAMES: [&str; 9] = [
-        ".git",
-        ".hg",
-        ".mbhmpi",
-        ".hypothesis",
-        ".coverage",
-        ".tox",
-        ".nox",
-        "__pycache__",
-        "node_modules",
-    ];
-    const MARKS: [&str; 3] = ["pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"];
-    NAMES.iter().any(|name| path.ends_with(name))
-        || path.is_dir() && MARKS.iter().any(|mark| path.join(mark).exists())
+    const NAMES: [&str; 5] = [".git", ".hg", ".mbhmpi", ".hypothesis", ".coverage"];
+    NAMES.iter().any(|name| path.ends_with(name)) || mbhmpi_project::is_filled_by_tool(path)
 }

@@ -13,8 +13,6 @@ const LEFT_OUT: [&str; 6] =
     [".hg", ".mbhmpi", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache"];
 /// mutmut's own copy of the project has this file. pytest would collect the tests in there.
 const MARK_OF_MUTMUT: &str = "mutmut-stats.json";
-const TOOL_DIRECTORIES: [&str; 3] = ["node_modules", ".tox", ".nox"];
-const MARKS_OF_TOOLS: [&str; 3] = ["pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"];
 
 const LARGEST_FILE: u64 = 64 << 20;
 /// For all that git ignores; each ignored tree has its own count of entries.
@@ -95,7 +93,7 @@ impl Layout<'_> {
             if is_scratch(path, self.places) {
                 return;
             }
-            let is_tools = is_named(&TOOL_DIRECTORIES) || has_mark_of_tool(path);
+            let is_tools = crate::is_filled_by_tool(path);
             let children = (!is_tools).then(|| children(path));
             match children.filter(|children| children.len() <= budget.entries) {
                 Some(children) => {
@@ -161,15 +159,11 @@ fn is_module(path: &Path) -> bool {
     path.extension().is_some_and(|ending| ending == "py")
 }
 
-fn has_mark_of_tool(directory: &Path) -> bool {
-    MARKS_OF_TOOLS.iter().any(|mark| directory.join(mark).exists())
-}
-
 fn topmost_ignored(root: &Path) -> BTreeSet<PathBuf> {
     let mut walk = WalkBuilder::new(root);
     walk.require_git(false).hidden(false).ignore(false).filter_entry(|entry| {
         let is_directory = entry.file_type().is_some_and(|kind| kind.is_dir());
-        !(is_directory && (entry.file_name() == ".git" || has_mark_of_tool(entry.path())))
+        !(is_directory && (entry.file_name() == ".git" || crate::is_filled_by_tool(entry.path())))
     });
     let mut unvisited = BTreeSet::new();
     for entry in walk.build().flatten() {
