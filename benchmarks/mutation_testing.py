@@ -1,6 +1,6 @@
-"""Times `mbhmpi run` beside `mutmut run` on one file of each project, as a user would start them.
+"""Times `mbhmpi run` beside `mutmut run` on a file or a package, as a user would start them.
 
-    python benchmarks/mutation_testing.py target/release/mbhmpi PROJECTS [NAME...]
+    python benchmarks/mutation_testing.py target/release/mbhmpi PROJECTS [--race RACE] [NAME...]
 
 PROJECTS holds each project's unpacked sdist as NAME, and a virtualenv as NAME.venv. That has mutmut
 and what the tests need, but not the project. Each tool gets a fresh copy, its default mutants and
@@ -22,23 +22,30 @@ import sys
 import tempfile
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import geometric_mean
 
-MIN_MEAN_LEAD, MIN_LEAD = 4.5, 2
 WORKERS = 2
 JUDGED = re.compile(r'(?:: |"status": ?")(?:killed|survived|timeout)\b')
 
 
 @dataclass(frozen=True)
 class Workload:
+    # A file, or a package's directory.
     file: str
     # Both tools get these.
     pytest_args: Sequence[str] = ()
 
 
-WORKLOADS = {
+@dataclass(frozen=True)
+class Race:
+    workloads: Mapping[str, Workload]
+    min_mean_lead: float
+    min_lead: float
+
+
+SMALL_SUITES = {
     "aiosqlite": Workload("aiosqlite/cursor.py", ["aiosqlite/tests/smoke.py"]),
     "cachetools": Workload("src/cachetools/_decorator.py"),
     "jinja2": Workload("src/jinja2/idtracking.py"),
@@ -48,18 +55,36 @@ WORKLOADS = {
     "starlette": Workload("starlette/formparsers.py", ["-k", "not invalid_dir_permissions"]),
     "tomlkit": Workload("tomlkit/_utils.py"),
 }
+LARGE_SUITES = {
+    "more-itertools": Workload("more_itertools/recipes.py"),
+    "pygments": Workload("pygments/formatters/html.py"),
+    "starlette": SMALL_SUITES["starlette"],
+}
+PACKAGES = {
+    "aiosqlite": replace(SMALL_SUITES["aiosqlite"], file="aiosqlite"),
+    "cachetools": Workload("src/cachetools"),
+    "marshmallow": replace(SMALL_SUITES["marshmallow"], file="src/marshmallow"),
+}
+RACES = {
+    "small": Race(SMALL_SUITES, min_mean_lead=4.5, min_lead=2),
+    "large": Race(LARGE_SUITES, min_mean_lead=2, min_lead=2),
+    "packages": Race(PACKAGES, min_mean_lead=8, min_lead=0),
+}
 
 
 @dataclass(frozen=True)
 class Pace:
     mutants: int
     seconds: float
+    has_finished: bool
 
     def lead_over(self, peer: Pace) -> float:
         return self.mutants / self.seconds / (peer.mutants / peer.seconds)
 
     def __str__(self) -> str:
-        return f"{self.mutants:,} in {self.seconds:.1f} s"
+        return (
+            f"{self.mutants:,} in {self.seconds:.1f} s{'' if self.has_finished else ', unfinished'}"
+        )
 
 
 @dataclass(frozen=True)
@@ -91,7 +116,7 @@ class Tool:
         )
         if not JUDGED.search(listing):
             sys.exit(f"{' '.join(self.run)} judged no mutant")
-        return Pace(len(JUDGED.findall(listing)), seconds)
+        return Pace(len(JUDGED.findall(listing)), seconds, process.returncode == 0)
 
 
 def copy_with_settings(project: Path, copy: Path, tool: str, **settings: Sequence[str]) -> Path:
@@ -110,7 +135,8 @@ def mutmut_in(copy: Path, project: Path, workload: Workload, variables: Mapping[
         copy,
         "mutmut",
         source_paths=packages,
-        only_mutate=[workload.file],
+        only_mutate=[workload.file if workload.file.endswith(".py") else f"{workload.file}/*"],
+        do_not_mutate=["*/tests/*"],
         also_copy=[path.name for path in project.iterdir() if path.name != top],
         pytest_add_cli_args_test_selection=workload.pytest_args,
     )
@@ -134,8 +160,8 @@ def floor_in(profile: Path) -> float:
     return sum(float(json.loads(line)["floor_seconds"]) for line in lines) / WORKERS
 
 
-def race(binary: str, project: Path, scratch: Path, limit: float) -> float:
-    workload, virtualenv = WORKLOADS[project.name], f"{project}.venv"
+def race(binary: str, project: Path, workload: Workload, scratch: Path, limit: float) -> float:
+    virtualenv = f"{project}.venv"
     profile = scratch / "profile.jsonl"
     variables = {
         "VIRTUAL_ENV": virtualenv,
@@ -147,6 +173,8 @@ def race(binary: str, project: Path, scratch: Path, limit: float) -> float:
     ours = mbhmpi_in(scratch / "ours", project, workload, variables, binary).pace(
         limit, workload.file
     )
+    if not ours.has_finished:
+        sys.exit(f"{project.name}: a race counts only if our run finishes, but it has {ours}")
     lead = ours.lead_over(theirs)
     cells = project.name, workload.file, theirs, ours, f"{floor_in(profile):.1f} s", f"{lead:.1f}"
     print("|", " | ".join(map(str, cells)), "|", flush=True)
@@ -157,23 +185,24 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=(__doc__ or "").splitlines()[0])
     parser.add_argument("mbhmpi", type=os.path.abspath, help="a release build")
     parser.add_argument("projects", type=Path)
-    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(WORKLOADS))
+    parser.add_argument("names", nargs="*", metavar="NAME", help="some of the race's projects")
+    parser.add_argument("--race", choices=RACES, default="small")
     parser.add_argument("--limit", type=float, default=300, help="seconds for each tool")
-    options = parser.parse_args()
-    if unknown := set(options.names) - WORKLOADS.keys():
+    options = parser.parse_intermixed_args()
+    chosen = RACES[options.race]
+    if unknown := set(options.names) - chosen.workloads.keys():
         parser.error(f"there is no workload for {', '.join(sorted(unknown))}")
     print("| project | file | mutmut | mbhmpi | floor | lead |\n|---|---|---|---|---|---|")
     leads = []
-    for name in options.names or WORKLOADS:
+    for name in options.names or chosen.workloads:
         with tempfile.TemporaryDirectory() as scratch:
-            leads.append(
-                race(
-                    options.mbhmpi, options.projects.resolve() / name, Path(scratch), options.limit
-                )
-            )
+            project, workload = options.projects.resolve() / name, chosen.workloads[name]
+            leads.append(race(options.mbhmpi, project, workload, Path(scratch), options.limit))
     mean, least = geometric_mean(leads), min(leads)
-    print(f"geometric mean {mean:.1f} (target {MIN_MEAN_LEAD}), least {least:.1f} ({MIN_LEAD})")
-    return 0 if mean >= MIN_MEAN_LEAD and least >= MIN_LEAD else 1
+    print(
+        f"geometric mean {mean:.1f} (target {chosen.min_mean_lead}), least {least:.1f} ({chosen.min_lead})"
+    )
+    return 0 if mean >= chosen.min_mean_lead and least >= chosen.min_lead else 1
 
 
 if __name__ == "__main__":
