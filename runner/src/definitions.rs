@@ -52,6 +52,10 @@ impl Definition {
         })
     }
 
+    pub(crate) fn is_import(&self) -> bool {
+        self.import.is_some()
+    }
+
     pub(crate) fn uses(&self, name: &str) -> bool {
         self.variables_used.contains(name) || self.attributes_used.contains(name)
     }

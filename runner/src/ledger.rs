@@ -1,5 +1,6 @@
 //! A run's book-keeping: which verdicts stand, and storing each new one with what it rests on.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
@@ -8,6 +9,7 @@ use mbhmpi_project::sandbox::Learned;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::definitions::{is_test_module, module_of};
+use crate::gaps::Nearness;
 use crate::inputs::{CONFIGURATION, Project};
 use crate::judging::{Baseline, Check, Coverage, Need, Site, Subject, Verdict};
 use crate::listing::Pending;
@@ -43,9 +45,11 @@ pub(crate) struct Books {
     counted: FxHashSet<usize>,
     /// The missed mutants whose earlier verdict the new baseline has upheld.
     standing: FxHashSet<usize>,
-    /// The fingerprints that have been worked out, and the digest of each killer's functions.
+    /// That of the latest coverage, and the fingerprints that have been worked out with it.
+    reliance: Option<Reliance>,
     runs: FxHashMap<RunKey, String>,
-    paths: FxHashMap<usize, String>,
+    /// The digest under which the baseline's list of tests is stored.
+    listed_tests: Option<String>,
 }
 
 /// All that the fingerprint of a mutant's run depends on.
@@ -74,21 +78,23 @@ impl Ledger<'_> {
         (0..self.mutants.len()).filter(|&mutant| !self.is_settled(mutant)).collect()
     }
 
-    /// The test files that are named after the files of the due mutants, or else that name them.
+    /// The test files that are named after the files of the due mutants, or else that name them or
+    /// what they define.
     pub(crate) fn near_test_files(&mut self) -> Vec<String> {
-        let modules: BTreeSet<_> = self
-            .due()
-            .into_iter()
-            .map(|mutant| module_of(self.subjects[mutant].first_edit().file))
-            .collect();
-        let definitions = self.project.definitions();
+        let due = self.due().into_iter().map(|mutant| self.subjects[mutant].first_edit().file);
+        let (files, definitions): (BTreeSet<_>, _) = (due.collect(), self.project.definitions());
+        let modules: BTreeSet<_> = files.iter().map(|file| module_of(file)).collect();
+        let defined =
+            files.iter().flat_map(|file| definitions.of(file)).filter(|one| !one.is_import());
+        let names: BTreeSet<_> = defined.map(|one| one.key.as_str()).collect();
         let nearness = |(file, own): (&str, &[crate::definitions::Definition])| {
             let is_named = modules.iter().any(|module| {
                 file.rsplit('/').next().is_some_and(|name| name.contains(module.trim_matches('_')))
             });
             let imports = own.iter().any(|one| modules.iter().any(|module| one.imports(module)));
-            (is_test_module(file) && (is_named || imports))
-                .then(|| (!is_named, !imports, file.to_owned()))
+            let used = names.iter().filter(|name| own.iter().any(|one| one.uses(name))).count();
+            (is_test_module(file) && (is_named || imports || used > 0))
+                .then(|| (!is_named, !imports, Reverse(used), file.to_owned()))
         };
         let near: BTreeSet<_> = definitions.files().filter_map(nearness).collect();
         near.into_iter().take(NEAR_FILES).map(|(.., file)| file).collect()
@@ -114,7 +120,12 @@ impl Ledger<'_> {
             baseline.recording.clone().zip(definitions).map(|(recording, definitions)| {
                 Arc::new(Coverage::new(recording, definitions, false))
             });
-        self.rest_on(coverage.as_deref())?;
+        self.rest_on(coverage.as_ref())?;
+        if let Some(coverage) = &coverage {
+            let tests: Vec<_> = coverage.all().into_iter().map(|test| coverage.id(test)).collect();
+            self.books.listed_tests =
+                Some(self.store.record_suite(&self.books.suite.code, &tests)?);
+        }
         self.store.record_baseline(&self.books.suite)?;
         if let Some(learned) = learned {
             // A run that only resumed would not know what the clean tests write.
@@ -144,15 +155,20 @@ impl Ledger<'_> {
         Ok((coverage, needs))
     }
 
-    fn rest_on(&mut self, coverage: Option<&Coverage>) -> Result<(), RunError> {
-        let (environment, code) = match coverage.map(Reliance::new) {
-            Some(mut reliance) => (reliance.of_start_up(), reliance.of_suite()),
+    fn rest_on(&mut self, coverage: Option<&Arc<Coverage>>) -> Result<(), RunError> {
+        (self.books.reliance, self.books.runs) =
+            (coverage.cloned().map(Reliance::new), FxHashMap::default());
+        let (environment, code) = match &mut self.books.reliance {
+            Some(reliance) => (reliance.of_start_up(), reliance.of_suite()),
             None => (CONFIGURATION.map(String::from).into(), EVERYTHING.map(String::from).into()),
         };
         self.books.suite =
             Fingerprints { environment: self.save(environment)?, code: self.save(code)? };
-        (self.books.runs, self.books.paths) = Default::default();
         Ok(())
+    }
+
+    fn reliance(&mut self) -> &mut Reliance {
+        self.books.reliance.as_mut().expect("a verdict names tests only once there is a coverage")
     }
 
     fn save(&mut self, inputs: BTreeSet<String>) -> Result<String, RunError> {
@@ -163,13 +179,10 @@ impl Ledger<'_> {
     /// A kill stands only while its test enters the functions that it did.
     fn expire_kills_on_other_paths(&mut self, coverage: Option<&Coverage>) -> Result<(), RunError> {
         let Some(coverage) = coverage else { return Ok(()) };
-        let (mut reliance, mut paths) = (Reliance::new(coverage), FxHashMap::default());
         let mut expired = FxHashSet::default();
         for [id, test, path] in self.store.paths_of_kills()? {
-            let now = coverage
-                .number_of(&test)
-                .map(|test| &*paths.entry(test).or_insert_with(|| reliance.path_of(test)));
-            expired.extend((now != Some(&path)).then_some(id));
+            let now = coverage.number_of(&test).map(|test| self.reliance().path_of(test));
+            expired.extend((now != Some(path)).then_some(id));
         }
         for (mutant, due) in self.mutants.iter().enumerate() {
             let is_early = self.books.counted.contains(&mutant) && expired.remove(due.id());
@@ -204,7 +217,9 @@ impl Ledger<'_> {
         {
             return Ok(Need::Tests);
         }
-        let verdict = Verdict { check, ..Verdict::new(status) }.after(coverage, reach.tests);
+        let skipped = self.store.skipped_with(self.mutants[mutant].id())?;
+        let verdict =
+            Verdict { check, skipped, ..Verdict::new(status) }.after(coverage, reach.tests);
         self.store_verdict(mutant, &verdict)?;
         self.books.standing.extend((check == Check::Done).then_some(mutant));
         Ok(if reach.is_run || check == Check::Pending {
@@ -230,7 +245,10 @@ impl Ledger<'_> {
         match &verdict.tests {
             Some((coverage, tests)) if verdict.status.is_missed() => {
                 entry.evidence = Some(self.fingerprint(coverage, mutant, tests, true)?);
-                let covering = coverage.narrowest_covering(subject);
+                let mut covering = coverage.narrowest_covering(subject);
+                let due = self.mutants[mutant];
+                let nearness = Nearness::to(&due.candidate.mutant, &due.listing.source);
+                covering.sort_by_cached_key(|&test| Reverse(nearness.of(coverage.id(test))));
                 entry.covering = covering
                     .iter()
                     .take(NAMED_TESTS)
@@ -247,21 +265,23 @@ impl Ledger<'_> {
                     met.retain(|test| Some(*test) == killer || own.binary_search(test).is_ok());
                 }
                 entry.rests_on.code = self.fingerprint(coverage, mutant, &met, false)?;
-                let path = |test| {
-                    self.books
-                        .paths
-                        .entry(test)
-                        .or_insert_with(|| Reliance::new(coverage).path_of(test))
-                        .clone()
-                };
-                entry.evidence = killer.map(path);
+                entry.evidence = killer.map(|test| self.reliance().path_of(test));
             }
             None if subject.command.is_some() => {
                 entry.rests_on.code = self.save(EVERYTHING.map(String::from).into())?
             }
             None => {}
         }
-        self.store.record(self.mutants[mutant].candidate, verdict, &entry)
+        self.store.record(self.mutants[mutant].candidate, verdict, &entry)?;
+        let killers =
+            if verdict.status.is_missed() { Some(&[][..]) } else { verdict.killers.as_deref() };
+        let Books { reliance: Some(reliance), listed_tests: Some(suite), .. } = &self.books else {
+            return Ok(());
+        };
+        killers.map_or(Ok(()), |killers| {
+            let covering = reliance.coverage.narrowest_covering(subject);
+            self.store.record_killers(self.mutants[mutant].id(), suite, &covering, killers)
+        })
     }
 
     /// That of a mutant's run of these tests. A survivor also rests on there being no others.
@@ -282,7 +302,7 @@ impl Ledger<'_> {
         if let Some(known) = self.books.runs.get(&key) {
             return Ok(known.clone());
         }
-        let mut inputs = Reliance::new(coverage).of_run(subject, tests);
+        let mut inputs = self.reliance().of_run(subject, tests);
         inputs.extend(
             is_all
                 .then(|| format!("tests:{}", digest(tests.iter().map(|&test| coverage.id(test))))),

@@ -98,6 +98,8 @@ pub(crate) struct TrialOrder<'a> {
     pub(crate) tests: &'a [usize],
     /// Whether the fork must import the project, even if the edits could be swapped in.
     pub(crate) imports: bool,
+    /// Whether the other tests still run after one has failed.
+    pub(crate) goes_on: bool,
     pub(crate) proof: Option<Proof>,
     pub(crate) limits: Limits,
     /// The fields of a job of the worker's `study`, which then runs the tests in its own way.
@@ -140,6 +142,8 @@ pub(crate) struct Part<'a> {
     pub(crate) tests: Option<&'a [String]>,
     /// After this long, no further test is started.
     pub(crate) seconds: Option<f64>,
+    /// If there are any, only these files get probes, on disk, where child processes find them too.
+    pub(crate) on_disk: &'a [&'a str],
 }
 
 /// What every fork would load again, unless its server has.
@@ -187,6 +191,10 @@ pub(crate) struct Outcome {
     /// The test that failed, crashed or took too long. One that only the mutant has is not numbered.
     pub(crate) test: Option<usize>,
     pub(crate) test_id: Option<String>,
+    /// The tests that failed in a trial that goes on, which still counts as passed.
+    pub(crate) failed_tests: Vec<usize>,
+    /// The ids of the tests, or of whole files, that were skipped.
+    pub(crate) skipped: Vec<String>,
     /// What went wrong outside any test.
     pub(crate) reason: Option<String>,
     /// The test failed again, or the mutated statement is plainly wrong.

@@ -8,6 +8,9 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Deserializer, Serialize};
 
+/// The first number for files that only child processes import. The tests' own process has far fewer.
+const ONLY_IN_CHILDREN: u32 = 1 << 31;
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Recording {
     /// Imports and collection.
@@ -29,6 +32,9 @@ pub(crate) struct Recording {
     pub(crate) failed: Vec<String>,
     /// What the tests do that two runs at once would fight over.
     pub(crate) conflict: Option<String>,
+    /// The files whose lines were also looked for in child processes.
+    #[serde(default)]
+    pub(crate) followed: BTreeSet<String>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -56,6 +62,10 @@ pub(crate) struct Activity {
     pub(crate) is_opaque: bool,
     /// It wrote a file, used the network or started a process.
     pub(crate) acts_outside: bool,
+    pub(crate) is_skipped: bool,
+    /// Its probes include those that its child processes ran in the files that were followed.
+    #[serde(default)]
+    pub(crate) is_followed: bool,
 }
 
 fn sorted<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u32>, D::Error> {
@@ -94,7 +104,44 @@ impl Recording {
 
     /// Whether `activity` can depend on a line of `file` that it was not seen to run.
     pub(crate) fn sees_unrun(&self, activity: &Activity, file: &str) -> bool {
-        activity.is_opaque || activity.files_read.contains(file) || self.unprobed.contains(file)
+        activity.is_opaque && !(activity.is_followed && self.followed.contains(file))
+            || activity.files_read.contains(file)
+            || self.unprobed.contains(file)
+    }
+
+    /// Whether child processes may have run lines of `file` unseen, as nobody looked for them.
+    pub(crate) fn lacks_children_in(&self, file: &str) -> bool {
+        !self.followed.contains(file) && self.activities().any(|activity| activity.is_opaque)
+    }
+
+    /// Adds the probes of a recording with probes on disk. A test that failed there stays unknown.
+    pub(crate) fn add_children(&mut self, on_disk: &Self) {
+        let mut numbers = Vec::new();
+        for (file, &theirs) in &on_disk.offsets {
+            let probes = on_disk.probes(file, &(0..=usize::MAX));
+            if on_disk.activities().any(|activity| probes.are_in(&activity.functions)) {
+                let ours = self.offsets.entry(file.clone()).or_insert(ONLY_IN_CHILDREN + theirs);
+                numbers.push((probes, theirs, *ours));
+            }
+        }
+        let add = |ours: &mut Vec<u32>, theirs: &[u32]| {
+            for &(probes, from, to) in &numbers {
+                ours.extend(probes.among(theirs).iter().map(|probe| probe - from + to));
+            }
+            ours.sort_unstable();
+            ours.dedup();
+        };
+        let passed = on_disk.tests.iter().filter(|test| !on_disk.failed.contains(&test.id));
+        let passed: BTreeMap<_, _> = passed.map(|test| (&test.id, &test.activity)).collect();
+        let tests = self.tests.iter_mut();
+        let pairs = tests.filter_map(|test| Some((&mut test.activity, *passed.get(&test.id)?)));
+        let ends =
+            [(&mut self.start_up, &on_disk.start_up), (&mut self.wind_down, &on_disk.wind_down)];
+        for (ours, theirs) in pairs.chain(ends).filter(|(ours, _)| ours.is_opaque) {
+            add(&mut ours.statements, &theirs.statements);
+            add(&mut ours.functions, &theirs.functions);
+            ours.is_followed = true;
+        }
     }
 
     pub(crate) fn activities(&self) -> impl Iterator<Item = &Activity> {

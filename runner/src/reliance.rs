@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -16,24 +17,31 @@ pub(crate) const EVERYTHING: [&str; 2] = ["all:", "variables:"];
 
 type Inputs = BTreeSet<String>;
 
-pub(crate) struct Reliance<'c> {
-    coverage: &'c Coverage,
+pub(crate) struct Reliance {
+    pub(crate) coverage: Arc<Coverage>,
+    /// The digest of the functions that each test enters.
+    paths: FxHashMap<usize, String>,
     /// The input of each function's probe.
     functions: FxHashMap<u32, Option<String>>,
-    files_by_offset: Vec<(u32, &'c str)>,
+    files_by_offset: Vec<(u32, String)>,
 }
 
-impl<'c> Reliance<'c> {
-    pub(crate) fn new(coverage: &'c Coverage) -> Self {
+impl Reliance {
+    pub(crate) fn new(coverage: Arc<Coverage>) -> Self {
         let offsets =
-            coverage.recording.offsets.iter().map(|(file, offset)| (*offset, file.as_str()));
+            coverage.recording.offsets.iter().map(|(file, offset)| (*offset, file.clone()));
         let files_by_offset = offsets.collect::<BTreeSet<_>>().into_iter().collect();
-        Self { coverage, functions: FxHashMap::default(), files_by_offset }
+        Self {
+            coverage,
+            paths: FxHashMap::default(),
+            functions: FxHashMap::default(),
+            files_by_offset,
+        }
     }
 
     /// What every verdict rests on: the settings, the libraries, and what runs before the tests.
     pub(crate) fn of_start_up(&mut self) -> Inputs {
-        let recording = &self.coverage.recording;
+        let recording = &Arc::clone(&self.coverage).recording;
         let mut inputs = self.of_activity(&recording.start_up);
         inputs.extend(CONFIGURATION.map(String::from));
         inputs.extend(recording.unprobed.iter().map(|file| format!("file:{file}")));
@@ -64,7 +72,7 @@ impl<'c> Reliance<'c> {
 
     /// For a mutant whose verdict is that of these tests alone.
     pub(crate) fn of_run(&mut self, subject: &Subject<'_>, tests: &[usize]) -> Inputs {
-        let coverage = self.coverage;
+        let coverage = Arc::clone(&self.coverage);
         let (definitions, recorded) = (&coverage.definitions, &coverage.recording.tests);
         let probes: BTreeSet<_> =
             tests.iter().flat_map(|&test| &recorded[test].activity.functions).collect();
@@ -95,10 +103,13 @@ impl<'c> Reliance<'c> {
     /// Stands for the functions that a test enters. No edit to those shows that a new one, such as
     /// an overriding method or a fixture, has joined them.
     pub(crate) fn path_of(&mut self, test: usize) -> String {
-        let functions = &self.coverage.recording.tests[test].activity.functions;
+        if let Some(known) = self.paths.get(&test) {
+            return known.clone();
+        }
+        let functions = &Arc::clone(&self.coverage).recording.tests[test].activity.functions;
         let inputs: Inputs =
             functions.iter().filter_map(|&probe| self.of_function(probe)).collect();
-        digest(inputs.iter().map(String::as_str))
+        self.paths.entry(test).or_insert(digest(inputs.iter().map(String::as_str))).clone()
     }
 
     fn of_activity(&mut self, activity: &Activity) -> Inputs {
@@ -114,7 +125,7 @@ impl<'c> Reliance<'c> {
         if let Some(known) = self.functions.get(&probe) {
             return known.clone();
         }
-        let (offset, file) = self.files_by_offset
+        let (offset, file) = &self.files_by_offset
             [self.files_by_offset.partition_point(|(offset, _)| *offset <= probe) - 1];
         let input = match (probe - offset) as usize {
             // A test file's own statements matter only to its tests.

@@ -110,6 +110,13 @@ impl Work<'_> {
         for one in &forced {
             known.entry(one.id().to_owned()).and_modify(Known::expire);
         }
+        if self.run.settings.all_killers {
+            let complete = self.store.ids_with_killers()?;
+            let lacking = known
+                .iter_mut()
+                .filter(|(id, known)| known.status.is_caught() && !complete.contains(*id));
+            lacking.for_each(|(_, known)| known.expire());
+        }
         let mut mutants = chosen.to_vec();
         if self.plan.deadline.is_some() {
             let history =
@@ -163,6 +170,7 @@ impl Work<'_> {
         ledger.tell(Event::Baseline(due));
         self.store.begin_again(&ids(&forced), &plan.chosen.named_files)?;
         let stored = has_baseline.then(|| Baseline::read(baseline_file, plan.sources)).flatten();
+        let stored = stored.filter(|stored| stored.covers(&subjects));
         judging::judge(&suite, &subjects, stored, &mut ledger)?;
         let Chosen { files, named_files, is_everything, .. } = plan.chosen;
         let known = self.store.known(&ids(chosen))?;

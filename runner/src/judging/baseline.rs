@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::executor::Stop;
 use super::knowledge::Knowledge;
+use super::subject::Subject;
 use super::tester::{Plain, Tester};
 use crate::protocol::{Part, PlainRun};
 use crate::recording::Recording;
@@ -21,7 +22,7 @@ const NO_TESTS: i32 = 5;
 const MOST_UNRECORDED_SHARE: f64 = 0.75;
 const BROKEN_SOURCE: &[u8] =
     b"raise SystemExit('mbhmpi checks that the tests notice broken code')\n";
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Baseline {
@@ -46,6 +47,12 @@ impl Baseline {
         (baseline.version == VERSION && baseline.sources == sources && baseline.recording.is_some())
             .then_some(baseline)
     }
+
+    /// Whether a new baseline would know no more about which tests run these mutants.
+    pub(crate) fn covers(&self, subjects: &[Subject<'_>]) -> bool {
+        let lacks = |file| self.recording.as_ref().is_some_and(|one| one.lacks_children_in(file));
+        !files_of(subjects).into_iter().any(lacks)
+    }
 }
 
 impl Tester<'_> {
@@ -59,6 +66,7 @@ impl Tester<'_> {
         baseline.flaky = self.knowledge().flaky.iter().cloned().collect();
         if let Some(recording) = &mut baseline.recording {
             baseline.conflict = baseline.conflict.or(recording.conflict.take());
+            self.follow_children(recording)?;
             self.name_outside_files(recording);
             self.check_for_other_copies(recording)?;
         }
@@ -72,6 +80,29 @@ impl Tester<'_> {
             self.plain_seconds(None)?;
         }
         Ok(baseline)
+    }
+
+    /// Runs the tests that start processes again, to see which of the mutants' lines those run.
+    /// Otherwise each such test would have to meet every mutant.
+    fn follow_children(&mut self, recording: &mut Recording) -> Result<(), RunError> {
+        let on_disk: Vec<_> = files_of(self.session.subjects).into_iter().collect();
+        if !on_disk.iter().any(|file| recording.lacks_children_in(file)) {
+            return Ok(());
+        }
+        let opaque = recording.tests.iter().filter(|test| test.activity.is_opaque);
+        let (tests, files): (Vec<_>, Vec<_>) = opaque
+            .filter(|test| !recording.failed.contains(&test.id))
+            .map(|test| (test.id.clone(), test.file.clone()))
+            .unzip();
+        let files = (!recording.start_up.is_opaque).then_some(&files[..]);
+        // A recording needs a test, even if only collection starts processes.
+        let tests = if tests.is_empty() { vec![recording.tests[0].id.clone()] } else { tests };
+        let part = Part { files, tests: Some(&tests), seconds: None, on_disk: &on_disk };
+        if let Ok(children) = self.try_to_record(part, Some(recording.suite_seconds()))? {
+            recording.add_children(&children);
+        }
+        recording.followed = on_disk.into_iter().map(String::from).collect();
+        Ok(())
     }
 
     fn take_with_any_framework(&mut self) -> Result<Baseline, RunError> {
@@ -166,6 +197,11 @@ impl Tester<'_> {
         if let [test] = &run.failed_tests[..]
             && !ignores_failing
         {
+            // A test that fails by itself too is not worth a second run of all.
+            let only = Some(&run.failed_tests[..]);
+            if self.plain(Plain { only, ..Plain::default() })?.failed_tests == run.failed_tests {
+                return Err(refusal_for(&run).into());
+            }
             let (test, again) = (test.clone(), self.plain(Plain::default())?);
             self.knowledge().flaky.extend(again.has_passed().then_some(test));
             run = again;
@@ -271,6 +307,10 @@ impl Tester<'_> {
         }
         Ok(())
     }
+}
+
+fn files_of<'a>(subjects: &[Subject<'a>]) -> BTreeSet<&'a str> {
+    subjects.iter().flat_map(|subject| &subject.sites).map(|site| site.edit.file).collect()
 }
 
 fn has_imported(recording: &Recording, file: &str) -> bool {

@@ -12,7 +12,7 @@ use super::Report;
 use super::coverage::Coverage;
 use super::executor::Stop;
 use super::own_tests::up_to;
-use super::tester::{Patience, Plain, Tester, Trial};
+use super::tester::{OnFailure, Patience, Plain, Tester, Trial};
 use crate::RunError;
 use crate::protocol::Outcome;
 
@@ -149,7 +149,13 @@ impl Tester<'_> {
             .is_some_and(|&last| coverage.reach(&self.session.subjects[last]).needs_import);
         self.trial(
             coverage,
-            Trial { mutants, tests, imports, patience: Patience::Full, proves: false },
+            Trial {
+                mutants,
+                tests,
+                imports,
+                patience: Patience::Full,
+                on_failure: OnFailure::Stop,
+            },
         )
     }
 }

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use super::coverage::Coverage;
 use super::executor::Stop;
-use super::tester::{Patience, Plain, Tester, Trial};
+use super::tester::{OnFailure, Patience, Plain, Tester, Trial};
 use super::verdict::{Check, Finding, Verdict};
 use super::{Batch, Report};
 use crate::protocol::Outcome;
@@ -48,7 +48,7 @@ impl Tester<'_> {
                         held.entry(control).or_default().push((mutant, verdict))
                     }
                     Some(Finding { verdict, .. }) => {
-                        self.session.report(Report::Verdict(mutant, verdict))
+                        self.give(batch.coverage.as_ref(), mutant, verdict)?
                     }
                     None => {}
                 }
@@ -181,10 +181,29 @@ impl Tester<'_> {
         finding: Finding,
     ) -> Result<bool, RunError> {
         let Some(control) = finding.control else {
-            self.session.report(Report::Verdict(mutant, finding.verdict));
+            self.give(coverage, mutant, finding.verdict)?;
             return Ok(true);
         };
         Ok(self.release(coverage, [(control, vec![(mutant, finding.verdict)])].into())?.is_empty())
+    }
+
+    /// Reports a verdict that needs no further control.
+    fn give(
+        &mut self,
+        coverage: Option<&Arc<Coverage>>,
+        mutant: usize,
+        mut verdict: Verdict,
+    ) -> Result<(), RunError> {
+        let wants_killers = self.session.suite.settings.all_killers && verdict.status.is_caught();
+        if let Some(coverage) = coverage.filter(|_| wants_killers) {
+            match self.all_killers(coverage, mutant, &verdict) {
+                Ok(killers) => verdict.killers = Some(killers),
+                Err(Stop::Forks(_)) => {}
+                Err(Stop::Run(error)) => return Err(error),
+            }
+        }
+        self.session.report(Report::Verdict(mutant, verdict));
+        Ok(())
     }
 
     /// Reports the verdicts whose control passes, and gives the other mutants.
@@ -200,7 +219,7 @@ impl Tester<'_> {
             for (mutant, verdict) in kills {
                 match has_failed {
                     true => dropped.push(mutant),
-                    false => self.session.report(Report::Verdict(mutant, verdict)),
+                    false => self.give(coverage, mutant, verdict)?,
                 }
             }
         }
@@ -231,8 +250,13 @@ impl Tester<'_> {
                 return Ok(run.has_passed());
             }
         };
-        let trial =
-            Trial { mutants: &[], tests, imports, patience: Patience::Control, proves: false };
+        let trial = Trial {
+            mutants: &[],
+            tests,
+            imports,
+            patience: Patience::Control,
+            on_failure: OnFailure::Stop,
+        };
         let attempt = self.trial(coverage, trial).and_then(|outcome| {
             // The whole baseline will show what is wrong with these tests.
             if !outcome.has_passed && !coverage.is_partial {

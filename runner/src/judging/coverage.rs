@@ -4,7 +4,8 @@
 //! by any test is proof, and a survivor meets all the other tests in its check.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::ops::RangeInclusive;
+use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
 
@@ -24,9 +25,12 @@ pub(crate) struct Coverage {
     /// Whether only some of the tests were recorded, so that it can show kills and nothing else.
     pub(crate) is_partial: bool,
     numbers: FxHashMap<String, usize>,
+    /// The mutants of one statement share its reach, which is asked for many times.
+    reaches: Mutex<FxHashMap<(String, RangeInclusive<usize>, Place), Reach>>,
 }
 
 /// How the tests meet one mutant.
+#[derive(Clone)]
 pub(crate) struct Reach {
     /// The tests that run its statement, or that use what it makes at import, in the suite's order.
     pub(crate) tests: Vec<usize>,
@@ -44,7 +48,7 @@ impl Coverage {
     ) -> Self {
         let numbers =
             recording.tests.iter().enumerate().map(|(at, test)| (test.id.clone(), at)).collect();
-        Self { recording, definitions, is_partial, numbers }
+        Self { recording, definitions, is_partial, numbers, reaches: Mutex::default() }
     }
 
     pub(crate) fn number_of(&self, id: &str) -> Option<usize> {
@@ -74,6 +78,12 @@ impl Coverage {
     }
 
     fn reach_of(&self, site: &Site<'_>) -> Reach {
+        let key = (site.edit.file.to_owned(), site.lines(), site.place.clone());
+        let mut reaches = self.reaches.lock().expect("no tester panics");
+        reaches.entry(key).or_insert_with(|| self.find_reach(site)).clone()
+    }
+
+    fn find_reach(&self, site: &Site<'_>) -> Reach {
         let (recording, file) = (&self.recording, site.edit.file);
         let statement = recording.probes(file, &site.lines());
         // A function on one line is defined by a statement that starts there, but may not be called.
@@ -121,18 +131,21 @@ impl Coverage {
                 .filter(|one| one.is_function && names.iter().any(|name| one.uses(name)));
             readers.extend(reading.map(|function| recording.probes(file, &function.lines)));
         }
-        match self.entering(&readers) {
-            // A metaclass or a library reads it.
-            none if none.is_empty()
-                && self
-                    .definitions
-                    .at(file, site.edit.first_line)
-                    .is_some_and(|one| !names.contains(&one.key)) =>
-            {
-                whole_file()
+        let mut tests = self.entering(&readers);
+        let is_member = self
+            .definitions
+            .at(file, site.edit.first_line)
+            .is_some_and(|around| around.key != names[0]);
+        if is_member {
+            // Many classes have an attribute of this name. With no reader, a metaclass or a library is one.
+            let in_file = whole_file();
+            if tests.iter().any(|test| in_file.binary_search(test).is_ok()) {
+                tests.retain(|test| in_file.binary_search(test).is_ok());
+            } else if tests.is_empty() {
+                tests = in_file;
             }
-            tests => tests,
         }
+        tests
     }
 
     fn entering(&self, functions: &[Probes]) -> Vec<usize> {
@@ -162,12 +175,7 @@ impl Coverage {
         known: Vec<usize>,
     ) -> Vec<usize> {
         let (recording, tests) = (&self.recording, &self.recording.tests);
-        let site = &subject.sites[0];
-        let lines = match &site.place {
-            Place::Body(lines) => lines.clone(),
-            Place::Outside { .. } => 1..=usize::MAX,
-        };
-        let function = recording.probes(site.edit.file, &lines);
+        let function = self.function_of(subject);
         let mut by_time = own.to_vec();
         by_time.sort_by(|&a, &b| recording.seconds(&[a]).total_cmp(&recording.seconds(&[b])));
         let (mut paths, mut likely) = (BTreeSet::new(), known);
@@ -183,6 +191,32 @@ impl Coverage {
             }
         }
         likely
+    }
+
+    /// Those of `tests` that take another path through the mutant's function than `test` does.
+    pub(crate) fn on_other_paths(
+        &self,
+        subject: &Subject<'_>,
+        test: usize,
+        tests: &[usize],
+    ) -> Vec<usize> {
+        let function = self.function_of(subject);
+        let path = |test: usize| function.among(&self.recording.tests[test].activity.statements);
+        tests.iter().copied().filter(|&other| path(other) != path(test)).collect()
+    }
+
+    fn function_of(&self, subject: &Subject<'_>) -> Probes {
+        let site = &subject.sites[0];
+        let lines = match &site.place {
+            Place::Body(lines) => lines.clone(),
+            Place::Outside { .. } => 1..=usize::MAX,
+        };
+        self.recording.probes(site.edit.file, &lines)
+    }
+
+    /// Whether the test or file with this id was not skipped in the baseline.
+    pub(crate) fn usually_runs(&self, id: &str) -> bool {
+        self.number_of(id).is_none_or(|test| !self.recording.tests[test].activity.is_skipped)
     }
 
     /// The first of `tests` that are quick to collect.

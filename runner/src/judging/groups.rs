@@ -34,7 +34,7 @@ pub(super) fn deal(subjects: &[Subject<'_>], mutants: &[usize], least: usize) ->
 }
 
 /// Adds to the groups each of `extra` that fits into one.
-pub(super) fn fill(subjects: &[Subject<'_>], groups: &mut [Vec<usize>], extra: &[usize]) {
+pub(super) fn fill(subjects: &[Subject<'_>], groups: &mut [&mut Vec<usize>], extra: &[usize]) {
     for &mutant in extra {
         let with_room = groups.iter_mut().filter(|group| fits(subjects, group, mutant));
         if let Some(group) = with_room.min_by_key(|group| group.len()) {
@@ -66,8 +66,8 @@ mod tests {
 
     #[test]
     fn an_extra_mutant_opens_no_group() {
-        let mut groups = [vec![0]];
-        fill(&subjects(&[(0, 9), (1, 2), (20, 21)]), &mut groups, &[1, 2]);
-        assert_eq!(groups, [[0, 2]]);
+        let mut group = vec![0];
+        fill(&subjects(&[(0, 9), (1, 2), (20, 21)]), &mut [&mut group], &[1, 2]);
+        assert_eq!(group, [0, 2]);
     }
 }

@@ -25,6 +25,11 @@ pub(super) struct Knowledge {
     pub(super) slow: FxHashMap<String, f64>,
     /// The lines of the mutants for which each test has failed once and never again.
     pub(super) lone_failures: FxHashMap<String, BTreeSet<usize>>,
+    /// The tests that each mutant has passed while the baseline ran, and those that it made skip.
+    pub(super) passed_early: FxHashMap<usize, FxHashSet<String>>,
+    pub(super) skipped: FxHashMap<usize, BTreeSet<String>>,
+    /// Which of some tests fail with no mutant, in a fork that imports the project or does not.
+    pub(super) failing_anyway: FxHashMap<(Vec<usize>, bool), BTreeSet<usize>>,
     /// How long a plain run of each command takes. `None` stands for the project's own tests.
     pub(super) plain_seconds: FxHashMap<Option<String>, f64>,
     /// Whether forks have stopped working.

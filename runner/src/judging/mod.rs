@@ -11,6 +11,7 @@ mod controls;
 mod coverage;
 pub(crate) mod executor;
 mod groups;
+mod killers;
 mod knowledge;
 mod outlook;
 mod own_tests;

@@ -10,7 +10,7 @@ use std::time::Instant;
 use super::controls::Control;
 use super::coverage::Coverage;
 use super::executor::Stop;
-use super::tester::{Patience, Tester, Trial};
+use super::tester::{OnFailure, Patience, Tester, Trial};
 use super::verdict::{Finding, Verdict};
 use crate::Status;
 use crate::protocol::Outcome;
@@ -19,6 +19,8 @@ use crate::protocol::Outcome;
 const ROUNDS: usize = 6;
 /// A test that has failed only once for this many mutants fails by itself.
 const LONE_FAILURES: usize = 3;
+/// After a test has hung, this many more runs look for one that fails, which is far quicker to prove.
+const RUNS_AFTER_HANG: usize = 2;
 /// Earlier tests that take less than this are simply run again with a killer in its control.
 const CHEAP_SECONDS: f64 = 0.05;
 
@@ -40,16 +42,17 @@ impl Tester<'_> {
             }
             reach.tests = coverage.users(subject);
         }
-        let known = self.knowledge().killers(coverage, subject, &reach.tests);
-        let mut first = coverage.likely_killers(subject, &reach.tests, known);
+        let passed = self.knowledge().passed_early.remove(&mutant).unwrap_or_default();
+        let mut own = reach.tests.clone();
+        own.retain(|&test| !passed.contains(coverage.id(test)));
+        let known = self.knowledge().killers(coverage, subject, &own);
+        let mut first = coverage.likely_killers(subject, &own, known);
         if reach.needs_import {
             first = coverage.in_few_files(&first);
         }
-        let rest: Vec<_> =
-            reach.tests.iter().copied().filter(|test| !first.contains(test)).collect();
+        let rest: Vec<_> = own.iter().copied().filter(|test| !first.contains(test)).collect();
         let runs = match () {
             () if runs_whole_suite => vec![coverage.all()],
-            () if coverage.is_partial => vec![first],
             // Without a test, a fork still shows whether the project can be imported.
             () if reach.needs_import && reach.tests.is_empty() => {
                 vec![coverage.importer_of(subject.first_edit().file)]
@@ -64,9 +67,16 @@ impl Tester<'_> {
                 return Ok(Some(finding));
             }
         }
+        if coverage.is_partial {
+            let passed = own.iter().map(|&test| coverage.id(test).to_owned()).collect();
+            self.knowledge().passed_early.insert(mutant, passed);
+            return Ok(None);
+        }
         let status = if reach.is_run { Status::Survived } else { Status::NoCoverage };
-        Ok((!coverage.is_partial)
-            .then(|| Verdict::unchecked(status).after(coverage, reach.tests).into()))
+        let skipped = self.knowledge().skipped.remove(&mutant).into_iter().flatten().collect();
+        Ok(Some(
+            Verdict { skipped, ..Verdict::unchecked(status) }.after(coverage, reach.tests).into(),
+        ))
     }
 
     /// `None` if the tests pass, or fail through no fault of the mutant's.
@@ -77,11 +87,19 @@ impl Tester<'_> {
         tests: &[usize],
         imports: bool,
     ) -> Result<Option<Finding>, Stop> {
-        let trial =
-            Trial { mutants: &[mutant], tests, imports, patience: Patience::First, proves: true };
+        let trial = Trial {
+            mutants: &[mutant],
+            tests,
+            imports,
+            patience: Patience::First,
+            on_failure: OnFailure::Prove,
+        };
         let mut outcome = self.trial(coverage, trial)?;
         let trial = Trial { imports: outcome.is_imported, patience: Patience::Full, ..trial };
         if outcome.has_timed_out {
+            if let Some(finding) = self.kill_by_other_test(coverage, trial, &outcome)? {
+                return Ok(Some(finding));
+            }
             let (started, slow) = (Instant::now(), outcome.test_id.clone());
             // If the tests before it have passed, they need not run again.
             let rest = &tests[up_to(tests, &outcome).len().saturating_sub(1)..];
@@ -97,6 +115,31 @@ impl Tester<'_> {
             return self.examine(coverage, Trial { tests: rest, ..trial }, outcome);
         }
         self.examine(coverage, trial, outcome)
+    }
+
+    /// Tries the tests after one that has hung, but for those that are likely to hang too.
+    fn kill_by_other_test(
+        &mut self,
+        coverage: &Arc<Coverage>,
+        trial: Trial<'_>,
+        hang: &Outcome,
+    ) -> Result<Option<Finding>, Stop> {
+        let subject = &self.session.subjects[trial.mutants[0]];
+        let (mut tests, mut outcome) = (trial.tests.to_vec(), hang.clone());
+        for _ in 0..RUNS_AFTER_HANG {
+            let Some(hanging) = outcome.test else { break };
+            tests =
+                coverage.on_other_paths(subject, hanging, &tests[up_to(&tests, &outcome).len()..]);
+            if tests.is_empty() {
+                break;
+            }
+            let hasty = Trial { tests: &tests, patience: Patience::First, ..trial };
+            outcome = self.trial(coverage, hasty)?;
+            if !outcome.has_timed_out {
+                return self.examine(coverage, Trial { tests: &tests, ..trial }, outcome);
+            }
+        }
+        Ok(None)
     }
 
     /// Decides whether a failure in `trial` is the mutant's doing.
@@ -146,7 +189,7 @@ impl Tester<'_> {
         trial: Trial<'_>,
         first: &Outcome,
     ) -> Result<bool, Stop> {
-        let (trial, mut failures) = (Trial { proves: false, ..trial }, 0);
+        let (trial, mut failures) = (Trial { on_failure: OnFailure::Stop, ..trial }, 0);
         for round in 0..ROUNDS {
             failures += usize::from(!self.trial(coverage, trial)?.has_passed);
             // Two runs to one, so that a test which fails every other time cannot frame the mutant.

@@ -52,7 +52,8 @@ pub(crate) fn judge(
     } else {
         suite.jobs.min(due.len()).max(1)
     };
-    let near = if stored.is_none() && testers > 1 { ledger.near_test_files() } else { Vec::new() };
+    let starts_early = stored.is_none() && testers > 1 && !suite.settings.all_killers;
+    let near = if starts_early { ledger.near_test_files() } else { Vec::new() };
     let session = Session {
         suite,
         subjects,
@@ -112,12 +113,13 @@ struct State {
     /// The tests and the verdicts of the mutants that are caught in this run.
     caught: BTreeMap<usize, Verdict>,
     survivors: BTreeMap<usize, Verdict>,
-    /// How many checks each survivor has been sent to.
-    checks_tried: BTreeMap<usize, usize>,
+    /// How many groups each survivor has had to leave.
+    groups_left: BTreeMap<usize, usize>,
     groups: VecDeque<Vec<usize>>,
-    /// When survivors were last put into groups, and the testers that are checking one.
+    /// When survivors were last put into groups.
     last_deal: Option<Instant>,
-    checking: BTreeSet<usize>,
+    /// The group that each tester is checking.
+    checking: BTreeMap<usize, Vec<usize>>,
 }
 
 impl Scheduler<'_, '_> {
@@ -156,7 +158,8 @@ impl Scheduler<'_, '_> {
                 Report::Conflict => self.use_one_tester("fail when run side by side"),
                 Report::Done(number, groups) => {
                     self.state.idle.insert(number);
-                    self.state.checking.remove(&number);
+                    let members = self.state.checking.remove(&number).unwrap_or_default();
+                    self.regroup(members, &groups);
                     // Halves go first, so that a failure of every run is soon known for one.
                     groups.into_iter().for_each(|group| self.state.groups.push_front(group));
                 }
@@ -338,19 +341,20 @@ impl Scheduler<'_, '_> {
         let usable = self.session.testers.load(Relaxed);
         while let Some(&number) = self.state.idle.first().filter(|&&number| number < usable) {
             let others_are_idle = self.state.idle.len() == self.testers.len();
-            let Some(task) =
-                (usable > 1 || others_are_idle).then(|| self.next_task(others_are_idle)).flatten()
+            let Some(task) = (usable > 1 || others_are_idle).then(|| self.next_task()).flatten()
             else {
                 return;
             };
             self.state.idle.remove(&number);
-            self.state.checking.extend(matches!(task, Task::Check(..)).then_some(number));
+            if let Task::Check(_, members) = &task {
+                self.state.checking.insert(number, members.clone());
+            }
             // A tester that has failed has said so.
             let _ = self.testers[number].send(task);
         }
     }
 
-    fn next_task(&mut self, is_all_idle: bool) -> Option<Task> {
+    fn next_task(&mut self) -> Option<Task> {
         let (session, now) = (self.session, Instant::now());
         let is_late = |deadline: Option<Instant>| deadline.is_some_and(|deadline| deadline <= now);
         let state = &mut self.state;
@@ -361,8 +365,9 @@ impl Scheduler<'_, '_> {
         let has_mutants = can_start && !self.state.waiting.is_empty() && !is_late(deadline);
         let can_check = self.state.has_baseline && !is_late(session.suite.deadline);
         if let Some(coverage) = self.state.coverage.clone().filter(|_| can_check) {
-            let is_time = if has_mutants { self.has_waited_long() } else { is_all_idle };
-            if is_time && self.state.groups.is_empty() && self.state.checking.is_empty() {
+            let is_judging = self.state.idle.len() + self.state.checking.len() < self.testers.len();
+            let is_time = if has_mutants { self.has_waited_long() } else { !is_judging };
+            if is_time && self.state.groups.is_empty() {
                 self.deal();
             }
             if let Some(members) = self.state.groups.pop_front() {
@@ -395,17 +400,36 @@ impl Scheduler<'_, '_> {
             .map(|deadline| deadline.checked_sub(reserve).unwrap_or(deadline))
     }
 
+    /// Finds room in the waiting groups for the `members` that a check has had to leave out. Each
+    /// would otherwise need a run of the suite after all the others.
+    fn regroup(&mut self, mut members: Vec<usize>, halves: &[Vec<usize>]) {
+        let state = &mut self.state;
+        members.retain(|mutant| {
+            let left = state.groups_left.entry(*mutant).or_default();
+            let is_left =
+                state.survivors.get(mutant).is_some_and(|one| one.check == Check::Pending)
+                    && !halves.iter().any(|half| half.contains(mutant));
+            *left += usize::from(is_left);
+            is_left && *left < MOST_GROUPS_LEFT
+        });
+        // A group of one is meant to be alone.
+        let mut shared: Vec<_> = state.groups.iter_mut().filter(|group| group.len() > 1).collect();
+        groups::fill(self.session.subjects, &mut shared, &members);
+    }
+
     /// Puts the survivors that still need a check into groups.
     fn deal(&mut self) {
         let (session, state) = (self.session, &mut self.state);
         let is_needed =
             |verdict: &Verdict| verdict.check == Check::Pending || session.suite.confirm;
+        let is_free =
+            |mutant: &&usize| !state.checking.values().any(|group| group.contains(mutant));
+        let free = state.survivors.keys().filter(is_free);
         let (needed, standing): (Vec<usize>, Vec<usize>) =
-            state.survivors.keys().partition(|mutant| is_needed(&state.survivors[mutant]));
+            free.partition(|mutant| is_needed(&state.survivors[mutant]));
         let is_alone = |mutant: &usize| {
-            let tried = state.checks_tried.entry(*mutant).or_default();
-            *tried += 1;
-            session.suite.confirm || *tried > MOST_GROUPS_LEFT
+            session.suite.confirm
+                || state.groups_left.get(mutant).is_some_and(|left| *left >= MOST_GROUPS_LEFT)
         };
         let (alone, together): (Vec<_>, Vec<_>) = needed.into_iter().partition(is_alone);
         let affordable =
@@ -418,7 +442,7 @@ impl Scheduler<'_, '_> {
         if is_first && !standing.is_empty() {
             groups.retain(|group| !group.is_empty());
             groups.extend(groups.is_empty().then(Vec::new));
-            groups::fill(session.subjects, &mut groups, &standing);
+            groups::fill(session.subjects, &mut groups.iter_mut().collect::<Vec<_>>(), &standing);
         }
         state.groups.extend(groups.into_iter().chain(alone.into_iter().map(|mutant| vec![mutant])));
     }

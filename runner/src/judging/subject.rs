@@ -27,7 +27,7 @@ pub(crate) struct Site<'a> {
     pub(crate) place: Place,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Place {
     /// In the body of the outermost function on these lines.
     Body(RangeInclusive<usize>),

@@ -105,7 +105,7 @@ impl Tester<'_> {
         if let Start::RecordNear(files) = start {
             let (session, part) = (
                 self.session,
-                Part { files: Some(files), tests: None, seconds: Some(NEAR_SECONDS) },
+                Part { files: Some(files), seconds: Some(NEAR_SECONDS), ..Part::default() },
             );
             near = session.in_turn(false, || self.try_to_record(part, None))?.ok();
         }

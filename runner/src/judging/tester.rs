@@ -36,8 +36,15 @@ pub(super) struct Trial<'a> {
     pub(super) tests: &'a [usize],
     pub(super) imports: bool,
     pub(super) patience: Patience,
-    /// Whether a failure is repeated, and controlled, in the same fork.
-    pub(super) proves: bool,
+    pub(super) on_failure: OnFailure,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum OnFailure {
+    Stop,
+    /// The failure is repeated, and controlled, in the same fork.
+    Prove,
+    GoOn,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -91,11 +98,19 @@ impl<'a> Tester<'a> {
             study: None,
             tests: trial.tests,
             imports: trial.imports,
-            proof: trial.proves.then_some(Proof { quick_seconds: QUICK_SECONDS }),
+            goes_on: trial.on_failure == OnFailure::GoOn,
+            proof: (trial.on_failure == OnFailure::Prove)
+                .then_some(Proof { quick_seconds: QUICK_SECONDS }),
             limits: self.limits(&coverage.recording, trial.patience, cold_seconds),
         };
         let mutants = self.subjects(trial.mutants);
-        session.in_turn(is_exclusive, || self.executor.trial(coverage, &mutants, order))
+        let outcome =
+            session.in_turn(is_exclusive, || self.executor.trial(coverage, &mutants, order))?;
+        let skipped = outcome.skipped.iter().filter(|test| coverage.usually_runs(test));
+        if let [mutant] = *trial.mutants {
+            self.knowledge().skipped.entry(mutant).or_default().extend(skipped.cloned());
+        }
+        Ok(outcome)
     }
 
     fn limits(&self, recording: &Recording, patience: Patience, cold_seconds: f64) -> Limits {

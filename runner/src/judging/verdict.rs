@@ -17,6 +17,10 @@ pub(crate) struct Verdict {
     pub(crate) tests: Option<(Arc<Coverage>, Vec<usize>)>,
     /// For a missed mutant: what it has passed so far.
     pub(crate) check: Check,
+    /// For a survivor: the tests that skip only with it.
+    pub(crate) skipped: Vec<String>,
+    /// Every test that kills it, by the baseline's numbers, if those were looked for.
+    pub(crate) killers: Option<Vec<usize>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,7 +35,15 @@ pub(crate) enum Check {
 
 impl Verdict {
     pub(crate) fn new(status: Status) -> Self {
-        Self { status, killed_by: None, reason: None, tests: None, check: Check::Done }
+        Self {
+            status,
+            killed_by: None,
+            reason: None,
+            tests: None,
+            check: Check::Done,
+            skipped: Vec::new(),
+            killers: None,
+        }
     }
 
     pub(crate) fn unchecked(status: Status) -> Self {

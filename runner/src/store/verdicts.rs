@@ -167,6 +167,10 @@ impl Store {
                 "INSERT OR REPLACE INTO verdicts VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
                 values,
             )?;
+            match &verdict.skipped[..] {
+                [] => self.execute("DELETE FROM skips WHERE id = ?1", [id])?,
+                tests => self.execute("REPLACE INTO skips VALUES (?, ?)", [id, &json(tests)])?,
+            }
             if verdict.reason.is_none() && entry.covering.is_empty() {
                 return self.execute("DELETE FROM details WHERE id = ?1", [id]);
             }
@@ -174,6 +178,11 @@ impl Store {
             let values = params![id, verdict.reason, tests, count];
             self.execute("INSERT OR REPLACE INTO details VALUES (?, ?, ?, ?)", values)
         })
+    }
+
+    /// The tests that skip only with this survivor.
+    pub(crate) fn skipped_with(&self, id: &str) -> Result<Vec<String>, RunError> {
+        self.texts("SELECT value FROM skips, json_each(tests) WHERE skips.id = ?1", [id])
     }
 
     /// Forgets a verdict that cannot be trusted.

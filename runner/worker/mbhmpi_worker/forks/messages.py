@@ -9,7 +9,7 @@ import sys
 # These are bound now, since a test may replace them.
 from _socket import socket as _Socket
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from os import close, read, set_inheritable, write
 from pickle import dumps, loads
 from typing import Any, NamedTuple
@@ -49,6 +49,8 @@ class Collect(NamedTuple):
     tests: Collection[str] | None = None
     # After this long, it starts no further test.
     seconds: float | None = None
+    # The files to write probes into, in place of compiling them into every file.
+    on_disk: Collection[str] = ()
     # Whether a fork after collection could be as good as the process itself.
     forks_late: bool = False
 
@@ -90,6 +92,8 @@ class Trial:
     mutated: Place | None = None
     # The tests that are then run once more, with the mutant taken out.
     quick_tests: Collection[str] = ()
+    # Whether the other tests still run after one has failed.
+    goes_on: bool = False
     # Whether the session ends in its usual way.
     finishes: bool = False
     # If given, it is called with the suite and the tests' positions, and runs them itself.
@@ -108,6 +112,9 @@ class Outcome:
     is_repeated: bool = False
     # After that, the test passed with the mutant taken out.
     passes_clean: bool = False
+    # The tests that failed in a trial that goes on, and the tests or files that were skipped.
+    failed_tests: list[str] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)
     cannot_swap: bool = False
     has_children: bool = True
     recording: dict[str, Any] | None = None

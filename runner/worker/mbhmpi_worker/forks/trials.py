@@ -58,9 +58,12 @@ class Trials:
         files: list[str] | None,
         tests: list[str] | None,
         seconds: float | None,
+        on_disk: list[str],
         test_seconds: float,
     ) -> dict[str, Any]:
-        request = Collect(set(left_out), files, records=True, tests=tests, seconds=seconds)
+        request = Collect(
+            set(left_out), files, records=True, tests=tests, seconds=seconds, on_disk=on_disk
+        )
 
         def show_progress(done: int, count: int) -> None:
             self._link.send("progress", [done, count])
@@ -106,11 +109,12 @@ class Trials:
         edits: list[dict[str, Any]],
         tests: list[int],
         imports: bool,
+        goes_on: bool,
         proof: dict[str, Any] | None,
         limits: dict[str, float],
         study: dict[str, Any] | None,
     ) -> dict[str, Any]:
-        trial = Trial([self._ids[test] for test in tests])
+        trial = Trial([self._ids[test] for test in tests], goes_on=goes_on)
         if study:
             from ..study import Job
 
@@ -131,6 +135,8 @@ class Trials:
             "has_timed_out": outcome.timed_out,
             "test": numbers.get(outcome.failed_test or ""),
             "test_id": outcome.failed_test,
+            "failed_tests": [numbers[test] for test in outcome.failed_tests if test in numbers],
+            "skipped": outcome.skipped,
             "reason": outcome.reason,
             "is_repeated": outcome.is_repeated,
             "passes_clean": outcome.passes_clean,

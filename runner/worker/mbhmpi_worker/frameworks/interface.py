@@ -60,6 +60,9 @@ class Driver(Protocol):
 
     def test_started(self, position: int) -> None: ...
 
+    def test_skipped(self, file: str | None = None) -> None:
+        """The current test has skipped, or else the whole of `file` in its collection."""
+
     def test_raised(self, error: BaseException) -> None: ...
 
     def setting_up(self, name: str) -> ContextManager[None]:

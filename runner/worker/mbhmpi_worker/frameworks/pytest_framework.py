@@ -11,6 +11,7 @@ from typing import Any
 
 import pytest
 
+from .. import garbage
 from . import pytest_options
 from .interface import Driver, PlainRun, Report
 
@@ -38,6 +39,7 @@ class _PlainPlugin:
 
     def __init__(self, run: PlainRun, report: Report) -> None:
         self._run, self._report = run, report
+        self._thresholds = garbage.collect_seldom()
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_load_initial_conftests(
@@ -79,6 +81,7 @@ class _PlainPlugin:
         yield
         items[:] = [item for item in items if self._run.wants(item.nodeid)]
         pytest_options.own_databases(config, self._run.databases)
+        garbage.collect_as_usual(self._thresholds)
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:

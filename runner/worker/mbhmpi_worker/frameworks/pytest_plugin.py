@@ -67,6 +67,12 @@ class DrivenPlugin:
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
             self._driver.collection_failed(f"collecting {report.nodeid}: {report.longrepr}")
+        elif report.skipped:
+            self._driver.test_skipped(report.nodeid)
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if report.skipped and not hasattr(report, "wasxfail"):
+            self._driver.test_skipped()
 
     def pytest_deselected(self, items: Sequence[Any]) -> None:
         # One case stands for all those of its function.

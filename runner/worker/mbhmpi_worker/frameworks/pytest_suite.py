@@ -124,7 +124,7 @@ class PytestSuite:
         def call_all() -> None:
             nonlocal last
             del first.runtest
-            with _one_test(first):
+            with _one_test(first, self._driver):
                 first.runtest()
             for last in group[1:]:
                 self._call_inside_another(last)
@@ -149,7 +149,7 @@ class PytestSuite:
         self._driver.test_started(position)
         _hand_parameters_to(item)
         try:
-            with _kept_for_another_run(item), _one_test(item):
+            with _kept_for_another_run(item), _one_test(item, self._driver):
                 set_ups.setup(item)
                 item.runtest()
         finally:
@@ -191,18 +191,21 @@ def _hand_parameters_to(item: Any) -> None:
 
 
 @contextlib.contextmanager
-def _one_test(item: Any) -> Iterator[None]:
+def _one_test(item: Any, driver: Driver) -> Iterator[None]:
     """Does what pytest's protocol does to keep one test from another."""
     os.environ["PYTEST_CURRENT_TEST"] = f"{item.nodeid} (call)".replace("\0", "(null)")
     streams = sys.stdin, sys.stdout, sys.stderr
     try:
         with warnings.catch_warnings():
             yield
-    except (pytest.skip.Exception, pytest.xfail.Exception):
+    except pytest.skip.Exception:
+        driver.test_skipped()
+    except pytest.xfail.Exception:
         pass
     except Exception as error:
         if not isinstance(error, getattr(sys.modules.get("unittest"), "SkipTest", ())):
             raise
+        driver.test_skipped()
     finally:
         sys.stdin, sys.stdout, sys.stderr = streams
 

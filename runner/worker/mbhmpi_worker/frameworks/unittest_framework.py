@@ -96,6 +96,9 @@ class _Result(unittest.TestResult):
         self._driver.test_raised(raised[1])
         return "failed"
 
+    def addSkip(self, test: unittest.TestCase, reason: str) -> None:
+        self._driver.test_skipped()
+
     def problems(self) -> int:
         return len(self.errors) + len(self.failures) + len(self.unexpectedSuccesses)
 

@@ -18,7 +18,7 @@ from time import monotonic
 from traceback import walk_tb
 from typing import Any, ContextManager, NoReturn  # noqa: UP035
 
-from .. import frameworks, processes
+from .. import frameworks, garbage, processes
 from ..forks.messages import (
     Channel,
     Collect,
@@ -69,12 +69,13 @@ class Driver:
         self._process = getpid()
         self._project = Project(setup.copy, setup.sources)
         self._request: Trial | Collect | None = None
-        self._has_paused = False
+        self._has_paused, self._current_test = False, ""
         self._half_imported: str | None = None
         self._recorder: Recorder | None = None
         # The project's innermost file and line, if the current test has raised a coding error.
         self._coding_error: tuple[str, int] | None = None
-        self._thresholds = preloading.collect_seldom()
+        self._thresholds = garbage.collect_seldom()
+        garbage.thaw_for_searches()
         preloading.shorten_asyncio_stacks()
         self._project.watch_imports(self._pause_early)
         # A test's own fork would keep the worker from seeing that this process has ended.
@@ -146,7 +147,7 @@ class Driver:
         self._request = request = self._serve()
         self._half_imported, self.skipped = None, request.skipped
         if isinstance(request, Collect) and request.records:
-            self._recorder = Recorder(self._setup, self._project)
+            self._recorder = Recorder(self._setup, self._project, request.on_disk)
             if request.files is not None:
                 self.files = {os.path.join(self._setup.copy, name) for name in request.files}
         elif isinstance(request, Collect):
@@ -173,7 +174,7 @@ class Driver:
         self.end(passed=False)
 
     def drive(self, suite: Suite) -> None:
-        preloading.collect_as_usual(self._thresholds)
+        garbage.collect_as_usual(self._thresholds)
         request, self._suite, self._ids = self._request, suite, ids.unique(suite.ids)
         if isinstance(request, Trial):
             self._ids = ids.as_known(self._ids, request.tests)
@@ -193,13 +194,20 @@ class Driver:
         self._progress.show(Progress.ENDING)
 
     def test_started(self, position: int) -> None:
-        self._progress.show(self._ids[position])
+        self._current_test = self._ids[position]
+        self._progress.show(self._current_test)
         self._coding_error = None
         if self._recorder:
             self._progress.show_share(position, len(self._ids))
             self._recorder.test_started(
                 self._suite.describe(position)._replace(id=self._ids[position])
             )
+
+    def test_skipped(self, file: str | None = None) -> None:
+        if self._recorder and file is None:
+            self._recorder.test_skipped()
+        elif isinstance(self._request, Trial) or file is None:
+            self.outcome.skipped.append(file or self._current_test)
 
     def test_raised(self, error: BaseException) -> None:
         if isinstance(error, _CODING_ERRORS):
@@ -213,29 +221,37 @@ class Driver:
     # Running tests.
 
     def _record(self, request: Collect, recorder: Recorder) -> None:
-        suite, started = self._suite, monotonic()
-        waiting = [
+        wanted = [
             at
             for at, test in enumerate(self._ids)
             if request.tests is None or test in request.tests
         ]
-        while waiting and (request.seconds is None or monotonic() - started < request.seconds):
-            count = len(waiting) if request.seconds is None else _TESTS_AT_A_TIME
-            failed = suite.run(waiting[:count], next(iter(waiting[count:]), None))
-            if failed is not None:
-                recorder.failed.append(self._ids[failed])
-            del waiting[: count if failed is None else waiting.index(failed) + 1]
+        recorder.failed = self._failures_among(wanted, request.seconds)
         recorder.tests_ended()
-        suite.forgive_failures()
+        self._suite.forgive_failures()
         if request.files is not None or request.tests is not None:
             # A hook may fail a session that ran only a part of the suite.
             self.end(passed=True)
+
+    def _failures_among(self, positions: list[int], seconds: float | None = None) -> list[str]:
+        """Runs tests whether or not they fail, and starts no further one after `seconds`."""
+        waiting, failures, started = list(positions), [], monotonic()
+        while waiting and (seconds is None or monotonic() - started < seconds):
+            count = len(waiting) if seconds is None else _TESTS_AT_A_TIME
+            failed = self._suite.run(waiting[:count], next(iter(waiting[count:]), None))
+            if failed is not None:
+                failures.append(self._ids[failed])
+            del waiting[: count if failed is None else waiting.index(failed) + 1]
+        return failures
 
     def _run_trial(self, trial: Trial, tests: Collection[str]) -> None:
         """Returns only if the session is to end in its usual way."""
         positions, outcome = [self._positions[test] for test in tests], self.outcome
         if trial.job:
             outcome.findings = trial.job(self._suite, positions)
+            self.end(passed=True)
+        if trial.goes_on:
+            outcome.failed_tests = self._failures_among(positions)
             self.end(passed=True)
         # What is shared stays set up after the last test, in case a failure is to be repeated.
         failed = self._suite.run(positions, positions[-1]) if positions else None

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import contextlib
-import gc
 import glob
 import io
 import os
 import random
 import sys
+from gc import get_objects
 from threading import get_ident
 from traceback import walk_stack
 from types import FrameType
@@ -44,7 +44,7 @@ def _is_plugins_thread(frame: FrameType) -> bool:
 
 
 def _has_open_files() -> bool:
-    files: list[Any] = [value for value in gc.get_objects() if type(value) is io.FileIO]
+    files: list[Any] = [value for value in get_objects() if type(value) is io.FileIO]
     names = [file.name for file in files if not file.closed and not file.writable()]
     return any(not isinstance(name, int) and name not in (os.devnull, "<stdin>") for name in names)
 

@@ -3,20 +3,19 @@
 from __future__ import annotations
 
 import contextlib
-import gc
 import re
 import sys
 import traceback
 import warnings
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from functools import wraps
 from importlib import import_module
 from types import FrameType
 from typing import Any
 
 from ..forks.messages import Preload
+from ..garbage import few_collections
 
-_ALLOCATIONS_PER_COLLECTION = 50_000
 _FRAMES_FOR_FUTURE = 4
 
 
@@ -78,23 +77,3 @@ def shorten_asyncio_stacks() -> None:
 def cached_patterns() -> list[tuple[str, int]]:
     keys = list(getattr(re, "_cache", ()))
     return [(pattern, int(flags)) for kind, pattern, flags in keys if kind is str]
-
-
-def collect_seldom() -> tuple[int, ...]:
-    """For imports: nearly all that they make stays alive, so the collector would find nothing."""
-    usual = gc.get_threshold()
-    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION, *usual[1:])
-    return usual
-
-
-def collect_as_usual(usual: tuple[int, ...]) -> None:
-    # The project may have set its own threshold.
-    if gc.get_threshold()[0] == _ALLOCATIONS_PER_COLLECTION:
-        gc.set_threshold(*usual)
-
-
-@contextlib.contextmanager
-def few_collections() -> Iterator[None]:
-    usual = collect_seldom()
-    yield
-    collect_as_usual(usual)

@@ -10,14 +10,14 @@ from __future__ import annotations
 import ast
 import gc
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from types import CodeType
 from typing import Any
 
 from ..forks.compiling import first_line_of, walk
 
 # The compiler takes only plain constants, so these stand in for the dictionaries until it is done.
-_STATEMENTS, _FUNCTIONS = b"mbhmpi statements", b"mbhmpi functions"
+STATEMENTS, FUNCTIONS = b"mbhmpi statements", b"mbhmpi functions"
 _BLOCKS = ("body", "orelse", "finalbody")
 _CLAUSES = ("handlers", "cases")
 _FUNCTION_NODES = (ast.FunctionDef, ast.AsyncFunctionDef)
@@ -60,7 +60,7 @@ class Probes:
         gc.disable()
         try:
             tree = ast.parse(content, path)
-            _Inserter(lines, self.offsets[name], has_statements).add_to(tree, entry_line=0)
+            Inserter(lines, self.offsets[name], has_statements).add_to(tree, entry_line=0)
             code = self._bind(compile(tree, path, "exec", dont_inherit=True))
         finally:
             if was_enabled:
@@ -72,16 +72,24 @@ class Probes:
         def bound(constant: object) -> object:
             if type(constant) is CodeType:
                 return self._bind(constant)
-            if type(constant) is bytes and constant in (_STATEMENTS, _FUNCTIONS):
-                return self.statements if constant == _STATEMENTS else self.functions
+            if type(constant) is bytes and constant in (STATEMENTS, FUNCTIONS):
+                return self.statements if constant == STATEMENTS else self.functions
             return constant
 
         return code.replace(co_consts=tuple(map(bound, code.co_consts)))
 
 
-class _Inserter:
-    def __init__(self, lines: list[bytes], offset: int, has_statements: bool) -> None:
-        self._offset, self._has_statements = offset, has_statements
+class Inserter:
+    """`table` makes the expression that a probe stores into, from a table's name and a place."""
+
+    def __init__(
+        self,
+        lines: list[bytes],
+        offset: int,
+        has_statements: bool,
+        table: Callable[..., ast.expr] = ast.Constant,
+    ) -> None:
+        self._offset, self._has_statements, self._table = offset, has_statements, table
         # Searching every expression for lambdas would take longer than all the rest.
         self._lambda_lines = [number for number, line in enumerate(lines, 1) if b"lambda" in line]
 
@@ -99,11 +107,11 @@ class _Inserter:
         kept = _leading_count(owner, block)
         probed = block[:kept]
         if entry_line is not None:
-            probed.append(self._store(_FUNCTIONS, entry_line, block[min(kept, len(block) - 1)]))
+            probed.append(self._store(FUNCTIONS, entry_line, block[min(kept, len(block) - 1)]))
         for index, statement in enumerate(block):
             line = first_line_of(statement)
             if self._has_statements:
-                probed.append(self._store(_STATEMENTS, line, statement))
+                probed.append(self._store(STATEMENTS, line, statement))
             if index >= kept:
                 probed.append(statement)
             if self._may_hold_lambda(line, statement.end_lineno or line):
@@ -118,20 +126,20 @@ class _Inserter:
         return index < len(self._lambda_lines) and self._lambda_lines[index] <= last_line
 
     def _store(self, table: bytes, line: int, beside: ast.stmt) -> ast.stmt:
-        """`table[number] = None`"""
+        """`table[number] = 1`"""
         at = _place_of(beside)
         number = ast.Constant(self._offset + line, **at)
-        target = ast.Subscript(ast.Constant(table, **at), number, ast.Store(), **at)
-        return ast.Assign([target], ast.Constant(None, **at), **at)
+        target = ast.Subscript(self._table(table, **at), number, ast.Store(), **at)
+        return ast.Assign([target], ast.Constant(1, **at), **at)
 
     def _probe_lambda(self, function: ast.Lambda) -> None:
-        """`lambda: table.setdefault(number) or body`"""
+        """`lambda: table.__setitem__(number, 1) or body`"""
         at = _place_of(function.body)
         calls: list[ast.expr] = []
-        for table in (_FUNCTIONS, _STATEMENTS) if self._has_statements else (_FUNCTIONS,):
-            method = ast.Attribute(ast.Constant(table, **at), "setdefault", ast.Load(), **at)
+        for table in (FUNCTIONS, STATEMENTS) if self._has_statements else (FUNCTIONS,):
+            method = ast.Attribute(self._table(table, **at), "__setitem__", ast.Load(), **at)
             number = ast.Constant(self._offset + function.lineno, **at)
-            calls.append(ast.Call(method, [number], [], **at))
+            calls.append(ast.Call(method, [number, ast.Constant(1, **at)], [], **at))
         function.body = ast.BoolOp(ast.Or(), [*calls, function.body], **at)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import linecache
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,6 +13,7 @@ from ..clocks import OwnClock
 from ..frameworks.interface import Test
 from ..protocol import Setup
 from . import preloading
+from .disk_probes import DiskProbes
 from .effects import Effects
 from .probes import Probes
 from .project import Project, module_files
@@ -30,6 +31,7 @@ class Activity:
     variables: set[str] = field(default_factory=set)
     is_opaque: bool = False
     acts_outside: bool = False
+    is_skipped: bool = False
 
     def add(self, other: Activity) -> None:
         """Takes over all but the other's time."""
@@ -42,9 +44,12 @@ class Activity:
 
 
 class Recorder:
-    def __init__(self, setup: Setup, project: Project) -> None:
-        self._project, self._probes, self._effects = project, Probes(), Effects(setup, project)
-        project.probes = self._probes
+    """With `on_disk`, only those files get probes, and child processes run them too."""
+
+    def __init__(self, setup: Setup, project: Project, on_disk: Collection[str]) -> None:
+        self._project, self._effects = project, Effects(setup, project)
+        project.probes = None if on_disk else Probes()
+        self._probes = project.probes or DiskProbes(setup, on_disk)
         self._effects.install()
         self._clock = OwnClock()
         self._started = self._clock.read()
@@ -64,6 +69,9 @@ class Recorder:
         )
         self._used_set_ups = test.set_ups
         self._tests.append((test, self._current))
+
+    def test_skipped(self) -> None:
+        self._tests[-1][1].is_skipped = True
 
     def tests_ended(self) -> None:
         self._switch_to(self._wind_down)

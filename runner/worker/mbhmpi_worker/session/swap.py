@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import gc
 import marshal
+from gc import get_objects
 from types import AsyncGeneratorType, CodeType, CoroutineType, FunctionType, GeneratorType
 from typing import Any
 
@@ -27,7 +27,7 @@ class LiveFunctions:
         # The generators and coroutines that wait, and so will go on with their old code.
         self._waiting: set[tuple[str, int, str]] = set()
         self._swapped: list[tuple[FunctionType, CodeType]] = []
-        objects: list[Any] = gc.get_objects()
+        objects: list[Any] = get_objects()
         for value in objects:
             attribute = (
                 "__code__" if type(value) is FunctionType else _RESUMABLE.get(id(type(value)))
