@@ -115,16 +115,46 @@ class Flushed(TransactionTestCase):
 ";
 
 /// Only a row that a migration made can tell one mutant, and a later test empties the tables.
-#[test]
-fn rows_that_a_migration_made_are_there_for_each_mutant() {
+fn check_rows_of_a_migration(settings: &str) {
     let sandbox = project(DJANGO);
     let migration = "library/migrations/0001_initial.py";
     let seed = "    operations += [migrations.RunPython(lambda apps, _: \
                 apps.get_model('library', 'Book').objects.create(pages=200))]\n";
     sandbox.write(migration, sandbox.read(migration) + seed);
-    let settings = "DATABASES['default']['TEST'] = {'NAME': 'test.sqlite3'}\n";
     sandbox.write("config/settings.py", sandbox.read("config/settings.py") + settings);
     sandbox.write("library/tests.py", SEEDED);
     in_forks(run(&sandbox, &["--jobs", "2"]));
     assert_eq!(statuses(&sandbox), ["survived", "survived", "killed", "survived"]);
+}
+
+#[test]
+fn rows_that_a_migration_made_are_there_for_each_mutant() {
+    check_rows_of_a_migration("DATABASES['default']['TEST'] = {'NAME': 'test.sqlite3'}\n");
+}
+
+fn on_postgres(database: &str) -> String {
+    format!(
+        "DATABASES['default'] = {{'ENGINE': 'django.db.backends.postgresql', 'NAME': '{database}'}}\n"
+    )
+}
+
+#[test]
+#[ignore = "needs a PostgreSQL server, as .ci/matrix starts"]
+fn postgres_keeps_the_rows_that_a_migration_made() {
+    check_rows_of_a_migration(&on_postgres("seeded"));
+}
+
+#[test]
+#[ignore = "needs a PostgreSQL server, as .ci/matrix starts"]
+fn postgres_is_left_with_no_database_of_ours() {
+    let sandbox = project(DJANGO);
+    sandbox
+        .write("config/settings.py", sandbox.read("config/settings.py") + &on_postgres("reused"));
+    sandbox.write("pytest.ini", "[pytest]\naddopts = -p django --reuse-db\n");
+    sandbox.write("library/test_lending.py", TEST_CASE);
+    in_forks(run(&sandbox, &["--jobs", "2"]));
+    assert_eq!(statuses(&sandbox), DJANGO_STATUSES);
+    let list = "import psycopg
+print(psycopg.connect().execute(\"SELECT datname FROM pg_database WHERE datname ~ 'reused'\").fetchall())";
+    assert_eq!(Outcome::of(&mut python::command(&["-c", list])).exits(0).stdout.trim(), "[]");
 }

@@ -1,4 +1,5 @@
-//! The Python that the sample projects run on: a virtualenv that the first test to need it makes.
+//! The Python that the sample projects run on: a virtualenv that the first test to need it makes,
+//! or the one that `MBHMPI_TEST_VIRTUALENV` names.
 
 use std::env;
 use std::ffi::OsString;
@@ -13,6 +14,9 @@ const REQUIREMENTS: &str = "tests/testing/requirements.txt";
 const SCRIPTS: &str = if cfg!(windows) { "Scripts" } else { "bin" };
 
 static HOME: LazyLock<PathBuf> = LazyLock::new(|| {
+    if let Some(home) = env::var_os("MBHMPI_TEST_VIRTUALENV") {
+        return home.into();
+    }
     let home = Path::new(env!("CARGO_TARGET_TMPDIR")).join("python");
     fs::create_dir_all(&home).unwrap();
     // Under cargo-nextest, each test is a process.
