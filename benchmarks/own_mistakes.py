@@ -1,4 +1,4 @@
-"""Measures the operators that spell a project's own names.
+"""Measures the operators for a project's own mistakes.
 
     python3 benchmarks/own_mistakes.py count MBHMPI OWNER/NAME=CLONE...
     python3 benchmarks/own_mistakes.py sample MBHMPI OWNER/NAME=CLONE... > SAMPLE.tsv
@@ -7,7 +7,7 @@
 `count` says how many each history gives. `sample` draws 40 of them at random, to be labelled as in
 own_mistakes.tsv. `later` mines the earlier two thirds of each history's fixes, and counts the later
 bugs that are among a function's 10 heaviest mutants, with the standard pack alone and with the mined
-one added. `count` and `later` exit with 1 if their target is missed.
+one added. `later` exits with 1 if the mined pack loses a bug.
 """
 
 from __future__ import annotations
@@ -23,8 +23,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-LONG_HISTORY = 300
-MIN_OPERATORS = 20
 SAMPLE_SIZE = 40
 LIMIT = 10
 
@@ -35,19 +33,16 @@ def run(*command: str) -> list[Any]:
 
 
 def mine(mbhmpi: str, source: str) -> tuple[int, list[dict[str, Any]]]:
-    """The number of fixes, and the operators that spell one of the project's own names."""
+    """The number of fixes, and the specific operators."""
     [mined] = run(mbhmpi, "mine", source)
-    return mined["sources"][0]["fixes"], [it for it in mined["operators"] if it["own_names"]]
+    return mined["sources"][0]["fixes"], [own for own in mined["operators"] if own["specific"]]
 
 
-def count(mbhmpi: str, sources: Sequence[str]) -> bool:
-    reached = True
+def count(mbhmpi: str, sources: Sequence[str]) -> None:
     for source in sources:
         fixes, operators = mine(mbhmpi, source)
-        anywhere = sum(operator["keyword"] == "any" for operator in operators)
-        print(f"{source}: {len(operators)} operators from {fixes} fixes, {anywhere} under `any`")
-        reached &= fixes < LONG_HISTORY or len(operators) >= MIN_OPERATORS
-    return reached
+        named = sum(bool(operator["own_names"]) for operator in operators)
+        print(f"{source}: {len(operators)} operators from {fixes} fixes, {named} in its own names")
 
 
 def sample(mbhmpi: str, sources: Sequence[str], seed: int) -> None:
@@ -93,7 +88,8 @@ def main() -> int:
         sample(options.mbhmpi, options.sources, options.seed)
         return 0
     if options.task == "count":
-        return int(not count(options.mbhmpi, options.sources))
+        count(options.mbhmpi, options.sources)
+        return 0
     return int(not later(options.mbhmpi, options.sources, options.standard))
 
 

@@ -126,7 +126,14 @@ impl Mine {
             None => output::note(summary::of_learning(miner.tally(), library)),
         }
         self.say_what_next(library);
-        Ok(Exit::Done)
+        for citation in &mined.unlearned {
+            output::note(format_args!(
+                "{} gives no operator. It is too large or changes no behaviour, or its bug needs a \
+                 variable that is gone or a masked literal (see --keep-strings).",
+                inert(citation)
+            ));
+        }
+        Ok(if mined.unlearned.is_empty() { Exit::Done } else { Exit::No })
     }
 
     fn pack(&self) -> Option<&Path> {

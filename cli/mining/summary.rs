@@ -45,7 +45,7 @@ pub(super) fn of_learning(tally: &mbhmpi_miner::Tally, library: &Library) -> Str
             (tally.repeated, "edits that an earlier fix had made"),
             (
                 tally.particular,
-                "edits that make no pattern, such as a changed message or masked string",
+                "edits of no general kind, such as a changed message or half of a larger edit",
             ),
             (tally.python2, "files in Python 2"),
             (tally.unparsable, "other files that do not parse"),
@@ -55,20 +55,19 @@ pub(super) fn of_learning(tally: &mbhmpi_miner::Tally, library: &Library) -> Str
     let (specific, mut general): (Vec<_>, Vec<_>) =
         library.operators.iter().partition(|operator| operator.specific);
     general.sort_by_key(|operator| Reverse(operator.support));
-    let heading = match specific.iter().filter(|operator| !operator.own_names.is_empty()).count() {
-        0 => count(specific.len(), "specific mistake", "specific mistakes"),
-        own => format!(
-            "{} specific mistakes, {own} of them in the project's own names",
-            specific.len()
-        ),
-    };
     let has_places = specific.iter().any(|operator| operator.places.is_some());
     let column =
         if has_places { "the places where each can be made today" } else { "the number of fixes" };
-    text +=
-        &listed(&format!("{heading}; the most telling, with {column}"), &specific, |operator| {
-            operator.places.unwrap_or(operator.support)
-        });
+    let mistakes = count(specific.len(), "specific mistake", "specific mistakes");
+    text += &listed(&format!("{mistakes}; the latest, with {column}"), &specific, |operator| {
+        operator.places.unwrap_or(operator.support)
+    });
+    let suspects: usize = specific.iter().map(|operator| operator.suspects.len()).sum();
+    if suspects > 0 {
+        let places = count(suspects, "place has", "places have");
+        text +=
+            &format!("  {places} the form of a fixed bug today; --html and --json list them.\n");
+    }
     let heading = "the commonest mistakes, by the number of fixes";
     text + &listed(heading, &general, |operator| operator.support)
 }
@@ -83,7 +82,12 @@ fn listed(
         return String::new();
     };
     let row = |operator: &&MinedOperator| {
-        format!("  {:>7} {:width$}  {}\n", number(operator), operator.name, inert(&operator.doc))
+        format!(
+            "  {:>7} {:width$}  {}\n",
+            number(operator),
+            operator.name,
+            inert(operator.title.as_ref().unwrap_or(&operator.doc))
+        )
     };
     format!("  {heading}:\n{}", shown.iter().map(row).collect::<String>())
 }

@@ -1,29 +1,44 @@
 //! The project as it is today: the healthy code that operators are tried on, and its own names.
 
+use std::ops::Range;
 use std::path::Path;
 
-use mbhmpi_python::{Field, Kind, Model, ModuleName, Node, Source, Tree, is_builtin_name};
+use mbhmpi_history::FilePair;
+use mbhmpi_python::{Field, Kind, Model, ModuleName, Node, NodeId, Source, Tree, is_builtin_name};
 use mbhmpi_runtime::{Match, Matcher};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::library::Suspect;
 use crate::names::is_built_in_method;
+use crate::undo::{FileEdit, Today};
 
 #[derive(Default)]
 pub(crate) struct CurrentTree {
-    pub(crate) files: Vec<CurrentFile>,
+    /// Each path with its code, a repository at a time.
+    files: Vec<(String, Source)>,
+    /// Which of the files each repository has.
+    repositories: FxHashMap<String, Range<usize>>,
     /// The folders with an `__init__.py`, by repository.
     packages: FxHashMap<String, FxHashSet<String>>,
-    /// Every identifier.
-    names: FxHashSet<String>,
     /// The functions, classes, constants, fields and parameters that the project defines.
     defined: FxHashSet<String>,
 }
 
-pub(crate) struct CurrentFile {
-    pub(crate) source: Source,
-    /// The full name of each name that its imports bind.
-    pub(crate) imports: FxHashMap<String, String>,
+/// Undoes fixes on the files of a [`CurrentTree`].
+pub(crate) struct Undoer<'c>(FxHashMap<&'c str, (&'c [(String, Source)], Today<'c>)>);
+
+impl Undoer<'_> {
+    /// Today's files that still have some of a fix, each with and without it.
+    pub(crate) fn undone(&self, repository: &str, fix: &[FilePair]) -> Vec<FilePair> {
+        let Some((files, today)) = self.0.get(repository) else { return Vec::new() };
+        let pair = |edits: &[FileEdit]| {
+            let (path, source) = &files[edits[0].file];
+            let buggy = FileEdit::applied(edits, source).into_bytes();
+            FilePair { path: path.clone(), buggy, fixed: source.text().into() }
+        };
+        today.undo(fix).whole.chunk_by(|a, b| a.file == b.file).map(pair).collect()
+    }
 }
 
 impl CurrentTree {
@@ -34,14 +49,27 @@ impl CurrentTree {
         let read = files.into_par_iter().filter_map(|(path, bytes)| {
             let source = Source::decode_unchecked(bytes).ok()?;
             let source = source.in_module(self.module_name(repository, &path));
-            let (imports, [defined, names]) = words_of(source.tree());
-            Some((CurrentFile { source, imports }, names, defined))
+            Some((definitions(source.tree()), (path, source)))
         });
-        for (file, names, defined) in read.collect::<Vec<_>>() {
-            self.files.push(file);
-            self.names.extend(names);
-            self.defined.extend(defined);
-        }
+        let (defined, files): (Vec<_>, Vec<_>) = read.unzip();
+        self.repositories
+            .insert(repository.into(), self.files.len()..self.files.len() + files.len());
+        self.files.extend(files);
+        self.defined.extend(defined.into_iter().flatten());
+    }
+
+    pub(crate) fn undoer(&self) -> Undoer<'_> {
+        let repositories =
+            self.repositories.iter().map(|(name, own)| (&**name, &self.files[own.clone()]));
+        Undoer(repositories.map(|(name, files)| (name, (files, Today::new(files)))).collect())
+    }
+
+    /// A node of the file with this index, as a place for a person to look at.
+    pub(crate) fn suspect(&self, file: usize, node: NodeId) -> Suspect {
+        let (path, source) = &self.files[file];
+        let line = source.tree().position(source.tree().node(node).range().start).line;
+        let code = source.text().lines().nth(line - 1).unwrap_or_default().trim();
+        Suspect { path: path.clone(), line, code: code.into() }
     }
 
     /// Whether today's tree was given. A file of pairs has none.
@@ -55,10 +83,6 @@ impl CurrentTree {
             packages.zip(folder.to_str()).is_some_and(|(all, folder)| all.contains(folder))
         };
         ModuleName::of(Path::new(path), is_package)
-    }
-
-    pub(crate) fn mentions(&self, name: &str) -> bool {
-        self.names.contains(name)
     }
 
     pub(crate) fn defines(&self, name: &str) -> bool {
@@ -75,26 +99,20 @@ impl CurrentTree {
             || self.packages.values().flatten().any(|folder| folder.rsplit('/').next() == top)
     }
 
-    /// Whether a file, of today or of any earlier day, lies beside the packages that there are.
-    pub(crate) fn is_outside_packages(&self, path: &str) -> bool {
-        let has_packages = self.packages.values().any(|folders| !folders.is_empty());
-        has_packages && !path.rsplit('/').skip(1).any(|folder| self.has_package_of(folder))
-    }
-
-    /// For each operator of `matcher`, the file and a note of each place where it fires today.
+    /// For each operator of `matcher`, the file and the `note` of each match in today's code that has one.
     pub(crate) fn places<T: Send>(
         &self,
         matcher: &Matcher,
-        note: impl Fn(&Match<'_>) -> T + Sync,
+        note: impl Fn(&Match<'_>) -> Option<T> + Sync,
     ) -> Vec<Vec<(usize, T)>> {
         let count = matcher.programs().map(|program| program.pack.operators.len()).sum();
-        let in_files = self.files.par_iter().map(|file| {
+        let in_files = self.files.par_iter().map(|(_, source)| {
             let (mut notes, mut last) = (Vec::new(), vec![None; count]);
-            matcher.matches(file.source.tree(), |found| {
+            matcher.matches(source.tree(), |found| {
                 let (operator, node) = (found.origin.operator, Some(found.site.first().id()));
-                if last[operator] != node && found.change().is_some() {
+                if let Some(note) = (last[operator] != node).then(|| note(&found)).flatten() {
                     last[operator] = node;
-                    notes.push((operator, note(&found)));
+                    notes.push((operator, note));
                 }
             });
             notes
@@ -105,21 +123,12 @@ impl CurrentTree {
         }
         places
     }
-
-    pub(crate) fn nodes(&self) -> usize {
-        self.files.iter().map(|file| file.source.tree().root().size()).sum()
-    }
 }
 
-/// A file's imports, the names that it defines, and all of its names.
-fn words_of(tree: &Tree) -> (FxHashMap<String, String>, [Vec<String>; 2]) {
+fn definitions(tree: &Tree) -> FxHashSet<String> {
     let model = Model::of(tree);
     let names = tree.root().descendants().filter(|node| node.kind() == Kind::Name);
-    let lists = [true, false].map(|must_define| {
-        let wanted = names.clone().filter(|&node| !must_define || is_definition(node, &model));
-        wanted.map(Node::label).collect::<FxHashSet<_>>().into_iter().map(String::from).collect()
-    });
-    (model.imports().map(|import| (import.bound.to_owned(), import.meaning)).collect(), lists)
+    names.filter(|&name| is_definition(name, &model)).map(|name| name.label().into()).collect()
 }
 
 fn is_definition<'t>(name: Node<'t>, model: &Model<'t>) -> bool {

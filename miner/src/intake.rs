@@ -6,7 +6,7 @@ use mbhmpi_history::FilePair;
 use mbhmpi_python::hash_bytes;
 use rayon::prelude::*;
 
-use crate::corpus::{Corpus, FixAnalysis, Levels};
+use crate::corpus::{Corpus, FixAnalysis};
 use crate::current_tree::CurrentTree;
 use crate::record::Record;
 use crate::sample::Sample;
@@ -18,8 +18,6 @@ const FIXES_BUDGET: usize = 600 << 20;
 const BYTES_PER_EDIT: usize = 10 << 10;
 /// The bytes of current code that are kept, about a million lines. Its trees take far more.
 const CURRENT_BUDGET: usize = 32 << 20;
-/// With this many fixes, a pack takes only the plainest rewrites of their mistakes.
-const MANY_FIXES: usize = 100;
 
 /// The higher confidence first, and among equals by a hash. The last number counts the fixes as they come.
 type FixRank = (Reverse<u32>, u64, usize);
@@ -55,22 +53,17 @@ impl Intake {
         self.files.offer(rank, code, cost);
     }
 
-    /// `files` gives a record's code, and `wants_specific` says whether specific operators will be
-    /// made from the corpus.
-    pub(crate) fn corpus(
-        &self,
-        files: fn(&Record) -> Vec<FilePair>,
-        wants_specific: bool,
-    ) -> Corpus {
+    /// The sampled fixes, in the order of their repositories and dates.
+    pub(crate) fn records(&self) -> Vec<&Record> {
         let mut records: Vec<_> = self.fixes.iter().collect();
         records.sort_by_key(|((.., number), record)| (&record.repository, record.date, *number));
-        let levels = match records.len() {
-            _ if !wants_specific => Levels::None,
-            ..MANY_FIXES => Levels::Full,
-            _ => Levels::Brief,
-        };
+        records.into_iter().map(|(_, record)| record).collect()
+    }
+
+    /// `files` gives a record's code.
+    pub(crate) fn corpus(&self, files: fn(&Record) -> Vec<FilePair>) -> Corpus {
         let analyses =
-            records.par_iter().map(|(_, record)| FixAnalysis::of(record, &files(record), levels));
+            self.records().into_par_iter().map(|record| FixAnalysis::of(record, &files(record)));
         let mut corpus = Corpus::of(analyses.collect());
         corpus.tally += Tally { unsampled: self.fixes.dropped, ..self.tally };
         corpus

@@ -16,14 +16,15 @@ const KNOWN_SHARE: f32 = 0.8;
 pub(crate) fn drop_known(operators: &mut Vec<Chosen<'_>>, library: &Matcher) -> usize {
     let programs: Vec<_> = library.programs().collect();
     let is_recreated = |hit: &Hit<'_>, own_names: &[String]| {
-        let (bug, source) = (hit.bug?, hit.unit.fixed.parse()?);
+        let (function, bug) = hit.bug.as_ref()?;
+        let source = function.parse()?;
         let mut is_found = false;
         library.matches(source.tree(), |found| {
             let operator = &programs[found.origin.program].pack.operators[found.origin.operator];
             let Rewrite { pattern, replacement, .. } = &operator.rewrites[found.origin.rewrite];
             let is_spelled = |name: &String| pattern.contains(name) || replacement.contains(name);
             let says_as_much = own_names.is_empty() || own_names.iter().any(is_spelled);
-            is_found = is_found || says_as_much && found.result() == Some(bug);
+            is_found = is_found || says_as_much && found.result() == Some(*bug);
         });
         Some(is_found)
     };

@@ -5,12 +5,11 @@
 //! 1. `sources` reads it, `record` cuts it down to the code that it touched, and `mask` hides its
 //!    secrets. `extract` stores that much, and `intake` keeps a sample of bounded size.
 //! 2. `revision` parses it, and `diff` splits that into edits, fixed to buggy.
-//! 3. `shape` finds the most general rewrite that makes each edit, `mistake` the rewrites that
-//!    spell the very mistake, and `corpus` keeps both.
+//! 3. `generalise` finds the shape of each edit, its most general rewrite, and `corpus` keeps that.
 //! 4. `cluster` refines each shape into a hierarchy by anti-unification.
 //! 5. `ranking` runs the shapes over the fixed functions, and weighs hits against matches.
 //! 6. `selection` picks the clusters that become general operators, and `specific` the mistakes
-//!    whose patterns are rare in the `current_tree`.
+//!    that can still be made where their fixes are in the `current_tree`.
 //! 7. `writing` puts each operator into words, and `publish` makes a library of them.
 //!
 //! [`Miner`] drives them, from the [`Batch`]es that [`Sources`] gives. [`Evaluator`] measures any
@@ -32,7 +31,6 @@ mod location;
 mod mask;
 mod measure;
 mod miner;
-mod mistake;
 mod names;
 mod operator;
 mod placeholder;
@@ -40,10 +38,8 @@ mod publish;
 mod ranking;
 mod record;
 mod revision;
-mod rewrite;
 mod sample;
 mod selection;
-mod shape;
 mod sketch;
 mod sources;
 mod specific;
@@ -57,7 +53,7 @@ mod writing;
 pub use evaluation::{Evaluation, Evaluator, LargerBugs, OperatorRecall, Recall};
 pub use evidence::Evidence;
 pub use extract::{ExtractError, is_extract};
-pub use library::{Library, MinedOperator, MinedRule, MinedSource};
+pub use library::{Library, MinedOperator, MinedRule, MinedSource, Suspect};
 pub use mask::{KnownLiterals, Strings};
 pub use miner::{Miner, Options};
 pub use record::Record;

@@ -10,12 +10,14 @@ use crate::evidence::Evidence;
 /// Operators, the rules that apply them, and the fixes behind them.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Library {
-    /// The specific operators first, the most telling of them leading. Then the families, the best
+    /// The specific operators first, the latest fix leading. Then the families, the best
     /// attested first, each followed by its likelier cases.
     pub operators: Vec<MinedOperator>,
     pub rules: Vec<MinedRule>,
     /// How many operators were left out because another library makes their mutants.
     pub known: usize,
+    /// The citations of the named fixes that gave no operator.
+    pub unlearned: Vec<String>,
     /// The repositories and files that the fixes came from.
     pub sources: Vec<MinedSource>,
 }
@@ -42,6 +44,13 @@ pub struct MinedOperator {
     pub specific: bool,
     /// The names in the operator that the project itself defines.
     pub own_names: Vec<String>,
+    /// For a specific operator: the title of its fix, the function where that is today, and the file of
+    /// the test that came with it.
+    pub title: Option<String>,
+    pub function: Option<String>,
+    pub test: Option<String>,
+    /// The places that have its buggy form today. The pack is silent on them.
+    pub suspects: Vec<Suspect>,
     /// How many places the operator fires at in today's tree, if that is known.
     pub places: Option<usize>,
     /// The first rewrite in plain form, by which the operator is known again in a library.
@@ -50,6 +59,15 @@ pub struct MinedOperator {
     /// Mined code, which is for review and never goes into a rule file.
     #[serde(skip)]
     pub evidence: Vec<Evidence>,
+}
+
+/// A line of today's code that may have a fixed bug.
+#[derive(Clone, Debug, Serialize)]
+pub struct Suspect {
+    pub path: String,
+    pub line: usize,
+    /// The line's text, masked as all mined code is.
+    pub code: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -70,7 +88,8 @@ const PREFACE: &str = "\
 # Each operator is a kind of fix, read backwards. `support` counts the fixes that showed it, and
 # `seen` cites the plainest. A mutant's weight is about the chance that it is the bug of a function
 # that has one; each `scale` is a context in which the mistake was more or less common.
-# The specific operators come first. A `fix` finds the mistake, for `mbhmpi scan --rules`.
+# The specific operators come first, the latest fix leading. With a `fix` or a `find`,
+# `mbhmpi scan --rules` tells when that bug is back.
 ";
 
 impl Library {

@@ -2,7 +2,7 @@
 
 use mbhmpi_python::{Keyword, Node};
 
-use crate::shape::Shape;
+use crate::generalise::Shape;
 
 /// How many keywords a learned template may have.
 const MAX_DEPTH: usize = 3;

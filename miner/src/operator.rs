@@ -3,9 +3,10 @@
 use mbhmpi_runtime::program::Place;
 
 use crate::corpus::ChangedUnit;
+use crate::generalise::Shape;
+use crate::library::Suspect;
 use crate::location::Location;
-use crate::revision::EditedLines;
-use crate::shape::Shape;
+use crate::revision::{EditedLines, Snippet};
 use crate::writing::Wording;
 
 pub(crate) struct Chosen<'c> {
@@ -19,9 +20,11 @@ pub(crate) struct Chosen<'c> {
     /// The weight where every scale above 1 holds.
     pub(crate) highest_weight: f64,
     pub(crate) making: Written,
-    /// The buggy form, and how to repair it.
-    pub(crate) fix: Option<Written>,
+    /// The rules that find the buggy form.
+    pub(crate) finding: Vec<Written>,
     pub(crate) own_names: Vec<String>,
+    pub(crate) function: Option<String>,
+    pub(crate) suspects: Vec<Suspect>,
     /// The bugs that the operator makes, in the order of their fixes.
     pub(crate) hits: Vec<Hit<'c>>,
 }
@@ -35,19 +38,19 @@ pub(crate) enum Level {
 }
 
 pub(crate) struct Written {
-    /// The rewrite, with its conditions and scales.
-    pub(crate) rewrite: String,
-    pub(crate) example: [String; 2],
+    /// A rewrite, a `fix` or a `find`, with its conditions and scales.
+    pub(crate) rule: String,
+    /// What follows the word `example`.
+    pub(crate) example: String,
 }
 
 /// One bug that an operator makes.
-#[derive(Clone, Copy)]
 pub(crate) struct Hit<'c> {
     pub(crate) unit: &'c ChangedUnit,
     pub(crate) lines: &'c EditedLines,
     pub(crate) confidence: f32,
-    /// The hash of the function with the bug back in it, if that is known.
-    pub(crate) bug: Option<u64>,
+    /// The function, and its hash with the bug back in it, if that is known.
+    pub(crate) bug: Option<(Snippet, u64)>,
 }
 
 /// One project's counts weigh a general mistake far less well than those behind `std:mined` do. At

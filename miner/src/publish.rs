@@ -7,6 +7,7 @@ use mbhmpi_compiler::{Analysis, Document, emit};
 use mbhmpi_grammar::{Span, quote};
 use mbhmpi_runtime::Matcher;
 use mbhmpi_runtime::program::Pack;
+use mbhmpi_runtime::scan::MINED_TAG;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -14,7 +15,7 @@ use crate::corpus::{ChangedUnit, Corpus};
 use crate::current_tree::CurrentTree;
 use crate::evidence::Evidence;
 use crate::library::{Library, MinedOperator, MinedRule, MinedSource, formatted, plain_rewrite};
-use crate::operator::{Chosen, Hit, Level, Written};
+use crate::operator::{Chosen, Hit, Level};
 use crate::writing::Wording;
 
 /// How many fixes an operator's `seen` cites.
@@ -37,9 +38,10 @@ pub(crate) fn publish(
             count_places(&mut library, analysis.pack().clone(), current);
             return library;
         }
-        // An operator is worth more than its fix, so the fix goes first.
+        // An operator is worth more than the rules that find its bug, so those go first.
         let mut faulty = faulty.into_iter();
-        chosen.retain_mut(|operator| faulty.next() != Some(true) || operator.fix.take().is_some());
+        chosen
+            .retain_mut(|operator| faulty.next() != Some(true) || operator.finding.pop().is_some());
     }
 }
 
@@ -62,7 +64,8 @@ fn count_places(library: &mut Library, mut pack: Pack, current: &CurrentTree) {
             .iter_mut()
             .flat_map(|operator| &mut operator.rewrites)
             .for_each(|rewrite| rewrite.scales.clear());
-        let places = current.places(&Matcher::new(vec![emit(pack)]), |_| ());
+        let places =
+            current.places(&Matcher::new(vec![emit(pack)]), |found| found.change().map(drop));
         library
             .operators
             .iter_mut()
@@ -98,7 +101,13 @@ fn assemble(corpus: &Corpus, chosen: &[Chosen<'_>]) -> Library {
         template: operator.location.template(),
     };
     let rules = chosen.iter().map(rule).collect::<BTreeSet<_>>().into_iter().collect();
-    Library { operators: operators.collect(), rules, known: 0, sources: sources(corpus) }
+    Library {
+        operators: operators.collect(),
+        rules,
+        known: 0,
+        unlearned: Vec::new(),
+        sources: sources(corpus),
+    }
 }
 
 fn sources(corpus: &Corpus) -> Vec<MinedSource> {
@@ -116,6 +125,8 @@ fn operator(
     let hits = corpus.plainest_first(&chosen.hits, |hit| (hit.unit.origin, hit.confidence));
     let references: Vec<_> =
         hits.iter().map(|hit| corpus.origins[hit.unit.origin].citation.clone()).collect();
+    let latest = chosen.hits.last().filter(|_| chosen.level == Level::Specific);
+    let own_fix = latest.map(|hit| &corpus.origins[hit.unit.origin]);
     let text = formatted(&definition(chosen, name, &references));
     MinedOperator {
         name: name.into(),
@@ -130,6 +141,10 @@ fn operator(
         text,
         specific: chosen.level == Level::Specific,
         own_names: chosen.own_names.clone(),
+        title: own_fix.map(|origin| origin.title.clone()).filter(|title| !title.is_empty()),
+        test: own_fix.and_then(|origin| origin.tests.first().cloned()),
+        function: chosen.function.clone(),
+        suspects: chosen.suspects.clone(),
         places: None,
         evidence: hits.iter().take(MAX_EVIDENCE).map(|hit| evidence(corpus, hit)).collect(),
         references,
@@ -137,23 +152,21 @@ fn operator(
 }
 
 fn definition(chosen: &Chosen<'_>, name: &str, references: &[String]) -> String {
-    let Chosen { wording, making, fix, .. } = chosen;
+    let Chosen { wording, making, finding, .. } = chosen;
     let (doc, ask) = (quote::string(&wording.doc), quote::string(&wording.ask));
+    let mined =
+        if chosen.level == Level::Specific { format!(", {MINED_TAG}") } else { String::new() };
     let mut text = format!(
-        "operator {name} {{\ndoc {doc}\nask {ask}\ntags {}\nweight {}\n",
+        "operator {name} {{\ndoc {doc}\nask {ask}\ntags {}{mined}\nweight {}\n",
         wording.tag, chosen.weight
     );
     chosen.place.iter().for_each(|place| _ = writeln!(text, "in {place}"));
     let cited: Vec<_> =
         references.iter().take(MAX_CITED).map(|citation| quote::string(citation)).collect();
     _ = writeln!(text, "support {}\nseen {}", references.len(), cited.join(", "));
-    let all = [("", Some(making)), ("fix ", fix.as_ref())];
-    let all = all.iter().filter_map(|(word, written)| Some((word, (*written)?)));
-    all.clone().for_each(|(word, Written { rewrite, .. })| _ = writeln!(text, "{word}{rewrite}"));
-    for (word, Written { example, .. }) in all {
-        let [before, after] = example.each_ref().map(|code| quote::fragment(code));
-        _ = writeln!(text, "example {word}{before} => {after}");
-    }
+    let all = std::iter::once(making).chain(finding);
+    all.clone().for_each(|written| _ = writeln!(text, "{}", written.rule));
+    all.for_each(|written| _ = writeln!(text, "example {}", written.example));
     text + "}\n"
 }
 

@@ -26,6 +26,9 @@ pub struct Record {
     pub link: Option<String>,
     pub date: Option<Timestamp>,
     pub certainty: Certainty,
+    /// The test files that came with it.
+    #[serde(default)]
+    pub(crate) tests: Vec<String>,
     /// As in [`Fix::span`]. An extract's update knows by it that the files have been read already.
     pub(crate) span: Option<String>,
     pub(crate) change: Change,
@@ -58,8 +61,19 @@ pub(crate) struct Excerpt {
 impl Record {
     pub(crate) fn of(fix: Fix) -> Self {
         let change = Change::of(&fix);
-        let Fix { repository, reference, title, link, date, certainty, span, .. } = fix;
-        Self { repository, reference, title, link, date, certainty, span, change, unmasked: None }
+        let Fix { repository, reference, title, link, date, certainty, tests, span, .. } = fix;
+        Self {
+            repository,
+            reference,
+            title,
+            link,
+            date,
+            certainty,
+            tests,
+            span,
+            change,
+            unmasked: None,
+        }
     }
 
     pub fn citation(&self) -> String {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use crate::cluster::{Cluster, Family};
 use crate::operator::{Chosen, Hit, Level, Written, rounded};
 use crate::ranking::Factors;
-use crate::writing::{Draft, Wording, made_up, place};
+use crate::writing::{Spelling, Wording, holes_in, place};
 
 /// A specific operator must outweigh the more general ones by this much, or it would add nothing.
 const MIN_LEAD: f32 = 1.2;
@@ -42,23 +42,22 @@ fn operator<'c>(
     bugs: &FxHashMap<u64, u64>,
 ) -> Option<Chosen<'c>> {
     let (shape, cluster, is_general) = (family.shape, &family.clusters[index], index == 0);
-    let draft = Draft {
-        shape,
-        pattern: cluster.specialise(&shape.pattern),
-        replacement: cluster.specialise(&shape.replacement),
-    };
-    let weighting = factors.weighting(index, |condition| draft.can_say(condition))?;
+    let rewrite = shape.rewrite(|side| cluster.specialise(side));
+    let (pattern, holes) = (rewrite.patterns(), rewrite.holes());
+    let can_say = |condition: &Condition| holes_in(condition).all(|hole| holes.contains(&hole));
+    let weighting = factors.weighting(index, can_say)?;
     let scale =
         |&(when, factor): &(&Condition, _)| Scale { factor: rounded(factor), when: when.clone() };
-    let scales = weighting.scales.iter().map(scale);
+    let spelling = Spelling::of(rewrite).scaled(weighting.scales.iter().map(scale).collect());
+    let [before, after] = spelling.example(&cluster.location)?;
     let raising = weighting.scales.iter().map(|&(_, factor)| factor.max(1.0));
     let hits = cluster.members.iter().map(|member| Hit {
         unit: member.unit,
         lines: &member.occurrence.lines,
         confidence: member.occurrence.confidence,
-        bug: bugs.get(&member.occurrence.fingerprint).copied(),
+        bug: bugs.get(&member.occurrence.fingerprint).map(|&bug| (member.unit.fixed.clone(), bug)),
     });
-    let mut wording = Wording::of(shape, &draft.pattern, &cluster.location);
+    let mut wording = Wording::of(shape, &pattern, &cluster.location);
     if cluster.is_standard {
         wording.tag = "stdlib";
     }
@@ -67,14 +66,13 @@ fn operator<'c>(
         shape: Some(shape),
         wording,
         location: cluster.location.clone(),
-        place: place(&draft.pattern, &cluster.location),
+        place: place(&pattern, &cluster.location),
         weight: rounded(weighting.weight),
         highest_weight: rounded(weighting.weight * raising.product::<f32>()),
-        making: Written {
-            rewrite: draft.text(&scales.into_iter().collect::<Vec<_>>())?,
-            example: made_up([&draft.pattern, &draft.replacement], shape.pool, &cluster.location)?,
-        },
-        fix: None,
+        making: Written { rule: spelling.text()?, example: format!("{before} => {after}") },
+        finding: Vec::new(),
+        function: None,
+        suspects: Vec::new(),
         own_names: Vec::new(),
         hits: hits.collect(),
     })

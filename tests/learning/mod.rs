@@ -2,6 +2,7 @@
 
 mod eval;
 mod kinds;
+mod own;
 mod review;
 mod specific;
 mod standard;

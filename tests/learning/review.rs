@@ -36,9 +36,11 @@ fn no_variable_message_or_secret_is_copied() {
     ]);
     assert!(mine(&sandbox).len() >= 3);
     let text = sandbox.read("mined.mbr");
-    for word in "zebra walrus otter heron mink ibex gecko hunter2 lynx".split(' ') {
+    for word in "zebra walrus heron ibex gecko hunter2 lynx".split(' ') {
         assert!(!text.contains(word), "{word} in:\n{text}");
     }
+    let general = sandbox.run(&["mine", "pairs.jsonl", "--general"]).exits(0).stdout;
+    assert!(text.contains("_mink") && !general.contains("mink") && !general.contains("otter"));
 }
 
 #[test]

@@ -56,10 +56,14 @@ fn the_context_of_the_fixes_raises_a_mutant() {
 
 #[test]
 fn a_template_says_where_the_edits_sat() {
-    let body = "for row in key:\n    if row:\n        rows.put(row@)";
-    let sandbox = with_pairs(fixes(3, body, ", block=False"));
-    mine(&sandbox);
-    assert!(sandbox.read("mined.mbr").contains("match for { k: if }"));
+    let healthy = "log(key, level=1)\n".repeat(6);
+    let body = format!("{healthy}for row in key:\n    if row:\n        rows.put(row@)");
+    let sandbox = with_pairs((0..12).flat_map(|n| {
+        let body = body.replace("put", &format!("put{n}"));
+        fixes(1, &body, &format!(", option{n}={n}")).collect::<Vec<_>>()
+    }));
+    sandbox.run(&["mine", "pairs.jsonl", "--general", "-o", "mined.mbr"]).exits(0);
+    assert!(sandbox.read("mined.mbr").contains("k: if"), "{}", sandbox.read("mined.mbr"));
     let code = "q.put(1, block=False)\nfor a in b:\n    if a:\n        q.put(2, block=False)\n";
     let mutants = mutants(&sandbox, "mined.mbr", code);
     assert!(mutants[0].code.ends_with("q.put(2)\n") && mutants[0].weight > mutants[1].weight);

@@ -60,7 +60,7 @@ fn a_range_is_one_fix_and_paths_start_at_the_current_directory() {
 #[test]
 fn what_cannot_be_searched_is_refused_with_the_cause() {
     let project = half_fixed();
-    project.sandbox.write("shop/broken.py", "def (");
+    project.sandbox.write("shop/broken.py", "def post(");
     project.scan(&[]).exits(2).says("--like");
     project.scan(&["--like", "nowhere"]).exits(2).says("git knows no commit nowhere");
     project.scan(&["--like", "HEAD~2"]).exits(2).says("no commit before HEAD~2");

@@ -80,3 +80,37 @@ fn the_twins_of_a_fix_to_tests_alone_are_found_in_tests() {
         "tests/test_b.py"
     );
 }
+
+#[test]
+fn a_long_function_has_as_many_twins_as_it_has_copies() {
+    for count in [3, 120] {
+        let call = |number| format!("    session.post(url, {number})\n");
+        let project = Project::new();
+        let calls: String = (0..count).map(call).collect();
+        project.sandbox.write("shop/other.py", format!("def all(session, url):\n{calls}"));
+        project.sandbox.write("shop/one.py", format!("def one(session, url):\n{}", call(0)));
+        project.commit("Begin");
+        let fixed = project.sandbox.read("shop/one.py").replace("0)", "0, timeout=3)");
+        project.sandbox.write("shop/one.py", fixed);
+        project.commit("Repair");
+        assert_eq!(project.scan(&["--like", "HEAD", "--json"]).json_lines().len(), count);
+    }
+}
+
+#[test]
+fn an_edit_among_many_others_is_only_a_doubtful_guide() {
+    let function =
+        |name: &str, lines: [&str; 4]| format!("def {name}(job):\n    {}\n", lines.join("\n    "));
+    let buggy = ["job.open(1)", "job.send(job.rows)", "job.wait()", "return job.size"];
+    let fixed = ["job.open(2)", "job.send(list(job.rows))", "job.wait(3)", "return job.size + 1"];
+    let project = Project::new();
+    project
+        .sandbox
+        .write("shop/one.py", function("a", buggy))
+        .write("shop/other.py", function("b", buggy));
+    project.commit("Begin");
+    project.sandbox.write("shop/one.py", function("a", fixed));
+    project.commit("Rework the job");
+    project.scan(&["--like", "HEAD"]).exits(0);
+    assert_eq!(project.scan(&["--like", "HEAD", "--all", "--json"]).json_lines().len(), 4);
+}

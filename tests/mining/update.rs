@@ -112,7 +112,7 @@ fn a_ledger_of_version_1_is_read() {
     sandbox.run(&["mine", "p.jsonl", "-o", "ours.mbr"]).exits(0);
     let ledger = &sample[sample.find("# offered/1").unwrap()..];
     with_fixes(sandbox.write("ours.mbr", format!("{WRITTEN}{ledger}")), &[BOUND]);
-    assert!(update(&sandbox, &[]).stdout.contains(" 1 left out as rejected"));
+    assert!(update(&sandbox, &[]).stdout.contains(" 0 new, 1 left out as rejected"));
 }
 
 #[test]

@@ -47,15 +47,14 @@ impl Like {
         // A file that cannot be read is reported when it is loaded.
         let read = |file: &Listed| files::read(&file.path, MAX_SOURCE_BYTES).unwrap_or_default();
         let search = Search::new(&self.example, &project.files, read, self.wants_all);
-        if !search.has_lessons() {
+        if search.is_empty() {
             output::note(format_args!(
                 "{} makes no small edit to existing Python code, so there is nothing to look for.",
                 self.revision
             ));
             return Ok(Vec::new());
         }
-        let is_wanted =
-            |index, file: &Listed| file.is_named || search.is_worth_parsing(index, &file.path);
+        let is_wanted = |index, file: &Listed| file.is_named || search.is_worth_parsing(index);
         let candidates =
             project.search(is_wanted, |listed, file| search.twins_in(&listed.path, file))?;
         let mut twins = search.findings(&candidates);

@@ -16,8 +16,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::member::{Member, confidence, support};
 pub(crate) use self::thresholds::Thresholds;
+use crate::generalise::Shape;
 use crate::location::Location;
-use crate::shape::Shape;
 use crate::sketch::{self, AntiUnifier};
 use crate::standard_library;
 

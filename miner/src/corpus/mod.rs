@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
-pub(crate) use self::analysis::{FixAnalysis, Levels};
+pub(crate) use self::analysis::FixAnalysis;
 pub(crate) use self::unit::{ChangedUnit, Identity, Occurrence, Origin};
 use crate::tally::Tally;
 
@@ -26,7 +26,7 @@ impl Corpus {
     /// `analyses` are in the order of their repositories and dates.
     pub(crate) fn of(analyses: Vec<FixAnalysis>) -> Self {
         let mut corpus = Self::default();
-        analyses.into_iter().for_each(|analysis| corpus.keep_new(analysis));
+        analyses.into_iter().enumerate().for_each(|(record, own)| corpus.keep_new(record, own));
         corpus
     }
 
@@ -54,7 +54,18 @@ impl Corpus {
         ranked.into_iter().map(|(.., hit)| hit).collect()
     }
 
-    fn keep_new(&mut self, FixAnalysis { origin, fingerprints, units }: FixAnalysis) {
+    /// The unit of a fix that has this name, or else its first.
+    pub(crate) fn unit_of(&self, origin: usize, name: Option<&str>) -> Option<&ChangedUnit> {
+        let own = &self.units[self.units.partition_point(|unit| unit.origin < origin)..];
+        let own = own.iter().take_while(|unit| unit.origin == origin);
+        own.min_by_key(|unit| unit.name.as_deref() != name)
+    }
+
+    fn keep_new(
+        &mut self,
+        record: usize,
+        FixAnalysis { origin, fingerprints, units }: FixAnalysis,
+    ) {
         let new: FxHashSet<_> =
             fingerprints.iter().copied().filter(|&f| self.fingerprints.insert(f)).collect();
         self.tally.repeated += fingerprints.len() - new.len();
@@ -67,18 +78,11 @@ impl Corpus {
             self.tally.fixes += 1;
             self.origins.push(origin);
         }
+        self.origins.last_mut().expect("the fix has an origin").records.push(record);
         let mut shaped = FxHashSet::<u64>::default();
         for mut unit in units {
             unit.origin = self.origins.len() - 1;
             unit.occurrences.retain(|occurrence| new.contains(&occurrence.fingerprint));
-            unit.mistakes
-                .retain(|mistake| mistake.fingerprints.iter().any(|edit| new.contains(edit)));
-            let specific = unit.mistakes.iter().filter(|mistake| mistake.has_rewrite());
-            shaped.extend(
-                specific
-                    .flat_map(|mistake| &mistake.fingerprints)
-                    .filter(|edit| new.contains(edit)),
-            );
             shaped.extend(unit.occurrences.iter().map(|occurrence| occurrence.fingerprint));
             if new.contains(&unit.fingerprint) || !unit.occurrences.is_empty() {
                 self.units.push(unit);

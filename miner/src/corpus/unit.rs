@@ -1,15 +1,12 @@
 //! The functions that fixes changed, and the edits in them.
 
-use std::sync::Arc;
-
 use mbhmpi_history::Reference;
 use mbhmpi_python::Node;
 
+use crate::generalise::Shape;
 use crate::location::Location;
-use crate::mistake::Mistake;
 use crate::record::Record;
 use crate::revision::{EditedLines, Snippet};
-use crate::shape::Shape;
 use crate::sketch::Sketch;
 
 /// Where a fix can be read.
@@ -20,6 +17,11 @@ pub(crate) struct Origin {
     pub(crate) reference: Reference,
     pub(crate) title: String,
     pub(crate) link: Option<String>,
+    pub(crate) tests: Vec<String>,
+    /// The confidence that it is a fix, up to 1.
+    pub(crate) confidence: f32,
+    /// The indices of its records. A pull request has one for each of its fix commits too.
+    pub(crate) records: Vec<usize>,
 }
 
 impl Origin {
@@ -30,6 +32,9 @@ impl Origin {
             reference: fix.reference.clone(),
             title: fix.title.clone(),
             link: fix.link.clone(),
+            tests: fix.tests.clone(),
+            confidence: fix.fix_confidence(),
+            records: Vec::new(),
         }
     }
 
@@ -40,21 +45,19 @@ impl Origin {
 
 /// A function that a fix changed, or a module if the edits lie outside its functions. Its fixed
 /// version is the healthy code that the edits are weighed against.
-#[derive(Clone)]
 pub(crate) struct ChangedUnit {
     pub(crate) origin: usize,
     pub(crate) path: String,
-    pub(crate) is_module: bool,
+    /// The function's name. `None` for a module.
+    pub(crate) name: Option<String>,
     pub(crate) fixed: Snippet,
     pub(crate) buggy: Snippet,
+    pub(crate) lines: EditedLines,
     /// The confidence of all its edits together.
     pub(crate) confidence: f32,
-    /// The confidence that one of its mistakes is what the fix was about, up to 1.
-    pub(crate) mistake_confidence: f32,
     /// The fingerprint of its first edit.
     pub(super) fingerprint: u64,
-    pub(crate) occurrences: Vec<Arc<Occurrence>>,
-    pub(crate) mistakes: Vec<Arc<Mistake>>,
+    pub(crate) occurrences: Vec<Occurrence>,
 }
 
 /// One edit, as a match of its shape.

@@ -13,7 +13,6 @@ use std::ops::Range;
 use mbhmpi_python::{Kind, Node, Site};
 
 pub(crate) use self::items::items;
-pub(crate) use self::moves::has_first_moved_last;
 use self::moves::{hoisted_block, is_one_move, is_reordered};
 
 /// How far below a node its other version is looked for, as `x` lies below `x.strip()`.
@@ -42,10 +41,14 @@ impl<'t> Edit<'t> {
         self.slots.clone().map(|slot| self.parent.child(slot)).collect()
     }
 
-    /// The statement that the buggy ones follow, where the fix only removed those.
-    pub(crate) fn statement_before_excess(&self) -> Option<Node<'t>> {
-        let is_excess = self.slots.is_empty() && self.parent.kind().holds_statements();
-        self.parent.try_child(self.slots.start.checked_sub(1)?).filter(|_| is_excess)
+    /// The nodes that the edit takes away, and those that it puts in their place.
+    pub(crate) fn nodes(&self) -> impl Iterator<Item = Node<'t>> {
+        self.fixed().into_iter().chain(self.buggy.iter().copied())
+    }
+
+    /// Whether `node` is part of the code that the edit takes away.
+    pub(crate) fn holds(&self, node: Node<'_>) -> bool {
+        self.slots.clone().any(|slot| self.parent.child(slot).contains(node))
     }
 
     /// Whether changing `site` could be this edit, or a rewrite around it.
@@ -71,6 +74,13 @@ pub(crate) fn edits<'t>(fixed: Node<'t>, buggy: Node<'t>) -> Vec<Edit<'t>> {
 /// Like [`edits`], but an import that comes, goes or changes is an edit too.
 pub(crate) fn edits_with_imports<'t>(fixed: Node<'t>, buggy: Node<'t>) -> Vec<Edit<'t>> {
     Differ::run(Unit { fixed, buggy }, true)
+}
+
+/// The edits of each function, and those of the module's own code.
+pub(crate) fn by_unit<'e, 't>(edits: &'e [Edit<'t>]) -> Vec<Vec<&'e Edit<'t>>> {
+    let mut sorted: Vec<_> = edits.iter().collect();
+    sorted.sort_by_key(|edit| edit.unit.fixed.id());
+    sorted.chunk_by(|a, b| a.unit == b.unit).map(<[_]>::to_vec).collect()
 }
 
 struct Differ<'t> {
@@ -121,7 +131,10 @@ impl<'t> Differ<'t> {
         let (fixed, buggy) = (items(parent), items(buggy));
         let same = |(a, b): &(&Node<'_>, &Node<'_>)| a.hash() == b.hash();
         let start = fixed.iter().zip(&buggy).take_while(same).count();
-        let next_slot = fixed[..start].last().map_or(0, |node| node.slot() + 1);
+        let has_docstring =
+            parent.kind().holds_statements() && parent.try_child(0).is_some_and(Node::is_frozen);
+        let next_slot =
+            fixed[..start].last().map_or(usize::from(has_docstring), |node| node.slot() + 1);
         let (fixed, buggy) = (&fixed[start..], &buggy[start..]);
         let end = fixed.iter().rev().zip(buggy.iter().rev()).take_while(same).count();
         let (fixed, buggy) = (&fixed[..fixed.len() - end], &buggy[..buggy.len() - end]);

@@ -33,7 +33,7 @@ pub(super) fn is_one_move(fixed: &[Node<'_>], buggy: &[Node<'_>]) -> bool {
 }
 
 /// Whether the statements in `to` are those in `from`, with the first moved to the end.
-pub(crate) fn has_first_moved_last(from: &[Node<'_>], to: &[Node<'_>]) -> bool {
+fn has_first_moved_last(from: &[Node<'_>], to: &[Node<'_>]) -> bool {
     let hash = |node: &Node<'_>| node.hash();
     (2..=MAX_PASSED + 1).contains(&from.len())
         && from[0].kind().is_statement()

@@ -6,9 +6,10 @@
 use std::ops::Range;
 
 use mbhmpi_python::{Edit, Kind, Node, Rewriter, Site, Tree};
+use mbhmpi_runtime::Matcher;
 use mbhmpi_runtime::program::{Place, Rewrite};
 
-use super::probe::{matcher, probe};
+use super::probe::{probe, program};
 
 /// What stands for a node of the new code at the place where that is written.
 pub(crate) enum Part<'t> {
@@ -49,9 +50,10 @@ impl<'t> Exact<'t> {
         let operators = rewrites.iter().map(|Self { site, pattern, replacement }| {
             let (pattern, replacement) = (pattern.clone(), replacement.clone());
             let place = site.first().kind().is_compound().then_some(Place::Statement);
-            probe(None, place, Some(Rewrite { pattern, replacement, ..Rewrite::default() }))
+            probe(place, Some(Rewrite { pattern, replacement, ..Rewrite::default() }))
         });
-        let (matcher, rewriter) = (matcher(operators.collect()), Rewriter::new(tree));
+        let (matcher, rewriter) =
+            (Matcher::new(vec![program(operators.collect())]), Rewriter::new(tree));
         let mut edits = vec![None; rewrites.len()];
         matcher.matches(tree, |found| {
             let index = found.origin.operator;

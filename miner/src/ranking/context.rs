@@ -6,7 +6,7 @@ use mbhmpi_runtime::program::{
     Class, Comparison, Condition, Enclosure, Measure, Relation, Subject, Surrounding, Test,
 };
 
-use crate::shape::Shape;
+use crate::generalise::Shape;
 use crate::writing::numbered;
 
 /// A condition on a family's matches.

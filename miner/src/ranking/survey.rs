@@ -11,9 +11,9 @@ use rustc_hash::FxHashMap;
 use super::context::Context;
 use crate::cluster::Family;
 use crate::corpus::{Corpus, Identity, Occurrence};
-use crate::generalise::{matcher, probe};
+use crate::generalise::compiled;
 use crate::location::Location;
-use crate::writing::{Draft, numbered, place};
+use crate::writing::{Spelling, numbered, place};
 
 /// How many of a family's matches in one function are all looked at, if its edit has full confidence.
 /// Later ones are sampled ever more thinly.
@@ -83,7 +83,7 @@ pub(crate) fn survey(
         let mut bugs: Vec<_> = bugs.collect();
         let confidence: f32 = bugs.iter().map(|bug| bug.occurrence.confidence).sum();
         let source = (confidence > least_confidence).then(|| unit.fixed.parse())??;
-        let found = survey.function(source.tree(), unit.is_module, &mut bugs, index as u64);
+        let found = survey.function(source.tree(), unit.name.is_none(), &mut bugs, index as u64);
         let own = &corpus.origins[unit.origin].repository;
         let function = Function {
             repository: repositories.partition_point(|&name| name < own),
@@ -122,11 +122,13 @@ impl SurveyResults {
 
 /// One operator for each family, applied everywhere.
 fn probes(families: &[Family<'_>]) -> Matcher {
-    let operator = |family: &Family<'_>| {
-        let (draft, location) = (Draft::of(family.shape), &family.clusters[0].location);
-        probe(location.keywords.first().copied(), place(&draft.pattern, location), draft.probe())
+    let body = |family: &Family<'_>| {
+        let (shape, location) = (family.shape, &family.clusters[0].location);
+        let place = place(&shape.pattern, location).map(|place| format!("in {place} "));
+        let rewrite = Spelling::numbered(shape.rewrite(<[_]>::to_vec)).text()?;
+        Some((location.keyword(), place.unwrap_or_default() + &rewrite))
     };
-    matcher(families.iter().map(operator).collect())
+    Matcher::new(compiled(families.par_iter().map(body)))
 }
 
 struct Bug<'c> {

@@ -1,256 +1,269 @@
-//! Chooses the mistakes that become operators, and how much detail each one gets.
+//! Chooses the mistakes that become operators, and how much of its code each one spells.
 
-use mbhmpi_python::is_builtin_name;
+use std::cmp::Reverse;
+
+use mbhmpi_history::FilePair;
+use mbhmpi_python::{Kind, Model, Node, is_builtin_name};
+use mbhmpi_runtime::Matcher;
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use super::candidate::{MAX_MUTANTS_IN_OWN_FUNCTION, RARE_PLACES, Specific};
-use super::example::{Example, by_fix, confidence};
-use super::fixes::add_fixes;
-use super::trial::{OwnMatches, Place, Trial};
-use super::worth::{self, is_worth_reading};
-use crate::corpus::Corpus;
-use crate::current_tree::CurrentTree;
-use crate::location::Location;
-use crate::mistake::Detail;
-use crate::mistake::Version;
-use crate::names::is_built_in_method;
-use crate::rewrite::SpecificRewrite;
-use crate::writing::Spelling;
+use super::mistake::{Mistake, only_names_a_value};
+use super::trial::{Rule, Trial, is_sound};
+use crate::corpus::{Corpus, Origin};
+use crate::current_tree::{CurrentTree, Undoer};
+use crate::diff::{Edit, by_unit};
+use crate::generalise::{Level, Shape, Vocabulary, compiled, generalise};
+use crate::library::Suspect;
+use crate::names::Names;
+use crate::record::Record;
+use crate::revision::{Revision, Snippet};
+use crate::tally::Tally;
+use crate::writing::Home;
 
-/// In a large tree, a pattern is also rare if it fires at one place in so many nodes.
-const RARE_NODES_PER_PLACE: usize = 10_000;
-/// The worth from which an operator is kept: that of a sure fix with two plain mistakes.
-const GOOD_WORTH: f32 = 0.48;
-/// A pack with fewer operators in the project's own names also gets the next best, down to a worth.
-const MIN_OWN_OPERATORS: usize = 22;
-/// A short history is not asked for as many.
-const FIXES_PER_OWN_OPERATOR: usize = 9;
-const LEAST_WORTH: f32 = 0.12;
-/// With no healthy code to show that a pattern is rare, only a second fix speaks for it.
-const MIN_CONFIDENCE_WITHOUT_TREE: f32 = 0.9;
-/// More would be more than anyone reviews.
-const MAX_OWN_OPERATORS: usize = 40;
-const MAX_OTHER_OPERATORS: usize = 20;
+/// A pattern is rare if it matches at no more places than this.
+const RARE_PLACES: usize = 25;
+/// A buggy form that today's tree has more often is most likely right there.
+const MAX_SUSPECTS: usize = 5;
+/// In a whole history, a longer rewrite is no operator that a maintainer would read.
+const MAX_READABLE_TERMS: usize = 100;
 
-/// What a mistake needs to become an operator.
 #[derive(Clone, Copy)]
 pub(crate) struct SpecificOptions {
-    /// Whether every mistake is wanted, because the fixes are few or the user named them.
+    /// Whether every mistake is wanted, even one whose code is gone or whose bug today's tree has: the
+    /// user named the fixes, or gave a few of them and no tree.
     pub(crate) keeps_all: bool,
     pub(crate) min_support: usize,
 }
 
-/// The most telling first, and those that spell a name of the project's own before all others.
-pub(crate) fn specific_operators<'c>(
-    corpus: &'c Corpus,
+/// One mistake of one fix, and the rules that may stand for it.
+pub(crate) struct Specific {
+    /// The fixes that showed it. It is written from the first.
+    pub(super) origins: Vec<usize>,
+    pub(super) home: Home,
+    pub(super) shape: Option<Shape>,
+    /// The fixed function and the buggy one.
+    pub(super) functions: [Snippet; 2],
+    /// Whether it is all that is left of its fix, and whether it joins several mistakes.
+    pub(super) is_whole: bool,
+    pub(super) is_sum: bool,
+    /// The candidates, the best first. After the choice there is one maker, and a finder for each fix
+    /// that has one.
+    pub(super) makers: Vec<Rule>,
+    pub(super) finders: Vec<Rule>,
+    pub(super) own_names: Vec<String>,
+    pub(super) places: usize,
+    pub(super) suspects: Vec<Suspect>,
+}
+
+/// The latest first. `records` are those that the corpus was made from.
+pub(crate) fn specific_operators(
+    corpus: &Corpus,
+    records: &[&Record],
     current: &CurrentTree,
     options: SpecificOptions,
-) -> Vec<Specific<'c>> {
-    let examples = corpus
-        .units
-        .iter()
-        .flat_map(|unit| unit.mistakes.iter().map(move |mistake| Example { unit, mistake }));
-    let examples =
-        Vec::from_iter(examples.filter(|it| options.keeps_all || !it.mistake.is_wording));
-    let mut by_rewrite: FxHashMap<&SpecificRewrite, Vec<Example<'_>>> = FxHashMap::default();
-    for &example in &examples {
-        example
-            .mistake
-            .makers
-            .iter()
-            .for_each(|it| by_rewrite.entry(&it.rewrite).or_default().push(example));
-    }
-    let chooser = Chooser { corpus, current, options, by_rewrite };
-    let candidates = examples.iter().map(|&example| (example, chooser.candidates(example)));
-    let candidates = Vec::from_iter(candidates.filter(|(_, versions)| !versions.is_empty()));
-    let rewrites =
-        candidates.iter().flat_map(|(_, versions)| versions).map(|it| (&it.rewrite, None));
-    let trial = Trial::of(rewrites, current);
-    let mut chosen: Vec<_> = candidates
-        .par_iter()
-        .filter_map(|(example, versions)| chooser.choose(*example, versions, &trial))
-        .collect();
-    chosen.sort_by(|a, b| {
-        let rank = |it: &Specific<'_>| {
-            let is_special = |name| !is_builtin_name(name) && !is_built_in_method(name);
-            let is_part = options.keeps_all && !it.first.mistake.is_sum;
-            let is_plain_python = options.keeps_all && !it.rewrite.names().any(is_special);
-            (it.own_names.is_empty(), is_plain_python, is_part)
-        };
-        rank(a).cmp(&rank(b)).then(b.merit().total_cmp(&a.merit()))
-    });
-    let mut chosen = without_repeats(chosen, options.keeps_all);
-    if !options.keeps_all {
-        keep_the_best(&mut chosen, corpus.origins.len());
-    }
-    add_fixes(&mut chosen, current, options.keeps_all);
-    let loose = chosen.iter().filter(|_| options.keeps_all).filter_map(Specific::loosened);
-    chosen.extend(Vec::from_iter(loose));
-    chosen
-}
-
-/// The first operator for each mistake, for each text and, unless it `keeps_all`, for each fix.
-fn without_repeats(all: Vec<Specific<'_>>, keeps_all: bool) -> Vec<Specific<'_>> {
-    let (mut taught, mut origins) = (FxHashSet::default(), FxHashSet::default());
-    let (mut kept, mut by_text) = (Vec::<Specific<'_>>::new(), FxHashMap::default());
-    for operator in all {
-        if taught.contains(&std::ptr::from_ref(operator.first.mistake))
-            || !keeps_all && !origins.insert(operator.first.unit.origin)
-        {
-            continue;
+) -> Vec<Specific> {
+    let chooser = Chooser { current, undoer: current.undoer(), options };
+    let of_origin = |(index, origin): (usize, &Origin)| {
+        // The commits of a pull request show its mistakes more plainly than the whole does.
+        let mut own: Vec<_> = origin.records.iter().map(|&record| records[record]).collect();
+        own.sort_by_key(|record| record.change.statements);
+        let mut found = own.into_iter().map(|record| chooser.mistakes_of(index, record));
+        match options.keeps_all {
+            true => found.flatten().collect(),
+            false => found.find(|found| !found.is_empty()).unwrap_or_default(),
         }
-        taught.extend(operator.examples.iter().map(|it| std::ptr::from_ref(it.mistake)));
-        // Two files may spell one import in two ways.
-        let text = Spelling::resolving(operator.rewrite, &operator.resolved).text(None);
-        let index = *by_text.entry(text).or_insert(kept.len());
-        match kept.get_mut(index) {
-            Some(earlier) => {
-                earlier.examples.extend(operator.examples);
-                earlier.examples.sort_by_key(|it| it.unit.origin);
-            }
-            None => kept.push(operator),
+    };
+    let mut all: Vec<Specific> =
+        corpus.origins.par_iter().enumerate().rev().flat_map_iter(of_origin).collect();
+    chooser.choose_makers(&mut all);
+    // An excerpt can show a match that its whole file does not have.
+    all.retain(|own| own.places > 0 || options.keeps_all || !current.is_known());
+    chooser.choose_finders(&mut all);
+    let mut merged: Vec<Specific> = Vec::new();
+    let mut by_text = FxHashMap::default();
+    for own in all {
+        let index = *by_text.entry(own.makers[0].text()).or_insert(merged.len());
+        match merged.get_mut(index) {
+            Some(later) => later.take_in(own),
+            None => merged.push(own),
         }
     }
-    kept
+    merged.retain(|own| own.origins.len() >= options.min_support);
+    merged
 }
 
-fn keep_the_best(chosen: &mut Vec<Specific<'_>>, fixes: usize) {
-    let own = chosen.iter().filter(|it| !it.own_names.is_empty());
-    let mut worths = Vec::from_iter(own.map(|it| it.worth));
-    worths.sort_by(|a, b| b.total_cmp(a));
-    let wanted = (fixes / FIXES_PER_OWN_OPERATOR).clamp(1, MIN_OWN_OPERATORS);
-    let least = worths.get(wanted - 1).map_or(LEAST_WORTH, |it| it.min(GOOD_WORTH));
-    let mut rooms = [MAX_OTHER_OPERATORS, MAX_OWN_OPERATORS];
-    chosen.retain(|it| {
-        let is_own = !it.own_names.is_empty();
-        let room = &mut rooms[usize::from(is_own)];
-        let is_kept = *room > 0 && it.worth >= if is_own { least } else { GOOD_WORTH };
-        *room -= usize::from(is_kept);
-        is_kept
-    });
+impl Specific {
+    fn take_in(&mut self, other: Self) {
+        self.origins.extend(other.origins);
+        self.origins.dedup();
+        let is_new = |finder: &Rule| self.finders.iter().all(|own| own.text() != finder.text());
+        let new: Vec<_> = other.finders.into_iter().filter(is_new).collect();
+        self.finders.extend(new);
+    }
 }
 
-struct Chooser<'c, 'p> {
-    corpus: &'c Corpus,
-    current: &'p CurrentTree,
+struct Chooser<'c> {
+    current: &'c CurrentTree,
+    undoer: Undoer<'c>,
     options: SpecificOptions,
-    by_rewrite: FxHashMap<&'c SpecificRewrite, Vec<Example<'c>>>,
 }
 
-impl<'c> Chooser<'c, '_> {
-    /// The versions of a mistake that are worth a trial.
-    fn candidates(&self, example: Example<'c>) -> Vec<&'c Version> {
-        let is_candidate = |version: &&Version| {
-            let (rewrite, examples) = (&version.rewrite, &self.by_rewrite[&version.rewrite]);
-            let fixes = by_fix(examples).count();
-            let is_attested = || match self.current.is_known() {
-                true => rewrite.names().all(|it| self.current.mentions(it)),
-                false => confidence(examples) >= MIN_CONFIDENCE_WITHOUT_TREE && fixes > 1,
-            };
-            fixes >= self.options.min_support
-                && (self.options.keeps_all
-                    || is_worth_reading(version, example)
-                        && is_attested()
-                        && self.worth(example, rewrite) >= LEAST_WORTH)
-        };
-        example.mistake.makers.iter().filter(is_candidate).collect()
+impl Chooser<'_> {
+    /// All the mistakes of a fix, or else the one that tells most.
+    fn mistakes_of(&self, origin: usize, record: &Record) -> Vec<Specific> {
+        let own = record.files();
+        let found = self.mistakes_in(origin, record, &self.undoer.undone(&record.repository, &own));
+        let may_be_gone = self.options.keeps_all || !self.current.is_known();
+        if !found.is_empty() || !may_be_gone {
+            return found;
+        }
+        let mut found = self.mistakes_in(origin, record, &own);
+        for own in &mut found {
+            own.makers.retain(|maker| !maker.is_local);
+            own.finders.retain(|finder| !finder.is_local);
+        }
+        found.retain(|own| !own.makers.is_empty());
+        found
     }
 
-    /// As far as it can be told without a trial.
-    fn worth(&self, example: Example<'c>, rewrite: &SpecificRewrite) -> f32 {
-        let title = &self.corpus.origins[example.unit.origin].title;
-        confidence(&self.by_rewrite[rewrite]).min(worth::MAX_CONFIDENCE)
-            * worth::of_rewrite(rewrite)
-            * worth::of_example(example, title, self.current)
+    fn mistakes_in(&self, origin: usize, record: &Record, files: &[FilePair]) -> Vec<Specific> {
+        let revisions = Revision::all_of(files, &mut Tally::default());
+        let edits: Vec<_> = revisions.iter().map(Revision::edits).collect();
+        let (total, mut found) = (edits.iter().map(Vec::len).sum::<usize>(), Vec::new());
+        for (revision, edits) in revisions.iter().zip(&edits) {
+            let module = self.current.module_name(&record.repository, revision.path);
+            let Some(trial) = Trial::new(revision, &module) else { continue };
+            let models = [&revision.fixed, &revision.buggy].map(|source| Model::of(source.tree()));
+            for edits in by_unit(edits) {
+                let Edit { unit, .. } = edits[0];
+                let (fixed, buggy) =
+                    (Names::of(&models[0], unit.fixed), Names::of(&models[1], unit.buggy));
+                let words = Vocabulary::new(&fixed, &buggy);
+                let scored =
+                    |own: &Mistake<'_, '_>| score(own, &record.title, own.edits.len() == total);
+                let mut mistakes = Mistake::all_of(&edits, &words);
+                mistakes.sort_by_cached_key(|own| Reverse(scored(own)));
+                for mistake in mistakes {
+                    let (is_whole, score) = (mistake.edits.len() == total, scored(&mistake));
+                    let is_beaten =
+                        |(best, own): &(_, Specific)| *best >= score && !own.finders.is_empty();
+                    if self.options.keeps_all || !found.iter().any(is_beaten) {
+                        let specific = self.specific(origin, &mistake, &trial, is_whole);
+                        found.extend(specific.map(|specific| (score, specific)));
+                    }
+                }
+            }
+        }
+        if !self.options.keeps_all {
+            found.sort_by_key(|(score, own)| Reverse((!own.finders.is_empty(), *score)));
+            found.truncate(1);
+        }
+        found.into_iter().map(|(_, specific)| specific).collect()
     }
 
-    fn choose(
+    fn specific<'t>(
         &self,
-        first: Example<'c>,
-        versions: &[&'c Version],
+        origin: usize,
+        mistake: &Mistake<'_, 't>,
         trial: &Trial<'_>,
-    ) -> Option<Specific<'c>> {
-        let most = RARE_PLACES.max(self.current.nodes() / RARE_NODES_PER_PLACE);
-        let is_live = |places: &[Place]| {
-            self.options.keeps_all || !self.current.is_known() || (1..=most).contains(&places.len())
+        is_whole: bool,
+    ) -> Option<Specific> {
+        let keeps_all = self.options.keeps_all;
+        (keeps_all || mistake.changes_behaviour()).then_some(())?;
+        let mut makers = trial.makers(mistake);
+        let rewrite = makers.first()?.rewrite.clone();
+        (keeps_all || rewrite.size() <= MAX_READABLE_TERMS && !only_names_a_value(&rewrite))
+            .then_some(())?;
+        let finders = trial.finders(mistake, &makers);
+        // With no name to tell its code by, a rule would fire wherever the syntax is alike.
+        let is_vague = |maker: &Rule| {
+            mistake.hides_a_literal() || maker.rewrite.matched_names().all(is_builtin_name)
         };
-        let tried = versions.iter().filter_map(|&it| Some((it, trial.places(&it.rewrite)?)));
-        let live = Vec::from_iter(tried.filter(|(_, places)| is_live(places)));
-        let starts = Vec::from_iter(live.iter().map(|(it, _)| (&it.rewrite, it.start)));
-        let homes = trial.in_own_function(&first.unit.fixed, first.unit.is_module, &starts);
-        let rank = |((version, places), home): &((&Version, &[Place]), OwnMatches)| {
-            let is_own =
-                !self.options.keeps_all && !self.own_names(first, &version.rewrite).is_empty();
-            let has_name = version.rewrite.matched_names().next().is_some();
-            let excess = home.mutants.len().saturating_sub(MAX_MUTANTS_IN_OWN_FUNCTION);
-            (
-                excess,
-                places.len() > most,
-                !is_own,
-                !has_name || version.detail > Detail::Context,
-                version.detail,
-            )
+        if self.current.is_known() && makers.len() > 1 {
+            makers.retain(|maker| maker.is_local || !is_vague(maker));
+        }
+        let shape = generalise(&mistake.edits, mistake.words, Level::Shape)
+            .filter(|_| mistake.edits.len() == 1);
+        let is_foreign = |name: &str| {
+            trial
+                .imports(mistake)
+                .iter()
+                .any(|own| own.name == name && !self.current.has_package_of(&own.meaning))
         };
-        let working = live.into_iter().zip(homes).filter(|(_, home)| home.bug.is_some());
-        let ((version, places), home) = working.min_by_key(rank)?;
-        let ((bug, location), rewrite) = (home.bug?, &version.rewrite);
-        let examples = self.by_rewrite[rewrite].clone();
-        let has_lasted = places.is_empty() || places.iter().any(|it| it.function == home.function);
+        let mut own_names: Vec<String> = Vec::new();
+        for name in rewrite.names().filter(|&name| self.current.defines(name) && !is_foreign(name))
+        {
+            own_names.extend(own_names.iter().all(|known| known != name).then(|| name.to_owned()));
+        }
+        let unit = mistake.edits[0].unit;
         Some(Specific {
-            rewrite,
-            fix: None,
-            first,
-            bug,
-            location: self.location(location, &examples, places),
-            examples,
-            places: places.len(),
-            own_names: self.own_names(first, rewrite),
-            resolved: self.resolved(first, places),
-            is_loose: false,
-            version,
-            worth: self.worth(first, rewrite) * if has_lasted { 1.0 } else { worth::MOVED_ON },
+            origins: vec![origin],
+            home: Home::of(mistake.edits[0].parent.try_child(0).unwrap_or(mistake.edits[0].parent)),
+            shape: shape.and_then(|shape| Shape::of(shape.rewrite)),
+            functions: [unit.fixed, unit.buggy].map(Snippet::of),
+            is_whole,
+            is_sum: mistake.is_sum,
+            makers,
+            finders,
+            own_names,
+            places: 0,
+            suspects: Vec::new(),
         })
     }
 
-    /// Where the fixes made their edits, unless most of today's places lie elsewhere.
-    fn location(&self, first: Location, examples: &[Example<'_>], places: &[Place]) -> Location {
-        let others = examples.iter().map(|it| &it.mistake.location);
-        let common = Location::common(std::iter::once(&first).chain(others));
-        let is_repeated = examples.iter().any(|it| it.unit.origin != examples[0].unit.origin);
-        let depth = if is_repeated { common.keywords.len() } else { 1 };
-        let holds_most = |location: &Location| {
-            2 * places.iter().filter(|it| location.covers(&it.location)).count() >= places.len()
-        };
-        // A function's own body is no particular place, unless today's tree bears that out.
-        let says_little = |location: &Location| places.is_empty() && location.is_plain_body();
-        let mut wider = (1..=depth).rev().map(|depth| common.innermost(depth));
-        wider.find(|it| holds_most(it) && !says_little(it)).unwrap_or_default()
+    /// Leaves each mistake the first of its makers that is rare today, or else its last.
+    fn choose_makers(&self, all: &mut [Specific]) {
+        let bodies: Vec<_> = all.iter().flat_map(|own| &own.makers).map(Rule::body).collect();
+        let mut places = self
+            .current
+            .places(&Matcher::new(compiled(bodies)), |found| found.change().map(drop))
+            .into_iter();
+        for own in all {
+            let counts: Vec<_> =
+                places.by_ref().take(own.makers.len()).map(|places| places.len()).collect();
+            let rare =
+                counts.iter().position(|&count| count <= RARE_PLACES).unwrap_or(counts.len() - 1);
+            (own.makers, own.places) = (vec![own.makers.swap_remove(rare)], counts[rare]);
+        }
     }
 
-    fn own_names(&self, example: Example<'_>, rewrite: &SpecificRewrite) -> Vec<String> {
-        let is_foreign = |head: &str| {
-            example
-                .mistake
-                .imports
-                .iter()
-                .any(|(name, full)| name == head && !self.current.has_package_of(full))
-        };
-        let mut names = rewrite.names_not_from(&is_foreign);
-        names.retain(|name| self.current.defines(name));
-        names
+    /// Leaves each mistake the first of its finders that today's tree gives nothing to say. What an
+    /// earlier one finds there may be right or wrong, so it is left for a person to judge.
+    fn choose_finders(&self, all: &mut [Specific]) {
+        let bodies: Vec<_> = all.iter().flat_map(|own| &own.finders).map(Rule::body).collect();
+        let finder = Matcher::for_fixes(compiled(bodies));
+        let mut places =
+            self.current.places(&finder, |found| Some(found.site.first().id())).into_iter();
+        let mut doubtful = Vec::new();
+        for own in &mut *all {
+            let found: Vec<_> = places.by_ref().take(own.finders.len()).collect();
+            let tried = || own.finders.iter().zip(&found);
+            let allowed = |finder: &Rule| {
+                if self.options.keeps_all && !finder.is_local { RARE_PLACES } else { 0 }
+            };
+            let chosen = tried().find(|(finder, places)| places.len() <= allowed(finder));
+            let rare = tried().find(|(finder, places)| {
+                !finder.is_local && (1..=MAX_SUSPECTS).contains(&places.len())
+            });
+            doubtful.push(rare.and_then(|(finder, _)| finder.body()));
+            own.finders = chosen.map(|(finder, _)| finder.clone()).into_iter().collect();
+        }
+        let finder = Matcher::for_fixes(compiled(doubtful));
+        let suspects =
+            self.current.places(&finder, |found| is_sound(found).then(|| found.site.first().id()));
+        for (own, places) in all.iter_mut().zip(suspects) {
+            own.suspects =
+                places.into_iter().map(|(file, node)| self.current.suspect(file, node)).collect();
+        }
     }
+}
 
-    /// An import is resolved if it means the same wherever the pattern fires today. A name that
-    /// has moved to another module, or that some files define themselves, stays as it is spelled.
-    fn resolved(&self, example: Example<'_>, places: &[Place]) -> Vec<(String, String)> {
-        let repository = &self.corpus.origins[example.unit.origin].repository;
-        let module = self.current.module_name(repository, &example.unit.path);
-        let full_names = example.mistake.imports.iter().filter_map(|(name, full)| {
-            let full = if full.starts_with('.') { module.resolve(full)? } else { full.clone() };
-            let agrees = |it: &Place| self.current.files[it.file].imports.get(name) == Some(&full);
-            places.iter().all(agrees).then(|| (name.clone(), full.clone()))
-        });
-        full_names.collect()
-    }
+/// How likely a mistake is the one that its fix was about, the likelier the greater: it is the whole
+/// fix, the title has one of its names, it is no part of a signature, and it is small.
+fn score(mistake: &Mistake<'_, '_>, title: &str, is_whole: bool) -> (bool, bool, bool, isize) {
+    let words: Vec<_> = title.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
+    let is_in_title = |name: Node<'_>| name.kind() == Kind::Name && words.contains(&name.label());
+    let is_in_body = mistake.edits.iter().all(|edit| edit.parent.function().is_some());
+    (is_whole, mistake.nodes().any(is_in_title), is_in_body, -(mistake.nodes().count() as isize))
 }

@@ -1,68 +1,85 @@
 //! Puts a specific operator into words, and weighs it.
 
-use super::candidate::Specific;
-use super::example::confidence;
+use super::choice::Specific;
+use super::trial::{Role, Rule};
+use crate::corpus::Corpus;
 use crate::location::Location;
 use crate::operator::{Chosen, Hit, Level, Written, rounded};
 use crate::ranking::COVERAGE;
-use crate::writing::{Spelling, place, specific_wording};
+use crate::writing::{PastFix, Wording, place};
 
 /// Made-up places without a bug. One fix does not make a pattern likely to be the next bug.
 const IDLE_PLACES: f32 = 20.0;
 /// How many times a specific operator outweighs the general ones that make the same mutant.
 const LEAD: f64 = 2.0;
-/// What is left of that for one with any variable in place of the one that was there.
-const LOOSE: f32 = 0.75;
 
-impl<'c> Specific<'c> {
-    /// `general` are the operators of the families. Where `must_lead`, the counts are too few to
-    /// weigh by, and it outweighs them all. `None` if the language cannot say it.
-    pub(crate) fn written(self, general: &[Chosen<'c>], must_lead: bool) -> Option<Chosen<'c>> {
-        let Self { rewrite, first, ref location, ref resolved, .. } = self;
-        let occurrence =
-            first.unit.occurrences.iter().find(|it| first.mistake.fingerprints == [it.fingerprint]);
-        let shape = occurrence.map(|it| &it.shape);
-        let is_no_news = shape.is_some_and(|it| rewrite.is_just(&it.pattern, &it.replacement))
-            && general.iter().any(|it| it.shape == shape && it.weight >= heaviest(general));
-        if is_no_news {
+impl Specific {
+    /// `general` are the operators of the families. Where `must_lead`, the counts are too few to weigh
+    /// by, and it outweighs them all. `None` if it only repeats one of them.
+    pub(crate) fn written<'c>(
+        self,
+        corpus: &'c Corpus,
+        general: &[Chosen<'c>],
+        must_lead: bool,
+    ) -> Option<Chosen<'c>> {
+        let (maker, anywhere) = (&self.makers[0], Location::default());
+        let is_own_family = |other: &&Chosen<'c>| {
+            other.level == Level::Family && other.shape == self.shape.as_ref()
+        };
+        let parent = general.iter().find(is_own_family);
+        let shape = parent.and_then(|parent| parent.shape);
+        let heaviest = general.iter().map(|other| other.highest_weight).fold(0.0, f64::max);
+        let repeats = shape.is_some_and(|shape| shape.rewrite(<[_]>::to_vec) == maker.rewrite);
+        if repeats
+            && !maker.is_local
+            && parent.is_some_and(|parent| !must_lead || parent.weight >= heaviest)
+        {
             return None;
         }
-        let parent = general.iter().find(|it| it.level == Level::Family && it.shape == shape);
         let rival = match must_lead {
-            true if first.mistake.is_sum => LEAD * heaviest(general).max(COVERAGE.into()),
-            true => heaviest(general),
-            false => parent.map_or(0.0, |it| it.weight),
+            true if self.is_sum => LEAD * heaviest.max(COVERAGE.into()),
+            true => heaviest.max(f64::from(COVERAGE) / LEAD),
+            false => parent.map_or(0.0, |parent| parent.weight),
         };
-        let measured = COVERAGE * confidence(&self.examples) / (IDLE_PLACES + self.places as f32);
-        let share = if self.is_loose { LOOSE } else { 1.0 };
-        let weight = rounded(share * measured.max((LEAD * rival) as f32));
-        let write = |rewrite, right, location| {
-            let spelling = Spelling::resolving(rewrite, resolved);
-            Some(Written { rewrite: spelling.text(right)?, example: spelling.example(location)? })
+        let origins = self.origins.iter().map(|&origin| &corpus.origins[origin]);
+        let confidence: f32 = origins.map(|origin| origin.confidence).sum();
+        let measured = COVERAGE * confidence / (IDLE_PLACES + self.places as f32);
+        let weight = rounded(measured.max((LEAD * rival) as f32));
+
+        let origin = &corpus.origins[self.origins[0]];
+        let (title, citation, tests) = (&*origin.title, &*origin.citation, &*origin.tests);
+        let fix = PastFix { title, citation, tests, home: &self.home, is_whole: self.is_whole };
+        let write = |rule: &Rule| {
+            let [before, after] = rule.spelling.example(&anywhere)?;
+            let example = match rule.role {
+                Role::Mutate => format!("{before} => {after}"),
+                Role::Fix => format!("fix {before} => {after}"),
+                Role::Find => format!("find {before}"),
+            };
+            Some(Written { rule: rule.text()?, example })
         };
-        let anywhere = Location::default();
-        let hits = self.examples.iter().map(|it| Hit {
-            unit: it.unit,
-            lines: &it.mistake.lines,
-            confidence: it.confidence(),
-            bug: std::ptr::eq(it.mistake, first.mistake).then_some(self.bug),
-        });
+        let [fixed, buggy] = &self.functions;
+        let bug = buggy.parse().map(|source| (fixed.clone(), source.tree().root().hash()));
+        let hit = |&origin: &usize| {
+            let unit = corpus.unit_of(origin, self.home.function.as_deref())?;
+            let bug = bug.clone().filter(|_| origin == self.origins[0]);
+            Some(Hit { unit, lines: &unit.lines, confidence: unit.confidence, bug })
+        };
         Some(Chosen {
             level: Level::Specific,
             shape,
-            wording: specific_wording(rewrite, &self.own_names),
-            place: place(&rewrite.places[0].pattern, location),
+            wording: Wording::of_rewrite(&maker.rewrite).titled(&fix),
+            place: place(&maker.rewrite.places[0].pattern, &anywhere),
             weight,
             highest_weight: weight,
-            making: write(rewrite, None, location)?,
-            fix: self.fix.and_then(|fix| write(fix, Some(rewrite), &anywhere)),
-            hits: hits.collect(),
-            location: location.clone(),
-            own_names: self.own_names.clone(),
+            making: write(maker)?,
+            finding: self.finders.iter().filter_map(write).collect(),
+            hits: Some(self.origins.iter().rev().filter_map(hit).collect::<Vec<_>>())
+                .filter(|hits| !hits.is_empty())?,
+            location: anywhere.clone(),
+            own_names: self.own_names,
+            function: self.home.name(),
+            suspects: self.suspects,
         })
     }
-}
-
-fn heaviest(operators: &[Chosen<'_>]) -> f64 {
-    operators.iter().map(|it| it.highest_weight).fold(0.0, f64::max)
 }

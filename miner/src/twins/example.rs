@@ -23,7 +23,6 @@ pub struct Example {
 pub(super) struct Versions {
     /// Where the file is in the work tree.
     pub(super) path: PathBuf,
-    pub(super) is_product: bool,
     pub(super) buggy: Source,
     pub(super) fixed: Source,
 }
@@ -46,7 +45,7 @@ impl Example {
             let path = top.join(&name);
             let fixed = fixed.in_module(ModuleName::on_disk(&path));
             let path = path.canonicalize().unwrap_or(path);
-            example.files.push(Versions { path, is_product: is_product(&name), buggy, fixed });
+            example.files.push(Versions { path, buggy, fixed });
         }
         if strings == Strings::Masked {
             let files = example.files.iter();

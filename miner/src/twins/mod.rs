@@ -1,29 +1,19 @@
 //! Finds the twins of a fixed bug: the places where the same edit is still to be made.
 //!
-//! One fix does not say which of its details matter, so no pattern is written. Instead:
-//!
-//! 1. `lesson` reads each edit of the fix as old code, new code and what the two share.
-//! 2. `form` finds the sites that have all that the edit takes away, and room for what it adds.
-//! 3. `context` scores a site by the words that it shares with the edit's own, which count for more
-//!    the nearer they are and, by `words`, the rarer.
-//! 4. `repaired` drops the sites that have the fix already. For the others, `adaptation` makes the
-//!    fix: `names` finds the variables that it needs there, and `spelling` writes it.
-//!
-//! `search` runs these over a project and keeps the best, and `plan` joins the edits of one function
-//! into one finding. `twin` masks what is shown of it.
+//! 1. `mistake` has the generaliser write each mistake of the fix as a rule that asks only for the code
+//!    that the fix took away, and the matcher finds the sites that have it.
+//! 2. `likeness` compares the words at each site with those at the fix, and `search` keeps the best.
+//! 3. `repair` writes the fix at such a site, in the `variables` that it has, unless the site has the
+//!    fix already or the fix would break it.
+//! 4. `twin` masks what is shown of a finding.
 
-mod adaptation;
-mod context;
 mod example;
-mod form;
-mod lesson;
-mod names;
-mod plan;
-mod repaired;
+mod likeness;
+mod mistake;
+mod repair;
 mod search;
-mod spelling;
 mod twin;
-mod words;
+mod variables;
 
 pub use example::Example;
 pub use search::{Search, Twins};

@@ -167,13 +167,21 @@ fn keys(operator: &Operator) -> impl Iterator<Item = Key> {
     operator.rewrites.iter().map(Key::of)
 }
 
+/// Whether two citations of one operator name the same change. A clone is called otherwise once it has a
+/// remote, while two projects hardly make one mistake under one number.
+fn is_same_fix(one: &str, other: &str) -> bool {
+    let [one, other] =
+        [one, other].map(|citation| &citation[citation.rfind(['#', '@']).unwrap_or(0)..]);
+    one == other
+}
+
 /// Citations of anything but the mined sources stay, as only a person can judge those.
 fn figures(old: &Figures, measured: &Measured, mined: &Library, scope: Scope) -> Figures {
     if scope == Scope::NamedFixes {
         let new: Vec<_> = measured
             .references
             .iter()
-            .filter(|citation| !old.seen.contains(citation))
+            .filter(|citation| !old.seen.iter().any(|seen| is_same_fix(seen, citation)))
             .cloned()
             .collect();
         let seen = [&old.seen[..], &new].concat();
@@ -183,6 +191,7 @@ fn figures(old: &Figures, measured: &Measured, mined: &Library, scope: Scope) ->
         let mut rests =
             mined.sources.iter().filter_map(|source| citation.strip_prefix(&source.name));
         rests.any(|rest| rest.starts_with(['#', '@', ':']))
+            || measured.references.iter().any(|fix| is_same_fix(fix, citation))
     };
     let others: Vec<_> = old.seen.iter().filter(|citation| !is_mined(citation)).cloned().collect();
     Figures {

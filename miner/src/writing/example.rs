@@ -1,52 +1,122 @@
 //! Makes up an operator's example from its rewrite, so that no mined code is ever copied.
 
-use mbhmpi_python::term::{self, Term, python};
+use std::collections::BTreeSet;
+
+use mbhmpi_grammar::quote;
+use mbhmpi_python::term::{Term, python};
 use mbhmpi_python::{Keyword, Kind};
 use mbhmpi_runtime::program::Pool;
 
-use super::hole_names::HoleNames;
-use super::reach::{stand_ins, unreached};
+use super::spelling::{Spelling, unreached};
+use crate::generalise::{Sides, Usage};
 use crate::location::Location;
 
-/// Code that the rewrite applies to at `location`, and its mutant.
-pub(crate) fn made_up(
-    sides: [&[Term]; 2],
-    pool: Option<Pool>,
-    location: &Location,
-) -> Option<[String; 2]> {
-    let [pattern, replacement] = sides;
-    let names = HoleNames::of(pattern, replacement);
-    let is_step = matches!(replacement, [Term::Step(..)]);
-    let spell = |hole: &Term| match *hole {
-        Term::Step(_, step) => (2 + step).to_string(),
-        _ if is_step => "2".into(),
-        Term::Hole(hole) if term::parts(replacement).any(|term| *term == Term::Name(hole)) => {
-            format!("{:?}", names.get(hole))
-        }
-        _ => names.example(hole.hole().unwrap_or_default()),
-    };
-    let frame = Frame { pattern, has_mutant: !replacement.is_empty(), pool, location };
-    let head = stand_ins(&unreached(pattern, replacement));
-    let complete =
-        |side| Some(head.clone() + &frame.around(python(&names.without_padding(side), &spell)?));
-    Some([complete(pattern)?, complete(replacement)?])
-}
+impl Spelling {
+    /// Code that the rewrite applies to at `location`, and what it makes of that, between backticks.
+    pub(crate) fn example(&self, location: &Location) -> Option<[String; 2]> {
+        let before = self.program(location, |place| &place.pattern)?;
+        let after = self.program(location, |place| &place.replacement)?;
+        Some([before, after].map(|code| quote::fragment(&code)))
+    }
 
-/// `code`, which is a side of a rewrite with this `pattern`, as whole statements at `location`.
-pub(super) fn statement(
-    pattern: &[Term],
-    has_mutant: bool,
-    location: &Location,
-    code: String,
-) -> String {
-    Frame { pattern, has_mutant, pool: None, location }.around(code)
+    fn program(&self, location: &Location, side: fn(&Sides) -> &[Term]) -> Option<String> {
+        let (places, anywhere) = (&self.rewrite.places, Location::default());
+        let (mut parameters, mut lines) = (Vec::new(), Vec::new());
+        parameters.extend(self.wrong_local().map(|hole| self.names.example(hole)));
+        for variable in &self.rewrite.variables {
+            let name = self.names.example(variable.hole);
+            if let Usage::Like(usage) = &variable.usage {
+                let usage = std::slice::from_ref(usage);
+                let spell =
+                    |hole: &Term| if *hole == Term::Hole(0) { &name } else { "it" }.to_owned();
+                let frame = Frame { pattern: usage, has_mutant: true, location: &anywhere };
+                lines.push(frame.around(python(usage, &spell)?));
+            }
+            let is_field = variable.pool == Pool::Attributes;
+            lines.extend(is_field.then(|| format!("check(obj.{name})")));
+            parameters.push(if is_field { "obj".into() } else { name });
+        }
+        let function = self.home.function.as_deref();
+        let mut header = (function.is_some() || !parameters.is_empty() || places.len() > 1)
+            .then(|| format!("def {}({})", function.unwrap_or("run"), parameters.join(", ")));
+        for (index, place) in places.iter().enumerate() {
+            let code =
+                python(&self.names.without_padding(side(place)), &|hole| self.filling(hole))?;
+            if place.pattern[0].kind() == Some(Kind::Def) && places.len() > 1 {
+                header = Some(code.trim_end_matches(':').to_owned());
+                continue;
+            }
+            let location = if index == 0 { location } else { &anywhere };
+            let has_mutant = !place.replacement.is_empty();
+            lines.push(Frame { pattern: &place.pattern, has_mutant, location }.around(code));
+        }
+        let has = |kinds: &[Kind]| {
+            self.rewrite.parts().any(|part| part.kind().is_some_and(|kind| kinds.contains(&kind)))
+        };
+        let mut code = lines.join("\n");
+        if let Some(header) = header {
+            if has(&[Kind::Break, Kind::Continue]) {
+                code = block("while ready", &code);
+            }
+            code = block(&header, &code);
+            if has(&[Kind::Await]) || code.contains("async ") {
+                code = code.replacen("def ", "async def ", 1);
+            }
+        }
+        let code = self
+            .home
+            .class
+            .iter()
+            .fold(code, |code, class| block(&format!("class {class}"), &code));
+        Some(self.imports() + &code)
+    }
+
+    /// The lines that let the example reach the names that its rewrite spells.
+    fn imports(&self) -> String {
+        let modules = self
+            .imported
+            .iter()
+            .map(|(_, full)| full.rsplit_once('.').map_or(&**full, |parts| parts.0));
+        let mut lines: BTreeSet<_> = modules.map(|module| format!("import {module}\n")).collect();
+        lines.extend(self.needs.iter().map(|import| import.statement() + "\n"));
+        let mut others = unreached(&self.rewrite);
+        others.retain(|name| self.needs.iter().all(|import| import.name != *name));
+        lines.extend(
+            (!others.is_empty()).then(|| format!("from project import {}\n", others.join(", "))),
+        );
+        lines.into_iter().collect()
+    }
+
+    /// The code that the example has in place of a hole.
+    fn filling(&self, hole: &Term) -> String {
+        let number = hole.hole().unwrap_or_default();
+        let computed = self
+            .rewrite
+            .parts()
+            .find(|part| matches!(part, Term::Step(own, _) | Term::Name(own) if *own == number));
+        let name = self.names.example(number);
+        match (hole, computed, self.imported.iter().find(|(own, _)| *own == number)) {
+            (Term::Step(_, step), ..) => (2 + step).to_string(),
+            (Term::Hole(_), Some(Term::Step(..)), _) => "2".into(),
+            (Term::Hole(_), Some(Term::Name(_)), _) => format!("{name:?}"),
+            (.., Some((_, full))) => full.clone(),
+            // A plain argument could not follow a keyword.
+            (Term::Run(_), ..) if name.starts_with("args") && self.has_keyword() => {
+                format!("*{name}")
+            }
+            _ => name,
+        }
+    }
+
+    fn has_keyword(&self) -> bool {
+        self.rewrite.parts().any(|part| part.kind() == Some(Kind::Keyword))
+    }
 }
 
 /// The code that a rewrite's sides need around them to be a program.
 struct Frame<'a> {
     pattern: &'a [Term],
     has_mutant: bool,
-    pool: Option<Pool>,
     location: &'a Location,
 }
 
@@ -63,11 +133,7 @@ impl Frame<'_> {
         if self.pattern[0].kind() == Some(Kind::Nonlocal) {
             code = block("def outer(names)", &block("def inner()", &code));
         }
-        match self.pool {
-            Some(Pool::Locals) => block("def run(x, wrong)", &code),
-            Some(_) => block("def run(obj)", &format!("check(obj.wrong)\n{code}")),
-            None => code,
-        }
+        code
     }
 
     fn as_statement(&self, mut code: String, header: Option<Keyword>) -> String {

@@ -5,9 +5,23 @@ use std::collections::BTreeMap;
 use mbhmpi_python::Kind;
 use mbhmpi_python::term::{self, Term};
 
+/// The name of a hole for as long as it is known by its number.
+pub(crate) fn numbered(hole: usize) -> String {
+    format!("h{hole}")
+}
+
+#[derive(Clone)]
 pub(super) struct HoleNames(BTreeMap<usize, String>);
 
 impl HoleNames {
+    pub(super) fn by_number(holes: &[usize]) -> Self {
+        Self(holes.iter().map(|&hole| (hole, numbered(hole))).collect())
+    }
+
+    pub(super) fn are_numbers(&self) -> bool {
+        self.0.iter().all(|(&hole, name)| *name == numbered(hole))
+    }
+
     pub(super) fn of(pattern: &[Term], replacement: &[Term]) -> Self {
         Self::starting_with([].into_iter(), pattern, replacement)
     }

@@ -1,17 +1,17 @@
-//! Turns a cluster into the text of an operator: its rewrite, its words and its example.
+//! Turns a rewrite into the text of an operator: `spelling` writes its rule and `example` shows it at
+//! work, `wording` says what it gets wrong, and `title` names it after its fix.
 
 mod difference;
-mod draft;
 mod example;
 mod hole_names;
 mod nouns;
-mod reach;
-mod specific_wording;
+mod scales;
 mod spelling;
+mod title;
 mod wording;
 
-pub(crate) use draft::{Draft, numbered, place};
-pub(crate) use example::made_up;
-pub(crate) use specific_wording::specific_wording;
-pub(crate) use spelling::Spelling;
+pub(crate) use hole_names::numbered;
+pub(crate) use scales::holes_in;
+pub(crate) use spelling::{Home, Import, Spelling, place, unreached};
+pub(crate) use title::PastFix;
 pub(crate) use wording::Wording;

@@ -7,7 +7,7 @@ use mbhmpi_python::term::{self, Term};
 pub(super) type Holder = Option<(Kind, usize)>;
 
 /// An operator's name is cut to this many characters after its keyword, unless another has it.
-const MAX_NAME_LENGTH: usize = 36;
+pub(super) const MAX_NAME_LENGTH: usize = 36;
 
 /// How each symbol is said in a name, the longer ones first.
 const SYMBOLS: [(&str, &str); 21] = [

@@ -7,8 +7,9 @@ use mbhmpi_runtime::program::Pool;
 use super::difference::Difference;
 use super::hole_names::HoleNames;
 use super::nouns::{indefinite, noun, plural, role, short_slug, slug, words_not_in, wrapping};
+use crate::generalise::{Rewrite, Shape, Sides};
 use crate::location::Location;
-use crate::shape::Shape;
+use crate::names::is_built_in_method;
 
 pub(crate) struct Wording {
     /// The operator's name, without the keyword.
@@ -49,6 +50,35 @@ impl Wording {
         let longer_names = longer.map(|ending| slug(&format!("{name} {ending}"))).collect();
         Self { name: slug(&name), longer_names, doc: doc + ".", ask, tag }
     }
+
+    /// The wording for a specific rewrite, by the names that it spells.
+    pub(crate) fn of_rewrite(rewrite: &Rewrite) -> Self {
+        // The place that spells the most says the most.
+        let spelled =
+            |place: &&Sides| term::parts(&place.pattern).filter(|part| part.is_telling()).count();
+        let Sides { pattern, replacement } =
+            rewrite.places.iter().rev().max_by_key(spelled).expect("a rewrite has a place");
+        let difference = Difference::between(pattern, replacement);
+        let Mistake { tag, name, mut doc, ask } = mistake(pattern, replacement, None, &difference);
+        let is_named = rewrite.names().any(|word| doc.contains(word));
+        if !is_named && tag == "omission" && term::parts(difference.lost).any(Term::is_telling) {
+            doc += &format!(", as in `{}`", outline(difference.lost, &HoleNames::of(pattern, &[])));
+        }
+        let name = short_slug(&[&name]);
+        let mut words: Vec<_> =
+            rewrite.names().filter(|word| !name.contains(&slug(word))).collect();
+        words.sort_by_key(|word| is_built_in_method(word));
+        let mut names = words.into_iter().map(|word| slug(&format!("{name} at {word}")));
+        let is_told = rewrite.names().any(|word| name.contains(&slug(word)));
+        let first = if is_told { None } else { names.next() };
+        Self {
+            longer_names: names.collect(),
+            name: first.unwrap_or(name),
+            doc: doc + ".",
+            ask,
+            tag,
+        }
+    }
 }
 
 fn header_of(keyword: Keyword) -> String {
@@ -61,23 +91,23 @@ fn header_of(keyword: Keyword) -> String {
     }
 }
 
-pub(super) struct Mistake {
-    pub(super) tag: &'static str,
-    pub(super) name: String,
+struct Mistake {
+    tag: &'static str,
+    name: String,
     /// A sentence without its full stop.
-    pub(super) doc: String,
-    pub(super) ask: String,
+    doc: String,
+    ask: String,
 }
 
 fn said(tag: &'static str, [name, doc, ask]: [&str; 3]) -> Mistake {
     Mistake { tag, name: name.into(), doc: doc.into(), ask: ask.into() }
 }
 
-pub(super) fn mistake(
+fn mistake(
     pattern: &[Term],
     replacement: &[Term],
     pool: Option<Pool>,
-    &Difference { holder, lost, gained, .. }: &Difference<'_>,
+    &Difference { holder, callee, lost, gained }: &Difference<'_>,
 ) -> Mistake {
     let is_absent = |term: &Term| term.kind() == Some(Kind::Absent);
     let is_in = |outer, inner: &Term| term::parts(outer).any(|part| part == inner);
@@ -89,10 +119,23 @@ pub(super) fn mistake(
                 format!("Leaves out the first branch of {}", indefinite(&noun(&pattern[0], None)));
             said("omission", ["drop first branch", &doc, "Is every case handled?"])
         }
-        ([lost], []) => omitted(&noun(lost, holder)),
-        ([_, .., last], []) if holder.is_some() => {
-            omitted_together(lost.len(), &noun(last, holder))
+        ([argument], [])
+            if let (Some(callee), Some((Kind::Arguments, _))) = (callee, holder)
+                && term::parts(lost).any(Term::is_telling) =>
+        {
+            let (code, word) =
+                (outline(lost, &HoleNames::of(pattern, &[])), argument.children().first());
+            let word = word.map(Term::label).filter(|word| !word.is_empty()).unwrap_or(&code);
+            let (name, doc) =
+                (format!("{callee} without {word}"), format!("Calls `{callee}` without `{code}`"));
+            said(
+                "omission",
+                [&name, &doc, &format!("Does each call of `{callee}` pass all that it must?")],
+            )
         }
+        ([lost], []) => omitted(&noun(lost, holder)),
+        ([_, .., _], []) if holder.is_none() => omitted_together(lost.len(), "statement"),
+        ([_, .., last], []) => omitted_together(lost.len(), &noun(last, holder)),
         ([lost], [gained]) if is_absent(gained) && lost.is_telling() => {
             omitted(&format!("{} {}", noun(lost, holder), role(holder)))
         }
@@ -296,7 +339,7 @@ fn replaced(pattern: &[Term], replacement: &[Term], lost: &[Term], gained: &[Ter
 }
 
 /// One side of a rewrite on one line, with a word for each hole.
-pub(super) fn outline(side: &[Term], names: &HoleNames) -> String {
+fn outline(side: &[Term], names: &HoleNames) -> String {
     let spell = |hole: &Term| match *hole {
         Term::Hole(hole) | Term::Name(hole) if !names.get(hole).starts_with("step") => {
             names.get(hole).into()

@@ -2,7 +2,7 @@
 
 mod print;
 
-pub use self::print::python;
+pub use self::print::{python, python_in_lines};
 use crate::{Kind, Node};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -14,18 +14,27 @@ const PRIMARY: Precedence = Precedence::Integer;
 /// The code for `terms`, in which `hole` spells each hole. `None` for what no pattern can hold,
 /// such as the text of an f-string.
 pub fn python(terms: &[Term], hole: &dyn Fn(&Term) -> String) -> Option<String> {
-    let printer = Printer { hole };
-    match terms {
-        [only] => printer.bare(only),
-        _ => printer.lines(terms),
-    }
+    Printer { hole, is_compact: true }.code(terms)
+}
+
+/// Like [`python`], but a statement never shares the line of its clause, as it would not in a file.
+pub fn python_in_lines(terms: &[Term], hole: &dyn Fn(&Term) -> String) -> Option<String> {
+    Printer { hole, is_compact: false }.code(terms)
 }
 
 struct Printer<'h> {
     hole: &'h dyn Fn(&Term) -> String,
+    is_compact: bool,
 }
 
 impl Printer<'_> {
+    fn code(&self, terms: &[Term]) -> Option<String> {
+        match terms {
+            [only] => self.bare(only),
+            _ => self.lines(terms),
+        }
+    }
+
     fn lines(&self, terms: &[Term]) -> Option<String> {
         self.joined(terms, "\n")
     }
@@ -47,7 +56,8 @@ impl Printer<'_> {
     }
 
     fn clause(&self, header: String, block: &Term) -> Option<String> {
-        let is_simple = |term: &Term| !term.kind().is_some_and(Kind::is_compound);
+        let is_simple =
+            |term: &Term| term.kind().is_none_or(|kind| self.is_compact && !kind.is_compound());
         Some(match block.children() {
             [] if block.kind() == Some(Kind::Absent) => format!("{header}:"),
             [] => format!("{header}: pass"),
@@ -111,7 +121,9 @@ impl Printer<'_> {
                 clauses.collect::<Option<Vec<_>>>()?.join("\n")
             }
             (Kind::For | Kind::While | Kind::Try, _) => self.lines(children)?,
-            (Kind::With, [_, items, block]) => self.clause(format!("with {}", e(items)?), block)?,
+            (Kind::With, [marker, items, block]) => {
+                self.clause(format!("{}with {}", asynchrony(marker), e(items)?), block)?
+            }
             (Kind::Def, [decorators, _, name, _, parameters, _, block]) => self
                 .clause(format!("{}def {}({})", e(decorators)?, e(name)?, e(parameters)?), block)?,
             (Kind::Class, [decorators, name, _, bases, block]) => {
@@ -121,9 +133,10 @@ impl Printer<'_> {
                 let word = if marker.kind() == Some(Kind::Absent) { "if" } else { "elif" };
                 self.clause(format!("{word} {}", e(test)?), block)?
             }
-            (Kind::ForClause, [_, target, values, block]) => {
-                self.clause(format!("for {} in {}", e(target)?, e(values)?), block)?
-            }
+            (Kind::ForClause, [marker, target, values, block]) => self.clause(
+                format!("{}for {} in {}", asynchrony(marker), e(target)?, e(values)?),
+                block,
+            )?,
             (Kind::WhileClause, [test, block]) => {
                 self.clause(format!("while {}", e(test)?), block)?
             }
@@ -240,14 +253,18 @@ impl Printer<'_> {
             (Kind::WithItem, [value, target]) => {
                 format!("{}{}", e(value)?, self.optional(" as ", target)?)
             }
-            (Kind::Comprehension, [_, target, rest @ ..]) => {
+            (Kind::Comprehension, [marker, target, rest @ ..]) => {
                 let rest: Option<Vec<_>> =
                     rest.iter().map(|term| self.at(term, DISJUNCTION)).collect();
-                format!("for {} in {}", e(target)?, rest?.join(" if "))
+                format!("{}for {} in {}", asynchrony(marker), e(target)?, rest?.join(" if "))
             }
             _ => return None,
         })
     }
+}
+
+fn asynchrony(marker: &Term) -> &'static str {
+    if marker.label() == "async" { "async " } else { "" }
 }
 
 fn precedence(term: &Term) -> Precedence {

@@ -13,6 +13,7 @@ use crate::ranking::Ranking;
 use crate::scan::comments::with_comments;
 use crate::scan::finding::{File, Finding, Remedy};
 use crate::scan::ignore::Ignores;
+use crate::scan::sound::{MINED_TAG, flaws, spelled_names};
 use crate::{Match, Matcher};
 
 /// A message quotes no more of a hole.
@@ -79,7 +80,13 @@ impl Scanner {
                 let Some(change) = found.change() else { continue };
                 let Some(edit) = found.edit(&change, &rewriter) else { continue };
                 let site = change.changed();
+                let is_flawed = || {
+                    let globals =
+                        spelled_names(&operator.rewrites[found.origin.rewrite].replacement);
+                    !flaws(found.site.first(), &edit, &globals).is_empty()
+                };
                 if file.source.encode(&edit.text).is_none()
+                    || operator.tags.iter().any(|tag| tag == MINED_TAG) && is_flawed()
                     || !results.insert(edit.result)
                     || !changed.insert((site.parent.id(), site.slots))
                 {

@@ -14,11 +14,11 @@ use crate::names::is_callee;
 /// Smaller code, such as `self.x`, turns up in two edits by chance.
 const MIN_MOVED_NODES: usize = 4;
 
-pub(super) fn group_edits<'e, 't>(
+pub(crate) fn group_edits<'e, 't>(
     edits: &[&'e Edit<'t>],
     words: &Vocabulary<'_, 't>,
 ) -> Vec<Vec<&'e Edit<'t>>> {
-    let traces = Vec::from_iter(edits.iter().map(|edit| Trace::of(edit, words)));
+    let traces: Vec<_> = edits.iter().map(|edit| Trace::of(edit, words)).collect();
     let mut groups: Vec<Vec<usize>> = Vec::new();
     for (index, trace) in traces.iter().enumerate() {
         let is_tied = |group: &mut Vec<usize>| {
@@ -50,23 +50,28 @@ struct Trace<'t> {
 
 impl<'t> Trace<'t> {
     fn of(edit: &Edit<'t>, words: &Vocabulary<'_, 't>) -> Self {
-        let below =
-            |roots: &[Node<'t>]| Vec::from_iter(roots.iter().flat_map(|it| it.descendants()));
+        let below = |roots: &[Node<'t>]| {
+            roots.iter().flat_map(|root| root.descendants()).collect::<Vec<_>>()
+        };
         let (fixed, buggy) = (below(&edit.fixed()), below(&edit.buggy));
         let unbalanced = |is_wanted: &dyn Fn(Node<'t>) -> bool| {
             let is_counted = |node: &&Node<'t>| words.is_variable(**node) && is_wanted(**node);
             let count = |nodes: &[Node<'t>], label| {
-                nodes.iter().filter(is_counted).filter(|it| it.label() == label).count()
+                nodes.iter().filter(is_counted).filter(|node| node.label() == label).count()
             };
-            let labels = fixed.iter().chain(&buggy).filter(is_counted).map(|it| it.label());
+            let labels = fixed.iter().chain(&buggy).filter(is_counted).map(|node| node.label());
             labels.filter(|&label| count(&fixed, label) != count(&buggy, label)).collect()
         };
         let code = |nodes: &[Node<'t>]| {
-            let is_code = |it: &&Node<'_>| it.kind().is_statement() || it.kind().is_expression();
+            let is_code =
+                |node: &&Node<'_>| node.kind().is_statement() || node.kind().is_expression();
             let is_mere_name =
-                |it: &Node<'_>| it.kind() == Kind::Attribute && it.dotted().is_some();
-            let large = nodes.iter().filter(is_code).filter(|it| it.size() >= MIN_MOVED_NODES);
-            FxHashSet::from_iter(large.filter(|it| !is_mere_name(it)).map(|it| it.hash()))
+                |node: &Node<'_>| node.kind() == Kind::Attribute && node.dotted().is_some();
+            let large = nodes.iter().filter(is_code).filter(|node| node.size() >= MIN_MOVED_NODES);
+            large
+                .filter(|node| !is_mere_name(node))
+                .map(|node| node.hash())
+                .collect::<FxHashSet<_>>()
         };
         let (in_fixed, in_buggy) = (code(&fixed), code(&buggy));
         Self {
@@ -74,8 +79,12 @@ impl<'t> Trace<'t> {
             mentioned: unbalanced(&|_| true),
             added: &in_fixed - &in_buggy,
             removed: &in_buggy - &in_fixed,
-            fields: fixed.iter().filter(|it| is_far_field(**it)).map(|it| it.hash()).collect(),
-            outline: edit.fixed().iter().chain(&edit.buggy).map(|it| it.kind()).collect(),
+            fields: fixed
+                .iter()
+                .filter(|node| is_far_field(**node))
+                .map(|node| node.hash())
+                .collect(),
+            outline: edit.fixed().iter().chain(&edit.buggy).map(|node| node.kind()).collect(),
         }
     }
 

@@ -3,20 +3,20 @@
 use mbhmpi_python::term::{Term, can_be_hole, can_hold_run};
 use mbhmpi_python::{Field, Kind, Node, is_builtin_name};
 
-use super::{Detail, Speller};
+use super::builder::{Builder, Level, hashes};
+use super::vocabulary::{are_alike, is_self, is_text, may_quote};
 use crate::diff::{Edit, items};
-use crate::mistake::vocabulary::{are_alike, is_self, is_text, may_quote};
-use crate::names::{is_callee, is_current, names_attribute};
+use crate::names::{is_callee, is_current, is_prose};
 
 /// A longer list is spelled only where it must be.
 const MAX_ITEMS: usize = 4;
 const MAX_STATEMENTS: usize = 2;
 
-impl<'t> Speller<'_, 't> {
+impl<'t> Builder<'_, 't> {
     /// The fixed code of an edit. Its top is spelled even if it only moves, as it is the mistake.
     pub(super) fn matched(&mut self, edit: &Edit<'t>) -> Option<Vec<Term>> {
-        let (roots, depth) = (edit.fixed(), self.detail.changed_depth());
-        let is_kept = |root: &Node<'t>| edit.buggy.iter().any(|it| it.hash() == root.hash());
+        let (roots, depth) = (edit.fixed(), self.level.changed_depth());
+        let is_kept = |root: &Node<'t>| edit.buggy.iter().any(|new| new.hash() == root.hash());
         if let [first, ref passed @ .., last] = roots[..]
             && first.kind().is_statement()
             && !passed.is_empty()
@@ -29,16 +29,24 @@ impl<'t> Speller<'_, 't> {
             ]);
         }
         let depth_of = |root: &Node<'t>| match is_kept(root) && !root.kind().is_statement() {
-            true => self.detail.kept_depth(),
+            true => self.level.kept_depth(),
             false => depth,
         };
-        let depths = Vec::from_iter(roots.iter().map(depth_of));
+        let depths: Vec<_> = roots.iter().map(depth_of).collect();
         roots.into_iter().zip(depths).map(|(root, depth)| self.root(root, edit, depth)).collect()
     }
 
     fn root(&mut self, root: Node<'t>, edit: &Edit<'t>, depth: usize) -> Option<Term> {
         let is_swapped = matches!(edit.buggy[..], [other] if other.kind().is_leaf());
         let term = match root.kind() {
+            _ if self.level == Level::Shape => return self.shape_of_edited(root, edit),
+            // Any value of the same kind may need what was put around this one.
+            kind if self.level == Level::Removed && self.is_reused(root) => {
+                match kind.is_expression() && !kind.is_leaf() && kind != Kind::FString {
+                    true => self.opened(root, 0)?,
+                    false => self.hole(root),
+                }
+            }
             _ if is_text(root) && !is_swapped => self.spell(root, depth)?,
             Kind::Int | Kind::Float if is_swapped => Term::like(root, Vec::new()),
             Kind::Name if is_swapped && !self.words.is_variable(root) => {
@@ -46,6 +54,7 @@ impl<'t> Speller<'_, 't> {
             }
             _ if depth == 0 => self.spell(root, 0)?,
             Kind::Attribute if is_current(root.name().label()) => self.opened(root, depth)?,
+            Kind::Dict if root.child_ids().is_empty() => Term::like(root, Vec::new()),
             _ => self.unnoted(root, depth)?,
         };
         Some(self.note(root, term))
@@ -53,7 +62,7 @@ impl<'t> Speller<'_, 't> {
 
     pub(super) fn spell(&mut self, node: Node<'t>, depth: usize) -> Option<Term> {
         let depth = if self.is_reused(node) && !is_callee(node) {
-            depth.min(self.detail.kept_depth())
+            depth.min(self.level.kept_depth())
         } else {
             depth
         };
@@ -78,16 +87,14 @@ impl<'t> Speller<'_, 't> {
             return self.opened(node, depth.max(1));
         }
         let says_little = match kind {
-            Kind::Attribute if self.words.is_global(node) => false,
-            Kind::Attribute => !is_callee(node) && self.detail < Detail::Fields,
             Kind::FString => !node.children().any(|part| is_text(part) && self.is_corrected(part)),
             Kind::Lambda | Kind::TString | Kind::Dict | Kind::Set | Kind::Match => true,
             _ => kind.is_comprehension(),
-        };
+        } && (self.level != Level::Removed || kind == Kind::FString);
         let is_root = self
             .edits
             .iter()
-            .any(|it| node.parent() == Some(it.parent) && it.slots.contains(&node.slot()));
+            .any(|edit| node.parent() == Some(edit.parent) && edit.slots.contains(&node.slot()));
         if can_be_hole(kind)
             && (depth == 0
                 || says_little && !(is_root && kind == Kind::FString && self.has_no_text(node)))
@@ -112,14 +119,28 @@ impl<'t> Speller<'_, 't> {
             Kind::Name => depth > 0 && self.words.is_global(leaf),
             Kind::Text => return may_quote(leaf).then(|| Term::like(leaf, Vec::new())),
             Kind::Str | Kind::Bytes => {
-                let is_short = self.words.own.may_spell(leaf) || names_attribute(leaf);
-                let is_wanted = depth > 0 && is_short && self.detail >= Detail::Fields;
+                let is_wanted = depth > 0 && !is_prose(leaf.label()) || self.is_the_point(leaf);
                 (is_wanted || self.is_corrected(leaf)) && may_quote(leaf)
             }
-            Kind::Int | Kind::Float => depth > 0 && self.words.own.may_spell(leaf),
+            Kind::Int | Kind::Float => {
+                depth > 0 && self.words.own.may_spell(leaf) || self.is_the_point(leaf)
+            }
             kind => depth > 0 || !can_be_hole(kind),
         };
         Some(if is_spelled { Term::like(leaf, Vec::new()) } else { self.hole(leaf) })
+    }
+
+    /// Whether this is a literal that an edit takes away with the call that it is passed to, as the
+    /// pattern of `re.sub("^//+", "/", path)` is.
+    fn is_the_point(&self, literal: Node<'t>) -> bool {
+        let is_literal =
+            matches!(literal.kind(), Kind::Str | Kind::Bytes | Kind::Int | Kind::Float);
+        let list = literal.parent().filter(|list| list.kind() == Kind::Arguments);
+        is_literal
+            && may_quote(literal)
+            && !is_prose(literal.label())
+            && !self.is_reused(literal)
+            && list.is_some_and(|list| self.edits.iter().any(|edit| edit.holds(list)))
     }
 
     /// Whether the buggy code has another version of this string, or has it as a name.
@@ -163,14 +184,12 @@ impl<'t> Speller<'_, 't> {
 
     /// A call, a receiver and a block each use up a level. An operator does not.
     fn depth_below(&self, node: Node<'t>, child: Node<'t>, depth: usize) -> usize {
-        let (less, has_fields) = (depth.saturating_sub(1), self.detail >= Detail::Fields);
+        let less = depth.saturating_sub(1);
         let is_constant = matches!(child.kind(), Kind::None | Kind::Bool);
         match node.kind() {
             Kind::Attribute if self.words.is_global(node) => depth.max(1),
             Kind::Attribute if is_self(child) => depth.max(1),
-            Kind::Attribute if is_callee(node) && has_fields && child.kind() == Kind::Attribute => {
-                depth
-            }
+            Kind::Attribute if is_callee(node) && child.kind() == Kind::Attribute => depth,
             Kind::Attribute => less,
             // A builtin says little without its arguments, as in `isinstance(x, Path)`.
             Kind::Call
@@ -187,14 +206,14 @@ impl<'t> Speller<'_, 't> {
             {
                 less
             }
-            _ if child.kind() == Kind::Block && !has_fields => less,
             _ => depth,
         }
     }
 
     fn list(&mut self, list: Node<'t>, depth: usize) -> Option<Vec<Term>> {
-        let (all, is_block) = (Vec::from_iter(list.children()), list.kind() == Kind::Block);
-        let is_short = all.len() <= if is_block { MAX_STATEMENTS } else { MAX_ITEMS };
+        let (all, is_block) = (list.children().collect::<Vec<_>>(), list.kind() == Kind::Block);
+        let most = if is_block { MAX_STATEMENTS } else { MAX_ITEMS };
+        let is_short = all.len() <= most || self.level == Level::Removed;
         let is_telling = |item: Node<'t>| match item.kind() {
             Kind::Break | Kind::Continue | Kind::Return | Kind::Raise => all.len() == 1,
             Kind::Keyword => item.value().kind() == Kind::Bool,
@@ -204,16 +223,10 @@ impl<'t> Speller<'_, 't> {
         let is_inert = |item: Node<'t>| is_block && !items(list).contains(&item);
         let (mut terms, mut idle, mut slot) = (Vec::new(), Vec::new(), 0);
         while let Some(&item) = all.get(slot) {
-            let run = self.reused.iter().filter(|run| run[0] == item).max_by_key(|run| run.len());
-            let is_all = |run: &&Vec<Node<'t>>| {
-                let is_opened =
-                    run.len() == 1 && self.detail.kept_depth() > 0 && !item.kind().is_compound();
-                let is_whole = run.len() == all.len() && is_block && !is_opened;
-                (run.len() > 1 || is_whole) && !run.iter().any(|&it| self.holds_reused(it))
-            };
-            let run = run.filter(is_all).cloned();
+            let is_opened = self.level.kept_depth() > 0 && !item.kind().is_compound();
+            let run = self.reused_run(item).filter(|run| run.len() > 1 || !is_opened);
             let is_needed =
-                self.holds_reused(item) || self.reused.iter().any(|run| run.contains(&item));
+                self.holds_reused(item) || self.is_reused(item) || self.is_the_point(item);
             let is_spelled =
                 is_needed || is_telling(item) || depth > 0 && is_short && !is_inert(item);
             if (run.is_some() || is_spelled) && !idle.is_empty() {
@@ -237,14 +250,4 @@ impl<'t> Speller<'_, 't> {
         }
         Some(terms)
     }
-
-    fn run_of(&mut self, items: &[Node<'t>]) -> Term {
-        let run = self.run(items[0].parent().expect("an item is in a list"), items[0].slot());
-        self.runs.push((hashes(items), run.clone()));
-        run
-    }
-}
-
-pub(super) fn hashes(nodes: &[Node<'_>]) -> Vec<u64> {
-    nodes.iter().map(|node| node.hash()).collect()
 }

@@ -2,26 +2,66 @@ use mbhmpi_python::{Model, Tree};
 
 use super::*;
 use crate::diff;
-use crate::writing::Draft;
+use crate::names::Names;
+use crate::writing::Spelling;
 
-/// The rewrite of the one edit between two bodies of `def f(a, b)`, on one line.
-fn rewrite(fixed: &str, buggy: &str) -> Option<String> {
+/// The rewrite of the edits between two bodies of `def f(a, b)`, on one line.
+fn rewrite_at(level: Level, fixed: &str, buggy: &str) -> Option<String> {
     let parse = |body: &str| {
-        Tree::parse(&format!("def f(a, b):\n start()\n {}\n", body.replace('\n', "\n "))).unwrap()
+        let body = body.replace('\n', "\n ");
+        Tree::parse(&format!("import re\ndef f(a, b):\n start()\n {body}\n")).unwrap()
     };
     let (fixed, buggy) = (parse(fixed), parse(buggy));
-    let edits = diff::edits(fixed.root(), buggy.root());
-    let [edit] = &edits[..] else { panic!("not one edit: {edits:?}") };
-    let model = Model::of(&fixed);
-    let shape = instance(edit, &Names::of(&model, edit.unit.fixed))?.shape;
-    let text = Draft::of(&shape).text(&[]).expect("the language can say it");
-    Some(Vec::from_iter(text.replace("```", "`").split_whitespace()).join(" "))
+    let (edits, models) =
+        (diff::edits(fixed.root(), buggy.root()), [&fixed, &buggy].map(Model::of));
+    let unit = edits[0].unit;
+    let (own, other) = (Names::of(&models[0], unit.fixed), Names::of(&models[1], unit.buggy));
+    let found =
+        generalise(&edits.iter().collect::<Vec<_>>(), &Vocabulary::new(&own, &other), level);
+    let rewrite = found.filter(|found| found.is_complete)?.rewrite;
+    (level != Level::Shape || Shape::of(rewrite.clone()).is_some()).then_some(())?;
+    let text = Spelling::of(rewrite).text().expect("the language can say it");
+    Some(text.replace("```", "`").split_whitespace().collect::<Vec<_>>().join(" "))
+}
+
+fn rewrite(fixed: &str, buggy: &str) -> Option<String> {
+    rewrite_at(Level::Shape, fixed, buggy)
+}
+
+#[test]
+fn each_level_spells_more_than_the_last() {
+    let levels = [Level::Shape, Level::Names, Level::Context, Level::Statement, Level::Neighbour];
+    let patterns = levels.map(|level| {
+        let text = rewrite_at(level, "return b.put(a.key.strip())", "return b.put(a.key)").unwrap();
+        text.split(" => ").next().unwrap().to_owned()
+    });
+    let expected = [
+        "`$obj.$_($$_)`",
+        "`$obj.strip()`",
+        "`$obj.key.strip()`",
+        "`return $obj.put($obj2.key.strip())`",
+        "` start() return $obj.put($obj2.key.strip()) `",
+    ];
+    assert_eq!(patterns, expected);
+}
+
+#[test]
+fn a_word_keeps_its_role_and_a_call_its_literals() {
+    let at_names = |fixed, buggy| rewrite_at(Level::Names, fixed, buggy).unwrap();
+    assert_eq!(
+        at_names("return isinstance(a, Decimal)", "return isinstance(a, (Decimal, Fraction))"),
+        "`isinstance($arg, Decimal)` => `isinstance($arg, (Decimal, Fraction))` where defined Fraction"
+    );
+    assert_eq!(
+        at_names("return re.sub('^//+', '/', a)", "return a"),
+        r#"`re.sub("^//+", "/", $arg)` => `$arg`"#
+    );
 }
 
 #[track_caller]
 fn assert_rewrites(cases: &[[&str; 3]]) {
     let found = cases.iter().map(|[fixed, buggy, _]| rewrite(fixed, buggy).unwrap_or_default());
-    assert_eq!(Vec::from_iter(found), Vec::from_iter(cases.iter().map(|case| case[2])));
+    assert_eq!(found.collect::<Vec<_>>(), cases.iter().map(|case| case[2]).collect::<Vec<_>>());
 }
 
 #[test]

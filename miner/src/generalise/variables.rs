@@ -7,19 +7,24 @@ use std::cell::LazyCell;
 
 use mbhmpi_python::term::{self, Term};
 use mbhmpi_python::{Field, Kind, Node};
+use mbhmpi_runtime::program::Pool;
 
-use super::{Detail, Speller};
-use crate::rewrite::{Pool, Variable};
+use super::builder::{Builder, Level, Reused};
+use super::rewrite::{Usage, Variable};
+use super::shape::wrong_name;
 
 /// How many uses of variables are compared, so that a long function stays quick.
 const MAX_USES: usize = 200;
 /// A replacement that needs more variables is no general mistake, and has too many mutants.
 const MAX_WANTED: usize = 3;
 
-impl<'t> Speller<'_, 't> {
-    pub(super) fn describe_wanted(&self) -> Option<Vec<Variable>> {
-        if self.wanted.is_empty() {
-            return Some(Vec::new());
+impl<'t> Builder<'_, 't> {
+    /// `None` if some variable that a replacement needs cannot be told from the others.
+    pub(super) fn variables(&self) -> Option<Vec<Variable>> {
+        if self.wanted.is_empty() || self.level < Level::Names {
+            let pool = wrong_name(self.edits[0], self.words).unwrap_or(Pool::Locals);
+            let any = |&(_, hole): &(_, usize)| Variable { hole, pool, usage: Usage::Any };
+            return Some(self.wanted.iter().map(any).collect());
         }
         let (names, words) = (self.words.own, self.words);
         let function =
@@ -27,7 +32,7 @@ impl<'t> Speller<'_, 't> {
         let is_use = |name: &Node<'t>| words.is_variable(*name) && !name.is_frozen();
         let uses = LazyCell::new(|| {
             let uses = function.body().descendants().filter(is_use).take(MAX_USES);
-            Vec::from_iter(uses.filter_map(|name| Some((name.label(), self.use_of(name)?))))
+            uses.filter_map(|name| Some((name.label(), self.use_of(name)?))).collect::<Vec<_>>()
         });
         let most_telling_use = |label: &str| {
             let rivals = |own: &Term| {
@@ -36,11 +41,15 @@ impl<'t> Speller<'_, 't> {
             let is_vague =
                 |own: &Term| !term::parts(std::slice::from_ref(own)).any(Term::is_telling);
             let own = uses.iter().filter(|(other, _)| *other == label).map(|(_, term)| term);
-            own.min_by_key(|&own| (rivals(own), is_vague(own), size(own))).cloned()
+            let best = own.min_by_key(|&own| (rivals(own), is_vague(own), size(own)));
+            best.cloned().map_or(Usage::Unread, Usage::Like)
         };
-        let describe = |&(label, hole): &(&'t str, usize)| {
-            let symbol =
-                names.model.lookup(label, function.body()).filter(|it| it.owner == function)?;
+        let describe = |&(name, hole): &(Node<'t>, usize)| {
+            let label = name.label();
+            let symbol = names
+                .model
+                .lookup(label, function.body())
+                .filter(|symbol| symbol.owner == function)?;
             let mut usages = words.usages.borrow_mut();
             let usage =
                 usages.entry((function.id(), label)).or_insert_with(|| most_telling_use(label));
@@ -62,18 +71,18 @@ impl<'t> Speller<'_, 't> {
                 || kind.is_clause()
         };
         let holder = name.ancestors().skip(1).find(can_stand)?;
-        let mut speller = Speller::new(self.words, Detail::Fields);
-        speller.hole(name);
-        speller.reused.push(vec![name]);
-        let mut term = speller.spell(holder, 1)?;
+        let mut builder = Builder::new(self.words, Level::Names);
+        builder.hole(name);
+        builder.reused.push(Reused { nodes: vec![name], is_run: false });
+        let mut term = builder.spell(holder, 1)?;
         if let Term::Node { children, .. } = &mut term
             && holder.get(Field::Body).is_some_and(|body| body.kind() == Kind::Block)
         {
             *children.last_mut()? = Term::absent();
         }
-        let is_sayable = |it: &Term| {
+        let is_sayable = |part: &Term| {
             !matches!(
-                it.kind(),
+                part.kind(),
                 Some(Kind::Text | Kind::Def | Kind::Class | Kind::Case | Kind::Match)
             )
         };
@@ -87,8 +96,8 @@ fn covers(general: &Term, special: &Term) -> bool {
     match (general, special) {
         (Term::Hole(0), _) => general == special,
         (Term::Node { kind, label, children }, Term::Node { kind: k, label: l, children: c }) => {
-            let has_run = children.iter().any(|it| matches!(it, Term::Run(_)));
-            let own = children.iter().filter(|it| !matches!(it, Term::Run(_)));
+            let has_run = children.iter().any(|child| matches!(child, Term::Run(_)));
+            let own = children.iter().filter(|child| !matches!(child, Term::Run(_)));
             (kind, label) == (k, l)
                 && match has_run {
                     true => own.into_iter().all(|own| c.iter().any(|other| covers(own, other))),

@@ -1,0 +1,188 @@
+//! One mistake of a fix, read forwards.
+
+use mbhmpi_python::term::{self, Term};
+use mbhmpi_python::{Field, Kind, Model, Node, Site};
+use mbhmpi_runtime::scan::{Flaw, flaws_between};
+
+use super::example::Versions;
+use crate::diff::{self, Edit, by_unit};
+use crate::generalise::{Generalised, Level, Rewrite, Vocabulary, generalise, group_edits};
+use crate::names::Names;
+use crate::writing::{Import, Spelling, unreached};
+
+pub(super) struct Mistake<'e> {
+    pub(super) versions: &'e Versions,
+    /// The buggy code of its first edit, or the gap where code was lacking.
+    pub(super) old: Site<'e>,
+    /// What the fix put there, and at its other places.
+    pub(super) new: Vec<Node<'e>>,
+    pub(super) rewrite: Rewrite,
+    /// The variable of the fixed code that each of the rewrite's variables stands for.
+    pub(super) variables: Vec<Node<'e>>,
+    /// The hashes of the leaves that the fix brought, other than variables.
+    pub(super) added: Vec<u64>,
+    /// How another file gets the names that the new code reads: those that the fixed file imports, and
+    /// those that it defines.
+    pub(super) imports: [Vec<Import>; 2],
+    /// The flaws that the fix itself has, and that are therefore meant.
+    pub(super) meant: Vec<Flaw>,
+}
+
+impl<'e> Mistake<'e> {
+    /// Also gives how many other mistakes the file had, which make no rule.
+    pub(super) fn all_of(versions: &'e Versions) -> (Vec<Self>, usize) {
+        let Versions { buggy, fixed, .. } = versions;
+        let models = [buggy, fixed].map(|source| Model::of(source.tree()));
+        // The miner reads a fix backwards, so an edit's two sides change places here.
+        let edits = diff::edits(buggy.tree().root(), fixed.tree().root());
+        let (mut mistakes, mut others) = (Vec::new(), 0);
+        for edits in by_unit(&edits) {
+            let unit = edits[0].unit;
+            let (own, other) =
+                (Names::of(&models[0], unit.fixed), Names::of(&models[1], unit.buggy));
+            let words = Vocabulary::new(&own, &other);
+            for group in group_edits(&edits, &words) {
+                let is_definition =
+                    |edit: &&Edit<'e>| edit.nodes().all(|node| node.defined_name().is_some());
+                match Self::of(versions, &group, &words) {
+                    Some(mistake) => mistakes.push(mistake),
+                    None => others += usize::from(!group.iter().all(is_definition)),
+                }
+            }
+        }
+        (mistakes, others)
+    }
+
+    fn of(versions: &'e Versions, edits: &[&Edit<'e>], words: &Vocabulary<'_, 'e>) -> Option<Self> {
+        let Generalised { rewrite, anchor, bindings, .. } =
+            generalise(edits, words, Level::Removed).filter(|found| found.is_complete)?;
+        let first = edits
+            .iter()
+            .min_by_key(|edit| edit.site().id().index().abs_diff(anchor.id().index()))?;
+        let new: Vec<_> = edits.iter().flat_map(|edit| edit.buggy.clone()).collect();
+        let old: Vec<_> = edits
+            .iter()
+            .flat_map(|edit| edit.fixed())
+            .flat_map(Node::descendants)
+            .map(Node::hash)
+            .collect();
+        let leaves =
+            new.iter().flat_map(|root| root.descendants()).filter(|node| node.kind().is_leaf());
+        let added: Vec<_> = leaves
+            .filter(|&leaf| {
+                !leaf.is_absent() && !words.is_variable(leaf) && !old.contains(&leaf.hash())
+            })
+            .collect();
+
+        let (model, unmatched) = (words.other.model, unreached(&rewrite));
+        let (mut imports, mut meant) =
+            ([Vec::new(), Vec::new()], flaws_between(words.own.unit, words.other.unit));
+        for &name in added
+            .iter()
+            .filter(|name| name.is_value() && unmatched.iter().any(|own| own == name.label()))
+        {
+            let is_own = words.import_of(name).is_none();
+            let meaning = model
+                .qualified_names(name)
+                .into_iter()
+                .next()
+                .filter(|full| !full.starts_with('.'));
+            match model.is_defined(name.label(), name) {
+                true => imports[usize::from(is_own)].extend(
+                    meaning
+                        .filter(|full| !is_own || full.contains('.'))
+                        .map(|meaning| Import { name: name.label().into(), meaning }),
+                ),
+                // A commit may use a name that it forgot to define, and a twin's fix then does no worse.
+                false => meant.push(Flaw::Undefined),
+            }
+        }
+        imports.iter_mut().for_each(|list| {
+            list.sort();
+            list.dedup();
+        });
+        Some(Self {
+            versions,
+            old: Site { parent: first.parent, slots: first.slots.clone() },
+            new,
+            variables: rewrite
+                .variables
+                .iter()
+                .map(|variable| bindings[variable.hole][0])
+                .collect(),
+            rewrite,
+            added: added.into_iter().map(Node::hash).collect(),
+            imports,
+            meant,
+        })
+    }
+
+    /// The rule, with `names` for its variables and with `imports`, as the inside of an operator.
+    pub(super) fn rule(
+        &self,
+        places: usize,
+        names: &[&str],
+        imports: &[Import],
+    ) -> Option<(&'static str, String)> {
+        let name = |hole: &Term| {
+            let index = self.rewrite.variables.iter().position(|own| *hole == Term::Hole(own.hole));
+            vec![index.map_or(hole.clone(), |index| Term::leaf(Kind::Name, names[index]))]
+        };
+        let mut rewrite = self.rewrite.mapped(|side| term::filled(side, &name));
+        rewrite.variables.clear();
+        rewrite.places.truncate(places);
+        let text = Spelling::numbered(rewrite).needing(imports).unchecked().text()?;
+        Some(("any", format!("fix {text}")))
+    }
+
+    /// Whether the fix only added statements or clauses here, or only deleted some.
+    pub(super) fn is_gap(&self) -> bool {
+        self.old.parent.kind().holds_lines() && (self.old.slots.is_empty() || self.new.is_empty())
+    }
+
+    /// Whether the edit only puts code around the old, which it keeps.
+    fn is_wrapping(&self) -> bool {
+        let is_kept = |old: Node<'_>| {
+            let mut new = self.new.iter().flat_map(|root| root.descendants());
+            new.any(|node| node.hash() == old.unwrapped().hash())
+        };
+        !self.old.slots.is_empty() && self.old.nodes().all(is_kept)
+    }
+
+    /// Whether a site of the rule plays the part that the buggy code did.
+    pub(super) fn has_role(&self, site: &Site<'_>) -> bool {
+        let (old, own) = (self.old.first(), site.first());
+        let is_spread =
+            |list: Node<'_>| list.children().any(|item| item.kind() == Kind::DoubleStarred);
+        let is_in_function = |site: &Site<'_>| site.parent.function().is_some();
+        match self.old.parent.kind() {
+            _ if is_in_function(site) != is_in_function(&self.old)
+                && self.old.parent.kind().holds_lines() =>
+            {
+                false
+            }
+            // The call may pass the lacking keyword in a way that the buggy one did not.
+            Kind::Arguments if self.old.slots.is_empty() => {
+                !is_spread(site.parent) || is_spread(self.old.parent)
+            }
+            // What was put around a value suits only its kind, and a condition's only a condition.
+            _ if self.is_wrapping() => {
+                let sort = |node: Node<'_>| match node.kind() {
+                    Kind::Name | Kind::Attribute | Kind::Subscript => None,
+                    kind if kind.is_statement() && !kind.is_compound() => Some(Kind::Expression),
+                    kind => Some(kind),
+                };
+                let role = |node| (sort(node), is_condition(node), node.is(Field::Callee));
+                role(old) == role(own)
+            }
+            _ => true,
+        }
+    }
+}
+
+/// Whether only the truth of the value is used.
+fn is_condition(node: Node<'_>) -> bool {
+    let is_logical = |outer: &Node<'_>| outer.kind() == Kind::BoolOp;
+    let whole = node.ancestors().skip(1).take_while(is_logical).last().unwrap_or(node);
+    node.is_value() && whole.is(Field::Test)
+}
