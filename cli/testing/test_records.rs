@@ -49,7 +49,7 @@ fn text(records: &[TestRecord<'_>]) -> String {
     let rows = idle.iter().copied().map(row).collect();
     text += &section("kill nothing", "they run mutated code, and pass with every mutant", rows);
     text + &format!(
-        "Of {}, {} kill a mutant, {} run some and kill none, and {} run none.\n",
+        "{}: {} with a kill, {} with none, and {} that no mutant touches.\n",
         count(records.len(), "test"),
         killing.len(),
         idle.len(),

@@ -1,6 +1,5 @@
 //! Reading what the runs so far have found, a part at a time.
 
-use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -97,8 +96,7 @@ impl LastRun {
                 judged.accepted = self.accepted.reason(&judged.mutant.id).map(str::to_owned);
                 judged.study = self.studies.get(&judged.mutant.id).cloned();
                 judged.is_out_of_date |= self.is_edited;
-                let nearness = Nearness::to(&judged.mutant, source);
-                judged.tests.sort_by_cached_key(|test| Reverse(nearness.of(test)));
+                Nearness::to(&judged.mutant, source).sort(&mut judged.tests);
             }
         }
         results

@@ -1,7 +1,7 @@
-//! Choosing mutants by function or by lines.
+//! Which mutants `run` tests and `results` lists.
 
-use super::{check, results, shop};
-use crate::sandbox::Sandbox;
+use super::{check, field, python, results, shop, statuses};
+use crate::sandbox::{Outcome, Sandbox};
 
 fn cart() -> Sandbox {
     let sandbox = shop();
@@ -46,6 +46,24 @@ fn results_show_and_score_only_what_is_named() {
     assert!(text.ends_with("The tests catch 50.0% of the chosen mutants.\n"), "{text}");
     let chosen = sandbox.run(&["results", "--json", "other.py", "shop.py::total"]).json_lines();
     assert_eq!(chosen.iter().map(|one| &one["original"]).collect::<Vec<_>>(), ["600", "500"]);
+}
+
+#[test]
+fn a_survivor_that_waits_for_its_check_is_listed_and_counts_nowhere() {
+    let sandbox = shop();
+    check(&sandbox, &[]).exits(0);
+    let id = &field(&sandbox, "id")[1];
+    // A run that is stopped between a survivor's own tests and its check leaves it so.
+    let stop = "import sqlite3; sqlite3.connect('.mbhmpi/results.sqlite').executescript(\
+                \"UPDATE verdicts SET code = 'unchecked' WHERE status = 'survived'\")";
+    Outcome::of(python::command(&["-c", stop]).current_dir(sandbox.path(""))).exits(0);
+
+    let text = sandbox.run(&["results"]).exits(0).stdout;
+    assert!(text.starts_with("not yet checked") && text.contains(id), "{text}");
+    assert!(text.contains("1 unchecked") && text.contains("There is no score yet"), "{text}");
+    assert!(sandbox.run(&["show", id]).exits(0).says("awaits").stdout.contains("+STOCK = 201"));
+    assert_eq!(statuses(&sandbox), ["killed"]);
+    sandbox.run(&["merge", ".mbhmpi", "--fail-on-new"]).exits(2).says("Left to test: 1 mutant");
 }
 
 #[test]

@@ -60,7 +60,7 @@ impl Report<'_> {
             format!("{} {}: {}", code(&entry.file), code(&entry.id), wording::staleness(entry.why))
         });
         let advice =
-            " that the tests no longer miss, which <code>mbhmpi accept --prune</code> removes";
+            " whose entries no longer hold, which <code>mbhmpi accept --prune</code> removes";
         without_commands(&(text + &folded_list("accepted mutant", advice, stale)))
     }
 
@@ -129,8 +129,9 @@ impl Report<'_> {
             Some(doc) => write!(text, ": {}", prose(doc)),
             None => write!(text, "."),
         };
-        if gap.mutants.len() > 1 {
-            _ = write!(text, " The gap has {}.", count(gap.mutants.len() - 1, "more mutant"));
+        let others = gap.all_mutants().count() - 1;
+        if others > 0 {
+            _ = write!(text, " The gap has {}.", count(others, "more mutant"));
         }
         if first.is_out_of_date {
             _ = write!(text, " **{OUT_OF_DATE}**");

@@ -143,7 +143,7 @@ impl<'r> Report<'r> {
         }
         if !self.stale_entries.is_empty() {
             notices.push(format!(
-                "mbhmpi-accepted.toml lists {} that the tests no longer miss. \
+                "mbhmpi-accepted.toml lists {} whose entries no longer hold. \
                  `mbhmpi accept --prune` removes them.",
                 count(self.stale_entries.len(), "mutant")
             ));

@@ -14,7 +14,7 @@ const range = (first, last) => Array.from({ length: last - first + 1 }, (_, inde
 
 function putShownInAddress() {
   const show = Object.keys(OUTCOMES).filter((outcome) => shown.has(outcome)).join();
-  amendAddress({ show: show === USUALLY_SHOWN ? undefined : show });
+  if (show !== (address().show ?? USUALLY_SHOWN)) amendAddress({ show: show === USUALLY_SHOWN ? undefined : show });
 }
 
 function bar(counts) {
