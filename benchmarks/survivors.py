@@ -1,6 +1,6 @@
-"""Counts the real gaps among the first 30 items of `mbhmpi results`.
+"""Counts the real gaps among the first items of `mbhmpi results`.
 
-    python3 benchmarks/survivors.py MBHMPI PROJECT...
+    python3 benchmarks/survivors.py MBHMPI PROJECT... [--top N]
 
 Each PROJECT is a directory in which `mbhmpi run` has finished. survivors/README.md says which
 projects and files, and how the labels in survivors/ were given. An item takes the label of its first
@@ -18,7 +18,6 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-TOP = 30
 LEAST_SHARE = 0.8
 COLUMNS = ["real", "real, not covered", "repeat", "equivalent", "noise", "no label"]
 
@@ -56,18 +55,20 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mbhmpi", type=Path)
     parser.add_argument("projects", type=Path, nargs="+")
+    parser.add_argument("--top", type=int, default=30, help="how many items count")
     arguments = parser.parse_args()
     labels = {}
     for path in Path(__file__).with_suffix("").glob("*.tsv"):
         with path.open(newline="") as file:
             labels.update({row["mutant"]: row for row in csv.DictReader(file, delimiter="\t")})
-    print("| project | gaps |", " | ".join(COLUMNS), "| real of the first 30 |")
+    print("| project | gaps |", " | ".join(COLUMNS), f"| real of the first {arguments.top} |")
     print("|---" * (len(COLUMNS) + 3) + "|")
     shares = []
     for project in arguments.projects:
         gaps = items(arguments.mbhmpi.resolve(), project)
-        counts = tally(gaps[:TOP], labels)
-        shares.append(counts["real"] / len(gaps[:TOP]))
+        top = gaps[: arguments.top]
+        counts = tally(top, labels)
+        shares.append(counts["real"] / len(top))
         cells = " | ".join(str(counts[column]) for column in COLUMNS)
         print(f"| {project.name} | {len(gaps)} | {cells} | {shares[-1]:.0%} |")
     return int(min(shares) < LEAST_SHARE)
