@@ -8,6 +8,7 @@ mod frameworks;
 mod gates;
 #[cfg(unix)]
 mod installs;
+mod killers;
 mod python;
 mod reliability;
 mod reruns;
