@@ -20,7 +20,7 @@ const GROUPS: [(&str, &[&str]); 5] = [
     ),
     (
         "Find the faults that your tests miss",
-        &["run", "results", "show", "apply", "accept", "report", "merge"],
+        &["run", "results", "show", "suggest", "apply", "accept", "report", "merge"],
     ),
     ("Other", &["completions", "help"]),
 ];

@@ -18,6 +18,7 @@ mod regress;
 mod reporting;
 mod settings;
 mod snippet;
+mod suggest;
 mod testing;
 mod threads;
 mod workbench;
@@ -51,6 +52,8 @@ enum Command {
     Testing(testing::Command),
     /// Undo past fixes on today's code, to see which bugs could come back with every test passing
     Regress(regress::Regress),
+    /// Say why the tests miss each mutant, and write tests that kill them
+    Suggest(suggest::Suggest),
     #[command(flatten)]
     Reporting(reporting::Command),
 }
@@ -64,6 +67,7 @@ impl Command {
             Self::Inspection(command) => command.run(),
             Self::Testing(command) => command.run(),
             Self::Regress(command) => command.run(),
+            Self::Suggest(command) => command.run(),
             Self::Reporting(command) => command.run(),
         }
     }

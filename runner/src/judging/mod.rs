@@ -32,7 +32,7 @@ use std::time::Instant;
 use mbhmpi_project::sandbox::{self, Learned};
 
 pub(crate) use self::baseline::Baseline;
-pub(crate) use self::coverage::Coverage;
+pub(crate) use self::coverage::{Coverage, Reach};
 use self::knowledge::Knowledge;
 use self::profile::Profile;
 pub(crate) use self::scheduler::{Need, judge};

@@ -1,8 +1,45 @@
-//! Finds why the tests miss a mutant, and writes a test that kills it.
+//! Finds why the tests miss a mutant, and writes a test that kills it. docs/suggest.md has the method.
+//!
+//! `session` starts the workers, and holds an `inquiry` for each function with missed mutants.
+//!
+//! | question | modules |
+//! |---|---|
+//! | Did a value differ? | A `target` has a `site` for each edit, with `marks` around it. `infection` compares what those note. |
+//! | Could a test see it? | A `seed` is cut into each `scenario`, and a `sighting` is a difference at its end. `explanation` words the answer. |
+//! | Which input shows it? | `search` tries `calls` and each `variation`, with `values` from `hints` and the `catalogue`. |
+//! | What should be asserted? | `check` ranks the assertions, `draft` and `layout` write the test, and `verification` proves it. |
 
+mod calls;
+mod catalogue;
+mod check;
+mod children;
+mod draft;
+mod explanation;
+mod hints;
 mod imports;
+mod infection;
+mod inquiry;
+mod job;
+mod lab;
+mod layout;
+mod marks;
+mod material;
+mod parallel;
+mod scenario;
+mod search;
+mod seed;
+mod session;
+mod sighting;
+mod site;
 mod study;
 mod suggestion;
+mod syntax;
+mod target;
+mod test_file;
+mod values;
+mod variation;
+mod verification;
 
+pub use self::session::{Progress, Session};
 pub use self::study::{Study, Why};
 pub use self::suggestion::{CAVEAT, Suggestion};

@@ -1,0 +1,229 @@
+//! A scenario with its assertions, written as a test in the style of its seed.
+
+use mbhmpi_python::{Kind, Node, Tree};
+
+use super::Suggestion;
+use super::check::{Check, Relation, total_cost};
+use super::job::{ERROR, SUBJECT, StandIn};
+use super::layout::wrapped;
+use super::scenario::Scenario;
+use super::syntax::{distinct, has_call, is_primary, reindented, snake_case, variables_read};
+
+/// A line that is longer with the subject in it gets a variable for the subject.
+const LONGEST_LINE: usize = 80;
+/// A float with more characters is the result of rounding, which another platform may do otherwise.
+const LONGEST_EXACT_FLOAT: usize = 12;
+
+#[derive(Clone)]
+pub(super) struct Draft<'a> {
+    pub(super) scenario: Scenario<'a>,
+    pub(super) checks: Vec<Check>,
+    /// What the test is about, such as `cart_total`.
+    pub(super) topic: String,
+}
+
+impl Draft<'_> {
+    pub(super) fn cost(&self) -> u32 {
+        self.scenario.cost() + total_cost(&self.checks)
+    }
+
+    /// The test as a fork runs it in its seed's place.
+    pub(super) fn to_try(&self) -> StandIn {
+        StandIn { imports: self.imports(), ..self.scenario.stand_in(self.function()) }
+    }
+
+    /// The name that says best what it checks. Another test may have it too.
+    pub(super) fn name(&self) -> String {
+        let mut name = format!("test_{}", self.topic);
+        let phrase = self.scenario.change.as_ref().and_then(|change| change.phrase.as_deref());
+        let expects = |relation| self.checks.iter().find(|check| check.relation == relation);
+        let attribute = self.checks.iter().find_map(Check::attribute).map(snake_case);
+        let ending = match (expects(Relation::Raises), phrase) {
+            (Some(_), Some(phrase)) if attribute.is_none() => format!("rejects_{phrase}"),
+            (Some(_), _) if attribute.is_some() => {
+                format!("error_{}", attribute.unwrap_or_default())
+            }
+            (Some(raises), _) => format!(
+                "raises_{}",
+                snake_case(raises.value.rsplit('.').next().unwrap_or_default())
+            ),
+            (None, Some(phrase)) => match phrase.strip_prefix("no_") {
+                Some(missing) => format!("without_{missing}"),
+                None => format!("with_{phrase}"),
+            },
+            (None, None) if expects(Relation::Warns).is_some() => "warns".to_owned(),
+            (None, None) => {
+                attribute.filter(|attribute| !name.ends_with(attribute)).unwrap_or_default()
+            }
+        };
+        if !ending.is_empty() {
+            name = format!("{name}_{ending}");
+        }
+        name
+    }
+
+    pub(super) fn suggestion(&self, name: &str) -> Option<Suggestion> {
+        let seed = &self.scenario.seed;
+        let tree = Tree::parse(&self.function()).ok()?;
+        let (own, body) = (seed.function, tree.root().child(0).body());
+        let parameters = seed.parameters(&variables_read(body).collect::<Vec<_>>());
+        let parameters: Vec<_> = parameters.into_iter().map(Node::text).collect();
+        let decorators = seed.decorators().map(|one| reindented(one, one.range(), "") + "\n");
+        let returns = if own.annotation().is_absent() { "" } else { " -> None" };
+        let keyword = if own.is_async() { "async def" } else { "def" };
+        let code = format!(
+            "{}{keyword} {name}({}){returns}:{}",
+            decorators.collect::<String>(),
+            parameters.join(", "),
+            &tree.text()[body.range().start..]
+        );
+        let margin = own.tree().indentation_at(own.range().start);
+        let tree = wrapped(Tree::parse(&code).ok()?, margin.len(), seed.indentation);
+        let function = tree.root().child(0);
+        Some(Suggestion {
+            file: seed.file.name.clone(),
+            test: format!("{}{name}", seed.id_start),
+            code: format!("{margin}{}\n", reindented(function, 0..function.range().end, margin)),
+            follows: seed.path.clone(),
+            imports: self.imports(),
+        })
+    }
+
+    fn imports(&self) -> Vec<String> {
+        let seed = &self.scenario.seed;
+        let needs_pytest = |check: &Check| {
+            matches!(check.relation, Relation::Raises | Relation::Warns) || is_rounded(check)
+        };
+        let lacks_pytest = self.checks.iter().any(needs_pytest)
+            && !seed.uses_assert_methods()
+            && !seed.file.knows("pytest");
+        let own = self
+            .checks
+            .iter()
+            .flat_map(|check| &check.imports)
+            .chain(&self.scenario.imports)
+            .cloned();
+        distinct(own.chain(lacks_pytest.then(|| "import pytest".to_owned())))
+    }
+
+    /// The whole test, with no name or parameters of its own.
+    fn function(&self) -> String {
+        let (scenario, seed) = (&self.scenario, &self.scenario.seed);
+        let (last, style) = (scenario.last(), Style { uses_methods: seed.uses_assert_methods() });
+        let margin = scenario.tree.indentation_at(last.range().start);
+        let (expectations, assertions): (Vec<_>, Vec<_>) = self
+            .checks
+            .iter()
+            .partition(|check| matches!(check.relation, Relation::Raises | Relation::Warns));
+        let mentions = |mark| {
+            assertions
+                .iter()
+                .any(|check| check.expression.contains(mark) || check.value.contains(mark))
+        };
+        let inner = format!("{margin}{}", seed.indentation.repeat(expectations.len()));
+        let error = if style.uses_methods { "caught" } else { "excinfo" };
+        let mut lines = Vec::new();
+        for (check, depth) in expectations.iter().rev().zip(0..) {
+            let binds = check.relation == Relation::Raises && mentions(ERROR);
+            let target = if binds { format!(" as {error}") } else { String::new() };
+            lines.push(format!(
+                "{margin}{}with {}{target}:",
+                seed.indentation.repeat(depth),
+                style.expectation(check)
+            ));
+        }
+        let raises = expectations.iter().any(|check| check.relation == Relation::Raises);
+        let is_plain_assignment = last.kind() == Kind::Assign && last.target().kind() == Kind::Name;
+        let statement =
+            if raises && is_plain_assignment { last.value().extent() } else { last.range() };
+        let statement = reindented(last, statement, &inner);
+        let written = |subject: &str| {
+            let error =
+                format!("{error}.{}", if style.uses_methods { "exception" } else { "value" });
+            let line = |check: &&Check| {
+                style.assertion(check).replace(SUBJECT, subject).replace(ERROR, &error)
+            };
+            assertions.iter().map(|check| format!("{margin}{}", line(check))).collect::<Vec<_>>()
+        };
+        match scenario.subject() {
+            Some(subject) if mentions(SUBJECT) => {
+                let is_whole =
+                    assertions.iter().all(|check| check.expression.chars().eq([SUBJECT]));
+                let is_bare = is_primary(subject) || subject.kind() == Kind::Await && is_whole;
+                let inline = written(&if is_bare {
+                    subject.text().to_owned()
+                } else {
+                    format!("({})", subject.text())
+                });
+                let fits = inline.iter().all(|line| line.len() <= LONGEST_LINE)
+                    && !subject.text().contains('\n');
+                if !has_call(subject) && expectations.is_empty() || fits && self.checks.len() == 1 {
+                    lines.extend(inline);
+                } else {
+                    let is_taken = variables_read(scenario.body()).any(|name| name == "result");
+                    let result = if is_taken { "actual" } else { "result" };
+                    lines.push(format!("{inner}{result} = {statement}"));
+                    lines.extend(written(result));
+                }
+            }
+            Some(subject) if !has_call(subject) && expectations.is_empty() => {
+                lines.extend(written(""))
+            }
+            _ => {
+                lines.push(format!("{inner}{statement}"));
+                lines.extend(written(""));
+            }
+        }
+        lines.extend(
+            scenario.closing_statements().iter().map(|line| format!("{}{line}", seed.indentation)),
+        );
+        format!("{}{}\n", &scenario.code()[..last.range().start - margin.len()], lines.join("\n"))
+    }
+}
+
+fn is_rounded(check: &Check) -> bool {
+    check.value.len() > LONGEST_EXACT_FLOAT
+        && check.value.contains('.')
+        && check.value.parse::<f64>().is_ok()
+}
+
+#[derive(Clone, Copy)]
+struct Style {
+    /// unittest's `self.assertEqual`, or else pytest's `assert`.
+    uses_methods: bool,
+}
+
+impl Style {
+    fn expectation(self, check: &Check) -> String {
+        let function = match (check.relation == Relation::Raises, self.uses_methods) {
+            (true, true) => "self.assertRaises",
+            (true, false) => "pytest.raises",
+            (false, true) => "self.assertWarns",
+            (false, false) => "pytest.warns",
+        };
+        format!("{function}({})", check.value)
+    }
+
+    fn assertion(self, check: &Check) -> String {
+        let Check { expression, value, .. } = check;
+        if !self.uses_methods {
+            return match check.relation {
+                Relation::Is => format!("assert {expression} is {value}"),
+                Relation::IsNot => format!("assert {expression} is not {value}"),
+                Relation::IsInstance => format!("assert isinstance({expression}, {value})"),
+                Relation::Contains => format!("assert {value} in {expression}"),
+                _ if is_rounded(check) => format!("assert {expression} == pytest.approx({value})"),
+                _ => format!("assert {expression} == {value}"),
+            };
+        }
+        match check.relation {
+            Relation::Is if value == "None" => format!("self.assertIsNone({expression})"),
+            Relation::Is => format!("self.assertIs({expression}, {value})"),
+            Relation::IsNot => format!("self.assertIsNot({expression}, {value})"),
+            Relation::IsInstance => format!("self.assertIsInstance({expression}, {value})"),
+            Relation::Contains => format!("self.assertIn({value}, {expression})"),
+            _ if is_rounded(check) => format!("self.assertAlmostEqual({expression}, {value})"),
+            _ => format!("self.assertEqual({expression}, {value})"),
+        }
+    }
+}

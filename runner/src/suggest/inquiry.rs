@@ -1,0 +1,90 @@
+//! The study of the missed mutants of one function: first why, and then a test for each.
+
+use mbhmpi_python::{Kind, Node};
+
+use super::catalogue::plain_parameters;
+use super::draft::Draft;
+use super::infection::{Comparer, Infection};
+use super::lab::Lab;
+use super::marks::{Mark, Marker};
+use super::material::Material;
+use super::search::Search;
+use super::syntax::distinct;
+use super::target::{ARGUMENTS, Target};
+use super::{Study, Why, explanation};
+use crate::RunError;
+
+pub(super) struct Conclusion<'a> {
+    /// It has no suggestion yet, since the draft is still to be verified.
+    pub(super) study: Study,
+    pub(super) draft: Option<Draft<'a>>,
+}
+
+/// `targets` have one [`Target::sharing_key`]. `runs_unseen` tells those that a child process runs.
+pub(super) fn inquire<'a>(
+    lab: &mut Lab<'_>,
+    material: &'a Material<'a>,
+    targets: &[&Target<'a>],
+    runs_unseen: impl Fn(&Target<'a>) -> bool,
+) -> Result<Vec<Conclusion<'a>>, RunError> {
+    let function = targets[0].function().filter(|_| !targets[0].is_outside_functions());
+    let clean = Target::marked_clean(targets, function.map(marks_of_arguments).unwrap_or_default())
+        .unwrap_or_default();
+    let (mut comparer, mut search) = (Comparer::new(&clean), Search::new(material, &clean));
+    let own_tests: Vec<_> = targets.iter().map(|target| material.own_tests(target)).collect();
+    let mut conclusions = Vec::new();
+    for (target, tests) in targets.iter().zip(&own_tests) {
+        let callers = target
+            .node()
+            .function()
+            .or(target.function())
+            .map(|function| material.entering(target.file(), function));
+        let is_in_header =
+            target.node().ancestors().any(|holder| holder.kind() == Kind::Parameters);
+        let is_unused =
+            tests.is_empty() || is_in_header && callers.as_ref().is_some_and(Vec::is_empty);
+        let conclusion = if is_unused {
+            let infection =
+                Infection { imports: target.is_outside_functions(), ..Infection::default() };
+            let (_, draft) =
+                search.run(lab, target, &infection, &material.neighbouring_tests(target))?;
+            let study = match runs_unseen(target) {
+                true => explanation::study(
+                    Why::Unknown,
+                    "Only a child process of a test runs this code, where its values cannot be watched.",
+                ),
+                false => explanation::not_run(target, callers.map_or(0, |tests| tests.len())),
+            };
+            Conclusion { study, draft }
+        } else {
+            let alike = targets.iter().zip(&own_tests).filter(|(_, others)| *others == tests);
+            let sites = alike.flat_map(|(other, _)| other.sites()).map(|site| site.number);
+            let sites: Vec<_> = sites.chain([ARGUMENTS]).collect();
+            let infection = comparer.infection(lab, target, tests, &sites)?;
+            let infected = infection.differences.iter().filter_map(|difference| difference.test);
+            let nearest = infected
+                .chain(infection.tests.iter().chain(tests).copied().take(tests.len().min(64)));
+            let (visibility, draft) = search.run(lab, target, &infection, &distinct(nearest))?;
+            let recording = &material.coverage.recording;
+            Conclusion {
+                study: explanation::of_survivor(target, &infection, &visibility, recording),
+                draft,
+            }
+        };
+        conclusions.push(conclusion);
+    }
+    Ok(conclusions)
+}
+
+/// The arguments that the tests pass are a start for calls of our own.
+fn marks_of_arguments(function: Node<'_>) -> Vec<Mark> {
+    let names: Vec<_> =
+        plain_parameters(function).map(|parameter| parameter.name().label()).collect();
+    let mut marker = Marker::new(ARGUMENTS);
+    if let Some(first) = function.body().children().find(|statement| {
+        !statement.is_frozen() && !statement.try_child(0).is_some_and(Node::is_frozen)
+    }) {
+        marker.variables(first, &names);
+    }
+    marker.marks
+}

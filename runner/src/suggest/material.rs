@@ -1,0 +1,136 @@
+//! What new tests are made from: the project's sources, its tests, and what each of those runs.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use mbhmpi_python::{Node, Source};
+use rustc_hash::FxHashMap;
+
+use super::catalogue::Catalogue;
+use super::seed::{Seed, function_of};
+use super::syntax::snake_case;
+use super::target::Target;
+use super::test_file::TestFile;
+use crate::judging::Coverage;
+
+/// A fork that imports the project pays for each test file that it collects.
+const FEW_FILES: usize = 2;
+
+pub(super) struct Material<'a> {
+    pub(super) root: &'a Path,
+    pub(super) sources: &'a BTreeMap<String, Source>,
+    pub(super) coverage: &'a Coverage,
+    pub(super) catalogue: Catalogue<'a>,
+    /// For each test, its seed if it can be one.
+    seeds: Vec<Option<Arc<Seed<'a>>>>,
+}
+
+impl<'a> Material<'a> {
+    pub(super) fn new(
+        root: &'a Path,
+        sources: &'a BTreeMap<String, Source>,
+        test_files: &'a BTreeMap<String, TestFile>,
+        coverage: &'a Coverage,
+    ) -> Self {
+        let (mut cases, mut seeds) = (FxHashMap::<&str, usize>::default(), Vec::new());
+        for (number, test) in coverage.recording.tests.iter().enumerate() {
+            let case =
+                *cases.entry(function_of(&test.id)).and_modify(|case| *case += 1).or_default();
+            let seed =
+                test_files.get(&test.file).and_then(|file| Seed::new(number, &test.id, case, file));
+            seeds.push(seed.map(Arc::new));
+        }
+        let catalogue = Catalogue::new(sources.values(), test_files.values());
+        Self { root, sources, coverage, catalogue, seeds }
+    }
+
+    pub(super) fn seed(&self, test: usize) -> Option<&Arc<Seed<'a>>> {
+        self.seeds[test].as_ref()
+    }
+
+    /// The tests that were seen to run the mutated code, or to use what it makes at import.
+    pub(super) fn own_tests(&self, target: &Target<'_>) -> Vec<usize> {
+        let mut tests = self.coverage.narrowest_covering(&target.subject);
+        if target.reach.needs_import && (tests.is_empty() || target.is_outside_functions()) {
+            tests.extend(self.coverage.users(&target.subject));
+        }
+        if tests.is_empty() && target.reach.needs_import {
+            tests = self.neighbouring_tests(target);
+            tests.extend(self.coverage.importer_of(target.file()));
+        }
+        self.ranked(target, tests)
+    }
+
+    /// The tests that enter the mutated function, or else its class, or else its file.
+    pub(super) fn neighbouring_tests(&self, target: &Target<'_>) -> Vec<usize> {
+        let scopes = [
+            target.node().function(),
+            target.function(),
+            target.class(),
+            Some(target.node().tree().root()),
+        ];
+        let mut lists =
+            scopes.into_iter().flatten().map(|scope| self.entering(target.file(), scope));
+        self.ranked(target, lists.find(|tests| !tests.is_empty()).unwrap_or_default())
+    }
+
+    /// The tests that enter this function, or one in this class or module.
+    pub(super) fn entering(&self, file: &str, scope: Node<'_>) -> Vec<usize> {
+        let (recording, tree) = (&self.coverage.recording, scope.tree());
+        let lines = tree.position(scope.range().start).line..=tree.position(scope.range().end).line;
+        let probes = recording.probes(file, &lines);
+        let enters = |test: &usize| probes.are_in(&recording.tests[*test].activity.functions);
+        self.coverage.all().into_iter().filter(enters).collect()
+    }
+
+    /// First come the tests that are about the mutated code, one case of each function.
+    fn ranked(&self, target: &Target<'_>, mut tests: Vec<usize>) -> Vec<usize> {
+        let recording = &self.coverage.recording;
+        let names = [target.function(), target.class()]
+            .into_iter()
+            .flatten()
+            .filter_map(Node::defined_name);
+        let module = Path::new(target.file()).file_stem().and_then(|stem| stem.to_str());
+        let topics: Vec<_> = names
+            .chain(module)
+            .map(snake_case)
+            .map(|name| name.replace('_', ""))
+            .filter(|name| name != "init")
+            .collect();
+        tests.sort_unstable();
+        tests.dedup();
+        let mut cases = FxHashMap::<&str, usize>::default();
+        let mut ranks: Vec<_> = tests
+            .into_iter()
+            .map(|number| {
+                let test = &recording.tests[number];
+                let id = function_of(&test.id).to_lowercase().replace('_', "");
+                let mentions = topics.iter().filter(|topic| id.contains(*topic)).count();
+                let lines = self
+                    .seed(number)
+                    .map_or(1000, |seed| seed.function.body().text().lines().count());
+                let breadth = (test.activity.functions.len()
+                    + 2 * lines
+                    + (test.activity.seconds * 2000.0) as usize)
+                    >> mentions;
+                let earlier_cases = *cases
+                    .entry(function_of(&test.id))
+                    .and_modify(|count| *count += 1)
+                    .or_default();
+                (earlier_cases.min(2) > 1, breadth << earlier_cases.min(2), number)
+            })
+            .collect();
+        ranks.sort_unstable();
+        let mut tests: Vec<_> = ranks.into_iter().map(|(.., number)| number).collect();
+        if target.is_outside_functions() {
+            let files: Vec<_> =
+                super::syntax::distinct(tests.iter().map(|&test| &recording.tests[test].file))
+                    .into_iter()
+                    .take(FEW_FILES)
+                    .collect();
+            tests.retain(|&test| files.contains(&&recording.tests[test].file));
+        }
+        tests
+    }
+}

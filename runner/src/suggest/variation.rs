@@ -1,0 +1,236 @@
+//! Scenarios that differ from another in one input: a literal, or an argument more or less.
+
+use std::ops::Range;
+
+use mbhmpi_python::{Field, Kind, Node};
+
+use super::catalogue::{Catalogue, Slot, plain_parameters, takes_any_keyword};
+use super::hints::Hints;
+use super::scenario::{Change, Scenario};
+use super::syntax::{called_name, integer, positional_arguments, snake_case};
+use super::values::{self, Value};
+
+const MOST_LITERALS: usize = 16;
+const MOST_KEYWORDS: usize = 10;
+const MOST_VALUES_OF_A_KEYWORD: usize = 4;
+
+/// A change to a scenario that has not been made yet, since most are never tried.
+pub(super) struct Variation<'s, 'a> {
+    parent: &'s Scenario<'a>,
+    range: Range<usize>,
+    code: String,
+    pub(super) change: Change,
+}
+
+impl<'a> Variation<'_, 'a> {
+    pub(super) fn made(&self) -> Option<Scenario<'a>> {
+        let scenario = self.parent.edited(self.range.clone(), &self.code)?.tidied()?;
+        Some(Scenario { change: Some(self.change.clone()), ..scenario })
+    }
+}
+
+pub(super) struct Varier<'v> {
+    pub(super) catalogue: &'v Catalogue<'v>,
+    pub(super) hints: &'v Hints,
+    /// The mutated function and its class's initialiser, to which `**kwargs` may lead.
+    pub(super) functions: Vec<Node<'v>>,
+}
+
+impl Varier<'_> {
+    pub(super) fn variations<'s, 'a>(&self, parent: &'s Scenario<'a>) -> Vec<Variation<'s, 'a>> {
+        let mut variations = Vec::new();
+        let earlier = parent.change.clone().unwrap_or_default();
+        let mut add = |range, code, phrase: String, cost: u32, must_raise: bool| {
+            let phrase =
+                Some(phrase).filter(|phrase| !phrase.is_empty()).or(earlier.phrase.clone());
+            let change = Change {
+                phrase,
+                cost: earlier.cost + cost,
+                must_raise: must_raise || earlier.must_raise,
+            };
+            variations.push(Variation { parent, range, code, change });
+        };
+        let (body, quote) = (parent.body(), parent.seed.file.quote);
+        // The later an input comes, the likelier it is what the test is about.
+        for (node, distance) in
+            body.descendants().rev().filter(|&node| is_input(node)).take(MOST_LITERALS).zip(0..)
+        {
+            let name = self.name_of(node);
+            let is_near = name.is_some_and(|name| self.hints.names(name));
+            for Value { code, phrase, cost, is_wrong } in
+                values::instead_of(node, self.hints, quote)
+            {
+                let cost = cost + if is_near { 0 } else { 1 + distance / 3 };
+                add(node.range(), code, named(name, &phrase), cost, is_wrong);
+            }
+        }
+        for call in body.descendants().rev().filter(|node| node.kind() == Kind::Call) {
+            for (name, Value { code, phrase, cost, .. }) in self.new_keywords(call, parent) {
+                let (at, separator) = end_of_arguments(call);
+                add(
+                    at..at,
+                    format!("{separator}{name}={code}"),
+                    named(Some(name), &phrase),
+                    cost,
+                    false,
+                );
+            }
+            for argument in call.arguments().children() {
+                let value =
+                    if argument.kind() == Kind::Keyword { argument.value() } else { argument };
+                let Some(name) = self.name_of(value) else { continue };
+                let is_near = self.hints.names(name);
+                if argument.kind() == Kind::Keyword || is_near && argument.next_sibling().is_none()
+                {
+                    add(
+                        with_its_comma(argument),
+                        String::new(),
+                        format!("no_{name}"),
+                        if is_near { 3 } else { 9 },
+                        false,
+                    );
+                }
+                if is_near {
+                    let examples = self.catalogue.examples(
+                        called_name(call).unwrap_or_default(),
+                        Slot::Keyword(name),
+                        parent.seed.file,
+                    );
+                    let none =
+                        (self.hints.mentions_none && !is_input(value)).then(|| "None".to_owned());
+                    for code in examples.into_iter().take(MOST_VALUES_OF_A_KEYWORD).chain(none) {
+                        let Value { code, phrase, .. } = Value::plain(code, 0);
+                        add(value.range(), code, named(Some(name), &phrase), 5, false);
+                    }
+                }
+            }
+        }
+        variations
+    }
+
+    /// The parameter or the variable that gets a value.
+    fn name_of<'n>(&'n self, value: Node<'n>) -> Option<&'n str> {
+        let holder = value.parent()?;
+        match holder.kind() {
+            Kind::Keyword => Some(holder.name().label()),
+            Kind::Assign if holder.target().kind() == Kind::Name => Some(holder.target().label()),
+            Kind::Arguments => {
+                let call = holder.parent().filter(|call| call.kind() == Kind::Call)?;
+                let position = positional_arguments(call).position(|argument| argument == value)?;
+                let function = *self.catalogue.functions(called_name(call)?).first()?;
+                Some(plain_parameters(function).nth(position)?.name().label())
+            }
+            _ => None,
+        }
+    }
+
+    /// Keywords that the mutated code names, and that the call could pass.
+    fn new_keywords(&self, call: Node<'_>, parent: &Scenario<'_>) -> Vec<(&str, Value)> {
+        let Some(callee) = called_name(call) else { return Vec::new() };
+        let mut functions = self.catalogue.functions(callee);
+        let is_direct = functions.iter().any(|function| self.functions.contains(function));
+        if functions.iter().copied().any(takes_any_keyword) {
+            functions.extend(&self.functions);
+        }
+        let parameters: Vec<_> = functions.into_iter().flat_map(plain_parameters).collect();
+        // Any parameter of the mutated function itself may matter.
+        let own = self
+            .functions
+            .iter()
+            .filter(|_| is_direct)
+            .flat_map(|&function| plain_parameters(function));
+        let far =
+            own.map(|parameter| parameter.name().label()).filter(|name| !self.hints.names(name));
+        let names =
+            self.hints.names.iter().map(|name| (name.as_str(), 0)).chain(far.map(|name| (name, 6)));
+        let is_given = |name: &str| {
+            call.arguments().children().any(|argument| {
+                self.name_of(if argument.kind() == Kind::Keyword {
+                    argument.value()
+                } else {
+                    argument
+                }) == Some(name)
+            })
+        };
+        let mut keywords = Vec::new();
+        let parameter_of =
+            |name: &str| parameters.iter().find(|parameter| parameter.name().label() == name);
+        let is_taken = |(name, _): &(&str, u32)| {
+            (parameter_of(name).is_some() || self.catalogue.has_example(callee, name))
+                && !is_given(name)
+        };
+        for ((name, distance), rank) in names.filter(is_taken).take(MOST_KEYWORDS).zip(0..) {
+            let file = parent.seed.file;
+            let examples = self.catalogue.examples(callee, Slot::Keyword(name), file);
+            let examples =
+                examples.into_iter().zip(1..).map(|(code, cost)| Value::plain(code, cost));
+            let guesses = parameter_of(name)
+                .map(|&parameter| values::for_parameter(parameter, self.hints, file.quote));
+            let values = examples
+                .take(MOST_VALUES_OF_A_KEYWORD)
+                .chain(guesses.into_iter().flatten().take(MOST_VALUES_OF_A_KEYWORD));
+            keywords
+                .extend(values.map(|value| {
+                    (name, Value { cost: value.cost + distance + rank / 2, ..value })
+                }));
+        }
+        keywords
+    }
+}
+
+/// Whether a node is a literal that the test gives to the code.
+fn is_input(node: Node<'_>) -> bool {
+    use Kind::*;
+    let Some(holder) = node.parent() else { return false };
+    let is_literal =
+        matches!(node.kind(), Float | Str | Bytes | Bool | None | List | Tuple | Set | Dict)
+            || integer(node).is_some();
+    let is_passed = matches!(
+        holder.kind(),
+        Arguments | Keyword | Assign | AugAssign | List | Tuple | Set | Pair | Return
+    ) || node.is(Field::Index) && node.kind() != Tuple;
+    is_literal
+        && is_passed
+        && node.is_value()
+        && !node.is_frozen()
+        && !node.ancestors().any(|one| one.kind() == FString)
+}
+
+/// `count_10`, `empty_name` or `upper_case`.
+fn named(name: Option<&str>, phrase: &str) -> String {
+    let name = name.map(snake_case).unwrap_or_default();
+    let is_value = !phrase.trim_start_matches("minus_").contains('_');
+    match phrase {
+        _ if name.len() < 2 => phrase.to_owned(),
+        "" | "true" => name,
+        "empty" | "empty_string" | "no_items" => format!("empty_{name}"),
+        "invalid_value" => format!("invalid_{name}"),
+        "upper_case" | "lower_case" => format!("{phrase}_{name}"),
+        _ if is_value => format!("{name}_{phrase}"),
+        _ => phrase.to_owned(),
+    }
+}
+
+/// Where a further argument goes, and what must come before it.
+fn end_of_arguments(call: Node<'_>) -> (usize, String) {
+    let Some(last) = call.arguments().children().next_back() else {
+        return (call.range().end - 1, String::new());
+    };
+    let (tree, range) = (call.tree(), last.extent());
+    let indentation = tree.indentation_at(range.start);
+    let has_own_line = tree.position(range.start).column == indentation.len() + 1;
+    (range.end, if has_own_line { format!(",\n{indentation}") } else { ", ".to_owned() })
+}
+
+fn with_its_comma(argument: Node<'_>) -> Range<usize> {
+    match (
+        argument.previous_sibling(),
+        argument.next_sibling(),
+        argument.parent().and_then(Node::parent),
+    ) {
+        (Some(previous), ..) => previous.extent().end..argument.extent().end,
+        (None, Some(next), _) => argument.extent().start..next.extent().start,
+        (None, None, Some(call)) => call.callee().extent().end + 1..call.range().end - 1,
+        (None, None, None) => argument.extent(),
+    }
+}

@@ -1,0 +1,271 @@
+//! Puts the drafts into their files, and keeps those that prove themselves there.
+//!
+//! A new test must pass among the old tests of its file, before and after them, and by itself in
+//! new processes. Then each mutant meets the new tests that reach it, the most useful first, so that
+//! a test which others make needless is dropped.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use mbhmpi_python::Source;
+use rustc_hash::FxHashSet;
+
+use super::Suggestion;
+use super::check::Relation;
+use super::draft::Draft;
+use super::lab::{Lab, Version};
+use super::parallel::in_parallel;
+use super::seed::function_of;
+use super::syntax::distinct;
+use super::target::Target;
+use crate::RunError;
+use crate::judging::Coverage;
+use crate::judging::executor::{FIRST_TEST_SECONDS, Files, Stop};
+use crate::protocol::{Part, PlainOrder};
+
+const MOST_CHECKS: usize = 4;
+const PLAIN_RUNS: usize = 2;
+/// Each process orders a set of strings anew, and a test that pins such an order passes by luck in
+/// at most half of them.
+const PLAIN_RUNS_FOR_ORDERS: usize = 7;
+
+struct NewTest {
+    suggestion: Suggestion,
+    /// The targets that it was drafted for.
+    targets: Vec<usize>,
+    may_pin_order: bool,
+    /// Its cases in the recording. It has none once it is rejected.
+    cases: Vec<usize>,
+}
+
+/// A verified test for each of the `targets` that has one. `drafts` has an entry for each.
+pub(super) fn verified(
+    labs: &mut [Lab<'_>],
+    targets: &[Target<'_>],
+    drafts: Vec<Option<Draft<'_>>>,
+) -> Result<Vec<Option<Suggestion>>, RunError> {
+    let (mut tests, files) = written(merged(drafts));
+    if tests.is_empty() || !record(labs, &files, &mut tests)? {
+        return Ok(vec![None; targets.len()]);
+    }
+    reject_unsteady(labs, &mut tests)?;
+    reject_unsociable(&mut labs[0], &mut tests)?;
+    tests.retain(|test| !test.cases.is_empty());
+    tests.sort_by_key(|test| Reverse(test.targets.len()));
+    let numbered: Vec<_> = targets.iter().enumerate().collect();
+    in_parallel(labs, &numbered, |lab, &(number, target)| killer(lab, target, number, &tests))
+}
+
+/// Drafts of one scenario become one test, with the targets that it is for.
+fn merged(drafts: Vec<Option<Draft<'_>>>) -> Vec<(Draft<'_>, Vec<usize>)> {
+    let mut tests: Vec<(Draft<'_>, Vec<usize>)> = Vec::new();
+    for (target, draft) in drafts.into_iter().enumerate() {
+        let Some(draft) = draft else { continue };
+        let joined = |other: &Draft<'_>| {
+            let mut checks = other.checks.clone();
+            let is_new = |check: &&super::check::Check| {
+                other.checks.iter().all(|old| {
+                    (old.relation, &old.expression, &old.value)
+                        != (check.relation, &check.expression, &check.value)
+                })
+            };
+            checks.extend(draft.checks.iter().filter(is_new).cloned());
+            checks
+        };
+        let takes = |(other, _): &&mut (Draft<'_>, _)| {
+            let is_same_place = other.scenario.seed.id_start == draft.scenario.seed.id_start;
+            is_same_place
+                && other.scenario.code() == draft.scenario.code()
+                && joined(other).len() <= MOST_CHECKS
+        };
+        match tests.iter_mut().find(takes) {
+            Some((other, targets)) => {
+                other.checks = joined(other);
+                targets.push(target);
+            }
+            None => tests.push((draft, vec![target])),
+        }
+    }
+    tests
+}
+
+/// Gives each test a name that is free, and each file its new content.
+fn written(drafts: Vec<(Draft<'_>, Vec<usize>)>) -> (Vec<NewTest>, BTreeMap<String, Source>) {
+    let (mut tests, mut files) = (Vec::new(), BTreeMap::<String, Source>::new());
+    for (draft, targets) in drafts {
+        let (file, stem) = (draft.scenario.seed.file, draft.name());
+        let source = files.get(&file.name).unwrap_or(&file.source);
+        let is_free = |name: &String| !source.text().contains(&format!("def {name}("));
+        let name = [stem.clone()]
+            .into_iter()
+            .chain((2..).map(|number| format!("{stem}_{number}")))
+            .find(is_free);
+        let Some(suggestion) = name.and_then(|name| draft.suggestion(&name)) else { continue };
+        let Some(source) = suggestion.added_to(source) else { continue };
+        files.insert(file.name.clone(), source);
+        let has_several_words = |value: &str| {
+            value
+                .split(|c: char| !c.is_alphanumeric())
+                .filter(|word| word.starts_with(char::is_alphabetic))
+                .count()
+                > 1
+        };
+        let may_pin_order = draft.checks.iter().any(|check| {
+            check.expression.contains('[')
+                || matches!(check.relation, Relation::Equals | Relation::Contains)
+                    && has_several_words(&check.value)
+        });
+        tests.push(NewTest { suggestion, targets, may_pin_order, cases: Vec::new() });
+    }
+    (tests, files)
+}
+
+/// Runs the changed files, and has the labs know the tests by that recording. Gives whether it could.
+fn record(
+    labs: &mut [Lab<'_>],
+    files: &BTreeMap<String, Source>,
+    tests: &mut [NewTest],
+) -> Result<bool, RunError> {
+    let overlay: Files =
+        files.iter().map(|(name, file)| (PathBuf::from(name), file.bytes().to_vec())).collect();
+    for lab in labs.iter_mut() {
+        lab.executor.overlay = overlay.clone();
+        lab.executor.stop_servers()?;
+    }
+    let names: Vec<_> = files.keys().cloned().collect();
+    let part = Part { files: Some(&names), ..Part::default() };
+    let recording = match labs[0].executor.record(part, FIRST_TEST_SECONDS, |_, _| {}) {
+        Ok(recording) => recording,
+        Err(Stop::Forks(_)) => return Ok(false),
+        Err(Stop::Run(error)) => return Err(error),
+    };
+    for test in tests {
+        let is_own = |id: &String| function_of(id) == test.suggestion.test;
+        if !recording.failed.iter().any(is_own) {
+            test.cases = (0..recording.tests.len())
+                .filter(|&case| is_own(&recording.tests[case].id))
+                .collect();
+        }
+    }
+    let coverage =
+        Arc::new(Coverage::new(recording, Arc::clone(&labs[0].coverage.definitions), true));
+    labs.iter_mut().for_each(|lab| lab.coverage = Arc::clone(&coverage));
+    Ok(true)
+}
+
+/// Rejects the tests that fail in a new process, where no old test runs before them.
+fn reject_unsteady(labs: &mut [Lab<'_>], tests: &mut [NewTest]) -> Result<(), RunError> {
+    let coverage = Arc::clone(&labs[0].coverage);
+    let ids = |run: usize| {
+        let chosen = tests.iter().filter(|test| run < PLAIN_RUNS || test.may_pin_order);
+        chosen
+            .flat_map(|test| &test.cases)
+            .map(|&case| coverage.id(case).to_owned())
+            .collect::<Vec<_>>()
+    };
+    let runs: Vec<_> = (0..PLAIN_RUNS_FOR_ORDERS).map(ids).filter(|ids| !ids.is_empty()).collect();
+    let limit = Some(FIRST_TEST_SECONDS + 10.0 * coverage.recording.suite_seconds());
+    let failed = in_parallel(labs, &runs, |lab, ids| {
+        let run = lab
+            .executor
+            .plain(Files::new(), PlainOrder { only: Some(ids), limit, ..PlainOrder::default() })?;
+        // A run that did not end has shown nothing.
+        Ok(if run.is_complete && run.code.is_some() { run.failed_tests } else { ids.clone() })
+    })?;
+    let failed: FxHashSet<_> = failed.iter().flatten().map(|id| function_of(id)).collect();
+    tests
+        .iter_mut()
+        .filter(|test| failed.contains(test.suggestion.test.as_str()))
+        .for_each(|test| test.cases.clear());
+    Ok(())
+}
+
+/// Rejects the tests that leave a state in which another fails, or that fail in the others' state.
+fn reject_unsociable(lab: &mut Lab<'_>, tests: &mut [NewTest]) -> Result<(), RunError> {
+    let coverage = Arc::clone(&lab.coverage);
+    let is_new = |case: &usize| {
+        tests.iter().any(|test| test.suggestion.test == function_of(coverage.id(*case)))
+    };
+    let mut old: Vec<_> = coverage.all().into_iter().filter(|case| !is_new(case)).collect();
+    loop {
+        let new: Vec<_> = tests.iter().flat_map(|test| &test.cases).copied().collect();
+        let order: Vec<_> = new.iter().chain(&old).chain(new.iter().rev()).copied().collect();
+        let outcome = lab.trial(&Version::default(), &order, false)?;
+        let Some(failed) = outcome.test else {
+            if !outcome.has_passed {
+                tests.iter_mut().for_each(|test| test.cases.clear());
+            }
+            return Ok(());
+        };
+        let culprit = match old.iter().position(|&case| case == failed) {
+            None => Some(failed),
+            Some(position) => {
+                let culprit = first_to_break(lab, &new, &old[..=position])?;
+                // It fails in this order by itself.
+                old.retain(|&case| case != failed || culprit.is_some());
+                culprit
+            }
+        };
+        tests
+            .iter_mut()
+            .filter(|test| culprit.is_some_and(|case| test.cases.contains(&case)))
+            .for_each(|test| test.cases.clear());
+    }
+}
+
+/// The first of the `new` tests after which the `old` ones fail. `None` if they fail anyway.
+fn first_to_break(
+    lab: &mut Lab<'_>,
+    new: &[usize],
+    old: &[usize],
+) -> Result<Option<usize>, RunError> {
+    let (mut least, mut most) = (0, new.len());
+    while least < most {
+        let count = if least == 0 && most == new.len() { 0 } else { (least + most) / 2 };
+        match lab.trial(&Version::default(), &[&new[..count], old].concat(), false)?.has_passed {
+            true => least = count + 1,
+            false => most = count,
+        }
+    }
+    Ok(least.checked_sub(1).map(|position| new[position]))
+}
+
+/// The first of the `tests` that fails with the mutant.
+fn killer(
+    lab: &mut Lab<'_>,
+    target: &Target<'_>,
+    number: usize,
+    tests: &[NewTest],
+) -> Result<Option<Suggestion>, RunError> {
+    let (reach, mutant) = (lab.coverage.reach(&target.subject), target.mutant());
+    // Every test may reach code that runs at import, and a fork for it is dear.
+    let is_cheap = !target.is_outside_functions();
+    let reaches = |test: &&NewTest| {
+        test.targets.contains(&number)
+            || is_cheap && test.cases.iter().any(|case| reach.tests.binary_search(case).is_ok())
+    };
+    let mut cases = distinct(tests.iter().filter(reaches).flat_map(|test| &test.cases).copied());
+    let needs_import = target.reach.needs_import || reach.needs_import;
+    while !cases.is_empty() {
+        let outcome = lab.trial(&mutant, &cases, !is_cheap)?;
+        let Some(position) = cases.iter().position(|&case| Some(case) == outcome.test) else {
+            break;
+        };
+        let is_proved = position == 0 && (outcome.is_imported || !needs_import);
+        let alone = if is_proved {
+            outcome
+        } else {
+            lab.trial(&mutant, &cases[position..=position], needs_import)?
+        };
+        if alone.test.is_some() && !alone.has_timed_out {
+            return Ok(tests
+                .iter()
+                .find(|test| test.cases.contains(&cases[position]))
+                .map(|test| test.suggestion.clone()));
+        }
+        cases.drain(..=position);
+    }
+    Ok(None)
+}

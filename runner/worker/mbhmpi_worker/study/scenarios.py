@@ -1,0 +1,165 @@
+"""Runs other code in the place of a test's body, and so with its fixtures, class and event loop."""
+
+from __future__ import annotations
+import __future__
+
+import ast
+import builtins
+import contextlib
+import dis
+import os
+import sys
+import warnings
+from collections.abc import Iterator
+from functools import cache
+from types import CodeType, FunctionType, TracebackType
+from typing import Any
+
+from ..session.project import module_files, namespace_of
+from .facts import ERROR, SUBJECT, Facts
+from .spelling import Spelling
+from .volatility import Volatility
+
+_FILE = "<scenario>"
+_OBSERVER = "__mbhmpi_observer__"
+_RAISE = dis.opmap["RAISE_VARARGS"]
+_MOST_WRAPPERS = 20
+
+
+class Overrun(BaseException):
+    """An attempt has taken too long."""
+
+
+class Observer:
+    """Wraps a scenario's body, and notes how it ends."""
+
+    def __init__(self, area: str, volatility: Volatility) -> None:
+        self._area, self._volatility = area, volatility
+        self._catcher = warnings.catch_warnings(record=True)
+        self.observation: dict[str, Any] | None = None
+        # The variables to look at, the methods that may be called on them, and the file's quote.
+        self.roots: list[str] = []
+        self.getters: list[str] = []
+        self.quote = '"'
+
+    def __enter__(self) -> None:
+        self._warnings = self._catcher.__enter__()
+        warnings.simplefilter("always")
+        # These come whenever the collector runs.
+        warnings.simplefilter("ignore", ResourceWarning)
+        self._volatility.start()
+
+    def __exit__(self, _: object, error: BaseException | None, trace: TracebackType | None) -> bool:
+        try:
+            if isinstance(error, Overrun):
+                self.observation = None
+            elif error is not None and trace is not None and self.observation is None:
+                self._observe({ERROR: error}, sys._getframe(1), self._describe(trace))
+        finally:
+            self._volatility.stop()
+            self._catcher.__exit__(None, None, None)
+        return True
+
+    def observe(self, *subject: object) -> None:
+        frame = sys._getframe(1)
+        variables = dict(frame.f_locals)
+        roots = dict(zip([SUBJECT], subject))
+        for root in self.roots:
+            name, _, attribute = root.partition(".")
+            with contextlib.suppress(KeyError, TypeError):
+                roots[root] = vars(variables[name])[attribute] if attribute else variables[name]
+        self._observe(roots, frame, None)
+
+    def _observe(self, roots: dict[str, object], frame: Any, raised: dict[str, Any] | None) -> None:
+        spelling = Spelling(frame.f_globals, dict(frame.f_locals), self.quote)
+        facts = Facts(spelling, self.getters, self._area, self._warnings)
+        facts.add(roots)
+        self.observation = {"raised": raised, "facts": facts.found, "classes": facts.classes}
+
+    def _describe(self, trace: TracebackType) -> dict[str, Any]:
+        innermost = trace
+        while innermost.tb_next:
+            innermost = innermost.tb_next
+        code = innermost.tb_frame.f_code
+        is_raise = code.co_code[innermost.tb_lasti] == _RAISE
+        return {
+            "line": trace.tb_lineno,
+            # An error that Python raised is an accident, unless the project has raised it again.
+            "is_deliberate": is_raise and code.co_filename.startswith(self._area),
+        }
+
+
+@contextlib.contextmanager
+def standing_in(
+    observer: Observer,
+    file: str,
+    path: list[str],
+    code: str,
+    imports: list[str],
+    observing: dict[str, Any] | None,
+) -> Iterator[bool]:
+    """Gives the test at `path` the body of the function in `code`. It yields whether it could."""
+    function = _test_function(file, tuple(path))
+    if function is None or function.__closure__:
+        yield False
+        return
+    own, definition = function.__code__, ast.parse(code).body[0]
+    assert isinstance(definition, (ast.FunctionDef, ast.AsyncFunctionDef))
+    if observing is not None:
+        observer.roots = observing["roots"]
+        observer.getters, observer.quote = observing["getters"], observing["quote"]
+        _add_observer(definition, observing["closing_statements"])
+    definition.body[:0] = [ast.parse(statement).body[0] for statement in imports]
+    vars(builtins)[_OBSERVER] = observer
+    try:
+        function.__code__ = _compiled_like(own, definition)
+    except SyntaxError:
+        yield False
+        return
+    try:
+        yield True
+    finally:
+        function.__code__ = own
+
+
+@cache
+def _test_function(file: str, path: tuple[str, ...]) -> FunctionType | None:
+    for name, module_file in module_files().items():
+        if module_file.endswith(os.sep + file):
+            found: Any = namespace_of(sys.modules[name]).get(path[0])
+            for attribute in path[1:]:
+                found = getattr(found, attribute, None)
+            for _ in range(_MOST_WRAPPERS):
+                code = getattr(found, "__code__", None)
+                if type(found) is FunctionType and code and code.co_name == path[-1]:
+                    return found
+                found = getattr(found, "__func__", None) or getattr(found, "__wrapped__", None)
+    return None
+
+
+def _add_observer(definition: ast.FunctionDef | ast.AsyncFunctionDef, closing: int) -> None:
+    """Observes after the last statement but for the `closing` ones, inside any `with` around it."""
+    block, end = definition.body, len(definition.body) - closing
+    while isinstance(last := block[end - 1], (ast.With, ast.AsyncWith)):
+        block, end = last.body, len(last.body)
+    at = {"lineno": last.lineno, "col_offset": 0, "end_lineno": last.end_lineno}
+    place: dict[str, Any] = {**at, "end_col_offset": 0}
+    observer = ast.Name(_OBSERVER, ast.Load(), **place)
+    subject = [last.value] if isinstance(last, ast.Expr) else []
+    method = ast.Attribute(observer, "observe", ast.Load(), **place)
+    block[end - len(subject) : end] = [ast.Expr(ast.Call(method, subject, [], **place), **place)]
+    definition.body = [ast.With([ast.withitem(observer)], definition.body, **place)]
+
+
+def _compiled_like(own: CodeType, definition: ast.FunctionDef | ast.AsyncFunctionDef) -> CodeType:
+    """It takes the test's own parameters, since the framework has already chosen what to pass."""
+    place: dict[str, Any] = {"lineno": 1, "col_offset": 0}
+    names = own.co_varnames[: own.co_argcount + own.co_kwonlyargcount]
+    parameters = [ast.arg(name, **place) for name in names]
+    definition.args = ast.arguments([], parameters, None, [], [], None, [])
+    flags = own.co_flags & __future__.annotations.compiler_flag
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        module = compile(ast.Module([definition], []), _FILE, "exec", flags, dont_inherit=True)
+    code: CodeType = [one for one in module.co_consts if isinstance(one, CodeType)][-1]
+    return code
