@@ -9,5 +9,6 @@ mod mining;
 mod reporting;
 mod repository;
 mod sandbox;
+mod suggest;
 mod testing;
 mod workbench;

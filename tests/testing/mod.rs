@@ -36,7 +36,7 @@ rule all { match k: _  apply any.* at k }
 const CHECK: [&str; 2] = ["--test-command", "python3 tests/check.py"];
 
 /// A project of files that each begin with a line `--- NAME`.
-fn project(files: &str) -> Sandbox {
+pub(crate) fn project(files: &str) -> Sandbox {
     let sandbox = Sandbox::new().with_variables(python::variables());
     sandbox.write("few.mbr", RULES);
     for file in files.split("\n--- ").skip(1) {

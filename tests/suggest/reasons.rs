@@ -1,0 +1,67 @@
+//! Why a mutant survived.
+
+use super::{after_run, invoices, suggest, texts};
+
+#[test]
+fn each_survivor_says_why_with_its_values() {
+    let sandbox = invoices();
+    let mutants = suggest(&sandbox, &[]);
+    assert_eq!(texts(&mutants, "why"), ["unchecked", "same_value", "lost"]);
+    let expected = [
+        "In `test_invoice`, `invoice.tax` is 20, with the mutant 16, and nothing checks it.",
+        "`count > 10` and `count >= 10` gave the same value both times that they ran: \
+         `count` was 2 and 20, and never 10.",
+        "In `test_size`, `hint` is 2, with the mutant 3, but nothing that the test can see differs.",
+    ];
+    assert_eq!(texts(&mutants, "explanation"), expected);
+    let stored = sandbox.run(&["results", "--json"]).exits(0).json_lines();
+    assert_eq!(texts(&stored, "explanation"), expected);
+}
+
+#[test]
+fn statements_and_code_that_does_not_run_have_their_reasons_too() {
+    let sandbox = after_run(
+        "`if $_: raise $_` => ``  `100` => `101`",
+        "
+--- shop.py
+def order(count):
+    if count < 0:
+        raise ValueError
+    return count and (count > 0 or limit(size=100))
+
+def limit(size):
+    return size * 100
+--- test_shop.py
+import shop
+def test_order():
+    assert shop.order(3)",
+    );
+    let expected = [
+        "The clean code and the mutant left the same values the one time that they ran: \
+         `count < 0` was always false.",
+        "The tests come to this statement, but never evaluate `100`.",
+        "No test calls `limit`.",
+    ];
+    assert_eq!(texts(&suggest(&sandbox, &[]), "explanation"), expected);
+}
+
+#[test]
+fn a_value_that_changes_by_itself_is_not_laid_to_the_mutant() {
+    let sandbox = after_run(
+        "`$a > 100` => `$a >= 100`  `os.urandom(8)` => `os.urandom(8)[:]`",
+        "
+--- shop.py
+import os
+class Cart:
+    def __init__(self, size):
+        self.token = os.urandom(8)
+        self.is_large = size > 100
+--- test_shop.py
+import shop
+def test_cart():
+    assert not shop.Cart(3).is_large",
+    );
+    let mutants = suggest(&sandbox, &[]);
+    assert_eq!(texts(&mutants, "why"), ["unknown", "same_value"]);
+    assert!(mutants[0]["patch"].is_null());
+}

@@ -1,0 +1,127 @@
+//! What the suggested tests look like, and what they never pin.
+
+use super::{after_run, invoices, statuses_now, suggest, texts};
+
+#[test]
+fn an_assertion_is_added_and_an_input_is_moved_to_the_boundary() {
+    let sandbox = invoices();
+    let source = sandbox.read("invoice.py");
+    suggest(&sandbox, &["--write"]);
+    let tests = sandbox.read("test_invoice.py");
+    let unchecked =
+        "def test_invoice_tax():\n    invoice = Invoice(100)\n    assert invoice.tax == 20\n";
+    assert!(tests.contains(unchecked), "{tests}");
+    assert!(tests.contains("def test_fee_with_count_10():\n    assert fee(10) == 3\n"), "{tests}");
+    assert_eq!(statuses_now(&sandbox), ["killed", "killed", "survived"]);
+    assert_eq!(sandbox.read("invoice.py"), source);
+}
+
+#[test]
+fn a_test_follows_unittest_and_async_and_serves_two_mutants() {
+    let sandbox = after_run(
+        "`100` => `101`  `200` => `201`",
+        "
+--- pool.py
+class Pool:
+    async def open(self):
+        self.least = 100
+        self.most = 200
+        return self
+--- test_pool.py
+import unittest
+from pool import Pool
+
+class PoolTest(unittest.IsolatedAsyncioTestCase):
+    async def test_open(self):
+        pool = await Pool().open()
+        self.assertIsNotNone(pool)",
+    );
+    let mutants = suggest(&sandbox, &["--write"]);
+    assert_eq!(mutants[0]["patch"], mutants[1]["patch"]);
+    let expected = "
+    async def test_pool_open_least(self):
+        pool = await Pool().open()
+        self.assertEqual(pool.least, 100)
+        self.assertEqual(pool.most, 200)
+";
+    assert!(sandbox.read("test_pool.py").ends_with(expected), "{}", sandbox.read("test_pool.py"));
+    assert_eq!(statuses_now(&sandbox), ["killed"; 2]);
+}
+
+#[test]
+fn a_case_keeps_its_fixture_and_a_refusal_is_expected() {
+    let sandbox = after_run(
+        "`if $_: raise $_` => ``",
+        "
+--- shop.py
+class Cart:
+    def add(self, count):
+        if count < 0:
+            raise ValueError('The count is negative.')
+        return count
+--- test_shop.py
+import pytest
+from shop import Cart
+
+@pytest.fixture
+def cart():
+    return Cart()
+
+@pytest.mark.parametrize('count', [1, 2])
+def test_add(cart, count):
+    assert cart.add(count) == count",
+    );
+    suggest(&sandbox, &["--write"]);
+    let expected = "(cart):\n    with pytest.raises(ValueError):\n        cart.add(-1)\n";
+    assert!(sandbox.read("test_shop.py").ends_with(expected), "{}", sandbox.read("test_shop.py"));
+}
+
+#[test]
+fn no_test_pins_a_clock_an_address_a_message_or_a_private_value() {
+    let sandbox = after_run(
+        "`100` => `101`",
+        "
+--- shop.py
+import datetime
+class Cart:
+    def __init__(self):
+        self.expiry = datetime.date.today().year + 100
+class Box:
+    def __init__(self):
+        self.place = repr(object()) + str(100)
+        self.label = 'It holds at most %d items.' % 100
+        self._size = 100
+--- test_shop.py
+import shop
+def test_cart():
+    assert shop.Cart()
+def test_box():
+    assert shop.Box()",
+    );
+    let mutants = suggest(&sandbox, &[]);
+    assert_eq!(texts(&mutants, "why"), ["unchecked", "unchecked", "unchecked", "lost"]);
+    assert_eq!(texts(&mutants, "patch"), ["null"; 4]);
+}
+
+#[test]
+fn a_method_that_no_test_calls_is_called_and_a_constant_is_followed_through_its_import() {
+    let sandbox = after_run(
+        "`100` => `101`",
+        "
+--- shop.py
+LIMIT = 100
+class Cart:
+    def __init__(self):
+        self.room = LIMIT
+    def weight(self):
+        return 100
+--- test_shop.py
+from shop import Cart
+def test_cart():
+    cart = Cart()
+    assert cart",
+    );
+    assert_eq!(texts(&suggest(&sandbox, &["--write"]), "why"), ["unchecked", "not_run"]);
+    assert!(sandbox.read("test_shop.py").contains("assert cart.weight() == 100\n"));
+    assert_eq!(statuses_now(&sandbox), ["killed"; 2]);
+}
