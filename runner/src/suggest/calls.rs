@@ -23,14 +23,18 @@ const MOST_RECEIVERS: usize = 3;
 const MOST_CALLS: usize = 3;
 
 /// How a test writes the call of a special method, with `$` for the object and `@` for each argument.
-const SPECIAL_METHODS: [(&str, &str); 26] = [
+const SPECIAL_METHODS: [(&str, &str); 30] = [
+    ("aenter", "async with $ as entered:\n\tentered"),
+    ("aexit", "async with $:\n\tpass\n$"),
     ("add", "$ + @"),
     ("and", "$ & @"),
     ("bool", "bool($)"),
     ("call", "$(@)"),
     ("contains", "@ in $"),
     ("delitem", "del $[@]"),
+    ("enter", "with $ as entered:\n\tentered"),
     ("eq", "$ == @"),
+    ("exit", "with $:\n\tpass\n$"),
     ("float", "float($)"),
     ("ge", "$ >= @"),
     ("getitem", "$[@]"),
@@ -188,15 +192,34 @@ impl<'a> Caller<'_, 'a> {
             }));
         }
         let mut scenarios = Vec::new();
+        let is_of_class =
+            |one: Node<'_>| matches!(last_name(one.value()), Some("classmethod" | "staticmethod"));
+        if method.decorators().children().any(is_of_class) {
+            let places = seeds.iter().filter_map(|seed| Some((seed, self.spelled(class, seed)?)));
+            let Some((seed, (name, import))) =
+                places.min_by_key(|(_, (_, import))| import.is_some())
+            else {
+                return scenarios;
+            };
+            let lists = self.argument_lists(method.name().label(), method, seed, None, None);
+            let calls = lists.iter().filter_map(|arguments| method_call(method, &name, arguments));
+            let made = calls.filter_map(|call| Scenario::of_lines(seed, &[call]));
+            return made
+                .map(|one| Scenario { imports: import.iter().cloned().collect(), ..one })
+                .collect();
+        }
         for (scenario, variable, observation) in &receivers {
             let base = observation.map(|observation| (scenario, observation));
-            let lists = self.argument_lists(
-                method.name().label(),
-                method,
-                &scenario.seed,
-                base,
-                Some((variable, scenario)),
-            );
+            let lists = match method.name().label() {
+                "__exit__" | "__aexit__" => vec![Vec::new()],
+                name => self.argument_lists(
+                    name,
+                    method,
+                    &scenario.seed,
+                    base,
+                    Some((variable, scenario)),
+                ),
+            };
             let lines =
                 lists.into_iter().filter_map(|arguments| method_call(method, variable, &arguments));
             scenarios.extend(lines.filter_map(|line| scenario.followed_by(&line)));
@@ -236,8 +259,12 @@ impl<'a> Caller<'_, 'a> {
             let object = class
                 .zip(base)
                 .and_then(|(class, (_, observation))| variable_of(class, observation));
-            let itself =
-                receiver.filter(|_| name == "other").map(|(variable, _)| variable.to_owned());
+            let is_object = object.is_some();
+            let itself = receiver.filter(|_| name == "other").and_then(|(variable, scenario)| {
+                let makes =
+                    |one: &Node<'_>| one.kind() == Kind::Assign && one.target().text() == variable;
+                Some(scenario.statements().into_iter().rfind(makes)?.value().text().to_owned())
+            });
             let recorded = self
                 .recorded(function, parameter)
                 .iter()
@@ -259,14 +286,14 @@ impl<'a> Caller<'_, 'a> {
                 .chain(itself)
                 .chain(recorded.take(2))
                 .chain(examples.concat().into_iter().take(2));
-            let mut codes = distinct(
-                known.chain(keys).chain(guesses).chain(["1".to_owned(), quoted("a", quote)]),
-            );
-            if class.is_some()
-                && base.is_some_and(|(_, observation)| {
-                    class.and_then(|class| variable_of(class, observation)).is_some()
-                })
-            {
+            let kind = parameter.annotation().text();
+            let takes_anything =
+                kind.is_empty() || kind.ends_with("Any") || kind.ends_with("object");
+            let anything =
+                ["1".to_owned(), quoted("a", quote)].into_iter().filter(|_| takes_anything);
+            let mut codes = distinct(known.chain(keys).chain(guesses).chain(anything));
+            codes.sort_by_key(|code| ["None", "''", "\"\"", "[]", "{}"].contains(&code.as_str()));
+            if is_object {
                 codes.truncate(1);
             }
             let is_keyword_only =
@@ -290,9 +317,12 @@ impl<'a> Caller<'_, 'a> {
         }
         let choices: Vec<_> = parameters.into_iter().enumerate().map(choices).collect();
         let list = |rank: usize| {
-            choices.iter().map(|codes| codes[rank.min(codes.len() - 1)].clone()).collect()
+            choices
+                .iter()
+                .map(|codes| codes.get(rank).or(codes.last()).cloned())
+                .collect::<Option<_>>()
         };
-        distinct((0..MOST_CALLS).map(list))
+        distinct((0..MOST_CALLS).filter_map(list))
     }
 
     /// How the seed's file can name a public function or class, and the import that it then needs.

@@ -140,16 +140,30 @@ impl Check {
             && fact.value.len() <= LONGEST_VALUE
             && !is_wording(fact, scenario.code());
         let mut check = is_fit.then(|| Self::of(fact, relation))?;
-        if check.attribute().is_some_and(|name| !hints.names(name)) {
-            check.cost += 5;
+        let is_getter = fact.expression.ends_with("()");
+        if check.attribute().is_some_and(|name| !hints.names(name) && !is_getter) {
+            // Far inside an object, what the mutated code does not name is its inner working.
+            check.cost += if fact.depth > 1 { 20 } else { 5 };
+        }
+        // Where the mutant only crashes, that a class makes its instances is too little to say.
+        if relation == Relation::IsInstance && contrast.other.is_none() {
+            check.cost += 10;
         }
         Some(check)
     }
 
     /// The last attribute that the expression reads.
     pub(super) fn attribute(&self) -> Option<&str> {
-        let path = self.expression.split('[').next()?.trim_end_matches([')', '(']);
-        Some(path.rsplit_once('.')?.1)
+        let outside_brackets =
+            self.expression.split('[').map(|part| part.rsplit(']').next().unwrap_or(part));
+        let name = outside_brackets.filter_map(|part| part.rsplit_once('.')).next_back()?.1;
+        Some(name.trim_end_matches([')', '(']))
+    }
+
+    /// Whether it is about the value of a scenario's last statement, or what that raises.
+    pub(super) fn needs_last_statement(&self) -> bool {
+        matches!(self.relation, Relation::Raises | Relation::Warns)
+            || [&self.expression, &self.value].iter().any(|code| code.contains(SUBJECT))
     }
 }
 

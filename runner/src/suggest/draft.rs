@@ -7,12 +7,12 @@ use super::check::{Check, Relation, total_cost};
 use super::job::{ERROR, SUBJECT, StandIn};
 use super::layout::wrapped;
 use super::scenario::Scenario;
-use super::syntax::{distinct, has_call, is_primary, reindented, snake_case, variables_read};
+use super::syntax::{distinct, has_call, is_primary, reindented, variables_read};
 
 /// A line that is longer with the subject in it gets a variable for the subject.
 const LONGEST_LINE: usize = 80;
-/// A float with more characters is the result of rounding, which another platform may do otherwise.
-const LONGEST_EXACT_FLOAT: usize = 12;
+/// A float with more decimals is the result of rounding, which another platform may do otherwise.
+const MOST_EXACT_DECIMALS: usize = 7;
 
 #[derive(Clone)]
 pub(super) struct Draft<'a> {
@@ -32,41 +32,21 @@ impl Draft<'_> {
         StandIn { imports: self.imports(), ..self.scenario.stand_in(self.function()) }
     }
 
-    /// The name that says best what it checks. Another test may have it too.
-    pub(super) fn name(&self) -> String {
-        let mut name = format!("test_{}", self.topic);
-        let phrase = self.scenario.change.as_ref().and_then(|change| change.phrase.as_deref());
-        let expects = |relation| self.checks.iter().find(|check| check.relation == relation);
-        let attribute = self.checks.iter().find_map(Check::attribute).map(snake_case);
-        let ending = match (expects(Relation::Raises), phrase) {
-            (Some(_), Some(phrase)) if attribute.is_none() => format!("rejects_{phrase}"),
-            (Some(_), _) if attribute.is_some() => {
-                format!("error_{}", attribute.unwrap_or_default())
-            }
-            (Some(raises), _) => format!(
-                "raises_{}",
-                snake_case(raises.value.rsplit('.').next().unwrap_or_default())
-            ),
-            (None, Some(phrase)) => match phrase.strip_prefix("no_") {
-                Some(missing) => format!("without_{missing}"),
-                None => format!("with_{phrase}"),
-            },
-            (None, None) if expects(Relation::Warns).is_some() => "warns".to_owned(),
-            (None, None) => {
-                attribute.filter(|attribute| !name.ends_with(attribute)).unwrap_or_default()
-            }
-        };
-        if !ending.is_empty() {
-            name = format!("{name}_{ending}");
-        }
-        name
-    }
-
     pub(super) fn suggestion(&self, name: &str) -> Option<Suggestion> {
         let seed = &self.scenario.seed;
         let tree = Tree::parse(&self.function()).ok()?;
         let (own, body) = (seed.function, tree.root().child(0).body());
-        let parameters = seed.parameters(&variables_read(body).collect::<Vec<_>>());
+        let mut parameters = seed.parameters(&variables_read(body).collect::<Vec<_>>());
+        // A test that takes nothing from its seed does not belong in that one's class.
+        let leaves_class = self.scenario.is_from_scratch && seed.path.len() > 1 && seed.is_plain();
+        if leaves_class {
+            parameters.clear();
+        }
+        let follows = seed.path[..if leaves_class { 1 } else { seed.path.len() }].to_vec();
+        let id_start = match seed.id_start.split_once("::") {
+            Some((file, _)) if leaves_class => format!("{file}::"),
+            _ => seed.id_start.to_owned(),
+        };
         let parameters: Vec<_> = parameters.into_iter().map(Node::text).collect();
         let decorators = seed.decorators().map(|one| reindented(one, one.range(), "") + "\n");
         let returns = if own.annotation().is_absent() { "" } else { " -> None" };
@@ -77,14 +57,14 @@ impl Draft<'_> {
             parameters.join(", "),
             &tree.text()[body.range().start..]
         );
-        let margin = own.tree().indentation_at(own.range().start);
+        let margin = if leaves_class { "" } else { own.tree().indentation_at(own.range().start) };
         let tree = wrapped(Tree::parse(&code).ok()?, margin.len(), seed.indentation);
         let function = tree.root().child(0);
         Some(Suggestion {
             file: seed.file.name.clone(),
-            test: format!("{}{name}", seed.id_start),
+            test: format!("{id_start}{name}"),
             code: format!("{margin}{}\n", reindented(function, 0..function.range().end, margin)),
-            follows: seed.path.clone(),
+            follows,
             imports: self.imports(),
         })
     }
@@ -145,7 +125,15 @@ impl Draft<'_> {
             };
             assertions.iter().map(|check| format!("{margin}{}", line(check))).collect::<Vec<_>>()
         };
+        let is_true =
+            |check: &Check| check.value == "True" && check.expression.chars().eq([SUBJECT]);
         match scenario.subject() {
+            Some(subject) if subject.kind() == Kind::Compare && self.checks.iter().all(is_true) => {
+                lines.push(match style.uses_methods {
+                    true => format!("{margin}self.assertTrue({statement})"),
+                    false => format!("{margin}assert {statement}"),
+                });
+            }
             Some(subject) if mentions(SUBJECT) => {
                 let is_whole =
                     assertions.iter().all(|check| check.expression.chars().eq([SUBJECT]));
@@ -182,9 +170,8 @@ impl Draft<'_> {
 }
 
 fn is_rounded(check: &Check) -> bool {
-    check.value.len() > LONGEST_EXACT_FLOAT
-        && check.value.contains('.')
-        && check.value.parse::<f64>().is_ok()
+    let is_long = |(_, fraction): (&str, &str)| fraction.len() > MOST_EXACT_DECIMALS;
+    check.value.split_once('.').is_some_and(is_long) && check.value.parse::<f64>().is_ok()
 }
 
 #[derive(Clone, Copy)]

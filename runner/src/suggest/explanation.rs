@@ -4,15 +4,16 @@ use mbhmpi_python::{Field, Kind, Node};
 
 use super::infection::{Difference, Infection};
 use super::job::{Noted, OperandValues};
-use super::sighting::{Sighting, Visibility, value};
+use super::sighting::{Sighting, Visibility, from_first_difference, value};
 use super::site::{Operand, Site};
-use super::syntax::{clipped, is_literal};
+use super::syntax::{clipped, is_literal, last_name};
 use super::target::Target;
 use super::{Study, Why};
 use crate::places::qualified_name;
 use crate::recording::Recording;
 
 const MOST_VALUES: usize = 5;
+const LONGEST_LIST: usize = 60;
 
 pub(super) fn study(why: Why, explanation: impl Into<String>) -> Study {
     Study { why, explanation: explanation.into(), evaluations: 0, suggestion: None }
@@ -129,11 +130,10 @@ fn changed_value(target: &Target<'_>, difference: &Difference) -> String {
             };
             match clean.shown == mutant.shown {
                 true => format!("{subject} has another content with the mutant"),
-                false => format!(
-                    "{subject} is {}, with the mutant {}",
-                    value(&clean.shown),
-                    value(&mutant.shown)
-                ),
+                false => {
+                    let [own, other] = from_first_difference([&clean.shown, &mutant.shown]);
+                    format!("{subject} is {}, with the mutant {}", value(&own), value(&other))
+                }
             }
         }
         (clean, mutant) => {
@@ -159,6 +159,7 @@ fn action(noted: &Option<Noted>) -> String {
     let Some(Noted { label, shown, .. }) = noted else { return "raises an exception".to_owned() };
     match label.as_str() {
         "" => format!("gives {}", value(shown)),
+        "raise" if shown == "None" => "raises the exception again".to_owned(),
         "return" | "raise" | "yield" => format!("{label}s {}", value(shown)),
         "from" => "names a cause".to_owned(),
         "break" => "leaves the loop".to_owned(),
@@ -171,7 +172,8 @@ fn same_value(target: &Target<'_>, infection: &Infection, recording: &Recording)
     let sites: Vec<_> = target.sites().collect();
     let claim = match &sites[..] {
         [Site { node, mutated_expression: Some(new), .. }] => {
-            format!("`{}` and `{new}` gave the same value", clipped(node.text()))
+            let [old, new] = from_first_difference([node.text(), new]).map(|code| clipped(&code));
+            format!("`{old}` and `{new}` gave the same value")
         }
         _ => "The clean code and the mutant left the same values".to_owned(),
     };
@@ -184,7 +186,8 @@ fn same_value(target: &Target<'_>, infection: &Infection, recording: &Recording)
     let mut details = Vec::new();
     for site in sites {
         let values = |(number, operand)| {
-            Some(operand_values(operand, infection.values_of(site.number, number)?))
+            let seen = infection.values_of(site.number, number)?;
+            says_something(operand, seen).then(|| operand_values(operand, seen))
         };
         details.extend(site.operands.iter().enumerate().filter_map(values));
         let is_unused = |handler: &&Node<'_>| {
@@ -206,6 +209,12 @@ fn same_value(target: &Target<'_>, infection: &Infection, recording: &Recording)
     }
 }
 
+/// That `os.sep` was a `str`, or `operator.add` was `add`, is no news.
+fn says_something(operand: &Operand<'_>, seen: &OperandValues) -> bool {
+    let is_fixed = |only: &str| only == "<module>" || last_name(operand.node) == Some(only);
+    !matches!(&seen.values[..], [only] if is_fixed(only))
+}
+
 /// "`count` was 2, 3 and 20, and never 10"
 fn operand_values(operand: &Operand<'_>, seen: &OperandValues) -> String {
     let code = clipped(operand.node.text());
@@ -222,8 +231,10 @@ fn operand_values(operand: &Operand<'_>, seen: &OperandValues) -> String {
         sorted.sort_by(|a, b| a.0.total_cmp(&b.0));
         values = sorted.into_iter().map(|(_, text)| text).collect();
     }
-    let mut words: Vec<_> = values.iter().take(MOST_VALUES).map(|one| value(one)).collect();
-    if values.len() > MOST_VALUES || seen.has_more {
+    let are_long = values.iter().take(MOST_VALUES).map(String::len).sum::<usize>() > LONGEST_LIST;
+    let count = if are_long { 2 } else { MOST_VALUES };
+    let mut words: Vec<_> = values.iter().take(count).map(|one| value(one)).collect();
+    if values.len() > count || seen.has_more {
         words.push("more".to_owned());
     }
     let is_missing = |boundary: &&String| {

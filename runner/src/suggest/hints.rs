@@ -92,6 +92,10 @@ impl Hints {
                         node.line().kind() == Kind::Raise || node.label().len() > LONGEST_TEXT;
                     if !is_message && !node.label().starts_with("XX") {
                         self.texts.push(node.label().to_owned());
+                        // It may be the key of a keyword argument.
+                        if node.line().text().contains("kwargs") && !self.names(node.label()) {
+                            self.names.push(node.label().to_owned());
+                        }
                     }
                 }
                 Kind::None => self.mentions_none = true,

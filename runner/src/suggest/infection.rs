@@ -17,6 +17,7 @@ use crate::RunError;
 const FIRST_TESTS: usize = 8;
 /// Each later batch is this many times as large as the one before, so that most searches end early.
 const GROWTH: usize = 6;
+const ENOUGH_DIFFERENCES: usize = 3;
 
 #[derive(Default)]
 pub(super) struct Infection {
@@ -89,7 +90,13 @@ impl<'c, 'a> Comparer<'c, 'a> {
         let (first, mut rest) = tests.split_at(tests.len().min(FIRST_TESTS));
         self.compare(lab, target, &mutant, run(first, true, imports), &mut found)?;
         let mut size = FIRST_TESTS;
-        while found.differences.is_empty() && !found.is_opaque && !imports && !rest.is_empty() {
+        // A test may see what a first one hides, so a few differences are looked for.
+        let wanted = |size| if size == FIRST_TESTS { ENOUGH_DIFFERENCES } else { 1 };
+        while found.differences.len() < wanted(size)
+            && !found.is_opaque
+            && !imports
+            && !rest.is_empty()
+        {
             size *= GROWTH;
             let batch;
             (batch, rest) = rest.split_at(rest.len().min(size));
@@ -231,6 +238,11 @@ impl Infection {
                 }
             }
         }
+    }
+
+    pub(super) fn may_differ_in(&self, test: usize) -> bool {
+        let is_in = |difference: &Difference| difference.test.is_none_or(|own| own == test);
+        self.differences.is_empty() || self.differences.iter().any(is_in)
     }
 
     pub(super) fn values_of(&self, site: usize, number: usize) -> Option<&OperandValues> {

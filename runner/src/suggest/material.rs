@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::catalogue::Catalogue;
 use super::seed::{Seed, function_of};
-use super::syntax::snake_case;
+use super::syntax::{distinct, snake_case};
 use super::target::Target;
 use super::test_file::TestFile;
 use crate::judging::Coverage;
@@ -124,11 +124,10 @@ impl<'a> Material<'a> {
         ranks.sort_unstable();
         let mut tests: Vec<_> = ranks.into_iter().map(|(.., number)| number).collect();
         if target.is_outside_functions() {
-            let files: Vec<_> =
-                super::syntax::distinct(tests.iter().map(|&test| &recording.tests[test].file))
-                    .into_iter()
-                    .take(FEW_FILES)
-                    .collect();
+            let files: Vec<_> = distinct(tests.iter().map(|&test| &recording.tests[test].file))
+                .into_iter()
+                .take(FEW_FILES)
+                .collect();
             tests.retain(|&test| files.contains(&&recording.tests[test].file));
         }
         tests

@@ -24,6 +24,7 @@ mod lab;
 mod layout;
 mod marks;
 mod material;
+mod naming;
 mod parallel;
 mod scenario;
 mod search;

@@ -28,6 +28,8 @@ pub(super) struct Scenario<'a> {
     pub(super) imports: Vec<String>,
     /// Whether the seed's own assertion, or its expected exception, is about the end.
     pub(super) is_asserted: bool,
+    /// Whether it has none of the seed's statements.
+    pub(super) is_from_scratch: bool,
     pub(super) change: Option<Change>,
 }
 
@@ -40,6 +42,8 @@ pub(super) struct Change {
     pub(super) cost: u32,
     /// The input is of a type that the code never names, so only its refusal is worth a test.
     pub(super) must_raise: bool,
+    /// It passes an option that the mutated code names, and that may need another input to matter.
+    pub(super) sets_option: bool,
 }
 
 impl<'a> Scenario<'a> {
@@ -75,7 +79,7 @@ impl<'a> Scenario<'a> {
     pub(super) fn of_lines(seed: &Arc<Seed<'a>>, lines: &[String]) -> Option<Self> {
         let body: String =
             lines.iter().map(|line| format!("{}{line}\n", seed.indentation)).collect();
-        Self::of_text(seed, &(header(seed) + &body))
+        Some(Self { is_from_scratch: true, ..Self::of_text(seed, &(header(seed) + &body))? })
     }
 
     fn of_text(seed: &Arc<Seed<'a>>, text: &str) -> Option<Self> {
@@ -85,6 +89,7 @@ impl<'a> Scenario<'a> {
             tree,
             imports: Vec::new(),
             is_asserted: false,
+            is_from_scratch: false,
             change: None,
         })
     }
@@ -138,10 +143,12 @@ impl<'a> Scenario<'a> {
         Some(Self { tree, ..self.clone() })
     }
 
-    /// With one more statement at its end.
-    pub(super) fn followed_by(&self, line: &str) -> Option<Self> {
+    /// With more code at its end, in which a tab stands for one level of indentation.
+    pub(super) fn followed_by(&self, code: &str) -> Option<Self> {
         let Range { start, end } = self.last().range();
-        self.edited(end..end, &format!("\n{}{line}", self.tree.indentation_at(start)))
+        let line_break = format!("\n{}", self.tree.indentation_at(start));
+        let code = code.replace('\t', self.seed.indentation).replace('\n', &line_break);
+        self.edited(end..end, &(line_break + &code))
     }
 
     /// Up to the statement on this line.

@@ -6,20 +6,22 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use mbhmpi_python::Kind;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::calls::{Caller, Observed};
 use super::catalogue::initialiser;
-use super::check::{alternatives, contrasts};
+use super::check::{Check, alternatives, contrasts, raised_class};
 use super::draft::Draft;
 use super::hints::Hints;
 use super::infection::Infection;
 use super::job::{Attempted, Job, Observation, StandIn};
 use super::lab::{Lab, Version};
 use super::material::Material;
+use super::naming::topic;
 use super::scenario::Scenario;
 use super::sighting::{Sighting, Visibility};
-use super::syntax::snake_case;
+use super::syntax::distinct;
 use super::target::Target;
 use super::variation::Varier;
 use crate::RunError;
@@ -27,14 +29,16 @@ use crate::RunError;
 const MOST_SEEDS: usize = 6;
 const MOST_PARENTS: usize = 5;
 /// The variations are tried in batches of these sizes, the likeliest first.
-const BATCHES: [usize; 2] = [50, 130];
+const BATCHES: [usize; 2] = [30, 70];
 /// A batch is cut short where its tests usually take this long for each of its places.
 const SECONDS_A_VARIATION: f64 = 0.01;
 /// Of the scenarios that differ in one batch, this many are run again and made into tests.
 const MOST_LEADS: usize = 8;
 const MOST_DRAFTS: usize = 6;
 /// No maintainer would take a test that costs more.
-const HIGHEST_COST: u32 = 75;
+const HIGHEST_COST: u32 = 56;
+/// With a test that costs no more, the search ends.
+const GOOD_COST: u32 = 32;
 
 /// The search for mutants that share one marked version of the clean code.
 pub(super) struct Search<'s, 'a> {
@@ -106,8 +110,13 @@ impl<'s, 'a> Search<'s, 'a> {
         let may_show =
             !infection.differences.is_empty() || infection.count > 0 && quarry.is_hidden();
         let first = self.round(lab, quarry, unchanged, may_show)?;
-        let examined = super::syntax::distinct(
-            first.viable.iter().filter(|one| one.reaches).map(|one| one.scenario.seed.test),
+        let examined = distinct(
+            first
+                .viable
+                .iter()
+                .filter(|one| one.reaches)
+                .map(|one| one.scenario.seed.test)
+                .filter(|&test| infection.may_differ_in(test)),
         );
         let visibility = match first.sighting {
             Some(sighting) => Visibility::Seen(sighting),
@@ -115,7 +124,7 @@ impl<'s, 'a> Search<'s, 'a> {
             None => Visibility::Unseen(examined.len()),
         };
         let mut draft = first.draft;
-        if draft.is_none() {
+        if draft.as_ref().is_none_or(|draft| draft.cost() > GOOD_COST) {
             let is_whole =
                 |one: &&Tried<'a>| one.observation().raised.is_none() && one.scenario.is_writable();
             let observed: Vec<Observed<'_, 'a>> = first
@@ -128,7 +137,8 @@ impl<'s, 'a> Search<'s, 'a> {
             let caller =
                 Caller { root, sources, catalogue, target, hints: &quarry.hints, infection };
             let calls = caller.scenarios(&seeds, &observed);
-            draft = self.among_changes(lab, quarry, &first.viable, calls)?;
+            let changed = self.among_changes(lab, quarry, &first.viable, calls)?;
+            draft = draft.into_iter().chain(changed).min_by_key(Draft::cost);
         }
         if let Some(draft) = &draft
             && self.winners.iter().all(|known| known.key() != draft.scenario.key())
@@ -159,7 +169,10 @@ impl<'s, 'a> Search<'s, 'a> {
                 return Ok(round.draft);
             }
             let is_nearer = |one: &Tried<'_>| {
-                one.reaches && !reaches || call_keys.contains(&one.scenario.key())
+                one.reaches
+                    && (!reaches
+                        || one.scenario.change.as_ref().is_some_and(|change| change.sets_option))
+                    || call_keys.contains(&one.scenario.key())
             };
             nearer.extend(round.viable.into_iter().filter(is_nearer));
         }
@@ -182,22 +195,14 @@ impl<'s, 'a> Search<'s, 'a> {
             hints: &quarry.hints,
             functions: functions.collect(),
         };
-        let of_parent = |(parent, rank): (&&'_ Scenario<'a>, u32)| {
-            let made = varier
-                .variations(parent)
-                .into_iter()
-                .map(|variation| (variation.change.cost + rank, variation));
-            let mut ranked: Vec<_> = made.collect();
-            ranked.sort_by_key(|(cost, _)| *cost);
-            ranked.truncate(sizes.iter().sum());
-            ranked
-                .into_iter()
-                .filter_map(|(cost, variation)| Some((cost, variation.made()?)))
-                .collect::<Vec<_>>()
-        };
-        let mut all: Vec<_> = parents.iter().zip(0..).flat_map(of_parent).collect();
+        let mut all = Vec::new();
+        for (parent, rank) in parents.iter().zip(0..) {
+            all.extend(
+                varier.variations(parent).into_iter().map(|one| (one.change.cost + rank, one)),
+            );
+        }
         all.sort_by_key(|(cost, _)| *cost);
-        let mut scenarios = all.into_iter().map(|(_, scenario)| scenario);
+        let mut scenarios = all.iter().filter_map(|(_, variation)| variation.made());
         let recording = &self.material.coverage.recording;
         let batch = |&size: &usize| {
             let mut seconds = SECONDS_A_VARIATION * size as f64;
@@ -286,9 +291,9 @@ impl<'s, 'a> Search<'s, 'a> {
         quarry: &Quarry<'_, 'a>,
         scenarios: Vec<Scenario<'a>>,
     ) -> Result<Vec<Tried<'a>>, RunError> {
-        let mut by_key = FxHashMap::default();
+        let mut keys = FxHashSet::default();
         let scenarios: Vec<_> =
-            scenarios.into_iter().filter(|one| by_key.insert(one.key(), ()).is_none()).collect();
+            scenarios.into_iter().filter(|one| keys.insert(one.key())).collect();
         let new: Vec<_> =
             scenarios.iter().filter(|one| !self.clean_runs.contains_key(&one.key())).collect();
         // Marks outside functions would need an import, and tell nothing of a scenario.
@@ -318,17 +323,13 @@ impl<'a> Quarry<'_, 'a> {
             || self.target.sites().any(|site| site.is_definition)
     }
 
-    fn drafts(
-        &self,
-        tried: &Tried<'a>,
-        alternatives: Vec<Vec<super::check::Check>>,
-    ) -> Vec<Draft<'a>> {
+    fn drafts(&self, tried: &Tried<'a>, alternatives: Vec<Vec<Check>>) -> Vec<Draft<'a>> {
         let scenario = match &tried.observation().raised {
             Some(raised) => tried.scenario.ended_at(raised.line),
             None => Some(tried.scenario.clone()),
         };
         let Some(scenario) = scenario.filter(Scenario::is_writable) else { return Vec::new() };
-        let topic = topic(self.target);
+        let topic = topic(self.target, &scenario);
         let drafts = alternatives.into_iter().map(|checks| Draft {
             scenario: scenario.clone(),
             checks,
@@ -357,10 +358,14 @@ impl<'a> Quarry<'_, 'a> {
     fn shortened(&self, lab: &mut Lab<'_>, draft: Draft<'a>) -> Result<Draft<'a>, RunError> {
         let scenario = &draft.scenario;
         let mut statements = scenario.statements();
-        statements.pop();
+        // The last statement may have been there only for the seed's own assertion.
+        if draft.checks.iter().any(Check::needs_last_statement) {
+            statements.pop();
+        }
         // What binds a name goes by itself once nothing reads it.
         statements.retain(|&statement| {
-            statement.kind() != mbhmpi_python::Kind::With && !scenario.only_binds(statement)
+            statement.kind() != Kind::With
+                && (statement == scenario.last() || !scenario.only_binds(statement))
         });
         let without = |statements: &[_]| {
             Some(Draft { scenario: scenario.without(statements)?.tidied()?, ..draft.clone() })
@@ -385,7 +390,7 @@ impl<'a> Quarry<'_, 'a> {
 
 /// Whether a test could expect this end. An error that nobody meant is not behaviour to pin.
 fn is_viable(scenario: &Scenario<'_>, observation: &Observation) -> bool {
-    let class = super::check::raised_class(observation).map(|class| class.value.as_str());
+    let class = raised_class(observation).map(|class| class.value.as_str());
     match (&observation.raised, &scenario.change) {
         (None, change) => change.as_ref().is_none_or(|change| !change.must_raise),
         (Some(_), _) if matches!(class, Some("AssertionError" | "NameError")) => false,
@@ -427,20 +432,4 @@ fn attempt(
     }
     let job = Job { attempts, looks_for_volatility, ..Job::default() };
     Ok(lab.carry_out(version, &job, imports)?.unwrap_or_default().results)
-}
-
-/// Words for what is mutated, such as `cart_total`.
-fn topic(target: &Target<'_>) -> String {
-    let function = target
-        .function()
-        .and_then(|function| function.defined_name())
-        .filter(|name| !["__init__", "__call__", "__new__"].contains(name));
-    let class = target.class().and_then(|class| class.defined_name());
-    let names: Vec<_> = class.into_iter().chain(function).map(snake_case).collect();
-    let module = || {
-        std::path::Path::new(target.file())
-            .file_stem()
-            .map(|stem| snake_case(&stem.to_string_lossy()))
-    };
-    Some(names.join("_")).filter(|topic| !topic.is_empty()).or_else(module).unwrap_or_default()
 }

@@ -86,15 +86,24 @@ impl<'a> Seed<'a> {
         parameters(self.function).filter(is_needed).filter_map(Node::parent).collect()
     }
 
+    /// Whether a function outside its class could do what it does.
+    pub(super) fn is_plain(&self) -> bool {
+        !self.uses_assert_methods()
+            && !self.function.is_async()
+            && self.decorators().next().is_none()
+    }
+
     /// Whether the tests around it check with `self.assertEqual` and its like.
     pub(super) fn uses_assert_methods(&self) -> bool {
         let style = |scope: Node<'_>| {
-            let mut assertions = scope.descendants().filter(|&node| is_assertion(node));
-            assertions.next().map(|one| one.text().starts_with("self.assert"))
+            let assertions = scope.descendants().filter(|&node| is_assertion(node));
+            let votes =
+                assertions.map(|one| if one.text().starts_with("self.assert") { 1 } else { -1 });
+            votes.reduce(|a, b| a + b).map(|sum: isize| sum > 0)
         };
         let is_method = self.path.len() > 1;
         let is_without_pytest = !self.id_start.contains("::");
-        let found = self.function.ancestors().find_map(style);
+        let found = self.function.ancestors().skip(1).find_map(style);
         is_method && (is_without_pytest || found == Some(true))
     }
 }

@@ -75,7 +75,7 @@ impl Sighting {
 }
 
 /// Two long texts without most of the start that they share.
-fn from_first_difference(texts: [&str; 2]) -> [String; 2] {
+pub(super) fn from_first_difference(texts: [&str; 2]) -> [String; 2] {
     const CONTEXT: usize = 20;
     let shared = texts[0].chars().zip(texts[1].chars()).take_while(|(a, b)| a == b).count();
     texts.map(|text| match shared > 2 * CONTEXT {

@@ -6,7 +6,7 @@
 use mbhmpi_python::{Field, Kind, Node, Tree};
 
 use super::marks::{Mark, Marker, Statements, is_condition};
-use super::syntax::{clipped, distinct, is_dotted, is_literal, positional_arguments};
+use super::syntax::{distinct, is_dotted, is_literal, positional_arguments};
 
 const MOST_OPERANDS: usize = 3;
 const MOST_PATHS: usize = 8;
@@ -56,7 +56,7 @@ impl<'t> Site<'t> {
                 before.value(old, around.is_none());
                 after.value(new, around.is_none());
                 Self {
-                    mutated_expression: Some(clipped(new.text())),
+                    mutated_expression: Some(new.text().to_owned()),
                     operands: operands_of_expression(old, new),
                     ..Self::at(old, number, format!("({})", new.text()))
                 }
@@ -108,8 +108,16 @@ impl<'t> Site<'t> {
         let nearest = old.block.try_child(old.slots.start).or(old.block.children().next_back());
         let defines = |statement: Node<'_>| statement.defined_name().is_some();
         let code = new.iter().filter(|statement| !statement.kind().is_compound()).map(Node::text);
+        let call = |statements: &Statements<'_>| {
+            statements.slots.len() == 1
+                && statements.iter().all(|one| one.kind() == Kind::Expression)
+        };
+        let operands = match old.iter().zip(new.iter()).next().filter(|_| call(old) && call(new)) {
+            Some((old, new)) => operands_of_expression(old.value(), new.value()),
+            None => operands.map(operand).collect(),
+        };
         Self {
-            operands: operands.map(operand).collect(),
+            operands,
             removed_handlers: handlers.filter(|&handler| !is_kept(handler)).collect(),
             is_definition: old.iter().any(defines) || new.iter().any(defines),
             ..Self::at(nearest.unwrap_or(old.block), number, code.collect::<Vec<_>>().join("\n"))
@@ -165,11 +173,9 @@ fn stands_alone(node: Node<'_>) -> bool {
         .skip(1)
         .any(|holder| matches!(holder.kind(), FString | TString) || holder.is(Field::Pattern))
         || node.is(Field::Pattern);
-    // What a constant argument does shows only in the call's result.
-    let call = node.ancestors().take(4).find(|holder| holder.kind() == Call);
-    let is_setting = is_literal(node)
-        && matches!(parent.kind(), Arguments | Keyword)
-        && call.is_some_and(|call| is_pure(call));
+    // What an argument of such a call does shows in its result, and nowhere else.
+    let call = node.ancestors().skip(1).take(3).find(|holder| holder.kind() == Call);
+    let is_setting = matches!(parent.kind(), Arguments | Keyword) && call.is_some_and(is_pure);
     let is_exception_type = node.is(Field::Exception) && parent.kind() == ExceptClause;
     node.is_value()
         && node.kind().is_expression()
@@ -179,9 +185,9 @@ fn stands_alone(node: Node<'_>) -> bool {
 
 /// Whether a call is likely one of Python's own that only computes its result.
 fn is_pure(call: Node<'_>) -> bool {
-    const NAMES: &str = "count endswith enumerate find get getattr hasattr index int join ljust \
-        lstrip max min partition range replace rfind rjust round rpartition rsplit rstrip split \
-        startswith strip sum";
+    const NAMES: &str = "abs all any bool callable count endswith enumerate find float get getattr \
+        hasattr index int isinstance issubclass join len ljust lstrip max min partition range replace \
+        rfind rjust round rpartition rsplit rstrip sorted split startswith str strip sum type";
     super::syntax::called_name(call).is_some_and(|name| NAMES.split(' ').any(|pure| pure == name))
 }
 
@@ -215,7 +221,9 @@ fn mark_statements(
     // A property or a method keeps its state somewhere else in the object.
     let roots: Vec<_> =
         paths.iter().filter_map(|path| Some(path.split_once('.')?.0.to_owned())).collect();
-    let paths = distinct(paths.into_iter().chain(roots)).join(" ");
+    let is_super = |node: Node<'_>| node.kind() == Kind::Name && node.label() == "super";
+    let instance = old.nodes().any(is_super).then(|| "self".to_owned());
+    let paths = distinct(paths.into_iter().chain(roots).chain(instance)).join(" ");
     before.statements(old, new, &paths);
     after.statements(new, old, &paths);
 }
@@ -241,6 +249,9 @@ fn operands_of_expression<'t>(old: Node<'t>, new: Node<'_>) -> Vec<Operand<'t>> 
         node.parent().is_some_and(|parent| old.contains(parent) && is_kept(parent))
     };
     nodes.sort_by_key(|node| (is_kept(*node), is_far(node)));
+    if old.kind() == Kind::Call && nodes.first().is_some_and(|&first| !is_kept(first)) {
+        nodes.retain(|&node| !is_kept(node));
+    }
     let mut operands: Vec<Operand<'t>> = Vec::new();
     for node in nodes {
         if operands.len() < MOST_OPERANDS

@@ -18,7 +18,7 @@ pub struct Suggestion {
     pub test: String,
     /// The test, indented as in its file. Each line ends with `\n`.
     pub code: String,
-    /// The names of the classes around the test that it was made from, and then that test's own.
+    /// The definition that it comes after: the names of the classes around that, and its own.
     pub follows: Vec<String>,
     /// The import statements that the file lacks, each of one name.
     pub imports: Vec<String>,

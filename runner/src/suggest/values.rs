@@ -32,7 +32,10 @@ impl Value {
         let phrase = match code.as_str() {
             "''" | "\"\"" | "[]" | "()" | "{}" => "empty".to_owned(),
             _ if code.starts_with('-') => format!("minus_{name}"),
-            _ if name.len() > LONGEST_PHRASE => String::new(),
+            _ if name.len() > LONGEST_PHRASE || code.contains(['[', '(', '{']) => String::new(),
+            _ if code.starts_with(char::is_alphabetic) => {
+                snake_case(code.rsplit('.').next().unwrap_or_default())
+            }
             _ => name,
         };
         Self::new(code, phrase, cost)
@@ -52,7 +55,7 @@ pub(super) fn instead_of(node: Node<'_>, hints: &Hints, quote: char) -> Vec<Valu
             let texts = texts(node.label(), hints).into_iter();
             texts.map(|value| Value { code: write(&value.code, quote), ..value }).collect()
         }
-        Kind::List | Kind::Tuple | Kind::Set | Kind::Dict => collections(node, hints),
+        Kind::List | Kind::Tuple | Kind::Set | Kind::Dict => collections(node, hints, quote),
         _ => integer(node).map(|number| integers(number, hints)).unwrap_or_default(),
     };
     values.extend(of_other_types(node, hints, quote));
@@ -205,7 +208,7 @@ fn name_of_text(text: &str) -> String {
     known.or(Some(snake_case(text)).filter(|name| !name.is_empty())).unwrap_or("symbol".to_owned())
 }
 
-fn collections(node: Node<'_>, hints: &Hints) -> Vec<Value> {
+fn collections(node: Node<'_>, hints: &Hints, quote: char) -> Vec<Value> {
     let items: Vec<_> = node.children().map(Node::text).collect();
     let write = |items: &[&str]| match (node.kind(), items) {
         (Kind::List, _) => format!("[{}]", items.join(", ")),
@@ -217,6 +220,16 @@ fn collections(node: Node<'_>, hints: &Hints) -> Vec<Value> {
     let Some(&last) = items.last() else { return Vec::new() };
     let mut values =
         vec![Value::new(write(&[]), "no_items", 4), Value::new(write(&items[..1]), "one_item", 6)];
+    if let Some(pair) = node
+        .children()
+        .next_back()
+        .filter(|last| last.kind() == Kind::Pair && last.key().kind() == Kind::Str)
+    {
+        // It sorts before most keys, and is one that the code does not expect.
+        let extra = format!("{}: {}", quoted("added", quote), pair.value().text());
+        values.push(Value::new(write(&[&items[..], &[&extra]].concat()), "extra_key", 3));
+        values.push(Value::new(write(&items[..items.len() - 1]), "missing_key", 7));
+    }
     if matches!(node.kind(), Kind::List | Kind::Tuple) {
         let reversed: Vec<_> = items.iter().rev().copied().collect();
         values.push(Value::new(
@@ -303,17 +316,17 @@ pub(super) fn for_parameter(parameter: Node<'_>, hints: &Hints, quote: char) -> 
     let text = |text: &str| quoted(text, quote);
     let samples = |word: &&str| match *word {
         "bool" => Some(vec!["True".to_owned(), "False".to_owned()]),
-        "int" => Some(hints.integers.iter().take(2).chain(&[1, 0]).map(i64::to_string).collect()),
+        "int" => Some(hints.integers.iter().take(2).chain(&[3, 0]).map(i64::to_string).collect()),
         "float" => Some(vec!["1.5".to_owned(), "0.0".to_owned()]),
         "str" => Some(
             hints.texts.iter().take(2).map(String::as_str).chain(["text", ""]).map(text).collect(),
         ),
         "bytes" => Some(vec![quoted_bytes("data", quote)]),
         "list" | "sequence" | "iterable" | "collection" => {
-            let items = if words.contains(&"str") {
-                format!("{}, {}", text("a"), text("b"))
-            } else {
-                "1, 2".to_owned()
+            let items = match words.iter().skip_while(|other| *other != word).nth(1) {
+                Some(&"str") => format!("{}, {}", text("a"), text("b")),
+                Some(&("int" | "any" | "t" | "typing" | "none")) | None => "1, 2".to_owned(),
+                Some(_) => String::new(),
             };
             Some(vec![format!("[{items}]"), "[]".to_owned()])
         }

@@ -12,6 +12,7 @@ use super::values::{self, Value};
 
 const MOST_LITERALS: usize = 16;
 const MOST_KEYWORDS: usize = 10;
+const NEAR_OPTION_COST: u32 = 3;
 const MOST_VALUES_OF_A_KEYWORD: usize = 4;
 
 /// A change to a scenario that has not been made yet, since most are never tried.
@@ -40,14 +41,13 @@ impl Varier<'_> {
     pub(super) fn variations<'s, 'a>(&self, parent: &'s Scenario<'a>) -> Vec<Variation<'s, 'a>> {
         let mut variations = Vec::new();
         let earlier = parent.change.clone().unwrap_or_default();
-        let mut add = |range, code, phrase: String, cost: u32, must_raise: bool| {
+        let mut add = |range: Range<usize>, code, phrase: String, cost: u32, must_raise: bool| {
+            // The first of two changes is what a test is about.
             let phrase =
-                Some(phrase).filter(|phrase| !phrase.is_empty()).or(earlier.phrase.clone());
-            let change = Change {
-                phrase,
-                cost: earlier.cost + cost,
-                must_raise: must_raise || earlier.must_raise,
-            };
+                earlier.phrase.clone().or(Some(phrase).filter(|phrase| !phrase.is_empty()));
+            let sets_option = range.is_empty() && cost <= NEAR_OPTION_COST;
+            let (cost, must_raise) = (earlier.cost + cost, must_raise || earlier.must_raise);
+            let change = Change { phrase, cost, must_raise, sets_option };
             variations.push(Variation { parent, range, code, change });
         };
         let (body, quote) = (parent.body(), parent.seed.file.quote);
@@ -60,7 +60,9 @@ impl Varier<'_> {
             for Value { code, phrase, cost, is_wrong } in
                 values::instead_of(node, self.hints, quote)
             {
-                let cost = cost + if is_near { 0 } else { 1 + distance / 3 };
+                let cost = cost
+                    + if is_near { 0 } else { 1 + distance / 3 }
+                    + if is_date(node) { 12 } else { 0 };
                 add(node.range(), code, named(name, &phrase), cost, is_wrong);
             }
         }
@@ -89,6 +91,9 @@ impl Varier<'_> {
                         if is_near { 3 } else { 9 },
                         false,
                     );
+                }
+                if is_near && !is_input(value) && !self.hints.types.is_empty() {
+                    add(value.range(), "42".to_owned(), format!("invalid_{name}"), 4, true);
                 }
                 if is_near {
                     let examples = self.catalogue.examples(
@@ -196,12 +201,19 @@ fn is_input(node: Node<'_>) -> bool {
         && !node.ancestors().any(|one| one.kind() == FString)
 }
 
+/// Whether a number is a part of a date, which few other numbers leave sensible.
+fn is_date(node: Node<'_>) -> bool {
+    matches!(node.ancestors().nth(2).and_then(called_name), Some("date" | "datetime" | "time"))
+}
+
 /// `count_10`, `empty_name` or `upper_case`.
 fn named(name: Option<&str>, phrase: &str) -> String {
     let name = name.map(snake_case).unwrap_or_default();
     let is_value = !phrase.trim_start_matches("minus_").contains('_');
     match phrase {
-        _ if name.len() < 2 => phrase.to_owned(),
+        _ if name.len() < 2 || name == "value" && !phrase.starts_with(char::is_numeric) => {
+            phrase.to_owned()
+        }
         "" | "true" => name,
         "empty" | "empty_string" | "no_items" => format!("empty_{name}"),
         "invalid_value" => format!("invalid_{name}"),

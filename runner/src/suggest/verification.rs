@@ -1,10 +1,9 @@
 //! Puts the drafts into their files, and keeps those that prove themselves there.
 //!
 //! A new test must pass among the old tests of its file, before and after them, and by itself in
-//! new processes. Then each mutant meets the new tests that reach it, the most useful first, so that
-//! a test which others make needless is dropped.
+//! new processes. Then each mutant meets the new tests that reach it, and the fewest tests that kill
+//! them all are chosen. Last, each mutant meets its test alone.
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -13,12 +12,14 @@ use mbhmpi_python::Source;
 use rustc_hash::FxHashSet;
 
 use super::Suggestion;
-use super::check::Relation;
+use super::check::{Check, Relation};
 use super::draft::Draft;
+use super::job::Job;
 use super::lab::{Lab, Version};
+use super::naming::name_of;
 use super::parallel::in_parallel;
 use super::seed::function_of;
-use super::syntax::distinct;
+
 use super::target::Target;
 use crate::RunError;
 use crate::judging::Coverage;
@@ -53,9 +54,18 @@ pub(super) fn verified(
     reject_unsteady(labs, &mut tests)?;
     reject_unsociable(&mut labs[0], &mut tests)?;
     tests.retain(|test| !test.cases.is_empty());
-    tests.sort_by_key(|test| Reverse(test.targets.len()));
+
     let numbered: Vec<_> = targets.iter().enumerate().collect();
-    in_parallel(labs, &numbered, |lab, &(number, target)| killer(lab, target, number, &tests))
+    let killers = in_parallel(labs, &numbered, |lab, &(number, target)| {
+        killers(lab, target, number, &tests)
+    })?;
+    let chosen: Vec<_> = targets.iter().zip(fewest(&killers, tests.len())).collect();
+    in_parallel(labs, &chosen, |lab, &(target, test)| {
+        let Some(test) = test.map(|test| &tests[test]) else { return Ok(None) };
+        let imports = target.is_outside_functions() || target.reach.needs_import;
+        let alone = lab.trial(&target.mutant(), &test.cases, imports)?;
+        Ok((alone.test.is_some() && !alone.has_timed_out).then(|| test.suggestion.clone()))
+    })
 }
 
 /// Drafts of one scenario become one test, with the targets that it is for.
@@ -65,7 +75,7 @@ fn merged(drafts: Vec<Option<Draft<'_>>>) -> Vec<(Draft<'_>, Vec<usize>)> {
         let Some(draft) = draft else { continue };
         let joined = |other: &Draft<'_>| {
             let mut checks = other.checks.clone();
-            let is_new = |check: &&super::check::Check| {
+            let is_new = |check: &&Check| {
                 other.checks.iter().all(|old| {
                     (old.relation, &old.expression, &old.value)
                         != (check.relation, &check.expression, &check.value)
@@ -95,7 +105,7 @@ fn merged(drafts: Vec<Option<Draft<'_>>>) -> Vec<(Draft<'_>, Vec<usize>)> {
 fn written(drafts: Vec<(Draft<'_>, Vec<usize>)>) -> (Vec<NewTest>, BTreeMap<String, Source>) {
     let (mut tests, mut files) = (Vec::new(), BTreeMap::<String, Source>::new());
     for (draft, targets) in drafts {
-        let (file, stem) = (draft.scenario.seed.file, draft.name());
+        let (file, stem) = (draft.scenario.seed.file, name_of(&draft));
         let source = files.get(&file.name).unwrap_or(&file.source);
         let is_free = |name: &String| !source.text().contains(&format!("def {name}("));
         let name = [stem.clone()]
@@ -232,40 +242,56 @@ fn first_to_break(
     Ok(least.checked_sub(1).map(|position| new[position]))
 }
 
-/// The first of the `tests` that fails with the mutant.
-fn killer(
+/// The positions of the `tests` that seem to kill the mutant with this number.
+fn killers(
     lab: &mut Lab<'_>,
     target: &Target<'_>,
     number: usize,
     tests: &[NewTest],
-) -> Result<Option<Suggestion>, RunError> {
-    let (reach, mutant) = (lab.coverage.reach(&target.subject), target.mutant());
-    // Every test may reach code that runs at import, and a fork for it is dear.
-    let is_cheap = !target.is_outside_functions();
-    let reaches = |test: &&NewTest| {
-        test.targets.contains(&number)
-            || is_cheap && test.cases.iter().any(|case| reach.tests.binary_search(case).is_ok())
+) -> Result<Vec<usize>, RunError> {
+    let is_own = |test: &usize| tests[*test].targets.contains(&number);
+    let reach = lab.coverage.reach(&target.subject);
+    let reaches = |test: &usize| {
+        is_own(test)
+            || tests[*test].cases.iter().any(|case| reach.tests.binary_search(case).is_ok())
     };
-    let mut cases = distinct(tests.iter().filter(reaches).flat_map(|test| &test.cases).copied());
-    let needs_import = target.reach.needs_import || reach.needs_import;
-    while !cases.is_empty() {
-        let outcome = lab.trial(&mutant, &cases, !is_cheap)?;
-        let Some(position) = cases.iter().position(|&case| Some(case) == outcome.test) else {
-            break;
-        };
-        let is_proved = position == 0 && (outcome.is_imported || !needs_import);
-        let alone = if is_proved {
-            outcome
-        } else {
-            lab.trial(&mutant, &cases[position..=position], needs_import)?
-        };
-        if alone.test.is_some() && !alone.has_timed_out {
-            return Ok(tests
-                .iter()
-                .find(|test| test.cases.contains(&cases[position]))
-                .map(|test| test.suggestion.clone()));
-        }
-        cases.drain(..=position);
+    let mut candidates: Vec<_> = (0..tests.len()).filter(reaches).collect();
+    // Every test may reach code that runs at import, and a fork for that is dear.
+    if target.is_outside_functions() || candidates.iter().all(is_own) {
+        candidates.retain(is_own);
+        return Ok(candidates);
     }
-    Ok(None)
+    let attempts = candidates.iter().map(|&test| lab.attempt(tests[test].cases[0], None)).collect();
+    let findings = lab.carry_out(&target.mutant(), &Job { attempts, ..Job::default() }, false)?;
+    let mut results = findings.unwrap_or_default().results.into_iter();
+    candidates
+        .retain(|test| results.next().is_some_and(|result| !result.has_passed) || is_own(test));
+    Ok(candidates)
+}
+
+/// For each mutant, one of its `killers`. The test that kills the most of those left is taken first.
+fn fewest(killers: &[Vec<usize>], tests: usize) -> Vec<Option<usize>> {
+    let (mut chosen, mut kills) = (vec![None; killers.len()], vec![Vec::new(); tests]);
+    for (mutant, own) in killers.iter().enumerate() {
+        own.iter().for_each(|&test| kills[test].push(mutant));
+    }
+    loop {
+        let Some(best) = (0..tests).rev().max_by_key(|&test| kills[test].len()) else {
+            return chosen;
+        };
+        if kills[best].is_empty() {
+            return chosen;
+        }
+        kills[best].iter().for_each(|&mutant| chosen[mutant] = Some(best));
+        kills.iter_mut().for_each(|mutants| mutants.retain(|&mutant| chosen[mutant].is_none()));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_test_that_another_makes_needless_is_not_chosen() {
+        let killers = [vec![0, 1], vec![1], vec![], vec![2]];
+        assert_eq!(super::fewest(&killers, 3), [Some(1), Some(1), None, Some(2)]);
+    }
 }

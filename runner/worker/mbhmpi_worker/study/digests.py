@@ -7,6 +7,7 @@ import re
 from collections import deque
 from enum import Enum
 from itertools import islice
+from pathlib import PurePath
 from types import (
     BuiltinFunctionType,
     CodeType,
@@ -32,13 +33,15 @@ _MOST_SHOWN_ITEMS = 6
 _NAMED = (type, FunctionType, BuiltinFunctionType)
 _SEQUENCES = (list, tuple, deque)
 _PLAIN_BASES = (int, float, str, bytes)
+# The state of their objects changes by itself.
+_BUSY_MODULES = {"_asyncio", "_queue", "asyncio", "concurrent", "logging", "queue", "threading"}
 _VALUE_MODULES = {"datetime", "decimal", "fractions", "uuid", "pathlib", "re", "ipaddress"}
 
 
 class Digest:
     """Reads a value breadth first, private parts too, up to a limit."""
 
-    def __init__(self, value: object) -> None:
+    def __init__(self, value: object, area: str) -> None:
         # Whether the value is of a kind whose state cannot be read.
         self.is_opaque = False
         self._parts: list[Any] = [value]
@@ -46,7 +49,9 @@ class Digest:
         seen: dict[int, int] = {}
         for number, part in enumerate(islice(self._parts, _MOST_PARTS)):
             if id(type(part)) in SCALARS:
-                tokens.append(_scalar_token(part))
+                token = _scalar_token(part)
+                # A temporary file has another name each time.
+                tokens.append(token.rpartition("/")[2] if area in token else token)
             elif seen.setdefault(id(part), number) != number and type(part) is not tuple:
                 tokens.append(seen[id(part)])
             else:
@@ -58,6 +63,12 @@ class Digest:
         kind, parts = type(value), self._parts
         if issubclass(kind, (*_NAMED, ModuleType, CodeType)):
             return shown(value)
+        if str(kind.__module__).partition(".")[0] in _BUSY_MODULES:
+            self.is_opaque |= is_root
+            return None
+        if issubclass(kind, PurePath):
+            parts.append(str(value))
+            return None
         if kind is MethodType:
             parts += value.__func__, value.__self__
             return None

@@ -22,7 +22,7 @@ from .spelling import Spelling, Unspellable
 # In an expression, these stand for the value of a scenario's last line, and for what it raised.
 SUBJECT, ERROR = "\0", "\1"
 
-_MOST_FACTS = 160
+_MOST_FACTS = 120
 _MOST_DEPTH = 3
 _MOST_ITEMS = 8
 _MOST_YIELDED = 40
@@ -116,12 +116,11 @@ class Facts:
             self.classes.append((expression, [base.__name__ for base in kind.__mro__]))
             for name in _public_attributes(value):
                 self._follow(f"{expression}.{name}", partial(getattr, value, name), depth)
-            for name in self._getters:
+            for name in dict.fromkeys([*self._getters, *(_predicates(kind) if depth == 1 else ())]):
                 if _takes_nothing(getattr(kind, name, None)):
                     self._follow(f"{expression}.{name}()", getattr(value, name), depth)
-        elif kind is FunctionType:
-            for name in ("__name__", "__doc__"):
-                self._follow(f"{expression}.{name}", partial(getattr, value, name), depth + 1)
+        elif kind is FunctionType and "__wrapped__" in vars(value):
+            self._follow(f"{expression}.__name__", lambda: value.__name__, depth)
         elif isinstance(value, IOBase):
             self._follow(f"{expression}.closed", lambda: value.closed, depth)
         if isinstance(value, BaseException):
@@ -188,6 +187,11 @@ def _public_attributes(value: object) -> list[str]:
         _CLASS_ATTRIBUTES[id(kind)] = kind, [name for name in members if _is_data(members[name])]
     names = dict.fromkeys([*stored_attributes(value), *_CLASS_ATTRIBUTES[id(kind)][1]])
     return [name for name in names if name[0] != "_" and name.isidentifier()]
+
+
+@cache
+def _predicates(kind: type) -> list[str]:
+    return [name for name in dir(kind) if name.startswith(("is_", "has_"))]
 
 
 def _is_data(member: object) -> bool:

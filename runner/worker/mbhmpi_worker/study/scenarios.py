@@ -8,6 +8,7 @@ import builtins
 import contextlib
 import dis
 import os
+import re
 import sys
 import warnings
 from collections.abc import Iterator
@@ -23,6 +24,7 @@ from .volatility import Volatility
 _FILE = "<scenario>"
 _OBSERVER = "__mbhmpi_observer__"
 _RAISE = dis.opmap["RAISE_VARARGS"]
+_STARTS_THREADS = re.compile(r"\b(Thread|ThreadPoolExecutor)\(")
 _MOST_WRAPPERS = 20
 
 
@@ -105,6 +107,10 @@ def standing_in(
         return
     own, definition = function.__code__, ast.parse(code).body[0]
     assert isinstance(definition, (ast.FunctionDef, ast.AsyncFunctionDef))
+    if observing is not None and _STARTS_THREADS.search(code):
+        # What it would see depends on their race.
+        yield False
+        return
     if observing is not None:
         observer.roots = observing["roots"]
         observer.getters, observer.quote = observing["getters"], observing["quote"]
@@ -156,6 +162,7 @@ def _compiled_like(own: CodeType, definition: ast.FunctionDef | ast.AsyncFunctio
     place: dict[str, Any] = {"lineno": 1, "col_offset": 0}
     names = own.co_varnames[: own.co_argcount + own.co_kwonlyargcount]
     parameters = [ast.arg(name, **place) for name in names]
+    definition.decorator_list, definition.returns = [], None
     definition.args = ast.arguments([], parameters, None, [], [], None, [])
     flags = own.co_flags & __future__.annotations.compiler_flag
     with warnings.catch_warnings():

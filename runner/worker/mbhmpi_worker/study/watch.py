@@ -10,6 +10,7 @@ import sys
 from collections import deque
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from tempfile import gettempdir
 from threading import get_ident
 from types import BuiltinFunctionType
 from typing import Any, TypeVar
@@ -33,6 +34,13 @@ class _Trace:
     # It calls or makes something whose state cannot be read, such as a file or a lock.
     is_opaque: bool = False
     evaluations: list[list[tuple[str, str, int]]] = field(default_factory=list)
+    threads: set[int] = field(default_factory=set)
+
+    def reported(self) -> dict[str, Any]:
+        # The evaluations of several threads come in another order each time.
+        has_order = len(self.threads) <= 1
+        own = self if has_order else _Trace(self.count, uncompared=self.count)
+        return {name: value for name, value in vars(own).items() if name != "threads"}
 
 
 class Watch:
@@ -41,7 +49,7 @@ class Watch:
         self._operands: dict[tuple[int, int], dict[str, None]] = {}
         # None stands for all the sites.
         self._compared: Collection[int] | None = None
-        self._lists, self._area = True, ""
+        self._lists, self._area = True, gettempdir()
         # The threads that are reading a value, which may run marked code.
         self._readers: set[int] = set()
 
@@ -50,7 +58,7 @@ class Watch:
 
     def take_traces(self) -> dict[int, dict[str, Any]]:
         traces, self._traces = self._traces, {}
-        return {site: vars(trace) for site, trace in traces.items()}
+        return {site: trace.reported() for site, trace in traces.items()}
 
     def operands(self) -> list[dict[str, Any]]:
         return [
@@ -69,6 +77,7 @@ class Watch:
         if get_ident() not in self._readers:
             trace = self._traces.get(site) or self._traces.setdefault(site, _Trace())
             trace.count += 1
+            trace.threads.add(get_ident())
             if self._lists and trace.count <= _MOST_LISTED and self._is_compared(site):
                 trace.evaluations.append([])
         return site
@@ -127,7 +136,7 @@ class Watch:
         self._readers.add(get_ident())
         try:
             for label, value in values.items():
-                digest = Digest(value)
+                digest = Digest(value, self._area)
                 trace.is_opaque |= digest.is_opaque
                 trace.digest = hash((trace.digest, label, digest.number))
                 if len(trace.evaluations) == trace.count:
