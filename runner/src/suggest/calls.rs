@@ -124,7 +124,7 @@ impl<'a> Caller<'_, 'a> {
             return Vec::new();
         };
         let scenario = |arguments: Vec<String>| {
-            let call = awaited(function, format!("{name}({})", arguments.join(", ")));
+            let call = completed(function, format!("{name}({})", arguments.join(", ")));
             let line = match definition.kind() {
                 Kind::Class => {
                     format!("{} = {call}", variable_for(definition.name().label(), &seed))
@@ -424,8 +424,21 @@ fn as_literal(shown: &str, quote: char) -> Option<String> {
     Some(code)
 }
 
-fn awaited(function: Node<'_>, call: String) -> String {
-    if function.is_async() { format!("await {call}") } else { call }
+/// Code that runs a call to its end.
+fn completed(function: Node<'_>, call: String) -> String {
+    let is_own = |node: Node<'_>| !matches!(node.kind(), Kind::Def | Kind::Lambda);
+    let yields = function
+        .body()
+        .walk(is_own)
+        .any(|node| matches!(node.kind(), Kind::Yield | Kind::YieldFrom));
+    // A decorator may make a context manager of a generator.
+    match (function.is_async(), yields && !function.decorators().text().contains("contextmanager"))
+    {
+        (true, true) => format!("[item async for item in {call}]"),
+        (true, false) => format!("await {call}"),
+        (false, true) => format!("list({call})"),
+        (false, false) => call,
+    }
 }
 
 fn method_call(method: Node<'_>, variable: &str, arguments: &[String]) -> Option<String> {
@@ -447,6 +460,6 @@ fn method_call(method: Node<'_>, variable: &str, arguments: &[String]) -> Option
     } else if decorators.iter().any(|decorator| decorator.ends_with("property")) {
         Some(format!("{variable}.{name}"))
     } else {
-        Some(awaited(method, format!("{variable}.{name}({})", arguments.join(", "))))
+        Some(completed(method, format!("{variable}.{name}({})", arguments.join(", "))))
     }
 }

@@ -3,6 +3,7 @@
 use super::hints::Hints;
 use super::job::{Aspect, ERROR, Fact, Observation, SUBJECT};
 use super::scenario::Scenario;
+use super::syntax::variables_bound;
 
 /// A longer expected value is a snapshot, which nobody reviews.
 const LONGEST_VALUE: usize = 140;
@@ -139,7 +140,11 @@ impl Check {
         let is_fit = fact.is_spelled
             && fact.value.len() <= LONGEST_VALUE
             && !is_wording(fact, scenario.code());
-        let mut check = is_fit.then(|| Self::of(fact, relation))?;
+        // Where the mutant only crashes, any fact would do, even one about the test's own variable.
+        let is_result = variables_bound(scenario.last()).contains(&fact.expression.as_str());
+        let is_of_project = fact.expression.contains([SUBJECT, '.']) || is_result;
+        let mut check = (is_fit && (contrast.other.is_some() || is_of_project || fact.depth > 0))
+            .then(|| Self::of(fact, relation))?;
         let is_getter = fact.expression.ends_with("()");
         if check.attribute().is_some_and(|name| !hints.names(name) && !is_getter) {
             // Far inside an object, what the mutated code does not name is its inner working.

@@ -60,6 +60,9 @@ impl Sighting {
                 (format!("the type of {name} is {own}"), value(&other.value))
             }
             (_, None) => (format!("{name} is {own}"), "it is missing".to_owned()),
+            (_, Some(other)) if other.value.starts_with("raises ") => {
+                (format!("{name} is {own}"), format!("it {}", other.value))
+            }
             (_, Some(other)) => {
                 let [own, other] = from_first_difference([&fact.value, &other.value]);
                 let subject = if fact.aspect == Aspect::Message {

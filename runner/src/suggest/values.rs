@@ -139,6 +139,7 @@ fn texts(own: &str, hints: &Hints) -> Vec<Value> {
         );
     }
     values.extend(with_other_numbers(own, hints));
+    values.extend(with_other_words(own));
     values
 }
 
@@ -164,6 +165,19 @@ fn with_separator(own: &str, separator: &str, phrase: &str, cost: u32) -> Vec<Va
         }
     }
     values
+}
+
+/// The text with a string in it emptied, or a truth value in it turned round.
+fn with_other_words(own: &str) -> Vec<Value> {
+    let quotes: Vec<_> = own.match_indices(['"', '\'']).collect();
+    let strings =
+        quotes.chunks_exact(2).filter(|pair| pair[0].1 == pair[1].1).take(MOST_PLACES_IN_TEXT);
+    let emptied = strings.map(|pair| {
+        Value::new([&own[..=pair[0].0], &own[pair[1].0..]].concat(), "empty_string", 5)
+    });
+    let truths =
+        [("true", "false"), ("false", "true")].into_iter().filter(|(old, _)| own.contains(old));
+    emptied.chain(truths.map(|(old, new)| Value::new(own.replacen(old, new, 1), new, 5))).collect()
 }
 
 /// The text with one of the numbers in it changed.
@@ -205,7 +219,9 @@ fn name_of_text(text: &str) -> String {
         ("+", "plus"),
     ];
     let known = NAMES.iter().find(|(own, _)| *own == text).map(|(_, name)| name.to_string());
-    known.or(Some(snake_case(text)).filter(|name| !name.is_empty())).unwrap_or("symbol".to_owned())
+    known
+        .or(Some(snake_case(text)).filter(|name| !name.is_empty()))
+        .unwrap_or("punctuation".to_owned())
 }
 
 fn collections(node: Node<'_>, hints: &Hints, quote: char) -> Vec<Value> {
@@ -283,6 +299,12 @@ fn of_other_types(node: Node<'_>, hints: &Hints, quote: char) -> Vec<Value> {
     if matches!(kind, Kind::Str | Kind::Int) {
         add(&["list", "Sequence", "Iterable"], format!("[{text}]"), "list");
     }
+    // What the code converts may come as another type.
+    if kind == Kind::Str && hints.names("str") {
+        values.push(Value::new("42", "number", 4));
+    } else if kind == Kind::Int && hints.names_any(&["int", "float"]) {
+        values.push(Value::new(quoted(text, quote), "string", 4));
+    }
     let refuses = !hints.types.is_empty();
     values.push(Value {
         is_wrong: !hints.mentions_none,
@@ -325,7 +347,9 @@ pub(super) fn for_parameter(parameter: Node<'_>, hints: &Hints, quote: char) -> 
         "list" | "sequence" | "iterable" | "collection" => {
             let items = match words.iter().skip_while(|other| *other != word).nth(1) {
                 Some(&"str") => format!("{}, {}", text("a"), text("b")),
-                Some(&("int" | "any" | "t" | "typing" | "none")) | None => "1, 2".to_owned(),
+                Some(&("int" | "any" | "typing" | "none")) | None => "1, 2, 3".to_owned(),
+                // A type variable.
+                Some(name) if name.len() == 1 => "1, 2, 3".to_owned(),
                 Some(_) => String::new(),
             };
             Some(vec![format!("[{items}]"), "[]".to_owned()])
@@ -333,6 +357,15 @@ pub(super) fn for_parameter(parameter: Node<'_>, hints: &Hints, quote: char) -> 
         "dict" | "mapping" => Some(vec![format!("{{{}: 1}}", text("a")), "{}".to_owned()]),
         _ => None,
     };
-    let codes: Vec<String> = words.iter().find_map(samples).unwrap_or_default();
+    let codes: Vec<String> = words.iter().find_map(samples).unwrap_or_else(|| {
+        let is_open = words
+            .iter()
+            .all(|word| word.len() == 1 || ["any", "optional", "none", "typing"].contains(word));
+        if is_open && hints.mentions_none && default_of(parameter).is_some() {
+            vec!["0".to_owned()]
+        } else {
+            Vec::new()
+        }
+    });
     codes.into_iter().zip(3..).map(|(code, cost)| Value::plain(code, cost)).collect()
 }
