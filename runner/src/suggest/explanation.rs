@@ -12,6 +12,9 @@ use super::{Study, Why};
 use crate::places::qualified_name;
 use crate::recording::Recording;
 
+pub(super) const ONLY_IN_CHILDREN: &str =
+    "Only a child process of a test may run this code, and its values cannot be watched there.";
+
 const MOST_VALUES: usize = 5;
 const LONGEST_LIST: usize = 60;
 
@@ -43,6 +46,7 @@ pub(super) fn of_survivor(
     recording: &Recording,
 ) -> Study {
     let test_name = |test: usize| short_name(&recording.tests[test].id);
+    let starts_process = |&test: &usize| recording.tests[test].activity.is_opaque;
     let is_hidden = infection.is_opaque || target.sites().any(|site| site.is_definition);
     let (why, explanation) = match (visibility, infection.differences.first()) {
         (Visibility::Seen(sighting), _) => {
@@ -66,6 +70,9 @@ pub(super) fn of_survivor(
         }
         (_, None) if infection.is_incomplete => {
             (Why::Unknown, "The tests crashed or hung while its values were watched.".to_owned())
+        }
+        (_, None) if infection.count == 0 && target.reach.tests.iter().any(starts_process) => {
+            (Why::Unknown, ONLY_IN_CHILDREN.to_owned())
         }
         (_, None) if infection.count == 0 => {
             let code = clipped(target.node().text());

@@ -20,19 +20,18 @@ pub(super) struct Conclusion<'a> {
     pub(super) draft: Option<Draft<'a>>,
 }
 
-/// `targets` have one [`Target::sharing_key`]. `runs_unseen` tells those that a child process runs.
+/// `targets` have one [`Target::sharing_key`].
 pub(super) fn inquire<'a>(
     lab: &mut Lab<'_>,
     material: &'a Material<'a>,
     targets: &[&Target<'a>],
-    runs_unseen: impl Fn(&Target<'a>) -> bool,
 ) -> Result<Vec<Conclusion<'a>>, RunError> {
     let function = targets[0].function().filter(|_| !targets[0].is_outside_functions());
     let clean = Target::marked_clean(targets, function.map(marks_of_arguments).unwrap_or_default())
         .unwrap_or_default();
     let (mut comparer, mut search) = (Comparer::new(&clean), Search::new(material, &clean));
     let own_tests: Vec<_> = targets.iter().map(|target| material.own_tests(target)).collect();
-    let mut conclusions = Vec::new();
+    let (recording, mut conclusions) = (&material.coverage.recording, Vec::new());
     for (target, tests) in targets.iter().zip(&own_tests) {
         let callers = target
             .node()
@@ -48,11 +47,11 @@ pub(super) fn inquire<'a>(
                 Infection { imports: target.is_outside_functions(), ..Infection::default() };
             let (_, draft) =
                 search.run(lab, target, &infection, &material.neighbouring_tests(target))?;
-            let study = match runs_unseen(target) {
-                true => explanation::study(
-                    Why::Unknown,
-                    "Only a child process of a test runs this code, where its values cannot be watched.",
-                ),
+            let study = match tests.is_empty()
+                && recording.lacks_children_in(target.file())
+                && target.reach.is_run
+            {
+                true => explanation::study(Why::Unknown, explanation::ONLY_IN_CHILDREN),
                 false => explanation::not_run(target, callers.map_or(0, |tests| tests.len())),
             };
             Conclusion { study, draft }
@@ -65,7 +64,7 @@ pub(super) fn inquire<'a>(
             let nearest = infected
                 .chain(infection.tests.iter().chain(tests).copied().take(tests.len().min(64)));
             let (visibility, draft) = search.run(lab, target, &infection, &distinct(nearest))?;
-            let recording = &material.coverage.recording;
+
             Conclusion {
                 study: explanation::of_survivor(target, &infection, &visibility, recording),
                 draft,

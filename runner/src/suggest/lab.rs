@@ -59,7 +59,7 @@ impl Lab<'_> {
         tests: &[usize],
         imports: bool,
     ) -> Result<Outcome, RunError> {
-        self.fork(version, TrialOrder { tests, imports, proof: None, limits: LIMITS, study: None })
+        self.fork(version, order(tests, imports))
     }
 
     /// `None` if the fork crashed or hung.
@@ -72,8 +72,7 @@ impl Lab<'_> {
         let tests: Vec<_> = job.attempts.iter().map(|attempt| attempt.test).collect();
         let mut study = serde_json::to_value(job).expect("a job is plain data");
         study["area"] = self.executor.sandbox.area().to_string_lossy().into();
-        let study = Some(&study);
-        let order = TrialOrder { tests: &tests, imports, proof: None, limits: LIMITS, study };
+        let order = TrialOrder { study: Some(&study), ..order(&tests, imports) };
         let Outcome { findings, is_imported, .. } = self.fork(version, order)?;
         let findings: Option<Findings> = serde_json::from_value(findings)
             .map_err(|error| RunError::WorkerDied(error.to_string()))?;
@@ -89,4 +88,8 @@ impl Lab<'_> {
             Err(Stop::Run(error)) => Err(error),
         }
     }
+}
+
+fn order(tests: &[usize], imports: bool) -> TrialOrder<'_> {
+    TrialOrder { tests, imports, proof: None, goes_on: false, limits: LIMITS, study: None }
 }

@@ -12,7 +12,7 @@
 mod calls;
 mod catalogue;
 mod check;
-mod children;
+
 mod draft;
 mod explanation;
 mod hints;

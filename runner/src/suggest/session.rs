@@ -10,7 +10,6 @@ use mbhmpi_python::Source;
 use mbhmpi_runtime::Mutation;
 use rayon::prelude::*;
 
-use super::children::run_by_children;
 use super::inquiry::inquire;
 use super::lab::Lab;
 use super::material::Material;
@@ -166,7 +165,6 @@ fn studies<'a>(
     targets: &[Target<'a>],
     report: &(impl Fn(Progress) + Sync),
 ) -> Result<Vec<Study>, RunError> {
-    let unseen = run_by_children(&mut labs[0], material, targets)?;
     let mut groups = BTreeMap::<_, Vec<usize>>::new();
     for (number, target) in targets.iter().enumerate() {
         groups.entry(target.sharing_key()).or_default().push(number);
@@ -176,9 +174,7 @@ fn studies<'a>(
     groups.sort_by_key(|group| std::cmp::Reverse(group.len()));
     let conclusions = in_parallel(labs, &groups, |lab, group| {
         let members: Vec<_> = group.iter().map(|&number| &targets[number]).collect();
-        let runs_unseen = |target: &Target<'_>| unseen.contains(&target.judged.mutant.id.as_str());
-        inquire(lab, material, &members, runs_unseen)
-            .inspect(|_| report(Progress::Studied(group.len())))
+        inquire(lab, material, &members).inspect(|_| report(Progress::Studied(group.len())))
     })?;
     let by_target: BTreeMap<_, _> =
         groups.into_iter().flatten().zip(conclusions.into_iter().flatten()).collect();
