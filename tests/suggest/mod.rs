@@ -9,10 +9,11 @@ use serde_json::Value;
 use crate::sandbox::Sandbox;
 use crate::testing::project;
 
-/// A project of these `files`, after a run with these rewrites.
+/// A project of these `files`, after a run that makes these rewrites and removes guards.
 fn after_run(rewrites: &str, files: &str) -> Sandbox {
     let sandbox = project(files);
-    let rule = "rule all { match k: _  apply any.one at k }";
+    let rule = "operator any.guard { in statement  `if $_: raise $_` => `` }
+                rule all { match k: _  apply any.* at k }";
     sandbox.write("one.mbr", format!("operator any.one {{ {rewrites} }}\n{rule}\n"));
     run(&sandbox);
     sandbox

@@ -21,7 +21,7 @@ fn each_survivor_says_why_with_its_values() {
 #[test]
 fn statements_and_code_that_does_not_run_have_their_reasons_too() {
     let sandbox = after_run(
-        "`if $_: raise $_` => ``  `100` => `101`",
+        "`100` => `101`",
         "
 --- shop.py
 def order(count):

@@ -51,7 +51,7 @@ class PoolTest(unittest.IsolatedAsyncioTestCase):
 #[test]
 fn a_case_keeps_its_fixture_and_a_refusal_is_expected() {
     let sandbox = after_run(
-        "`if $_: raise $_` => ``",
+        "`100` => `101`",
         "
 --- shop.py
 class Cart:

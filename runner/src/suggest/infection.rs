@@ -17,7 +17,7 @@ use crate::RunError;
 const FIRST_TESTS: usize = 8;
 /// Each later batch is this many times as large as the one before, so that most searches end early.
 const GROWTH: usize = 6;
-const ENOUGH_DIFFERENCES: usize = 3;
+const ENOUGH_DIFFERENCES: usize = 2;
 
 #[derive(Default)]
 pub(super) struct Infection {
@@ -240,9 +240,12 @@ impl Infection {
         }
     }
 
+    /// Only a test that was compared can be known to have no difference.
     pub(super) fn may_differ_in(&self, test: usize) -> bool {
         let is_in = |difference: &Difference| difference.test.is_none_or(|own| own == test);
-        self.differences.is_empty() || self.differences.iter().any(is_in)
+        self.differences.is_empty()
+            || self.differences.iter().any(is_in)
+            || !self.tests.contains(&test)
     }
 
     pub(super) fn values_of(&self, site: usize, number: usize) -> Option<&OperandValues> {

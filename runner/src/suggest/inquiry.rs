@@ -14,6 +14,9 @@ use super::target::{ARGUMENTS, Target};
 use super::{Study, Why, explanation};
 use crate::RunError;
 
+/// The search takes its seeds from among this many tests.
+const MOST_TESTS: usize = 64;
+
 pub(super) struct Conclusion<'a> {
     /// It has no suggestion yet, since the draft is still to be verified.
     pub(super) study: Study,
@@ -61,8 +64,14 @@ pub(super) fn inquire<'a>(
             let sites: Vec<_> = sites.chain([ARGUMENTS]).collect();
             let infection = comparer.infection(lab, target, tests, &sites)?;
             let infected = infection.differences.iter().filter_map(|difference| difference.test);
-            let nearest = infected
-                .chain(infection.tests.iter().chain(tests).copied().take(tests.len().min(64)));
+            // Where a value differs in some tests, those in which it does not have nothing to show.
+            let others = infection
+                .tests
+                .iter()
+                .chain(tests)
+                .copied()
+                .filter(|&test| infection.may_differ_in(test));
+            let nearest = infected.chain(others.take(MOST_TESTS));
             let (visibility, draft) = search.run(lab, target, &infection, &distinct(nearest))?;
 
             Conclusion {

@@ -49,6 +49,17 @@ pub(super) fn name_of(draft: &Draft<'_>) -> String {
             None => format!("with_{phrase}"),
         },
         _ if expects(Relation::Warns).is_some() => "warns".to_owned(),
+        // It tells its seed's story, with another end.
+        (.., None) if draft.scenario.change.is_none() => {
+            let is_about_type = expects(Relation::IsInstance).is_some();
+            let called = draft.scenario.last().descendants().find_map(called_name);
+            let ending = if is_about_type { "type" } else { called.unwrap_or("result") };
+            return format!(
+                "{}_{}",
+                draft.scenario.seed.function.name().label(),
+                snake_case(ending)
+            );
+        }
         (.., attribute) => {
             attribute.filter(|name| !draft.topic.ends_with(name)).unwrap_or_default()
         }

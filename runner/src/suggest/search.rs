@@ -27,9 +27,10 @@ use super::variation::Varier;
 use crate::RunError;
 
 const MOST_SEEDS: usize = 6;
+const MOST_FURTHER_SEEDS: usize = 20;
 const MOST_PARENTS: usize = 5;
 /// The variations are tried in batches of these sizes, the likeliest first.
-const BATCHES: [usize; 2] = [30, 70];
+const BATCHES: [usize; 2] = [30, 50];
 /// A batch is cut short where its tests usually take this long for each of its places.
 const SECONDS_A_VARIATION: f64 = 0.01;
 /// Of the scenarios that differ in one batch, this many are run again and made into tests.
@@ -110,20 +111,23 @@ impl<'s, 'a> Search<'s, 'a> {
         let may_show =
             !infection.differences.is_empty() || infection.count > 0 && quarry.is_hidden();
         let first = self.round(lab, quarry, unchanged, may_show)?;
-        let examined = distinct(
-            first
-                .viable
-                .iter()
-                .filter(|one| one.reaches)
-                .map(|one| one.scenario.seed.test)
-                .filter(|&test| infection.may_differ_in(test)),
-        );
-        let visibility = match first.sighting {
-            Some(sighting) => Visibility::Seen(sighting),
-            None if examined.is_empty() => Visibility::Unexamined,
-            None => Visibility::Unseen(examined.len()),
+        let mut examined = examined_tests(&first.viable, infection);
+        let (mut sighting, mut draft) = (first.sighting, first.draft);
+        if may_show && draft.is_none() && !infection.imports {
+            // What the nearest tests hide, another may show at its end.
+            let others = tests.iter().filter_map(|&test| material.seed(test)).skip(MOST_SEEDS);
+            let ends =
+                others.take(MOST_FURTHER_SEEDS).filter_map(|seed| Scenario::all_of(seed).pop());
+            let further = self.round(lab, quarry, ends.collect(), true)?;
+            examined += examined_tests(&further.viable, infection);
+            (sighting, draft) = (sighting.or(further.sighting), further.draft);
+        }
+        let visibility = match (sighting, examined) {
+            (Some(sighting), _) => Visibility::Seen(sighting),
+            (None, 0) => Visibility::Unexamined,
+            (None, tests) => Visibility::Unseen(tests),
         };
-        let mut draft = first.draft;
+
         if draft.as_ref().is_none_or(|draft| draft.cost() > GOOD_COST) {
             let is_whole =
                 |one: &&Tried<'a>| one.observation().raised.is_none() && one.scenario.is_writable();
@@ -386,6 +390,12 @@ impl<'a> Quarry<'_, 'a> {
         let shortest = self.killers(lab, together)?.into_iter().chain(shorter).next();
         Ok(shortest.unwrap_or(draft.clone()))
     }
+}
+
+/// How many tests have a scenario among these in which a value may have differed.
+fn examined_tests(tried: &[Tried<'_>], infection: &Infection) -> usize {
+    let tests = tried.iter().filter(|one| one.reaches).map(|one| one.scenario.seed.test);
+    distinct(tests.filter(|&test| infection.may_differ_in(test))).len()
 }
 
 /// Whether a test could expect this end. An error that nobody meant is not behaviour to pin.

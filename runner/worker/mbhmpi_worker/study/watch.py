@@ -29,7 +29,8 @@ _CONTAINERS = (list, dict, set, deque, bytearray)
 @dataclass
 class _Trace:
     count: int = 0
-    uncompared: int = 0
+    # The numbers of the evaluations whose values were not read.
+    skipped: set[int] = field(default_factory=set)
     digest: int = 0
     # It calls or makes something whose state cannot be read, such as a file or a lock.
     is_opaque: bool = False
@@ -39,8 +40,13 @@ class _Trace:
     def reported(self) -> dict[str, Any]:
         # The evaluations of several threads come in another order each time.
         has_order = len(self.threads) <= 1
-        own = self if has_order else _Trace(self.count, uncompared=self.count)
-        return {name: value for name, value in vars(own).items() if name != "threads"}
+        return {
+            "count": self.count,
+            "uncompared": len(self.skipped) if has_order else self.count,
+            "digest": self.digest if has_order else 0,
+            "is_opaque": self.is_opaque,
+            "evaluations": self.evaluations if has_order else [],
+        }
 
 
 class Watch:
@@ -131,7 +137,7 @@ class Watch:
             return
         is_cheap = all(id(type(value)) in SCALARS for value in values.values())
         if trace.count > _MOST_DIGESTS and not is_cheap:
-            trace.uncompared += 1
+            trace.skipped.add(trace.count)
             return
         self._readers.add(get_ident())
         try:
