@@ -217,6 +217,7 @@ fn named(name: Option<&str>, phrase: &str) -> String {
         "" | "true" => name,
         "empty" | "empty_string" | "no_items" => format!("empty_{name}"),
         "invalid_value" => format!("invalid_{name}"),
+        "minus_1" => format!("negative_{name}"),
         "upper_case" | "lower_case" => format!("{phrase}_{name}"),
         _ if is_value => format!("{name}_{phrase}"),
         _ => phrase.to_owned(),
