@@ -92,6 +92,8 @@ class Trial:
     mutated: Place | None = None
     # The tests that are then run once more, with the mutant taken out.
     quick_tests: Collection[str] = ()
+    # Those of them that have left a trace before, so that the fork need not look for one.
+    untidy_tests: Collection[str] = ()
     # Whether the other tests still run after one has failed.
     goes_on: bool = False
     # Whether the session ends in its usual way.
@@ -115,6 +117,8 @@ class Outcome:
     # The tests that failed in a trial that goes on, and the tests or files that were skipped.
     failed_tests: list[str] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
+    # It then found no trace of the trial, and waits for another.
+    is_reusable: bool = False
     cannot_swap: bool = False
     has_children: bool = True
     recording: dict[str, Any] | None = None

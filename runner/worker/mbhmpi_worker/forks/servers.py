@@ -41,6 +41,8 @@ class Servers:
         self._progress = Progress()
         self._early: _Process | None = None
         self._late: _Process | None = None
+        # A fork of the late server that waits for another trial.
+        self._reusable: _Process | None = None
         self._has_database = False
 
     @property
@@ -93,6 +95,7 @@ class Servers:
         raise ForksFailed(f"the tests cannot be paused and forked ({why})")
 
     def stop(self) -> None:
+        self._end_reusable()
         if self._late and self._has_database:
             # The server ends its session, and so drops the test database.
             with contextlib.suppress(OSError):
@@ -109,13 +112,28 @@ class Servers:
         self._ask(self._early, request)
 
     def preload_late(self, request: Preload) -> None:
+        self._end_reusable()
         self._ask(self._late, request)
 
     def run_early(self, trial: Trial, limits: Limits) -> Outcome:
         return self._run(self._fork(self._early, trial), limits)
 
     def run_late(self, trial: Trial, limits: Limits) -> Outcome:
+        """A reused fork's failure counts only with its control. Any other is tried in a new fork."""
+        if self._reusable and trial.tests and trial.tests[0] in trial.quick_tests:
+            fork, self._reusable = self._reusable, None
+            self._progress.show(Progress.STARTING)
+            with contextlib.suppress(OSError):
+                fork.channel.send(trial)
+            outcome = self._run(fork, limits)
+            if outcome.passes_clean or outcome.timed_out or outcome.passed and not outcome.reason:
+                return outcome
         return self._run(self._fork(self._late, trial), limits)
+
+    def _end_reusable(self) -> None:
+        if self._reusable:
+            self._end(self._reusable)
+        self._reusable = None
 
     def _ask(self, server: _Process | None, message: object, expects_answer: bool = True) -> Any:
         try:
@@ -149,10 +167,16 @@ class Servers:
         self, fork: _Process, limits: Limits, tick: Callable[[], None] | None = None
     ) -> Outcome:
         """Waits for a fork's outcome, and ends all that it started."""
+        outcome = Outcome()
         try:
-            outcome: Outcome = self._await_message(fork, limits, tick)
+            outcome = self._await_message(fork, limits, tick)
         finally:
-            self._end(fork)
+            if not outcome.is_reusable:
+                self._end(fork)
+        if outcome.is_reusable:
+            self._end_reusable()
+            self._reusable = fork
+            return outcome
         if outcome.has_children and fork.parent and fork.number in fork.parent.ended:
             # They come to the worker only once the fork has gone.
             self._exit_code_of(fork)

@@ -29,6 +29,7 @@ class Trials:
         self._is_early_preloaded = False
         # The functions whose code cannot be swapped, by their file and first line.
         self._unswappable: set[tuple[str, int]] = set()
+        self._untidy_tests: set[str] = set()
 
     @property
     def children(self) -> Collection[int]:
@@ -169,7 +170,14 @@ class Trials:
             return None
         trial.swaps = [Swap(file, found.marshalled()) for file, found in differences.items()]
         trial.quick_tests = trial.quick_tests if len(loaded) == len(edits) else ()
+        trial.untidy_tests = self._untidy_tests.intersection(trial.quick_tests)
         outcome = self._servers.run_late(trial, limits)
+        if (
+            outcome.passes_clean
+            and not outcome.is_reusable
+            and outcome.failed_test == trial.tests[0]
+        ):
+            self._untidy_tests.add(trial.tests[0])
         if outcome.cannot_swap and len(edits) == 1:
             self._unswappable |= functions
         return None if outcome.cannot_swap else outcome

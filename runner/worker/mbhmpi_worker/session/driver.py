@@ -11,6 +11,7 @@ import atexit
 import contextlib
 import gc
 import os
+import random
 import threading
 from collections.abc import Collection
 from os import WNOHANG, _exit, getpid, waitpid
@@ -35,6 +36,7 @@ from ..protocol import Setup
 from . import forking, ids, preloading
 from .project import Project
 from .recorder import Recorder
+from .snapshot import Snapshot
 from .swap import LiveFunctions
 
 # Errors that come of wrong code, and hardly ever of bad luck.
@@ -59,6 +61,14 @@ def run_session(setup: Setup, framework: str, channel: Channel, progress: Progre
         driver.end(passed=code == 0)
 
 
+def _has_children() -> bool:
+    try:
+        waitpid(-1, WNOHANG)
+    except ChildProcessError:
+        return False
+    return True
+
+
 class Driver:
     def __init__(self, setup: Setup, channel: Channel, progress: Progress) -> None:
         self._setup, self._channel, self._progress = setup, channel, progress
@@ -72,6 +82,8 @@ class Driver:
         self._has_paused, self._current_test = False, ""
         self._half_imported: str | None = None
         self._recorder: Recorder | None = None
+        self._functions: LiveFunctions | None = None
+        self._snapshot: Snapshot | None = None
         # The project's innermost file and line, if the current test has raised a coding error.
         self._coding_error: tuple[str, int] | None = None
         self._thresholds = garbage.collect_seldom()
@@ -88,10 +100,7 @@ class Driver:
                 self.outcome.passed = passed
                 if self._recorder:
                     self.outcome.recording = self._recorder.finish()
-                try:
-                    waitpid(-1, WNOHANG)
-                except ChildProcessError:
-                    self.outcome.has_children = False
+                self.outcome.has_children = _has_children()
                 self._channel.send(self.outcome)
         finally:
             # Zero is left for the project's own code to exit with.
@@ -107,6 +116,8 @@ class Driver:
             request = self._receive()
             if isinstance(request, Preload):
                 preloading.preload(request, self._half_imported)
+                if self._functions:
+                    self._snapshot = Snapshot.take(self._project)
                 self._channel.send(None)
             elif isinstance(request, Wait):
                 self._channel.send(os.waitstatus_to_exitcode(waitpid(request.process, 0)[1]))
@@ -186,11 +197,7 @@ class Driver:
         elif request and self._recorder:
             self._record(request, self._recorder)
         elif request:
-            trial = self._pause_late(suite, request)
-            if not all(map(self._functions.swap, trial.swaps)):
-                self.outcome.cannot_swap = True
-                self.end(passed=False)
-            self._run_trial(trial, trial.tests)
+            self._run_swapped(self._pause_late(suite, request))
         self._progress.show(Progress.ENDING)
 
     def test_started(self, position: int) -> None:
@@ -244,8 +251,21 @@ class Driver:
             del waiting[: count if failed is None else waiting.index(failed) + 1]
         return failures
 
+    def _run_swapped(self, trial: Trial) -> None:
+        """Runs one trial after another, for as long as each leaves no trace."""
+        seed = random.getstate()
+        while self._functions and all(map(self._functions.swap, trial.swaps)):
+            self._run_trial(trial, trial.tests)
+            if trial.finishes:
+                return
+            self._channel.send(self.outcome)
+            trial, self.outcome = self._receive(), Outcome()
+            random.setstate(seed)
+        self.outcome.cannot_swap = True
+        self.end(passed=False)
+
     def _run_trial(self, trial: Trial, tests: Collection[str]) -> None:
-        """Returns only if the session is to end in its usual way."""
+        """Returns only if the session is to end in its usual way, or the fork is reusable."""
         positions, outcome = [self._positions[test] for test in tests], self.outcome
         if trial.job:
             outcome.findings = trial.job(self._suite, positions)
@@ -262,10 +282,15 @@ class Driver:
             file, line = self._coding_error or (None, 0)
             is_plain = file == trial.mutated.file and line in trial.mutated.lines
             outcome.is_repeated = is_plain or self._fails(failed)
-        if outcome.is_repeated and outcome.failed_test in trial.quick_tests:
+        if self._functions and outcome.is_repeated and outcome.failed_test in trial.quick_tests:
             self._functions.restore()
-            outcome.passes_clean = not self._fails(failed)
-        self.end(passed=False)
+            snapshot = None if outcome.failed_test in trial.untidy_tests else self._snapshot
+            # Shared set-ups were made with the mutant, so a fork that may be reused tears them down.
+            outcome.passes_clean = self._suite.run([failed], None if snapshot else failed) is None
+            if outcome.passes_clean and snapshot and getpid() == self._process:
+                outcome.is_reusable = not _has_children() and snapshot.holds()
+        if not outcome.is_reusable:
+            self.end(passed=False)
 
     def _fails(self, position: int) -> bool:
         return self._suite.run([position], position) is not None

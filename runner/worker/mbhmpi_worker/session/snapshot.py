@@ -1,0 +1,80 @@
+"""Tells whether tests have left the project's objects as they were, so that a fork can serve again."""
+
+from __future__ import annotations
+
+import os
+import sys
+from gc import get_referents, is_tracked
+from operator import is_
+from types import FunctionType, ModuleType
+
+from .forking import thread_count
+from .project import Project, namespace_of
+
+# With more objects, a comparison costs as much as a new fork.
+_MOST_OBJECTS = 60_000
+# These change by themselves: an abstract class's cache of its subclasses, and all of pytest.
+_PASSED_OVER = ("_abc._abc_data", "_pytest.config.Config")
+
+
+class Snapshot:
+    """What each object refers to, of those that the project's modules and tests can reach."""
+
+    def __init__(self, objects: list[object]) -> None:
+        self._objects, self._referents = objects, get_referents(*objects)
+        self._process = _describe_process()
+
+    @classmethod
+    def take(cls, project: Project) -> Snapshot | None:
+        # What a test does to a database is in no object.
+        objects = None if "django.db" in sys.modules else _reachable(project.modules())
+        return cls(objects) if objects else None
+
+    def holds(self) -> bool:
+        now = get_referents(*self._objects)
+        return (
+            len(now) == len(self._referents)
+            and all(map(is_, now, self._referents))
+            and _describe_process() == self._process
+        )
+
+
+def _reachable(modules: dict[str, ModuleType]) -> list[object] | None:
+    """None if there are too many. It does not go on into a library's modules, classes or functions."""
+    objects: list[object] = [namespace_of(module) for module in modules.values()]
+    seen = {id(namespace_of(one)) for one in sys.modules.values() if type(one) is ModuleType}
+    for holder in objects:
+        for value in get_referents(holder):
+            if id(value) not in seen and _may_hold_state(value, modules):
+                seen.add(id(value))
+                objects.append(value)
+        if len(objects) > _MOST_OBJECTS:
+            return None
+    return objects
+
+
+def _may_hold_state(value: object, modules: dict[str, ModuleType]) -> bool:
+    kind = type(value)
+    if kind is FunctionType:
+        return value.__module__ in modules
+    if issubclass(kind, type):
+        return _module_of(value) in modules
+    if issubclass(kind, ModuleType) or f"{_module_of(kind)}.{kind.__name__}" in _PASSED_OVER:
+        return False
+    # The collector leaves a dictionary of plain values untracked.
+    return kind is dict or is_tracked(value)
+
+
+def _module_of(kind: object) -> str:
+    """This asks no metaclass, and so runs none of the project's code."""
+    try:
+        return str(type.__dict__["__module__"].__get__(kind))
+    except AttributeError:
+        return ""
+
+
+def _describe_process() -> object:
+    variables = vars(os.environ).get("_data", {}).copy()
+    variables.pop(b"PYTEST_CURRENT_TEST", None)
+    directory = os.stat(os.curdir).st_ino
+    return len(sys.modules), list(sys.path), thread_count(), directory, variables

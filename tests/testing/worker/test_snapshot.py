@@ -1,0 +1,43 @@
+import functools
+import os
+import types
+
+import pytest
+from mbhmpi_worker.session.snapshot import Snapshot
+
+SOURCE = """
+TABLE = {"rows": [1]}
+class Box:
+    size = 1
+BOX = Box()
+def remember(item, seen=[]):
+    seen.append(item)
+@functools.cache
+def cached(key):
+    return [key]
+def pure(key):
+    return {key: [Box()]}
+"""
+
+
+def take():
+    module = types.ModuleType("shop")
+    module.functools, module.os = functools, os
+    exec(SOURCE, vars(module))  # noqa: S102
+    return vars(module), Snapshot.take(types.SimpleNamespace(modules=lambda: {"shop": module}))
+
+
+@pytest.mark.parametrize(
+    "change",
+    ["TABLE['rows'][0] = 2", "Box.size = 2", "BOX.lid = 1", "remember(1)", "cached(1)", "NEW = 1"],
+)
+def test_a_change_is_seen_wherever_it_is(change):
+    namespace, snapshot = take()
+    exec(change, namespace)  # noqa: S102
+    assert not snapshot.holds()
+
+
+def test_what_leaves_no_trace_is_not():
+    namespace, snapshot = take()
+    exec("pure(1); TABLE['rows'].append(2); TABLE['rows'].pop()", namespace)  # noqa: S102
+    assert snapshot.holds()
