@@ -27,20 +27,23 @@ impl Tester<'_> {
         coverage: &Arc<Coverage>,
         mut members: Vec<usize>,
     ) -> Result<Vec<Vec<usize>>, RunError> {
-        if let [mutant] = members[..] {
-            let (started, finding) = (Instant::now(), self.put_to_suite(mutant)?);
-            self.session.profile.phase("checks", started);
-            self.settle(Some(coverage), mutant, finding)?;
-            return Ok(Vec::new());
+        let left_out = self.needless_tests(coverage, &members);
+        if let [mutant] = members[..]
+            && left_out.is_empty()
+        {
+            return self.check_alone(coverage, mutant);
         }
         // Halving then needs a fork that imports only if the cause does.
         members.sort_by_key(|&mutant| coverage.reach(&self.session.subjects[mutant]).needs_import);
         let (limit, started) = (Some(self.plain_limit(None)?), Instant::now());
         let plain = Plain { limit, max_failures: MOST_FAILURES, ..Plain::default() };
-        let run = self.plain(Plain { mutants: &members, ..plain })?;
+        let run = self.plain(Plain { mutants: &members, left_out: &left_out, ..plain })?;
         self.session.profile.phase("checks", started);
         let (count, started) = (members.len(), Instant::now());
         let mut is_checked = run.has_passed() && run.is_complete;
+        if let (false, &[mutant]) = (is_checked, &members[..]) {
+            return self.check_alone(coverage, mutant);
+        }
         if !is_checked {
             let failed: BTreeSet<_> =
                 run.failed_tests.iter().filter_map(|id| coverage.number_of(id)).collect();
@@ -77,6 +80,11 @@ impl Tester<'_> {
             self.session.report(Report::Checked(members));
             return Ok(Vec::new());
         }
+        if members.len() == count && !left_out.is_empty() {
+            // A test or a floor on coverage may need the tests that were left out.
+            self.knowledge().needs_whole_checks = true;
+            return Ok(vec![members]);
+        }
         if members.len() == count {
             // The suite may fail in any plain run, or take longer there than was thought.
             self.plain_seconds(None)?;
@@ -85,6 +93,31 @@ impl Tester<'_> {
         let other_half =
             if members.len() == count { members.split_off(count / 2) } else { Vec::new() };
         Ok([members, other_half].into_iter().filter(|group| !group.is_empty()).collect())
+    }
+
+    fn check_alone(
+        &mut self,
+        coverage: &Arc<Coverage>,
+        mutant: usize,
+    ) -> Result<Vec<Vec<usize>>, RunError> {
+        let (started, finding) = (Instant::now(), self.put_to_suite(mutant)?);
+        self.session.profile.phase("checks", started);
+        self.settle(Some(coverage), mutant, finding)?;
+        Ok(Vec::new())
+    }
+
+    /// The tests that end before any member has run. A run's first check has them all the same.
+    fn needless_tests(&self, coverage: &Coverage, members: &[usize]) -> Vec<String> {
+        let mut knowledge = self.knowledge();
+        let is_first = !std::mem::replace(&mut knowledge.has_whole_check, true);
+        // Where some tests are known to need earlier ones, so may a kill.
+        let has_order = knowledge.needs_whole_checks || !knowledge.dependent.is_empty();
+        if is_first || has_order || self.session.suite.confirm {
+            return Vec::new();
+        }
+        let before = |&mutant: &usize| coverage.tests_before(&self.session.subjects[mutant]);
+        let count = members.iter().map(before).min().unwrap_or(0);
+        (0..count).map(|test| coverage.id(test).to_owned()).collect()
     }
 
     fn own_tests_of(&self, coverage: &Coverage, members: &[usize]) -> BTreeSet<usize> {

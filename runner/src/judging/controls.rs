@@ -120,7 +120,8 @@ impl Tester<'_> {
     pub(super) fn put_to_suite(&mut self, mutant: usize) -> Result<Finding, RunError> {
         let command = self.session.subjects[mutant].command;
         let limit = Some(self.plain_limit(command)?);
-        let plain = Plain { mutants: &[mutant], command, max_failures: 1, limit, only: None };
+        let plain =
+            Plain { mutants: &[mutant], command, max_failures: 1, limit, ..Plain::default() };
         let first = self.plain(plain)?;
         // The one test is enough to see the failure again, unless it needs the others.
         let only = first.failed_tests.get(..1);
@@ -239,8 +240,13 @@ impl Tester<'_> {
             (Control::Plain { command, only }, _) => {
                 let (command, only) = (command.as_deref(), only.as_deref());
                 let limit = Some(self.plain_limit(command)?);
-                let run =
-                    self.plain(Plain { command, only, limit, max_failures: 1, mutants: &[] })?;
+                let run = self.plain(Plain {
+                    command,
+                    only,
+                    limit,
+                    max_failures: 1,
+                    ..Plain::default()
+                })?;
                 if !run.has_passed() {
                     self.insist_on_passing_suite(command)?;
                     for test in &run.failed_tests {

@@ -9,12 +9,16 @@ use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
 
+use super::AFFORDABLE_SECONDS;
 use super::subject::{Place, Site, Subject};
 use crate::definitions::Definitions;
 use crate::recording::{Activity, Probes, Recording};
 
 /// Likely killers go ahead of the suite's order for this share of the time of all own tests.
 const SHARE_FOR_LIKELY_KILLERS: f64 = 0.25;
+/// A test that has killed nearby goes first unless it takes this many times as long as another.
+const ODDS_OF_KNOWN_KILLER: f64 = 5.0;
+const NEGLIGIBLE_SECONDS: f64 = 0.005;
 /// A fork that imports the project pays for each test file, and for each function that it collects.
 const FEW_FILES: usize = 2;
 const FEW_TESTS: usize = 24;
@@ -166,7 +170,7 @@ impl Coverage {
         tests
     }
 
-    /// The `known` killers, and then the quickest of `own` for each path through the mutant's
+    /// The `known` killers, and the quickest of `own` for each path through the mutant's
     /// function, as many as fit in their share of the time.
     pub(crate) fn likely_killers(
         &self,
@@ -178,7 +182,7 @@ impl Coverage {
         let function = self.function_of(subject);
         let mut by_time = own.to_vec();
         by_time.sort_by(|&a, &b| recording.seconds(&[a]).total_cmp(&recording.seconds(&[b])));
-        let (mut paths, mut likely) = (BTreeSet::new(), known);
+        let (mut paths, mut likely) = (BTreeSet::new(), known.clone());
         let mut seconds = SHARE_FOR_LIKELY_KILLERS * recording.seconds(own);
         for test in by_time {
             let activity = &tests[test].activity;
@@ -190,6 +194,11 @@ impl Coverage {
                 likely.push(test);
             }
         }
+        let cost = |test: &usize| {
+            let odds = if known.contains(test) { ODDS_OF_KNOWN_KILLER } else { 1.0 };
+            recording.seconds(&[*test]).max(NEGLIGIBLE_SECONDS) / odds
+        };
+        likely.sort_by(|a, b| cost(a).total_cmp(&cost(b)));
         likely
     }
 
@@ -235,6 +244,18 @@ impl Coverage {
         let tests = if entering.is_empty() { self.all() } else { entering };
         let seconds = |test: &usize| self.recording.seconds(&[*test]);
         tests.into_iter().min_by(|a, b| seconds(a).total_cmp(&seconds(b))).into_iter().collect()
+    }
+
+    /// How many tests come before the first file whose tests run a mutant, if leaving those out of its
+    /// check saves much. Nothing that a mutant does can reach back to them.
+    pub(crate) fn tests_before(&self, subject: &Subject<'_>) -> usize {
+        let (reach, tests) = (self.reach(subject), &self.recording.tests);
+        let in_functions = subject.sites.iter().all(|site| matches!(site.place, Place::Body(_)));
+        let first =
+            reach.tests.first().filter(|_| in_functions && reach.is_run && !reach.needs_import);
+        let count = first.map_or(0, |&first| self.up_to(first, true)[0]);
+        let seconds: f64 = tests[..count].iter().map(|test| test.activity.seconds).sum();
+        if seconds > AFFORDABLE_SECONDS { count } else { 0 }
     }
 
     /// The tests up to `test`, from the first of its file or from the first of all.

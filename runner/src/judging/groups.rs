@@ -5,12 +5,18 @@
 
 use super::subject::Subject;
 
-/// Deals `mutants` into at least `least` groups, if there are that many of them.
-pub(super) fn deal(subjects: &[Subject<'_>], mutants: &[usize], least: usize) -> Vec<Vec<usize>> {
+/// Deals `mutants` into at least `least` groups, if there are that many of them. A group's check
+/// begins at the earliest `start` of its members, so those that start late get the last groups.
+pub(super) fn deal(
+    subjects: &[Subject<'_>],
+    mutants: &[usize],
+    least: usize,
+    start: impl Fn(&Subject<'_>) -> usize,
+) -> Vec<Vec<usize>> {
     let mut in_order = mutants.to_vec();
-    in_order.sort_by_key(|&mutant| {
+    in_order.sort_by_cached_key(|&mutant| {
         let edit = subjects[mutant].first_edit();
-        (edit.file, edit.start)
+        (start(&subjects[mutant]), edit.file, edit.start)
     });
     let mut groups = vec![Vec::new(); least.min(mutants.len())];
     // When each group was last dealt a mutant.
@@ -58,10 +64,18 @@ mod tests {
     #[test]
     fn edits_that_overlap_are_apart_and_neighbours_take_turns() {
         let nested = subjects(&[(0, 9), (1, 2), (1, 4), (6, 7), (20, 21)]);
-        assert_eq!(deal(&nested, &[0, 1, 2, 3, 4], 1), [vec![0, 4], vec![1, 3], vec![2]]);
+        assert_eq!(deal(&nested, &[0, 1, 2, 3, 4], 1, |_| 0), [vec![0, 4], vec![1, 3], vec![2]]);
         let apart = subjects(&[(0, 1), (3, 4), (6, 7), (9, 10)]);
-        assert_eq!(deal(&apart, &[3, 2, 1, 0], 2), [[0, 2], [1, 3]]);
-        assert_eq!(deal(&apart, &[0], 2), [[0]]);
+        assert_eq!(deal(&apart, &[3, 2, 1, 0], 2, |_| 0), [[0, 2], [1, 3]]);
+        assert_eq!(deal(&apart, &[0], 2, |_| 0), [[0]]);
+    }
+
+    #[test]
+    fn mutants_that_start_early_share_the_first_groups() {
+        let pairs = subjects(&[(0, 2), (1, 2), (5, 8), (6, 7)]);
+        let start =
+            |subject: &Subject<'_>| usize::from(![1, 5].contains(&subject.first_edit().start));
+        assert_eq!(deal(&pairs, &[0, 1, 2, 3], 1, start), [[1, 2], [0, 3]]);
     }
 
     #[test]

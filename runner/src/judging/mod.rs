@@ -41,6 +41,10 @@ pub(crate) use self::verdict::{Check, Verdict};
 use crate::recording::Recording;
 use crate::{RunError, Settings};
 
+/// Work that takes less than this is done with no shortcut: each mutant meets the whole suite in
+/// order, and each survivor is checked by itself and against every test.
+const AFFORDABLE_SECONDS: f64 = 3.0;
+
 /// The tests to run, and how.
 pub(crate) struct Suite<'a> {
     pub(crate) root: &'a Path,

@@ -12,7 +12,8 @@ use mbhmpi_project::sandbox::Learned;
 use super::profile::Profile;
 use super::tasks::{self, Start, Task};
 use super::{
-    Baseline, Batch, Check, Coverage, Report, Session, Subject, Suite, Verdict, groups, outlook,
+    AFFORDABLE_SECONDS, Baseline, Batch, Check, Coverage, Report, Session, Subject, Suite, Verdict,
+    groups, outlook,
 };
 use crate::ledger::Ledger;
 use crate::{Event, RunError, Status};
@@ -20,9 +21,6 @@ use crate::{Event, RunError, Status};
 /// Neighbours share controls. Batches shrink toward the end, so that no tester has all the rest.
 const LARGEST_BATCH: usize = 24;
 const BATCHES_FOR_EACH_TESTER: usize = 4;
-/// Work that takes less than this is done with no shortcut: each mutant meets the whole suite in
-/// order, or each survivor is checked by itself.
-const AFFORDABLE_SECONDS: f64 = 3.0;
 const LEAST_TIME_BETWEEN_CHECKS: Duration = Duration::from_secs(120);
 const SUITES_BETWEEN_CHECKS: u32 = 20;
 /// A survivor that has had to leave this many groups is checked by itself.
@@ -368,7 +366,7 @@ impl Scheduler<'_, '_> {
             let is_judging = self.state.idle.len() + self.state.checking.len() < self.testers.len();
             let is_time = if has_mutants { self.has_waited_long() } else { !is_judging };
             if is_time && self.state.groups.is_empty() {
-                self.deal();
+                self.deal(&coverage);
             }
             if let Some(members) = self.state.groups.pop_front() {
                 return Some(Task::Check(coverage, members));
@@ -418,7 +416,7 @@ impl Scheduler<'_, '_> {
     }
 
     /// Puts the survivors that still need a check into groups.
-    fn deal(&mut self) {
+    fn deal(&mut self, coverage: &Coverage) {
         let (session, state) = (self.session, &mut self.state);
         let is_needed =
             |verdict: &Verdict| verdict.check == Check::Pending || session.suite.confirm;
@@ -437,7 +435,9 @@ impl Scheduler<'_, '_> {
                 as usize;
         let is_first = state.last_deal.replace(Instant::now()).is_none();
         let least = if is_first { affordable.max(self.testers.len()).max(2) } else { 1 };
-        let mut groups = groups::deal(session.subjects, &together, least);
+        let mut groups = groups::deal(session.subjects, &together, least, |subject| {
+            coverage.tests_before(subject)
+        });
         // A new test may meet what an old survivor leaks.
         if is_first && !standing.is_empty() {
             groups.retain(|group| !group.is_empty());

@@ -52,6 +52,7 @@ pub(super) struct Plain<'a> {
     pub(super) mutants: &'a [usize],
     pub(super) command: Option<&'a str>,
     pub(super) only: Option<&'a [String]>,
+    pub(super) left_out: &'a [String],
     pub(super) max_failures: usize,
     pub(super) limit: Option<f64>,
 }
@@ -141,12 +142,12 @@ impl<'a> Tester<'a> {
         plain: Plain<'_>,
     ) -> Result<PlainRun, RunError> {
         let (session, knowledge) = (self.session, self.knowledge());
-        let flaky: Vec<_> = knowledge.flaky.iter().cloned().collect();
+        let left_out: Vec<_> = knowledge.flaky.iter().chain(plain.left_out).cloned().collect();
         let is_exclusive = !knowledge.exclusive.is_empty();
         drop(knowledge);
         let order = PlainOrder {
             command: plain.command.or(session.suite.settings.test_command.as_deref()),
-            also_left_out: &flaky,
+            also_left_out: &left_out,
             only: plain.only,
             max_failures: plain.max_failures,
             limit: plain.limit,

@@ -92,4 +92,7 @@ def run_suite_here(order: str) -> int:
             """None says that the run has come to its last test."""
             failures.write(json.dumps(test) + "\n")
 
-        return frameworks.load(framework).run_plainly(PlainRun(*fields), report)
+        run = PlainRun(*fields)
+        return frameworks.load(framework).run_plainly(
+            run._replace(left_out={*run.left_out}), report
+        )

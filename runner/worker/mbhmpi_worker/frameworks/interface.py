@@ -73,7 +73,7 @@ class PlainRun(NamedTuple):
     """A run of the suite with none of the worker's shortcuts."""
 
     arguments: list[str]
-    left_out: Sequence[str]
+    left_out: Collection[str]
     only: Sequence[str] | None
     # It stops after this many failures, unless that is zero.
     max_failures: int
