@@ -48,9 +48,11 @@ patterns! {
     LINT_CODE = r"(?-i)\b([ABCDEFNSW]|RUF|UP|SIM|PL[CERW]|PT|PTH|PIE|RET|PERF|TRY|ASYNC|PYI|TCH?|FURB
         |ARG|BLE|ANN|EM|ISC|PGH|RSE|NPY|FBT|DTZ|SLF)[0-9]{3}\b|\bPL[CERW][0-9]{4}\b";
     PERHAPS_CHORE = r"\b(typos?|deprecat\w*|coverage|wording|refactor\w*|clean(ed)?\ ?ups?|ci|travis|appveyor
-        |rtd|reviews?|feedback|unused|useless|needless\w*|unnecessary|redundant|duplication|simplif\w*
-        |n'?t\ need|no(t|\ longer)?\ need(ed)?|wip|performance|speed\w*|faster|optimi[sz]\w*
+        |rtd|reviews?|feedback|unused|wip
         |py(thon)?\ ?(2|3|3k|2\.[0-9]|3\.[0-5]))\b|\b(types?|type\ error|black|builds?|imports)[.!]?$";
+    // Doing needless work is a bug if the author calls it one, and else tidying.
+    SAVING = r"\b(useless|needless\w*|unnecessary|redundant|duplication|simplif\w*|performance|speed\w*
+        |faster|optimi[sz]\w*|no(t|\ longer)?\ need(ed)?)\b|n'?t\ need\b";
     CHORE_IF_SHORT = r"\b((unit|doc)?tests?|\w*warnings?|style|formatting|whitespace|indent\w*|comments?|merge
         |rebase|conflicts?|messages?|examples?|pragmas?|compat\w*|naming)\b";
     FEATURE = r"^(add(s|ed|ing)?|implement\w*|introduc\w*|support|new|remove[sd]?|rename[sd]?|release|bump
@@ -165,7 +167,7 @@ impl Wording {
         if MENTIONS_BUGS.is_match(title) {
             return Some(Claim::Doubtful);
         }
-        if perhaps_chore {
+        if perhaps_chore || SAVING.is_match(title) {
             return None;
         }
         let issue =
@@ -291,6 +293,8 @@ mod tests {
             ("Fixed #12 -- Added coupons.", Some(Doubtful)),
             ("Fix the total, and add tests", Some(Stated)),
             ("Fix the total, and add coupons", Some(Doubtful)),
+            ("Fix a needless flush", Some(Stated)),
+            ("Avoid a needless flush", None),
             ("Minor fixes", Some(Hinted)),
             ("Fix a crash on an empty docstring", Some(Hinted)),
             ("[SHOP-1] feat: handle coupons", None),

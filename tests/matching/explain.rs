@@ -45,3 +45,18 @@ fn limits_further_edits_and_fixes_are_explained() {
     assert!(explain(&["a.py:3"]).contains("has no other place for `also` `i()`"));
     assert!(explain(&["a.py:3", "--fixes"]).contains("`it inside loop` does not hold"));
 }
+
+#[test]
+fn a_large_pack_is_explained_by_its_closest_operators_unless_more_are_asked_for() {
+    let sandbox = project();
+    let explain = |flags: &[&str]| {
+        sandbox.run(&[&["explain", "a.py:2", "--rules", "std:mined"], flags].concat())
+    };
+    let failures = |flags| explain(flags).exits(0).stdout.matches('✗').count();
+    assert!(failures(&[]) <= 6 && failures(&["--all"]) > 12);
+    assert!(explain(&[]).stdout.contains("other operators did not fire"));
+    explain(&["--operator", "no_such_thing"]).exits(2).says("no operator has such a name");
+    sandbox.write("r.mbr", RULES);
+    let one = sandbox.run(&["explain", "a.py", "--rules", "r.mbr", "--operator", "picky"]).stdout;
+    assert!(one.contains("for.picky failed") && !one.contains("for.fires"), "{one}");
+}

@@ -29,8 +29,10 @@ fn a_directory_gives_the_product_and_says_what_is_left_out() {
     }
     let line =
         "Left out: docs and examples (docs/conf.py), generated (a_pb2.py), tests (tests/).\n";
-    for command in ["mutants", "scan", "hotspots"] {
-        let outcome = sandbox.run(&[command, ".", "--rules", "r.mbr"]).exits(0).says(line);
+    let rules = "--rules=r.mbr";
+    for (command, flag) in [("mutants", rules), ("scan", "--pattern=absent()"), ("hotspots", rules)]
+    {
+        let outcome = sandbox.run(&[command, ".", flag]).exits(0).says(line);
         assert!(!outcome.stdout.contains("a_pb2"), "{command}");
     }
     assert_eq!(files_with_mutants(&sandbox, "tests"), ["tests/helper.py", "tests/test_a.py"]);

@@ -141,7 +141,8 @@ fn operators_lists_text_and_bytecode_alike() {
     let record = json!({
         "pack": "a.mbc", "name": "for.boundary", "keyword": "for", "place": null, "weight": 1.0,
         "doc": "Once too often.", "ask": null, "tags": ["bounds"], "support": null, "seen": [],
-        "rules": ["loops"], "fixes": [], "about": null,
+        "rules": ["loops"], "fixes": [], "finds": [], "about": null,
+        "message": null, "severity": "warning", "link": null, "paths": [],
         "rewrites": [{ "pattern": "range($n)", "replacement": "range($n + 1)" }],
         "examples": [{ "before": "for i in range(n):\n    use(i)", "after": "for i in range(n + 1): use(i)" }],
     });

@@ -49,7 +49,7 @@ impl Inline {
             self.condition.as_ref().map(|text| format!("where {text}")).unwrap_or_default();
         let text = format!(
             "rule all {{ match k: _  apply any.pattern at k }}  operator any.pattern {{\n\
-             {search}\n{condition}\n}}"
+             {search}\n{condition} }}"
         );
         mbhmpi_compiler::compile("--pattern", &text).map_err(|errors| diagnostics::report(&errors))
     }

@@ -62,7 +62,9 @@ impl<'a> Context<'_, 'a> {
                 let mut reads =
                     code.descendants().filter(|node| node.is_value()).filter(is_it).peekable();
                 reads.peek().is_none()
-                    || given.iter().any(|&binding| code.contains(binding))
+                    || given
+                        .iter()
+                        .any(|&binding| code.contains(binding) || binding.line() == code.line())
                     || reads.any(|read| model.reaching(read).iter().any(|own| given.contains(own)))
             })
         };

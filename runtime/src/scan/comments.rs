@@ -6,13 +6,18 @@
 
 use std::ops::Range;
 
-use mbhmpi_python::{Edit, Node, Tree};
+use mbhmpi_python::{Edit, Kind, Node, Tree};
 
 use crate::comments::Comments;
 
 /// The same edit with its comments in place, and whether one is lost because its code is.
 pub(super) fn with_comments(tree: &Tree, comments: &Comments<'_>, edit: Edit) -> (Edit, bool) {
     let text = tree.text();
+    // Most fixes stay within one line, and leave its comment at its end.
+    if ![&text[edit.range.clone()], &edit.text].iter().any(|code| code.contains(['\n', '\r', '#']))
+    {
+        return (edit, false);
+    }
     let near = line_start(text, edit.range.start).saturating_sub(2)..line_end(text, edit.range.end);
     let near = line_start(text, near.start)..near.end;
     let Some(part) = comments.within(near).next().map(|_| statements_around(tree, &edit.range))
@@ -82,11 +87,17 @@ impl<'t> Comment<'t> {
                 .find(|child| child.range().start < range.start && range.end < child.range().end)
         });
         let holder = holders.last().unwrap_or(tree.root());
+        // A block begins right after its colon, and so holds the comment on its clause line.
+        let holder = if holder.kind() == Kind::Block && !leads { holder.line() } else { holder };
         let nodes = holder.descendants().skip(1).filter(is_code);
         let edge = |node: Node<'_>| if leads { node.range().start } else { node.range().end };
         let nearest = match leads {
             true => nodes.clone().map(edge).filter(|&start| start >= range.end).min(),
-            false => nodes.clone().map(edge).filter(|&end| end <= range.start).max(),
+            false => nodes
+                .clone()
+                .map(edge)
+                .filter(|end| (line_start(text, range.start)..=range.start).contains(end))
+                .max(),
         };
         let owners = nodes.filter(|&node| Some(edge(node)) == nearest).collect();
         Self { words: &text[range.clone()], range, leads, owners }
@@ -107,11 +118,12 @@ impl<'t> Comment<'t> {
         start: usize,
         newline: &str,
     ) -> Result<Option<Tree>, Lost> {
-        let all = Comments::of(new);
-        let same: Vec<_> = all
-            .within(0..new.text().len())
-            .filter(|own| new.text()[own.clone()] == *self.words)
-            .collect();
+        // Another comment may have been put after this one on its line.
+        let is_same = |own: &Range<usize>| {
+            let rest = new.text()[own.clone()].strip_prefix(self.words);
+            rest.is_some_and(|rest| rest.is_empty() || rest.starts_with("  #"))
+        };
+        let same: Vec<_> = Comments::of(new).within(0..new.text().len()).filter(is_same).collect();
         let is_at_its_code = |range: &Range<usize>| {
             let now = Comment::of(new, range.clone());
             let hash = |comment: &Comment<'_>| comment.owners.first().map(|owner| owner.hash());
@@ -129,7 +141,8 @@ impl<'t> Comment<'t> {
         let (Some(&owner), Some(other)) = (self.owners.first(), stray.owners.first()) else {
             return Ok(None);
         };
-        if !self.follows_its_code(owner)
+        if stray.words != self.words
+            || !self.follows_its_code(owner)
             || other.descendants().any(|part| part.hash() == owner.hash())
         {
             return Ok(None);
@@ -159,8 +172,12 @@ impl<'t> Comment<'t> {
 
     /// `new` with this comment added at its code. `start` is where the edit begins.
     fn placed(&self, new: &Tree, start: usize, newline: &str) -> Option<Tree> {
-        let (old, node) =
-            self.owners.iter().find_map(|&old| Some((old, counterpart(old, new, start)?)))?;
+        // If its code was taken apart, the comment goes with some value in that.
+        let line = self.owners.first()?.line();
+        let parts =
+            self.owners[0].descendants().filter(|part| part.is_value() && part.line() == line);
+        let mut candidates = self.owners.iter().copied().chain(parts);
+        let (old, node) = candidates.find_map(|old| Some((old, counterpart(old, new, start)?)))?;
         let (text, words) = (new.text(), self.words);
         let (line, end) = (node.line().range().start, node.extent().end);
         let outer = new.indentation_at(line);
@@ -191,7 +208,7 @@ impl<'t> Comment<'t> {
             let broken = format!("  {words}{newline}{}", if closes { outer } else { &inner });
             let with_comma = (closes && had_comma && gap.start == end)
                 .then(|| (gap.clone(), format!(",{broken}")));
-            match rest.is_empty() || rest.starts_with(['\n', '\r']) {
+            match rest.is_empty() || rest.starts_with(['\n', '\r', '#']) {
                 true => vec![at_end_of_line, above(line)],
                 false => with_comma
                     .into_iter()
@@ -215,6 +232,7 @@ fn counterpart<'n>(old: Node<'_>, new: &'n Tree, start: usize) -> Option<Node<'n
             .descendants()
             .filter(move |node| node.hash() == code && node.range().end >= start)
     }
+    let start = start.min(old.range().end);
     let before: Vec<_> = equals(old.tree(), old.hash(), start).collect();
     let after: Vec<_> = equals(new, old.hash(), start).collect();
     let position = before.iter().position(|&node| node == old)?;

@@ -91,63 +91,74 @@ fn applied<'f>(findings: impl Iterator<Item = &'f Finding>) -> Option<Source> {
     Some(if let Some(path) = old.path() { new.saved_at(path) } else { new })
 }
 
-/// The pieces of a text that fixes have replaced, in order. Each has how much longer the text has
-/// become up to its end, and the code whose fix it is.
-struct Moves(Vec<(Range<usize>, isize, Range<usize>)>);
+/// The pieces of a text that fixes have replaced, in order.
+struct Moves(Vec<Piece>);
+
+struct Piece {
+    range: Range<usize>,
+    /// How much longer the text has become, up to the end of this piece.
+    growth: isize,
+    /// The code whose fix this is. `None` for lines that are added, such as an import.
+    fixed: Option<Range<usize>>,
+}
 
 impl Moves {
     fn of(made: &[Finding]) -> Self {
         let mut pieces = Vec::new();
         for Finding { fix, matched, .. } in made {
-            let start = fix.range.start;
-            let mut add = |old: Range<usize>, length: usize| {
-                let growth = length as isize - old.len() as isize;
-                pieces.push((start + old.start..start + old.end, growth, matched.clone()));
-            };
             // A fix that also adds an import spans other findings, which it leaves as they are.
-            let lines = [&fix.original, &fix.replacement]
-                .map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
-            let diff = similar::capture_diff_slices(Algorithm::Myers, &lines[0], &lines[1]);
-            let [old, new] = lines.map(|lines| {
-                let ends = lines.into_iter().scan(0, |end, line| {
-                    *end += line.len();
-                    Some(*end)
-                });
-                std::iter::once(0).chain(ends).collect::<Vec<_>>()
-            });
-            for step in diff.iter().filter(|step| step.tag() != DiffTag::Equal) {
-                let (before, after) = (step.old_range(), step.new_range());
-                let (before, after) =
-                    (old[before.start]..old[before.end], new[after.start]..new[after.end]);
-                let (was, is) =
-                    (&fix.original.as_bytes()[before.clone()], &fix.replacement.as_bytes()[after]);
-                let same = |(one, other): &(&u8, &u8)| one == other;
-                let head = was.iter().zip(is).take_while(same).count();
-                let tail =
-                    was[head..].iter().rev().zip(is[head..].iter().rev()).take_while(same).count();
-                add(before.start + head..before.end - tail, is.len() - head - tail);
+            let is_apart = |c: char| !c.is_alphanumeric() && c != '_';
+            let [old, new] = [&fix.original, &fix.replacement]
+                .map(|text| text.split_inclusive(is_apart).collect::<Vec<_>>());
+            let mut end = fix.range.start;
+            for step in similar::capture_diff_slices(Algorithm::Myers, &old, &new) {
+                let (was, is) = (old[step.old_range()].concat(), new[step.new_range()].concat());
+                let range = end..end + was.len();
+                end = range.end;
+                if step.tag() == DiffTag::Equal {
+                    continue;
+                }
+                // Lines that are added above the fixed code, as an import is, are no part of it.
+                let is_above = range.start < matched.start && !was.contains(['\n', '\r']);
+                let lines = is.rfind(['\n', '\r']).filter(|_| is_above).map_or(0, |last| last + 1);
+                if lines > 0 {
+                    pieces.push(Piece {
+                        range: range.start..range.start,
+                        growth: lines as isize,
+                        fixed: None,
+                    });
+                }
+                let growth = (is.len() - lines) as isize - was.len() as isize;
+                if growth != 0 {
+                    pieces.push(Piece { range, growth, fixed: Some(matched.clone()) });
+                }
             }
         }
-        pieces.sort_by_key(|(range, ..)| (range.start, range.end));
+        pieces.sort_by_key(|piece| (piece.range.start, piece.range.end));
         let mut total = 0;
-        for (_, growth, _) in &mut pieces {
-            total += *growth;
-            *growth = total;
+        for piece in &mut pieces {
+            total += piece.growth;
+            piece.growth = total;
         }
         Self(pieces)
     }
 
     /// Where some code is afterwards. An edit at its very edge is a part of it if the fixed code is.
     fn moved(&self, code: &Range<usize>) -> Range<usize> {
-        let is_inside = |fixed: &Range<usize>| code.start <= fixed.start && fixed.end <= code.end;
-        let shift = |offset: usize, count: usize| {
-            offset.saturating_add_signed(count.checked_sub(1).map_or(0, |last| self.0[last].1))
+        let is_inside = |piece: &Piece| {
+            piece
+                .fixed
+                .as_ref()
+                .is_some_and(|fixed| code.start <= fixed.start && fixed.end <= code.end)
         };
-        let before_start = self.0.partition_point(|(piece, _, fixed)| {
-            piece.start < code.start || piece.end == code.start && !is_inside(fixed)
+        let shift = |offset: usize, count: usize| {
+            offset.saturating_add_signed(count.checked_sub(1).map_or(0, |last| self.0[last].growth))
+        };
+        let before_start = self.0.partition_point(|piece| {
+            piece.range.start < code.start || piece.range.end == code.start && !is_inside(piece)
         });
-        let before_end = self.0.partition_point(|(piece, _, fixed)| {
-            piece.start < code.end || piece.start == code.end && is_inside(fixed)
+        let before_end = self.0.partition_point(|piece| {
+            piece.range.start < code.end || piece.range.start == code.end && is_inside(piece)
         });
         shift(code.start, before_start)..shift(code.end, before_end)
     }
