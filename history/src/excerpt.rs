@@ -19,12 +19,16 @@ impl FilePair {
     }
 }
 
-fn cut(file: &[u8], own: &[Range<usize>], other: &[u8], others: &[Range<usize>]) -> Vec<u8> {
-    let shared: FxHashSet<&[u8]> = others.iter().map(|range| &other[range.clone()]).collect();
+/// The lines of a definition, and the name of its class. Only there is it the same definition.
+type Definition<'f> = (Range<usize>, &'f [u8]);
+
+fn cut(file: &[u8], own: &[Definition<'_>], other: &[u8], others: &[Definition<'_>]) -> Vec<u8> {
+    let shared: FxHashSet<_> =
+        others.iter().map(|(range, class)| (&other[range.clone()], *class)).collect();
     let (mut excerpt, mut done) = (Vec::new(), 0);
-    for range in own {
+    for (range, class) in own {
         let definition = &file[range.clone()];
-        if range.start >= done && shared.contains(definition) {
+        if range.start >= done && shared.contains(&(definition, class)) {
             let indentation = definition.len() - definition.trim_ascii_start().len();
             excerpt.extend(&file[done..range.start + indentation]);
             excerpt.extend(b"...\n");
@@ -36,8 +40,10 @@ fn cut(file: &[u8], own: &[Range<usize>], other: &[u8], others: &[Range<usize>])
 }
 
 /// A definition whose end has not been seen yet.
-struct Open {
+struct Open<'f> {
     index: usize,
+    /// Its keyword and its name, once they have been seen.
+    head: &'f [u8],
     indentation: usize,
     stage: Stage,
 }
@@ -50,8 +56,8 @@ enum Stage {
 }
 
 /// The lines of each class and outermost function, decorators included, outer ones first.
-fn definitions(file: &[u8]) -> Vec<Range<usize>> {
-    let mut found: Vec<Range<usize>> = Vec::new();
+fn definitions(file: &[u8]) -> Vec<Definition<'_>> {
+    let mut found: Vec<Definition<'_>> = Vec::new();
     let mut open: Vec<Open> = Vec::new();
     let (mut start, mut code_end) = (0, 0);
     for end in memchr::memchr_iter(b'\n', file).map(|at| at + 1).chain([file.len()]) {
@@ -67,16 +73,18 @@ fn definitions(file: &[u8]) -> Vec<Range<usize>> {
                     _ => indentation <= last.indentation,
                 };
                 while let Some(ended) = open.pop_if(has_ended) {
-                    found[ended.index].end = code_end;
+                    found[ended.index].0.end = code_end;
                 }
+                let head = code.split(|c| matches!(c, b'(' | b':' | b'[')).next().unwrap_or(code);
                 match (open.last_mut(), stage_begun_by(code)) {
                     (Some(Open { stage: Stage::Function, .. }), _) | (_, None) => {}
                     (Some(last), Some(stage)) if last.stage == Stage::Decorators => {
-                        last.stage = stage;
+                        (last.stage, last.head) = (stage, head);
                     }
-                    (_, Some(stage)) => {
-                        open.push(Open { index: found.len(), indentation, stage });
-                        found.push(line.start..file.len());
+                    (outer, Some(stage)) => {
+                        let class = outer.map_or(&[][..], |outer| outer.head);
+                        open.push(Open { index: found.len(), head, indentation, stage });
+                        found.push((line.start..file.len(), class));
                     }
                 }
             }
@@ -99,6 +107,13 @@ fn stage_begun_by(code: &[u8]) -> Option<Stage> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_method_that_becomes_like_that_of_another_class_is_not_shared() {
+        let file = |b: u8| format!("class A:\n def f(): 1\nclass B:\n def f(): {b}\n").into();
+        let pair = FilePair { path: String::new(), fixed: file(1), buggy: file(2) };
+        assert_eq!(pair.without_shared_definitions()[0], b"...\nclass B:\n def f(): 1\n");
+    }
 
     #[test]
     fn only_the_changed_method_is_left() {

@@ -6,10 +6,7 @@
 use std::ops::Range;
 
 use mbhmpi_python::{Edit, Kind, Node, Rewriter, Site, Tree};
-use mbhmpi_runtime::Matcher;
-use mbhmpi_runtime::program::{Place, Rewrite};
-
-use super::probe::{probe, program};
+use mbhmpi_runtime::rewrite_at;
 
 /// What stands for a node of the new code at the place where that is written.
 pub(crate) enum Part<'t> {
@@ -47,22 +44,10 @@ impl<'t> Exact<'t> {
     /// What each of `rewrites` does to `tree`. `None` for one that changes nothing, or after which
     /// the file would not compile.
     pub(crate) fn edits(tree: &'t Tree, rewrites: &[Self]) -> Vec<Option<Edit>> {
-        let operators = rewrites.iter().map(|Self { site, pattern, replacement }| {
-            let (pattern, replacement) = (pattern.clone(), replacement.clone());
-            let place = site.first().kind().is_compound().then_some(Place::Statement);
-            probe(place, Some(Rewrite { pattern, replacement, ..Rewrite::default() }))
-        });
-        let (matcher, rewriter) =
-            (Matcher::new(vec![program(operators.collect())]), Rewriter::new(tree));
-        let mut edits = vec![None; rewrites.len()];
-        matcher.matches(tree, |found| {
-            let index = found.origin.operator;
-            let start = |site: &Site<'_>| site.first().unwrapped().id();
-            if edits[index].is_none() && start(&found.site) == start(&rewrites[index].site) {
-                edits[index] = found.change().and_then(|change| found.edit(&change, &rewriter));
-            }
-        });
-        edits
+        let rewriter = Rewriter::new(tree);
+        let edit =
+            |rule: &Self| rewrite_at(&rule.site, &rule.pattern, &rule.replacement, &rewriter);
+        rewrites.iter().map(edit).collect()
     }
 }
 
@@ -208,6 +193,10 @@ impl<'t> Holes<'t> {
             Kind::Delete => format!("del {listed}"),
             Kind::Global => format!("global {listed}"),
             Kind::Nonlocal => format!("nonlocal {listed}"),
+            Kind::Parameter => {
+                let [name, annotation, default] = &children[..] else { return None };
+                format!("{name}{annotation}{}{default}", if default.is_empty() { "" } else { "=" })
+            }
             Kind::Assign => children.join(" = "),
             Kind::OrPattern => children.join(" | "),
             Kind::Decorators => children.iter().map(|line| format!("{line}\n")).collect(),
@@ -335,6 +324,7 @@ mod tests {
             ["go()\nstop()\ngo()", "go()\nstop()"],
             ["if a:\n    return\nwhile b:\n    go()", "while b:\n    go()"],
             ["return a", "return"],
+            ["def g(a, b: int = 1): ...", "def g(a, b: int): ..."],
             ["raise E(a) from b", "raise E(a)"],
             ["return [x for x in a if x]", "return [x for x in a]"],
             ["return sum(x for x in a if x)", "return sum(x for x in a)"],

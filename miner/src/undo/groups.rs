@@ -8,19 +8,28 @@ use std::collections::BTreeMap;
 
 use mbhmpi_python::{Field, Kind, Node, NodeId};
 
+use super::footprint::Footprint;
 use super::hunks::Changed;
+use super::loss::Loss;
 use super::merge::Merged;
-use super::needs::Addition;
+use super::needs::{Added, Addition};
 use super::today::{Today, Uses};
-use super::unit::{is_member_name, names, unit_of};
+use super::unit::{is_member_name, names, plain_kind, unit_of};
 
 /// An edit of the fix, carried over to today's code.
 pub(super) struct Step<'t> {
     pub(super) changed: &'t Changed<'t>,
     pub(super) merged: Merged<'t>,
     pub(super) additions: Vec<Addition<'t>>,
-    /// The hashes of the statements that the fix added and removed with it.
-    pub(super) statements: [Vec<u64>; 2],
+    pub(super) footprint: Footprint<'t>,
+}
+
+/// Some steps that cannot be made.
+pub(super) struct Obstacle {
+    /// In rising order.
+    pub(super) steps: Vec<usize>,
+    /// `None` if they would only remove a new name that later code reads, which loses nothing.
+    pub(super) loss: Option<Loss>,
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,33 +48,33 @@ struct Touch {
 
 type Touches = BTreeMap<Name, BTreeMap<usize, Touch>>;
 
-/// The steps that can be made, in the smallest groups that can be made alone. Then the names for
-/// want of which others cannot.
-pub(super) fn groups<'t>(today: &Today<'t>, steps: &[Step<'t>]) -> (Vec<Vec<usize>>, Vec<String>) {
+/// The steps, in the smallest groups that can be made alone.
+pub(super) fn groups<'t>(
+    today: &Today<'t>,
+    steps: &[Step<'t>],
+) -> Result<Vec<Vec<usize>>, Obstacle> {
     let mut touches = Touches::new();
     for (index, step) in steps.iter().enumerate() {
         note(today, index, step, &mut touches);
     }
     let mut ties = Ties { leaders: (0..steps.len()).collect() };
     for (index, step) in steps.iter().enumerate() {
-        let is_other_end = |other: &Step<'t>| {
-            other.statements[1].iter().any(|hash| step.statements[0].contains(hash))
-        };
-        let other = steps.iter().position(is_other_end);
+        let other = steps.iter().position(|other| other.footprint.is_other_end(&step.footprint));
         ties.tie(other.into_iter().chain([index]));
     }
-    let (mut is_live, mut missing) = (vec![true; steps.len()], Vec::new());
-    while let Some((name, impossible)) = touches.iter().find_map(|(name, by_step)| {
-        let impossible = impossible(name, by_step, today, steps);
-        (!impossible.is_empty()).then(|| (name.clone(), impossible))
-    }) {
-        let leaders: Vec<_> = impossible.iter().map(|&index| ties.leader(index)).collect();
-        (0..steps.len()).for_each(|index| is_live[index] &= !leaders.contains(&ties.leader(index)));
-        touches.values_mut().for_each(|by_step| by_step.retain(|&index, _| is_live[index]));
-        let (Name::Variable(.., word) | Name::Attribute(word)) = name;
-        missing.push(word);
-    }
     for (name, by_step) in &touches {
+        let impossible = impossible(name, by_step, today, steps);
+        if !impossible.is_empty() {
+            let (Name::Variable(.., word) | Name::Attribute(word)) = name;
+            let only_declares = |&index: &usize| {
+                let Step { merged, changed, .. } = &steps[index];
+                let is_assignment = |node: Node<'_>| plain_kind(node) == Kind::Assign;
+                let is_new = names(changed.buggy).all(|name| name.label() != word);
+                is_new && merged.new.is_empty() && merged.site.nodes().all(is_assignment)
+            };
+            let loss = (!impossible.iter().all(only_declares)).then(|| Loss::Name(word.clone()));
+            return Err(Obstacle { steps: impossible, loss });
+        }
         let (now, all) = (uses_today(name, today), total(by_step));
         if all.removed.bindings >= now.bindings && all.removed.bindings + all.written.bindings > 0 {
             let is_one_sided = now.bindings == 0 || all.written.bindings == 0;
@@ -79,10 +88,10 @@ pub(super) fn groups<'t>(today: &Today<'t>, steps: &[Step<'t>]) -> (Vec<Vec<usiz
         }
     }
     let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for index in (0..steps.len()).filter(|&index| is_live[index]) {
+    for index in 0..steps.len() {
         groups.entry(ties.leader(index)).or_default().push(index);
     }
-    (groups.into_values().collect(), missing)
+    Ok(groups.into_values().collect())
 }
 
 fn note<'t>(today: &Today<'t>, index: usize, step: &Step<'t>, touches: &mut Touches) {
@@ -92,6 +101,14 @@ fn note<'t>(today: &Today<'t>, index: usize, step: &Step<'t>, touches: &mut Touc
         (merged.discarded(), &today.files[merged.file].model, true),
         (merged.written(), &step.changed.versions.buggy_model, false),
     ];
+    let restored = step.additions.iter().flat_map(|addition| match &addition.code {
+        Added::Definition(definition) => definition.written(),
+        Added::Import(_) => Vec::new(),
+    });
+    for node in restored.filter(|&node| is_own_attribute(node)) {
+        let name = Name::Attribute(node.label().into());
+        touches.entry(name).or_default().entry(index).or_default().written.count(node);
+    }
     for (nodes, model, is_removed) in versions {
         for &node in nodes.iter().filter(|node| node.kind() == Kind::Name) {
             let word = merged.spelling(node).to_owned();
@@ -148,7 +165,6 @@ fn impossible<'t>(
     steps: &[Step<'t>],
 ) -> Vec<usize> {
     let (now, Touch { removed, written }) = (uses_today(name, today), total(by_step));
-    let is_set = now.bindings + written.bindings > removed.bindings;
     let is_read = now.reads + written.reads > removed.reads;
     let (Name::Variable(.., word) | Name::Attribute(word)) = name;
     let in_buggy = |changed: &Changed<'t>| {
@@ -162,6 +178,11 @@ fn impossible<'t>(
     };
     let is_at_fault = |index: usize, touch: &Touch| {
         let changed = steps[index].changed;
+        // Which of a new variable's values a later reader gets is not known, so it keeps them all.
+        let is_new = matches!(name, Name::Variable(..))
+            && in_buggy(changed).bindings == 0
+            && removed.bindings > 0;
+        let is_set = now.bindings + written.bindings > removed.bindings && !is_new;
         match name {
             _ if is_set => {
                 let is_unread = !is_read && now.bindings == 0 && touch.written.bindings > 0;

@@ -4,10 +4,12 @@
 //! parameters. A test then fails for the old behaviour, and not for a missing name. What the fix
 //! only renamed stays too, and the old code is written with the new names.
 
-use mbhmpi_python::{Field, Kind, Model, Node, parameters};
+use mbhmpi_python::{Field, Kind, Model, Node, Site, parameters};
 use rustc_hash::FxHashMap;
 
-use super::unit::{is_bound_here, is_definition, names, qualified_name, unit_of, units};
+use super::unit::{
+    is_bound_here, is_definition, is_member_name, names, qualified_name, unit_of, units,
+};
 use super::versions::Versions;
 use crate::diff::{self, Edit, items};
 
@@ -23,6 +25,7 @@ pub(super) struct Changed<'t> {
 }
 
 pub(super) struct Hunks<'t> {
+    pub(super) files: &'t [Versions<'t>],
     pub(super) units: Vec<Changed<'t>>,
     renamings: Vec<Renaming<'t>>,
 }
@@ -36,7 +39,7 @@ struct Renaming<'t> {
 
 impl<'t> Hunks<'t> {
     pub(super) fn of(files: &'t [Versions<'t>]) -> Self {
-        let mut hunks = Self { units: Vec::new(), renamings: Vec::new() };
+        let mut hunks = Self { files, units: Vec::new(), renamings: Vec::new() };
         files.iter().for_each(|versions| hunks.add(versions));
         let units = std::mem::take(&mut hunks.units);
         let signatures: Vec<_> = units.iter().map(|unit| (unit.fixed, unit.buggy)).collect();
@@ -95,10 +98,18 @@ impl<'t> Hunks<'t> {
             _ => diff::edits(fixed, buggy),
         };
         edits.retain(|edit| unit_of(edit.parent) == fixed && !only_adds_a_type(edit));
+        let mut edits = with_whole_strings(edits);
         self.renamings.extend(edits.iter().filter_map(|edit| renaming(edit, &unit)));
         if fixed.kind() == Kind::Def {
-            edits.retain(|edit| !fixed.parameters().contains(edit.parent));
-            unit.edits = changed_defaults(fixed, buggy).chain(edits).collect();
+            let [new, old] = [fixed, buggy]
+                .map(|function| parameters(function).map(Node::label).collect::<Vec<_>>());
+            let is_reordered =
+                new != old && new.len() == old.len() && new.iter().all(|name| old.contains(name));
+            if !is_reordered {
+                edits.retain(|edit| !fixed.parameters().contains(edit.parent));
+                edits.splice(..0, changed_defaults(fixed, buggy));
+            }
+            unit.edits = edits;
         } else {
             let own = edits.into_iter().flat_map(|edit| without_declarations(edit, versions));
             unit.edits = own.collect();
@@ -129,13 +140,37 @@ fn renaming<'t>(edit: &Edit<'t>, unit: &Changed<'t>) -> Option<Renaming<'t>> {
     }
     let is_local =
         versions.fixed_model.symbol(fixed).is_some_and(|symbol| symbol.is_function_variable());
+    let dot = if is_member_name(fixed) { "." } else { "" };
     let (fixed, buggy) = (fixed.label(), buggy.label());
     let has = |unit, word| names(unit).any(|name| name.label() == word);
     let coexist = match is_local {
         true => has(unit.fixed, buggy) || has(unit.buggy, fixed),
-        false => versions.fixed_mentions(buggy) || versions.buggy_mentions(fixed),
+        false => {
+            versions.fixed_mentions(&[dot, buggy].concat())
+                || versions.buggy_mentions(&[dot, fixed].concat())
+        }
     };
     (!coexist).then(|| Renaming { function: is_local.then_some(unit.fixed), buggy, fixed })
+}
+
+/// Makes one edit of those to an f-string's own text, as its pieces only fit between its own quotes.
+fn with_whole_strings(mut edits: Vec<Edit<'_>>) -> Vec<Edit<'_>> {
+    let string_of = |node| Node::ancestors(node).filter(|node| node.kind() == Kind::FString).last();
+    let as_whole = |edit: &Edit<'_>| {
+        let is_piece =
+            matches!(edit.parent.kind(), Kind::FString | Kind::FormatSpec | Kind::Interpolation);
+        is_piece && edit.buggy.first().is_some_and(|old| !old.is_value())
+    };
+    while let Some(index) = edits.iter().position(as_whole) {
+        let edit = edits.remove(index);
+        let Some((fixed, buggy)) = string_of(edit.parent).zip(string_of(edit.buggy[0])) else {
+            continue;
+        };
+        let Some(Site { parent, slots }) = Site::of(fixed) else { continue };
+        edits.insert(index, Edit { parent, slots, buggy: vec![buggy], ..edit });
+        edits.retain(|other| !fixed.contains(other.parent));
+    }
+    edits
 }
 
 fn only_adds_a_type(edit: &Edit<'_>) -> bool {

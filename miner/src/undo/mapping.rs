@@ -153,11 +153,13 @@ impl<'t> Mapping<'t> {
         let parent = fixed.parent()?;
         let Some(holder) = self.get(parent) else { return self.get(fixed) };
         let by_slot = || {
-            let has_slots = holder.kind() == parent.kind() && !parent.kind().is_variadic();
+            let has_slots = holder.kind() == parent.kind()
+                && holder.child_ids().len() == parent.child_ids().len();
             let child = holder.try_child(fixed.slot()).filter(|_| has_slots)?;
-            (!child.descendants().any(|node| self.is_image(node))).then_some(child)
+            let mut siblings = parent.children().filter(|&sibling| sibling != fixed);
+            siblings.all(|sibling| self.trace_in(sibling, holder) != Some(child)).then_some(child)
         };
-        self.trace_in(fixed, holder).or_else(|| self.get(fixed)).or_else(by_slot)
+        self.trace_in(fixed, holder).or_else(by_slot).or_else(|| self.get(fixed))
     }
 
     /// The child of `holder` that is or holds what is left of `fixed`.

@@ -44,6 +44,10 @@ impl<'t> Merged<'t> {
         for &node in &edit.buggy {
             merged.keep(node, &fixed, &mut shared, mapping);
         }
+        // Of code that the two versions share, something must be left.
+        if !merged.kept.is_empty() && merged.kept.iter().all(|(_, today)| today.is_empty()) {
+            return None;
+        }
         merged.spare_later_code(&fixed, mapping);
         let is_merged = merged.has_the_fix(&fixed, &shared, mapping) && is_anchored(edit, mapping);
         is_merged.then_some(merged)
@@ -121,9 +125,14 @@ impl<'t> Merged<'t> {
         let is_leaf = |node: &&Node<'t>| node.kind().is_leaf();
         let (left, leaves) = (then.iter().filter(is_there), then.iter().filter(is_leaf).count());
         let (left, leaves_left) = (left.clone().count(), left.filter(is_leaf).count());
-        2 * left >= then.len()
+        let has_headers =
+            then.iter().filter(|node| node.kind().is_clause() && node.slot() == 0).all(|clause| {
+                is_there(&clause) || !clause.parent().is_some_and(|own| fixed.contains(&own))
+            });
+        has_headers
+            && 2 * left >= then.len()
             && 2 * leaves_left >= leaves
-            && now.len() <= 2 * left + MIN_TELLING_SIZE
+            && 2 * now.len() <= 3 * left + MIN_TELLING_SIZE
     }
 
     /// The nodes of today's code that go.
@@ -137,6 +146,12 @@ impl<'t> Merged<'t> {
         let is_old = |node: &Node<'t>| !std::ptr::eq(node.tree(), self.site.parent.tree());
         let kept: Vec<_> = self.kept.iter().map(|(old, _)| *old).collect();
         outside(self.new.iter().copied().filter(is_old), &kept)
+    }
+
+    /// Whether the two put equal code in one place.
+    pub(super) fn is_like(&self, other: &Self) -> bool {
+        self.site == other.site
+            && self.new.iter().map(|node| node.hash()).eq(other.new.iter().map(|node| node.hash()))
     }
 
     /// How a written name is spelled.
@@ -214,6 +229,16 @@ fn gap<'t>(edit: &Edit<'t>, mapping: &Mapping<'t>) -> Option<Site<'t>> {
         in_own.or_else(nested).or(ends.filter(|_| {
             !has_order || before.len() + after.len() == 0 || has_trace(edit.parent, mapping)
         }))?
+    };
+    // Positional arguments come before keywords.
+    let is_keyword = |node: Node<'_>| matches!(node.kind(), Kind::Keyword | Kind::DoubleStarred);
+    let positional = parent.children().take_while(|&argument| !is_keyword(argument)).count();
+    let slot = match parent.kind() {
+        Kind::Arguments if edit.buggy.iter().any(|&argument| is_keyword(argument)) => {
+            slot.max(positional)
+        }
+        Kind::Arguments => slot.min(positional),
+        _ => slot,
     };
     let is_back = |old: &Node<'t>| {
         parent.children().any(|item| item.hash() == old.hash() && !mapping.is_image(item))

@@ -3,12 +3,15 @@
 //! 1. `hunks` splits the fix into edits, by `unit`: a function, a class's body or a module's.
 //! 2. `follow` finds what each unit has become, and `mapping` what each of its nodes has.
 //! 3. `merge` carries each edit over, and `needs` finds the names that the old code reads.
-//! 4. `groups` ties the edits that only work together, and `writing` runs them as exact rules.
+//! 4. An edit that cannot be carried over takes those along that share its `footprint`.
+//! 5. `groups` ties the edits that only work together, and `writing` runs them as exact rules.
 
 mod expressions;
 mod follow;
+mod footprint;
 mod groups;
 mod hunks;
+mod loss;
 mod mapping;
 mod merge;
 mod needs;
@@ -25,11 +28,12 @@ mod writing;
 use std::cell::LazyCell;
 
 use mbhmpi_history::FilePair;
-use mbhmpi_python::Node;
 
 use self::follow::Successor;
-use self::groups::Step;
+use self::footprint::Footprint;
+use self::groups::{Obstacle, Step};
 use self::hunks::{Changed, Hunks};
+pub use self::loss::Loss;
 use self::merge::Merged;
 use self::needs::Needs;
 pub use self::own_tests::changed_tests;
@@ -37,7 +41,6 @@ pub use self::today::Today;
 use self::unit::qualified_name;
 use self::versions::{Parsed, Versions};
 pub use self::writing::FileEdit;
-use crate::diff::Edit;
 
 /// What is left of a fix, as edits of today's files.
 #[derive(Clone, Debug, Default)]
@@ -48,21 +51,6 @@ pub struct Undoing {
     pub parts: Vec<Vec<FileEdit>>,
     /// Why other pieces cannot be undone, without repeats.
     pub losses: Vec<Loss>,
-}
-
-/// Why a piece of a fix cannot be undone. Each names a function, a class or a file.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Loss {
-    #[error("{0} was not Python 3 at the time")]
-    Unparsable(String),
-    #[error("it changes no behaviour of code that was there before it")]
-    NoEdit,
-    #[error("`{0}` is gone")]
-    Removed(String),
-    #[error("the fix's code in `{0}` has been rewritten")]
-    Rewritten(String),
-    #[error("the old code and today's do not agree on `{0}`")]
-    Name(String),
 }
 
 impl Today<'_> {
@@ -90,62 +78,94 @@ impl Undoing {
             let heirs = LazyCell::new(|| follow::heirs(today, changed, own));
             for edit in &changed.edits {
                 let merge = |successor| Some((successor, Merged::of(edit, successor)?));
-                let merged =
+                let found =
                     namesake.iter().find_map(merge).or_else(|| heirs.iter().find_map(merge));
-                let step = match merged {
-                    Some((successor, merged)) => {
-                        step(today, hunks, changed, edit, successor, merged)
+                let merged = match found {
+                    Some((Successor { mapping, .. }, merged)) => {
+                        let (versions, additions) = (changed.versions, Vec::new());
+                        let needs = Needs { today, hunks, changed, versions, mapping, additions };
+                        needs.meet(merged).map_err(|name| Loss::Name(name.into()))
                     }
                     None if own.is_none() && heirs.is_empty() => {
                         Err(Loss::Removed(name_of(changed)))
                     }
                     None => Err(Loss::Rewritten(name_of(changed))),
                 };
-                match self.unless_lost(step) {
-                    Some(step) => steps.push(step),
-                    None => lost.push(statements(edit)),
+                let footprint = Footprint::of(edit, changed);
+                match self.unless_lost(merged) {
+                    // Two old copies of some code may have become one.
+                    Some((merged, _))
+                        if steps.iter().any(|step: &Step<'t>| step.merged.is_like(&merged)) => {}
+                    Some((merged, additions)) => {
+                        steps.push(Step { changed, merged, additions, footprint })
+                    }
+                    None => lost.push(footprint),
                 }
             }
         }
-        // One end of a move, alone, is no bug that the code ever had.
-        steps.retain(|step| {
-            let shares =
-                |ours: &[u64], theirs: &[u64]| ours.iter().any(|hash| theirs.contains(hash));
-            let [added, removed] = &step.statements;
-            !lost.iter().any(|other| shares(added, &other[1]) || shares(removed, &other[0]))
-        });
-        let (groups, missing) = groups::groups(today, &steps);
-        missing.into_iter().for_each(|name| self.lose(Loss::Name(name)));
-        let groups = groups.iter().map(|group| group.iter().map(|&index| &steps[index]).collect());
-        self.write(today, groups.collect());
-    }
-
-    fn write<'t>(&mut self, today: &Today<'t>, groups: Vec<Vec<&Step<'t>>>) {
-        let rewritten = |group: &[&Step<'t>]| Loss::Rewritten(name_of(group[0].changed));
-        let mut parts = Vec::new();
-        for group in groups {
-            let edits = writing::edits(today, &group).ok_or_else(|| rewritten(&group));
-            parts.extend(self.unless_lost(edits).map(|edits| (group, edits)));
-        }
-        let all: Vec<_> = parts.iter().flat_map(|(group, _)| group).copied().collect();
-        if let Some(whole) = (parts.len() > 1).then(|| writing::edits(today, &all)).flatten() {
-            (self.whole, self.parts) = (whole, parts.into_iter().map(|(_, edits)| edits).collect());
-            return;
-        }
-        // Where two parts have come to overlap, the first is kept.
-        let mut made: Vec<&Step<'t>> = Vec::new();
-        for (group, edits) in parts {
-            let with_group = [&made[..], &group].concat();
-            let whole = if made.is_empty() {
-                Some(edits.clone())
-            } else {
-                writing::edits(today, &with_group)
-            };
-            if let Some(whole) = self.unless_lost(whole.ok_or_else(|| rewritten(&group))) {
-                (self.whole, made) = (whole, with_group);
-                self.parts.push(edits);
+        // Each step that proves impossible may take others along, so the rest is looked at anew.
+        loop {
+            while let Some(index) =
+                footprint::next_to_go(steps.iter().map(|step| &step.footprint), &lost)
+            {
+                lost.push(steps.remove(index).footprint);
+            }
+            let Err(obstacle) = self.write(today, &steps) else { return };
+            let removed = obstacle.steps.iter().rev().map(|&index| steps.remove(index).footprint);
+            let removed: Vec<_> = removed.collect();
+            if let Some(loss) = obstacle.loss {
+                self.lose(loss);
+                lost.extend(removed);
             }
         }
+    }
+
+    /// Sets the whole and the parts, if all `steps` can be made.
+    fn write<'t>(&mut self, today: &Today<'t>, steps: &[Step<'t>]) -> Result<(), Obstacle> {
+        let mut groups = groups::groups(today, steps)?;
+        let edits = |groups: &[Vec<usize>]| {
+            let chosen: Vec<_> = groups.iter().flatten().map(|&index| &steps[index]).collect();
+            writing::edits(today, &chosen).ok_or_else(|| {
+                let last = groups[groups.len() - 1].clone();
+                Obstacle {
+                    loss: Some(Loss::Rewritten(name_of(steps[last[0]].changed))),
+                    steps: last,
+                }
+            })
+        };
+        let mut parts = Vec::new();
+        while let Some(group) = groups.get(parts.len()..=parts.len()) {
+            // Edits of one statement may only compile together, as those of an `elif` and its `else`.
+            let is_partner = |other: &Vec<usize>| {
+                let shares = |&one: &usize| {
+                    other.iter().any(|&index| {
+                        steps[index].footprint.shares_statement(&steps[one].footprint)
+                    })
+                };
+                *other != group[0] && group[0].iter().any(shares)
+            };
+            match (edits(group), groups.iter().position(is_partner)) {
+                (Ok(part), _) => parts.push(part),
+                (Err(obstacle), None) => return Err(obstacle),
+                (Err(_), Some(partner)) => {
+                    let (first, second) = (partner.min(parts.len()), partner.max(parts.len()));
+                    let joined = groups.remove(second);
+                    groups[first].extend(joined);
+                    groups[first].sort_unstable();
+                    parts.truncate(first);
+                }
+            }
+        }
+        self.whole = match &parts[..] {
+            [] => Vec::new(),
+            [only] => only.clone(),
+            // Where two parts have come to overlap, the later one goes.
+            _ => edits(&groups).map_err(|of_all| {
+                (2..groups.len()).find_map(|count| edits(&groups[..count]).err()).unwrap_or(of_all)
+            })?,
+        };
+        self.parts = parts;
+        Ok(())
     }
 
     fn unless_lost<T>(&mut self, outcome: Result<T, Loss>) -> Option<T> {
@@ -157,32 +177,6 @@ impl Undoing {
             self.losses.push(loss);
         }
     }
-}
-
-fn step<'t>(
-    today: &Today<'t>,
-    hunks: &Hunks<'t>,
-    changed: &'t Changed<'t>,
-    edit: &Edit<'t>,
-    successor: &Successor<'t>,
-    mut merged: Merged<'t>,
-) -> Result<Step<'t>, Loss> {
-    let mut needs =
-        Needs { today, hunks, changed, mapping: &successor.mapping, additions: Vec::new() };
-    needs.meet(&mut merged).map_err(|name| Loss::Name(name.into()))?;
-    Ok(Step { changed, merged, additions: needs.additions, statements: statements(edit) })
-}
-
-/// The hashes of the statements that only the fixed side of an edit has, and only the buggy side.
-fn statements(edit: &Edit<'_>) -> [Vec<u64>; 2] {
-    let hashes = |roots: &[Node<'_>]| -> Vec<_> {
-        let nodes = roots.iter().flat_map(|root| root.descendants());
-        let is_telling = |node: &Node<'_>| node.kind().is_statement() && node.size() > 2;
-        nodes.filter(is_telling).map(Node::hash).collect()
-    };
-    let (fixed, buggy) = (hashes(&edit.fixed()), hashes(&edit.buggy));
-    [(&fixed, &buggy), (&buggy, &fixed)]
-        .map(|(own, other)| own.iter().copied().filter(|hash| !other.contains(hash)).collect())
 }
 
 fn name_of(changed: &Changed<'_>) -> String {

@@ -10,11 +10,10 @@ use mbhmpi_python::{
 use super::hunks::{Changed, Hunks};
 use super::mapping::Mapping;
 use super::merge::Merged;
-use super::today::{File, Today, first_word};
+use super::today::{File, Today, Unit, first_word, module_word};
 use super::unit::{is_bound_here, is_member_name, unit_of, units};
 use super::versions::Versions;
 use crate::names::is_built_in_method;
-use crate::standard_library;
 
 /// Old code that needs more definitions than this belongs to another design.
 const MAX_ADDITIONS: usize = 6;
@@ -39,15 +38,21 @@ pub(super) struct Needs<'n, 't> {
     pub(super) today: &'n Today<'t>,
     pub(super) hunks: &'n Hunks<'t>,
     pub(super) changed: &'n Changed<'t>,
+    /// The file that the code at hand comes from.
+    pub(super) versions: &'t Versions<'t>,
     pub(super) mapping: &'n Mapping<'t>,
     pub(super) additions: Vec<Addition<'t>>,
 }
 
 impl<'t> Needs<'_, 't> {
-    /// Spells the names that `merged` writes, and notes what must be added for them.
-    pub(super) fn meet(&mut self, merged: &mut Merged<'t>) -> Result<(), Missing<'t>> {
+    /// Spells the names that `merged` writes, and gives what must be added for them.
+    pub(super) fn meet(
+        mut self,
+        mut merged: Merged<'t>,
+    ) -> Result<(Merged<'t>, Vec<Addition<'t>>), Missing<'t>> {
         let model = &self.changed.versions.buggy_model;
-        self.meet_in(merged, model, true)
+        self.meet_in(&mut merged, model, true)?;
+        Ok((merged, self.additions))
     }
 
     /// `model` is that of the tree which the new code comes from. A definition that comes back is not
@@ -87,10 +92,6 @@ impl<'t> Needs<'_, 't> {
         &self.today.files[merged.file]
     }
 
-    fn versions(&self) -> &'t Versions<'t> {
-        self.changed.versions
-    }
-
     fn has(&self, name: &str) -> bool {
         self.additions.iter().any(|addition| addition.name == name)
     }
@@ -119,7 +120,7 @@ impl<'t> Needs<'_, 't> {
         let is_on_self =
             receiver.is_some_and(|receiver| matches!(receiver.label(), "self" | "cls"));
         if let (Some(old_class), Some(class), Some(tree), true) =
-            (old_class, class, self.versions().whole_buggy(), is_on_self)
+            (old_class, class, self.versions.whole_buggy(), is_on_self)
             && let Some(old_class) =
                 units(tree).find(|unit| unit.defined_name() == old_class.defined_name())
             && let Some(member) = old_class.body().children().find(|&member| defines(member, word))
@@ -134,11 +135,11 @@ impl<'t> Needs<'_, 't> {
         }
         let is_projects =
             is_on_self || receiver.is_none() && self.is_parameter(word) || word.starts_with('_');
-        if is_projects && self.versions().fixed_mentions(word) { Err(word) } else { Ok(()) }
+        if is_projects && self.versions.fixed_mentions(word) { Err(word) } else { Ok(()) }
     }
 
     fn is_parameter(&self, word: &str) -> bool {
-        let functions = self.versions().whole_fixed().into_iter().flat_map(units);
+        let functions = self.versions.whole_fixed().into_iter().flat_map(units);
         functions.flat_map(parameters).any(|name| name.label() == word)
     }
 
@@ -185,7 +186,7 @@ impl<'t> Needs<'_, 't> {
         let (word, place, today) = (name.label(), merged.place(), self.today);
         let now = &today.files[merged.file].model;
         let import = model.symbol(name).and_then(|symbol| symbol.imports().next());
-        let meanings = now.meanings(word, place);
+        let meanings = now.lookup(word, place).map_or_else(Vec::new, |_| now.meanings(word, place));
         let is_other = import.as_ref().is_some_and(|import| {
             !self.is_own(import)
                 && !meanings.is_empty()
@@ -204,7 +205,7 @@ impl<'t> Needs<'_, 't> {
             _ if is_other => return Err(word),
             Some(import) if !self.is_own(&import) => {
                 let module = first_word(&import.path);
-                if !standard_library::is_module(module) && !today.imports(module) {
+                if !is_standard(module) && !today.imports(module) {
                     return Err(word);
                 }
                 let from = import
@@ -218,7 +219,10 @@ impl<'t> Needs<'_, 't> {
                 )?;
             }
             Some(_) if is_builtin_name(word) && today.homes_of(word).next().is_none() => {}
-            Some(import) => self.import_own(word, &import.path, merged.file)?,
+            Some(import) => {
+                let imported = self.import_own(word, &import.path, merged.file);
+                imported.or_else(|_| self.bring_back_imported(word, &import.path, merged))?;
+            }
             None => self.unimported(name, merged)?,
         }
         Ok(word.into())
@@ -230,34 +234,48 @@ impl<'t> Needs<'_, 't> {
         if is_builtin_name(word) {
             return Ok(());
         }
-        let statements =
-            self.versions().whole_buggy().into_iter().flat_map(|tree| tree.root().children());
-        let Some(definition) = statements.rev().find(|&statement| defines(statement, word)) else {
+        let Some(definition) = self.old_definition(word) else {
             // A name that the fix took away was the bug. One that it left came from Python 2, or by
             // an `import *`.
-            let is_defined = self.file(merged).model.is_defined(word, merged.place());
-            let was_valid = self.versions().fixed_mentions(word) && !self.fix_binds(word);
-            return if was_valid && !is_defined { Err(word) } else { Ok(()) };
+            let is_read =
+                |model: &Model<'_>| model.undefined_names().any(|name| name.label() == word);
+            let now = &self.file(merged).model;
+            let is_lost = !now.is_defined(word, merged.place())
+                && !is_read(now)
+                && self.versions.whole_fixed().is_some_and(|fixed| is_read(&Model::of(fixed)));
+            return if is_lost { Err(word) } else { Ok(()) };
         };
-        if self.versions().fixed_mentions(word) && self.import_own(word, word, merged.file).is_ok()
-        {
+        if self.versions.fixed_mentions(word) && self.import_own(word, word, merged.file).is_ok() {
             return Ok(());
         }
-        let module = merged.place().tree().root();
-        let user = merged.place().ancestors().find(|node| node.parent() == Some(module));
-        let slot = user.map_or(merged.site.slots.start, Node::slot);
-        self.bring_back(word, definition, merged.file, Site { parent: module, slots: slot..slot })
+        self.bring_back(word, definition, merged.file, before(merged))
     }
 
-    fn fix_binds(&self, word: &str) -> bool {
-        let mut symbols = self.versions().fixed_model.symbols().iter();
-        symbols.any(|symbol| symbol.name == word && !symbol.bindings.is_empty())
+    fn old_definition(&self, word: &str) -> Option<Node<'t>> {
+        self.versions.whole_buggy()?.root().children().rfind(|&statement| defines(statement, word))
+    }
+
+    /// Brings back what the fix removed from another of its files, into the file that imported it.
+    fn bring_back_imported(
+        &mut self,
+        word: &'t str,
+        path: &str,
+        merged: &Merged<'t>,
+    ) -> Result<(), Missing<'t>> {
+        let module = path.strip_suffix(word).and_then(|rest| rest.rsplit('.').nth(1));
+        let home = self.hunks.files.iter().find(|file| Some(module_word(file.path)) == module);
+        let own = std::mem::replace(&mut self.versions, home.ok_or(word)?);
+        let definition = self.old_definition(word).ok_or(word);
+        let outcome =
+            definition.and_then(|old| self.bring_back(word, old, merged.file, before(merged)));
+        self.versions = own;
+        outcome
     }
 
     /// Whether an old import was of the project's own code.
     fn is_own(&self, import: &Import<'_>) -> bool {
         let module = first_word(&import.path);
-        module.is_empty() || self.today.has_module(module) && !standard_library::is_module(module)
+        module.is_empty() || self.today.has_module(module) && !is_standard(module)
     }
 
     /// Imports `word` from the one module that defines the last word of `path` today.
@@ -266,6 +284,17 @@ impl<'t> Needs<'_, 't> {
         let module_of = |node: Node<'t>| Some(node.tree().module_name()?.as_str());
         let homes = self.today.homes_of(name).filter(|home| home.file != file);
         let mut homes: Vec<_> = homes.filter_map(|home| module_of(home.node)).collect();
+        if homes.is_empty() {
+            // The old module may still pass on a name that it imports itself.
+            let modules = path.rsplit('.').nth(1).into_iter().flat_map(|old| self.today.named(old));
+            let has_name = |unit: &Unit<'t>| {
+                let model = &self.today.files[unit.file].model;
+                unit.node.kind() == Kind::Module
+                    && unit.file != file
+                    && model.lookup(name, unit.node).is_some()
+            };
+            homes.extend(modules.filter(has_name).filter_map(|unit| module_of(unit.node)));
+        }
         if homes.is_empty() {
             let modules = self.today.named(name).filter(|unit| unit.node.kind() == Kind::Module);
             homes
@@ -305,6 +334,14 @@ impl<'t> Needs<'_, 't> {
     }
 }
 
+/// The place in the module right before the statement that holds `merged`.
+fn before<'t>(merged: &Merged<'t>) -> Site<'t> {
+    let module = merged.place().tree().root();
+    let user = merged.place().ancestors().find(|node| node.parent() == Some(module));
+    let slot = user.map_or(merged.site.slots.start, Node::slot);
+    Site { parent: module, slots: slot..slot }
+}
+
 fn inserted<'t>(old: Node<'t>, file: usize, site: Site<'t>) -> Merged<'t> {
     Merged { file, site, new: vec![old], kept: Vec::new(), renamed: Vec::new() }
 }
@@ -324,4 +361,9 @@ fn defines(statement: Node<'_>, word: &str) -> bool {
             .walk(|node| !opens_scope(node))
             .any(|node| node.defined_name() == Some(word) || is_binding(node)),
     }
+}
+
+/// Whether this is a top-level module of the standard library, as of Python 3.13.
+fn is_standard(module: &str) -> bool {
+    include_str!("standard_modules.txt").split_whitespace().any(|listed| listed == module)
 }

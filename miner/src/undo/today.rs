@@ -90,14 +90,19 @@ impl<'t> Today<'t> {
             if symbol.is_global() && symbol.imports().next().is_none() {
                 self.homes.entry(name.label()).or_default().push(index);
             }
-            // What a module or a class defines, and a parameter, can be named after a dot or
-            // before an `=`.
-            if !symbol.is_function_variable() || symbol.parameter().is_some() {
+            // What a class defines is an attribute. What a module does, and a parameter, can at least
+            // be named as one, or as a keyword.
+            if symbol.owner.kind() == Kind::Class {
                 self.members.entry(name.label()).or_default().count(name);
+            } else if symbol.is_global() || symbol.parameter().is_some() {
+                self.members.entry(name.label()).or_default();
             }
         }
         for name in names(tree.root()).filter(|&name| is_member_name(name)) {
-            self.members.entry(name.label()).or_default().count(name);
+            let uses = self.members.entry(name.label()).or_default();
+            if name.parent().is_some_and(|holder| holder.kind() == Kind::Attribute) {
+                uses.count(name);
+            }
         }
         self.imported.extend(file.model.imports().map(|import| first_word(&import.path).into()));
         self.files.push(file);
@@ -131,7 +136,7 @@ impl<'t> Today<'t> {
         files.map(|&file| Unit { file, node: self.files[file].source.tree().root() })
     }
 
-    /// The uses of `name` as an attribute or a keyword, in all files.
+    /// The uses of `name` as an attribute, in all files. `None` if it is no keyword or global either.
     pub(super) fn member(&self, name: &str) -> Option<Uses> {
         self.members.get(name).copied()
     }

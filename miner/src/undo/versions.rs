@@ -64,5 +64,6 @@ fn parse_once<'t>(cell: &'t OnceCell<Option<Source>>, bytes: &[u8]) -> Option<&'
 fn has_word(text: &[u8], word: &str) -> bool {
     let is_letter = |at| text.get(at).is_some_and(|c: &u8| c.is_ascii_alphanumeric() || *c == b'_');
     let mut starts = memchr::memmem::find_iter(text, word.as_bytes());
-    starts.any(|start| !is_letter(start.wrapping_sub(1)) && !is_letter(start + word.len()))
+    let begins = |start: usize| !is_letter(start) || !is_letter(start.wrapping_sub(1));
+    starts.any(|start| begins(start) && !is_letter(start + word.len()))
 }

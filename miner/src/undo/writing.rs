@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use mbhmpi_python::{Edit, Keyword, Node, Rewriter, Source, hash_bytes};
+use mbhmpi_python::{Edit, Keyword, Node, Rewriter, Source, Tree, hash_bytes};
 
 use super::groups::Step;
 use super::merge::Merged;
@@ -81,20 +81,18 @@ fn edits_of_file<'t>(
         earlier.text += if is_joined { &later.text } else { "" };
         is_joined
     });
-    if edits.len() > 1 {
-        let all = edits.iter().map(|(edit, _)| edit.clone()).collect();
-        let whole = Rewriter::new(tree).combine(all, Vec::new())?;
-        if edits.windows(2).any(|pair| pair[0].0.range.end > pair[1].0.range.start) {
-            edits = vec![(whole, false)];
-        }
+    if edits.windows(2).any(|pair| pair[0].0.range.end > pair[1].0.range.start) {
+        let all = edits.into_iter().map(|(edit, _)| edit).collect();
+        edits = vec![(Rewriter::new(tree).combine(all, Vec::new())?, false)];
+    }
+    // Each edit is known to compile alone, and those in different units cannot spoil one another.
+    let unit = |(edit, _): &(Edit, bool)| unit_of(place_of(tree, edit));
+    for shared in edits.chunk_by(|a, b| unit(a) == unit(b)).filter(|edits| edits.len() > 1) {
+        compiles_with(unit(&shared[0]), shared.iter().map(|(edit, _)| edit)).then_some(())?;
     }
     let finished = |(edit, is_support): (Edit, bool)| {
         file.source.encode(&edit.text)?;
-        let holds = |node: &Node<'_>| {
-            node.range().start <= edit.range.start && edit.range.end <= node.range().end
-        };
-        let inner = std::iter::successors(Some(tree.root()), |node| node.children().find(holds));
-        let place = inner.last().unwrap_or(tree.root());
+        let place = place_of(tree, &edit);
         let keyword = place.ancestors().find_map(|node| Keyword::of(node.kind()));
         let (keyword, fingerprint) =
             (keyword.unwrap_or(Keyword::Module), fingerprint(file, unit_of(place), &edit));
@@ -108,6 +106,25 @@ fn edits_of_file<'t>(
         })
     };
     edits.into_iter().map(finished).collect()
+}
+
+/// The innermost node in which an edit starts.
+fn place_of<'t>(tree: &'t Tree, edit: &Edit) -> Node<'t> {
+    let holds = |node: &Node<'_>| node.range().contains(&edit.range.start);
+    let inward = std::iter::successors(Some(tree.root()), |node| node.children().find(holds));
+    inward.last().unwrap_or(tree.root())
+}
+
+fn compiles_with<'e>(unit: Node<'_>, edits: impl Iterator<Item = &'e Edit>) -> bool {
+    let (source, Range { start: mut done, end }) = (unit.tree().text(), unit.range());
+    let indentation = unit.tree().indentation_at(done);
+    let is_nested = unit.parent().is_some() && !indentation.is_empty();
+    let mut text = if is_nested { format!("class _:\n{indentation}") } else { String::new() };
+    for edit in edits {
+        text.extend([&source[done..edit.range.start], &edit.text]);
+        done = edit.range.end;
+    }
+    Source::from_text(text + &source[done..end.max(done)]).is_ok()
 }
 
 /// Makes one edit of those at neighbouring places of a list, which share commas or a block.
