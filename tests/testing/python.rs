@@ -33,7 +33,7 @@ static HOME: LazyLock<PathBuf> = LazyLock::new(|| {
 });
 
 /// What activating the virtualenv sets, and no plugin that a sample project does not ask for.
-pub(super) fn variables() -> Vec<(&'static str, OsString)> {
+pub(crate) fn variables() -> Vec<(&'static str, OsString)> {
     let path = env::var_os("PATH").unwrap_or_default();
     let path = env::join_paths([HOME.join(SCRIPTS)].into_iter().chain(env::split_paths(&path)));
     vec![
