@@ -3,8 +3,8 @@
 use super::row::{Guard, Piece, Row};
 use crate::output::count;
 
-/// How many tests a sentence names.
-const TESTS_NAMED: usize = 3;
+/// How many of a fix's own tests a sentence names.
+const OWN_TESTS_NAMED: usize = 3;
 
 pub(super) const ADVICE: &str = "Add a test that fails with the undoing, or record why none is needed with \
                                  `mbhmpi accept ID --reason TEXT`.";
@@ -46,7 +46,10 @@ pub(super) fn remarks(row: &Row) -> Vec<String> {
     if !row.missed().is_empty() {
         remarks.push(match &row.own_tests[..] {
             [] => "It came with no test.".into(),
-            tests => format!("It came with {}.", listed(tests, tests.len())),
+            tests => format!(
+                "It came with {}.",
+                listed(&tests[..tests.len().min(OWN_TESTS_NAMED)], tests.len())
+            ),
         });
     }
     if let [first, others @ ..] = &row.losses[..] {
@@ -88,7 +91,10 @@ pub(super) fn miss(row: &Row, piece: &Piece) -> String {
         }
         [] => String::new(),
         tests => {
-            format!(" The code runs in {}.", listed(tests, judged.test_count.max(tests.len())))
+            format!(
+                " The code runs in {}.",
+                listed(&tests[..1], judged.test_count.max(tests.len()))
+            )
         }
     };
     let accepted =
@@ -96,9 +102,9 @@ pub(super) fn miss(row: &Row, piece: &Piece) -> String {
     format!("Every test passes without {what}.{tests}{accepted}")
 }
 
-/// The first few of `total` tests.
+/// Some of `total` tests.
 fn listed(tests: &[String], total: usize) -> String {
-    let named: Vec<_> = tests.iter().take(TESTS_NAMED).map(|test| format!("`{test}`")).collect();
+    let named: Vec<_> = tests.iter().map(|test| format!("`{test}`")).collect();
     match total - named.len() {
         0 => named.join(", "),
         others => format!("{} and {}", named.join(", "), count(others, "more test")),

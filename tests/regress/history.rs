@@ -74,6 +74,19 @@ fn a_fix_of_two_files_of_which_one_is_tested_is_partly_guarded() {
 }
 
 #[test]
+fn a_branch_that_comes_back_after_code_that_never_runs_is_tested() {
+    let shop = Shop::new();
+    let guard = "    if name is None:\n        raise TypeError\n";
+    let branch = "    elif not name:\n        raise ValueError\n";
+    shop.replace("cart.py", "    return name", &format!("{guard}{branch}    return name"));
+    shop.commit("Check names");
+    shop.replace("cart.py", branch, "");
+    shop.add_test("test_empty", "label('') == ''");
+    shop.commit("Fix empty names");
+    assert_eq!(field(&shop.rows(&["--commit", "HEAD"], 0), "status"), ["guarded"]);
+}
+
+#[test]
 fn a_listing_runs_no_test_and_writes_nothing() {
     let shop = Shop::new();
     shop.write("test_cart.py", "raise SystemExit(1)\n");
