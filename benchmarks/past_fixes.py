@@ -153,6 +153,9 @@ def homes_of_functions(root: Path) -> dict[str, dict[str, str]]:
 
 
 def past_fixes(root: Path) -> Iterator[Fix]:
+    def at(blob: str) -> dict[str, str]:
+        return functions(git(root, "cat-file", "blob", blob))
+
     homes = homes_of_functions(root)
     log = git(
         root, "log", "--no-merges", "--no-renames", "--raw", "--no-abbrev", "--format=%x00%H %s"
@@ -169,10 +172,7 @@ def past_fixes(root: Path) -> Iterator[Fix]:
         if not FIX.search(title) or CHORE.search(title) or not is_small:
             continue
         try:
-            versions = [
-                (row[-1], *(functions(git(root, "cat-file", "blob", blob)) for blob in row[2:4]))
-                for row in files
-            ]
+            versions = [(row[-1], at(row[2]), at(row[3])) for row in files]
         except (SyntaxError, ValueError):
             continue
         changed = [

@@ -116,7 +116,7 @@ impl Judge<'_> {
             false => spanning(main, self.files[main.file].1.text(), &masked),
         };
         let edits: Vec<_> =
-            piece.edits.iter().map(|edit| past_line_end(edit, piece, self.files)).collect();
+            piece.edits.iter().map(|edit| past_line_end(edit, self.files)).collect();
         let is_ordinary = edits == std::slice::from_ref(&shown);
         let edits =
             edits.iter().filter(|_| !is_ordinary).map(|edit| row.mutation(piece, edit, self.files));
@@ -127,19 +127,16 @@ impl Judge<'_> {
 /// Lines that are added after a statement may run where that does not, as an `elif` after a `raise`
 /// does. The runner asks which tests run the statement that holds an edit, so such an edit is made
 /// to reach beyond it.
-fn past_line_end(edit: &FileEdit, piece: &Piece, files: &Files) -> FileEdit {
+fn past_line_end(edit: &FileEdit, files: &Files) -> FileEdit {
     let (mut edit, text) = (edit.clone(), files[edit.file].1.text());
     let Range { start, end } = edit.range;
-    let is_taken = |other: &FileEdit| {
-        other.file == edit.file && other.range.start == end && other.range.end > end
-    };
     let line_end =
         ["\r\n", "\n", "\r"].into_iter().find(|line_end| text[end..].starts_with(line_end));
     let adds_lines = edit
         .text
         .strip_prefix(&text[start..end])
         .is_some_and(|added| added.starts_with(['\n', '\r']));
-    if let Some(line_end) = line_end.filter(|_| adds_lines && !piece.edits.iter().any(is_taken)) {
+    if let Some(line_end) = line_end.filter(|_| adds_lines) {
         edit.text += line_end;
         edit.range.end += line_end.len();
     }

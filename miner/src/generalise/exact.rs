@@ -111,7 +111,7 @@ impl<'t> Holes<'t> {
         let is_matched = self.site.nodes().any(|root| root.contains(node));
         if is_matched && can_be_hole(node) && !self.nodes.iter().any(overlaps) {
             self.hole(node)
-        } else if is_value(node) && !node.kind().is_leaf() {
+        } else if is_value(node) && !is_primary(node) {
             format!("({})", spliced(node, []))
         } else {
             spliced(node, [])
@@ -237,6 +237,14 @@ impl<'t> Holes<'t> {
 
 fn is_value(node: Node<'_>) -> bool {
     node.kind().is_expression() && node.is_value()
+}
+
+/// Whether an expression needs no parentheses, wherever it stands.
+fn is_primary(node: Node<'_>) -> bool {
+    let kind = node.kind();
+    kind.is_leaf()
+        || matches!(kind, Kind::Attribute | Kind::Call | Kind::Subscript)
+            && !node.text().contains('\n')
 }
 
 fn can_be_hole(node: Node<'_>) -> bool {

@@ -104,14 +104,16 @@ impl<'s, 't> Aligner<'s, 't> {
         let (left, right) = (hashes(0, &old), hashes(1, &new));
         let in_order = aligned(&left, &right, |i, j| self.best(old[i], new[j]).0);
         let mut pairs: Vec<_> = in_order.into_iter().map(|(i, j)| (old[i], new[j])).collect();
-        // Keyword arguments pair by name, in whichever order.
-        for &keyword in old.iter().filter(|item| item.kind() == Kind::Keyword) {
+        // Keyword arguments and parameters pair by name, in whichever order.
+        for &named in
+            old.iter().filter(|item| matches!(item.kind(), Kind::Keyword | Kind::Parameter))
+        {
             let is_namesake = |item: &&Node<'t>| {
-                item.kind() == Kind::Keyword && item.name().hash() == keyword.name().hash()
+                item.kind() == named.kind() && item.name().hash() == named.name().hash()
             };
             if let Some(&namesake) = new.iter().find(is_namesake) {
-                pairs.retain(|&(old, new)| old != keyword && new != namesake);
-                pairs.push((keyword, namesake));
+                pairs.retain(|&(old, new)| old != named && new != namesake);
+                pairs.push((named, namesake));
             }
         }
         pairs

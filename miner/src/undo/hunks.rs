@@ -4,7 +4,7 @@
 //! parameters. A test then fails for the old behaviour, and not for a missing name. What the fix
 //! only renamed stays too, and the old code is written with the new names.
 
-use mbhmpi_python::{Field, Kind, Model, Node, Site, parameters};
+use mbhmpi_python::{Field, Kind, Model, Node, Site, dice, parameters};
 use rustc_hash::FxHashMap;
 
 use super::unit::{
@@ -62,27 +62,21 @@ impl<'t> Hunks<'t> {
     }
 
     fn add(&mut self, versions: &'t Versions<'t>) {
-        let mut removed: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        for unit in units(versions.buggy) {
-            removed.entry((unit.kind(), qualified_name(unit))).or_default().push(unit);
+        let mut added: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for unit in units(versions.fixed) {
+            added.entry((unit.kind(), qualified_name(unit))).or_default().push(unit);
         }
-        let mut added = Vec::new();
-        for fixed in units(versions.fixed) {
-            let namesakes = removed.get_mut(&(fixed.kind(), qualified_name(fixed)));
-            let Some(namesakes) = namesakes.filter(|namesakes| !namesakes.is_empty()) else {
-                added.push(fixed);
-                continue;
-            };
-            // A property's setter and its getter differ in their decorators.
-            let decorators = |unit: Node<'_>| unit.get(Field::Decorators).map(Node::hash);
-            let twin = namesakes.iter().position(|&unit| decorators(unit) == decorators(fixed));
-            let buggy = namesakes.remove(twin.unwrap_or(0));
-            if fixed.hash() != buggy.hash() {
-                self.add_unit(Changed { versions, fixed, buggy, edits: Vec::new() });
+        let mut removed = Vec::new();
+        for buggy in units(versions.buggy) {
+            let namesakes = added.get_mut(&(buggy.kind(), qualified_name(buggy)));
+            match namesakes.and_then(|namesakes| take_likest(namesakes, buggy)) {
+                Some(fixed) if fixed.hash() == buggy.hash() => {}
+                Some(fixed) => self.add_unit(Changed { versions, fixed, buggy, edits: Vec::new() }),
+                None => removed.push(buggy),
             }
         }
-        let mut removed: Vec<_> = removed.into_values().flatten().collect();
-        removed.sort_by_key(|unit| unit.id());
+        let mut added: Vec<_> = added.into_values().flatten().collect();
+        added.sort_by_key(|unit| unit.id());
         for buggy in removed {
             let is_renamed = |fixed: &&Node<'t>| fixed.body().hash() == buggy.body().hash();
             let renamed = added.iter().find(is_renamed).map(|fixed| fixed.name().label());
@@ -106,7 +100,16 @@ impl<'t> Hunks<'t> {
             let is_reordered =
                 new != old && new.len() == old.len() && new.iter().all(|name| old.contains(name));
             if !is_reordered {
-                edits.retain(|edit| !fixed.parameters().contains(edit.parent));
+                // A `/` or a `*` changes how the same parameters are passed.
+                let is_marker = |edit: &Edit<'t>| {
+                    new == old
+                        && edit
+                            .fixed()
+                            .iter()
+                            .chain(&edit.buggy)
+                            .all(|node| node.kind() == Kind::Marker)
+                };
+                edits.retain(|edit| !fixed.parameters().contains(edit.parent) || is_marker(edit));
                 edits.splice(..0, changed_defaults(fixed, buggy));
             }
             unit.edits = edits;
@@ -127,6 +130,23 @@ impl<'t> Hunks<'t> {
         };
         fixed.map(|node| head(node, node.label())).eq(buggy.map(as_fixed))
     }
+}
+
+/// Overloads, a property's methods and versions for different Pythons share one name.
+fn take_likest<'t>(namesakes: &mut Vec<Node<'t>>, unit: Node<'t>) -> Option<Node<'t>> {
+    if namesakes.len() < 2 {
+        return namesakes.pop();
+    }
+    let hashes = |unit: Node<'_>| {
+        let mut hashes: Vec<_> =
+            unit.descendants().filter(|node| !node.is_frozen()).map(Node::hash).collect();
+        hashes.sort_unstable();
+        hashes
+    };
+    let own = hashes(unit);
+    let likeness = namesakes.iter().map(|&other| dice(&own, &hashes(other))).enumerate();
+    let (index, _) = likeness.rev().max_by(|a, b| a.1.total_cmp(&b.1))?;
+    Some(namesakes.remove(index))
 }
 
 /// The edit as a renaming, if it gives a new name where one is bound and the old one is no more.

@@ -3,7 +3,7 @@
 /// Each names a function, a class, a file or a variable.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Loss {
-    #[error("{0} was not Python 3 at the time")]
+    #[error("{0} did not parse as Python 3 at the time")]
     Unparsable(String),
     #[error("it changes no behaviour of code that was there before it")]
     NoEdit,

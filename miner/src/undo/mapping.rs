@@ -97,7 +97,14 @@ impl<'t> Mapping<'t> {
         for (i, j) in paired_lines(&left, &right, fixed.kind() != Kind::Module) {
             aligner.pair(old.lines[i], new.lines[j], &mut pairs);
         }
-        let renames = renames(&pairs, &old, &new);
+        let mut renames = renames(&pairs, &old, &new);
+        // A function that is still defined beside this one was not renamed: another is called now.
+        for sibling in
+            today.parent().into_iter().flat_map(Node::children).filter(|&node| node != today)
+        {
+            let is_method = sibling.parent() != Some(today.tree().root());
+            renames.remove(&(is_method, sibling.defined_name().unwrap_or_default()));
+        }
         let is_same = |&(old, new): &(Node<'t>, Node<'t>)| {
             old.kind() != Kind::Name
                 || old.label() == new.label()

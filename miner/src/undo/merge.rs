@@ -10,7 +10,7 @@
 
 use std::ops::Range;
 
-use mbhmpi_python::{Kind, Node, Site};
+use mbhmpi_python::{Field, Kind, Node, Site};
 
 use super::follow::Successor;
 use super::mapping::{MIN_TELLING_SIZE, Mapping};
@@ -63,6 +63,8 @@ impl<'t> Merged<'t> {
         mapping: &Mapping<'t>,
     ) {
         let is_piece = node.kind().is_statement() && node.kind() != Kind::Pass
+            || node.kind() == Kind::Parameter
+                && fixed.iter().any(|root| root.kind() == Kind::Parameter)
             || node.is_value() && (!node.kind().is_leaf() || is_variable(node));
         let pieces = fixed.iter().flat_map(|root| root.descendants()).filter(|_| is_piece);
         let equal = pieces
@@ -172,6 +174,7 @@ fn outside<'t>(roots: impl Iterator<Item = Node<'t>>, excluded: &[Node<'t>]) -> 
         !excluded.contains(&node)
             && !node.is_frozen()
             && !matches!(node.kind(), Kind::Absent | Kind::Annotation)
+            && node.holder_as(Field::Marker).is_none_or(|clause| clause.kind() != Kind::IfClause)
     };
     let nodes = roots.filter(|&root| is_own(root)).flat_map(|root| root.walk(is_own));
     nodes.filter(|&node| is_own(node) && !node.kind().is_list()).collect()

@@ -50,6 +50,9 @@ impl Case {
             let (name, source) = &files[edits[0].file];
             (name.clone(), FileEdit::applied(edits, source))
         };
+        let are_apart =
+            |two: &[FileEdit]| (two[0].file, two[0].range.end) < (two[1].file, two[1].range.start);
+        assert!(undoing.whole.windows(2).all(are_apart), "{}", self.title);
         let by_file = |a: &FileEdit, b: &FileEdit| a.file == b.file;
         for (_, text) in undoing.parts.iter().flat_map(|part| part.chunk_by(by_file)).map(undone) {
             Source::from_text(text).expect(self.title);

@@ -75,10 +75,13 @@ fn edits_of_file<'t>(
     let made = made.map(|(edit, (_, is_support))| Some((edit?, *is_support)));
     let mut edits = imports.into_iter().map(Some).chain(made).collect::<Option<Vec<_>>>()?;
     edits.sort_by_key(|(edit, _)| (edit.range.start, edit.range.end));
-    // Imports that go to one place are one edit.
-    edits.dedup_by(|(later, _), (earlier, _)| {
-        let is_joined = later.range.is_empty() && later.range == earlier.range;
-        earlier.text += if is_joined { &later.text } else { "" };
+    // Edits that touch are one, so that they can be applied in any order.
+    edits.dedup_by(|(later, is_later_support), (earlier, is_support)| {
+        let is_joined = later.range.start == earlier.range.end;
+        if is_joined {
+            (earlier.range.end, *is_support) = (later.range.end, *is_support && *is_later_support);
+            earlier.text += &later.text;
+        }
         is_joined
     });
     if edits.windows(2).any(|pair| pair[0].0.range.end > pair[1].0.range.start) {
