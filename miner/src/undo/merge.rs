@@ -70,6 +70,10 @@ impl<'t> Merged<'t> {
         let equal = pieces
             .filter(|piece| piece.hash() == node.hash() && piece.is_value() == node.is_value());
         let piece = equal.min_by_key(|piece| shared.iter().any(|taken| taken.contains(*piece)));
+        // Amid old code, a variable that is no longer in its place is itself, and not what is there.
+        let piece = piece.filter(|&piece| {
+            !piece.kind().is_leaf() || self.new.contains(&node) || mapping.get(piece).is_some()
+        });
         let today =
             piece.filter(|_| !node.is_frozen()).and_then(|piece| match fixed.contains(&piece) {
                 _ if piece.is_value() => {
