@@ -6,6 +6,7 @@ mod inspection;
 mod learning;
 mod matching;
 mod mining;
+mod regress;
 mod reporting;
 mod repository;
 mod sandbox;

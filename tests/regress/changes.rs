@@ -23,7 +23,10 @@ fn a_test_must_fail_for_the_old_behaviour_and_not_for_a_missing_name() {
 #[test]
 fn a_change_that_only_adds_or_comments_passes() {
     let shop = Shop::new();
-    shop.write("cart.py", format!("# The cart.\n{}def unused():\n    pass\n", shop.read("cart.py")));
+    shop.write(
+        "cart.py",
+        format!("# The cart.\n{}def unused():\n    pass\n", shop.read("cart.py")),
+    );
     shop.write("new.py", "x = 1\n");
     assert_eq!(field(&shop.rows(&["--diff", "main"], 0), "status"), ["gone"]);
 }

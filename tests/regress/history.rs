@@ -12,13 +12,18 @@ fn a_past_bug_that_could_come_back_is_named_first_and_can_be_accepted() {
     assert_eq!(field(&rows, "title"), ["Fix padded labels", "Fix negative totals"]);
     assert_eq!(field(&rows, "status"), ["unguarded", "guarded"]);
     assert_eq!(rows[1]["parts"][0]["killed_by"], "test_cart.py::test_large_coupon");
-    let undo = json!([{"file": "cart.py", "start": 63, "end": 86, "replacement": "amount - coupon"}]);
+    let undo =
+        json!([{"file": "cart.py", "start": 63, "end": 86, "replacement": "amount - coupon"}]);
     assert_eq!(rows[1]["undo"], undo);
 
     let again = shop.regress(&[]).exits(1).says("2 fixes: 1 unguarded, 1 guarded.");
     assert!(!again.stderr.contains("Running the tests"), "{}", again.stderr);
     assert!(again.stdout.starts_with("unguarded "), "{}", again.stdout);
-    for text in ["It came with no test.", "-     return name.strip().title()", "Guarded by `test_cart.py::test_large_coupon`"] {
+    for text in [
+        "It came with no test.",
+        "-     return name.strip().title()",
+        "Guarded by `test_cart.py::test_large_coupon`",
+    ] {
         assert!(again.stdout.contains(text), "{}", again.stdout);
     }
 

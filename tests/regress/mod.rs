@@ -71,7 +71,10 @@ impl Shop {
     }
 
     fn add_test(&self, name: &str, claim: &str) {
-        self.write("test_cart.py", format!("{}def {name}():\n    assert {claim}\n", self.read("test_cart.py")));
+        self.write(
+            "test_cart.py",
+            format!("{}def {name}():\n    assert {claim}\n", self.read("test_cart.py")),
+        );
     }
 
     fn regress(&self, flags: &[&str]) -> Outcome {

@@ -9,7 +9,7 @@ mod gates;
 #[cfg(unix)]
 mod installs;
 mod killers;
-mod python;
+pub(crate) mod python;
 mod reliability;
 mod reruns;
 #[cfg(target_os = "linux")]
