@@ -75,15 +75,6 @@ fn edits_of_file<'t>(
     let made = made.map(|(edit, (_, is_support))| Some((edit?, *is_support)));
     let mut edits = imports.into_iter().map(Some).chain(made).collect::<Option<Vec<_>>>()?;
     edits.sort_by_key(|(edit, _)| (edit.range.start, edit.range.end));
-    // Edits that touch are one, so that they can be applied in any order.
-    edits.dedup_by(|(later, is_later_support), (earlier, is_support)| {
-        let is_joined = later.range.start == earlier.range.end;
-        if is_joined {
-            (earlier.range.end, *is_support) = (later.range.end, *is_support && *is_later_support);
-            earlier.text += &later.text;
-        }
-        is_joined
-    });
     if edits.windows(2).any(|pair| pair[0].0.range.end > pair[1].0.range.start) {
         let all = edits.into_iter().map(|(edit, _)| edit).collect();
         edits = vec![(Rewriter::new(tree).combine(all, Vec::new())?, false)];
@@ -93,6 +84,15 @@ fn edits_of_file<'t>(
     for shared in edits.chunk_by(|a, b| unit(a) == unit(b)).filter(|edits| edits.len() > 1) {
         compiles_with(unit(&shared[0]), shared.iter().map(|(edit, _)| edit)).then_some(())?;
     }
+    // Edits that touch are one, so that they can be applied in any order.
+    edits.dedup_by(|(later, is_later_support), (earlier, is_support)| {
+        let is_joined = later.range.start == earlier.range.end;
+        if is_joined {
+            (earlier.range.end, *is_support) = (later.range.end, *is_support && *is_later_support);
+            earlier.text += &later.text;
+        }
+        is_joined
+    });
     let finished = |(edit, is_support): (Edit, bool)| {
         file.source.encode(&edit.text)?;
         let place = place_of(tree, &edit);
