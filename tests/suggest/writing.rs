@@ -125,3 +125,24 @@ def test_cart():
     assert!(sandbox.read("test_shop.py").contains("assert cart.weight() == 100\n"));
     assert_eq!(statuses_now(&sandbox), ["killed"; 2]);
 }
+
+#[test]
+fn a_mutant_that_only_crashes_gets_an_assertion_about_the_project() {
+    let sandbox = after_run(
+        "`abs($_)` => `abs(None)`",
+        "
+--- shop.py
+def label(name, width=None):
+    return name if width is None else name[:abs(width)]
+--- test_shop.py
+import shop
+def test_label():
+    name = 'pen'
+    assert shop.label(name) == name
+def test_other():
+    assert dict(width=2)",
+    );
+    suggest(&sandbox, &["--write"]);
+    let tests = sandbox.read("test_shop.py");
+    assert!(tests.contains("assert shop.label(name, width=2) == 'pe'\n"), "{tests}");
+}

@@ -128,6 +128,10 @@ impl Check {
 
     fn telling(contrast: &Contrast<'_>, scenario: &Scenario<'_>, hints: &Hints) -> Option<Self> {
         let fact = contrast.fact;
+        // A variable is always itself.
+        if scenario.subject().is_some_and(|subject| subject.text() == fact.value) {
+            return None;
+        }
         let relation = match (fact.aspect, contrast.is_of_mutant) {
             (Aspect::Identity, true) => Relation::IsNot,
             (Aspect::Message | Aspect::Warning, _) | (_, true) => return None,

@@ -31,7 +31,10 @@ impl Hints {
         for site in target.sites() {
             hints.read(site.node);
             if let Ok(mutated) = Tree::parse(&site.mutated_code) {
+                // That a mutant passes `None` does not make it an input that the code takes.
+                let mentions_none = hints.mentions_none;
                 hints.read(mutated.root());
+                hints.mentions_none = mentions_none;
             }
             let operands = infection.operands.iter().filter(|operand| operand.site == site.number);
             hints.seen.extend(operands.flat_map(|operand| operand.values.iter().cloned()));

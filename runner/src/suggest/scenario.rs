@@ -11,8 +11,8 @@ use mbhmpi_python::{Field, Kind, Node, Tree};
 use super::job::{Observing, StandIn};
 use super::seed::Seed;
 use super::syntax::{
-    called_name, distinct, has_call, is_dotted, is_primary, positional_arguments, reindented,
-    replaced, variables_bound, variables_read,
+    called_name, distinct, has_call, is_primary, positional_arguments, reindented, replaced,
+    variables_bound, variables_read,
 };
 use super::test_file::{is_assertion, is_expectation, subjects_of};
 
@@ -345,8 +345,12 @@ fn collect_ends<'t>(block: Node<'t>, is_expected: bool, ends: &mut Vec<End<'t>>)
             {
                 Some(call) => ends.push(end(Subject::Deferred(call))),
                 None => {
-                    let subjects = subjects_of(statement).into_iter().flat_map(with_its_call);
-                    ends.extend(subjects.map(Subject::Expression).map(end));
+                    for whole in subjects_of(statement) {
+                        ends.extend(with_its_calls(whole).into_iter().rev().map(|part| End {
+                            is_asserted: part == whole,
+                            ..end(Subject::Expression(part))
+                        }));
+                    }
                 }
             }
         } else if has_call(statement)
@@ -364,10 +368,12 @@ fn sets_part(statement: Node<'_>) -> bool {
         && statement.target().kind() != Kind::Name
 }
 
-/// `f(x).a[0]`, and `f(x)` too, whose other parts may go unchecked.
-fn with_its_call(subject: Node<'_>) -> Vec<Node<'_>> {
-    let whole = std::iter::successors(Some(subject), |node| node.get(Field::Receiver)).last();
-    distinct([subject].into_iter().chain(whole.filter(|&whole| !is_dotted(whole))))
+/// For `f(x).g(y).a[0]` these are itself, `f(x).g(y)` and `f(x)`, whose other parts may go unchecked.
+fn with_its_calls(subject: Node<'_>) -> Vec<Node<'_>> {
+    let steps = std::iter::successors(Some(subject), |node| {
+        node.get(Field::Receiver).or(node.get(Field::Callee))
+    });
+    steps.filter(|&step| step == subject || step.kind() == Kind::Call).collect()
 }
 
 /// Writes the statements that lead to an end, without the seed's assertions.

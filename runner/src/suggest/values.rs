@@ -1,6 +1,6 @@
 //! Other values for a literal, or for a parameter, toward the boundaries that the hints name.
 
-use mbhmpi_python::{Kind, Node};
+use mbhmpi_python::{Field, Kind, Node};
 
 use super::catalogue::default_of;
 use super::hints::Hints;
@@ -58,7 +58,9 @@ pub(super) fn instead_of(node: Node<'_>, hints: &Hints, quote: char) -> Vec<Valu
         Kind::List | Kind::Tuple | Kind::Set | Kind::Dict => collections(node, hints, quote),
         _ => integer(node).map(|number| integers(number, hints)).unwrap_or_default(),
     };
-    values.extend(of_other_types(node, hints, quote));
+    if !node.is(Field::Key) {
+        values.extend(of_other_types(node, hints, quote));
+    }
     values.retain(|value| value.code != node.text());
     values
 }
@@ -304,6 +306,9 @@ fn of_other_types(node: Node<'_>, hints: &Hints, quote: char) -> Vec<Value> {
         values.push(Value::new("42", "number", 4));
     } else if kind == Kind::Int && hints.names_any(&["int", "float"]) {
         values.push(Value::new(quoted(text, quote), "string", 4));
+    }
+    if hints.has_type(&["TypeError"]) && kind != Kind::List {
+        values.push(Value { is_wrong: true, ..Value::new("[]", "wrong_type", 4) });
     }
     let refuses = !hints.types.is_empty();
     values.push(Value {

@@ -77,7 +77,7 @@ class Facts:
     ) -> bool:
         try:
             text = spell(value)
-            is_spelled = self._area not in text and sys.prefix not in text
+            is_spelled = not any(part in text for part in (self._area, sys.prefix, "<class '"))
             if "0x" in text and ADDRESS.search(text):
                 text, is_spelled = ADDRESS.sub("0x", text), False
         except Unspellable:
@@ -195,8 +195,8 @@ def _predicates(kind: type) -> list[str]:
 
 
 def _is_data(member: object) -> bool:
-    is_computed = isinstance(member, (property, cached_property, MemberDescriptorType))
-    return is_computed or not (callable(member) or hasattr(type(member), "__get__"))
+    is_known = isinstance(member, (type, property, cached_property, MemberDescriptorType))
+    return is_known or not (callable(member) or hasattr(type(member), "__get__"))
 
 
 def _takes_nothing(method: object) -> bool:

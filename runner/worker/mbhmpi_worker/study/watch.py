@@ -34,6 +34,7 @@ class _Trace:
     digest: int = 0
     # It calls or makes something whose state cannot be read, such as a file or a lock.
     is_opaque: bool = False
+    has_changed_call: bool = False
     evaluations: list[list[tuple[str, str, int]]] = field(default_factory=list)
     threads: set[int] = field(default_factory=set)
 
@@ -117,7 +118,9 @@ class Watch:
     def callee(self, site: int, function: _Value) -> _Value:
         """Hears of a changed call that is made only for its effect."""
         if site in self._traces and self._is_compared(site):
-            self._traces[site].is_opaque |= not self._has_visible_effect(function)
+            trace = self._traces[site]
+            trace.has_changed_call = True
+            trace.is_opaque |= not self._has_visible_effect(function)
         return function
 
     def _has_visible_effect(self, function: Any) -> bool:
@@ -143,7 +146,7 @@ class Watch:
         try:
             for label, value in values.items():
                 digest = Digest(value, self._area)
-                trace.is_opaque |= digest.is_opaque
+                trace.is_opaque |= digest.is_opaque and (trace.has_changed_call or not label)
                 trace.digest = hash((trace.digest, label, digest.number))
                 if len(trace.evaluations) == trace.count:
                     trace.evaluations[-1].append((label, shown(value), digest.number))
