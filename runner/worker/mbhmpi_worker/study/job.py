@@ -7,6 +7,8 @@ import contextlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from signal import ITIMER_PROF, ITIMER_REAL, SIGALRM, SIGPROF, setitimer, signal
+from threading import Thread
+from threading import enumerate as running_threads
 from typing import Any
 
 from ..frameworks.interface import Suite
@@ -16,6 +18,7 @@ from .watch import Watch
 
 # An attempt that waits, for a lock or for input, gets this many times its limit by the wall clock.
 _WAITING_FACTOR = 8
+_SECONDS_TO_END_THREAD = 0.2
 
 # The marks may run as soon as the project is imported, which is before a job is called.
 _WATCH = vars(builtins)["__mbhmpi__"] = Watch()
@@ -56,13 +59,24 @@ class Job:
         with contextlib.suppress(Overrun), contextlib.ExitStack() as stack:
             if stand_in is None or stack.enter_context(standing_in(observer, **stand_in)):
                 stack.enter_context(_limited_to(seconds))
+                earlier_threads = running_threads()
                 has_passed = suite.run([position], following) is None
+                if stand_in is not None and stand_in["observing"] is None:
+                    has_passed &= not _leaves_thread(earlier_threads)
         return {
             "has_passed": has_passed,
             "traces": _WATCH.take_traces(),
             "observation": observer.observation,
             "is_volatile": volatility.is_seen,
         }
+
+
+def _leaves_thread(earlier: list[Thread]) -> bool:
+    """Such a test would keep a plain run from ever ending, which a fork does not show."""
+    new = [thread for thread in running_threads() if thread not in earlier and not thread.daemon]
+    for thread in new:
+        thread.join(_SECONDS_TO_END_THREAD)
+    return any(thread.is_alive() for thread in new)
 
 
 @contextlib.contextmanager
