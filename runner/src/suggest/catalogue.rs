@@ -55,6 +55,8 @@ impl<'a> Catalogue<'a> {
 
     fn add_examples(&mut self, call: Node<'a>) {
         let Some(callee) = called_name(call) else { return };
+        let function = self.functions(callee).first().copied();
+        let mut parameters = function.into_iter().flat_map(plain_parameters);
         let mut add = |key, value: Node<'a>| {
             let known = self.examples.entry(key).or_default();
             let is_short = value.text().len() <= LONGEST_EXAMPLE && !value.text().contains('\n');
@@ -67,6 +69,10 @@ impl<'a> Catalogue<'a> {
         };
         for (position, value) in positional_arguments(call).enumerate() {
             add((callee, Slot::Position(position)), value);
+            // What suits one function's `sql` likely suits another's.
+            if let Some(parameter) = parameters.next() {
+                add(("", Slot::Keyword(parameter.name().label())), value);
+            }
         }
         for keyword in call.arguments().children().filter(|one| one.kind() == Kind::Keyword) {
             let slot = Slot::Keyword(keyword.name().label());
