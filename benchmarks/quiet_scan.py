@@ -4,7 +4,7 @@
     python3 benchmarks/quiet_scan.py pack MBHMPI CLONE... [--sample N]
 
 `like` checks out each of a history's 10 latest fixes and runs `scan --like` on it. It prints the
-findings, to be labelled as in quiet_scan.tsv. `pack` mines the whole history and scans the same
+findings, with room for a label and a reason. `pack` mines the whole history and scans the same
 tree. It then undoes, one at a time, the fixes that `regress --list` can undo, and scans the files
 that this changed. Each exits with 1 if its target is missed.
 """
