@@ -108,8 +108,12 @@ impl Rarity {
                 self.weighed(header(parent.line())),
             ],
         };
-        let neighbours =
-            neighbours(site).map(|line| self.weighed(line.into_iter().flat_map(header)));
+        // A clause's own line, such as `try:`, says too little of where another clause is lacking.
+        let is_clause = parent.kind().holds_lines() && !parent.kind().holds_statements();
+        let words = |line: Node<'_>| {
+            if is_clause { self.weighed(line.descendants()) } else { self.weighed(header(line)) }
+        };
+        let neighbours = neighbours(site).map(|line| line.map(words).unwrap_or_default());
         Context { own: (!is_gap).then(own), neighbours }
     }
 }

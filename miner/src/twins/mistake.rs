@@ -35,7 +35,21 @@ impl<'e> Mistake<'e> {
         let models = [buggy, fixed].map(|source| Model::of(source.tree()));
         // The miner reads a fix backwards, so an edit's two sides change places here.
         let edits = diff::edits(buggy.tree().root(), fixed.tree().root());
-        let (mut mistakes, mut others) = (Vec::new(), 0);
+        // An import that is changed is an edit too, which the others may only follow from.
+        let all = diff::edits_with_imports(buggy.tree().root(), fixed.tree().root());
+        let loses_import = |edit: &Edit<'_>| {
+            let names = |roots: &[Node<'_>]| {
+                let aliases = roots
+                    .iter()
+                    .flat_map(|root| root.descendants())
+                    .filter(|node| node.kind() == Kind::Alias);
+                aliases.map(Node::hash).collect::<Vec<_>>()
+            };
+            !edit.buggy.is_empty()
+                && names(&edit.fixed()).iter().any(|old| !names(&edit.buggy).contains(old))
+        };
+        let (mut mistakes, mut others) =
+            (Vec::new(), all.iter().filter(|edit| loses_import(edit)).count());
         for edits in by_unit(&edits) {
             let unit = edits[0].unit;
             let (own, other) =

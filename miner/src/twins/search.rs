@@ -179,8 +179,14 @@ impl<'e> Search<'e> {
     }
 
     fn score(&self, candidate: &Candidate) -> f32 {
-        let functions = self.mistakes[candidate.mistake].functions.load(Ordering::Relaxed);
-        let rarity = if functions <= RARE_FUNCTIONS { RARE_BONUS } else { 0.0 };
+        let Sought { mistake, functions, .. } = &self.mistakes[candidate.mistake];
+        // Code that is only lacking has no form, and few places have room for it only by chance.
+        let has_form = !mistake.is_gap() || mistake.new.is_empty();
+        let rarity = if has_form && functions.load(Ordering::Relaxed) <= RARE_FUNCTIONS {
+            RARE_BONUS
+        } else {
+            0.0
+        };
         let share = if candidate.is_beside { SAME_FUNCTION_SHARE } else { 1.0 };
         share * (candidate.likeness * (1.0 + candidate.nearness) + rarity) / self.size as f32
     }

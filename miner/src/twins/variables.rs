@@ -3,7 +3,7 @@
 use mbhmpi_python::{Kind, Model, Node, Site, parameters};
 use rustc_hash::FxHashMap;
 
-use super::likeness::neighbours;
+use super::likeness::{header, neighbours};
 use super::mistake::Mistake;
 
 /// `None` if the new code uses a variable for which the site has none.
@@ -22,9 +22,16 @@ pub(super) fn names_at<'a>(
     let holders = old.parent.ancestors().zip(site.parent.ancestors());
     let holders = holders.take_while(|(old, _)| !old.kind().holds_lines());
     holders.for_each(|(old, own)| pair_names(old, own, &mut on_line));
-    let lines =
-        neighbours(old).into_iter().zip(neighbours(site)).filter_map(|(old, own)| old.zip(own));
-    lines.for_each(|(old, own)| pair_names(old, own, &mut nearby));
+    let ([old_before, old_after], [before, after]) = (neighbours(old), neighbours(site));
+    old_after.zip(after).into_iter().for_each(|(old, own)| pair_names(old, own, &mut nearby));
+    // A signature says nothing of which variable a statement is about, where the next line does.
+    let is_told_below = |name: &Node<'a>| {
+        old_after.into_iter().flat_map(header).any(|node| node.hash() == name.hash())
+    };
+    let before = old_before
+        .zip(before)
+        .filter(|(old, _)| old.kind() != Kind::Def || !mistake.variables.iter().any(is_told_below));
+    before.into_iter().for_each(|(old, own)| pair_names(old, own, &mut nearby));
     let signature = |site: &Site<'a>| {
         site.parent.function().into_iter().flat_map(parameters).collect::<Vec<_>>()
     };

@@ -76,7 +76,15 @@ fn name_of(title: &str) -> Option<String> {
     });
     let is_among = |list: &str, word: &str| list.split_whitespace().any(|listed| listed == word);
     let plain = NOISE.replace_all(title, "").replace(|c: char| !c.is_alphanumeric(), " ");
-    let said = slug(&format!("x {plain}"));
+    // `KeyError` is two words, and `IPv4` is one.
+    let is_acronym = |word: &str| {
+        word.as_bytes().windows(2).any(|pair| pair.iter().all(u8::is_ascii_uppercase))
+            || word.ends_with(char::is_uppercase)
+    };
+    let plain = plain
+        .split(' ')
+        .map(|word| if is_acronym(word) { word.to_lowercase() } else { word.to_owned() });
+    let said = slug(&format!("x {}", plain.collect::<Vec<_>>().join(" ")));
     let words = said.split('_').skip(1).filter(|word| !is_among(FILLERS, word));
     let is_lead =
         |word: &&str| is_among(LINKS, word) || word.starts_with(|c: char| c.is_ascii_digit());
@@ -109,6 +117,7 @@ mod tests {
                 "Fix customers being charged twice when a checkout is retried",
                 "customers_being_charged_twice",
             ),
+            ("Use one port for IPv4", "use_one_port_for_ipv4"),
             ("Fixes #3", ""),
             ("修复错误", ""),
         ] {
