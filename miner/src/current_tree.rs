@@ -25,8 +25,11 @@ pub(crate) struct CurrentTree {
     defined: FxHashSet<String>,
 }
 
+/// One repository's files, each with its path.
+type Files<'c> = &'c [(String, Source)];
+
 /// Undoes fixes on the files of a [`CurrentTree`].
-pub(crate) struct Undoer<'c>(FxHashMap<&'c str, (&'c [(String, Source)], Today<'c>)>);
+pub(crate) struct Undoer<'c>(FxHashMap<&'c str, (Files<'c>, Today<'c>)>);
 
 impl Undoer<'_> {
     /// Today's files that still have some of a fix, each with and without it.

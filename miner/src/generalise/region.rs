@@ -136,7 +136,7 @@ impl<'e, 't> Region<'e, 't> {
             line.is_some_and(|line| line.descendants().any(|node| names.contains(&node.hash())))
         };
         let leads = slots.start == slots.end && is_related(slots.end);
-        if is_insertion_at(slots.start) && follows && !(leads && !is_related(slots.start - 1)) {
+        if is_insertion_at(slots.start) && follows && (!leads || is_related(slots.start - 1)) {
             slots.start -= 1;
         } else if slots.start == slots.end && parent.try_child(slots.end).is_some_and(can_anchor) {
             slots.end += 1;
