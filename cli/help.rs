@@ -20,7 +20,7 @@ const GROUPS: [(&str, &[&str]); 5] = [
     ),
     (
         "Find the faults that your tests miss",
-        &["run", "results", "show", "suggest", "apply", "accept", "report", "merge"],
+        &["run", "results", "browse", "show", "suggest", "apply", "accept", "report", "merge"],
     ),
     ("Other", &["completions", "help"]),
 ];

@@ -3,6 +3,7 @@
 mod changes;
 mod confinement;
 mod destination;
+mod editor;
 mod escaping;
 mod exit;
 mod files;

@@ -2,11 +2,11 @@
 
 use std::io::{IsTerminal, Write};
 use std::path::Path;
-use std::process::{Command, Stdio};
 
-use miette::{Result, bail};
+use miette::{Result, miette};
 
 use super::paths::shown;
+use crate::editor;
 use crate::output::{self, inert};
 
 /// Asks until the answer is one of the words or its start. An empty answer is the first word, and
@@ -35,29 +35,9 @@ pub(super) fn is_live() -> bool {
 
 /// Opens a file in `$VISUAL` or `$EDITOR`, and waits.
 pub(super) fn edit(path: &Path) -> Result<()> {
-    let mut settings = ["VISUAL", "EDITOR"].into_iter().filter_map(|name| std::env::var(name).ok());
-    let fallback = if cfg!(windows) { "notepad" } else { "vi" };
-    let editor = settings.find(|setting| !setting.trim().is_empty()).unwrap_or(fallback.into());
-    // Answers that are piped in are not for the editor.
-    let input = if is_live() { Stdio::inherit() } else { Stdio::null() };
-    let cause = match command(&editor).arg(path).stdin(input).status() {
-        Ok(status) if status.success() => return Ok(()),
-        Ok(status) => status.to_string(),
-        Err(error) => error.to_string(),
-    };
-    let help = format!("check VISUAL or EDITOR and run this again; your copy is {}", shown(path));
-    bail!(help = help, "the editor {} failed: {cause}", inert(&editor))
-}
-
-/// The setting is a program's path or, as for git, the start of a shell command.
-fn command(editor: &str) -> Command {
-    if Path::new(editor).is_file() {
-        return Command::new(editor);
-    }
-    let mut shell = Command::new(if cfg!(windows) { "cmd" } else { "sh" });
-    match cfg!(windows) {
-        true => shell.arg("/C").args(editor.split_whitespace()),
-        false => shell.args(["-c", &format!("{editor} \"$@\""), "sh"]),
-    };
-    shell
+    editor::open(path, None).map_err(|failure| {
+        let help =
+            format!("check VISUAL or EDITOR and run this again; your copy is {}", shown(path));
+        miette!(help = help, "{}", inert(&failure))
+    })
 }

@@ -1,5 +1,6 @@
 //! The flags of every command that runs the user's tests.
 
+use std::ffi::OsString;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -9,6 +10,7 @@ use mbhmpi_runner::Settings;
 use miette::Result;
 
 use crate::confinement::Confinement;
+use crate::output;
 
 #[derive(Clone, clap::Args)]
 pub(crate) struct TestFlags {
@@ -76,6 +78,30 @@ impl TestFlags {
             );
         }
         Ok(settings)
+    }
+
+    /// These flags as they would be typed, for another process of this program.
+    pub(super) fn arguments(&self) -> Result<Vec<OsString>> {
+        let words = self.pytest_args.iter().flat_map(|words| &words.0).map(String::as_str);
+        let words = shlex::try_join(words).map_err(output::report)?;
+        let with_values = [
+            ("--jobs=", self.jobs.map(|jobs| jobs.to_string().into())),
+            ("--type-check=", self.type_check.clone().map(OsString::from)),
+            ("--pytest-args=", (!words.is_empty()).then(|| words.into())),
+            ("--test-command=", self.test_command.clone().map(OsString::from)),
+            ("--python=", self.python.clone().map(OsString::from)),
+        ];
+        let switches = [
+            ("--confirm", self.confirm),
+            ("--all-killers", self.all_killers),
+            ("--ignore-failing", self.ignore_failing),
+            ("--unconfined", self.sandbox(super::ROOT.as_ref())?.unconfined),
+        ];
+        let switches = switches.map(|(flag, is_set)| (flag, is_set.then(OsString::new)));
+        let typed = |(flag, value): (&str, Option<OsString>)| {
+            Some([flag.into(), value?].into_iter().collect())
+        };
+        Ok(with_values.into_iter().chain(switches).filter_map(typed).collect())
     }
 
     /// How to confine the tests of the project at `root`.

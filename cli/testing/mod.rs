@@ -2,6 +2,7 @@
 
 mod accept;
 mod apply;
+mod browse;
 mod flags;
 mod gate;
 mod interrupt;
@@ -42,6 +43,8 @@ pub(crate) enum Command {
     Run(run::Run),
     /// List the mutants that the tests missed in the last run
     Results(results::ListResults),
+    /// Step through the gaps in the terminal, and accept or close each
+    Browse(browse::Browse),
     /// Show a mutant, or those missed in a file, as a diff
     Show(show::Show),
     /// Write a mutant into its file
@@ -57,6 +60,7 @@ impl Command {
         match self {
             Self::Run(command) => command.run(),
             Self::Results(command) => command.run(),
+            Self::Browse(command) => command.run(),
             Self::Show(command) => command.run(),
             Self::Apply(command) => command.run(),
             Self::Accept(command) => command.run(),

@@ -1,6 +1,8 @@
 //! Mutation testing: `run`, `results`, `show`, `apply` and `merge`.
 
 mod accepting;
+#[cfg(unix)]
+mod browsing;
 mod choosing;
 mod commands;
 mod following;
