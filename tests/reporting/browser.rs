@@ -71,7 +71,8 @@ fn studied_run() -> (Sandbox, Vec<String>) {
          def test_invoice():\n    invoice = Invoice(1, \"{MARKUP}\")\n    assert invoice\n\
          @pytest.mark.parametrize('n', range(25))\ndef test_sizes(n):\n    assert sizes()\n"
     );
-    let rules = "operator any.bump { `$n` => `${n + 1}` where $n is int }  apply any.bump";
+    let rules = "operator any.bump { `$n` => `${n + 1}` where $n is int }
+        rule all { match k: _  apply any.* at k }";
     let sandbox = Sandbox::new();
     sandbox.write("app.py", code).write("test_app.py", tests).write("one.mbr", rules);
     sandbox.run(&["run", "--rules", "one.mbr"]).exits(0);
