@@ -189,7 +189,6 @@ def _public_attributes(value: object) -> list[str]:
     return [name for name in names if name[0] != "_" and name.isidentifier()]
 
 
-@cache
 def _predicates(kind: type) -> list[str]:
     return [name for name in dir(kind) if name.startswith(("is_", "has_"))]
 
