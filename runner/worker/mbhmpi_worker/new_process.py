@@ -13,6 +13,7 @@ from typing import Any
 
 from . import frameworks, processes
 from .clocks import Stopwatch
+from .frameworks import databases
 from .frameworks.interface import PlainRun
 from .protocol import Link, Setup
 
@@ -35,7 +36,9 @@ class NewProcesses:
         if command is not None:
             return {**self._run(command, limit), "failed_tests": [], "is_complete": True}
         setup, order = self._setup, os.path.join(self._setup.home, "plain-run.json")
-        plain = PlainRun(arguments=setup.arguments, databases=setup.databases(""), **choice)
+        plain = PlainRun(
+            arguments=setup.arguments, databases=setup.databases(databases.PLAIN), **choice
+        )
         with open(order, "w", encoding="ascii") as file:
             json.dump([framework, plain], file)
         open(order + ".failed", "w").close()

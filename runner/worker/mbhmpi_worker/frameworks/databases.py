@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import sys
 from typing import Any
+
+# The endings of the names of a worker's databases: the late server's, an early fork's, a plain run's.
+LATE, EARLY, PLAIN = "late", "early", "plain"
 
 
 def _connections() -> list[Any]:
@@ -44,10 +48,23 @@ def share_with_forks() -> bool:
             connection.close_pool()
 
         def destroy(
-            *given: Any, usual: Any = connection.creation.destroy_test_db, **named: Any
+            *given: Any,
+            own: Any = connection,
+            usual: Any = connection.creation.destroy_test_db,
+            **named: Any,
         ) -> None:
             if os.getpid() == owner:
+                name = own.settings_dict["NAME"]
                 usual(*given, **named)
+                _drop_leftovers(own, str(name))
 
         connection.creation.destroy_test_db = destroy
     return any(connection.vendor not in ("sqlite", "unknown") for connection in connections)
+
+
+def _drop_leftovers(connection: Any, name: str) -> None:
+    """A run that was cut short has left its database, which is named as the late server's is."""
+    if connection.vendor != "sqlite" and name.endswith(LATE):
+        for ending in (EARLY, PLAIN):
+            with contextlib.suppress(sys.modules["django.db"].DatabaseError):
+                connection.creation._destroy_test_db(name[: -len(LATE)] + ending, verbosity=0)

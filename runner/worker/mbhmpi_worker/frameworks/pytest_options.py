@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import importlib
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import lru_cache
 from types import FunctionType, ModuleType
 from typing import Any
 
@@ -86,7 +86,7 @@ def report_little(session: Any) -> None:
             if listener.plugin_name in silenced and not is_wrapper:
                 listener.function = lambda *_: None
     # After collection, no more conftest files are loaded.
-    session.gethookproxy = cache(session.gethookproxy)
+    session.gethookproxy = lru_cache(maxsize=None)(session.gethookproxy)
 
 
 def report_little_of(item: Any, on_error: Callable[[BaseException], None]) -> None:

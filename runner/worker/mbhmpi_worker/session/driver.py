@@ -31,6 +31,7 @@ from ..forks.messages import (
     Trial,
     Wait,
 )
+from ..frameworks import databases
 from ..frameworks.interface import Suite
 from ..protocol import Setup
 from . import forking, ids, preloading
@@ -74,7 +75,7 @@ class Driver:
         self._setup, self._channel, self._progress = setup, channel, progress
         self.skipped: Collection[str] = ()
         self.files: Collection[str] | None = None
-        self.databases = setup.databases("early")
+        self.databases = setup.databases(databases.EARLY)
         self.outcome = Outcome()
         self._process = getpid()
         self._project = Project(setup.copy, setup.sources)
@@ -162,11 +163,11 @@ class Driver:
             if request.files is not None:
                 self.files = {os.path.join(self._setup.copy, name) for name in request.files}
         elif isinstance(request, Collect):
-            self.databases = self._setup.databases("late")
+            self.databases = self._setup.databases(databases.LATE)
 
     def _pause_late(self, suite: Suite, request: Collect) -> Trial:
         can_fork = request.forks_late and forking.is_faithful()
-        has_database = can_fork and suite.prepare_for_forks()
+        has_database = suite.prepare_for_forks()
         self._functions = LiveFunctions(self._project)
         parents = {test: suite.describe(at).parents for test, at in self._positions.items()}
         parts = suite.parts.union(*set(parents.values()))
