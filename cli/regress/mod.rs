@@ -34,8 +34,9 @@ use crate::mining::SearchFlags;
 use crate::output::{self, inert};
 use crate::testing::{ROOT, TestFlags, relative, report, seconds};
 
-/// The project's sources, each with its name from the project's root.
-type Files = [(String, Source)];
+/// A source of the project, with its name from the project's root.
+type File = (String, Source);
+type Files = [File];
 
 #[derive(clap::Args)]
 pub(crate) struct Regress {
@@ -134,7 +135,7 @@ impl Regress {
 }
 
 /// The names of the project's sources, and those of them that can be read.
-fn sources(settings: &Settings, asked: &[PathBuf]) -> Result<(Vec<String>, Vec<(String, Source)>)> {
+fn sources(settings: &Settings, asked: &[PathBuf]) -> Result<(Vec<String>, Vec<File>)> {
     let sources = settings.sources(ROOT.as_ref(), asked).map_err(report)?;
     sources.unreadable.iter().for_each(files::warn_of);
     let names: Vec<_> = sources.names().map(String::from).collect();
