@@ -4,8 +4,8 @@
     python3 benchmarks/own_mistakes.py sample MBHMPI OWNER/NAME=CLONE... > SAMPLE.tsv
     python3 benchmarks/own_mistakes.py later MBHMPI OWNER/NAME=CLONE... [--standard PACK]
 
-`count` says how many each history gives. `sample` draws 40 of them at random, to be labelled as in
-own_mistakes.tsv. `later` mines the earlier two thirds of each history's fixes, and counts the later
+`count` says how many each history gives. `sample` draws 40 of them at random, to be read and
+labelled. `later` mines the earlier two thirds of each history's fixes, and counts the later
 bugs that are among a function's 10 heaviest mutants, with the standard pack alone and with the mined
 one added. `later` exits with 1 if the mined pack loses a bug.
 """

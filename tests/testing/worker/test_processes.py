@@ -24,7 +24,7 @@ def is_stuck(code):
 
 
 @pytest.mark.parametrize(
-    "code", ["threading.Event().wait()", "asyncio.run(asyncio.Event().wait())"]
+    "code", ["threading.Event().wait()", "asyncio.new_event_loop().run_forever()"]
 )
 def test_a_wait_that_nothing_can_end(code):
     assert is_stuck(code)
