@@ -156,7 +156,12 @@ impl Rounds<'_> {
             if !offer::carry_over(&self.open, &mut patch)? {
                 return Ok(Some(stop()));
             }
-            let planted = self.open.plant_again(patch.sources().to_vec(), self.matcher, self.count);
+            let planted = self.open.plant_again(
+                patch.sources().to_vec(),
+                self.matcher,
+                self.count,
+                crate::files::name_in_project,
+            );
             if planted.map_err(output::report)? {
                 self.announce_round();
                 return Ok(None);

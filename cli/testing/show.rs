@@ -72,7 +72,9 @@ fn heading(results: &Results, judged: &Judged) -> String {
     let meaning = killer.map_or(meaning.into(), |killer| format!("by {killer}"));
     let mut lines = vec![summary::operator(results, judged)];
     if judged.is_out_of_date {
-        lines.push(format!("This is out of date: `mbhmpi run {}` tests it again.", mutant.id));
+        let is_undoing = mutant.operator.starts_with("regress.");
+        let command = if is_undoing { "regress".into() } else { format!("run {}", mutant.id) };
+        lines.push(format!("This is out of date: `mbhmpi {command}` tests it again."));
     }
     lines.extend(judged.accepted.as_ref().map(|reason| format!("Accepted: {reason}")));
     lines.extend(wording::former_killer(judged).into_iter().chain(wording::why(judged)));

@@ -62,11 +62,11 @@ impl SessionFile {
     }
 
     /// The file for the next round, in which the author's edits get faults too.
-    pub(super) fn with_edits(&self, source: Source) -> CleanFile {
+    pub(super) fn with_edits(&self, name_in_project: String, source: Source) -> CleanFile {
         let clean = self.key.clean();
         CleanFile {
             name: self.key.file().into(),
-            name_in_project: self.key.file().into(),
+            name_in_project,
             focus: self.focus.with_edits(clean, &source),
             changed: self.changed.as_ref().map(|lines| lines.with_edits(clean, &source)),
             source,

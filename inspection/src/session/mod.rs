@@ -43,9 +43,18 @@ impl Session {
     }
 
     /// The round with new faults in these sources, one for each file. `None` if no fault fits.
-    fn next_round(&self, sources: Vec<Source>, matcher: &Matcher, count: usize) -> Option<Self> {
-        let edited: Vec<_> =
-            self.files.iter().zip(sources).map(|(file, source)| file.with_edits(source)).collect();
+    fn next_round(
+        &self,
+        sources: Vec<(String, Source)>,
+        matcher: &Matcher,
+        count: usize,
+    ) -> Option<Self> {
+        let edited: Vec<_> = self
+            .files
+            .iter()
+            .zip(sources)
+            .map(|(file, (name, source))| file.with_edits(name, source))
+            .collect();
         let planters: Vec<_> = edited.iter().map(|file| file.planter(matcher)).collect();
         let keys = plant_across(&planters, count, self.files[0].key.seed().wrapping_add(1))?;
         let files = (self.files.iter().zip(&edited).zip(keys))

@@ -241,9 +241,10 @@ impl OpenSession {
         sources: Vec<Source>,
         matcher: &Matcher,
         count: usize,
+        name_in_project: impl Fn(&Path) -> String,
     ) -> Result<bool, FileError> {
         let in_module = |(source, file): (Source, &CopiedFile)| {
-            source.in_module(ModuleName::on_disk(&file.original))
+            (name_in_project(&file.original), source.in_module(ModuleName::on_disk(&file.original)))
         };
         let sources = sources.into_iter().zip(&self.files).map(in_module).collect();
         let Some(next) = self.session.next_round(sources, matcher, count) else { return Ok(false) };

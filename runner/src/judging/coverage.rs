@@ -23,6 +23,9 @@ const NEGLIGIBLE_SECONDS: f64 = 0.005;
 const FEW_FILES: usize = 2;
 const FEW_TESTS: usize = 24;
 
+/// A file, the lines of a statement, and the kind of code that it is in.
+type Statement = (String, RangeInclusive<usize>, Place);
+
 pub(crate) struct Coverage {
     pub(crate) recording: Recording,
     pub(crate) definitions: Arc<Definitions>,
@@ -30,7 +33,7 @@ pub(crate) struct Coverage {
     pub(crate) is_partial: bool,
     numbers: FxHashMap<String, usize>,
     /// The mutants of one statement share its reach, which is asked for many times.
-    reaches: Mutex<FxHashMap<(String, RangeInclusive<usize>, Place), Reach>>,
+    reaches: Mutex<FxHashMap<Statement, Reach>>,
 }
 
 /// How the tests meet one mutant.
