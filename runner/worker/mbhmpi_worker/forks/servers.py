@@ -167,16 +167,16 @@ class Servers:
         self, fork: _Process, limits: Limits, tick: Callable[[], None] | None = None
     ) -> Outcome:
         """Waits for a fork's outcome, and ends all that it started."""
-        outcome = Outcome()
         try:
-            outcome = self._await_message(fork, limits, tick)
-        finally:
-            if not outcome.is_reusable:
-                self._end(fork)
+            outcome: Outcome = self._await_message(fork, limits, tick)
+        except BaseException:
+            self._end(fork)
+            raise
         if outcome.is_reusable:
             self._end_reusable()
             self._reusable = fork
             return outcome
+        self._end(fork)
         if outcome.has_children and fork.parent and fork.number in fork.parent.ended:
             # They come to the worker only once the fork has gone.
             self._exit_code_of(fork)
