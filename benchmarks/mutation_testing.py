@@ -120,7 +120,8 @@ class Tool:
 
 
 def copy_with_settings(project: Path, copy: Path, tool: str, **settings: Sequence[str]) -> Path:
-    shutil.copytree(project, copy)
+    # An earlier run's results would give its tool a head start.
+    shutil.copytree(project, copy, ignore=shutil.ignore_patterns(".mbhmpi", "mutants"))
     with (copy / "pyproject.toml").open("a") as file:
         file.write(f"\n[tool.{tool}]\n")
         file.writelines(f"{key} = {json.dumps(value)}\n" for key, value in settings.items())
