@@ -1,7 +1,8 @@
-//! Checking survivors: several at once, in a plain run of the whole suite.
+//! Checking survivors: several at once, in a plain run of the suite.
 //!
-//! Each has passed its own tests by itself, in forks. The plain run owes nothing to probes or forks,
-//! and shows a mutant that leaks state to another test. Survivors can also fail only together, so a
+//! Each has passed its own tests by itself, in forks. The plain run has no probe and no fork, and
+//! shows a mutant that leaks state to another test. On a long suite, the baseline's coverage says
+//! which early tests a further check may leave out. Survivors can also fail only together, so a
 //! kill is never taken from a group: the member that causes a failure is tested again alone.
 
 use std::collections::BTreeSet;
