@@ -19,10 +19,10 @@ use super::diff::undone;
 use super::row::{Piece, Row};
 use crate::files;
 use crate::output::inert;
-use crate::testing::{Meter, REGRESS_STATE, ROOT, TestFlags, claimed, report};
+use crate::testing::{Meter, REGRESS_STATE, ROOT, VerdictFlags, claimed, report};
 
 pub(super) struct Judge<'a> {
-    pub(super) flags: &'a TestFlags,
+    pub(super) flags: &'a VerdictFlags,
     pub(super) settings: &'a Settings,
     /// The names of all sources, with those that could not be read.
     pub(super) names: &'a [String],

@@ -32,7 +32,7 @@ use crate::exit::Exit;
 use crate::files::{self, Found};
 use crate::mining::SearchFlags;
 use crate::output::{self, inert};
-use crate::testing::{ROOT, TestFlags, relative, report, seconds};
+use crate::testing::{ROOT, VerdictFlags, relative, report, seconds};
 
 /// A source of the project, with its name from the project's root.
 type File = (String, Source);
@@ -65,7 +65,7 @@ pub(crate) struct Regress {
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     max_time: Option<Duration>,
     #[command(flatten, next_help_heading = "Running the tests")]
-    tests: TestFlags,
+    tests: VerdictFlags,
     #[command(flatten)]
     search: SearchFlags,
 }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use mbhmpi_runner::suggest::{CAVEAT, Session, Study};
-use mbhmpi_runner::{Filter, Judged, LastRun, Results, Store};
+use mbhmpi_runner::{Filter, Judged, LastRun, Results};
 use miette::{Result, bail};
 use serde::Serialize;
 
@@ -16,7 +16,9 @@ use self::meter::Meter;
 use self::patches::TestFiles;
 use crate::exit::Exit;
 use crate::output::{self, count, inert};
-use crate::testing::{REGRESS_STATE, ROOT, STATE, TestFlags, report, scope_of};
+use crate::testing::{
+    REGRESS_STATE, ROOT, TestFlags, command_of, report, scope_of, state_with, with_results,
+};
 
 #[derive(clap::Args)]
 pub(crate) struct Suggest {
@@ -48,7 +50,10 @@ struct Line<'a> {
 impl Suggest {
     pub(crate) fn run(self) -> Result<Exit> {
         let (started, scope) = (Instant::now(), scope_of(&self.targets)?);
-        let state = self.state(scope.ids.iter().next())?;
+        let state = match self.regress {
+            true => with_results(REGRESS_STATE)?,
+            false => state_with(scope.ids.iter().next())?,
+        };
         let mut last = LastRun::open(ROOT.as_ref(), state).map_err(report)?;
         if !self.targets.is_empty() {
             last = last.narrowed(&scope).map_err(report)?;
@@ -61,7 +66,7 @@ impl Suggest {
             .mutants()
             .filter(|judged| is_wanted(judged))
             .partition(|one| one.is_out_of_date);
-        let command = if state == Path::new(STATE) { "run" } else { "regress" };
+        let command = command_of(state);
         match (stale.len(), missed.is_empty()) {
             (0, true) => {
                 output::note("There is no missed mutant to study.");
@@ -77,7 +82,7 @@ impl Suggest {
                 count(stale, "missed mutant")
             )),
         }
-        let studies = self.studies(&last, state, &missed, &scope.paths)?;
+        let studies = self.studies(&last, &missed, &scope.paths)?;
         let ids: Vec<_> = missed.iter().map(|judged| judged.mutant.id.clone()).collect();
         attach(&mut results, ids.into_iter().zip(studies).collect());
         self.conclude(&results)?;
@@ -85,32 +90,7 @@ impl Suggest {
         Ok(Exit::Done)
     }
 
-    /// The state directory with the results to study.
-    fn state(&self, id: Option<&String>) -> Result<&'static Path> {
-        let [of_run, of_regress] = [STATE, REGRESS_STATE].map(Path::new);
-        let exists = |state: &Path| Store::path_in(state).exists();
-        let lists =
-            |state| id.filter(|_| exists(state)).map_or(Ok(false), |id| Store::lists(state, id));
-        let is_undoing = lists(of_regress).map_err(report)? && !lists(of_run).map_err(report)?;
-        let is_of_regress = self.regress || is_undoing || exists(of_regress) && !exists(of_run);
-        let (state, command) =
-            if is_of_regress { (of_regress, "regress") } else { (of_run, "run") };
-        if !exists(state) {
-            bail!(
-                help = format!("start with `mbhmpi {command}`"),
-                "there are no results in this directory"
-            );
-        }
-        Ok(state)
-    }
-
-    fn studies(
-        &self,
-        last: &LastRun,
-        state: &Path,
-        missed: &[&Judged],
-        paths: &[PathBuf],
-    ) -> Result<Vec<Study>> {
+    fn studies(&self, last: &LastRun, missed: &[&Judged], paths: &[PathBuf]) -> Result<Vec<Study>> {
         let (root, settings) = (Path::new(ROOT), self.tests.settings()?);
         // The run may have been given files that are not among the usual sources.
         let files = missed.iter().map(|judged| PathBuf::from(&judged.mutant.file));
@@ -119,14 +99,13 @@ impl Suggest {
             settings.sources(root, &asked.into_iter().collect::<Vec<_>>()).map_err(report)?;
         let session = Session {
             root,
-            state,
-            last,
             settings: &settings,
             sandbox: &self.tests.sandbox(root)?,
             sources: &sources.names().map(String::from).collect::<Vec<_>>(),
+            overlay: &[],
         };
         let meter = Meter::start(missed.len());
-        session.study(missed, |progress| meter.show(progress)).map_err(report)
+        session.study(last, missed, |progress| meter.show(progress)).map_err(report)
     }
 
     fn conclude(&self, results: &Results) -> Result<()> {

@@ -35,9 +35,13 @@ impl TestFiles {
         Ok(Self(test_files))
     }
 
+    pub(super) fn on_disk(&self, test: &Suggestion) -> &Source {
+        &self.0[&test.file].on_disk
+    }
+
     /// The diff that adds only this test to the file on disk.
     pub(super) fn patch_of(&self, test: &Suggestion) -> Vec<u8> {
-        let old = &self.0[&test.file].on_disk;
+        let old = self.on_disk(test);
         let diff = |new: Source| unified_diff(&test.file, old.bytes(), new.bytes());
         test.added_to(old).map(diff).unwrap_or_default()
     }

@@ -3,18 +3,17 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use anstyle::{AnsiColor, Style};
+use anstyle::Style;
 use mbhmpi_runner::suggest::Why;
 use mbhmpi_runner::{Judged, Results, gaps};
 use miette::Result;
 
 use super::patches::TestFiles;
-use crate::escaping;
 use crate::output::{self, count, inert};
 use crate::reporting::formats::wording;
+use crate::testing::print_diff;
 
 const BOLD: Style = Style::new().bold();
-const ADDED: Style = AnsiColor::Green.on_default();
 
 pub(super) fn print(results: &Results, files: &mut TestFiles) -> Result<()> {
     let (gaps, mut shown) = (gaps(results), BTreeSet::new());
@@ -37,8 +36,8 @@ pub(super) fn print(results: &Results, files: &mut TestFiles) -> Result<()> {
         let lines: String =
             mutants.chunk_by(|a, b| is_explained_alike(a, b)).map(explained).collect();
         output::styled(format!("{BOLD}{}{BOLD:#}{}", comment(&heading), lines))?;
-        for diff in mutants.iter().filter_map(|judged| files.add(judged.suggestion()?)) {
-            print_diff(&diff)?;
+        for test in mutants.iter().filter_map(|judged| judged.suggestion()) {
+            files.add(test).map_or(Ok(()), |diff| print_diff(&diff, files.on_disk(test)))?;
         }
         output::styled("\n")?;
     }
@@ -66,22 +65,6 @@ fn explained(mutants: &[&Judged]) -> String {
 
 fn comment(text: &str) -> String {
     format!("# {}\n", inert(text).replace('\n', "\n# "))
-}
-
-/// A file gets the diff exactly, and anyone else one that is safe to show.
-fn print_diff(diff: &[u8]) -> Result<()> {
-    let text = String::from_utf8_lossy(diff);
-    let is_safe = !text.contains('\x1b') && escaping::for_person(&text) == text;
-    if output::is_redirected_to_file()
-        || is_safe && !std::io::IsTerminal::is_terminal(&std::io::stdout())
-    {
-        return output::data(diff);
-    }
-    let coloured = |line: &str| {
-        let style = if line.starts_with('+') { ADDED } else { Style::new() };
-        format!("{style}{line}{style:#}\n")
-    };
-    output::styled(inert(&text).lines().map(coloured).collect::<String>())
 }
 
 pub(super) fn tally(results: &Results, time: Duration) -> String {

@@ -7,7 +7,7 @@ use mbhmpi_runner::{
 };
 use miette::{Report, Result, miette};
 
-use super::{REGRESS_STATE, ROOT, STATE, report, state_with, unknown_mutant};
+use super::{REGRESS_STATE, ROOT, STATE, report, state_with, unknown_mutant, with_results};
 use crate::exit::Exit;
 use crate::output::{self, count, inert};
 use crate::reporting::formats::wording;
@@ -38,11 +38,7 @@ fn reason(text: &str) -> Result<String, &'static str> {
 
 impl Accept {
     pub(super) fn run(self) -> Result<Exit> {
-        let has_results = |state: &str| Store::path_in(state.as_ref()).exists();
-        let state = match !self.all && !has_results(STATE) && has_results(REGRESS_STATE) {
-            true => Path::new(REGRESS_STATE),
-            false => state_with(self.ids.first())?,
-        };
+        let state = if self.all { with_results(STATE)? } else { state_with(self.ids.first())? };
         let which = match (self.all, self.gap) {
             (true, _) => Which::AllNew,
             (_, true) => Which::GapsOf(&self.ids),

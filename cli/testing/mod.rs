@@ -3,6 +3,7 @@
 mod accept;
 mod apply;
 mod browse;
+mod diffs;
 mod flags;
 mod gate;
 mod interrupt;
@@ -22,7 +23,8 @@ use std::path::Path;
 use mbhmpi_runner::{Filter, LastRun, Results, RunError, SetAside, Settings, Store};
 use miette::{MietteDiagnostic, Report, Result, Severity, bail, miette};
 
-pub(crate) use self::flags::{TestFlags, seconds};
+pub(crate) use self::diffs::print_diff;
+pub(crate) use self::flags::{TestFlags, VerdictFlags, seconds};
 pub(crate) use self::meter::Meter;
 pub(crate) use self::packs::packs;
 pub(crate) use self::sources::{files_at, relative};
@@ -76,24 +78,36 @@ pub(crate) fn settings() -> Result<Settings> {
 
 /// What the runs in this directory have found.
 pub(crate) fn last_run() -> Result<LastRun> {
-    LastRun::open(ROOT.as_ref(), state_with_results()?).map_err(report)
+    LastRun::open(ROOT.as_ref(), with_results(STATE)?).map_err(report)
 }
 
-fn state_with_results() -> Result<&'static Path> {
-    if !Store::path_in(Path::new(STATE)).exists() {
-        bail!(help = "start with `mbhmpi run`", "there are no results in this directory");
+/// This state directory, if a command has left results in it.
+pub(crate) fn with_results(state: &'static str) -> Result<&'static Path> {
+    if !has_results(state) {
+        let help = format!("start with `mbhmpi {}`", command_of(state.as_ref()));
+        bail!(help = help, "there are no results in this directory");
     }
-    Ok(Path::new(STATE))
+    Ok(Path::new(state))
 }
 
-/// The state directory whose results have the mutant with this id: that of `regress`, or else `run`'s.
-fn state_with(id: Option<&String>) -> Result<&'static Path> {
-    let has_mutant = |state: &Path| {
-        let is_there = Store::path_in(state).exists();
-        id.filter(|_| is_there).map_or(Ok(false), |id| Store::lists(state, id)).map_err(report)
+fn has_results(state: &str) -> bool {
+    Store::path_in(state.as_ref()).exists()
+}
+
+/// The command whose results are in a state directory.
+pub(crate) fn command_of(state: &Path) -> &'static str {
+    if state == Path::new(REGRESS_STATE) { "regress" } else { "run" }
+}
+
+/// The state directory of `run`, unless only that of `regress` has results, or the mutant with this id.
+pub(crate) fn state_with(id: Option<&String>) -> Result<&'static Path> {
+    let has_mutant = |state: &str| {
+        let id = id.filter(|_| has_results(state));
+        id.map_or(Ok(false), |id| Store::lists(state.as_ref(), id)).map_err(report)
     };
-    let is_undoing = !has_mutant(STATE.as_ref())? && has_mutant(REGRESS_STATE.as_ref())?;
-    if is_undoing { Ok(REGRESS_STATE.as_ref()) } else { state_with_results() }
+    let is_of_regress = !has_results(STATE) && has_results(REGRESS_STATE)
+        || !has_mutant(STATE)? && has_mutant(REGRESS_STATE)?;
+    with_results(if is_of_regress { REGRESS_STATE } else { STATE })
 }
 
 /// The store that a command has claimed, after a warning if it replaces a damaged one.

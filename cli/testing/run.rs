@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::gate::Gate;
 use super::sources::InScope;
 use super::{
-    Meter, ROOT, TestFlags, claimed, interrupt, packs, report, scope_of, seconds, sources,
+    Meter, ROOT, VerdictFlags, claimed, interrupt, packs, report, scope_of, seconds, sources,
 };
 use crate::changes::changed_lines;
 use crate::exit::Exit;
@@ -39,7 +39,7 @@ pub(crate) struct Run {
     #[command(flatten)]
     gate: Gate,
     #[command(flatten)]
-    tests: TestFlags,
+    tests: VerdictFlags,
 }
 
 impl Run {

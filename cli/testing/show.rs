@@ -1,18 +1,16 @@
 //! `show`: mutants as diffs.
 
-use std::io::IsTerminal;
 use std::path::PathBuf;
 
-use anstyle::Style;
 use mbhmpi_runner::suggest::CAVEAT;
 use mbhmpi_runner::{Filter, Judged, LastRun, MutatedFile, Results};
 use miette::Result;
 use similar::{ChangeTag, TextDiff};
 
+use super::diffs::{is_safe, print_diff};
 use super::sources::relative;
-use super::summary::{self, BAD, BOLD, GOOD};
+use super::summary::{self, BOLD};
 use super::{ROOT, find, report, state_with};
-use crate::escaping;
 use crate::exit::Exit;
 use crate::files::name_of;
 use crate::output::{self, inert};
@@ -59,7 +57,10 @@ impl Show {
         }
         for judged in shown {
             output::styled(heading(&results, judged))?;
-            last.mutated_files(&judged.mutant).map_err(report)?.iter().try_for_each(print_diff)?;
+            last.mutated_files(&judged.mutant)
+                .map_err(report)?
+                .iter()
+                .try_for_each(print_change)?;
         }
         Ok(Exit::Done)
     }
@@ -92,41 +93,18 @@ fn heading(results: &Results, judged: &Judged) -> String {
     format!("{BOLD}# {} {status}{BOLD:#} ({})\n{lines}", inert(&mutant.id), comment(&meaning))
 }
 
-/// A file gets the diff exactly. Anyone else gets one that is safe to show, and that `patch` still
-/// applies unless a changed line itself must be escaped.
-fn print_diff(file: &MutatedFile) -> Result<()> {
+/// Context that would have to be escaped is left out, so that `patch` still applies the diff.
+fn print_change(file: &MutatedFile) -> Result<()> {
     let lines = TextDiff::from_lines(file.source.text(), &file.mutated);
     let diff = |radius| {
         lines.unified_diff().context_radius(radius).header(&file.name, &file.name).to_string()
     };
-    if output::is_redirected_to_file() {
-        return output::data(diff(CONTEXT_LINES));
-    }
     let has_safe_context = |radius: &usize| {
         let operations = lines.grouped_ops(*radius).concat();
         let mut changes = operations.iter().flat_map(|operation| lines.iter_changes(operation));
         changes.all(|change| change.tag() != ChangeTag::Equal || is_safe(change.value()))
     };
-    let diff = diff((1..=CONTEXT_LINES).rev().find(has_safe_context).unwrap_or(0));
-    if !std::io::stdout().is_terminal() {
-        // A byte order mark is part of the first line to `patch`, and hides nothing.
-        let marks = if file.source.text().starts_with('\u{feff}') { 2 } else { 0 };
-        if is_safe(&diff.replacen('\u{feff}', "", marks)) {
-            return output::data(diff);
-        }
-        output::note("This diff has escaped characters. For `patch`, redirect it to a file.");
-    }
-    let coloured = |line: &str| {
-        let style = match line.as_bytes().first() {
-            Some(b'-') => BAD,
-            Some(b'+') => GOOD,
-            _ => Style::new(),
-        };
-        format!("{style}{line}{style:#}\n")
-    };
-    output::styled(inert(&diff).lines().map(coloured).collect::<String>())
-}
-
-fn is_safe(text: &str) -> bool {
-    !text.contains('\x1b') && escaping::for_person(text) == text
+    let fits = |radius: &usize| output::is_redirected_to_file() || has_safe_context(radius);
+    let diff = diff((1..=CONTEXT_LINES).rev().find(fits).unwrap_or(0));
+    print_diff(diff.as_bytes(), &file.source)
 }

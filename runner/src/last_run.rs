@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::gaps::Nearness;
 use crate::inputs::python_files_digest;
+use crate::judging::Baseline;
 use crate::record::{RunRecord, Selection};
 use crate::suggest::Study;
 use crate::{
@@ -30,6 +31,7 @@ pub enum Filter<'a> {
 /// A project's stored verdicts, with its accepted mutants.
 pub struct LastRun {
     root: PathBuf,
+    state: PathBuf,
     pub(crate) store: Store,
     pub(crate) accepted: Accepted,
     record: RunRecord,
@@ -60,7 +62,14 @@ impl LastRun {
         let (accepted, record) =
             (AcceptedFile::read(root)?.follow(root, &store)?, store.run_record()?);
         let studies = store.studies()?;
-        Ok(Self { root: root.to_owned(), store, accepted, record, studies, asked: None, is_edited })
+        let (root, state) = (root.to_owned(), state.to_owned());
+        Ok(Self { root, state, store, accepted, record, studies, asked: None, is_edited })
+    }
+
+    /// What the last run recorded of these sources, if nothing has changed since.
+    pub(crate) fn baseline(&self, sources: &[String]) -> Option<Baseline> {
+        let is_current = !self.is_edited && self.store.has_baseline().unwrap_or(false);
+        is_current.then(|| Baseline::read(&self.state.join("baseline.json"), sources)).flatten()
     }
 
     /// Leaves only the mutants in `scope` to be loaded and counted.

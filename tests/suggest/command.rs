@@ -26,6 +26,7 @@ fn it_takes_a_part_of_the_project_and_refuses_results_that_are_out_of_date() {
     project("").run(&["suggest"]).exits(2).says("start with `mbhmpi run`");
     let sandbox = invoices();
     assert_eq!(texts(&suggest(&sandbox, &["invoice.py::size"]), "why"), ["lost"]);
+    sandbox.run(&["suggest", "--confirm"]).exits(2).says("unexpected argument");
     sandbox.write("invoice.py", sandbox.read("invoice.py").replace("10", "12"));
     sandbox.run(&["suggest"]).exits(2).says("has changed");
 }

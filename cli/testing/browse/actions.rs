@@ -100,7 +100,7 @@ fn edit(path: &Path, line: usize) -> Result<String> {
 
 pub(super) fn suggest(shown: &Shown<'_>, browse: &Browse) -> Result<String> {
     let ids = shown.gap.members.iter().map(|member| member.id.clone());
-    run("suggest", browse.tests.arguments()?, ids)?;
+    run("suggest", browse.flags.tests.arguments()?, ids)?;
     let (last, mut killed) = (last_run()?, 0);
     for member in &shown.gap.members {
         let results = last.load(Filter::Id(&member.id)).map_err(report)?;
@@ -122,7 +122,7 @@ pub(super) fn test_again(shown: &Shown<'_>, browse: &Browse) -> Result<String> {
             None => file.name.clone(),
         });
     }
-    let mut flags = browse.tests.arguments()?;
+    let mut flags = browse.flags.arguments()?;
     flags.extend(browse.rules.packs.iter().flat_map(|pack| ["--rules".into(), pack.into()]));
     run("run", flags, targets.into_iter())?;
     if is_edited {

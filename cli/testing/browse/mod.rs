@@ -18,7 +18,7 @@ use self::actions::Extent;
 use self::list::List;
 use self::screen::Screen;
 use self::view::{Footer, View};
-use super::TestFlags;
+use super::VerdictFlags;
 use crate::exit::Exit;
 use crate::output::{self, count};
 use crate::packs::Rules;
@@ -31,7 +31,7 @@ pub(crate) struct Browse {
     #[command(flatten, next_help_heading = "For testing again")]
     rules: Rules,
     #[command(flatten)]
-    tests: TestFlags,
+    flags: VerdictFlags,
 }
 
 struct Session {

@@ -47,7 +47,7 @@ pub(super) fn of_survivor(
 ) -> Study {
     let test_name = |test: usize| short_name(&recording.tests[test].id);
     let starts_process = |&test: &usize| recording.tests[test].activity.is_opaque;
-    let is_hidden = infection.is_opaque || target.sites().any(|site| site.is_definition);
+    let is_hidden = infection.is_opaque || target.is_definition();
     let (why, explanation) = match (visibility, infection.differences.first()) {
         (Visibility::Seen(sighting), _) => {
             (Why::Unchecked, unchecked(sighting, test_name(sighting.test)))

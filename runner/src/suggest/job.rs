@@ -19,6 +19,8 @@ pub(super) struct Job {
     pub(super) lists_evaluations: bool,
     /// Whether to notice clocks and random numbers, which slows the code down.
     pub(super) looks_for_volatility: bool,
+    /// Whether an attempt that takes too long is the last.
+    pub(super) stops_at_overrun: bool,
 }
 
 /// One run of a test, or of other code in its place.
@@ -68,6 +70,8 @@ pub(super) struct Findings {
 #[derive(Default, Deserialize)]
 pub(super) struct Attempted {
     pub(super) has_passed: bool,
+    /// It took too long, or ended with an exception that is no failed assertion.
+    pub(super) has_crashed: bool,
     pub(super) traces: Traces,
     pub(super) observation: Option<Observation>,
     /// It read a clock, drew a random number or asked where it runs.

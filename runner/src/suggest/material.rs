@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use mbhmpi_python::{Node, Source};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::catalogue::Catalogue;
 use super::seed::{Seed, function_of};
@@ -20,6 +20,7 @@ const FEW_FILES: usize = 2;
 pub(super) struct Material<'a> {
     pub(super) root: &'a Path,
     pub(super) sources: &'a BTreeMap<String, Source>,
+    pub(super) test_files: &'a BTreeMap<String, TestFile>,
     pub(super) coverage: &'a Coverage,
     pub(super) catalogue: Catalogue<'a>,
     /// For each test, its seed if it can be one.
@@ -42,28 +43,41 @@ impl<'a> Material<'a> {
             seeds.push(seed.map(Arc::new));
         }
         let catalogue = Catalogue::new(sources.values(), test_files.values());
-        Self { root, sources, coverage, catalogue, seeds }
+        Self { root, sources, test_files, coverage, catalogue, seeds }
     }
 
     pub(super) fn seed(&self, test: usize) -> Option<&Arc<Seed<'a>>> {
         self.seeds[test].as_ref()
     }
 
-    /// The tests that were seen to run the mutated code, or to use what it makes at import.
+    /// The tests that reach the mutant, with the best places for an assertion first.
     pub(super) fn own_tests(&self, target: &Target<'_>) -> Vec<usize> {
+        self.ranked(target, self.reaching(target))
+    }
+
+    /// The tests that were seen to run the mutated code, or to use what it makes at import.
+    pub(super) fn reaching(&self, target: &Target<'_>) -> Vec<usize> {
         let mut tests = self.coverage.narrowest_covering(&target.subject);
         if target.reach.needs_import && (tests.is_empty() || target.is_outside_functions()) {
             tests.extend(self.coverage.users(&target.subject));
         }
         if tests.is_empty() && target.reach.needs_import {
-            tests = self.neighbouring_tests(target);
-            tests.extend(self.coverage.importer_of(target.file()));
+            tests = self.neighbours(target);
         }
-        self.ranked(target, tests)
+        if tests.is_empty() && target.reach.needs_import {
+            tests = self.coverage.importer_of(target.file());
+        }
+        let mut seen = FxHashSet::default();
+        tests.retain(|&test| seen.insert(test));
+        tests
     }
 
     /// The tests that enter the mutated function, or else its class, or else its file.
     pub(super) fn neighbouring_tests(&self, target: &Target<'_>) -> Vec<usize> {
+        self.ranked(target, self.neighbours(target))
+    }
+
+    fn neighbours(&self, target: &Target<'_>) -> Vec<usize> {
         let scopes = [
             target.node().function(),
             target.function(),
@@ -72,7 +86,7 @@ impl<'a> Material<'a> {
         ];
         let mut lists =
             scopes.into_iter().flatten().map(|scope| self.entering(target.file(), scope));
-        self.ranked(target, lists.find(|tests| !tests.is_empty()).unwrap_or_default())
+        lists.find(|tests| !tests.is_empty()).unwrap_or_default()
     }
 
     /// The tests that enter this function, or one in this class or module.
@@ -99,7 +113,6 @@ impl<'a> Material<'a> {
             .filter(|name| name != "init")
             .collect();
         tests.sort_unstable();
-        tests.dedup();
         let mut cases = FxHashMap::<&str, usize>::default();
         let mut ranks: Vec<_> = tests
             .into_iter()

@@ -1,6 +1,7 @@
 //! Finds why the tests miss a mutant, and writes a test that kills it. docs/suggest.md has the method.
 //!
-//! `session` starts the workers, and holds an `inquiry` for each function with missed mutants.
+//! A `session` has the workers `start`, and their `trials` hold an `inquiry` for each function with
+//! missed mutants. For inspection they tell a fault's `effect`, and `replay` judges its repair.
 //!
 //! | question | modules |
 //! |---|---|
@@ -12,8 +13,8 @@
 mod calls;
 mod catalogue;
 mod check;
-
 mod draft;
+mod effect;
 mod explanation;
 mod hints;
 mod imports;
@@ -26,21 +27,26 @@ mod marks;
 mod material;
 mod naming;
 mod parallel;
+mod replay;
 mod scenario;
 mod search;
 mod seed;
 mod session;
 mod sighting;
 mod site;
+mod start;
 mod study;
 mod suggestion;
 mod syntax;
 mod target;
 mod test_file;
+mod trials;
 mod values;
 mod variation;
 mod verification;
 
+pub use self::effect::{Effect, Trial};
 pub use self::session::{Progress, Session};
 pub use self::study::{Study, Why};
 pub use self::suggestion::{CAVEAT, Suggestion};
+pub use self::trials::Trials;

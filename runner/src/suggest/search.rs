@@ -324,7 +324,7 @@ impl<'a> Quarry<'_, 'a> {
     fn is_hidden(&self) -> bool {
         self.infection.is_opaque
             || self.infection.compared < self.infection.count
-            || self.target.sites().any(|site| site.is_definition)
+            || self.target.is_definition()
     }
 
     fn drafts(&self, tried: &Tried<'a>, alternatives: Vec<Vec<Check>>) -> Vec<Draft<'a>> {

@@ -9,15 +9,15 @@ use super::lab::Version;
 use super::marks::{Mark, marked};
 use super::site::Site;
 use super::syntax::replaced;
-use crate::Judged;
-use crate::judging::{Reach, Subject};
+use crate::RunError;
+use crate::judging::{Coverage, Reach, Subject};
 use crate::places::line_of;
 
 /// A mutant's sites are numbered from a multiple of this, so any further edits go unwatched.
 const MOST_SITES: usize = 64;
 
 pub(super) struct Target<'a> {
-    pub(super) judged: &'a Judged,
+    number: usize,
     pub(super) subject: Subject<'a>,
     pub(super) reach: Reach,
     /// In the order of their files and positions.
@@ -34,23 +34,33 @@ struct Edited<'a> {
 pub(super) const ARGUMENTS: usize = 0;
 
 impl<'a> Target<'a> {
+    /// `number` tells it from the other targets.
     pub(super) fn new(
-        judged: &'a Judged,
         number: usize,
-        edits: Vec<(&'a Mutation, &'a Source)>,
-        subject: Subject<'a>,
-        reach: Reach,
-    ) -> Self {
-        let edited = |(position, (edit, source)): (usize, (&'a Mutation, &'a Source))| {
+        edits: &'a [Mutation],
+        sources: &'a BTreeMap<String, Source>,
+        coverage: &Coverage,
+    ) -> Result<Self, RunError> {
+        let is_stale = |edit: &&Mutation| {
+            let source = sources.get(&edit.file);
+            source.and_then(|source| source.text().get(edit.range.clone())) != Some(&edit.original)
+        };
+        if let Some(edit) = edits.iter().find(is_stale) {
+            let cause = "it has changed since the run, or is no longer among the sources";
+            return Err(RunError::bad(&edit.file, cause));
+        }
+        let subject = Subject::of_edits(edits, |file| &sources[file]);
+        let edited = |(position, edit): (usize, &'a Mutation)| {
+            let source = &sources[&edit.file];
             let text = replaced(source.text(), edit.range.clone(), &edit.replacement);
             let site = Tree::parse(&text).ok().filter(|_| position < MOST_SITES).and_then(|tree| {
                 Site::between(source.tree(), &tree, (number + 1) * MOST_SITES + position)
             });
             Edited { edit, source, site }
         };
-        let mut edits: Vec<_> = edits.into_iter().enumerate().map(edited).collect();
+        let mut edits: Vec<_> = edits.iter().enumerate().map(edited).collect();
         edits.sort_by_key(|Edited { edit, .. }| (&edit.file, edit.start));
-        Self { judged, subject, reach, edits }
+        Ok(Self { number, reach: coverage.reach(&subject), subject, edits })
     }
 
     pub(super) fn sites(&self) -> impl Iterator<Item = &Site<'a>> + Clone {
@@ -90,11 +100,16 @@ impl<'a> Target<'a> {
         self.sites().any(|site| site.node.function().is_none())
     }
 
+    /// Whether it changes a definition, whose value cannot be compared.
+    pub(super) fn is_definition(&self) -> bool {
+        self.sites().any(|site| site.is_definition)
+    }
+
     /// Targets with the same key share the clean code with all their marks.
-    pub(super) fn sharing_key(&self) -> (&'a str, usize, bool, Option<&'a str>) {
+    pub(super) fn sharing_key(&self) -> (&'a str, usize, bool, Option<usize>) {
         let holder = self.function().or(self.class()).unwrap_or(self.node().line());
-        let own_id = (self.edits.len() > 1).then_some(self.judged.mutant.id.as_str());
-        (self.file(), holder.range().start, self.is_outside_functions(), own_id)
+        let own = (self.edits.len() > 1).then_some(self.number);
+        (self.file(), holder.range().start, self.is_outside_functions(), own)
     }
 
     pub(super) fn mutant(&self) -> Version<'a> {

@@ -19,12 +19,12 @@ use super::lab::{Lab, Version};
 use super::naming::name_of;
 use super::parallel::in_parallel;
 use super::seed::function_of;
-
 use super::target::Target;
 use crate::RunError;
 use crate::judging::Coverage;
 use crate::judging::executor::{FIRST_TEST_SECONDS, Files, Stop};
 use crate::protocol::{Part, PlainOrder};
+use crate::recording::Recording;
 
 const MOST_CHECKS: usize = 4;
 const PLAIN_RUNS: usize = 2;
@@ -66,6 +66,16 @@ pub(super) fn verified(
         let alone = lab.trial(&target.mutant(), &test.cases, imports)?;
         Ok((alone.test.is_some() && !alone.has_timed_out).then(|| test.suggestion.clone()))
     })
+}
+
+/// A test with a name of its own for each of the `drafts`.
+pub(super) fn named(drafts: Vec<Option<Draft<'_>>>) -> Vec<Option<Suggestion>> {
+    let mut suggestions = vec![None; drafts.len()];
+    let own = drafts.into_iter().zip(0..).filter_map(|(draft, at)| Some((draft?, vec![at])));
+    for test in written(own.collect()).0 {
+        suggestions[test.targets[0]] = Some(test.suggestion);
+    }
+    suggestions
 }
 
 /// Drafts of one scenario become one test, with the targets that it is for.
@@ -138,10 +148,8 @@ fn record(
     files: &BTreeMap<String, Source>,
     tests: &mut [NewTest],
 ) -> Result<bool, RunError> {
-    let overlay: Files =
-        files.iter().map(|(name, file)| (PathBuf::from(name), file.bytes().to_vec())).collect();
     for lab in labs.iter_mut() {
-        lab.executor.overlay = overlay.clone();
+        lab.executor.overlay.extend(overlay_of(files));
         lab.executor.stop_servers()?;
     }
     let names: Vec<_> = files.keys().cloned().collect();
@@ -152,17 +160,24 @@ fn record(
         Err(Stop::Run(error)) => return Err(error),
     };
     for test in tests {
-        let is_own = |id: &String| function_of(id) == test.suggestion.test;
-        if !recording.failed.iter().any(is_own) {
-            test.cases = (0..recording.tests.len())
-                .filter(|&case| is_own(&recording.tests[case].id))
-                .collect();
-        }
+        test.cases = cases_of(&test.suggestion, &recording);
     }
     let coverage =
         Arc::new(Coverage::new(recording, Arc::clone(&labs[0].coverage.definitions), true));
     labs.iter_mut().for_each(|lab| lab.coverage = Arc::clone(&coverage));
     Ok(true)
+}
+
+pub(super) fn overlay_of(files: &BTreeMap<String, Source>) -> Files {
+    files.iter().map(|(name, file)| (PathBuf::from(name), file.bytes().to_vec())).collect()
+}
+
+/// The numbers of a new test's cases. It has none if one has failed.
+pub(super) fn cases_of(test: &Suggestion, recording: &Recording) -> Vec<usize> {
+    let is_own = |id: &String| function_of(id) == test.test;
+    let has_passed = !recording.failed.iter().any(is_own);
+    let cases = 0..recording.tests.len();
+    cases.filter(|&case| has_passed && is_own(&recording.tests[case].id)).collect()
 }
 
 /// Rejects the tests that fail in a new process, where no old test runs before them.

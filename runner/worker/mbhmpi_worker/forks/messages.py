@@ -99,7 +99,7 @@ class Trial:
     # Whether the session ends in its usual way.
     finishes: bool = False
     # If given, it is called with the suite and the tests' positions, and runs them itself.
-    job: Callable[[Any, list[int]], Any] | None = None
+    job: Callable[[Any, list[int], list[BaseException]], Any] | None = None
 
 
 @dataclass

@@ -87,6 +87,8 @@ class Driver:
         self._snapshot: Snapshot | None = None
         # The project's innermost file and line, if the current test has raised a coding error.
         self._coding_error: tuple[str, int] | None = None
+        # What failing tests have raised, if a job wants to know.
+        self._errors: list[BaseException] | None = None
         self._thresholds = garbage.collect_seldom()
         garbage.thaw_for_searches()
         preloading.shorten_asyncio_stacks()
@@ -218,6 +220,8 @@ class Driver:
             self.outcome.skipped.append(file or self._current_test)
 
     def test_raised(self, error: BaseException) -> None:
+        if self._errors is not None:
+            self._errors.append(error)
         if isinstance(error, _CODING_ERRORS):
             for frame, line in walk_tb(error.__traceback__):
                 if file := self._project.name_of(frame.f_code.co_filename):
@@ -269,7 +273,8 @@ class Driver:
         """Returns only if the session is to end in its usual way, or the fork is reusable."""
         positions, outcome = [self._positions[test] for test in tests], self.outcome
         if trial.job:
-            outcome.findings = trial.job(self._suite, positions)
+            self._errors = []
+            outcome.findings = trial.job(self._suite, positions, self._errors)
             self.end(passed=True)
         if trial.goes_on:
             outcome.failed_tests = self._failures_among(positions)

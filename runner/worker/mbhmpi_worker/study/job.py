@@ -30,20 +30,26 @@ class Job:
     compared_sites: list[int]
     lists_evaluations: bool
     looks_for_volatility: bool
+    stops_at_overrun: bool
     area: str
 
-    def __call__(self, suite: Suite, positions: Sequence[int]) -> dict[str, Any] | None:
+    def __call__(
+        self, suite: Suite, positions: Sequence[int], errors: list[BaseException]
+    ) -> dict[str, Any] | None:
+        """What a failing test raises is added to `errors`."""
         if len(positions) != len(self.attempts):
             # The mutant has changed which tests there are.
             return None
         start_up = _WATCH.take_traces()
         _WATCH.set_up(self.compared_sites, self.lists_evaluations, self.area)
-        results = [
-            self._attempt(suite, position, following, **attempt)
-            for attempt, position, following in zip(
-                self.attempts, positions, [*positions[1:], *positions[-1:]]
-            )
-        ]
+        results = []
+        for attempt, position, following in zip(
+            self.attempts, positions, [*positions[1:], *positions[-1:]]
+        ):
+            errors.clear()
+            results.append(self._attempt(suite, position, following, errors, **attempt))
+            if self.stops_at_overrun and any(isinstance(error, Overrun) for error in errors):
+                break
         return {"start_up": start_up, "results": results, "operands": _WATCH.operands()}
 
     def _attempt(
@@ -51,6 +57,7 @@ class Job:
         suite: Suite,
         position: int,
         following: int,
+        errors: list[BaseException],
         seconds: float,
         stand_in: dict[str, Any] | None,
     ) -> dict[str, Any]:
@@ -58,17 +65,23 @@ class Job:
         observer, has_passed = Observer(self.area, volatility), False
         with contextlib.suppress(Overrun), contextlib.ExitStack() as stack:
             if stand_in is None or stack.enter_context(standing_in(observer, **stand_in)):
-                stack.enter_context(_limited_to(seconds))
+                stack.enter_context(_limited_to(seconds, errors))
                 earlier_threads = running_threads()
                 has_passed = suite.run([position], following) is None
                 if stand_in is not None and stand_in["observing"] is None:
                     has_passed &= not _leaves_thread(earlier_threads)
         return {
             "has_passed": has_passed,
+            "has_crashed": not has_passed and not all(map(_is_failed_assertion, errors)),
             "traces": _WATCH.take_traces(),
             "observation": observer.observation,
             "is_volatile": volatility.is_seen,
         }
+
+
+def _is_failed_assertion(error: BaseException) -> bool:
+    """pytest has an exception of its own for one that was expected and did not come."""
+    return isinstance(error, AssertionError) or type(error).__name__ == "Failed"
 
 
 def _leaves_thread(earlier: list[Thread]) -> bool:
@@ -80,11 +93,12 @@ def _leaves_thread(earlier: list[Thread]) -> bool:
 
 
 @contextlib.contextmanager
-def _limited_to(seconds: float) -> Iterator[None]:
+def _limited_to(seconds: float, errors: list[BaseException]) -> Iterator[None]:
     """Ends an endless loop, which a new input may cause, and spares the fork's other attempts."""
 
     def overrun(*_: object) -> None:
-        raise Overrun
+        errors.append(Overrun())
+        raise errors[-1]
 
     signal(SIGPROF, overrun)
     signal(SIGALRM, overrun)
