@@ -4,8 +4,13 @@ use ruff_python_ast::token::TokenKind;
 use ruff_python_ast::{ModModule, PythonVersion};
 use ruff_python_parser::{Mode, ParseError, ParseErrorType, ParseOptions, Parsed};
 
+use crate::Tree;
 use crate::limits::{MAX_DEPTH, MAX_SOURCE_BYTES, first_unsafe_depth};
-use crate::{Tree, lower};
+use crate::lower::Builder;
+
+/// The parser's tree is some forty times the size of its text. A module is parsed in pieces of about
+/// this many bytes, so that the tree of each stays in the processor's cache until it is lowered.
+const PIECE_BYTES: usize = 2 << 10;
 
 /// Why some text is not Python that CPython would compile.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -75,15 +80,41 @@ fn parse(
     if let Some(offset) = first_unsafe_depth(text) {
         return Err(SyntaxError::too_deep(offset));
     }
-    let options = ParseOptions::from(Mode::Module).with_target_version(PythonVersion::PY38);
-    let parsed = ruff_python_parser::parse_unchecked(text, options)
-        .try_into_module()
-        .expect("a module was asked for");
-    if let Some(error) = parsed.errors().iter().find(|error| !is_allowed(&error.error)) {
-        return Err(describe(error, &parsed, text));
+    let (mut builder, mut new_syntax, mut start) = (Builder::new(text), 0, 0);
+    let mut end = end_of_piece(text, start);
+    while start < text.len() {
+        let piece = &text[start..end];
+        let options = ParseOptions::from(Mode::Module).with_target_version(PythonVersion::PY38);
+        let parsed = ruff_python_parser::parse_unchecked(piece, options)
+            .try_into_module()
+            .expect("a module was asked for");
+        match parsed.errors().iter().find(|error| !is_allowed(&error.error)) {
+            // The piece may end inside a string, or after a decorator.
+            Some(_) if end < text.len() => end = text.len(),
+            Some(error) => {
+                let SyntaxError { message, offset } = describe(error, &parsed, piece);
+                return Err(SyntaxError::new(message, start + offset));
+            }
+            None => {
+                builder.add(start..end, &parsed.syntax().body);
+                new_syntax += parsed.unsupported_syntax_errors().len();
+                (start, end) = (end, end_of_piece(text, end));
+            }
+        }
     }
-    let tree = lower::lower(text, &parsed.syntax().body).map_err(SyntaxError::too_deep)?;
-    Ok((tree, parsed.unsupported_syntax_errors().len()))
+    Ok((builder.finish().map_err(SyntaxError::too_deep)?, new_syntax))
+}
+
+/// The next line that looks like the start of a top-level definition. A definition continues no
+/// statement, so it is one if the text before it parses.
+fn end_of_piece(text: &str, start: usize) -> usize {
+    let from = start + PIECE_BYTES;
+    let Some(rest) = text.as_bytes().get(from..) else { return text.len() };
+    let mut after_blank_lines = memchr::memmem::find_iter(rest, "\n\n\n").map(|at| from + at + 3);
+    let starts_definition = |at: &usize| {
+        ["def ", "async def ", "class ", "@"].iter().any(|word| text[*at..].starts_with(word))
+    };
+    after_blank_lines.find(starts_definition).unwrap_or(text.len())
 }
 
 fn describe(error: &ParseError, parsed: &Parsed<ModModule>, text: &str) -> SyntaxError {

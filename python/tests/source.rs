@@ -183,3 +183,26 @@ fn long_chains_parse_and_deeper_code_is_refused() {
     test.unwrap().join().unwrap();
     assert!(refusal(vec![b'\n'; 17 << 20]).contains("larger than the limit of 16 MiB"));
 }
+
+/// A long module is parsed in pieces, unless its line ends are CRLF.
+#[test]
+fn a_long_module_has_one_tree_wherever_its_definitions_seem_to_start() {
+    let filler = "x = 1\n".repeat(400);
+    let traps = [
+        "\n\ndef f():\n    '''a\n    b'''  # c\n",
+        "s = '''\n\n\ndef f(): pass\n'''\n",
+        "@decorator\n\n\ndef f(): pass\n",
+        "y = (a\n\n\n@b)\n",
+    ];
+    for trap in traps {
+        let text = format!("{filler}\n\nclass A: pass\n{filler}{trap}{filler}\n\n@a\ndef g(): 1");
+        let [pieces, whole] =
+            [&text, &text.replace('\n', "\r\n")].map(|text| Tree::parse(text).unwrap());
+        assert_eq!(pieces.root().hash(), whole.root().hash());
+        for (node, other) in pieces.root().descendants().zip(whole.root().descendants()) {
+            assert_eq!(node.text(), other.text().replace('\r', ""));
+        }
+        let line = text.lines().count() + 1;
+        assert_eq!(refusal(text + "\nf(\n"), format!("{line}:2: this `(` is never closed"));
+    }
+}

@@ -20,32 +20,17 @@ use crate::limits::MAX_DEPTH;
 use crate::tree::{Record, flag};
 use crate::{Kind, NodeId, Tree};
 
-/// Fails with the offset of a node that lies too deep.
-pub(crate) fn lower(text: &str, body: &[ast::Stmt]) -> Result<Tree, usize> {
-    let mut tree = Tree { text: text.to_owned(), ..Tree::default() };
-    tree.records.reserve(text.len() / 4 + 8);
-    tree.edges.reserve(text.len() / 4 + 8);
-    tree.labels.reserve(text.len());
-    let mut builder = Builder {
-        text,
-        tree,
-        open: Vec::with_capacity(32),
-        finished: Vec::with_capacity(32),
-        digest: Digest::default(),
-        inherited: 0,
-        cursor: 0,
-        too_deep: None,
-    };
-    builder.node(Kind::Module, 0..text.len(), 0, |builder| builder.statements(body));
-    builder.too_deep.map_or(Ok(builder.tree), Err)
-}
-
 fn span(node: &impl Ranged) -> Range<usize> {
     node.range().into()
 }
 
-struct Builder<'s> {
+/// Builds a module's tree from runs of its top-level statements, each parsed by itself.
+pub(crate) struct Builder<'s> {
+    module: &'s str,
+    /// The text of the current run. The parser's offsets, and the cursor, count from its start.
     text: &'s str,
+    /// Where that text starts in the module.
+    base: usize,
     tree: Tree,
     open: Vec<Open>,
     finished: Vec<NodeId>,
@@ -66,7 +51,40 @@ struct Open {
     line: u32,
 }
 
-impl Builder<'_> {
+impl<'s> Builder<'s> {
+    pub(crate) fn new(module: &'s str) -> Self {
+        let mut tree = Tree { text: module.to_owned(), ..Tree::default() };
+        tree.records.reserve(module.len() / 4 + 8);
+        tree.edges.reserve(module.len() / 4 + 8);
+        tree.labels.reserve(module.len());
+        let mut builder = Self {
+            module,
+            text: module,
+            base: 0,
+            tree,
+            open: Vec::with_capacity(32),
+            finished: Vec::with_capacity(32),
+            digest: Digest::default(),
+            inherited: 0,
+            cursor: 0,
+            too_deep: None,
+        };
+        builder.open(Kind::Module, 0, 0);
+        builder
+    }
+
+    /// Adds the statements that were parsed from this range of the module.
+    pub(crate) fn add(&mut self, range: Range<usize>, body: &[ast::Stmt]) {
+        (self.base, self.text, self.cursor) = (range.start, &self.module[range], 0);
+        self.statements(body);
+    }
+
+    /// Fails with the offset of a node that lies too deep.
+    pub(crate) fn finish(mut self) -> Result<Tree, usize> {
+        self.close(self.module.len() - self.base);
+        self.too_deep.map_or(Ok(self.tree), Err)
+    }
+
     /// The record of a node that begins here, as if it had no text and no children.
     #[inline(always)]
     fn record(&self, kind: Kind, start: usize, flags: u8) -> Record {
@@ -75,8 +93,8 @@ impl Builder<'_> {
         Record {
             kind,
             flags: flags | self.inherited,
-            start: start as u32,
-            end: start as u32,
+            start: (self.base + start) as u32,
+            end: (self.base + start) as u32,
             parent,
             slot: self.finished.len() as u32 - first_child,
             line: if is_line { self.tree.records.len() as u32 } else { line },
@@ -94,7 +112,7 @@ impl Builder<'_> {
         self.digest = self.digest.then(Digest::enter(kind, ""));
         self.cursor = start;
         if self.open.len() > MAX_DEPTH {
-            self.too_deep.get_or_insert(start);
+            self.too_deep.get_or_insert(self.base + start);
         }
     }
 
@@ -108,7 +126,7 @@ impl Builder<'_> {
         self.cursor = end;
         let size = self.tree.records.len() as u32 - id;
         let record = &mut self.tree.records[id as usize];
-        record.end = end as u32;
+        record.end = (self.base + end) as u32;
         record.size = size;
         record.content = first_edge..self.tree.edges.len() as u32;
         record.hash = self.digest.after(record.before).hash;
@@ -139,7 +157,7 @@ impl Builder<'_> {
         let (digest, first) =
             (Digest::enter(kind, label).then(Digest::leave()), self.tree.labels.len());
         let record = Record {
-            end: range.end as u32,
+            end: (self.base + range.end) as u32,
             content: first as u32..(first + label.len()) as u32,
             hash: digest.hash,
             ..self.record(kind, range.start, flags)

@@ -26,9 +26,10 @@ impl PendingText {
 
 impl Builder<'_> {
     fn note_literal(&mut self, range: Range<usize>) {
-        let is_nested = self.tree.long_strings.last().is_some_and(|outer| range.start < outer.end);
+        let is_nested =
+            self.tree.long_strings.last().is_some_and(|outer| self.base + range.start < outer.end);
         if !is_nested && has_line_break(&self.text[range.clone()]) {
-            self.tree.long_strings.push(range);
+            self.tree.long_strings.push(self.base + range.start..self.base + range.end);
         }
     }
 
