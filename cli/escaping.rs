@@ -34,7 +34,8 @@ fn replace_invisible(
 ) -> Cow<'_, str> {
     let (mut escaped, mut copied, mut before) = (String::new(), 0, ' ');
     for (at, c) in text.char_indices() {
-        if is_invisible(c) && !is_shaping(before, c) && !is_kept(&text[at..]) {
+        let is_printable = matches!(c, ' '..='~');
+        if !is_printable && is_invisible(c) && !is_shaping(before, c) && !is_kept(&text[at..]) {
             escaped += &text[copied..at];
             escape(&mut escaped, c);
             copied = at + c.len_utf8();
@@ -100,7 +101,12 @@ pub(crate) fn for_json(json: &str) -> Cow<'_, str> {
     let escape = |text: &mut String, c: char| {
         c.encode_utf16(&mut [0; 2]).iter().for_each(|unit| _ = write!(text, "\\u{unit:04x}"));
     };
-    let json = replace_invisible(json, |rest| rest.starts_with('\n'), escape);
+    // Nearly all of a long listing is ASCII, in which JSON has escaped every control but this one.
+    let is_plain = json.is_ascii() && !json.contains('\x7f');
+    let json = match is_plain {
+        true => json.into(),
+        false => replace_invisible(json, |rest| rest.starts_with('\n'), escape),
+    };
     if json.contains("##[") { json.replace("##[", r"#\u0023[").into() } else { json }
 }
 

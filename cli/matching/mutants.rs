@@ -124,11 +124,8 @@ impl Mutants {
                 Ok(page) => {
                     (mutants, files) =
                         (mutants + page.mutants, files + usize::from(page.ends_file));
-                    if self.json {
-                        output::json_lines(&String::from_utf8_lossy(&page.text))?
-                    } else {
-                        output::styled(String::from_utf8_lossy(&page.text))?
-                    }
+                    let text = String::from_utf8(page.text).expect("only text is written");
+                    if self.json { output::json_lines(&text)? } else { output::styled(text)? }
                 }
                 Err(error) => exit = Exit::of(Err(error)),
             }
