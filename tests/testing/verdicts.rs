@@ -82,6 +82,37 @@ fn check(case: &str) {
     }
 }
 
+/// Each pair of mutants overlaps, so there are two groups, and only one meets the early test.
+#[test]
+fn a_further_check_leaves_out_a_slow_start_and_still_sees_a_leak() {
+    let outside = Sandbox::new();
+    let sandbox = project(&format!(
+        "
+--- app.py
+import mimetypes
+def undo(n): mimetypes.add_type(f'text/{{n}}', '.shop')
+def teach():
+    undo(100)
+def idle():
+    undo(200)
+--- tests/test_a_early.py
+import os, time
+def test_early():
+    os.path.exists({log:?}) or time.sleep(3.5)
+    open({log:?}, 'a').write('.')
+--- tests/test_b_own.py
+import app
+def test_own(): app.idle(), app.teach()
+--- tests/test_c_late.py
+import mimetypes
+def test_late(): assert mimetypes.guess_type('a.shop')[0] in (None, 'text/100')",
+        log = outside.path("log"),
+    ));
+    run(&sandbox, &["--jobs", "1"]).exits(0);
+    assert_eq!(statuses(&sandbox), ["killed", "killed", "survived", "survived"]);
+    assert_eq!(outside.read("log"), "..", "the baseline and the first check");
+}
+
 #[test]
 fn the_workers_unit_tests_pass() {
     let mut pytest = python::command(&["-B", "-m", "pytest", "-p", "no:cacheprovider"]);

@@ -15,7 +15,7 @@ use super::executor::Stop;
 use super::own_tests::up_to;
 use super::tester::{OnFailure, Patience, Plain, Tester, Trial};
 use crate::RunError;
-use crate::protocol::Outcome;
+use crate::protocol::{Outcome, PlainRun};
 
 /// A run goes on after a failure, so that the tests which pass need not run again.
 const MOST_FAILURES: usize = 20;
@@ -28,83 +28,92 @@ impl Tester<'_> {
         coverage: &Arc<Coverage>,
         mut members: Vec<usize>,
     ) -> Result<Vec<Vec<usize>>, RunError> {
-        let left_out = self.needless_tests(coverage, &members);
-        if let [mutant] = members[..]
-            && left_out.is_empty()
-        {
-            return self.check_alone(coverage, mutant);
-        }
-        // Halving then needs a fork that imports only if the cause does.
-        members.sort_by_key(|&mutant| coverage.reach(&self.session.subjects[mutant]).needs_import);
-        let (limit, started) = (Some(self.plain_limit(None)?), Instant::now());
-        let plain = Plain { limit, max_failures: MOST_FAILURES, ..Plain::default() };
-        let run = self.plain(Plain { mutants: &members, left_out: &left_out, ..plain })?;
-        self.session.profile.phase("checks", started);
-        let (count, started) = (members.len(), Instant::now());
-        let mut is_checked = run.has_passed() && run.is_complete;
-        if let (false, &[mutant]) = (is_checked, &members[..]) {
-            return self.check_alone(coverage, mutant);
-        }
-        if !is_checked {
-            let failed: BTreeSet<_> =
-                run.failed_tests.iter().filter_map(|id| coverage.number_of(id)).collect();
-            let saw_all = run.is_complete
-                && run.code == Some(1)
-                && (1..MOST_FAILURES).contains(&failed.len());
-            // If the failures need no other test, their passing is all that is left to see.
-            let only = Some(&run.failed_tests[..]);
-            let saw_all = saw_all
-                && self.plain(Plain { mutants: &members, only, ..plain })?.failed_tests
-                    == run.failed_tests;
-            let own = self.own_tests_of(coverage, &members);
-            let with_own = own.iter().chain(&failed).copied().collect::<BTreeSet<_>>();
-            for tests in [failed, with_own] {
-                match self.remove_causes(
-                    coverage,
-                    &mut members,
-                    &tests.into_iter().collect::<Vec<_>>(),
-                ) {
-                    Err(Stop::Run(error)) => return Err(error),
-                    Ok(()) | Err(Stop::Forks(_)) => {}
-                }
-                if saw_all && members.len() < count {
-                    is_checked =
-                        self.plain(Plain { mutants: &members, only, ..plain })?.has_passed();
-                    if is_checked {
-                        break;
-                    }
-                }
+        let (left_out, count) = (self.needless_tests(coverage, &members), members.len());
+        // The whole suite on one mutant is a verdict by itself.
+        if count > 1 || !left_out.is_empty() {
+            let (started, plain) = (Instant::now(), self.for_checks()?);
+            let run = self.plain(Plain { mutants: &members, left_out: &left_out, ..plain })?;
+            self.session.profile.phase("checks", started);
+            let started = Instant::now();
+            if run.has_passed() && run.is_complete {
+                self.session.report(Report::Checked(std::mem::take(&mut members)));
+            } else if count > 1 {
+                self.explain(coverage, &mut members, &run)?;
+                self.session.profile.phase("failed checks", started);
             }
-            self.session.profile.phase("failed checks", started);
         }
-        if is_checked {
-            self.session.report(Report::Checked(members));
-            return Ok(Vec::new());
+        match members[..] {
+            [] => Ok(Vec::new()),
+            _ if members.len() < count => Ok(vec![members]),
+            [mutant] => self.check_alone(coverage, mutant).map(|()| Vec::new()),
+            _ if !left_out.is_empty() => {
+                // A test or a floor on coverage may need the tests that were left out.
+                self.knowledge().needs_whole_checks = true;
+                Ok(vec![members])
+            }
+            _ => {
+                // The suite may fail in any plain run, or take longer there than was thought.
+                self.plain_seconds(None)?;
+                // Forks have not shown the cause, so plain runs must find it.
+                let other_half = members.split_off(count / 2);
+                Ok(vec![members, other_half])
+            }
         }
-        if members.len() == count && !left_out.is_empty() {
-            // A test or a floor on coverage may need the tests that were left out.
-            self.knowledge().needs_whole_checks = true;
-            return Ok(vec![members]);
-        }
-        if members.len() == count {
-            // The suite may fail in any plain run, or take longer there than was thought.
-            self.plain_seconds(None)?;
-        }
-        // If forks have not shown the cause, plain runs must find it.
-        let other_half =
-            if members.len() == count { members.split_off(count / 2) } else { Vec::new() };
-        Ok([members, other_half].into_iter().filter(|group| !group.is_empty()).collect())
     }
 
-    fn check_alone(
+    fn for_checks(&mut self) -> Result<Plain<'static>, RunError> {
+        let limit = Some(self.plain_limit(None)?);
+        Ok(Plain { limit, max_failures: MOST_FAILURES, ..Plain::default() })
+    }
+
+    /// Looks in forks for the members that made `run` fail, and takes them out. If the failed tests
+    /// need no others, passing those is all that is left of any member's check. Those that do are
+    /// reported, and taken out too.
+    fn explain(
         &mut self,
         coverage: &Arc<Coverage>,
-        mutant: usize,
-    ) -> Result<Vec<Vec<usize>>, RunError> {
+        members: &mut Vec<usize>,
+        run: &PlainRun,
+    ) -> Result<(), RunError> {
+        // Halving then needs a fork that imports only if the cause does.
+        members.sort_by_key(|&mutant| coverage.reach(&self.session.subjects[mutant]).needs_import);
+        let failed: BTreeSet<_> =
+            run.failed_tests.iter().filter_map(|id| coverage.number_of(id)).collect();
+        let again = Plain { only: Some(&run.failed_tests), ..self.for_checks()? };
+        let stand_alone = run.is_complete
+            && run.code == Some(1)
+            && (1..MOST_FAILURES).contains(&failed.len())
+            && self.plain(Plain { mutants: members, ..again })?.failed_tests == run.failed_tests;
+        let with_own = &self.own_tests_of(coverage, members) | &failed;
+        let (count, mut spared) = (members.len(), Vec::new());
+        for tests in [failed, with_own] {
+            let tests: Vec<_> = tests.into_iter().collect();
+            if let Err(Stop::Run(error)) =
+                self.remove_causes(coverage, members, &tests, &mut spared)
+            {
+                return Err(error);
+            }
+            if stand_alone && members.len() < count && self.report_if_passing(members, again)? {
+                members.clear();
+                self.report_if_passing(&spared, again)?;
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn report_if_passing(&mut self, mutants: &[usize], plain: Plain<'_>) -> Result<bool, RunError> {
+        let has_passed = mutants.is_empty() || self.plain(Plain { mutants, ..plain })?.has_passed();
+        if has_passed {
+            self.session.report(Report::Checked(mutants.to_vec()));
+        }
+        Ok(has_passed)
+    }
+
+    fn check_alone(&mut self, coverage: &Arc<Coverage>, mutant: usize) -> Result<(), RunError> {
         let (started, finding) = (Instant::now(), self.put_to_suite(mutant)?);
         self.session.profile.phase("checks", started);
-        self.settle(Some(coverage), mutant, finding)?;
-        Ok(Vec::new())
+        self.settle(Some(coverage), mutant, finding).map(drop)
     }
 
     /// The tests that end before any member has run. A run's first check has them all the same.
@@ -129,11 +138,13 @@ impl Tester<'_> {
     }
 
     /// Takes members out until the rest pass these tests in a fork, and tests each of them alone.
+    /// Those that fail only in company go to `spared`.
     fn remove_causes(
         &mut self,
         coverage: &Arc<Coverage>,
         members: &mut Vec<usize>,
         tests: &[usize],
+        spared: &mut Vec<usize>,
     ) -> Result<(), Stop> {
         let runs = self.knowledge().runnable(coverage, tests);
         for tests in runs {
@@ -164,8 +175,9 @@ impl Tester<'_> {
                 }
                 let cause = members.remove(passing);
                 let imports = coverage.reach(&self.session.subjects[cause]).needs_import;
-                if let Some(finding) = self.try_to_kill(coverage, cause, tests, imports)? {
-                    self.settle(Some(coverage), cause, finding)?;
+                match self.try_to_kill(coverage, cause, tests, imports)? {
+                    Some(finding) => drop(self.settle(Some(coverage), cause, finding)?),
+                    None => spared.push(cause),
                 }
             }
         }

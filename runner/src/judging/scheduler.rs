@@ -19,8 +19,10 @@ use crate::ledger::Ledger;
 use crate::{Event, RunError, Status};
 
 /// Neighbours share controls. Batches shrink toward the end, so that no tester has all the rest.
-const LARGEST_BATCH: usize = 24;
+const LARGEST_BATCH: usize = 200;
 const BATCHES_FOR_EACH_TESTER: usize = 4;
+/// Only so few mutants may each meet the whole suite, as the time of its tests is not all that counts.
+const FEW_MUTANTS: usize = 24;
 const LEAST_TIME_BETWEEN_CHECKS: Duration = Duration::from_secs(120);
 const SUITES_BETWEEN_CHECKS: u32 = 20;
 /// A survivor that has had to leave this many groups is checked by itself.
@@ -177,6 +179,7 @@ impl Scheduler<'_, '_> {
                 framework,
                 left_out,
                 learned: learned.clone().unwrap_or_default(),
+                peak_bytes: baseline.peak_bytes,
             });
         }
         if let Some(coverage) = &coverage {
@@ -216,7 +219,7 @@ impl Scheduler<'_, '_> {
                 self.state.runs_whole_suite = waiting.len() as f64
                     * coverage.recording.seconds(&coverage.all())
                     < AFFORDABLE_SECONDS
-                    && waiting.len() <= LARGEST_BATCH;
+                    && waiting.len() <= FEW_MUTANTS;
                 if let Some(outlook) =
                     outlook::of(&coverage, &waiting, session.testers.load(Relaxed))
                 {
@@ -415,8 +418,9 @@ impl Scheduler<'_, '_> {
         groups::fill(self.session.subjects, &mut shared, &members);
     }
 
-    /// Puts the survivors that still need a check into groups.
-    fn deal(&mut self, coverage: &Coverage) {
+    /// Puts the survivors that still need a check into groups. While `more_follow`, there is one
+    /// group for each tester, and those that do not fit wait for the groups of the later ones.
+    fn deal(&mut self, coverage: &Coverage, more_follow: bool) {
         let (session, state) = (self.session, &mut self.state);
         let is_needed =
             |verdict: &Verdict| verdict.check == Check::Pending || session.suite.confirm;
@@ -435,12 +439,16 @@ impl Scheduler<'_, '_> {
                 as usize;
         let is_first = state.last_deal.replace(Instant::now()).is_none();
         let least = if is_first { affordable.max(self.testers.len()).max(2) } else { 1 };
-        let mut groups = groups::deal(session.subjects, &together, least, |subject| {
-            coverage.tests_before(subject)
-        });
+        let mut groups = if more_follow {
+            let mut groups = vec![Vec::new(); self.testers.len()];
+            groups::fill(session.subjects, &mut groups.iter_mut().collect::<Vec<_>>(), &together);
+            groups
+        } else {
+            groups::deal(session.subjects, &together, least, |one| coverage.tests_before(one))
+        };
+        groups.retain(|group| !group.is_empty());
         // A new test may meet what an old survivor leaks.
         if is_first && !standing.is_empty() {
-            groups.retain(|group| !group.is_empty());
             groups.extend(groups.is_empty().then(Vec::new));
             groups::fill(session.subjects, &mut groups.iter_mut().collect::<Vec<_>>(), &standing);
         }

@@ -16,6 +16,7 @@ const STUCK_FACTOR: f64 = 10.0;
 const LEAST_SLACK_SECONDS: f64 = 1.0;
 /// A first trial gives up much sooner, since another test may fail where this one hangs.
 const FIRST_SLACK_SECONDS: f64 = 0.2;
+const FIRST_FACTOR: f64 = 3.0;
 /// What Python and the framework take to start, which the recording does not show.
 const LAUNCH_SECONDS: f64 = 0.3;
 /// A quicker test is run with the mutant taken out in the same fork. A slower one's control is
@@ -117,13 +118,16 @@ impl<'a> Tester<'a> {
     fn limits(&self, recording: &Recording, patience: Patience, cold_seconds: f64) -> Limits {
         let settings = self.session.suite.settings;
         let slack = settings.timeout_seconds.max(LEAST_SLACK_SECONDS);
-        let (share, own_slack) = match patience {
-            Patience::First => (1.0, slack.min(FIRST_SLACK_SECONDS + 2.0 * cold_seconds)),
-            Patience::Full => (1.0, slack),
-            Patience::Control => (0.75, slack),
+        let factor = settings.timeout_factor.max(STUCK_FACTOR);
+        let (share, factor, own_slack) = match patience {
+            Patience::First => {
+                (1.0, FIRST_FACTOR, slack.min(FIRST_SLACK_SECONDS + 2.0 * cold_seconds))
+            }
+            Patience::Full => (1.0, factor, slack),
+            Patience::Control => (0.75, factor, slack),
         };
         Limits {
-            factor: share * settings.timeout_factor.max(STUCK_FACTOR),
+            factor: share * factor,
             slack: share * own_slack,
             start_up: recording.start_up.seconds + LAUNCH_SECONDS,
             whole: share
