@@ -8,6 +8,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use crate::settings::LEAST_MEMORY_CAP_MIB;
 use crate::{RunError, Settings};
 
 /// Variables that change what Python or the test framework does.
@@ -85,7 +86,8 @@ impl Environment {
             installed.filter(|(packages, _)| !packages.is_empty()).unzip();
         let packages = packages.into_iter().flatten().collect::<BTreeSet<_>>();
 
-        let limits = (settings.timeout_factor, settings.timeout_seconds, settings.memory_limit_mib);
+        let memory = settings.memory_limit_mib.unwrap_or(LEAST_MEMORY_CAP_MIB);
+        let limits = (settings.timeout_factor, settings.timeout_seconds, memory);
         let tests = (&settings.test_command, &settings.pytest_args, settings.ignore_failing);
         let variables = VARIABLES.map(std::env::var_os);
         let mut options = format!("{:?}", (tests, limits, variables));

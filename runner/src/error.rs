@@ -60,7 +60,7 @@ impl RunError {
                 "activate the project's virtualenv, or give --python or --test-command"
             }
             Self::Refused(Refusal::RedBaseline(_)) => {
-                "if that is the wrong Python, give --python; else make them pass, or give --ignore-failing. They run in a copy of the project, within `memory_limit_mib`"
+                "if that is the wrong Python, give --python; else make them pass, or give --ignore-failing. They run in a copy of the project"
             }
             Self::Refused(Refusal::BrokenMidRun(_) | Refusal::WorkerFiles(_)) => {
                 "mend the cause and run again; the verdicts so far were checked, and are kept"

@@ -21,8 +21,9 @@ pub(crate) enum Request<'a> {
         sources: &'a [String],
         arguments: &'a [String],
         has_command: bool,
-        memory_bytes: u64,
     },
+    /// Caps the memory of each process of the tests, in bytes.
+    Cap { limit: u64 },
     /// Runs tests in a new process, and is answered with a [`PlainRun`].
     Plain {
         framework: &'a str,
@@ -115,6 +116,8 @@ pub(crate) struct PlainRun {
     pub(crate) failed_tests: Vec<String>,
     /// Whether it came to its last test. A mutant may end the process early, with any code.
     pub(crate) is_complete: bool,
+    /// The most memory that any run of this worker has taken so far.
+    pub(crate) peak_bytes: u64,
 }
 
 impl PlainRun {

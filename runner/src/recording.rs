@@ -35,6 +35,9 @@ pub(crate) struct Recording {
     /// The files whose lines were also looked for in child processes.
     #[serde(default)]
     pub(crate) followed: BTreeSet<String>,
+    /// The most memory that one process took.
+    #[serde(default)]
+    pub(crate) peak_bytes: u64,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -8,6 +8,9 @@ use serde::de::IgnoredAny;
 use crate::RunError;
 use crate::mutmut::{self, MutmutSettings};
 
+/// The cap on a test process's memory, unless the user sets one or the clean tests need more.
+pub(crate) const LEAST_MEMORY_CAP_MIB: u32 = 2048;
+
 /// The settings of `run`. docs/testing.md describes each.
 #[derive(Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -28,7 +31,7 @@ pub struct Settings {
     pub jobs: Option<usize>,
     pub timeout_factor: f64,
     pub timeout_seconds: f64,
-    pub memory_limit_mib: u32,
+    pub memory_limit_mib: Option<u32>,
     pub ignore_failing: bool,
     /// Whether every test that kills a mutant is found, and not only the first.
     pub all_killers: bool,
@@ -62,7 +65,7 @@ impl Default for Settings {
             jobs: None,
             timeout_factor: 3.0,
             timeout_seconds: 2.0,
-            memory_limit_mib: 2048,
+            memory_limit_mib: None,
             ignore_failing: false,
             all_killers: false,
             type_check: None,
@@ -84,7 +87,7 @@ impl Settings {
         if !(0.0..=1e6).contains(&self.timeout_seconds) {
             return refuse("timeout_seconds must be from 0 to a million");
         }
-        if self.jobs == Some(0) || self.memory_limit_mib < 64 {
+        if self.jobs == Some(0) || self.memory_limit_mib.is_some_and(|limit| limit < 64) {
             return refuse("jobs must be at least 1, and memory_limit_mib at least 64");
         }
         self.fall_back_on(mutmut::settings_in(root)?);

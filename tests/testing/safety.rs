@@ -72,6 +72,23 @@ fn wild_mutants_are_contained_in_forks() {
 }
 
 #[test]
+fn the_memory_cap_leaves_room_for_what_the_clean_tests_take() {
+    let sandbox = project(
+        "
+--- app.py
+import mmap
+def work():
+    mmap.mmap(-1, (3 + 100 % 2 * 4) << 30, flags=mmap.MAP_PRIVATE)
+    return 200
+--- test_app.py
+import app
+def test(): app.work()",
+    );
+    run(&sandbox, &["--jobs", "2"]).exits(0);
+    assert_eq!(statuses(&sandbox), ["killed", "survived"]);
+}
+
+#[test]
 fn a_killed_run_leaves_no_trace_and_resumes() {
     let (sandbox, signals) = (super::shop(), Sandbox::new());
     let stuck = signals.path("stuck");
@@ -230,6 +247,29 @@ fn only_a_flag_lifts_the_confinement() {
     assert!(statuses(&sandbox) == ["killed", "killed"] && !outside.path("made").exists());
     check(&sandbox, &["shop.py", "--unconfined"]).exits(0);
     assert!(statuses(&sandbox) == ["killed", "survived"] && outside.path("made").exists());
+}
+
+#[test]
+fn a_kernel_without_landlock_stops_the_run_and_names_the_flag() {
+    // A seccomp filter answers `landlock_create_ruleset` as a kernel before 5.13 does.
+    const OLD_KERNEL: &str = "
+import ctypes, errno, os, struct, sys
+LOAD_NUMBER, JUMP_IF_EQUAL, RETURN, FAIL, ALLOW = 0x20, 0x15, 0x06, 0x50000, 0x7fff0000
+steps = [(LOAD_NUMBER, 0, 0, 0), (JUMP_IF_EQUAL, 0, 1, 444), (RETURN, 0, 0, FAIL | errno.ENOSYS), (RETURN, 0, 0, ALLOW)]
+code = ctypes.create_string_buffer(b''.join(struct.pack('HBBI', *step) for step in steps))
+NO_NEW_PRIVILEGES, SECCOMP, prctl = 38, 22, ctypes.CDLL(None).prctl
+assert prctl(NO_NEW_PRIVILEGES, 1, 0, 0, 0) == 0
+assert prctl(SECCOMP, 2, struct.pack('HP', len(steps), ctypes.addressof(code)), 0, 0) == 0
+os.execv(sys.argv[1], sys.argv[1:])";
+    let sandbox = super::shop();
+    let run = |flags: &[&str]| {
+        let mut python = super::python::command(&["-c", OLD_KERNEL, env!("CARGO_BIN_EXE_mbhmpi")]);
+        python.args(["run", "--rules", "few.mbr"]).args(CHECK).args(flags);
+        Outcome::of(python.current_dir(sandbox.path("")))
+    };
+    run(&[]).exits(2).says("Landlock").says("--unconfined");
+    run(&["--unconfined"]).exits(0);
+    assert_eq!(statuses(&sandbox), ["killed", "survived"]);
 }
 
 #[test]

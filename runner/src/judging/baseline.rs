@@ -38,6 +38,9 @@ pub(crate) struct Baseline {
     /// Why every mutant needs a new process, if the tests are a framework's.
     pub(crate) obstacle: Option<String>,
     pub(crate) recording: Option<Recording>,
+    /// The most memory that one process of the tests took.
+    #[serde(default)]
+    pub(crate) peak_bytes: u64,
 }
 
 impl Baseline {
@@ -79,7 +82,7 @@ impl Tester<'_> {
         if !self.runs_any_source(&baseline) {
             self.plain_seconds(None)?;
         }
-        Ok(baseline)
+        Ok(Baseline { peak_bytes: self.executor.memory.clean_peak(), ..baseline })
     }
 
     /// Runs the tests that start processes again, to see which of the mutants' lines those run.

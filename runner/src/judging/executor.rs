@@ -9,6 +9,7 @@ use serde::de::DeserializeOwned;
 
 use super::Suite;
 use super::coverage::Coverage;
+use super::memory::Memory;
 use super::subject::{Site, Subject};
 use crate::RunError;
 use crate::protocol::{
@@ -50,6 +51,7 @@ pub(crate) struct Executor<'a> {
     servers: Option<(Started, Option<Arc<Coverage>>)>,
     sent_files: BTreeSet<String>,
     shown: Files,
+    pub(super) memory: Memory,
 }
 
 #[derive(PartialEq)]
@@ -77,7 +79,6 @@ impl<'a> Executor<'a> {
             sources: suite.sources,
             arguments: &suite.settings.pytest_args,
             has_command,
-            memory_bytes: u64::from(suite.settings.memory_limit_mib) << 20,
         })?;
         sandbox.keep()?;
         Ok(Self {
@@ -91,6 +92,7 @@ impl<'a> Executor<'a> {
             servers: None,
             sent_files: BTreeSet::new(),
             shown: Files::new(),
+            memory: Memory::new(suite.settings),
         })
     }
 
@@ -109,8 +111,8 @@ impl<'a> Executor<'a> {
         self.servers = None;
         let (framework, left_out) = (&self.framework, &self.left_out);
         let request = Request::Record { framework, left_out, part, test_seconds };
-        let answer: Result<_, String> = self.worker.ask_with_progress(&request, on_progress)?;
-        answer.map_err(Stop::Forks)
+        let answer: Result<Recording, _> = self.worker.ask_with_progress(&request, on_progress)?;
+        answer.inspect(|one| self.memory.note_clean(one.peak_bytes)).map_err(Stop::Forks)
     }
 
     /// Starts the fork servers, unless they run.
@@ -142,6 +144,7 @@ impl<'a> Executor<'a> {
 
     fn adopt(&mut self, coverage: &Arc<Coverage>) -> Result<(), Stop> {
         let recording = &coverage.recording;
+        self.memory.note_clean(recording.peak_bytes);
         // Forks would share a file or a connection that the project opens at import.
         self.serve(!recording.start_up.acts_outside)?;
         let Some((_, adopted)) = &mut self.servers else { return Ok(()) };
@@ -188,12 +191,17 @@ impl<'a> Executor<'a> {
         self.show(files)?;
         let left_out = self.left_out.iter().chain(order.also_left_out).map(String::as_str);
         let (framework, left_out) = (&self.framework, left_out.collect());
-        self.worker.ask(&Request::Plain { framework, left_out, order })
+        let run: PlainRun = self.worker.ask(&Request::Plain { framework, left_out, order })?;
+        self.memory.note_plain_run(run.peak_bytes);
+        Ok(run)
     }
 
     /// Undoes what the last run did to the files, and gives `files` their contents.
     fn show(&mut self, files: Files) -> Result<(), RunError> {
         self.sandbox.restore()?;
+        if let Some(limit) = self.memory.new_cap(!files.is_empty()) {
+            self.worker.ask::<()>(&Request::Cap { limit })?;
+        }
         let files: Files = self.overlay.clone().into_iter().chain(files).collect();
         if self.shown != files {
             self.sandbox

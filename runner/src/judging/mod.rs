@@ -13,6 +13,7 @@ pub(crate) mod executor;
 mod groups;
 mod killers;
 mod knowledge;
+mod memory;
 mod outlook;
 mod own_tests;
 mod profile;

@@ -369,7 +369,7 @@ impl Scheduler<'_, '_> {
             let is_judging = self.state.idle.len() + self.state.checking.len() < self.testers.len();
             let is_time = if has_mutants { self.has_waited_long() } else { !is_judging };
             if is_time && self.state.groups.is_empty() {
-                self.deal(&coverage);
+                self.deal(&coverage, has_mutants);
             }
             if let Some(members) = self.state.groups.pop_front() {
                 return Some(Task::Check(coverage, members));

@@ -32,6 +32,7 @@ pub(super) enum Task {
         framework: String,
         left_out: Vec<String>,
         learned: Learned,
+        peak_bytes: u64,
     },
     /// Runs the clean tests, while the other testers do too.
     RunSideBySide,
@@ -77,7 +78,8 @@ fn work_in(
     for task in tasks {
         let mut groups = Vec::new();
         match task {
-            Task::Follow { framework, left_out, learned } => {
+            Task::Follow { framework, left_out, learned, peak_bytes } => {
+                tester.executor.memory.note_clean(peak_bytes);
                 (tester.executor.framework, tester.executor.left_out) = (framework, left_out);
                 if sandbox.adopt(&learned)? {
                     tester.executor.stop_servers()?;

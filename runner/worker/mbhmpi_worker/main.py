@@ -38,9 +38,10 @@ def main() -> None:
 def _serve(link: Link, setup: Setup) -> None:
     obstacle = _obstacle_to_forks()
     processes.adopt_orphans()
+    processes.forbid_core_dumps()
     environment.enter(setup)
     plain = new_process.NewProcesses(setup, link)
-    handlers: dict[str, Callable[..., Any]] = {"plain": plain.run}
+    handlers: dict[str, Callable[..., Any]] = {"plain": plain.run, "cap": processes.cap_memory}
     with contextlib.ExitStack() as stack:
         stack.callback(processes.end_children)
         if obstacle is None and not setup.has_command:

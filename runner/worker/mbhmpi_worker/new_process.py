@@ -49,7 +49,7 @@ class NewProcesses:
         return {**run, "failed_tests": failed, "is_complete": None in reports}
 
     def _run(self, command: str | list[str], limit: float | None) -> dict[str, Any]:
-        started, memory = time.monotonic(), self._setup.memory_bytes
+        started = time.monotonic()
         with tempfile.TemporaryFile(dir=self._setup.home) as output:
             process = subprocess.Popen(
                 command,
@@ -57,7 +57,6 @@ class NewProcesses:
                 stdout=output,
                 stderr=subprocess.STDOUT,
                 start_new_session=True,
-                preexec_fn=None if os.name == "nt" else lambda: processes.cap_memory(memory),  # noqa: PLW1509
             )
             try:
                 code = self._wait(process, limit)
@@ -69,7 +68,8 @@ class NewProcesses:
             text = output.read().decode(errors="replace")
         processes.end_children(self.spared())
         text = text.replace(self._setup.copy, self._setup.root)
-        return {"code": code, "seconds": seconds, "output": text}
+        peak = processes.peak_memory()
+        return {"code": code, "seconds": seconds, "output": text, "peak_bytes": peak}
 
     def _wait(self, process: subprocess.Popen[bytes], limit: float | None) -> int | None:
         stopwatch, polls = Stopwatch(process.pid), 0

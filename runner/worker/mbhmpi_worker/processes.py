@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import re
 import select
 import signal
 import subprocess
@@ -29,16 +30,36 @@ def adopt_orphans() -> None:
             ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 
 
-def cap_memory(limit: int) -> None:
-    """Caps this process and those that it starts. Reserved address space does not count."""
+def forbid_core_dumps() -> None:
     if sys.platform != "win32":
         import resource
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        # A lower hard limit is already a cap.
-        with contextlib.suppress(ValueError):
-            hard = resource.getrlimit(resource.RLIMIT_DATA)[1]
-            resource.setrlimit(resource.RLIMIT_DATA, (limit, hard))
+
+
+def cap_memory(limit: int) -> None:
+    """Caps this process, those below it, and those that they start. Reserved addresses do not count."""
+    if sys.platform == "linux":
+        import resource
+
+        hard, tree = resource.getrlimit(resource.RLIMIT_DATA)[1], [os.getpid()]
+        for process in tree:
+            tree += children_of(process)
+            # A lower hard limit is already a cap, and the process may have gone.
+            with contextlib.suppress(ValueError, OSError):
+                resource.prlimit(process, resource.RLIMIT_DATA, (limit, hard))
+
+
+def peak_memory() -> int:
+    """The most that this process, or one that it has waited for, has needed of such a cap."""
+    if sys.platform == "linux":
+        import resource
+
+        sizes = dict(re.findall(rb"Vm(\w+):\s+(\d+)", _read("/proc/self/status")))
+        peak, size, data = (int(sizes.get(name, 0)) for name in (b"Peak", b"Size", b"Data"))
+        return max(peak - size + data, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss) << 10
+    else:
+        return 0
 
 
 def wait_for(descriptor: int | None, link: int | None, seconds: float | None) -> bool:

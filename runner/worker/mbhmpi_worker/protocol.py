@@ -19,7 +19,6 @@ class Setup(NamedTuple):
     sources: list[str]
     arguments: list[str]
     has_command: bool
-    memory_bytes: int
 
     def databases(self, user: str) -> str:
         """A path after which one of the worker's processes names its test databases."""

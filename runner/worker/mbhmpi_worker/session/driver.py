@@ -19,7 +19,7 @@ from time import monotonic
 from traceback import walk_tb
 from typing import Any, ContextManager, NoReturn  # noqa: UP035
 
-from .. import frameworks, garbage, processes
+from .. import frameworks, garbage
 from ..forks.messages import (
     Channel,
     Collect,
@@ -156,7 +156,6 @@ class Driver:
         self._has_paused, self._half_imported = True, module
         if self._project.modules().keys() - {module}:
             self.collection_failed("the project is imported by a loader of its own")
-        processes.cap_memory(self._setup.memory_bytes)
         self._channel.send(None)
         self._request = request = self._serve()
         self._half_imported, self.skipped = None, request.skipped

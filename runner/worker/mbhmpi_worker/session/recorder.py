@@ -134,5 +134,6 @@ class Recorder:
             "libraries": [(name, file) for name, file in modules.items() if not name_of(file)],
             "patterns": preloading.cached_patterns(),
             "failed": self.failed,
+            "peak_bytes": processes.peak_memory(),
             "conflict": self._effects.conflict,
         }
