@@ -15,7 +15,7 @@ use crate::{output, settings};
 const FINDING: &str = "Finding fixes";
 const GITHUB: &str = "GitHub (a token is read from GITHUB_TOKEN or GH_TOKEN)";
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 pub(crate) struct SearchFlags {
     /// Only fixes that landed on this day (2024-03-31, in UTC) or later
     #[arg(long, value_name = "DATE", help_heading = FINDING)]

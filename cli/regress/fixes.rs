@@ -126,7 +126,7 @@ impl<'a> Reader<'a> {
             };
             match ((is_source || is_test).then(read).flatten(), file.old) {
                 (Some(fixed), Some(buggy)) if is_source => {
-                    pairs.push(FilePair { path: name, buggy, fixed })
+                    pairs.push(FilePair::new(name, buggy, fixed))
                 }
                 (Some(new), old) if !is_source => own_tests.extend(named_tests(&name, old, new)),
                 _ => {}

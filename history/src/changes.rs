@@ -132,7 +132,7 @@ impl Patch {
             differences(&git, base, Some(commit), "--no-relative", ":/*.py")?
         {
             if let Some((old, new)) = old.zip(new) {
-                files.push(FilePair { path, buggy: blob(&git, old)?, fixed: blob(&git, new)? });
+                files.push(FilePair::new(path, blob(&git, old)?, blob(&git, new)?));
             }
         }
         let id = commit.to_string();

@@ -5,7 +5,7 @@
 
 use std::hash::{Hash, Hasher};
 
-use mbhmpi_python::{Field, Kind, Node, Source};
+use mbhmpi_python::{Field, Kind, Node};
 use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 use similar::{Algorithm, DiffTag};
 
@@ -62,15 +62,10 @@ struct Version {
 
 impl Effect {
     pub(crate) fn add(&mut self, file: &FilePair) {
-        let parse = |[fixed, buggy]: [Vec<u8>; 2]| {
-            let version =
-                |code| Some(Version::of(Source::decode_unchecked(code).ok()?.tree().root()));
-            Some([version(fixed)?, version(buggy)?])
+        let [new, old] = match file.excerpts() {
+            Ok(own) => [&own.fixed, &own.buggy].map(|source| Version::of(source.tree().root())),
+            Err(unparsable) => unparsable.texts.each_ref().map(|code| Version::of_text(code)),
         };
-        let excerpts = file.without_shared_definitions();
-        let [new, old] = parse(excerpts.clone())
-            .or_else(|| parse([file.fixed.clone(), file.buggy.clone()]))
-            .unwrap_or_else(|| excerpts.map(|code| Version::of_text(&code)));
         let reach = self.compare(&file.path, &old, &new);
         self.reach = self.reach.max(reach);
     }
@@ -303,7 +298,7 @@ mod tests {
         ] {
             let (buggy, fixed) = (file.into(), file.replace(old, new).into());
             let mut effect = Effect::default();
-            effect.add(&FilePair { path: "a.py".into(), buggy, fixed });
+            effect.add(&FilePair::new("a.py".into(), buggy, fixed));
             assert_eq!(effect.reach, expected, "{new}");
         }
     }

@@ -1,22 +1,47 @@
 //! Cuts a pair of files down to what a fix touched, since parsing is most of the time spent on it.
 //!
 //! Definitions are found by indentation alone. A string that spans lines can fool that, and then
-//! the excerpt hardly ever parses, so the caller falls back on the whole file.
+//! the excerpt hardly ever parses, and the whole file is taken.
 
 use std::ops::Range;
 
+use mbhmpi_python::{Source, SourceError};
 use rustc_hash::FxHashSet;
 
-use crate::FilePair;
+use crate::python2::is_python2;
 
-impl FilePair {
-    /// The fixed and the buggy file, with `...` in place of each function and class that is the
-    /// same in the two.
-    pub fn without_shared_definitions(&self) -> [Vec<u8>; 2] {
-        let Self { fixed, buggy, .. } = self;
-        let (in_fixed, in_buggy) = (definitions(fixed), definitions(buggy));
-        [cut(fixed, &in_fixed, buggy, &in_buggy), cut(buggy, &in_buggy, fixed, &in_fixed)]
+/// Two versions of a file, with `...` in place of each function and class that is the same in both.
+#[derive(Clone, Debug)]
+pub struct Excerpts {
+    pub fixed: Source,
+    pub buggy: Source,
+}
+
+#[derive(Clone, Debug)]
+pub struct Unparsable {
+    pub is_python2: bool,
+    /// The fixed excerpt and the buggy one.
+    pub(crate) texts: [Vec<u8>; 2],
+}
+
+impl Excerpts {
+    pub(crate) fn of(fixed: &[u8], buggy: &[u8]) -> Result<Self, Unparsable> {
+        let parse = |fixed: &[u8], buggy: &[u8]| {
+            let fixed = Source::decode_unchecked(fixed.to_vec())?;
+            Ok(Self { fixed, buggy: Source::decode_unchecked(buggy.to_vec())? })
+        };
+        let texts = without_shared_definitions(fixed, buggy);
+        let whole = |error: SourceError| {
+            if is_python2(&error.line) { Err(error) } else { parse(fixed, buggy) }
+        };
+        let parsed = parse(&texts[0], &texts[1]).or_else(whole);
+        parsed.map_err(|error| Unparsable { is_python2: is_python2(&error.line), texts })
     }
+}
+
+fn without_shared_definitions(fixed: &[u8], buggy: &[u8]) -> [Vec<u8>; 2] {
+    let (in_fixed, in_buggy) = (definitions(fixed), definitions(buggy));
+    [cut(fixed, &in_fixed, buggy, &in_buggy), cut(buggy, &in_buggy, fixed, &in_fixed)]
 }
 
 /// The lines of a definition, and the name of its class. Only there is it the same definition.
@@ -110,9 +135,9 @@ mod tests {
 
     #[test]
     fn a_method_that_becomes_like_that_of_another_class_is_not_shared() {
-        let file = |b: u8| format!("class A:\n def f(): 1\nclass B:\n def f(): {b}\n").into();
-        let pair = FilePair { path: String::new(), fixed: file(1), buggy: file(2) };
-        assert_eq!(pair.without_shared_definitions()[0], b"...\nclass B:\n def f(): 1\n");
+        let file = |b: u8| format!("class A:\n def f(): 1\nclass B:\n def f(): {b}\n");
+        let [fixed, _] = without_shared_definitions(file(1).as_bytes(), file(2).as_bytes());
+        assert_eq!(fixed, b"...\nclass B:\n def f(): 1\n");
     }
 
     #[test]
@@ -124,8 +149,7 @@ mod tests {
                  def c(self):\n        return 0\nclass C:\n    def d(self): ...\n"
             )
         };
-        let pair = FilePair { path: String::new(), fixed: file(1).into(), buggy: file(2).into() };
-        let [fixed, _] = pair.without_shared_definitions();
+        let [fixed, _] = without_shared_definitions(file(1).as_bytes(), file(2).as_bytes());
         assert_eq!(
             String::from_utf8(fixed).unwrap(),
             "import os\n...\n# note\nclass B:\n    def b(self):\n        return 1\n\n    ...\n...\n"

@@ -1,10 +1,14 @@
 //! What a history yields.
 
+use std::sync::OnceLock;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use crate::{Excerpts, Unparsable};
+
 /// One change that repaired something.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Fix {
     /// `owner/name` where that is known, else the name of the directory or file.
     pub repository: String,
@@ -28,12 +32,24 @@ pub struct Fix {
 }
 
 /// A file before and after a fix, undecoded.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct FilePair {
     /// The path after the fix, which may have renamed the file.
     pub path: String,
     pub buggy: Vec<u8>,
     pub fixed: Vec<u8>,
+    excerpts: OnceLock<Result<Excerpts, Unparsable>>,
+}
+
+impl FilePair {
+    pub fn new(path: String, buggy: Vec<u8>, fixed: Vec<u8>) -> Self {
+        Self { path, buggy, fixed, excerpts: OnceLock::new() }
+    }
+
+    /// The parts that the fix touched. They are parsed once, for all who ask.
+    pub fn excerpts(&self) -> Result<&Excerpts, &Unparsable> {
+        self.excerpts.get_or_init(|| Excerpts::of(&self.fixed, &self.buggy)).as_ref()
+    }
 }
 
 /// Where in its source a fix is. A pull request and the fix commits inside it share its number.

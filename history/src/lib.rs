@@ -3,7 +3,7 @@
 //! An [`Origin`] becomes a stream of [`Fix`]es, the same on every run, and a [`Tally`] of what was
 //! left out. In a history, `git::graph` reads the commits, `selection` makes changes of them, and
 //! `reading` takes each through the evidence: what its `wording` and the `changelog` claim, and the
-//! `effect` of its diff. `grade` weighs those. GitHub only adds better knowledge of the pull
+//! `effect` of its `code`. `grade` weighs those. GitHub only adds better knowledge of the pull
 //! requests, and a cached clone to read from. `changes` compares two states of one repository, for
 //! the commands that work on a diff.
 
@@ -11,6 +11,7 @@ mod changelog;
 mod changes;
 mod citation;
 mod clone;
+mod code;
 mod effect;
 mod error;
 mod excerpt;
@@ -28,6 +29,7 @@ mod patterns;
 mod product;
 mod project;
 mod pull_request;
+mod python2;
 mod reading;
 mod selection;
 mod snapshot;
@@ -42,6 +44,7 @@ pub use changes::{
     tracked_files,
 };
 pub use error::HistoryError;
+pub use excerpt::{Excerpts, Unparsable};
 pub use fix::{Certainty, FilePair, Fix, Reference};
 pub use options::{Globs, Options, Progress};
 pub use origin::Origin;

@@ -33,6 +33,10 @@ pub struct Options {
     pub certainty: Option<Certainty>,
     /// Citations of changes to leave out, with or without the repository's name.
     pub skipped: Vec<String>,
+    /// Looks only at so many of a history's newest changes.
+    pub latest: Option<usize>,
+    /// Unless empty, leaves out the changes that modify none of these files, named from the top.
+    pub only_paths: Vec<String>,
     /// Also read the code as it is at the end of the history.
     pub wants_snapshot: bool,
     /// Also list each change that is left out, in [`crate::Tally::left_out`].

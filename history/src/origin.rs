@@ -69,7 +69,8 @@ impl Origin {
     }
 
     /// Gives every fix to `consume`, oldest first, in batches of a few megabytes. There is a
-    /// snapshot if the options ask for one and the source is a history.
+    /// snapshot if the options ask for one and the source is a history. This waits for rayon's pool,
+    /// so it is not for one of the pool's threads to call.
     pub fn read(
         &self,
         options: &Options,

@@ -121,11 +121,11 @@ fn parse(json: &str, source: &str, number: usize, options: &Options) -> Result<F
         commit: None,
         tests: Vec::new(),
         span: None,
-        files: vec![FilePair {
-            path: text("path").unwrap_or("pair.py").to_owned(),
-            buggy: code("buggy")?,
-            fixed: code("fixed")?,
-        }],
+        files: vec![FilePair::new(
+            text("path").unwrap_or("pair.py").to_owned(),
+            code("buggy")?,
+            code("fixed")?,
+        )],
     })
 }
 

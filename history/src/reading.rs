@@ -6,19 +6,19 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::changelog::{self, Announcement, Citations};
-use crate::effect::Effect;
-use crate::git::{self, Commit, CommitIndex, Graph, ObjectId, Objects};
+use crate::code::Code;
+use crate::git::{self, Commit, CommitIndex, Content, Difference, Graph, ObjectId, Objects};
 use crate::grade::{Claim, Grade};
 use crate::options::Observer;
-use crate::product::{MAX_FILE_BYTES, is_generated, is_test};
+use crate::product::{MAX_FILE_BYTES, is_test};
 use crate::project::Project;
 use crate::pull_request::PullRequests;
 use crate::selection::{self, Candidate, Role};
-use crate::stream::Outlet;
-use crate::touched::{Touched, take_original};
+use crate::stream::{Outlet, with_blobs};
+use crate::touched::Touched;
 use crate::{
-    Certainty, FilePair, Fix, HistoryError, LeftOut, Options, Progress, Reference, Skip, Snapshot,
-    Tally, named, snapshot,
+    Certainty, Fix, HistoryError, LeftOut, Options, Progress, Reference, Skip, Snapshot, Tally,
+    named, snapshot,
 };
 
 /// How many directories deep today's changelogs are looked for.
@@ -36,6 +36,13 @@ pub(crate) struct Reading<'a> {
     options: &'a Options,
     observer: Observer<'a>,
     fetch: Fetch<'a>,
+    outcomes: Outcomes<'a>,
+}
+
+/// What has become of the changes so far.
+struct Outcomes<'a> {
+    project: &'a Project,
+    options: &'a Options,
     tally: Tally,
     /// The pairs of blobs, and the titles with their edits, that fixes have had so far.
     seen_files: HashSet<(ObjectId, ObjectId)>,
@@ -60,7 +67,8 @@ impl<'a> Reading<'a> {
         fetch: Fetch<'a>,
     ) -> Self {
         let (tally, seen_files, seen_edits) = Default::default();
-        Self { objects, graph, project, options, observer, fetch, tally, seen_files, seen_edits }
+        let outcomes = Outcomes { project, options, tally, seen_files, seen_edits };
+        Self { objects, graph, project, options, observer, fetch, outcomes }
     }
 
     /// Gives each fix to `outlet`, oldest first. `named` has the commits of `--commit`.
@@ -70,19 +78,13 @@ impl<'a> Reading<'a> {
         pulls: &'a PullRequests,
         outlet: &mut Outlet,
     ) -> Result<(Tally, Option<Snapshot>), HistoryError> {
-        let candidates = match self.options.names_changes() {
+        let mut candidates = match self.options.names_changes() {
             true => named::candidates(self.graph, named, pulls, self.options)?,
             false => selection::candidates(self.graph, pulls, self.options),
         };
-        let mut located = Vec::new();
-        for candidate in candidates {
-            match self.locate(&candidate)? {
-                Ok((base, commit, touched)) => {
-                    located.push(Located { candidate, base, commit, touched });
-                }
-                Err(reason) => self.leave_out(&candidate, reason),
-            }
-        }
+        candidates
+            .drain(..candidates.len().saturating_sub(self.options.latest.unwrap_or(usize::MAX)));
+        let located = self.locate(candidates)?;
         let graded = self.grade(located)?;
 
         let wanted = self.options.wants_snapshot;
@@ -91,32 +93,25 @@ impl<'a> Reading<'a> {
         let blobs = graded.iter().flat_map(|(change, _)| change.touched.code_blobs());
         let blobs = blobs.chain(current.iter().flatten().map(|&(_, id)| id));
         (self.fetch)(self.objects, blobs.collect())?;
-        for (done, (change, grade)) in graded.iter().enumerate() {
-            (self.observer)(Progress::Reading { done, total: graded.len() });
-            match self.read(change, *grade)? {
-                Ok(fix) => {
-                    self.tally.keep();
-                    outlet.push(fix);
+        let mut done = 0;
+        with_blobs(
+            self.objects,
+            &graded,
+            |(change, _)| change.touched.code_blobs().collect(),
+            |(change, _), contents| Code::of(&change.touched, contents),
+            |(change, grade), code| {
+                (self.observer)(Progress::Reading { done, total: graded.len() });
+                done += 1;
+                match self.outcomes.fix_of(change, *grade, code) {
+                    Ok(fix) => outlet.push(fix),
+                    Err(reason) => self.outcomes.leave_out(&change.candidate, reason),
                 }
-                Err(reason) => self.leave_out(&change.candidate, reason),
-            }
-        }
-        self.tally.left_out.sort_by_key(|change| change.date);
+            },
+        )?;
+        let mut tally = self.outcomes.tally;
+        tally.left_out.sort_by_key(|change| change.date);
         let snapshot = current.map(|files| snapshot::read(self.objects, &self.project.name, files));
-        Ok((self.tally, snapshot.transpose()?))
-    }
-
-    fn leave_out(&mut self, candidate: &Candidate, reason: Skip) {
-        self.tally.skip(reason);
-        if self.options.lists_left_out {
-            self.tally.left_out.push(LeftOut {
-                citation: candidate.reference.citation(&self.project.name),
-                title: candidate.title.to_owned(),
-                link: self.project.link(&candidate.reference),
-                date: Some(candidate.date),
-                reason,
-            });
-        }
+        Ok((tally, snapshot.transpose()?))
     }
 
     /// A user's own pattern or list says what a fix is, in place of the changelog too.
@@ -124,30 +119,50 @@ impl<'a> Reading<'a> {
         self.options.fix_pattern.is_none() && !self.options.names_changes()
     }
 
-    fn locate(&mut self, candidate: &Candidate) -> Verdict<(&'a Commit, &'a Commit, Touched)> {
-        let unless_unclaimed = |reason| match reason {
-            Skip::OutsideDates | Skip::Revert => reason,
-            _ if candidate.claim.is_none() => Skip::NotAFix,
-            _ => reason,
-        };
-        let (base, commit) = match candidate.span {
-            Ok(_) if candidate.claim.is_none() && !self.heeds_changelog() => {
-                return Ok(Err(Skip::NotAFix));
-            }
-            Ok((base, commit)) => (&self.graph[base], &self.graph[commit]),
-            Err(reason) => return Ok(Err(unless_unclaimed(reason))),
-        };
+    /// The commits before and after a change, if its words and the options leave it worth comparing.
+    fn span(&self, candidate: &Candidate) -> Result<(&'a Commit, &'a Commit), Skip> {
+        let (base, commit) =
+            candidate.span.map_err(|reason| unless_unclaimed(candidate, reason))?;
+        let (base, commit) = (&self.graph[base], &self.graph[commit]);
         let names = [&candidate.reference, &Reference::Commit(commit.id.to_string())];
-        if names.iter().any(|name| self.options.skips(&self.project.name, name)) {
-            return Ok(Err(Skip::Unwanted));
+        if candidate.claim.is_none() && !self.heeds_changelog() {
+            Err(Skip::NotAFix)
+        } else if names.iter().any(|name| self.options.skips(&self.project.name, name)) {
+            Err(Skip::Unwanted)
+        } else {
+            Ok((base, commit))
         }
-        let touched = self.objects.compare((base.tree, commit.tree))?.and_then(|differences| {
-            let touched = Touched::of(differences, &self.options.exclude);
-            touched
-                .obstacle(candidate.claim == Some(Claim::Named))
-                .map_or(Ok((base, commit, touched)), Err)
-        });
-        Ok(touched.map_err(unless_unclaimed))
+    }
+
+    /// The changes that modify the product's code, and not too much of it.
+    fn locate(&mut self, candidates: Vec<Candidate<'a>>) -> Result<Vec<Located<'a>>, HistoryError> {
+        let spans: Vec<_> = candidates.iter().map(|candidate| self.span(candidate)).collect();
+        let trees = spans.iter().flatten().map(|(base, commit)| (base.tree, commit.tree));
+        let (mut compared, mut located) = (self.objects.compare_each(trees), Vec::new());
+        for (candidate, span) in candidates.into_iter().zip(&spans) {
+            let &(base, commit) = match span {
+                Ok(span) => span,
+                Err(reason) => {
+                    self.outcomes.leave_out(&candidate, *reason);
+                    continue;
+                }
+            };
+            let differences = compared.next().expect("each span is compared")?;
+            let touched = differences.and_then(|differences| {
+                let touched = Touched::of(differences, &self.options.exclude);
+                let paths = &self.options.only_paths;
+                if !paths.is_empty() && touched.code.iter().all(|file| !paths.contains(&file.path))
+                {
+                    return Err(Skip::Unwanted);
+                }
+                touched.obstacle(candidate.claim == Some(Claim::Named)).map_or(Ok(touched), Err)
+            });
+            match touched.map_err(|reason| unless_unclaimed(&candidate, reason)) {
+                Ok(touched) => located.push(Located { candidate, base, commit, touched }),
+                Err(reason) => self.outcomes.leave_out(&candidate, reason),
+            }
+        }
+        Ok(located)
     }
 
     /// The changes that may still be fixes, given their words and the changelog.
@@ -179,9 +194,9 @@ impl<'a> Reading<'a> {
                 }
                 (Some(grade), _) => Ok(grade),
             };
-            match grade.and_then(|grade| self.if_certain_enough(grade)) {
+            match grade.and_then(|grade| self.outcomes.if_certain_enough(grade)) {
                 Ok(grade) => graded.push((change, grade)),
-                Err(reason) => self.leave_out(&change.candidate, reason),
+                Err(reason) => self.outcomes.leave_out(&change.candidate, reason),
             }
         }
         Ok(graded)
@@ -210,11 +225,6 @@ impl<'a> Reading<'a> {
         })
     }
 
-    fn if_certain_enough(&self, grade: Grade) -> Result<Grade, Skip> {
-        let falls_short = self.options.certainty.is_some_and(|least| grade.certainty < least);
-        if falls_short { Err(grade.doubt) } else { Ok(grade) }
-    }
-
     /// What the changelog says of each change.
     fn announcements(
         &mut self,
@@ -227,86 +237,89 @@ impl<'a> Reading<'a> {
             Some(tip) => git::files(self.objects, tip.tree, enters, changelog::is_part)?,
             None => Vec::new(),
         };
-        let notes = located.iter().flat_map(|change| &change.touched.notes);
-        let unnamed = notes.filter(|note| changelog::by_name(&note.path).is_none());
-        let blobs = unnamed.flat_map(|note| [note.old, note.new]).flatten();
-        (self.fetch)(self.objects, blobs.chain(current.iter().map(|&(_, id)| id)).collect())?;
+        let blobs = located.iter().flat_map(note_blobs).chain(current.iter().map(|&(_, id)| id));
+        (self.fetch)(self.objects, blobs.collect())?;
 
-        let mut citations = Citations::default();
-        for &(_, id) in &current {
-            citations.add(&self.blob(Some(id))?.unwrap_or_default());
+        let (mut citations, ids) = (Citations::default(), current.iter().map(|&(_, id)| id));
+        for changelog in self.objects.read_each(ids.collect(), MAX_FILE_BYTES) {
+            citations.add(&changelog?.unwrap_or_default());
         }
         let mut announcements = Vec::new();
-        for Located { candidate, touched, .. } in located {
-            let mut found = Vec::new();
-            for note in &touched.notes {
-                found.extend(match changelog::by_name(&note.path) {
-                    Some(kind) => note.old.is_none().then_some(kind),
-                    None => match (self.blob(note.old)?, self.blob(note.new)?) {
-                        (Ok(old), Ok(new)) => changelog::of_added_entries(&old, &new),
-                        _ => None,
-                    },
-                });
-            }
+        with_blobs(self.objects, located, note_blobs, own_announcements, |change, mut found| {
             if found.iter().all(|own| matches!(own, Announcement::Entry(_))) {
-                found.extend(citations.of(&candidate.numbers));
+                found.extend(citations.of(&change.candidate.numbers));
             }
             announcements.push(found.into_iter().reduce(Announcement::and));
-        }
+        })?;
         Ok(announcements)
     }
+}
 
-    /// A file that is not there is empty.
-    fn blob(&mut self, id: Option<ObjectId>) -> Verdict<Vec<u8>> {
-        let Some(id) = id else { return Ok(Ok(Vec::new())) };
-        let [content] = self.objects.read([id], MAX_FILE_BYTES)?;
-        Ok(content)
+/// What is wrong with a change matters only if something calls it a fix.
+fn unless_unclaimed(candidate: &Candidate, reason: Skip) -> Skip {
+    match reason {
+        Skip::OutsideDates | Skip::Revert => reason,
+        _ if candidate.claim.is_none() => Skip::NotAFix,
+        _ => reason,
+    }
+}
+
+/// The versions of the changelogs that a change edited, but for fragments whose names say enough.
+fn note_blobs(change: &Located) -> Vec<ObjectId> {
+    let notes = change.touched.notes.iter().filter(|note| changelog::by_name(&note.path).is_none());
+    notes.flat_map(|note| [note.old, note.new]).flatten().collect()
+}
+
+/// What a change's own entries say of it. `contents` are those of its [`note_blobs`].
+fn own_announcements(change: &Located, contents: Vec<Content>) -> Vec<Announcement> {
+    let mut contents = contents.into_iter();
+    let announcement = |note: &Difference| match changelog::by_name(&note.path) {
+        Some(kind) => note.old.is_none().then_some(kind),
+        None => {
+            let texts = [note.old, note.new].map(|id| id.and_then(|_| contents.next()));
+            let [old, new] = texts.map(|text| text.unwrap_or(Ok(Vec::new())).ok());
+            changelog::of_added_entries(&old?, &new?)
+        }
+    };
+    change.touched.notes.iter().filter_map(announcement).collect()
+}
+
+impl Outcomes<'_> {
+    fn leave_out(&mut self, candidate: &Candidate, reason: Skip) {
+        self.tally.skip(reason);
+        if self.options.lists_left_out {
+            self.tally.left_out.push(LeftOut {
+                citation: candidate.reference.citation(&self.project.name),
+                title: candidate.title.to_owned(),
+                link: self.project.link(&candidate.reference),
+                date: Some(candidate.date),
+                reason,
+            });
+        }
     }
 
-    fn read(&mut self, change: &Located, grade: Grade) -> Verdict<Fix> {
+    fn if_certain_enough(&self, grade: Grade) -> Result<Grade, Skip> {
+        let falls_short = self.options.certainty.is_some_and(|least| grade.certainty < least);
+        if falls_short { Err(grade.doubt) } else { Ok(grade) }
+    }
+
+    fn fix_of(&mut self, change: &Located, grade: Grade, code: Code) -> Result<Fix, Skip> {
         let Located { candidate, base, commit, touched } = change;
-        let (mut files, mut reasons, mut effect) = (Vec::new(), Vec::new(), Effect::default());
-        let mut deleted = Vec::new();
-        for file in touched.code.iter().filter(|file| file.new.is_none()) {
-            deleted.extend(self.blob(file.old)?.ok());
-        }
-        for file in touched.code.iter().filter(|file| file.new.is_some()) {
-            let (buggy, fixed) = match (self.blob(file.old)?, self.blob(file.new)?) {
-                (Err(reason), _) | (_, Err(reason)) => {
-                    reasons.push(reason);
-                    continue;
-                }
-                (_, Ok(fixed)) if is_generated(&fixed) => {
-                    reasons.push(Skip::Generated);
-                    continue;
-                }
-                (Ok(buggy), Ok(fixed)) if file.old.is_some() => (Some(buggy), fixed),
-                (_, Ok(fixed)) => (take_original(&fixed, &mut deleted), fixed),
-            };
-            let Some(buggy) = buggy else {
-                effect.add_module(&fixed);
-                continue;
-            };
-            let pair = FilePair { path: file.path.clone(), buggy, fixed };
-            effect.add(&pair);
-            files.push((file.old.zip(file.new), pair));
-        }
+        let Code { mut files, reasons, effect } = code;
         if files.is_empty() {
-            return Ok(Err(reasons.first().copied().unwrap_or(Skip::NoProductCode)));
+            return Err(reasons.first().copied().unwrap_or(Skip::NoProductCode));
         }
         let weighed = grade.given(&effect, !touched.tests.is_empty());
-        let certainty = match weighed.and_then(|grade| self.if_certain_enough(grade)) {
-            Ok(grade) => grade.certainty,
-            Err(reason) => return Ok(Err(reason)),
-        };
+        let certainty = self.if_certain_enough(weighed?)?.certainty;
         if grade.claim != Claim::Named {
             files.retain(|(blobs, _)| blobs.is_none_or(|blobs| self.seen_files.insert(blobs)));
             let edit = (candidate.title.to_owned(), effect.fingerprint);
             if files.is_empty() || !self.seen_edits.insert(edit) {
-                return Ok(Err(Skip::Repeated));
+                return Err(Skip::Repeated);
             }
         }
         reasons.iter().for_each(|&reason| self.tally.skip_file(reason));
+        self.tally.keep();
 
         // Spans are stored in extracts, so they hold no blob's id: the hash of a short file would
         // confirm a guess at a password in it.
@@ -314,7 +327,7 @@ impl<'a> Reading<'a> {
         let span = format!("{}..{}\n{}", base.id, commit.id, paths.join("\n"));
         let span = reasons.is_empty().then_some(span);
         let is_known = span.as_ref().is_some_and(|span| self.options.known_spans.contains(span));
-        Ok(Ok(Fix {
+        Ok(Fix {
             repository: self.project.name.clone(),
             reference: candidate.reference.clone(),
             title: candidate.title.to_owned(),
@@ -326,6 +339,6 @@ impl<'a> Reading<'a> {
             tests: touched.tests.clone(),
             span,
             files: files.into_iter().filter(|_| !is_known).map(|(_, pair)| pair).collect(),
-        }))
+        })
     }
 }

@@ -38,7 +38,7 @@ impl Undoer<'_> {
         let pair = |edits: &[FileEdit]| {
             let (path, source) = &files[edits[0].file];
             let buggy = FileEdit::applied(edits, source).into_bytes();
-            FilePair { path: path.clone(), buggy, fixed: source.text().into() }
+            FilePair::new(path.clone(), buggy, source.text().into())
         };
         today.undo(fix).whole.chunk_by(|a, b| a.file == b.file).map(pair).collect()
     }

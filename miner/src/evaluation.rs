@@ -191,7 +191,7 @@ fn trial(record: &Record, matcher: &Matcher) -> Option<Trial> {
     let edits: Vec<_> = revisions.iter().map(Revision::edits).collect();
     let statements: usize = edits.iter().map(|edits| statements_changed(edits)).sum();
     let (revision, own) = revisions.iter().zip(&edits).find(|(_, own)| !own.is_empty())?;
-    let (edit, source) = (&own[0], &revision.fixed);
+    let (edit, source) = (&own[0], revision.fixed);
     let is_in_one_function = edit.unit.fixed.kind() == Kind::Def
         && edits.iter().flatten().all(|other| other.unit == edit.unit);
     (statements == 1 || statements <= MAX_STATEMENTS && is_in_one_function).then_some(())?;
@@ -219,7 +219,7 @@ fn trial(record: &Record, matcher: &Matcher) -> Option<Trial> {
     };
     let rank = mutants.iter().position(|mutant| {
         mutant.result == revision.buggy.tree().root().hash()
-            || is_near(mutant) && is_bug(mutant, source, &revision.buggy)
+            || is_near(mutant) && is_bug(mutant, source, revision.buggy)
     });
     let (fingerprint, evidence) = masked_edit(record)?;
     Some(Trial {

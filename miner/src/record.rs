@@ -114,7 +114,7 @@ impl Record {
 impl Excerpt {
     fn as_pair(&self) -> FilePair {
         let Self { path, buggy, fixed } = self.clone();
-        FilePair { path, buggy: buggy.into(), fixed: fixed.into() }
+        FilePair::new(path, buggy.into(), fixed.into())
     }
 }
 
@@ -127,7 +127,7 @@ impl Change {
             change.edits += edits.len() as u32;
             change.statements += statements_changed(&edits) as u32;
             if !edits.is_empty() {
-                let [buggy, fixed] = [&revision.buggy, &revision.fixed].map(as_utf8);
+                let [buggy, fixed] = [revision.buggy, revision.fixed].map(as_utf8);
                 change.excerpts.push(Excerpt { path: revision.path.into(), buggy, fixed });
             }
         }

@@ -10,6 +10,6 @@ mod tree;
 pub(crate) use address::{Address, is_repository_name};
 pub(crate) use graph::{Commit, CommitIndex, Graph};
 pub(crate) use id::ObjectId;
-pub(crate) use objects::{Difference, Objects};
+pub(crate) use objects::{Content, Difference, Objects};
 pub(crate) use program::Git;
 pub(crate) use tree::{blob_at, files};

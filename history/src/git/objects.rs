@@ -17,6 +17,8 @@ pub(crate) type Content = Result<Vec<u8>, Skip>;
 
 /// A change to more files is an import of a whole tree, or a tree that repeats itself without end.
 const MAX_DIFFERENCES: usize = 20_000;
+/// How many requests git may be ahead. They fit into the smallest pipe, so writing them never blocks.
+const WINDOW: usize = 24;
 
 /// A path at which two trees differ. A link or a submodule has no blob here.
 pub(crate) struct Difference {
@@ -37,13 +39,17 @@ impl Difference {
 
 pub(crate) struct Objects {
     // First, so that the processes end before their directory goes.
-    process: Option<Process>,
+    reader: Option<Process>,
     comparer: Option<Process>,
+    store: Store,
+}
+
+struct Store {
     /// An empty repository that borrows the objects. It has no remote, so no version of git can
     /// fetch what a partial clone lacks.
     borrower: Git,
     _scratch: TempDir,
-    store: PathBuf,
+    path: PathBuf,
 }
 
 impl Objects {
@@ -53,46 +59,52 @@ impl Objects {
         let format = git.run(&["rev-parse", "--show-object-format"])?;
         let scratch = tempfile::tempdir().map_err(HistoryError::file(&std::env::temp_dir()))?;
         let borrower = Git::init(scratch.path(), &format)?;
-        Ok(Self { process: None, comparer: None, borrower, _scratch: scratch, store })
+        Ok(Self {
+            reader: None,
+            comparer: None,
+            store: Store { borrower, _scratch: scratch, path: store },
+        })
     }
 
-    /// Reads a few objects in one exchange. One of more than `limit` bytes is too large.
+    /// Reads a few objects. One of more than `limit` bytes is too large.
     pub(crate) fn read<const N: usize>(
         &mut self,
         ids: [ObjectId; N],
         limit: usize,
     ) -> Result<[Content; N], HistoryError> {
-        let mut process = match self.process.take() {
-            Some(process) => process,
-            None => self.start(&["cat-file", "--batch"])?,
-        };
-        let request: String = ids.iter().map(|id| format!("{id}\n")).collect();
-        let mut alive = process.requests.write_all(request.as_bytes()).is_ok();
-        // Git exits at a corrupt object. That one counts as missing, and the next read restarts it.
-        let contents = ids.map(|_| {
-            let reply = alive.then(|| reply(&mut process.replies, limit).ok()).flatten();
-            alive = reply.is_some();
-            reply.map_or(Err(Skip::MissingObject), |(_, content)| content)
-        });
-        self.process = alive.then_some(process);
-        Ok(contents)
+        let contents: Vec<_> = self.read_each(ids.into(), limit).collect::<Result<_, _>>()?;
+        Ok(contents.try_into().expect("each request has a reply"))
     }
 
-    /// The files in which two trees differ, sorted by path.
-    pub(crate) fn compare(
+    /// Like [`Self::read`], for any number of objects.
+    pub(crate) fn read_each(
         &mut self,
-        (before, after): (ObjectId, ObjectId),
-    ) -> Result<Result<Vec<Difference>, Skip>, HistoryError> {
-        let mut process = match self.comparer.take() {
-            Some(process) => process,
-            None => self.start(&["diff-tree", "--stdin", "-r", "-z", "--raw", "--no-abbrev"])?,
+        ids: Vec<ObjectId>,
+        limit: usize,
+    ) -> impl Iterator<Item = Result<Content, HistoryError>> {
+        // Git exits at a corrupt object, which counts as missing.
+        let read = move |replies: &mut Replies| match reply(replies, limit) {
+            Ok((_, content)) => (content, true),
+            Err(_) => (Err(Skip::MissingObject), false),
+        };
+        let requests = ids.iter().map(|id| format!("{id}\n")).collect();
+        self.store.ask(&mut self.reader, &["cat-file", "--batch"], requests, read)
+    }
+
+    /// For each pair of trees, the files in which they differ, sorted by path.
+    pub(crate) fn compare_each(
+        &mut self,
+        trees: impl Iterator<Item = (ObjectId, ObjectId)>,
+    ) -> impl Iterator<Item = Result<Result<Vec<Difference>, Skip>, HistoryError>> {
+        let read = |replies: &mut Replies| {
+            let reply = differences(replies).unwrap_or(Err(Skip::MissingObject));
+            let goes_on = reply.is_ok();
+            (reply, goes_on)
         };
         // Git repeats a line that names no object, so the blank one marks the end of its reply.
-        let asked = process.requests.write_all(format!("{before} {after}\n\n").as_bytes());
-        let reply = asked.and_then(|()| differences(&mut process.replies));
-        let reply = reply.unwrap_or(Err(Skip::MissingObject));
-        self.comparer = reply.is_ok().then_some(process);
-        Ok(reply)
+        let requests = trees.map(|(before, after)| format!("{before} {after}\n\n")).collect();
+        let arguments = &["diff-tree", "--stdin", "-r", "-z", "--raw", "--no-abbrev"];
+        self.store.ask(&mut self.comparer, arguments, requests, read)
     }
 
     pub(crate) fn has(&mut self, id: ObjectId) -> Result<bool, HistoryError> {
@@ -107,13 +119,49 @@ impl Objects {
         limit: usize,
         mut take: impl FnMut(ObjectId, &[u8]),
     ) -> io::Result<()> {
-        let (_lister, ids) = self.spawn(&["rev-list", &tip.to_string(), "--"], Stdio::null())?;
-        let (_reader, commits) = self.spawn(&["cat-file", "--batch", "--buffer"], ids.into())?;
+        let (_lister, ids) =
+            self.store.spawn(&["rev-list", &tip.to_string(), "--"], Stdio::null())?;
+        let (_reader, commits) =
+            self.store.spawn(&["cat-file", "--batch", "--buffer"], ids.into())?;
         let mut commits = BufReader::new(commits);
         while let Ok((id, content)) = reply(&mut commits, limit) {
             content.iter().for_each(|commit| take(id, commit));
         }
         Ok(())
+    }
+}
+
+impl Store {
+    /// Sends `requests` to the process in `slot`, ahead of the replies. `read` takes one reply, and says
+    /// whether the process can go on. If not, a new one gets the later requests.
+    fn ask<R>(
+        &self,
+        slot: &mut Option<Process>,
+        arguments: &[&str],
+        requests: Vec<String>,
+        mut read: impl FnMut(&mut Replies) -> (R, bool),
+    ) -> impl Iterator<Item = Result<R, HistoryError>> {
+        // The process is put back only once it owes no reply.
+        let (mut running, mut sent) = (None, 0);
+        (0..requests.len()).map(move |index| {
+            let mut process = match running.take().or_else(|| slot.take()) {
+                Some(process) => process,
+                None => {
+                    sent = index;
+                    self.start(arguments)?
+                }
+            };
+            if sent <= index + WINDOW / 2 {
+                let end = requests.len().min(index + WINDOW);
+                // A process that has ended shows that in its replies.
+                let _ = process.requests.write_all(requests[sent..end].concat().as_bytes());
+                sent = end;
+            }
+            let (reply, goes_on) = read(&mut process.replies);
+            let keeper = if index + 1 == requests.len() { &mut *slot } else { &mut running };
+            *keeper = goes_on.then_some(process);
+            Ok(reply)
+        })
     }
 
     fn start(&self, arguments: &[&str]) -> Result<Process, HistoryError> {
@@ -125,7 +173,7 @@ impl Objects {
 
     fn spawn(&self, arguments: &[&str], input: Stdio) -> io::Result<(Running, ChildStdout)> {
         let mut command = self.borrower.command(arguments);
-        command.env("GIT_OBJECT_DIRECTORY", &self.store);
+        command.env("GIT_OBJECT_DIRECTORY", &self.path);
         let mut child =
             command.stdin(input).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
         let output = child.stdout.take().expect("stdout is piped");
@@ -136,8 +184,10 @@ impl Objects {
 struct Process {
     _running: Running,
     requests: ChildStdin,
-    replies: BufReader<ChildStdout>,
+    replies: Replies,
 }
+
+type Replies = BufReader<ChildStdout>;
 
 struct Running(Child);
 

@@ -35,7 +35,7 @@ impl FixAnalysis {
     }
 
     fn add_file(&mut self, revision: &Revision<'_>, confidence: f32) {
-        let models = [&revision.fixed, &revision.buggy].map(|source| Model::of(source.tree()));
+        let models = [revision.fixed, revision.buggy].map(|source| Model::of(source.tree()));
         for edits in by_unit(&revision.edits()) {
             self.fingerprints.extend(edits.iter().map(|edit| fingerprint(edit)));
             let unit = edits[0].unit;

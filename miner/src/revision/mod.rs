@@ -1,13 +1,11 @@
 //! A fix as trees and edits.
 
-mod python2;
 mod snippet;
 
-use mbhmpi_history::FilePair;
-use mbhmpi_python::{Kind, Node, Source, SourceError, hash_bytes};
+use mbhmpi_history::{Excerpts, FilePair, Unparsable};
+use mbhmpi_python::{Kind, Node, Source, hash_bytes};
 use rustc_hash::FxHashSet;
 
-use self::python2::is_python2;
 pub(crate) use self::snippet::{EditedLines, Snippet};
 use crate::diff::{self, Edit};
 use crate::placeholder::is_placeholder;
@@ -16,33 +14,24 @@ use crate::tally::Tally;
 /// The parts of one file that a fix touched.
 pub(crate) struct Revision<'f> {
     pub(crate) path: &'f str,
-    pub(crate) fixed: Source,
-    pub(crate) buggy: Source,
+    pub(crate) fixed: &'f Source,
+    pub(crate) buggy: &'f Source,
 }
 
 impl<'f> Revision<'f> {
     /// The files that parse. The others are counted in `tally`.
     pub(crate) fn all_of(files: &'f [FilePair], tally: &mut Tally) -> Vec<Self> {
-        let mut count = |error: SourceError| match is_python2(&error.line) {
-            true => tally.python2 += 1,
-            false => tally.unparsable += 1,
-        };
-        files.iter().filter_map(|file| Self::of(file).map_err(&mut count).ok()).collect()
-    }
-
-    fn of(file: &'f FilePair) -> Result<Self, SourceError> {
-        let parse = |[fixed, buggy]: [Vec<u8>; 2]| {
-            let (fixed, buggy) =
-                (Source::decode_unchecked(fixed)?, Source::decode_unchecked(buggy)?);
-            Ok(Self { path: &file.path, fixed, buggy })
-        };
-        parse(file.without_shared_definitions()).or_else(|error: SourceError| {
-            if is_python2(&error.line) {
-                Err(error)
-            } else {
-                parse([file.fixed.clone(), file.buggy.clone()])
+        let of = |file: &'f FilePair| {
+            match file.excerpts() {
+                Ok(Excerpts { fixed, buggy }) => {
+                    return Some(Self { path: &file.path, fixed, buggy });
+                }
+                Err(Unparsable { is_python2: true, .. }) => tally.python2 += 1,
+                Err(_) => tally.unparsable += 1,
             }
-        })
+            None
+        };
+        files.iter().filter_map(of).collect()
     }
 
     pub(crate) fn edits(&self) -> Vec<Edit<'_>> {

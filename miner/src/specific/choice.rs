@@ -134,7 +134,7 @@ impl Chooser<'_> {
         for (revision, edits) in revisions.iter().zip(&edits) {
             let module = self.current.module_name(&record.repository, revision.path);
             let Some(trial) = Trial::new(revision, &module) else { continue };
-            let models = [&revision.fixed, &revision.buggy].map(|source| Model::of(source.tree()));
+            let models = [revision.fixed, revision.buggy].map(|source| Model::of(source.tree()));
             for edits in by_unit(edits) {
                 let Edit { unit, .. } = edits[0];
                 let (fixed, buggy) =

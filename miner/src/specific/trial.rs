@@ -67,7 +67,7 @@ pub(super) struct Trial<'f> {
 
 impl<'f> Trial<'f> {
     pub(super) fn new(revision: &Revision<'_>, module: &'f ModuleName) -> Option<Self> {
-        let [fixed, buggy] = [&revision.fixed, &revision.buggy].map(|source| {
+        let [fixed, buggy] = [revision.fixed, revision.buggy].map(|source| {
             Some(Snippet::of(source.tree().root()).parse()?.in_module(module.clone()))
         });
         Some(Self { fixed: fixed?, buggy: buggy?, module })

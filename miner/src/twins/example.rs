@@ -37,7 +37,7 @@ impl Example {
         let paths: Vec<_> = files.iter().map(|file| file.path.clone()).collect();
         let (current_texts, unreadable) = Default::default();
         let mut example = Self { id, title, files: Vec::new(), strings, current_texts, unreadable };
-        for FilePair { path: name, buggy, fixed } in files {
+        for FilePair { path: name, buggy, fixed, .. } in files {
             let [Ok(buggy), Ok(fixed)] = [buggy, fixed].map(Source::decode_unchecked) else {
                 example.unreadable.push(name);
                 continue;

@@ -31,10 +31,8 @@ impl Case {
 
     /// What is wrong with the undoing, if anything.
     fn fault(&self, newline: &str) -> Option<String> {
-        let pair = |((path, buggy), (_, fixed)): ((String, String), (String, String))| FilePair {
-            path,
-            buggy: buggy.into(),
-            fixed: fixed.into(),
+        let pair = |((path, buggy), (_, fixed)): ((String, String), (String, String))| {
+            FilePair::new(path, buggy.into(), fixed.into())
         };
         let fix: Vec<_> = self.all("buggy").into_iter().zip(self.all("fixed")).map(pair).collect();
         let today = Some(self.all("today")).filter(|files| !files.is_empty());

@@ -2,24 +2,21 @@
 
 use std::cell::OnceCell;
 
-use mbhmpi_history::FilePair;
+use mbhmpi_history::{Excerpts, FilePair};
 use mbhmpi_python::{Model, Source, Tree};
-
-use crate::revision::Revision;
-use crate::tally::Tally;
 
 /// The parsed text that a [`Versions`] borrows.
 pub(super) struct Parsed<'f> {
     pair: &'f FilePair,
     /// Without the definitions that the fix left alone, which few undoings need.
-    excerpts: Revision<'f>,
+    excerpts: &'f Excerpts,
     whole_fixed: OnceCell<Option<Source>>,
     whole_buggy: OnceCell<Option<Source>>,
 }
 
 impl<'f> Parsed<'f> {
     pub(super) fn of(pair: &'f FilePair) -> Option<Self> {
-        let excerpts = Revision::all_of(std::slice::from_ref(pair), &mut Tally::default()).pop()?;
+        let excerpts = pair.excerpts().ok()?;
         Some(Self { pair, excerpts, whole_fixed: OnceCell::new(), whole_buggy: OnceCell::new() })
     }
 }

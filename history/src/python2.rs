@@ -1,7 +1,7 @@
 //! Tells an old file from a broken one, for the summary.
 
 /// Whether a line that does not parse has one of the forms that Python 3 took away.
-pub(super) fn is_python2(line: &str) -> bool {
+pub(crate) fn is_python2(line: &str) -> bool {
     let is_word = |c: char| c.is_alphanumeric() || c == '_';
     let is_old_number = |word: &str| {
         let digits = word.trim_end_matches('L');
