@@ -40,8 +40,8 @@ pub use pattern::{
 pub use rewrite::{Change, Edit, NeededImport, Rewriter, Site};
 pub use scopes::parameters;
 pub use semantic::{
-    BindingKind, Callee, Import, Logging, Model, Modules, Scope, ScopeId, ScopeKind, Symbol,
-    SymbolId, is_builtin_name,
+    BindingKind, Callee, Import, Logging, Model, Modules, Overlay, Scope, ScopeId, ScopeKind,
+    Symbol, SymbolId, is_builtin_name,
 };
 pub use similarity::{best_alignment, dice};
 pub use source::{Source, SourceError};

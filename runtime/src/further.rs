@@ -49,7 +49,13 @@ impl Further<'_> {
                 .and_then(|change| rewriter.edit(&change));
             if *is_required { required.push(edit?) } else { optional.extend(edit) }
         }
-        required.extend(self.imports.iter().map(|import| import.insertion(site.parent.tree())));
+        for import in self.imports.iter().rev().map(|import| import.insertion(site.parent.tree())) {
+            // Two insertions at one place would have no order.
+            match required.iter_mut().find(|edit| edit.range.start == import.range.start) {
+                Some(edit) => edit.text.insert_str(0, &import.text),
+                None => required.push(import),
+            }
+        }
         rewriter.combine(required, optional)
     }
 }

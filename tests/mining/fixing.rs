@@ -43,6 +43,15 @@ fn fixes_that_share_an_import_or_a_block_are_all_made() {
     let rule = "eval($x) => ast.literal_eval($x) ; it is call needs `import ast`";
     let expected = "import ast\nimport os\na = ast.literal_eval(ast.literal_eval(1))\nb = ast.literal_eval(2)\n";
     becomes("import os\na = eval(eval(1))\nb = eval(2)\n", rule, expected).exits(0);
+    // The file's first import goes right where the outer finding, or its line, begins.
+    for start in ["", "a = ", "import_ = "] {
+        let expected = format!("import ast\n\n{start}ast.literal_eval(ast.literal_eval(1))\n");
+        becomes(&format!("{start}eval(eval(1))\n"), rule, &expected).exits(0);
+    }
+    let two = "f($x) => a.g(b.h) ; it is call needs `import a` needs `import b`";
+    becomes("import os\nf(1)\n", two, "import a\nimport b\nimport os\na.g(b.h)\n").exits(0);
+    let chain = "$s.post($u) => net.post($s, $u) ; it is call needs `import net`";
+    becomes("s.post(1).post(2)\n", chain, "import net\n\nnet.post(net.post(s, 1), 2)\n").exits(0);
     becomes("if a:\n    p(1)\n    p(2)\nb()\n", "p($_) =>", "if a:\n    pass\nb()\n").exits(0);
 }
 

@@ -154,3 +154,19 @@ fn only_the_findings_that_a_change_brings_are_new() {
     );
     project.scan(&["--pattern", "f()", "--diff", "nowhere"]).exits(2).says("nowhere");
 }
+
+#[test]
+fn a_change_to_a_callee_brings_findings_to_its_unchanged_callers() {
+    let project = Project::new();
+    let net = "def send(url): pass\ndef ask(url, timeout=1): pass\n";
+    let calls = "from net import send, ask\nsend(1)\nask(1)\n";
+    project.sandbox.write("shop/net.py", net).write("shop/a.py", calls).write("shop/b.py", calls);
+    project.commit("Start");
+    let rule = ["--json", "-p", "$f($$_)", "--where", "it omits \"timeout\"", "--diff", "main"];
+    project.sandbox.write("shop/b.py", format!("{calls}done = True\n"));
+    project.scan(&rule).exits(0);
+
+    project.sandbox.write("shop/net.py", net.replace("(url)", "(url, timeout=2)"));
+    let found = project.scan(&rule).exits(1);
+    assert_eq!([column(&found, "file"), column(&found, "line")], [["a.py", "b.py"], ["2", "2"]]);
+}

@@ -47,6 +47,26 @@ fn a_person_sees_the_twin_of_a_fixed_bug_with_its_fix() {
 }
 
 #[test]
+fn the_twins_that_a_change_adds_are_listed_and_fixed_without_the_old_ones() {
+    let project = half_fixed();
+    let fixed = project.sandbox.read("shop/lib/net.py");
+    let new = "\ndef resend(session, url):\n    return session.post(url)  # again\n";
+    project.scan(&["--like", "HEAD", "--diff", "HEAD"]).exits(0);
+    project.sandbox.write("shop/lib/net.py", format!("{fixed}{new}"));
+    let found = project.scan(&["--like", "HEAD", "--diff", "HEAD", "--json"]).exits(1);
+    assert_eq!(column(&found, "line"), ["14"]);
+
+    project.scan(&["--like", "HEAD", "--diff", "HEAD", "--fix"]).exits(0).says("Fixed 1 finding");
+    let expected = fixed + &new.replace("post(url)", "post(url, timeout=3)");
+    assert_eq!(project.sandbox.read("shop/lib/net.py"), expected);
+    project.scan(&["--like", "HEAD", "--fix"]).exits(0).says("Fixed 1 finding");
+    assert_eq!(
+        project.sandbox.read("shop/lib/net.py"),
+        expected.replace("body)\n\n", "body, timeout=3)\n\n")
+    );
+}
+
+#[test]
 fn a_range_is_one_fix_and_paths_start_at_the_current_directory() {
     let project = half_fixed();
     project.commit("Nothing");

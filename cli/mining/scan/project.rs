@@ -2,10 +2,12 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use mbhmpi_history::{ChangedFile, changed_files};
 use mbhmpi_inspection::real_path;
 use mbhmpi_project::{Listed, Reason, Search, repository_top};
+use mbhmpi_python::Overlay;
 use mbhmpi_runtime::scan::File;
 use miette::{Result, bail};
 
@@ -69,6 +71,19 @@ impl Project {
     /// How a file has changed, if there is a `--diff` and it has.
     pub(super) fn change_of(&self, path: &Path) -> Option<&ChangedFile> {
         self.changes.as_ref()?.get(&real_path(path))
+    }
+
+    /// The Python files that differ, as they were.
+    pub(super) fn earlier_files(&self) -> Overlay {
+        let (mut added, mut old) = (Vec::new(), Vec::new());
+        for (path, change) in self.changes.iter().flatten() {
+            let top = path.ancestors().nth(change.path.components().count()).unwrap_or(path);
+            added.push((path.clone(), None));
+            old.extend(change.old.as_ref().map(|code| (top.join(&change.old_path), Some(code))));
+        }
+        let is_python = |path: &Path| path.extension().is_some_and(|ending| ending == "py");
+        let files = added.into_iter().chain(old).filter(|(path, _)| is_python(path));
+        Arc::new(files.map(|(path, code)| (path, code.cloned())).collect())
     }
 
     /// Runs `work` on each file that is `wanted`, which is told its index too. A file that cannot be

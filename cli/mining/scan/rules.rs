@@ -1,17 +1,19 @@
 //! `--rules` and `--pattern`: the findings of packs.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use mbhmpi_compiler::ellipsis_advice;
 use mbhmpi_grammar::quote;
-use mbhmpi_history::is_product;
+use mbhmpi_history::{ChangedFile, is_product};
 use mbhmpi_miner::twins::Twin;
 use mbhmpi_project::Listed;
 use mbhmpi_python::Source;
 use mbhmpi_runtime::program::Program;
 use mbhmpi_runtime::scan::{File, Finding, Scanner, likeliest_first, new_findings};
 use miette::{Result, bail};
+use rayon::prelude::*;
 
 use super::project::{Project, shown};
 use crate::files::name_of;
@@ -100,44 +102,54 @@ impl Rules {
     }
 
     pub(super) fn findings(&self, project: &mut Project) -> Result<Vec<Twin>> {
-        let is_wanted =
-            |file: &Listed| project.changes.is_none() || project.change_of(&file.path).is_some();
+        // A change to a callee can bring a finding to a file that stays as it was.
+        let wants_all = project.changes.is_none()
+            || self.scanner.reads_other_files() && !project.earlier_files().is_empty();
+        let is_wanted = |file: &Listed| wants_all || project.change_of(&file.path).is_some();
         let wanted: Vec<_> = project.files.iter().map(is_wanted).collect();
-        let search =
-            |listed: &Listed, file| self.findings_in(file, &listed.path, listed.reason.is_some());
+        let search = |listed: &Listed, file| {
+            findings_in(&self.scanner, &Arc::new(file), &listed.path, listed.reason.is_some())
+        };
         let mut findings = project.search(|index, _| wanted[index], search)?;
         if project.changes.is_some() && !findings.is_empty() {
-            findings = new_findings(findings, self.earlier_findings(project));
+            let earlier = self.earlier_findings(project, &findings);
+            findings = new_findings(findings, earlier);
         }
         likeliest_first(&mut findings);
         Ok(findings.into_iter().map(Twin::exact).collect())
     }
 
-    fn findings_in(&self, file: File, path: &Path, is_extra: bool) -> Vec<Finding> {
-        let mut findings = self.scanner.findings(&Arc::new(file), is_extra);
-        let path = if findings.is_empty() { String::new() } else { shown(path) };
-        findings.iter_mut().for_each(|finding| finding.fix.file.clone_from(&path));
-        findings
-    }
-
-    /// The findings in the old versions of the files that are searched, and in the product's files that
-    /// are gone, whose code may have moved. A version that does not parse has none.
-    fn earlier_findings(&self, project: &Project) -> Vec<Finding> {
-        let searched = project.files.iter().filter_map(|file| {
-            Some((
-                file.name.clone(),
-                &file.path,
-                file.reason.is_some(),
-                project.change_of(&file.path)?,
-            ))
-        });
-        let gone = project.changes.iter().flatten().filter(|(path, _)| !path.exists());
-        let gone = gone.map(|(path, change)| (name_of(&change.path), path, false, change));
-        let versions = searched.chain(gone.filter(|(name, ..)| is_product(name)));
-        let findings = versions.filter_map(|(name, path, is_extra, change)| {
+    /// The findings that the project had before its changes: in the changed files that are searched, in
+    /// the product's files that are gone, whose code may have moved, and in the unchanged files that have
+    /// one `now`. A version that does not parse has none.
+    fn earlier_findings(&self, project: &Project, now: &[Finding]) -> Vec<Finding> {
+        let scanner = self.scanner.overlaid(&project.earlier_files());
+        let old = |name, path: &Path, change: &ChangedFile| {
             let source = Source::decode(change.old.clone()?).ok()?.saved_at(path);
-            Some(self.findings_in(File { name, source }, path, is_extra))
+            Some(Arc::new(File { name, source }))
+        };
+        let with_findings: HashMap<_, _> =
+            now.iter().map(|finding| (finding.file.source.path(), &finding.file)).collect();
+        let searched =
+            project.files.par_iter().filter_map(|Listed { name, path, reason, .. }| {
+                let file = match project.change_of(path) {
+                    Some(change) => old(name.clone(), path, change)?,
+                    None => Arc::clone(with_findings.get(&Some(path.as_path()))?),
+                };
+                Some(findings_in(&scanner, &file, path, reason.is_some()))
+            });
+        let gone = project.changes.iter().flatten().filter(|(path, _)| !path.exists());
+        let gone = gone.filter_map(|(path, change)| {
+            let name = Some(name_of(&change.path)).filter(|name| is_product(name))?;
+            Some(findings_in(&scanner, &old(name, path, change)?, path, false))
         });
-        findings.flatten().collect()
+        searched.collect::<Vec<_>>().into_iter().chain(gone).flatten().collect()
     }
+}
+
+fn findings_in(scanner: &Scanner, file: &Arc<File>, path: &Path, is_extra: bool) -> Vec<Finding> {
+    let mut findings = scanner.findings(file, is_extra);
+    let path = if findings.is_empty() { String::new() } else { shown(path) };
+    findings.iter_mut().for_each(|finding| finding.fix.file.clone_from(&path));
+    findings
 }

@@ -30,5 +30,5 @@ pub use self::callee::Callee;
 pub use self::imports::Import;
 pub use self::logging::Logging;
 pub use self::model::{Model, Scope, ScopeId, ScopeKind};
-pub use self::modules::Modules;
+pub use self::modules::{Modules, Overlay};
 pub use self::symbol::{BindingKind, Symbol, SymbolId};

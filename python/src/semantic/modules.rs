@@ -12,6 +12,9 @@ use crate::{MAX_SOURCE_BYTES, ModuleName, Source, Tree};
 /// How many imports a name is followed through. A longer chain is a circle.
 const MAX_STEPS: usize = 32;
 
+/// Files by their real paths, each with the contents that it is taken to have, or as absent.
+pub type Overlay = Arc<FxHashMap<PathBuf, Option<Vec<u8>>>>;
+
 /// A cache that any number of files and threads can share.
 #[derive(Debug, Default)]
 pub struct Modules {
@@ -19,6 +22,7 @@ pub struct Modules {
     roots: Cache<PathBuf, Arc<[PathBuf]>>,
     /// Each module by the first of those folders, which decides the others, and its name.
     modules: Cache<(PathBuf, String), Option<Arc<Module>>>,
+    overlay: Overlay,
 }
 
 type Cache<K, V> = Mutex<FxHashMap<K, V>>;
@@ -40,6 +44,11 @@ pub(super) struct Resolved {
 }
 
 impl Modules {
+    /// The project as it is on disk, but for these files.
+    pub fn overlaid(overlay: Overlay) -> Self {
+        Self { overlay, ..Self::default() }
+    }
+
     /// Whether two full names mean one thing in the project around `file`, as `pkg.send` and
     /// `pkg.net.send` do if the package imports it.
     pub fn are_same(&self, one: &str, other: &str, file: &Tree) -> bool {
@@ -112,8 +121,11 @@ impl Modules {
             let mut files = folders
                 .clone()
                 .flat_map(|folder| [folder.join("__init__.py"), folder.with_extension("py")]);
-            match files.find(|file| file.is_file()) {
-                Some(file) => Some(Module::read(&file).unwrap_or_default().into()),
+            let exists = |file: &PathBuf| {
+                self.overlay.get(file).map_or_else(|| file.is_file(), Option::is_some)
+            };
+            match files.find(exists) {
+                Some(file) => Some(Module::read(&file, &self.overlay).unwrap_or_default().into()),
                 None => folders.into_iter().any(|folder| folder.is_dir()).then(Arc::default),
             }
         })
@@ -122,9 +134,13 @@ impl Modules {
 
 impl Module {
     /// `None` for a file that cannot be read, of which nothing is then known.
-    fn read(path: &Path) -> Option<Self> {
-        (path.metadata().ok()?.len() <= MAX_SOURCE_BYTES as u64).then_some(())?;
-        let source = Source::decode_unchecked(std::fs::read(path).ok()?).ok()?.saved_at(path);
+    fn read(path: &Path, overlay: &Overlay) -> Option<Self> {
+        let on_disk = || {
+            (path.metadata().ok()?.len() <= MAX_SOURCE_BYTES as u64).then_some(())?;
+            std::fs::read(path).ok()
+        };
+        let bytes = overlay.get(path).cloned().unwrap_or_else(on_disk)?;
+        let source = Source::decode_unchecked(bytes).ok()?.saved_at(path);
         let model = Model::of(source.tree());
         let names = Definition::all_in(source.tree().root(), &model);
         Some(Self { names, starred: model.starred_modules().collect() })

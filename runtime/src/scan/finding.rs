@@ -32,6 +32,8 @@ pub struct Finding {
     pub place: Range<usize>,
     /// The code that the pattern matched.
     pub matched: Range<usize>,
+    /// The edit at the match, if the fix also adds an import or edits other places.
+    pub own_edit: Option<Edit>,
     pub remedy: Remedy,
     pub severity: Severity,
     /// What is wrong at this very place, where that says more than `doc`.
@@ -59,8 +61,20 @@ impl Finding {
         let position = file.source.tree().position(place.start);
         (fix.line, fix.column) = (position.line, position.column);
         let (matched, remedy, severity) = (place.clone(), Remedy::Safe, Severity::default());
-        let (message, link, doc, ask) = Default::default();
-        Self { file: file.clone(), fix, place, matched, remedy, severity, message, link, doc, ask }
+        let (own_edit, message, link, doc, ask) = Default::default();
+        Self {
+            file: file.clone(),
+            fix,
+            place,
+            matched,
+            own_edit,
+            remedy,
+            severity,
+            message,
+            link,
+            doc,
+            ask,
+        }
     }
 
     /// The same finding, with the comments that its fix had lost or displaced put back at their code.

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use mbhmpi_python::Source;
+use mbhmpi_python::{Edit, Source};
 use rustc_hash::FxHashMap;
 use similar::{Algorithm, DiffTag};
 
@@ -91,6 +91,61 @@ fn applied<'f>(findings: impl Iterator<Item = &'f Finding>) -> Option<Source> {
     Some(if let Some(path) = old.path() { new.saved_at(path) } else { new })
 }
 
+/// A fix's old and new text before its edit at the match, at it, and after it. A fix that also adds an
+/// import spans other findings, and a diff of the whole could take their code for its own.
+fn stretches(Finding { fix, own_edit, .. }: &Finding) -> [[&str; 2]; 3] {
+    let (old, new) = (&*fix.original, &*fix.replacement);
+    let split = |own: &Edit| {
+        let before = old.get(..own.range.start.checked_sub(fix.range.start)?)?;
+        let after = old.get(own.range.end - fix.range.start..)?;
+        let agreement = |&(at, text): &(usize, &str)| {
+            let back = before.bytes().rev().zip(new[..at].bytes().rev());
+            let on = after.bytes().zip(new[at + text.len()..].bytes());
+            let is_equal = |(old, new): &(u8, u8)| old == new;
+            back.take_while(is_equal).count() + on.take_while(is_equal).count()
+        };
+        let places = new.char_indices().map(|(at, _)| at).chain([new.len()]);
+        let places = places.filter(|&at| new[at..].starts_with(&own.text));
+        let (at, text) =
+            places.map(|at| (at, &new[at..at + own.text.len()])).max_by_key(agreement)?;
+        let replaced = &old[before.len()..old.len() - after.len()];
+        Some([[before, &new[..at]], [replaced, text], [after, &new[at + text.len()..]]])
+    };
+    own_edit.as_ref().and_then(split).unwrap_or([["", ""], [old, new], ["", ""]])
+}
+
+/// Adds the differences of two texts that begin at `start`. `fixed` is the code whose fix they are.
+fn add_pieces(
+    start: usize,
+    texts: [&str; 2],
+    fixed: Option<&Range<usize>>,
+    pieces: &mut Vec<Piece>,
+) {
+    let is_apart = |c: char| !c.is_alphanumeric() && c != '_';
+    let [old, new] = texts.map(|text| text.split_inclusive(is_apart).collect::<Vec<_>>());
+    let mut end = start;
+    for step in similar::capture_diff_slices(Algorithm::Myers, &old, &new) {
+        let (was, is) = (old[step.old_range()].concat(), new[step.new_range()].concat());
+        let range = end..end + was.len();
+        end = range.end;
+        if step.tag() == DiffTag::Equal {
+            continue;
+        }
+        // Lines that are added above the fixed code, as a comment may be, are no part of it.
+        let is_above =
+            fixed.is_none_or(|fixed| range.start < fixed.start) && !was.contains(['\n', '\r']);
+        let lines = is.rfind(['\n', '\r']).filter(|_| is_above).map_or(0, |last| last + 1);
+        if lines > 0 {
+            let range = range.start..range.start;
+            pieces.push(Piece { range, growth: lines as isize, fixed: None });
+        }
+        let growth = (is.len() - lines) as isize - was.len() as isize;
+        if growth != 0 {
+            pieces.push(Piece { range, growth, fixed: fixed.cloned() });
+        }
+    }
+}
+
 /// The pieces of a text that fixes have replaced, in order.
 struct Moves(Vec<Piece>);
 
@@ -105,33 +160,12 @@ struct Piece {
 impl Moves {
     fn of(made: &[Finding]) -> Self {
         let mut pieces = Vec::new();
-        for Finding { fix, matched, .. } in made {
-            // A fix that also adds an import spans other findings, which it leaves as they are.
-            let is_apart = |c: char| !c.is_alphanumeric() && c != '_';
-            let [old, new] = [&fix.original, &fix.replacement]
-                .map(|text| text.split_inclusive(is_apart).collect::<Vec<_>>());
-            let mut end = fix.range.start;
-            for step in similar::capture_diff_slices(Algorithm::Myers, &old, &new) {
-                let (was, is) = (old[step.old_range()].concat(), new[step.new_range()].concat());
-                let range = end..end + was.len();
-                end = range.end;
-                if step.tag() == DiffTag::Equal {
-                    continue;
-                }
-                // Lines that are added above the fixed code, as an import is, are no part of it.
-                let is_above = range.start < matched.start && !was.contains(['\n', '\r']);
-                let lines = is.rfind(['\n', '\r']).filter(|_| is_above).map_or(0, |last| last + 1);
-                if lines > 0 {
-                    pieces.push(Piece {
-                        range: range.start..range.start,
-                        growth: lines as isize,
-                        fixed: None,
-                    });
-                }
-                let growth = (is.len() - lines) as isize - was.len() as isize;
-                if growth != 0 {
-                    pieces.push(Piece { range, growth, fixed: Some(matched.clone()) });
-                }
+        for finding in made {
+            let mut start = finding.fix.range.start;
+            for (index, [old, new]) in stretches(finding).into_iter().enumerate() {
+                let fixed = (index == 1).then_some(&finding.matched);
+                add_pieces(start, [old, new], fixed, &mut pieces);
+                start += old.len();
             }
         }
         pieces.sort_by_key(|piece| (piece.range.start, piece.range.end));

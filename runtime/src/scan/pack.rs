@@ -3,12 +3,14 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use mbhmpi_python::{Bindings, Edit, Field, Node, Rewriter};
+use mbhmpi_python::{Bindings, Edit, Field, Modules, Node, Overlay, Rewriter};
 use rustc_hash::FxHashSet;
 
 use crate::file::FileAnalysis;
 use crate::ids::Ids;
-use crate::program::{Operator, Paths, Program, Purpose, message_pieces};
+use crate::program::{
+    Class, Condition, Operator, Paths, Program, Purpose, Relation, Rewrite, Test, message_pieces,
+};
 use crate::ranking::Ranking;
 use crate::scan::comments::with_comments;
 use crate::scan::finding::{File, Finding, Remedy};
@@ -37,6 +39,31 @@ impl Scanner {
             paths: programs.iter().map(of_program).collect(),
             matcher: Matcher::for_fixes(programs),
         }
+    }
+
+    /// The same packs, for a project in which `files` have other contents than on disk, or none.
+    pub fn overlaid(&self, files: &Overlay) -> Self {
+        let mut scanner = Self::new(self.matcher.programs().cloned().collect());
+        for program in &mut scanner.matcher.programs {
+            program.modules = Modules::overlaid(files.clone());
+        }
+        scanner
+    }
+
+    /// Whether a file's findings can depend on the project's other files.
+    pub fn reads_other_files(&self) -> bool {
+        let searches = self.matcher.programs().flat_map(|program| program.pack.searches());
+        let mut tests = searches.flat_map(Rewrite::conditions).flat_map(Condition::tests);
+        tests.any(|(_, test)| match test {
+            Test::Names(_) => true,
+            Test::Is(classes) => {
+                classes.iter().any(|class| matches!(class, Class::Own | Class::Coroutine))
+            }
+            Test::Related(relation, _) => {
+                matches!(relation, Relation::Accepts | Relation::Omits | Relation::Fills)
+            }
+            _ => false,
+        })
     }
 
     /// Whether the `paths` of some operator ask for the file that has this name in its project.
@@ -96,8 +123,10 @@ impl Scanner {
             };
             ranking.count(&found);
             if !ignores.cover(found.site.first(), &operator.name) {
-                findings
-                    .push(Finding { message, ..self.finding(file, &found, id, edit, &analysis) });
+                let own = (!found.is_single()).then(|| found.change()).flatten();
+                let own_edit = own.and_then(|change| rewriter.edit(&change));
+                let finding = self.finding(file, &found, id, edit, &analysis);
+                findings.push(Finding { message, own_edit, ..finding });
             }
         }
         let key = |finding: &Finding| (finding.fix.operator.clone(), finding.matched.start);
