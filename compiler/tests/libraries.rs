@@ -68,6 +68,19 @@ fn a_mined_pack_can_use_the_standard_one() {
 }
 
 #[test]
+fn an_apply_outside_a_rule_that_takes_nothing_over_is_refused() {
+    for (members, cause) in [
+        ("any.own", "no rule of a used pack"),
+        ("any.b - any.b", "no rule of a used pack"),
+        ("any.lost", "any.lost"),
+    ] {
+        let text = format!("use \"base.mbr\"  operator any.own {{ `a` => `e` }}  apply {members}");
+        let errors = analyse(&text).into_pack().unwrap_err().to_string();
+        assert!(errors.contains(cause) && errors.matches("own.mbr:").count() == 1, "{errors}");
+    }
+}
+
+#[test]
 fn an_apply_outside_a_rule_takes_over_the_rules_in_use() {
     let text = "use \"base.mbr\" as b  apply b::* - b::any.old where not b::noise() limit 3";
     assert_eq!(applied(text), ["in_loops: if.a", "all: any.b"]);

@@ -68,6 +68,10 @@ impl<'a> Reporter<'a> {
         self.errors.push(self.at(span).error(message).help(help));
     }
 
+    pub(super) fn has_errors(&self) -> bool {
+        !self.errors.is_empty()
+    }
+
     pub(super) fn warning(&mut self, span: &Span, message: impl Into<String>, help: String) {
         if self.unit == self.units.len() - 1 {
             self.warnings.push(self.at(span).warning(message).help(help));

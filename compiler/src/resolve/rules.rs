@@ -111,13 +111,11 @@ fn taken_over<'r>(
             rules.push(RestrictedRule { rule, restrictions });
         }
     }
-    if rules.is_empty() {
+    // An operand that is in error has no members.
+    if rules.is_empty() && (!members.is_empty() || !reporter.has_errors()) {
         let help = "to apply operators of this file, write `rule all { match k: _  apply … at k }`";
-        reporter.warning(
-            &written.span,
-            "no rule of a used pack applies these operators",
-            help.into(),
-        );
+        let message = "no rule of a used pack applies these operators";
+        reporter.error(&written.span, message, help.to_owned());
     }
     rules
 }
