@@ -3,10 +3,11 @@
 //! Half of an old piece of code is seldom the old bug, and more often a new one. Tests would catch
 //! that, and the fix would seem guarded.
 
-use mbhmpi_python::{Kind, Node};
+use mbhmpi_python::{Field, Kind, Node};
 
 use super::hunks::Changed;
 use super::unit::{is_variable, names, nodes_of};
+use super::versions::Versions;
 use crate::diff::Edit;
 
 /// Up to this many nodes may be lost, as a word or two, whatever is left.
@@ -16,11 +17,16 @@ pub(super) struct Footprint<'t> {
     unit: Node<'t>,
     /// The simple statement that holds the edit, or the compound one whose headers do.
     statement: Option<Node<'t>>,
+    /// Whether it makes its function `async`, or no longer so.
+    changes_async: bool,
     /// The hashes of the statements that only the fixed side has, and only the buggy side.
     statements: [Vec<u64>; 2],
     /// The variables that the edit's lines set, and all that they mention.
     sets: Vec<&'t str>,
     mentions: Vec<&'t str>,
+    /// The other names that its lines have.
+    words: Vec<&'t str>,
+    versions: &'t Versions<'t>,
     /// How many nodes only one side has.
     size: usize,
 }
@@ -59,9 +65,16 @@ impl<'t> Footprint<'t> {
                 && !matches!(name.label(), "self" | "cls")
                 && (has_it(changed.buggy, name) || has_it(changed.fixed, name))
         };
-        let nodes = nodes.chain(own.iter().flatten().copied());
-        let variables: Vec<_> =
-            nodes.filter(|_| changed.fixed.kind() == Kind::Def).filter(is_local).collect();
+        let nodes: Vec<_> = nodes.chain(own.iter().flatten().copied()).collect();
+        let words = nodes.iter().filter(|node| node.kind() == Kind::Name && !is_local(node));
+        let mut words: Vec<_> = words.map(|name| name.label()).collect();
+        words.sort_unstable();
+        words.dedup();
+        let variables: Vec<_> = nodes
+            .into_iter()
+            .filter(|_| changed.fixed.kind() == Kind::Def)
+            .filter(is_local)
+            .collect();
         let is_set = |name: &&Node<'_>| {
             name.is_target()
                 && name.line() != changed.fixed
@@ -70,7 +83,10 @@ impl<'t> Footprint<'t> {
         Self {
             unit: changed.fixed,
             statement: statement.filter(|_| changed.fixed.kind() == Kind::Def),
+            changes_async: edit.parent == changed.fixed && edit.site().is(Field::Async),
             statements,
+            words,
+            versions: changed.versions,
             sets: variables.iter().filter(is_set).map(|name| name.label()).collect(),
             mentions: variables.iter().map(|name| name.label()).collect(),
             size: own
@@ -93,18 +109,32 @@ impl<'t> Footprint<'t> {
         self.statement.is_some() && self.statement == other.statement
     }
 
+    /// Whether one edit calls the other's function, or both have a name that the fix brought or removed.
+    fn works_with(&self, other: &Self) -> bool {
+        let calls = |from: &Self, to: &Self| {
+            let mut names = to.unit.ancestors().filter_map(Node::defined_name);
+            names.find(|&name| name != "__init__").is_some_and(|name| from.words.contains(&name))
+        };
+        let is_new =
+            |word: &str| self.versions.buggy_mentions(word) != self.versions.fixed_mentions(word);
+        calls(self, other)
+            || calls(other, self)
+            || self.words.iter().any(|word| other.words.contains(word) && is_new(word))
+    }
+
     /// Whether either edit, made without the other, would give code that never was.
     fn is_bound_to(&self, other: &Self) -> bool {
         let feeds =
             |from: &Self, to: &Self| from.sets.iter().any(|name| to.mentions.contains(name));
         self.is_other_end(other)
             || self.shares_statement(other)
-            || self.unit == other.unit && (feeds(self, other) || feeds(other, self))
+            || self.unit == other.unit
+                && (self.changes_async || feeds(self, other) || feeds(other, self))
     }
 }
 
 /// The index of an edit among those `left` that must go with the `lost` ones. It is bound to one of
-/// them, or too little is left of the fix in its function, or in all.
+/// them, or too little is left of the fix in its function, or it only serves a fix of which most is lost.
 pub(super) fn next_to_go<'f>(
     left: impl Iterator<Item = &'f Footprint<'f>> + Clone,
     lost: &'f [Footprint<'f>],
@@ -114,12 +144,12 @@ pub(super) fn next_to_go<'f>(
         (left.clone().map(size).sum(), lost.iter().map(size).sum())
     };
     let (all_left, all_lost) = sizes(&|_| true);
-    let is_trace = all_lost > 2 * FEW_NODES && all_left < all_lost;
+    let is_remnant = all_lost > 2 * FEW_NODES && all_left < all_lost;
     let must_go = |edit: &Footprint<'f>| {
         let (own_left, own_lost) = sizes(&|other| other.unit == edit.unit);
-        is_trace
-            || own_lost > FEW_NODES && own_left < 2 * own_lost
-            || lost.iter().any(|other| other.is_bound_to(edit))
+        let serves = |other: &Footprint<'f>| other.unit == edit.unit || other.works_with(edit);
+        own_lost > FEW_NODES && own_left < 2 * own_lost
+            || lost.iter().any(|other| other.is_bound_to(edit) || is_remnant && serves(other))
     };
     left.clone().take_while(|_| !lost.is_empty()).position(must_go)
 }

@@ -8,7 +8,7 @@ use mbhmpi_python::{Field, Kind, Model, Node, Site, dice, parameters};
 use rustc_hash::FxHashMap;
 
 use super::unit::{
-    is_bound_here, is_definition, is_member_name, names, qualified_name, unit_of, units,
+    is_bound_here, is_definition, is_member_name, names, plain_kind, qualified_name, unit_of, units,
 };
 use super::versions::Versions;
 use crate::diff::{self, Edit, items};
@@ -194,14 +194,15 @@ fn with_whole_strings(mut edits: Vec<Edit<'_>>) -> Vec<Edit<'_>> {
 }
 
 fn only_adds_a_type(edit: &Edit<'_>) -> bool {
-    let assigned = |nodes: &[Node<'_>]| match *nodes {
-        [only] if matches!(only.kind(), Kind::Assign | Kind::AnnAssign) => {
-            Some((only.kind(), [only.target().hash(), only.value().hash()]))
-        }
-        _ => None,
+    let assigned = |node: Node<'_>| {
+        (plain_kind(node) == Kind::Assign).then(|| [node.target().hash(), node.value().hash()])
     };
-    let versions = assigned(&edit.fixed()).zip(assigned(&edit.buggy));
-    versions.is_some_and(|(fixed, buggy)| fixed.0 != buggy.0 && fixed.1 == buggy.1)
+    let is_same = |(&fixed, &buggy): (&Node<'_>, &Node<'_>)| {
+        fixed.hash() == buggy.hash()
+            || fixed.kind() != buggy.kind()
+                && assigned(fixed).is_some_and(|own| Some(own) == assigned(buggy))
+    };
+    edit.slots.len() == edit.buggy.len() && edit.fixed().iter().zip(&edit.buggy).all(is_same)
 }
 
 fn parameter_named<'t>(function: Node<'t>, name: &str) -> Option<Node<'t>> {

@@ -3,7 +3,7 @@
 //! The two versions are read as lists of lines, so that code is still found after it was put under
 //! an `if` or a `try`. Lines pair in order, then those that moved, then the nodes in each pair.
 
-use mbhmpi_python::{Kind, Node, NodeId, dice};
+use mbhmpi_python::{Field, Kind, Node, NodeId, dice};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::expressions::Aligner;
@@ -83,6 +83,10 @@ impl<'t> Version<'t> {
     }
 }
 
+fn is_display(kind: Kind) -> bool {
+    matches!(kind, Kind::List | Kind::Dict | Kind::Set)
+}
+
 fn word(name: Node<'_>) -> (bool, &str) {
     (is_member_name(name), name.label())
 }
@@ -104,6 +108,17 @@ impl<'t> Mapping<'t> {
         {
             let is_method = sibling.parent() != Some(today.tree().root());
             renames.remove(&(is_method, sibling.defined_name().unwrap_or_default()));
+        }
+        // A variable that gets values of another sort now is not the old one under a new name.
+        let assigned =
+            |name: Node<'t>| Some(name.holder_as(Field::Target)?.get(Field::Value)?.kind());
+        for &(name, image) in pairs.iter().filter(|&&(name, _)| is_variable(name)) {
+            if assigned(name)
+                .zip(assigned(image))
+                .is_some_and(|(old, new)| is_display(old) && old != new)
+            {
+                renames.remove(&word(name));
+            }
         }
         let is_same = |&(old, new): &(Node<'t>, Node<'t>)| {
             old.kind() != Kind::Name

@@ -49,6 +49,7 @@ impl<'t> Merged<'t> {
             return None;
         }
         merged.spare_later_code(&fixed, mapping);
+        merged.spare_later_items(&fixed, mapping);
         let is_merged = merged.has_the_fix(&fixed, &shared, mapping) && is_anchored(edit, mapping);
         is_merged.then_some(merged)
     }
@@ -116,6 +117,24 @@ impl<'t> Merged<'t> {
                 }
                 _ => self.site = own,
             }
+        }
+    }
+
+    /// Where the fix made a tuple of one item, as in `except (A, B)`, and more have joined it since, only
+    /// the fix's own go.
+    fn spare_later_items(&mut self, fixed: &[Node<'t>], mapping: &Mapping<'t>) {
+        let ([tuple], [old], [(kept, own)]) = (fixed, &self.new[..], &self.kept[..]) else {
+            return;
+        };
+        let today = self.site.first();
+        let is_later = |item: &Node<'t>| {
+            tuple.children().all(|old| mapping.trace_in(old, today) != Some(*item))
+        };
+        let is_grown = today.kind() == Kind::Tuple && today.children().any(|item| is_later(&item));
+        if tuple.kind() == Kind::Tuple && old == kept && is_grown {
+            self.new =
+                today.children().filter(|item| is_later(item) || own.contains(item)).collect();
+            self.site = Site { parent: today, slots: 0..today.child_ids().len() };
         }
     }
 
@@ -196,6 +215,16 @@ fn site_of<'t>(fixed: &[Node<'t>], mapping: &Mapping<'t>) -> Option<Site<'t>> {
         || images.iter().any(|(_, new)| !parent.contains(*new))
     {
         return None;
+    }
+    // A variable that is now a field of another, as `sock` may be `server.socket`, goes as a whole.
+    if let [(old, new)] = images[..]
+        && is_variable(old)
+        && let Some(field) = new.holder_as(Field::Receiver)
+        && field.kind() == Kind::Attribute
+        && !mapping.is_image(field)
+        && mapping.successor(old) == Some(field)
+    {
+        return Site::of(field);
     }
     let slots = images.iter().filter_map(|&(old, _)| mapping.trace_in(old, parent)).map(Node::slot);
     Some(Site { parent, slots: slots.clone().min()?..slots.max()? + 1 })

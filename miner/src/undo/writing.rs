@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use mbhmpi_python::{Edit, Keyword, Node, Rewriter, Source, Tree, hash_bytes};
+use mbhmpi_python::{Edit, Keyword, Node, Source, Tree, hash_bytes};
 
 use super::groups::Step;
 use super::merge::Merged;
@@ -76,8 +76,13 @@ fn edits_of_file<'t>(
     let mut edits = imports.into_iter().map(Some).chain(made).collect::<Option<Vec<_>>>()?;
     edits.sort_by_key(|(edit, _)| (edit.range.start, edit.range.end));
     if edits.windows(2).any(|pair| pair[0].0.range.end > pair[1].0.range.start) {
-        let all = edits.into_iter().map(|(edit, _)| edit).collect();
-        edits = vec![(Rewriter::new(tree).combine(all, Vec::new())?, false)];
+        // An edit may span code that it leaves as it is.
+        edits.iter_mut().for_each(|(edit, _)| narrow(edit, tree.text()));
+        edits.sort_by_key(|(edit, _)| (edit.range.start, edit.range.end));
+        let are_apart = |pair: &[(Edit, bool)]| {
+            pair[0].0.range.end <= pair[1].0.range.start && pair[0].0.range != pair[1].0.range
+        };
+        edits.windows(2).all(are_apart).then_some(())?;
     }
     // Each edit is known to compile alone, and those in different units cannot spoil one another.
     let unit = |(edit, _): &(Edit, bool)| unit_of(place_of(tree, edit));
@@ -109,6 +114,25 @@ fn edits_of_file<'t>(
         })
     };
     edits.into_iter().map(finished).collect()
+}
+
+/// Cuts an edit down to the words that it changes.
+fn narrow(edit: &mut Edit, source: &str) {
+    let is_apart = |c: char| !c.is_alphanumeric() && c != '_';
+    let [old, new] = [&source[edit.range.clone()], &edit.text].map(|text| {
+        text.split_inclusive(is_apart)
+            .flat_map(|word| {
+                let (letters, sign) = word.split_at(word.trim_end_matches(is_apart).len());
+                [letters, sign].into_iter().filter(|part| !part.is_empty())
+            })
+            .collect::<Vec<_>>()
+    });
+    let first = old.iter().zip(&new).take_while(|(old, new)| old == new).count();
+    let ends = old[first..].iter().rev().zip(new[first..].iter().rev());
+    let last = ends.take_while(|(old, new)| old == new).count();
+    let (head, tail) = (old[..first].concat().len(), old[old.len() - last..].concat().len());
+    edit.text = new[first..new.len() - last].concat();
+    edit.range = edit.range.start + head..edit.range.end - tail;
 }
 
 /// The innermost node in which an edit starts.
