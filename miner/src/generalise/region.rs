@@ -91,13 +91,17 @@ impl<'e, 't> Region<'e, 't> {
         }
     }
 
-    /// The same with the statement before it, or else the one after it.
+    /// The same with the statement before it, or else the one after it, or else its lone `if`.
     fn with_neighbour(&self) -> Option<Self> {
         let first = self.site.first();
         let statement = first.statement().filter(|line| line.defined_name().is_none())?;
         let mut site = if first == statement { self.site.clone() } else { Site::of(statement)? };
         if statement.previous_sibling().is_some_and(can_anchor) {
             site.slots.start -= 1;
+        } else if site.parent.child_ids().len() == site.slots.len() {
+            let outer = site.parent.parent()?.parent()?;
+            site = Site::of(outer)
+                .filter(|_| outer.kind() == Kind::If && outer.child_ids().len() == 1)?;
         } else {
             site.parent.try_child(site.slots.end).filter(|&next| can_anchor(next))?;
             site.slots.end += 1;

@@ -37,7 +37,7 @@ pub(super) struct Context {
     neighbours: [Words; 2],
 }
 
-type Words = FxHashMap<Word, f32>;
+pub(super) type Words = FxHashMap<Word, f32>;
 
 /// The words of any text, such as a file that has not been parsed.
 pub(super) fn words_of(text: &[u8]) -> FxHashSet<Word> {
@@ -90,6 +90,13 @@ impl Rarity {
         weights
     }
 
+    /// The words of all the names in some code.
+    pub(super) fn names<'t>(&self, code: impl IntoIterator<Item = Node<'t>>) -> Words {
+        let nodes = code.into_iter().flat_map(Node::descendants);
+        let names = nodes.filter(|node| node.kind() == Kind::Name);
+        names.flat_map(|name| self.weighed(std::iter::once(name))).collect()
+    }
+
     /// `is_gap` says that the site's own code is not to be compared.
     pub(super) fn context(&self, site: &Site<'_>, is_gap: bool) -> Context {
         let parent = site.parent;
@@ -119,6 +126,23 @@ impl Rarity {
 }
 
 impl Context {
+    /// The weight of those `words` that this context has and the `other` lacks.
+    pub(super) fn surplus(&self, words: &Words, other: &Self) -> f32 {
+        let has = |context: &Self, word| {
+            context
+                .own
+                .iter()
+                .flatten()
+                .chain(&context.neighbours)
+                .any(|own| own.contains_key(word))
+        };
+        words
+            .iter()
+            .filter(|(word, _)| has(self, word) && !has(other, word))
+            .map(|(_, weight)| weight)
+            .sum()
+    }
+
     /// From 0 to 1: the mean, over the four parts, of the share of their words that both have.
     pub(super) fn likeness(&self, other: &Self) -> f32 {
         let shares = |own: &[Words; 2], others: &[Words; 2]| {
@@ -132,8 +156,13 @@ impl Context {
     }
 }
 
+/// The function that holds a site, or else its line.
+pub(super) fn holder<'t>(site: &Site<'t>) -> Node<'t> {
+    site.parent.function().unwrap_or_else(|| site.first().line())
+}
+
 /// The Dice coefficient, by weight.
-fn share(one: &Words, other: &Words) -> f32 {
+pub(super) fn share(one: &Words, other: &Words) -> f32 {
     let shared = one.iter().filter_map(|(word, weight)| Some(weight.min(*other.get(word)?)));
     2.0 * shared.sum::<f32>() / (one.values().chain(other.values()).sum::<f32>() + UNSHARED_WEIGHT)
 }

@@ -131,12 +131,14 @@ impl<'e> Mistake<'e> {
         })
     }
 
-    /// The rule, with `names` for its variables and with `imports`, as the inside of an operator.
+    /// The rule, with `names` for its variables as the inside of an operator. It spells what is `reached` as
+    /// the file does, and adds the imports that are `lacking`.
     pub(super) fn rule(
         &self,
         places: usize,
         names: &[&str],
-        imports: &[Import],
+        reached: &[Import],
+        lacking: &[Import],
     ) -> Option<(&'static str, String)> {
         let name = |hole: &Term| {
             let index = self.rewrite.variables.iter().position(|own| *hole == Term::Hole(own.hole));
@@ -145,7 +147,7 @@ impl<'e> Mistake<'e> {
         let mut rewrite = self.rewrite.mapped(|side| term::filled(side, &name));
         rewrite.variables.clear();
         rewrite.places.truncate(places);
-        let text = Spelling::numbered(rewrite).needing(imports).unchecked().text()?;
+        let text = Spelling::resolving(&rewrite, reached).needing(lacking).unchecked().text()?;
         Some(("any", format!("fix {text}")))
     }
 

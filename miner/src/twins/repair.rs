@@ -9,6 +9,7 @@ use super::likeness::header;
 use super::mistake::Mistake;
 use super::variables::names_at;
 use crate::generalise::compiled;
+use crate::writing::Import;
 
 /// Code that has this share of the words that the fix brought does the same.
 const SAME_FIX_SHARE: f32 = 0.66;
@@ -25,7 +26,10 @@ pub(super) fn repair<'a>(
     (!is_repaired(mistake, site)).then_some(())?;
     let (tree, names) = (site.parent.tree(), names_at(mistake, site, model)?);
     let imports = mistake.imports[..if is_own_file { 1 } else { 2 }].concat();
-    let matcher = Matcher::for_fixes(compiled([mistake.rule(usize::MAX, &names, &imports)]));
+    let (reached, lacking): (Vec<_>, Vec<_>) =
+        imports.into_iter().partition(|import| is_reached(import, mistake, site, model));
+    let matcher =
+        Matcher::for_fixes(compiled([mistake.rule(usize::MAX, &names, &reached, &lacking)]));
     let (rewriter, mut edit) = (Rewriter::new(tree), None);
     matcher.matches(tree, |found| {
         let change =
@@ -43,6 +47,22 @@ pub(super) fn repair<'a>(
     })
 }
 
+/// Whether the site can already spell, in its own way, all that the fix reads through `import`.
+fn is_reached<'a>(
+    import: &Import,
+    mistake: &Mistake<'a>,
+    site: &Site<'a>,
+    model: &Model<'a>,
+) -> bool {
+    let mut is_reached = true;
+    term::with_variables(&mistake.rewrite.replacements(), &mut |words| {
+        let full = [&[&*import.meaning], &words[1..]].concat().join(".");
+        is_reached &= words[0] != import.name || model.spelling_of(&full, site.first()).is_some();
+        None
+    });
+    is_reached
+}
+
 /// Whether the code around the site has most of the words that the fix brought to its own place.
 fn is_repaired(mistake: &Mistake<'_>, site: &Site<'_>) -> bool {
     let mut words: FxHashSet<_> = mistake.added.iter().copied().collect();
@@ -56,7 +76,17 @@ fn is_repaired(mistake: &Mistake<'_>, site: &Site<'_>) -> bool {
                 mistake.new.iter().any(|new| new.hash() == line.hash() && !new.is_exit())
             })
     };
-    all > 0 && (all - words.len()) as f32 >= SAME_FIX_SHARE * all as f32 || lacks_nothing()
+    // A fix may bring only syntax, as from `[a]` to `[a] if a else []`.
+    let is_in_like_code = || {
+        let (parent, old) = (site.parent, mistake.old.parent);
+        matches!(mistake.new[..], [new] if new.is_value() && new.kind() == parent.kind())
+            && parent.kind() != old.kind()
+    };
+    if all > 0 {
+        (all - words.len()) as f32 >= SAME_FIX_SHARE * all as f32 || lacks_nothing()
+    } else {
+        lacks_nothing() || mistake.added.is_empty() && is_in_like_code()
+    }
 }
 
 /// Where a fix for the site would be: on its line, in the clause lines above a statement, or for a

@@ -9,10 +9,10 @@ use mbhmpi_python::{Edit, Keyword, Kind, Model, Node, NodeId, Site, Source, hash
 use mbhmpi_runtime::scan::{File, Finding, Ignores, likeliest_first};
 use mbhmpi_runtime::{Matcher, Mutation};
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::example::{Example, Versions};
-use super::likeness::{Context, Rarity, Word, words_of};
+use super::likeness::{Context, Rarity, Word, Words, holder, share, words_of};
 use super::mistake::Mistake;
 use super::repair::repair;
 use super::twin::Twin;
@@ -30,6 +30,12 @@ const RARE_BONUS: f32 = 0.3;
 const RARE_FUNCTIONS: usize = 5;
 /// The author has just read the function that was fixed, and has left the rest of it alone.
 const SAME_FUNCTION_SHARE: f32 = 0.5;
+/// A function that shares this much of its words with the fixed one does a like job. A score falls to
+/// half in one that shares none.
+const LIKE_FUNCTION: f32 = 0.4;
+/// New code that takes more than this weight of words from its own place, where a site lacks them, was
+/// written for that place alone.
+const MAX_FOREIGN_WEIGHT: f32 = 1.0;
 /// A larger change is searched for by its first mistakes.
 const MAX_MISTAKES: usize = 16;
 
@@ -51,6 +57,9 @@ pub struct Search<'e> {
 struct Sought<'e> {
     mistake: Mistake<'e>,
     context: Context,
+    /// The words of its function, and those of its new code.
+    function: Words,
+    new: Words,
     /// How many functions have its buggy form, in the files that were searched so far.
     functions: AtomicUsize,
 }
@@ -71,6 +80,8 @@ struct Candidate {
     slots: Range<usize>,
     likeness: f32,
     nearness: f32,
+    /// The share of words that its function has in common with the fixed one.
+    kinship: f32,
     /// Whether it is in a function that the fix changed.
     is_beside: bool,
 }
@@ -95,11 +106,13 @@ impl<'e> Search<'e> {
         let rarity = Rarity::of(&words);
         let rule = |mistake: &Mistake<'e>| {
             let names: Vec<_> = mistake.variables.iter().map(|name| name.label()).collect();
-            mistake.rule(1, &names, &[])
+            mistake.rule(1, &names, &[], &[])
         };
         let matcher = Matcher::for_fixes(compiled(mistakes.iter().map(rule).collect::<Vec<_>>()));
         let sought = |mistake: Mistake<'e>| Sought {
             context: rarity.context(&mistake.old, mistake.is_gap()),
+            function: rarity.names([holder(&mistake.old)]),
+            new: rarity.names(mistake.new.iter().copied()),
             mistake,
             functions: AtomicUsize::default(),
         };
@@ -135,9 +148,10 @@ impl<'e> Search<'e> {
             (fixed.map(new_functions).unwrap_or_default(), FxHashSet::default());
         let mistakes = self.mistakes.iter().map(|sought| &sought.mistake);
         let here: Vec<_> = mistakes.filter(|mistake| is_here(mistake.versions)).collect();
+        let mut holders = FxHashMap::default();
         self.matcher.matches(file.source.tree(), |found| {
             let index = found.origin.operator;
-            let Sought { mistake, context, functions: count } = &self.mistakes[index];
+            let sought @ Sought { mistake, context, functions: count, .. } = &self.mistakes[index];
             let Some(site) = found.change().map(|change| change.changed()) else { return };
             let function = site.parent.function();
             let is_beside =
@@ -160,20 +174,28 @@ impl<'e> Search<'e> {
                 usize::from(functions.insert((index, function.map(Node::id)))),
                 Ordering::Relaxed,
             );
-            let likeness = context.likeness(&self.rarity.context(&site, mistake.is_gap()));
+            let (own, holder) = (self.rarity.context(&site, mistake.is_gap()), holder(&site));
+            let likeness = context.likeness(&own);
             let distance = line_of(&site).abs_diff(line_of(&mistake.old)) as f32;
             let is_near = is_here(mistake.versions) && !is_beside;
-            let candidate = Candidate {
+            let mut candidate = Candidate {
                 mistake: index,
                 anchor: found.site.first().id(),
                 parent: site.parent.id(),
                 slots: site.slots,
                 likeness,
                 is_beside,
+                kinship: 1.0,
                 nearness: if is_near { (-distance / NEAR_LINES).exp() } else { 0.0 },
             };
             // A score can only fall as more functions are counted.
-            candidates.extend(self.is_good(&candidate).then_some(candidate));
+            if self.is_good(&candidate) && context.surplus(&sought.new, &own) <= MAX_FOREIGN_WEIGHT
+            {
+                let words =
+                    holders.entry(holder.id()).or_insert_with(|| self.rarity.names([holder]));
+                candidate.kinship = share(&sought.function, words);
+                candidates.extend(self.is_good(&candidate).then_some(candidate));
+            }
         });
         (!candidates.is_empty()).then(|| Twins { file: Arc::new(file), path, candidates })
     }
@@ -187,7 +209,10 @@ impl<'e> Search<'e> {
         } else {
             0.0
         };
-        let share = if candidate.is_beside { SAME_FUNCTION_SHARE } else { 1.0 };
+        let share = match candidate.is_beside {
+            true => SAME_FUNCTION_SHARE,
+            false => (1.0 + (candidate.kinship / LIKE_FUNCTION).min(1.0)) / 2.0,
+        };
         share * (candidate.likeness * (1.0 + candidate.nearness) + rarity) / self.size as f32
     }
 

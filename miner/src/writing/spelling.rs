@@ -235,6 +235,9 @@ impl Spelling {
         }
         let place = Sides { pattern: pattern.clone(), replacement: replacement.clone() };
         let own = unreached(&Rewrite { places: vec![place], variables: Vec::new() }).into_iter();
+        // The rewrite was written in this very method.
+        let is_in_method = self.home.class.is_some() && self.home.function.is_some();
+        let own = own.filter(|name| !is_in_method || name != "self" && name != "cls");
         let lacking = own.filter(|name| self.needs.iter().all(|import| import.name != *name));
         conditions
             .extend(lacking.filter(|_| self.checks_names).map(|name| format!("defined {name}")));
