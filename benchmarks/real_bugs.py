@@ -30,6 +30,7 @@ import warnings
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
+from os.path import commonprefix
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +46,7 @@ NOT_PRODUCT = re.compile(
     r"(^|/)(tests?|testing|testsuite|docs?|examples?|demos?|benchmarks?)/|test_|_test\.py|setup\.py"
 )
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+MARGIN_LINES = 3
 BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
 
 
@@ -149,6 +151,15 @@ def fingerprint(source: str) -> int:
     return hash(ast.dump(parse(source)))
 
 
+def differing(fixed: bytes, buggy: bytes) -> tuple[int, int]:
+    """The bytes of `fixed` that a mutant must touch to become `buggy`, with a margin."""
+    lines, others = fixed.splitlines(keepends=True), buggy.splitlines(keepends=True)
+    first = len(commonprefix([lines, others]))
+    last = len(lines) - len(commonprefix([lines[::-1], others[::-1]]))
+    start, end = max(min(first, last) - MARGIN_LINES, 0), max(first, last) + MARGIN_LINES
+    return sum(map(len, lines[:start])), sum(map(len, lines[:end]))
+
+
 def recall(bugs: list[dict[str, str]], command: list[str]) -> tuple[int, float]:
     """The number of bugs re-created, and the mean number of mutants a function."""
     with tempfile.TemporaryDirectory() as folder:
@@ -166,9 +177,11 @@ def recall(bugs: list[dict[str, str]], command: list[str]) -> tuple[int, float]:
     hits = 0
     for index, bug in enumerate(bugs):
         fixed, wanted = bug["fixed"].encode(), fingerprint(bug["buggy"])
+        start, end = differing(fixed, bug["buggy"].encode())
         texts = (
             fixed[: m["start"]] + m["replacement"].encode() + fixed[m["end"] :]
             for m in mutants[index]
+            if m["start"] <= end and start <= m["end"]
         )
         hits += any(fingerprint(text.decode()) == wanted for text in texts)
     return hits, sum(map(len, mutants.values())) / len(bugs)
