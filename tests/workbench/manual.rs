@@ -46,6 +46,8 @@ fn run_page(path: &str) {
 #[test]
 fn the_language_reference_holds() {
     run_page("docs/language.md");
+    let sandbox = Sandbox::new();
+    sandbox.write("more.mbr", include_str!("examples.mbr")).run(&["check", "more.mbr"]).exits(0);
 }
 
 #[test]
