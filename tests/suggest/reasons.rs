@@ -65,3 +65,36 @@ def test_cart():
     assert_eq!(texts(&mutants, "why"), ["unknown", "same_value"]);
     assert!(mutants[0]["patch"].is_null());
 }
+
+#[test]
+fn a_call_that_acts_outside_python_is_never_said_to_change_nothing() {
+    let sandbox = after_run(
+        "`$f($a, mode=$_)` => `$f($a)`  `self.$_()` => `None`",
+        "
+--- log.py
+import os
+def store(path, mode=0o600):
+    os.chmod(path, mode)
+class Log:
+    def flush(self):
+        os.utime(self.path)
+    def check(self):
+        if len(self.path) > 4000:
+            self.path = None
+    def write(self, path, mode):
+        self.path = path
+        store(path, mode=0o644)
+        store(path, mode=mode)
+        self.flush()
+        self.check()
+--- test_log.py
+from log import Log
+def test_write(tmp_path):
+    (tmp_path / 'log').touch()
+    Log().write(str(tmp_path / 'log'), 0o600)",
+    );
+    let mutants = suggest(&sandbox, &[]);
+    assert_eq!(texts(&mutants, "why"), ["lost", "same_value", "lost", "same_value"]);
+    let expected = "In `test_write`, the argument `mode` is 420, with the mutant 384, but";
+    assert!(texts(&mutants, "explanation")[0].starts_with(expected), "{mutants:?}");
+}

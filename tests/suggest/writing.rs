@@ -39,7 +39,7 @@ class PoolTest(unittest.IsolatedAsyncioTestCase):
     let mutants = suggest(&sandbox, &["--write"]);
     assert_eq!(mutants[0]["patch"], mutants[1]["patch"]);
     let expected = "
-    async def test_pool_open_least(self):
+    async def test_pool_open_least_and_most(self):
         pool = await Pool().open()
         self.assertEqual(pool.least, 100)
         self.assertEqual(pool.most, 200)
@@ -145,4 +145,82 @@ def test_other():
     suggest(&sandbox, &["--write"]);
     let tests = sandbox.read("test_shop.py");
     assert!(tests.contains("assert shop.label(name, width=2) == 'pe'\n"), "{tests}");
+}
+
+#[test]
+fn a_call_inside_a_string_gets_the_option_that_no_test_passes() {
+    let sandbox = after_run(
+        "`100` => `101`",
+        "
+--- sheet.py
+def _evaluate(formula):
+    return eval(formula, {'price': do_price})
+def do_price(net, gross=False):
+    return net + 100 if gross else net
+def cell(formula):
+    return _evaluate(formula)
+--- test_sheet.py
+from sheet import cell
+def test_cell():
+    assert cell('price(7)') == 7",
+    );
+    suggest(&sandbox, &["--write"]);
+    let expected = "def test_price_with_gross():\n    assert cell('price(7, gross=True)') == 107\n";
+    assert!(sandbox.read("test_sheet.py").ends_with(expected), "{}", sandbox.read("test_sheet.py"));
+}
+
+#[test]
+fn an_operator_is_tested_by_its_sign_and_a_message_only_for_the_input_that_it_names() {
+    let sandbox = after_run(
+        "`100` => `101`  `KeyError($_)` => `KeyError(None)`",
+        "
+--- money.py
+class Money:
+    def __init__(self, cents):
+        self.cents = cents
+    def __rfloordiv__(self, euros):
+        return euros * 100 // self.cents
+    def rate(self, currency):
+        raise KeyError(currency)
+--- test_money.py
+import pytest
+from money import Money
+def test_rates():
+    money = Money(50)
+    for currency in ['yen', 'won']:
+        with pytest.raises(KeyError):
+            money.rate(currency)",
+    );
+    suggest(&sandbox, &["--write"]);
+    let tests = sandbox.read("test_money.py");
+    assert!(tests.contains("assert 'yen' in str(excinfo.value)\n"), "{tests}");
+    assert!(tests.contains("def test_money_rfloordiv") && tests.contains(" // money"), "{tests}");
+    assert_eq!(statuses_now(&sandbox), ["killed"; 2]);
+}
+
+#[test]
+fn a_step_of_another_test_shows_a_difference_that_lies_hidden() {
+    let sandbox = after_run(
+        "`100` => `101`",
+        "
+--- tank.py
+class Tank:
+    def __init__(self):
+        self._level = 0
+    def fill(self):
+        self._level = 100
+    def drain(self, litres):
+        return self._level - litres
+--- test_tank.py
+from tank import Tank
+def test_fill():
+    tank = Tank()
+    tank.fill()
+def test_drain():
+    empty = Tank()
+    assert empty.drain(0) == 0",
+    );
+    assert_eq!(texts(&suggest(&sandbox, &["--write"]), "why"), ["lost"]);
+    let tests = sandbox.read("test_tank.py");
+    assert!(tests.contains("    tank.fill()\n    assert tank.drain(0) == 100\n"), "{tests}");
 }

@@ -22,10 +22,14 @@ const HEAVIEST: f64 = 0.65;
 const UNPROVOKED_ERROR: f64 = 0.8;
 /// A `try` or an `except` can be changed, so no test meets the error that it handles.
 const UNMET_ERROR: f64 = 0.7;
-/// A survivor that a test has killed, or could see. No doubt is left but whether anybody cares.
+/// A survivor that a test has killed. No doubt is left but whether anybody cares.
 const SEEN: f64 = 0.9;
-/// The factor for a survivor that `suggest` could show no test to tell from the clean code.
-const UNSEEN: f64 = 0.8;
+/// One whose difference a test could see, but not pin.
+const SIGHTED: f64 = 0.55;
+/// The factor for a survivor to which `suggest` found no input that shows it.
+const UNSEEN: f64 = 0.65;
+/// The same for one that does change a value. Later code mostly makes up for that.
+const LOST: f64 = 0.35;
 /// What each tenfold of evaluations without a difference leaves of a survivor's chance. The first is free.
 const PER_TENFOLD_ALIKE: f64 = 0.7;
 /// Code that no test runs. That is nearly always real, but a coverage report tells it too, so the
@@ -38,7 +42,7 @@ const COUNTED_MUTANTS: usize = 10;
 const SHARES_OF_PARTS: [f64; 3] = [1.0, 0.6, 0.3];
 
 /// The factor for a survivor that changes what an exception carries, a decorator, a string that is
-/// not compared, `*args`, a starting value, or a default that is a number or private. Most of those
+/// not compared, `*args`, a hash, a starting value, or a default that is a number or private. Most of those
 /// are wording, tuning or equivalent.
 const DETAIL: f64 = 0.35;
 /// The factor for a survivor that only says the same in other words, or does needless work.
@@ -58,6 +62,8 @@ const OUTSIDE_FUNCTIONS: f64 = 0.6;
 const EXCUSED: f64 = 0.4;
 /// The factor for each likelier gap in the same function, whose test may close this one too.
 pub(super) const REPEAT: f64 = 0.8;
+/// The factor for a gap whose suggested tests are all those of likelier gaps.
+pub(super) const SAME_TEST: f64 = 0.4;
 
 pub(super) fn of_group(results: &Results, group: &Group<'_>) -> f64 {
     let mut by_part = BTreeMap::new();
@@ -112,7 +118,8 @@ pub(super) fn of_survivor(results: &Results, member: &Member<'_>) -> f64 {
         LIGHTEST + (HEAVIEST - LIGHTEST) * mutant.weight.clamp(0.0, 1.0)
     };
     let chance = given_why(chance, member.judged);
-    if signs::is_detail(member) {
+    let is_only_wording = member.judged.study.as_ref().is_some_and(|study| study.is_only_wording);
+    if is_only_wording || signs::is_detail(member) {
         chance * DETAIL
     } else if !is_seen(member.judged)
         && (signs::is_paraphrase(member) || signs::undoes_saving(member))
@@ -123,19 +130,20 @@ pub(super) fn of_survivor(results: &Results, member: &Member<'_>) -> f64 {
     }
 }
 
-/// Whether a test has told the mutant from the clean code, or could.
+/// Whether a test has told the mutant from the clean code.
 fn is_seen(judged: &Judged) -> bool {
     judged.suggestion().is_some()
         || judged.once_killed_by.is_some()
         || !judged.skipped_tests.is_empty()
-        || judged.study.as_ref().is_some_and(|study| study.why == Why::Unchecked)
 }
 
 /// The chance of a survivor, given what running it has shown.
 fn given_why(chance: f64, judged: &Judged) -> f64 {
     match judged.study.as_ref().map(|study| (study.why, study.evaluations as f64)) {
         _ if is_seen(judged) => SEEN,
-        Some((Why::Lost, _)) => chance * UNSEEN,
+        Some((Why::Unchecked, _)) => SIGHTED,
+        Some((Why::Lost, _)) => chance * LOST,
+        Some((Why::Unknown | Why::NotRun, _)) => chance * UNSEEN,
         Some((Why::SameValue, evaluations)) => {
             chance * UNSEEN * PER_TENFOLD_ALIKE.powf((evaluations.log10() - 1.0).max(0.0))
         }

@@ -12,7 +12,7 @@ use std::cmp::Reverse;
 use std::ops::RangeInclusive;
 
 use mbhmpi_python::Model;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::grouping::{Group, Member};
 pub(crate) use self::nearness::Nearness;
@@ -54,12 +54,17 @@ pub fn gaps(results: &Results) -> Vec<Gap<'_>> {
     };
     gaps.sort_by(|(a, first, _), (b, second, _)| likeliest_first(*a, first, *b, second));
     let mut gaps = repeats::joined(gaps);
-    let mut discounts = FxHashMap::default();
+    let (mut discounts, mut suggested) = (FxHashMap::default(), FxHashSet::default());
     for (chance, gap) in &mut gaps {
         let discount =
             discounts.entry((gap.file.name.clone(), gap.function.clone())).or_insert(1.0);
         *chance *= *discount;
         *discount *= likelihood::REPEAT;
+        let tests: Vec<_> = gap.all_mutants().filter_map(Judged::suggestion).collect();
+        if !tests.is_empty() && tests.iter().all(|test| suggested.contains(test)) {
+            *chance *= likelihood::SAME_TEST;
+        }
+        suggested.extend(tests);
     }
     gaps.sort_by(|(a, first), (b, second)| likeliest_first(*a, first, *b, second));
     gaps.into_iter().map(|(_, gap)| gap).collect()
@@ -293,8 +298,13 @@ def h(c):
     fn a_seen_difference_leads_and_none_in_thousands_of_evaluations_comes_last() {
         let mut results = results("def f(a):\n    g(a)  # s\n    h(a)  # s\n    return a  # ks\n");
         let mutants = &mut results.files[0].mutants;
-        let study =
-            |why| Study { why, explanation: String::new(), evaluations: 5000, suggestion: None };
+        let study = |why| Study {
+            why,
+            explanation: String::new(),
+            evaluations: 5000,
+            is_only_wording: false,
+            suggestion: None,
+        };
         mutants[0].study = Some(study(Why::SameValue));
         mutants[3].study = Some(study(Why::Unchecked));
         let lines: Vec<_> = gaps(&results).iter().map(|gap| *gap.lines.start()).collect();

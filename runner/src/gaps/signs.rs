@@ -32,7 +32,8 @@ pub(super) fn removes_check(member: &Member<'_>) -> bool {
 pub(super) fn is_detail(member: &Member<'_>) -> bool {
     let (part, line) = (changed_part(member), member.line);
     let lies_in = |kind| part.ancestors().any(|outer| outer.kind() == kind);
-    let is_in_initializer = line.function().and_then(Node::defined_name) == Some("__init__");
+    let function = line.function().and_then(Node::defined_name);
+    let is_in_initializer = function == Some("__init__");
     let is_still_text = member.judged.mutant.replacement.ends_with(['"', '\'']);
     match (line.kind(), part.kind()) {
         (Kind::Raise, _) => !member.is_removal(),
@@ -40,7 +41,7 @@ pub(super) fn is_detail(member: &Member<'_>) -> bool {
         (_, Kind::Starred | Kind::DoubleStarred) => true,
         (_, Kind::Int) if part.label().len() >= DIGITS_OF_A_SIZE => !lies_in(Kind::Compare),
         (Kind::Assert, _) => true,
-        _ if is_in_enum(line) => true,
+        _ if is_in_enum(line) || function == Some("__hash__") => true,
         (Kind::Def | Kind::Class, Kind::Int | Kind::Float) => true,
         (Kind::Def | Kind::Class, _) => lies_in(Kind::Decorators) || is_in_private(line),
         (Kind::Assign | Kind::AnnAssign, _) => {

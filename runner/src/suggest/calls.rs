@@ -6,55 +6,21 @@ use std::sync::Arc;
 
 use mbhmpi_python::{Kind, Model, ModuleName, Node, Source, Tree};
 
-use super::catalogue::{Catalogue, Slot, default_of, initialiser, plain_parameters};
+use super::catalogue::{Catalogue, Slot, initialiser, plain_parameters};
 use super::hints::Hints;
 use super::infection::Infection;
-use super::job::{Observation, SUBJECT};
+use super::job::{Fact, Observation, SUBJECT};
 use super::scenario::{Change, Scenario};
 use super::seed::Seed;
+use super::siblings::{entries, required};
 use super::syntax::{distinct, is_literal, last_name, quoted, snake_case, variables_bound};
 use super::target::{ARGUMENTS, Target};
-use super::values;
+use super::{special, values};
 
 /// A change to an existing test reads better than a call from nowhere.
 const COST: u32 = 6;
-const MOST_ENTRIES: usize = 3;
-const MOST_RECEIVERS: usize = 3;
+const MOST_RECEIVERS: usize = 5;
 const MOST_CALLS: usize = 3;
-
-/// How a test writes the call of a special method, with `$` for the object and `@` for each argument.
-const SPECIAL_METHODS: [(&str, &str); 30] = [
-    ("aenter", "async with $ as entered:\n\tentered"),
-    ("aexit", "async with $:\n\tpass\n$"),
-    ("add", "$ + @"),
-    ("and", "$ & @"),
-    ("bool", "bool($)"),
-    ("call", "$(@)"),
-    ("contains", "@ in $"),
-    ("delitem", "del $[@]"),
-    ("enter", "with $ as entered:\n\tentered"),
-    ("eq", "$ == @"),
-    ("exit", "with $:\n\tpass\n$"),
-    ("float", "float($)"),
-    ("ge", "$ >= @"),
-    ("getitem", "$[@]"),
-    ("gt", "$ > @"),
-    ("iadd", "$ += @"),
-    ("int", "int($)"),
-    ("iter", "list($)"),
-    ("le", "$ <= @"),
-    ("len", "len($)"),
-    ("lt", "$ < @"),
-    ("mul", "$ * @"),
-    ("ne", "$ != @"),
-    ("next", "next($)"),
-    ("or", "$ | @"),
-    ("repr", "repr($)"),
-    ("reversed", "list(reversed($))"),
-    ("setitem", "$[@] = @"),
-    ("str", "str($)"),
-    ("sub", "$ - @"),
-];
 
 pub(super) struct Caller<'c, 'a> {
     pub(super) root: &'c Path,
@@ -66,7 +32,7 @@ pub(super) struct Caller<'c, 'a> {
 }
 
 /// A scenario that ran to its end, with the objects that it then held.
-pub(super) type Observed<'o, 'a> = (&'o Scenario<'a>, &'o Observation);
+pub(super) type Observed<'o, 'a> = (&'o Scenario<'a>, &'o Arc<Observation>);
 
 impl<'a> Caller<'_, 'a> {
     /// `seeds` give a place to calls that need nothing from a test, and `observed` give objects.
@@ -90,11 +56,22 @@ impl<'a> Caller<'_, 'a> {
                 None => scenarios.extend(self.of_definition(function, function, seeds, observed)),
             }
         }
-        let change = Some(Change { cost: COST, ..Change::default() });
-        let tidied = scenarios.iter().filter_map(Scenario::tidied);
-        tidied
-            .map(|scenario| Scenario { change: change.clone(), is_asserted: true, ..scenario })
-            .collect()
+        let call = |scenario: Scenario<'a>| {
+            // A function that the tests reach only through others is likely not meant for callers.
+            let is_inner = scenario.is_from_scratch
+                && !scenario.imports.is_empty()
+                && self.infection.count > 0;
+            // Most code gives nothing for nothing, so that shows little.
+            let is_nothing = |node: Node<'_>| {
+                is_literal(node) && node.kind().is_leaf() && ["", "0"].contains(&node.label())
+            };
+            let has_nothing = scenario.body().descendants().any(is_nothing);
+            let cost = COST + if is_inner { COST } else { 0 } + if has_nothing { 3 } else { 0 };
+            let change =
+                Change { cost, is_call: true, ..scenario.change.clone().unwrap_or_default() };
+            Scenario { change: Some(change), is_asserted: true, ..scenario }
+        };
+        scenarios.iter().filter_map(Scenario::tidied).map(call).collect()
     }
 
     /// Calls of a module's function or class, whose parameters are those of `function`.
@@ -176,8 +153,15 @@ impl<'a> Caller<'_, 'a> {
                     .followed_by(&format!("{variable} = {expression}"))
                     .map(|one| (one, variable)),
             };
-            receivers
-                .extend(named.map(|(scenario, variable)| (scenario, variable, Some(observation))));
+            let change = Change {
+                before: Some(Arc::clone(observation)),
+                receiver: Some(classes[0].clone()),
+                ..Change::default()
+            };
+            let known = |(scenario, variable)| {
+                (Scenario { change: Some(change), ..scenario }, variable, Some(observation))
+            };
+            receivers.extend(named.map(known));
         }
         receivers.sort_by_key(|(scenario, ..)| scenario.cost());
         receivers.dedup_by_key(|(scenario, ..)| scenario.seed.test);
@@ -194,35 +178,63 @@ impl<'a> Caller<'_, 'a> {
         let mut scenarios = Vec::new();
         let is_of_class =
             |one: Node<'_>| matches!(last_name(one.value()), Some("classmethod" | "staticmethod"));
-        if method.decorators().children().any(is_of_class) {
+        let is_enum = class.arguments().children().any(|base| base.text().ends_with("Enum"));
+        let is_of_class = method.decorators().children().any(is_of_class);
+        if is_of_class || is_enum {
             let places = seeds.iter().filter_map(|seed| Some((seed, self.spelled(class, seed)?)));
             let Some((seed, (name, import))) =
                 places.min_by_key(|(_, (_, import))| import.is_some())
             else {
                 return scenarios;
             };
-            let lists = self.argument_lists(method.name().label(), method, seed, None, None);
-            let calls = lists.iter().filter_map(|arguments| method_call(method, &name, arguments));
-            let made = calls.filter_map(|call| Scenario::of_lines(seed, &[call]));
-            return made
-                .map(|one| Scenario { imports: import.iter().cloned().collect(), ..one })
+            let mut members: Vec<_> = class
+                .body()
+                .children()
+                .filter(|one| one.kind() == Kind::Assign)
+                .flat_map(variables_bound)
                 .collect();
+            members.sort_by_key(|member| !self.hints.names(member));
+            let objects = match is_of_class {
+                true => vec![name],
+                false => members
+                    .iter()
+                    .take(MOST_RECEIVERS)
+                    .map(|member| format!("{name}.{member}"))
+                    .collect(),
+            };
+            for arguments in self.argument_lists(method.name().label(), method, seed, None, None) {
+                let calls = objects
+                    .iter()
+                    .filter_map(|object| method_call(method, object, &arguments, None));
+                let made = calls.filter_map(|(call, _)| Scenario::of_lines(seed, &[call]));
+                scenarios.extend(
+                    made.map(|one| Scenario { imports: import.iter().cloned().collect(), ..one }),
+                );
+            }
+            return scenarios;
         }
+        let name = method.name().label();
         for (scenario, variable, observation) in &receivers {
             let base = observation.map(|observation| (scenario, observation));
-            let lists = match method.name().label() {
-                "__exit__" | "__aexit__" => vec![Vec::new()],
-                name => self.argument_lists(
+            let lists = match special::bare_name(name).is_none_or(special::takes_arguments) {
+                true => self.argument_lists(
                     name,
                     method,
                     &scenario.seed,
                     base,
                     Some((variable, scenario)),
                 ),
+                false => vec![Vec::new()],
             };
-            let lines =
-                lists.into_iter().filter_map(|arguments| method_call(method, variable, &arguments));
-            scenarios.extend(lines.filter_map(|line| scenario.followed_by(&line)));
+            let call = |arguments: Vec<String>| {
+                let (line, module) =
+                    method_call(method, variable, &arguments, maker_of(variable, scenario))?;
+                let mut call = scenario.followed_by(&line)?;
+                let lacking = module.filter(|module| !scenario.seed.file.knows(module));
+                call.imports.extend(lacking.map(|module| format!("import {module}")));
+                Some(call)
+            };
+            scenarios.extend(lists.into_iter().filter_map(call));
         }
         scenarios
     }
@@ -259,12 +271,16 @@ impl<'a> Caller<'_, 'a> {
             let object = class
                 .zip(base)
                 .and_then(|(class, (_, observation))| variable_of(class, observation));
-            let is_object = object.is_some();
-            let itself = receiver.filter(|_| name == "other").and_then(|(variable, scenario)| {
-                let makes =
-                    |one: &Node<'_>| one.kind() == Kind::Assign && one.target().text() == variable;
-                Some(scenario.statements().into_iter().rfind(makes)?.value().text().to_owned())
-            });
+
+            let is_operand = name == "other";
+            let is_arithmetic = special::bare_name(callee).is_some_and(special::is_arithmetic);
+            let numbers = ["2", "5"].into_iter().filter(|_| is_arithmetic).map(String::from);
+            let itself = receiver
+                .filter(|_| is_operand)
+                .and_then(|(variable, scenario)| maker_of(variable, scenario));
+            // An object that meets itself shows little.
+            let object = object.filter(|object| receiver.is_none_or(|(own, _)| own != object));
+            let is_object = object.is_some() && !is_arithmetic;
             let recorded = self
                 .recorded(function, parameter)
                 .iter()
@@ -277,22 +293,31 @@ impl<'a> Caller<'_, 'a> {
             let is_key = |node: &Node<'_>| {
                 node.kind() == Kind::Str && node.label().chars().all(char::is_alphanumeric)
             };
-            let keys = nodes.filter(is_key).take(1).map(|key| key.text().to_owned());
-            let guesses = values::for_parameter(parameter, self.hints, quote)
-                .into_iter()
-                .map(|value| value.code);
-            let known = object
-                .into_iter()
-                .chain(itself)
-                .chain(recorded.take(2))
-                .chain(examples.concat().into_iter().take(2));
             let kind = parameter.annotation().text();
             let takes_anything =
                 kind.is_empty() || kind.ends_with("Any") || kind.ends_with("object");
+            let held = base.zip(receiver).and_then(|((_, seen), (name, _))| key_of(name, seen));
+            let keys =
+                held.into_iter().chain(nodes.filter(is_key).map(|key| key.text().to_owned()));
+            let is_for_key = ["key", "name"].iter().any(|word| name.contains(word));
+            let keys = keys.take(1).filter(|_| is_for_key || takes_anything);
+            let guesses = values::for_parameter(parameter, self.hints, quote)
+                .into_iter()
+                .map(|value| value.code);
+            let known = numbers
+                .chain(object)
+                .chain(itself.map(String::from))
+                .chain(recorded.take(2))
+                .chain(keys.clone().filter(|_| is_for_key))
+                .chain(examples.concat().into_iter().take(2));
             let anything =
                 ["1".to_owned(), quoted("a", quote)].into_iter().filter(|_| takes_anything);
             let mut codes = distinct(known.chain(keys).chain(guesses).chain(anything));
-            codes.sort_by_key(|code| ["None", "''", "\"\"", "[]", "{}"].contains(&code.as_str()));
+            // An empty argument makes a poor first test. A variation may still come to it.
+            let is_empty = |code: &String| ["None", "''", "\"\"", "[]", "{}"].contains(&&**code);
+            if !codes.iter().all(is_empty) {
+                codes.retain(|code| !is_empty(code));
+            }
             if is_object {
                 codes.truncate(1);
             }
@@ -368,33 +393,19 @@ fn is_exported(definition: Node<'_>) -> bool {
         && list.is_none_or(|list| list.descendants().any(|node| node.label() == name))
 }
 
-/// The function itself if it is public, or else the public ones beside it that lead to it.
-fn entries(function: Node<'_>) -> Vec<Node<'_>> {
-    let is_public = |function: &Node<'_>| {
-        let name = function.name().label();
-        !name.starts_with('_') || name.ends_with("__")
+/// The first key of the mapping in a variable.
+fn key_of(variable: &str, observation: &Observation) -> Option<String> {
+    let key = |fact: &Fact| {
+        let key = fact.expression.strip_prefix(variable)?.strip_prefix('[')?.strip_suffix(']')?;
+        (!key.contains(']')).then(|| key.to_owned())
     };
-    let mut found = vec![function];
-    for next in 0..MOST_ENTRIES {
-        let Some(name) =
-            found.get(next).filter(|one| !is_public(one)).map(|one| one.name().label())
-        else {
-            continue;
-        };
-        let siblings = function
-            .parent()
-            .into_iter()
-            .flat_map(Node::children)
-            .filter(|one| one.kind() == Kind::Def);
-        let callers =
-            siblings.filter(|one| one.body().descendants().any(|node| node.label() == name));
-        found = distinct(found.into_iter().chain(callers));
-    }
-    found.into_iter().filter(is_public).take(MOST_ENTRIES).collect()
+    observation.facts.iter().find_map(key)
 }
 
-fn required<'t>(function: Node<'t>) -> impl Iterator<Item = Node<'t>> {
-    plain_parameters(function).filter(|&parameter| default_of(parameter).is_none())
+/// The code that a scenario last assigns to a variable.
+fn maker_of<'s>(variable: &str, scenario: &'s Scenario<'_>) -> Option<&'s str> {
+    let makes = |one: &Node<'_>| one.kind() == Kind::Assign && one.target().text() == variable;
+    Some(scenario.statements().into_iter().rfind(makes)?.value().text())
 }
 
 fn variable_of(class: &str, observation: &Observation) -> Option<String> {
@@ -441,25 +452,24 @@ fn completed(function: Node<'_>, call: String) -> String {
     }
 }
 
-fn method_call(method: Node<'_>, variable: &str, arguments: &[String]) -> Option<String> {
+/// The call, and the module that it must import. `twin` makes another such object.
+fn method_call(
+    method: Node<'_>,
+    object: &str,
+    arguments: &[String],
+    twin: Option<&str>,
+) -> Option<(String, Option<&'static str>)> {
     let name = method.name().label();
     let decorators: Vec<_> =
         method.decorators().children().filter_map(|one| last_name(one.value())).collect();
-    if let Some(special) = name.strip_prefix("__").and_then(|rest| rest.strip_suffix("__")) {
-        let form = SPECIAL_METHODS.iter().find(|(own, _)| *own == special)?.1;
-        let joined = [arguments.join(", ")];
-        let mut arguments = if special == "call" { &joined[..] } else { arguments }.iter();
-        let filled = |c| match c {
-            '$' => Some(variable.to_owned()),
-            '@' => arguments.next().cloned(),
-            _ => Some(String::from(c)),
-        };
-        form.chars().map(filled).collect()
+    let code = if let Some(name) = special::bare_name(name) {
+        return special::call(name, object, arguments, twin);
     } else if decorators.contains(&"setter") {
-        Some(format!("{variable}.{name} = {}", arguments.first()?))
+        format!("{object}.{name} = {}", arguments.first()?)
     } else if decorators.iter().any(|decorator| decorator.ends_with("property")) {
-        Some(format!("{variable}.{name}"))
+        format!("{object}.{name}")
     } else {
-        Some(completed(method, format!("{variable}.{name}({})", arguments.join(", "))))
-    }
+        completed(method, format!("{object}.{name}({})", arguments.join(", ")))
+    };
+    Some((code, None))
 }

@@ -4,6 +4,7 @@
 use mbhmpi_python::{Kind, Node, Source};
 use rustc_hash::FxHashMap;
 
+use super::steps::Steps;
 use super::syntax::{called_name, distinct, last_name, positional_arguments, variables_read};
 use super::test_file::TestFile;
 
@@ -17,6 +18,7 @@ pub(super) struct Catalogue<'a> {
     definitions: FxHashMap<&'a str, Vec<Node<'a>>>,
     /// By the callee's name, which is empty for any callee.
     examples: FxHashMap<(&'a str, Slot<'a>), Vec<Node<'a>>>,
+    pub(super) steps: Steps<'a>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -38,6 +40,7 @@ impl<'a> Catalogue<'a> {
         for node in tests.flat_map(|file| file.source.tree().root().descendants()) {
             match node.kind() {
                 Kind::Class => catalogue.add_definition(node),
+                Kind::Def => catalogue.steps.learn_from(node),
                 Kind::Call => catalogue.add_examples(node),
                 _ => {}
             }

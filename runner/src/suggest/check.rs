@@ -1,12 +1,18 @@
 //! The assertions that could tell a mutant from the clean code, the most natural first.
 
+use std::ops::RangeInclusive;
+
+use mbhmpi_python::{Kind, Node};
+
 use super::hints::Hints;
 use super::job::{Aspect, ERROR, Fact, Observation, SUBJECT};
 use super::scenario::Scenario;
-use super::syntax::variables_bound;
+use super::syntax::{is_word_part, occurrences, quoted, variables_bound, variables_read};
 
 /// A longer expected value is a snapshot, which nobody reviews.
 const LONGEST_VALUE: usize = 140;
+/// A shorter input may be in any message by chance, and a longer one is a document.
+const INPUT_LENGTHS: RangeInclusive<usize> = 2..=30;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Check {
@@ -17,6 +23,8 @@ pub(super) struct Check {
     pub(super) imports: Vec<String>,
     /// How unnatural it is.
     pub(super) cost: u32,
+    /// It looks into a message.
+    pub(super) is_of_message: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -80,10 +88,11 @@ pub(super) fn raised_class(observation: &Observation) -> Option<&Fact> {
 /// Each list of checks makes one test that should kill the mutant.
 pub(super) fn alternatives(
     scenario: &Scenario<'_>,
-    clean: &Observation,
+    [clean, mutated]: [&Observation; 2],
     contrasts: &[Contrast<'_>],
     hints: &Hints,
 ) -> Vec<Vec<Check>> {
+    let only_crashes = clean.raised.is_none() && mutated.raised.is_some();
     let mut base = Vec::new();
     if clean.raised.is_some() {
         match raised_class(clean).filter(|class| class.is_spelled && class.value != "Exception") {
@@ -104,11 +113,53 @@ pub(super) fn alternatives(
         if base.iter().any(is_in_base) {
             return Some(base.clone());
         }
-        Some([&base[..], &[Check::telling(contrast, scenario, hints)?]].concat())
+        let telling = Check::telling(contrast, scenario, hints);
+        let mut check = telling.or_else(|| Check::naming_input(contrast, scenario))?;
+        if only_crashes {
+            check.cost += irrelevance(contrast.fact, scenario, hints)?;
+        } else if contrast.other.is_none() && contrast.fact.aspect == Aspect::Value {
+            // The mutant lacks this part, and what it has in its place says more.
+            check.cost += 6;
+        }
+        // A test of a new call that asks only for a type should say what the value is, too.
+        let is_call = scenario.change.as_ref().is_some_and(|change| change.is_call);
+        let is_value = |fact: &&Fact| {
+            is_call
+                && check.relation == Relation::IsInstance
+                && fact.aspect == Aspect::Value
+                && fact.expression == check.expression
+        };
+        let value = clean.facts.iter().find(is_value).map(|fact| Contrast {
+            fact,
+            other: None,
+            is_of_mutant: false,
+        });
+        let value = value.and_then(|value| Check::telling(&value, scenario, hints));
+        Some(base.iter().cloned().chain(value).chain([check]).collect())
     };
     let mut alternatives: Vec<_> = contrasts.iter().filter_map(with_base).collect();
     alternatives.sort_by_key(|checks| total_cost(checks));
     alternatives
+}
+
+/// Where the mutant only crashes, any fact kills it. This is how little one says about the scenario's
+/// last step, or `None` if it says nothing.
+fn irrelevance(fact: &Fact, scenario: &Scenario<'_>, hints: &Hints) -> Option<u32> {
+    let before = scenario.change.as_ref().and_then(|change| change.before.as_deref());
+    let is_as_before = before.is_some_and(|before| before.facts.contains(fact));
+    let (expression, last) = (&fact.expression, scenario.last());
+    let is_about = |name: &str| occurrences(expression, name).next().is_some();
+    if expression.contains(SUBJECT) || variables_bound(last).into_iter().any(is_about) {
+        let says_nothing = fact.depth == 0 && fact.value == "None" && !hints.returns_value;
+        // That a class makes its instances is too little to say.
+        let is_made =
+            fact.aspect == Aspect::Type && occurrences(last.text(), &fact.value).count() > 0;
+        let of_type = if fact.aspect == Aspect::Type { 10 } else { 0 };
+        (!says_nothing && !is_made).then_some(of_type + if is_as_before { 6 } else { 0 })
+    } else {
+        let is_effect = fact.depth > 0 && !is_as_before && fact.aspect == Aspect::Value;
+        (is_effect && variables_read(last).any(is_about)).then_some(2)
+    }
 }
 
 pub(super) fn total_cost(checks: &[Check]) -> u32 {
@@ -123,7 +174,14 @@ impl Check {
         } else {
             cost(fact)
         };
-        Self { relation, expression, value, imports, cost }
+        Self {
+            relation,
+            expression,
+            value,
+            imports,
+            cost,
+            is_of_message: fact.aspect == Aspect::Message,
+        }
     }
 
     fn telling(contrast: &Contrast<'_>, scenario: &Scenario<'_>, hints: &Hints) -> Option<Self> {
@@ -144,21 +202,40 @@ impl Check {
         let is_fit = fact.is_spelled
             && fact.value.len() <= LONGEST_VALUE
             && !is_wording(fact, scenario.code());
-        // Where the mutant only crashes, any fact would do, even one about the test's own variable.
-        let is_result = variables_bound(scenario.last()).contains(&fact.expression.as_str());
-        let is_of_project = fact.expression.contains([SUBJECT, '.']) || is_result;
-        let mut check = (is_fit && (contrast.other.is_some() || is_of_project || fact.depth > 0))
-            .then(|| Self::of(fact, relation))?;
+        let mut check = is_fit.then(|| Self::of(fact, relation))?;
         let is_getter = fact.expression.ends_with("()");
         if check.attribute().is_some_and(|name| !hints.names(name) && !is_getter) {
             // Far inside an object, what the mutated code does not name is its inner working.
             check.cost += if fact.depth > 1 { 20 } else { 5 };
         }
-        // Where the mutant only crashes, that a class makes its instances is too little to say.
-        if relation == Relation::IsInstance && contrast.other.is_none() {
-            check.cost += 10;
-        }
         Some(check)
+    }
+
+    /// That a message names an input of the test's own, which pins none of its wording.
+    fn naming_input(contrast: &Contrast<'_>, scenario: &Scenario<'_>) -> Option<Self> {
+        let (fact, other) = (contrast.fact, contrast.other?);
+        let is_text = |fact: &Fact| fact.value.starts_with(['"', '\'']);
+        if fact.aspect == Aspect::Type || !is_text(fact) || !is_text(other) {
+            return None;
+        }
+        let inputs = scenario.body().descendants().rev();
+        let inputs =
+            inputs.filter(|node| matches!(node.kind(), Kind::Str | Kind::Int)).map(Node::label);
+        let is_quoted = |word: &&str| {
+            let content = &fact.value[1..];
+            occurrences(content, word).any(|at| content[..at.start].ends_with(['"', '\'']))
+        };
+        let words =
+            inputs.clone().flat_map(|text| text.split(|c| !is_word_part(c))).filter(is_quoted);
+        let is_lost = |input: &&str| {
+            INPUT_LENGTHS.contains(&input.len())
+                && input.contains(is_word_part)
+                && occurrences(&fact.value, input).next().is_some()
+                && !other.value.contains(input)
+        };
+        let value = quoted(inputs.chain(words).find(is_lost)?, scenario.seed.file.quote);
+        let fact = Fact { value, aspect: Aspect::Message, imports: Vec::new(), ..fact.clone() };
+        Some(Self::of(&fact, Relation::Contains))
     }
 
     /// The last attribute that the expression reads.
@@ -197,6 +274,15 @@ fn cost(fact: &Fact) -> u32 {
     of_aspect + depth + (expression.len() / 8 + value.len() / 10 + 6 * fact.imports.len()) as u32
 }
 
+/// Whether all that differs is words for a person.
+pub(super) fn is_only_wording(contrasts: &[Contrast<'_>], scenario: &Scenario<'_>) -> bool {
+    let is_text = |fact: &Fact| fact.aspect == Aspect::Message || is_wording(fact, scenario.code());
+    contrasts.iter().all(|contrast| {
+        contrast.other.is_some() && is_text(contrast.fact)
+            || contrast.fact.aspect == Aspect::Line && is_text(contrast.fact)
+    })
+}
+
 /// Whether a value holds words that the project chose for a person, and not the test.
 fn is_wording(fact: &Fact, scenario: &str) -> bool {
     let (value, own) = (fact.value.replace("\\n", "\n").to_lowercase(), scenario.to_lowercase());
@@ -207,7 +293,7 @@ fn is_wording(fact: &Fact, scenario: &str) -> bool {
         |word: &str| word.chars().filter(|c| c.is_alphabetic()).count() > 1 && !own.contains(word);
     let has_phrase = value.split(['"', '\'', '\n']).any(|text| {
         let words: Vec<_> =
-            text.split(' ').map(|word| word.trim_matches(|c: char| !c.is_alphanumeric())).collect();
+            text.split(' ').map(|word| word.trim_matches(|c| ".,:;!?()".contains(c))).collect();
         let is_word = |word: &&str| !word.is_empty() && word.chars().all(char::is_alphabetic);
         words
             .windows(2)
@@ -217,7 +303,16 @@ fn is_wording(fact: &Fact, scenario: &str) -> bool {
         .iter()
         .any(|name| fact.expression.contains(name));
     let is_exclaimed = value.contains("!\n") || value.contains("error:");
+    let is_class = |before: &str| {
+        before
+            .rsplit(|c| !is_word_part(c))
+            .next()
+            .is_some_and(|name| name.starts_with(char::is_uppercase))
+    };
+    let is_repr = fact.expression.starts_with("str(")
+        && fact.value.match_indices('(').any(|(at, _)| is_class(&fact.value[..at]));
     has_phrase
+        || is_repr
         || (is_message || is_exclaimed) && value.split(|c: char| !c.is_alphabetic()).any(is_foreign)
 }
 

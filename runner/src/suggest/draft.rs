@@ -137,7 +137,10 @@ impl Draft<'_> {
             Some(subject) if mentions(SUBJECT) => {
                 let is_whole =
                     assertions.iter().all(|check| check.expression.chars().eq([SUBJECT]));
-                let is_bare = is_primary(subject) || subject.kind() == Kind::Await && is_whole;
+                // These bind more tightly than a comparison.
+                let is_tight = matches!(subject.kind(), Kind::Await | Kind::BinOp)
+                    || subject.kind() == Kind::UnaryOp && subject.operator().label() != "not";
+                let is_bare = is_primary(subject) || is_tight && is_whole;
                 let inline = written(&if is_bare {
                     subject.text().to_owned()
                 } else {
@@ -145,7 +148,9 @@ impl Draft<'_> {
                 });
                 let fits = inline.iter().all(|line| line.len() <= LONGEST_LINE)
                     && !subject.text().contains('\n');
-                if !has_call(subject) && expectations.is_empty() || fits && self.checks.len() == 1 {
+                if is_primary(subject) && !has_call(subject) && expectations.is_empty()
+                    || fits && self.checks.len() == 1
+                {
                     lines.extend(inline);
                 } else {
                     let is_taken = variables_read(scenario.body()).any(|name| name == "result");

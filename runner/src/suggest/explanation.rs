@@ -4,9 +4,10 @@ use mbhmpi_python::{Field, Kind, Node};
 
 use super::infection::{Difference, Infection};
 use super::job::{Noted, OperandValues};
+use super::marks::ARGUMENT;
 use super::sighting::{Sighting, Visibility, from_first_difference, value};
 use super::site::{Operand, Site};
-use super::syntax::{clipped, is_literal, last_name};
+use super::syntax::{clipped, is_literal, last_name, on_one_line};
 use super::target::Target;
 use super::{Study, Why};
 use crate::places::qualified_name;
@@ -19,7 +20,13 @@ const MOST_VALUES: usize = 5;
 const LONGEST_LIST: usize = 60;
 
 pub(super) fn study(why: Why, explanation: impl Into<String>) -> Study {
-    Study { why, explanation: explanation.into(), evaluations: 0, suggestion: None }
+    Study {
+        why,
+        explanation: explanation.into(),
+        evaluations: 0,
+        is_only_wording: false,
+        suggestion: None,
+    }
 }
 
 /// `callers` is the number of tests that enter the function.
@@ -91,7 +98,9 @@ pub(super) fn of_survivor(
         ),
         (_, None) => (Why::SameValue, same_value(target, infection, recording)),
     };
-    Study { evaluations: infection.compared, ..study(why, explanation) }
+    let is_only_wording =
+        matches!(visibility, Visibility::Seen(sighting) if sighting.is_only_wording);
+    Study { evaluations: infection.compared, is_only_wording, ..study(why, explanation) }
 }
 
 /// A test's own name, with its case.
@@ -133,10 +142,22 @@ fn changed_value(target: &Target<'_>, difference: &Difference) -> String {
                 "yield" => "the yielded value".to_owned(),
                 "raise" => "the exception".to_owned(),
                 "from" => "the exception's cause".to_owned(),
-                variable => format!("`{variable}`"),
+                label => match label.strip_prefix(ARGUMENT) {
+                    Some(name)
+                        if name.starts_with(['*', '_'])
+                            || name.starts_with(char::is_alphabetic) =>
+                    {
+                        format!("the argument `{name}`")
+                    }
+                    Some(_) => "an argument".to_owned(),
+                    None => format!("`{label}`"),
+                },
             };
             match clean.shown == mutant.shown {
                 true => format!("{subject} has another content with the mutant"),
+                false if clean.label.starts_with(ARGUMENT) && mutant.shown == "unset" => {
+                    format!("{subject} is {}, and the mutant leaves it out", value(&clean.shown))
+                }
                 false => {
                     let [own, other] = from_first_difference([&clean.shown, &mutant.shown]);
                     format!("{subject} is {}, with the mutant {}", value(&own), value(&other))
@@ -179,7 +200,8 @@ fn same_value(target: &Target<'_>, infection: &Infection, recording: &Recording)
     let sites: Vec<_> = target.sites().collect();
     let claim = match &sites[..] {
         [Site { node, mutated_expression: Some(new), .. }] => {
-            let [old, new] = from_first_difference([node.text(), new]).map(|code| clipped(&code));
+            let [old, new] = [node.text(), new].map(on_one_line);
+            let [old, new] = from_first_difference([&old, &new]).map(|code| clipped(&code));
             format!("`{old}` and `{new}` gave the same value")
         }
         _ => "The clean code and the mutant left the same values".to_owned(),

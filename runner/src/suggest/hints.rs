@@ -21,6 +21,8 @@ pub(super) struct Hints {
     /// The types that `isinstance` asks for, and the exceptions that are caught.
     pub(super) types: Vec<String>,
     pub(super) mentions_none: bool,
+    /// Whether the mutated function ever returns a value.
+    pub(super) returns_value: bool,
     /// The values that the operands had, as Python shows them.
     pub(super) seen: Vec<String>,
 }
@@ -40,6 +42,9 @@ impl Hints {
             hints.seen.extend(operands.flat_map(|operand| operand.values.iter().cloned()));
         }
         let node = target.node();
+        let gives_value = |node: Node<'_>| node.kind() == Kind::Return && !node.value().is_absent();
+        hints.returns_value =
+            target.function().is_some_and(|own| own.descendants().any(gives_value));
         hints.read(head(node.line()));
         guards(node).into_iter().for_each(|guard| hints.read(guard));
         // A name's value comes from the assignments to it.

@@ -30,11 +30,14 @@ pub(super) fn inquire<'a>(
     targets: &[&Target<'a>],
 ) -> Result<Vec<Conclusion<'a>>, RunError> {
     let function = targets[0].function().filter(|_| !targets[0].is_outside_functions());
-    let clean = Target::marked_clean(targets, function.map(marks_of_arguments).unwrap_or_default())
-        .unwrap_or_default();
+    let marks =
+        function.map(|function| [marks_of_arguments(function), marks_of_approaches(targets)]);
+    let clean =
+        Target::marked_clean(targets, marks.unwrap_or_default().concat()).unwrap_or_default();
     let (mut comparer, mut search) = (Comparer::new(&clean), Search::new(material, &clean));
     let own_tests: Vec<_> = targets.iter().map(|target| material.own_tests(target)).collect();
     let (recording, mut conclusions) = (&material.coverage.recording, Vec::new());
+    let mut unsolved = Vec::new();
     for (target, tests) in targets.iter().zip(&own_tests) {
         let callers = target
             .node()
@@ -45,7 +48,7 @@ pub(super) fn inquire<'a>(
             target.node().ancestors().any(|holder| holder.kind() == Kind::Parameters);
         let is_unused =
             tests.is_empty() || is_in_header && callers.as_ref().is_some_and(Vec::is_empty);
-        let conclusion = if is_unused {
+        let (conclusion, infection) = if is_unused {
             let infection =
                 Infection { imports: target.is_outside_functions(), ..Infection::default() };
             let (_, draft) =
@@ -57,7 +60,7 @@ pub(super) fn inquire<'a>(
                 true => explanation::study(Why::Unknown, explanation::ONLY_IN_CHILDREN),
                 false => explanation::not_run(target, callers.map_or(0, |tests| tests.len())),
             };
-            Conclusion { study, draft }
+            (Conclusion { study, draft }, infection)
         } else {
             let alike = targets.iter().zip(&own_tests).filter(|(_, others)| *others == tests);
             let sites = alike.flat_map(|(other, _)| other.sites()).map(|site| site.number);
@@ -73,15 +76,36 @@ pub(super) fn inquire<'a>(
                 .filter(|&test| infection.may_differ_in(test));
             let nearest = infected.chain(others.take(MOST_TESTS));
             let (visibility, draft) = search.run(lab, target, &infection, &distinct(nearest))?;
-
-            Conclusion {
-                study: explanation::of_survivor(target, &infection, &visibility, recording),
-                draft,
-            }
+            let study = explanation::of_survivor(target, &infection, &visibility, recording);
+            (Conclusion { study, draft }, infection)
         };
+        if conclusion.draft.is_none() {
+            unsolved.push((conclusions.len(), infection, search.successes()));
+        }
         conclusions.push(conclusion);
     }
+    for (position, infection, known) in unsolved {
+        conclusions[position].draft = search.retry(lab, targets[position], &infection, known)?;
+    }
+    for Conclusion { study, draft } in &mut conclusions {
+        if let Some(draft) = draft {
+            study.is_only_wording = draft.checks.iter().any(|check| check.is_of_message);
+        }
+    }
     Ok(conclusions)
+}
+
+/// These tell how near a scenario comes to a site that it does not reach.
+fn marks_of_approaches(targets: &[&Target<'_>]) -> Vec<Mark> {
+    let marks = |(number, statement)| {
+        let mut marker = Marker::new(number);
+        marker.arrival(statement);
+        marker.marks
+    };
+    distinct(targets.iter().flat_map(|target| target.approach()))
+        .into_iter()
+        .flat_map(marks)
+        .collect()
 }
 
 /// The arguments that the tests pass are a start for calls of our own.

@@ -43,6 +43,8 @@ pub(super) struct StandIn {
     pub(super) imports: Vec<String>,
     /// `None` if the code has assertions of its own.
     pub(super) observing: Option<Observing>,
+    /// Whether it may share one run of the test with others. It must be observed then.
+    pub(super) needs_no_fixture: bool,
 }
 
 #[derive(Clone, Serialize)]
@@ -52,6 +54,8 @@ pub(super) struct Observing {
     /// The methods that may be called to look at an object.
     pub(super) getters: Vec<String>,
     pub(super) quote: char,
+    /// Without facts, an observation tells only what was raised.
+    pub(super) lists_facts: bool,
     /// This many statements at the end only clean up, and run after the observation.
     pub(super) closing_statements: usize,
 }
@@ -121,6 +125,7 @@ pub(super) struct Observation {
 
 #[derive(Deserialize)]
 pub(super) struct Raised {
+    pub(super) class: String,
     /// The scenario's line.
     pub(super) line: usize,
     /// It came from a `raise` in the project, and so is no accident.

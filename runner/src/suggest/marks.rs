@@ -4,7 +4,11 @@ use std::ops::Range;
 
 use mbhmpi_python::{Field, Kind, Node};
 
+use super::syntax::{clipped, quoted};
+
 const WATCH: &str = "__mbhmpi__";
+/// The label of an argument that only one version passes starts so, and ends with its name or code.
+pub(super) const ARGUMENT: &str = "argument ";
 
 /// A text to insert.
 #[derive(Clone, Debug)]
@@ -75,8 +79,8 @@ impl Marker {
         }
     }
 
-    /// Notes how the statements end, and what they leave in `paths`. `other` is their other version.
-    pub(super) fn statements(&mut self, own: &Statements<'_>, other: &Statements<'_>, paths: &str) {
+    /// Notes how the statements end, and what they leave in `paths`.
+    pub(super) fn statements(&mut self, own: &Statements<'_>, paths: &str) {
         let site = self.site;
         let (enter, leave) =
             (format!("{WATCH}.enter({site})"), format!("{WATCH}.leave({site}, \"{paths}\")"));
@@ -101,16 +105,46 @@ impl Marker {
                     }
                 }
                 Kind::Break | Kind::Continue => self.note(node, node.text()),
-                Kind::Expression if other.nodes().all(|other| other.hash() != node.hash()) => {
-                    let value = node.value();
-                    let call = if value.kind() == Kind::Await { value.value() } else { value };
-                    if call.kind() == Kind::Call {
-                        self.wrap(call.callee(), &format!("callee({site}"), "");
-                    }
-                }
                 _ => {}
             }
         }
+    }
+
+    /// Has the watch listen to what a changed call does beside giving its value.
+    pub(super) fn call(&mut self, call: Node<'_>) {
+        let holder = call.ancestors().skip(1).find(|holder| holder.kind() != Kind::Await);
+        let is_for_effect = holder.is_some_and(|holder| holder.kind() == Kind::Expression);
+        let flag = if is_for_effect { ", True" } else { ", False" };
+        self.wrap(call.callee(), &format!("callee({}", self.site), flag);
+    }
+
+    /// Notes an argument that the other version leaves out.
+    pub(super) fn argument(&mut self, argument: Node<'_>) {
+        let value = if argument.kind().is_expression() && !is_unpacked(argument) {
+            argument
+        } else {
+            argument.value()
+        };
+        self.wrap(value, &format!("argument({}", self.site), &format!(", {}", label_of(argument)));
+    }
+
+    /// Notes what `call` gets in the place of an `argument` that only the other version passes.
+    pub(super) fn omission(&mut self, call: Node<'_>, argument: Node<'_>) {
+        let is_keyword = |one: Node<'_>| matches!(one.kind(), Kind::Keyword | Kind::DoubleStarred);
+        let slot = match argument.kind() {
+            Kind::Keyword => quoted(argument.name().label(), '\''),
+            _ if !is_unpacked(argument) && argument.next_sibling().is_none_or(is_keyword) => {
+                argument.slot().to_string()
+            }
+            _ => "None".to_owned(),
+        };
+        let rest = format!(", {}, {slot}", label_of(argument));
+        self.wrap(call.callee(), &format!("omission({}", self.site), &rest);
+    }
+
+    /// Counts how often the code comes to a statement.
+    pub(super) fn arrival(&mut self, statement: Node<'_>) {
+        self.before(statement, &format!("{WATCH}.enter({})", self.site), -2);
     }
 
     fn exit(&mut self, statement: Node<'_>, value: Node<'_>, keyword: &str) {
@@ -143,9 +177,21 @@ impl Marker {
     }
 }
 
+fn is_unpacked(argument: Node<'_>) -> bool {
+    matches!(argument.kind(), Kind::Starred | Kind::DoubleStarred)
+}
+
+fn label_of(argument: Node<'_>) -> String {
+    let name = match argument.kind() {
+        Kind::Keyword => argument.name().label().to_owned(),
+        _ => clipped(argument.text()),
+    };
+    quoted(&format!("{ARGUMENT}{name}"), '\'')
+}
+
 /// It leaves room for the nearness of statements' marks.
 fn depth(node: Node<'_>) -> isize {
-    3 * node.ancestors().count() as isize
+    4 * node.ancestors().count() as isize
 }
 
 fn separator(statement: Node<'_>) -> String {

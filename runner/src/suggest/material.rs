@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use mbhmpi_python::{Node, Source};
+use mbhmpi_python::{Kind, Node, Source};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::catalogue::Catalogue;
 use super::seed::{Seed, function_of};
+use super::siblings::siblings;
 use super::syntax::{distinct, snake_case};
 use super::target::Target;
 use super::test_file::TestFile;
@@ -72,20 +73,29 @@ impl<'a> Material<'a> {
         tests
     }
 
-    /// The tests that enter the mutated function, or else its class, or else its file.
+    /// The tests that come nearest to the mutated code in its function. Else those that enter a
+    /// function like it, or its class, or its file.
     pub(super) fn neighbouring_tests(&self, target: &Target<'_>) -> Vec<usize> {
         self.ranked(target, self.neighbours(target))
     }
 
     fn neighbours(&self, target: &Target<'_>) -> Vec<usize> {
-        let scopes = [
-            target.node().function(),
-            target.function(),
-            target.class(),
-            Some(target.node().tree().root()),
-        ];
-        let mut lists =
-            scopes.into_iter().flatten().map(|scope| self.entering(target.file(), scope));
+        let (recording, file) = (&self.coverage.recording, target.file());
+        let arriving = |(_, statement): (usize, Node<'_>)| {
+            let line = statement.tree().position(statement.range().start).line;
+            let probes = recording.probes(file, &(line..=line));
+            let arrives = |test: &usize| probes.are_in(&recording.tests[*test].activity.statements);
+            self.coverage.all().into_iter().filter(arrives).collect::<Vec<_>>()
+        };
+        let is_in_function = |(_, statement): &(usize, Node<'_>)| statement.kind() != Kind::Def;
+        let functions = target.node().function().into_iter().chain(target.function());
+        let alike = target.function().map(siblings).unwrap_or_default();
+        let scopes = functions
+            .chain(alike.into_iter().map(|sibling| sibling.function))
+            .chain(target.class())
+            .chain([target.node().tree().root()]);
+        let inside = target.approach().take_while(is_in_function).map(arriving);
+        let mut lists = inside.chain(scopes.map(|scope| self.entering(file, scope)));
         lists.find(|tests| !tests.is_empty()).unwrap_or_default()
     }
 

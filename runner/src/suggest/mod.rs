@@ -7,7 +7,7 @@
 //! |---|---|
 //! | Did a value differ? | A `target` has a `site` for each edit, with `marks` around it. `infection` compares what those note. |
 //! | Could a test see it? | A `seed` is cut into each `scenario`, and a `sighting` is a difference at its end. `explanation` words the answer. |
-//! | Which input shows it? | `search` tries `calls` and each `variation`, with `values` from `hints` and the `catalogue`. |
+//! | Which input shows it? | `search` tries `calls` and each `variation`, a `round` at a time. Those take `values` from `hints` and the `catalogue`, edit `embedded` code, add `steps`, or call one of the `siblings`. |
 //! | What should be asserted? | `check` ranks the assertions, `draft` and `layout` write the test, and `verification` proves it. |
 
 mod calls;
@@ -15,6 +15,7 @@ mod catalogue;
 mod check;
 mod draft;
 mod effect;
+mod embedded;
 mod explanation;
 mod hints;
 mod imports;
@@ -28,13 +29,17 @@ mod material;
 mod naming;
 mod parallel;
 mod replay;
+mod round;
 mod scenario;
 mod search;
 mod seed;
 mod session;
+mod siblings;
 mod sighting;
 mod site;
+mod special;
 mod start;
+mod steps;
 mod study;
 mod suggestion;
 mod syntax;

@@ -1,68 +1,140 @@
-//! The name of a new test: what it is about, and then how its input or its assertion is new.
+//! The name of a new test: what it is about, how its input is new, and what it expects.
+//!
+//! A name uses only words that a reader finds in the test, or in the name of its seed.
 
-use std::path::Path;
-
-use mbhmpi_python::Node;
+use mbhmpi_python::{Kind, Node};
 
 use super::check::{Check, Relation};
 use super::draft::Draft;
+use super::embedded::calls_in;
 use super::scenario::Scenario;
-use super::syntax::{called_name, snake_case};
+use super::syntax::{action_of, distinct, last_name, occurrences, snake_case, variables_bound};
 use super::target::Target;
+use super::test_file::is_assertion;
 
-/// Words for what is mutated, such as `cart_total`, as far as the scenario shows that.
+const LONGEST_NAME: usize = 76;
+const LONGEST_INPUT: usize = 16;
+
+/// Words for what is mutated, such as `cart_total`, if the scenario shows that. Else they say what
+/// the scenario does.
 pub(super) fn topic(target: &Target<'_>, scenario: &Scenario<'_>) -> String {
     let [function, class] =
         [target.function(), target.class()].map(|one| one.and_then(Node::defined_name));
-    let is_shown = |name: &&str| scenario.code().contains(name.trim_matches('_'));
-    let is_telling = |name: &&str| {
-        let is_special = name.ends_with("__");
-        !["__init__", "__call__", "__new__"].contains(name)
-            && (is_special
-                || is_shown(name)
-                || !name.starts_with('_') && !class.iter().any(is_shown))
+    let is_shown = |name: &&str| {
+        let mut names = scenario.body().descendants().filter(|node| node.is_value());
+        names.any(|node| last_name(node).is_some_and(|own| own.eq_ignore_ascii_case(name)))
     };
-    let function = function.filter(is_telling);
-    let called = || scenario.last().descendants().find_map(called_name);
-    let module = || Path::new(target.file()).file_stem()?.to_str();
-    let class = class.filter(|name| function.is_some() || is_shown(name) || called().is_none());
-    let names: Vec<_> = class.into_iter().chain(function).collect();
-    snake_case(&match names.is_empty() {
-        true => called().or_else(module).unwrap_or_default().to_owned(),
-        false => names.join("_"),
+    let is_call = scenario.change.as_ref().is_some_and(|change| change.is_call);
+    let is_special = |name: &&str| {
+        is_call && name.ends_with("__") && !["__init__", "__call__", "__new__"].contains(name)
+    };
+    let in_text = |name| calls_in(scenario.code(), name).pop().map(|at| &scenario.code()[at]);
+    let receiver = scenario.change.as_ref().and_then(|change| change.receiver.as_deref());
+    let (shown_class, last) = (receiver.or(class.filter(is_shown)), last_action(scenario));
+    let words: Vec<_> = match function {
+        Some(name) if is_special(&name) => receiver.or(class).into_iter().chain([name]).collect(),
+        Some(name) if is_shown(&name) => shown_class.into_iter().chain([name]).collect(),
+        Some(name) if let Some(word) = in_text(name) => vec![word],
+        _ if shown_class.is_some() => shown_class.into_iter().chain(last).collect(),
+        _ if tells_story_of_seed(scenario) => vec![story(scenario)],
+        _ => {
+            let actions = distinct(scenario.statements().into_iter().rev().filter_map(action_of));
+            actions.into_iter().take(2).rev().collect()
+        }
+    };
+    let words = distinct(words.into_iter().map(snake_case));
+    if words.is_empty() { snake_case(story(scenario)) } else { words.join("_") }
+}
+
+/// What the last statement does, unless it calls something of the test's own.
+fn last_action<'s>(scenario: &'s Scenario<'_>) -> Option<&'s str> {
+    let own: Vec<_> = scenario.body().children().flat_map(variables_bound).collect();
+    action_of(scenario.last()).filter(|name| !own.contains(name))
+}
+
+/// The seed's name without its prefix.
+fn story<'a>(scenario: &Scenario<'a>) -> &'a str {
+    scenario.seed.function.name().label().trim_start_matches("test")
+}
+
+/// Whether the scenario does all that its seed does, so that the seed's name is true of it too.
+fn tells_story_of_seed(scenario: &Scenario<'_>) -> bool {
+    let own: Vec<_> = scenario.statements().into_iter().filter_map(action_of).collect();
+    let is_done =
+        |action: &str| own.contains(&action) || occurrences(scenario.code(), action).count() > 0;
+    let steps = scenario.seed.function.body().children().filter(|&step| !is_assertion(step));
+    !scenario.is_from_scratch && steps.filter_map(action_of).all(is_done)
+}
+
+/// Names for a test, the best first. Another test may have any of them.
+pub(super) fn names_of(draft: &Draft<'_>) -> Vec<String> {
+    let (topic, change) = (draft.topic.as_str(), draft.scenario.change.as_ref());
+    let phrase = change.and_then(|change| change.phrase.as_deref());
+    let raises = draft.checks.iter().find(|check| check.relation == Relation::Raises);
+    let is_refusal = raises.is_some() && change.is_some_and(|change| change.is_at_end);
+    let condition = match phrase {
+        None => String::new(),
+        Some(phrase) if phrase.strip_prefix("after_").is_some_and(|step| topic.ends_with(step)) => {
+            "twice".to_owned()
+        }
+        Some(phrase) if phrase == "twice" || phrase.starts_with("after_") => phrase.to_owned(),
+        Some(phrase) => match (phrase.strip_prefix("no_"), is_refusal) {
+            (Some(missing), true) => format!("requires_{missing}"),
+            (Some(missing), false) => format!("without_{missing}"),
+            (None, true) => format!("rejects_{phrase}"),
+            (None, false) => format!("with_{phrase}"),
+        },
+    };
+    let start = format!("test_{topic}_{condition}_");
+    let is_new = |words: &String| !start.contains(&format!("_{}_", snake_case(words)));
+    let facts = draft.checks.iter().filter_map(|check| outcome(check, raises.is_some()));
+    let facts =
+        distinct(facts.filter(is_new)).into_iter().take(2).collect::<Vec<_>>().join("_and_");
+    let class = raises.and_then(|check| check.value.rsplit('.').next());
+    let ending = match class {
+        Some(class) if facts.is_empty() => format!("raises_{class}"),
+        _ => facts,
+    };
+    let needs_ending = condition.is_empty() || raises.is_some() && !condition.starts_with("re");
+    let input = input_of(&draft.scenario).filter(|input| condition.is_empty() && is_new(input));
+    let last = last_action(&draft.scenario).map(String::from);
+    let names = [
+        Some(if needs_ending { format!("{start}{ending}") } else { start.clone() }),
+        Some(format!("{start}{ending}")),
+        input.map(|input| format!("{start}with_{input}_{ending}")),
+        last.filter(is_new).map(|last| format!("{start}{last}_{ending}")),
+        Some(format!("test_{}_{condition}_{ending}", story(&draft.scenario))),
+    ];
+    let mut names = distinct(names.iter().flatten().map(|name| snake_case(name)));
+    names.sort_by_key(|name| name.len() > LONGEST_NAME);
+    names
+}
+
+/// What a check expects, if that is more than the value of the last call.
+fn outcome(check: &Check, is_of_error: bool) -> Option<String> {
+    let attribute = check.attribute().map(|name| name.trim_matches('_'));
+    let class = check.value.rsplit('.').next().unwrap_or_default();
+    Some(match (check.relation, attribute) {
+        (Relation::Raises, _) => return None,
+        (Relation::Warns, _) => "warns".to_owned(),
+        (Relation::Contains, _) if is_of_error => "error_names_input".to_owned(),
+        (_, Some(attribute)) if is_of_error => format!("error_has_{attribute}"),
+        (Relation::IsInstance, Some(attribute)) => format!("{attribute}_is_{class}"),
+        (Relation::IsInstance, None) => format!("gives_{class}"),
+        (Relation::IsNot, _) => "gives_new_object".to_owned(),
+        (_, Some(attribute)) => attribute.to_owned(),
+        _ if check.expression.starts_with("len(") => "length".to_owned(),
+        _ if check.expression.starts_with("set(") => "keys".to_owned(),
+        _ => return None,
     })
 }
 
-/// Another test may have the same name.
-pub(super) fn name_of(draft: &Draft<'_>) -> String {
-    let phrase = draft.scenario.change.as_ref().and_then(|change| change.phrase.as_deref());
-    let expects = |relation| draft.checks.iter().find(|check| check.relation == relation);
-    let attribute = draft.checks.iter().find_map(Check::attribute).map(snake_case);
-    let ending = match (expects(Relation::Raises), phrase, attribute) {
-        (Some(_), _, Some(attribute)) => format!("error_{attribute}"),
-        (Some(_), Some(phrase), _) => format!("rejects_{}", phrase.replace("no_", "missing_")),
-        (Some(raises), ..) => {
-            format!("raises_{}", snake_case(raises.value.rsplit('.').next().unwrap_or_default()))
-        }
-        (None, Some(phrase), _) => match phrase.strip_prefix("no_") {
-            Some(missing) => format!("without_{missing}"),
-            None => format!("with_{phrase}"),
-        },
-        _ if expects(Relation::Warns).is_some() => "warns".to_owned(),
-        // It tells its seed's story, with another end.
-        (.., None) if draft.scenario.change.is_none() => {
-            let is_about_type = expects(Relation::IsInstance).is_some();
-            let called = draft.scenario.last().descendants().find_map(called_name);
-            let ending = if is_about_type { "type" } else { called.unwrap_or("result") };
-            return format!(
-                "{}_{}",
-                draft.scenario.seed.function.name().label(),
-                snake_case(ending)
-            );
-        }
-        (.., attribute) => {
-            attribute.filter(|name| !draft.topic.ends_with(name)).unwrap_or_default()
-        }
+/// The last short text that the scenario's last statement passes.
+fn input_of(scenario: &Scenario<'_>) -> Option<String> {
+    let is_short = |node: &Node<'_>| {
+        node.kind() == Kind::Str
+            && node.label().len() <= LONGEST_INPUT
+            && node.label().contains(char::is_alphabetic)
     };
-    snake_case(&format!("test_{}_{ending}", draft.topic))
+    Some(scenario.last().descendants().rev().find(is_short)?.label().to_owned())
 }

@@ -6,10 +6,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use mbhmpi_python::{Field, Kind, Node, Tree};
+use mbhmpi_python::{Field, Kind, Node, Tree, parameters};
 
-use super::job::{Observing, StandIn};
-use super::seed::Seed;
+use super::job::{Observation, Observing, StandIn};
+use super::seed::{Seed, is_sequence, resolved};
 use super::syntax::{
     called_name, distinct, has_call, is_primary, positional_arguments, reindented, replaced,
     variables_bound, variables_read,
@@ -17,6 +17,7 @@ use super::syntax::{
 use super::test_file::{is_assertion, is_expectation, subjects_of};
 
 const MOST_SCENARIOS_OF_A_TEST: usize = 16;
+const MOST_ROUNDS: usize = 3;
 const CLOSING_METHODS: [&str; 7] =
     ["aclose", "cleanup", "close", "disconnect", "shutdown", "stop", "terminate"];
 
@@ -44,26 +45,25 @@ pub(super) struct Change {
     pub(super) must_raise: bool,
     /// It passes an option that the mutated code names, and that may need another input to matter.
     pub(super) sets_option: bool,
+    /// It calls the mutated function, or one that leads to it, where the seed did not.
+    pub(super) is_call: bool,
+    /// The class of the object whose method it calls so.
+    pub(super) receiver: Option<String>,
+    /// It is in the last statement, so an exception there is its refusal.
+    pub(super) is_at_end: bool,
+    /// How the scenario ended without it.
+    pub(super) before: Option<Arc<Observation>>,
 }
 
 impl<'a> Scenario<'a> {
     /// One for each place in the seed at which it has something new to look at.
     pub(super) fn all_of(seed: &Arc<Seed<'a>>) -> Vec<Self> {
-        let mut ends = Vec::new();
-        collect_ends(seed.function.body(), false, &mut ends);
-        let cut = |end: &End<'_>| {
-            let mut writer = Writer { indentation: seed.indentation, end, text: header(seed) };
-            for (name, code) in &seed.case {
-                writer.text.extend(
-                    code.iter().map(|code| format!("{}{name} = {code}\n", seed.indentation)),
-                );
-            }
-            writer.block(seed.function.body(), 1);
-            let scenario = Self::of_text(seed, &writer.text)?.tidied()?.with_case_inlined();
-            Some(Self { is_asserted: end.is_asserted, ..scenario })
-        };
         let mut scenarios: Vec<Self> = Vec::new();
-        for scenario in ends.iter().filter_map(cut) {
+        for scenario in ends_of(seed).iter().filter_map(|end| Self::cut(seed, end)) {
+            // To name a variable that has just been set is no further step.
+            let name = scenario.subject().filter(|subject| subject.kind() == Kind::Name);
+            let steps = name.map(|name| scenario.code()[..name.range().start].trim_end());
+            scenarios.retain(|other| Some(other.code().trim_end()) != steps);
             match scenarios.iter_mut().find(|other| other.code() == scenario.code()) {
                 Some(same) => same.is_asserted |= scenario.is_asserted,
                 None => scenarios.push(scenario),
@@ -73,6 +73,29 @@ impl<'a> Scenario<'a> {
             }
         }
         scenarios
+    }
+
+    /// The one that goes furthest.
+    pub(super) fn last_of(seed: &Arc<Seed<'a>>) -> Option<Self> {
+        ends_of(seed).iter().rev().find_map(|end| Self::cut(seed, end))
+    }
+
+    fn cut(seed: &Arc<Seed<'a>>, end: &End<'_>) -> Option<Self> {
+        let variables = seed.case.iter().map(|(name, _)| name.as_str()).collect();
+        let mut writer =
+            Writer { indentation: seed.indentation, end, text: header(seed), variables };
+        for (name, code) in &seed.case {
+            writer
+                .text
+                .extend(code.iter().map(|code| format!("{}{name} = {code}\n", seed.indentation)));
+        }
+        writer.block(seed.function.body(), 1);
+        let scenario = Self::of_text(seed, &writer.text)?.tidied()?;
+        let inlined = |scenario: Self, name: &&str| scenario.with_inlined(name).unwrap_or(scenario);
+        Some(Self {
+            is_asserted: end.is_asserted,
+            ..writer.variables.iter().fold(scenario, inlined)
+        })
     }
 
     /// One that takes nothing from the seed but its place.
@@ -230,14 +253,7 @@ impl<'a> Scenario<'a> {
         }
     }
 
-    /// Writes each of the case's values where it is used, if that is one plain place.
-    fn with_case_inlined(self) -> Self {
-        let seed = Arc::clone(&self.seed);
-        seed.case
-            .iter()
-            .fold(self, |scenario, (name, _)| scenario.with_inlined(name).unwrap_or(scenario))
-    }
-
+    /// Writes a variable's value where it is used, if that is one plain place.
     fn with_inlined(&self, name: &str) -> Option<Self> {
         let is_mention = |node: &Node<'_>| {
             node.kind() == Kind::Name
@@ -277,8 +293,9 @@ impl<'a> Scenario<'a> {
         distinct(self.seed.function.body().walk(in_flow).filter(closes).map(Node::text))
     }
 
-    /// The scenario as a fork runs it, to list the facts at its end.
-    pub(super) fn to_observe(&self) -> StandIn {
+    /// The scenario as a fork runs it, to tell how it ends. With `may_share` it need not have a run
+    /// of the seed to itself.
+    pub(super) fn to_observe(&self, lists_facts: bool, may_share: bool) -> StandIn {
         let closing = self.closing_statements();
         let lines = closing.iter().map(|line| format!("{}{line}\n", self.seed.indentation));
         let own = self.body().children().rev().flat_map(variables_bound);
@@ -292,18 +309,34 @@ impl<'a> Scenario<'a> {
             roots: roots.into_iter().map(String::from).collect(),
             getters: self.seed.file.getters.clone(),
             quote: self.seed.file.quote,
+            lists_facts,
             closing_statements: closing.len(),
         };
         StandIn {
             observing: Some(observing),
+            needs_no_fixture: may_share && !self.seed.function.is_async() && !self.reads_fixture(),
             ..self.stand_in(self.code().to_owned() + &lines.collect::<String>())
         }
+    }
+
+    fn reads_fixture(&self) -> bool {
+        let is_of_case =
+            |name: &str| self.seed.case.iter().any(|(own, code)| own == name && code.is_some());
+        let given: Vec<_> = parameters(self.seed.function).map(Node::label).collect();
+        variables_read(self.body()).any(|name| given.contains(&name) && !is_of_case(name))
     }
 
     /// Other code for the seed's place.
     pub(super) fn stand_in(&self, code: String) -> StandIn {
         let (file, path) = (self.seed.file.name.clone(), self.seed.path.clone());
-        StandIn { file, path, code, imports: self.imports.clone(), observing: None }
+        StandIn {
+            file,
+            path,
+            code,
+            imports: self.imports.clone(),
+            observing: None,
+            needs_no_fixture: false,
+        }
     }
 }
 
@@ -317,6 +350,8 @@ struct End<'t> {
     /// What takes the place of an assertion.
     subject: Option<Subject<'t>>,
     is_asserted: bool,
+    /// Which round of the loops around it is meant.
+    round: usize,
 }
 
 enum Subject<'t> {
@@ -334,12 +369,48 @@ fn inner_block(statement: Node<'_>) -> Option<Node<'_>> {
     }
 }
 
-fn collect_ends<'t>(block: Node<'t>, is_expected: bool, ends: &mut Vec<End<'t>>) {
+/// For a loop that checks one case after another, the code of its variables in each round, if that
+/// is written in the file.
+fn rounds<'t>(statement: Node<'t>) -> Vec<Vec<(&'t str, Node<'t>)>> {
+    if statement.kind() != Kind::For || !checks_at_once(statement) {
+        return Vec::new();
+    }
+    let (target, cases) = (statement.first_clause().target(), statement.first_clause().iterable());
+    let round = |case: Node<'t>| match target.kind() {
+        Kind::Name => Some(vec![(target.label(), case)]),
+        _ if is_sequence(case) && case.child_ids().len() == target.child_ids().len() => {
+            let named = |(name, value): (Node<'t>, _)| {
+                (name.kind() == Kind::Name).then(|| (name.label(), value))
+            };
+            target.children().zip(case.children()).map(named).collect()
+        }
+        _ => None,
+    };
+    match resolved(cases) {
+        cases if is_sequence(cases) => cases.children().filter_map(round).collect(),
+        // The first bound of a range is its start, or else a number like those in it.
+        cases if called_name(cases) == Some("range") => {
+            positional_arguments(cases).take(1).filter_map(round).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn ends_of<'t>(seed: &Seed<'t>) -> Vec<End<'t>> {
+    let mut ends = Vec::new();
+    collect_ends(seed.function.body(), false, 0, &mut ends);
+    ends
+}
+
+fn collect_ends<'t>(block: Node<'t>, is_expected: bool, round: usize, ends: &mut Vec<End<'t>>) {
     for statement in block.children() {
         if let Some(inner) = inner_block(statement) {
-            collect_ends(inner, is_expectation(statement), ends);
+            collect_ends(inner, is_expectation(statement), round, ends);
+        } else if let count @ 1.. = rounds(statement).len() {
+            let body = statement.first_clause().body();
+            (0..count.min(MOST_ROUNDS)).for_each(|round| collect_ends(body, false, round, ends));
         } else if is_assertion(statement) {
-            let end = |subject| End { statement, subject: Some(subject), is_asserted: true };
+            let end = |subject| End { statement, subject: Some(subject), is_asserted: true, round };
             let call = statement.get(Field::Value).filter(|call| call.kind() == Kind::Call);
             match call.filter(|&call| matches!(called_name(call), Some("raises" | "assertRaises")))
             {
@@ -358,7 +429,7 @@ fn collect_ends<'t>(block: Node<'t>, is_expected: bool, ends: &mut Vec<End<'t>>)
             || is_expected
             || sets_part(statement)
         {
-            ends.push(End { statement, subject: None, is_asserted: is_expected });
+            ends.push(End { statement, subject: None, is_asserted: is_expected, round });
         }
     }
 }
@@ -381,15 +452,18 @@ struct Writer<'w> {
     indentation: &'w str,
     end: &'w End<'w>,
     text: String,
+    /// Those of the seed's case, and of its loops.
+    variables: Vec<&'w str>,
 }
 
-impl Writer<'_> {
+impl<'w> Writer<'w> {
     /// Gives whether the end has been written.
-    fn block(&mut self, block: Node<'_>, depth: usize) -> bool {
+    fn block(&mut self, block: Node<'w>, depth: usize) -> bool {
         for statement in block.children() {
             let holds_end = statement.contains(self.end.statement);
             match inner_block(statement) {
-                None if holds_end => self.last(depth),
+                None if statement == self.end.statement => self.last(depth),
+                None if holds_end => self.round(statement, depth),
                 Some(_) if is_expectation(statement) && !holds_end => {}
                 Some(inner) if is_expectation(statement) || statement.kind() == Kind::Try => {
                     self.block(inner, depth);
@@ -410,6 +484,16 @@ impl Writer<'_> {
             }
         }
         false
+    }
+
+    fn round(&mut self, statement: Node<'w>, depth: usize) {
+        let (mut rounds, indentation) = (rounds(statement), self.indentation.repeat(depth));
+        for (name, value) in rounds.swap_remove(self.end.round.min(rounds.len() - 1)) {
+            let code = reindented(value, value.extent(), &indentation);
+            self.text += &format!("{indentation}{name} = {code}\n");
+            self.variables.push(name);
+        }
+        self.block(statement.first_clause().body(), depth);
     }
 
     fn last(&mut self, depth: usize) {
@@ -490,6 +574,12 @@ def test_it():
             "a = A(1); a.add(3); a.total()",
         ];
         assert_eq!(bodies(text, 0), expected);
+    }
+
+    #[test]
+    fn each_round_of_a_loop_over_cases_is_a_scenario() {
+        let text = "def test_it():\n    for a, b in [(1, 2), (3, 4)]:\n        assert f(a) == b\n";
+        assert_eq!(bodies(text, 0), ["f(1)", "f(3)"]);
     }
 
     #[test]

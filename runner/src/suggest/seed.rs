@@ -182,16 +182,19 @@ fn case_of(
     values
 }
 
-fn is_sequence(node: Node<'_>) -> bool {
+pub(super) fn is_sequence(node: Node<'_>) -> bool {
     matches!(node.kind(), Kind::List | Kind::Tuple)
 }
 
-/// What a name was assigned at the top of the file. Any other node is itself.
-fn resolved(node: Node<'_>) -> Node<'_> {
+/// What a name was last assigned before, in its function or at the top of the file. Any other node
+/// is itself.
+pub(super) fn resolved(node: Node<'_>) -> Node<'_> {
     let assigns = |statement: &Node<'_>| {
         statement.kind() == Kind::Assign
             && node.kind() == Kind::Name
+            && statement.range().end < node.range().start
             && variables_bound(*statement) == [node.label()]
     };
-    node.tree().root().children().rfind(assigns).map_or(node, Node::value)
+    let own = node.function().into_iter().flat_map(|function| function.body().children());
+    node.tree().root().children().chain(own).rfind(assigns).map_or(node, Node::value)
 }

@@ -1,6 +1,6 @@
 //! Whether an existing test could see what a mutant does, and the words for what it would see.
 
-use super::check::{Contrast, raised_class};
+use super::check::{Contrast, is_only_wording, raised_class};
 use super::job::{Aspect, ERROR, Observation, SUBJECT};
 use super::scenario::Scenario;
 use super::syntax::clipped;
@@ -19,6 +19,7 @@ pub(super) struct Sighting {
     pub(super) clean: String,
     /// "16"
     pub(super) mutant: String,
+    pub(super) is_only_wording: bool,
 }
 
 impl Sighting {
@@ -73,7 +74,12 @@ impl Sighting {
                 (format!("{subject} is {}", value(&own)), value(&other))
             }
         };
-        Some(Self { test: scenario.seed.test, clean, mutant })
+        Some(Self {
+            test: scenario.seed.test,
+            clean,
+            mutant,
+            is_only_wording: is_only_wording(contrasts, scenario),
+        })
     }
 }
 

@@ -43,12 +43,25 @@ enum Change<'t, 'm> {
     Statements(Statements<'t>, Statements<'m>),
 }
 
+impl<'t, 'm> Change<'t, 'm> {
+    fn nodes(&self) -> (Vec<Node<'t>>, Vec<Node<'m>>) {
+        match self {
+            Self::Expression(old, new) => {
+                (old.descendants().collect(), new.descendants().collect())
+            }
+            Self::Statements(old, new) => (old.nodes().collect(), new.nodes().collect()),
+        }
+    }
+}
+
 impl<'t> Site<'t> {
     /// `None` if the trees are equal, or differ only in their imports.
     pub(super) fn between(clean: &'t Tree, mutant: &Tree, number: usize) -> Option<Self> {
         let (mut before, mut after) = (Marker::new(number), Marker::new(number));
-        let mut site = match narrowest(clean.root(), mutant.root())? {
-            Change::Expression(old, new) => {
+        let (old_part, new_part) = narrowest(clean.root(), mutant.root())?;
+        let change = widened(old_part, new_part)?;
+        let mut site = match &change {
+            &Change::Expression(old, new) => {
                 let around = statements_with_effects(old, new);
                 if let Some((old, new)) = &around {
                     mark_statements(&mut before, &mut after, old, new);
@@ -67,10 +80,17 @@ impl<'t> Site<'t> {
                 if old.iter().next().is_none() && new.iter().all(is_import) {
                     return None;
                 }
-                mark_statements(&mut before, &mut after, &old, &new);
-                Self::of_statements(&old, &new, number)
+                mark_statements(&mut before, &mut after, old, new);
+                Self::of_statements(old, new, number)
             }
         };
+        if !mark_dropped_argument(&mut before, &mut after, old_part, new_part)
+            && !mark_dropped_argument(&mut after, &mut before, new_part, old_part)
+        {
+            let (old, new) = change.nodes();
+            changed_calls(&old, &new).for_each(|call| before.call(call));
+            changed_calls(&new, &old).for_each(|call| after.call(call));
+        }
         for (number, operand) in site.operands.iter().enumerate() {
             before.operand(operand.node, number, operand.is_truth);
         }
@@ -125,7 +145,8 @@ impl<'t> Site<'t> {
     }
 }
 
-fn narrowest<'t, 'm>(mut old: Node<'t>, mut new: Node<'m>) -> Option<Change<'t, 'm>> {
+/// The smallest nodes that hold all that differs.
+fn narrowest<'t, 'm>(mut old: Node<'t>, mut new: Node<'m>) -> Option<(Node<'t>, Node<'m>)> {
     loop {
         let differs = |(a, b): &(Node<'_>, Node<'_>)| a.hash() != b.hash();
         let is_alike = old.kind() == new.kind() && old.child_ids().len() == new.child_ids().len();
@@ -133,7 +154,7 @@ fn narrowest<'t, 'm>(mut old: Node<'t>, mut new: Node<'m>) -> Option<Change<'t, 
         match (differing.next(), differing.next()) {
             (Some(pair), None) if is_alike => (old, new) = pair,
             _ if old.hash() == new.hash() => return None,
-            _ => return widened(old, new),
+            _ => return Some((old, new)),
         }
     }
 }
@@ -224,8 +245,41 @@ fn mark_statements(
     let is_super = |node: Node<'_>| node.kind() == Kind::Name && node.label() == "super";
     let instance = old.nodes().any(is_super).then(|| "self".to_owned());
     let paths = distinct(paths.into_iter().chain(roots).chain(instance)).join(" ");
-    before.statements(old, new, &paths);
-    after.statements(new, old, &paths);
+    before.statements(old, &paths);
+    after.statements(new, &paths);
+}
+
+/// The calls that only `own` has, and that may do more than give a value. A condition only asks.
+fn changed_calls<'n>(own: &[Node<'n>], other: &[Node<'_>]) -> impl Iterator<Item = Node<'n>> {
+    let is_changed = |node: &Node<'_>| {
+        node.kind() == Kind::Call
+            && !is_pure(*node)
+            && !node.ancestors().any(is_condition)
+            && other.iter().all(|other| other.hash() != node.hash())
+    };
+    own.iter().copied().filter(is_changed)
+}
+
+/// If `fewer` is the arguments `more` without one, that one is compared with the callee's default.
+/// The call's result would not show what the callee does with it. Gives whether that is so.
+fn mark_dropped_argument(
+    passing: &mut Marker,
+    omitting: &mut Marker,
+    more: Node<'_>,
+    fewer: Node<'_>,
+) -> bool {
+    let call = fewer.parent().filter(|call| call.kind() == Kind::Call && !is_pure(*call));
+    let Some(call) = call.filter(|_| [more.kind(), fewer.kind()] == [Kind::Arguments; 2]) else {
+        return false;
+    };
+    let is_dropped = |argument: &Node<'_>| {
+        let others = more.children().filter(|other| other != argument);
+        others.map(Node::hash).eq(fewer.children().map(Node::hash))
+    };
+    let Some(argument) = more.children().find(is_dropped) else { return false };
+    passing.argument(argument);
+    omitting.omission(call, argument);
+    true
 }
 
 /// A whole dotted name that may hold state, and whether it is only read.

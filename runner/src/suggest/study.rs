@@ -28,6 +28,9 @@ pub struct Study {
     pub explanation: String,
     /// How many runs of the mutated code were compared with the clean code's.
     pub evaluations: u64,
+    /// Every difference that was found lies in a message for a person.
+    #[serde(default)]
+    pub is_only_wording: bool,
     /// A test that passes on the clean code, and fails with the mutant.
     pub suggestion: Option<Suggestion>,
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use mbhmpi_python::{Field, Kind, Node};
+use mbhmpi_python::{Field, Kind, Node, is_builtin_name};
 
 /// Whether a value is written out in full, with no name or call in it.
 pub(super) fn is_literal(node: Node<'_>) -> bool {
@@ -51,6 +51,20 @@ pub(super) fn called_name<'t>(node: Node<'t>) -> Option<&'t str> {
         Kind::Await => called_name(node.value()),
         Kind::Call => last_name(node.callee()),
         _ => None,
+    }
+}
+
+/// A word for what a statement or an expression does last, such as `append` or `delete_item`.
+pub(super) fn action_of<'t>(code: Node<'t>) -> Option<&'t str> {
+    match code.kind() {
+        Kind::Delete => Some("delete_item"),
+        Kind::Subscript if !has_call(code) => Some("get_item"),
+        Kind::Assign | Kind::AugAssign if code.target().kind() == Kind::Subscript => {
+            Some("set_item")
+        }
+        Kind::Assign if code.target().kind() == Kind::Attribute => last_name(code.target()),
+        Kind::Assign | Kind::Expression => action_of(code.value()),
+        _ => code.descendants().filter_map(called_name).find(|name| !is_builtin_name(name)),
     }
 }
 
@@ -164,12 +178,28 @@ pub(super) fn snake_case(text: &str) -> String {
     name.split('_').filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_")
 }
 
+pub(super) fn is_word_part(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
+/// Where `word` stands in `text`, and is no part of a longer word.
+pub(super) fn occurrences<'t>(text: &'t str, word: &'t str) -> impl Iterator<Item = Range<usize>> {
+    let ranges = text.match_indices(word).map(|(at, word)| at..at + word.len());
+    ranges.filter(|at| {
+        !text[..at.start].ends_with(is_word_part) && !text[at.end..].starts_with(is_word_part)
+    })
+}
+
+pub(super) fn on_one_line(code: &str) -> String {
+    let line = code.lines().map(str::trim).collect::<Vec<_>>().join(" ");
+    let line = line.replace("( ", "(").replace(", )", ")").replace(" )", ")");
+    if code.contains('\n') { line } else { code.to_owned() }
+}
+
 /// Code on one line, cut short if it is long.
 pub(super) fn clipped(code: &str) -> String {
     const MOST: usize = 70;
-    let line = code.lines().map(str::trim).collect::<Vec<_>>().join(" ");
-    let line = line.replace("( ", "(").replace(", )", ")").replace(" )", ")");
-    let line = if code.contains('\n') { line } else { code.to_owned() };
+    let line = on_one_line(code);
     match line.char_indices().nth(MOST) {
         Some((end, _)) => format!("{}…", &line[..end]),
         None => line,

@@ -33,6 +33,9 @@ struct Edited<'a> {
 /// The number under which the arguments of a function are noted. No site has it.
 pub(super) const ARGUMENTS: usize = 0;
 
+/// A statement around a site is counted under this number plus its offset.
+const APPROACHES: usize = 1 << 30;
+
 impl<'a> Target<'a> {
     /// `number` tells it from the other targets.
     pub(super) fn new(
@@ -93,6 +96,15 @@ impl<'a> Target<'a> {
     pub(super) fn class(&self) -> Option<Node<'a>> {
         let start = self.function().unwrap_or(self.node());
         start.ancestors().find(|node| node.kind() == Kind::Class)
+    }
+
+    /// The statements of its function that hold the change, the innermost first. Each has the number
+    /// under which the clean code counts its runs.
+    pub(super) fn approach(&self) -> impl Iterator<Item = (usize, Node<'a>)> + use<'a> {
+        let holders = self.node().ancestors().filter(|node| {
+            node.kind().is_statement() && node.function().is_some() && !node.is_frozen()
+        });
+        holders.map(|statement| (APPROACHES + statement.range().start, statement))
     }
 
     /// Whether a part of it runs only when its module is imported.

@@ -8,7 +8,8 @@ use super::syntax::{integer, is_literal, quoted, quoted_bytes, snake_case};
 
 /// No input is made longer than this to meet a length.
 const LONGEST: i64 = 64;
-const MOST_PLACES_IN_TEXT: usize = 3;
+/// A longer string is a document, which is only edited inside.
+const LONGEST_TEXT: usize = 48;
 const LONGEST_PHRASE: usize = 16;
 
 pub(super) struct Value {
@@ -22,8 +23,12 @@ pub(super) struct Value {
 }
 
 impl Value {
-    fn new(code: impl Into<String>, phrase: impl Into<String>, cost: u32) -> Self {
+    pub(super) fn new(code: impl Into<String>, phrase: impl Into<String>, cost: u32) -> Self {
         Self { code: code.into(), phrase: phrase.into(), cost, is_wrong: false }
+    }
+
+    pub(super) fn dearer(self, more: u32) -> Self {
+        Self { cost: self.cost + more, ..self }
     }
 
     /// One that is named after its code.
@@ -31,6 +36,9 @@ impl Value {
         let name = snake_case(&code);
         let phrase = match code.as_str() {
             "''" | "\"\"" | "[]" | "()" | "{}" => "empty".to_owned(),
+            _ if code.starts_with(['"', '\'']) && name.starts_with(char::is_numeric) => {
+                "number_in_string".to_owned()
+            }
             _ if code.starts_with('-') => format!("minus_{name}"),
             _ if name.len() > LONGEST_PHRASE || code.contains(['[', '(', '{']) => String::new(),
             _ if code.starts_with(char::is_alphabetic) => {
@@ -50,6 +58,7 @@ pub(super) fn instead_of(node: Node<'_>, hints: &Hints, quote: char) -> Vec<Valu
         }
         Kind::None => vec![Value::plain("0".into(), 9), Value::plain(quoted("", quote), 9)],
         Kind::Float => floats(node, hints),
+        Kind::Str | Kind::Bytes if node.label().len() > LONGEST_TEXT => Vec::new(),
         Kind::Str | Kind::Bytes => {
             let write = if node.kind() == Kind::Str { quoted } else { quoted_bytes };
             let texts = texts(node.label(), hints).into_iter();
@@ -65,7 +74,7 @@ pub(super) fn instead_of(node: Node<'_>, hints: &Hints, quote: char) -> Vec<Valu
     values
 }
 
-fn integers(own: i64, hints: &Hints) -> Vec<Value> {
+pub(super) fn integers(own: i64, hints: &Hints) -> Vec<Value> {
     // An operand that had this very value probably got it from here.
     let distance = if hints.seen.contains(&own.to_string()) { 0 } else { 3 };
     let wanted =
@@ -84,7 +93,7 @@ fn floats(node: Node<'_>, hints: &Hints) -> Vec<Value> {
 }
 
 /// Each value's `code` is the text itself.
-fn texts(own: &str, hints: &Hints) -> Vec<Value> {
+pub(super) fn texts(own: &str, hints: &Hints) -> Vec<Value> {
     let cost_if = |names: &[&str], usual| if hints.names_any(names) { 1 } else { usual };
     let mut values = vec![
         Value::new("", "empty_string", 4),
@@ -101,6 +110,7 @@ fn texts(own: &str, hints: &Hints) -> Vec<Value> {
             "non_ascii_text",
             cost_if(&["encode", "decode", "UnicodeDecodeError"], 11),
         ),
+        Value::new(format!("{own}\n\n{own}"), "blank_line", cost_if(&["splitlines"], 12)),
         Value::new("invalid", "invalid_value", if hints.types.is_empty() { 9 } else { 4 }),
     ];
     let is_seen = hints.seen.contains(&quoted(own, '\''));
@@ -121,15 +131,6 @@ fn texts(own: &str, hints: &Hints) -> Vec<Value> {
                 cost + cost_if(&["endswith"], 11),
             ));
         }
-        // The text may be a small program or document, in which the operand's value stands.
-        let parts =
-            hints.seen.iter().filter_map(|seen| seen.strip_prefix('\'')?.strip_suffix('\''));
-        let parts = parts.filter(|part| !part.is_empty() && *part != own && own.contains(part));
-        values.extend(
-            parts
-                .take(MOST_PLACES_IN_TEXT)
-                .map(|part| Value::new(own.replacen(part, wanted, 1), &phrase, cost + 3)),
-        );
     }
     if hints.names("len") {
         let lengths = hints.integers.iter().filter(|length| (1..=LONGEST).contains(*length));
@@ -140,8 +141,6 @@ fn texts(own: &str, hints: &Hints) -> Vec<Value> {
             lengths.map(|length| Value::new(resized(length), format!("length_{length}"), 4)),
         );
     }
-    values.extend(with_other_numbers(own, hints));
-    values.extend(with_other_words(own));
     values
 }
 
@@ -169,39 +168,7 @@ fn with_separator(own: &str, separator: &str, phrase: &str, cost: u32) -> Vec<Va
     values
 }
 
-/// The text with a string in it emptied, or a truth value in it turned round.
-fn with_other_words(own: &str) -> Vec<Value> {
-    let quotes: Vec<_> = own.match_indices(['"', '\'']).collect();
-    let strings =
-        quotes.chunks_exact(2).filter(|pair| pair[0].1 == pair[1].1).take(MOST_PLACES_IN_TEXT);
-    let emptied = strings.map(|pair| {
-        Value::new([&own[..=pair[0].0], &own[pair[1].0..]].concat(), "empty_string", 5)
-    });
-    let truths =
-        [("true", "false"), ("false", "true")].into_iter().filter(|(old, _)| own.contains(old));
-    emptied.chain(truths.map(|(old, new)| Value::new(own.replacen(old, new, 1), new, 5))).collect()
-}
-
-/// The text with one of the numbers in it changed.
-fn with_other_numbers(own: &str, hints: &Hints) -> Vec<Value> {
-    let runs = own.split(|c: char| !c.is_ascii_digit()).filter(|run| !run.is_empty());
-    let mut runs: Vec<_> =
-        runs.map(|run| (run.as_ptr().addr() - own.as_ptr().addr(), run)).collect();
-    runs.sort_by_key(|(_, run)| !hints.seen.iter().any(|seen| seen == run));
-    let others = |(start, run): (usize, &str)| {
-        let numbers = run.parse().map(|number| integers(number, hints)).unwrap_or_default();
-        let (before, after) = (&own[..start], &own[start + run.len()..]);
-        let inside = |value: Value| Value {
-            code: format!("{before}{}{after}", value.code),
-            cost: value.cost + 3,
-            ..value
-        };
-        numbers.into_iter().map(inside).collect::<Vec<_>>()
-    };
-    runs.into_iter().take(MOST_PLACES_IN_TEXT).flat_map(others).collect()
-}
-
-fn name_of_text(text: &str) -> String {
+pub(super) fn name_of_text(text: &str) -> String {
     const NAMES: [(&str, &str); 16] = [
         (".", "dot"),
         (",", "comma"),
@@ -367,10 +334,36 @@ pub(super) fn for_parameter(parameter: Node<'_>, hints: &Hints, quote: char) -> 
             .iter()
             .all(|word| word.len() == 1 || ["any", "optional", "none", "typing"].contains(word));
         if is_open && hints.mentions_none && default_of(parameter).is_some() {
-            vec!["0".to_owned()]
+            vec!["0".to_owned(), text("")]
         } else {
             Vec::new()
         }
     });
-    codes.into_iter().zip(3..).map(|(code, cost)| Value::plain(code, cost)).collect()
+    // A text that was made up says nothing in a test's name.
+    let value = |(code, cost): (String, u32)| match code == text("text") {
+        true => Value::new(code, "", cost),
+        false => Value::plain(code, cost),
+    };
+    codes.into_iter().zip(3..).map(value).collect()
+}
+
+/// `count_10`, `empty_name` or `upper_case`.
+pub(super) fn named(name: Option<&str>, phrase: &str) -> String {
+    let name = name.map(snake_case).unwrap_or_default();
+    let is_value = !phrase.trim_start_matches("minus_").contains('_');
+    match phrase {
+        "0" if name.len() < 2 => "zero".to_owned(),
+        "minus_1" if name.len() < 2 => "negative_number".to_owned(),
+        _ if name.len() < 2 && phrase.starts_with(char::is_numeric) => String::new(),
+        _ if name.len() < 2 || name == "value" && !phrase.starts_with(char::is_numeric) => {
+            phrase.to_owned()
+        }
+        "" | "true" => name,
+        "empty" | "empty_string" | "no_items" => format!("empty_{name}"),
+        "invalid_value" => format!("invalid_{name}"),
+        "minus_1" => format!("negative_{name}"),
+        "upper_case" | "lower_case" => format!("{phrase}_{name}"),
+        _ if is_value => format!("{name}_{phrase}"),
+        _ => phrase.to_owned(),
+    }
 }

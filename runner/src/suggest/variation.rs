@@ -1,15 +1,20 @@
-//! Scenarios that differ from another in one input: a literal, or an argument more or less.
+//! Scenarios that differ from another in one thing: a literal, an argument, a callee or a step.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use mbhmpi_python::{Field, Kind, Node};
 
-use super::catalogue::{Catalogue, Slot, plain_parameters, takes_any_keyword};
+use super::catalogue::{Catalogue, Slot, default_of, plain_parameters, takes_any_keyword};
 use super::hints::Hints;
+use super::job::Observation;
 use super::scenario::{Change, Scenario};
-use super::syntax::{called_name, integer, positional_arguments, snake_case};
-use super::values::{self, Value};
+use super::siblings::Sibling;
+use super::syntax::{called_name, integer, is_word_part, occurrences, positional_arguments};
+use super::values::{self, Value, named};
+use super::{embedded, steps};
 
+const PLAIN_TYPES: [&str; 7] = ["None", "Optional", "bool", "bytes", "float", "int", "str"];
 const MOST_LITERALS: usize = 16;
 const MOST_KEYWORDS: usize = 10;
 const NEAR_OPTION_COST: u32 = 3;
@@ -35,21 +40,43 @@ pub(super) struct Varier<'v> {
     pub(super) hints: &'v Hints,
     /// The mutated function and its class's initialiser, to which `**kwargs` may lead.
     pub(super) functions: Vec<Node<'v>>,
+    pub(super) siblings: Vec<Sibling<'v>>,
 }
 
 impl Varier<'_> {
-    pub(super) fn variations<'s, 'a>(&self, parent: &'s Scenario<'a>) -> Vec<Variation<'s, 'a>> {
+    /// `end` is how `parent` ends on the clean code.
+    pub(super) fn variations<'s, 'a>(
+        &self,
+        parent: &'s Scenario<'a>,
+        end: &Arc<Observation>,
+    ) -> Vec<Variation<'s, 'a>> {
         let mut variations = Vec::new();
-        let earlier = parent.change.clone().unwrap_or_default();
+        let (earlier, last) = (parent.change.clone().unwrap_or_default(), parent.last().range());
         let mut add = |range: Range<usize>, code, phrase: String, cost: u32, must_raise: bool| {
-            // The first of two changes is what a test is about.
-            let phrase =
-                earlier.phrase.clone().or(Some(phrase).filter(|phrase| !phrase.is_empty()));
-            let sets_option = range.is_empty() && cost <= NEAR_OPTION_COST;
-            let (cost, must_raise) = (earlier.cost + cost, must_raise || earlier.must_raise);
-            let change = Change { phrase, cost, must_raise, sets_option };
+            let change = Change {
+                // The first of two changes is what a test is about.
+                phrase: earlier.phrase.clone().or(Some(phrase).filter(|phrase| !phrase.is_empty())),
+                cost: earlier.cost + cost,
+                must_raise: must_raise || earlier.must_raise,
+                sets_option: range.is_empty() && cost <= NEAR_OPTION_COST,
+                is_call: earlier.is_call,
+                receiver: earlier.receiver.clone(),
+                is_at_end: match earlier.phrase {
+                    Some(_) => earlier.is_at_end,
+                    None => last.start <= range.start && range.start < last.end,
+                },
+                before: earlier.before.clone().or(Some(Arc::clone(end))),
+            };
             variations.push(Variation { parent, range, code, change });
         };
+        for (sibling, rank) in self.siblings.iter().zip(0..) {
+            if let Some((range, code)) = in_place_of(sibling, parent) {
+                add(range, code, String::new(), 1 + 3 * rank, false);
+            }
+        }
+        for (range, step) in steps::edits(parent, &self.catalogue.steps) {
+            add(range, step.code, step.phrase, step.cost, false);
+        }
         let (body, quote) = (parent.body(), parent.seed.file.quote);
         // The later an input comes, the likelier it is what the test is about.
         for (node, distance) in
@@ -63,7 +90,13 @@ impl Varier<'_> {
                 let cost = cost
                     + if is_near { 0 } else { 1 + distance / 3 }
                     + if is_date(node) { 12 } else { 0 };
+                let is_wrong = is_wrong || self.refuses(node, &code);
                 add(node.range(), code, named(name, &phrase), cost, is_wrong);
+            }
+            if node.kind() == Kind::Str {
+                for (range, value) in embedded::edits(node, &self.functions, self.hints) {
+                    add(range, value.code, value.phrase, value.cost + distance / 3, false);
+                }
             }
         }
         for call in body.descendants().rev().filter(|node| node.kind() == Kind::Call) {
@@ -101,8 +134,10 @@ impl Varier<'_> {
                         Slot::Keyword(name),
                         parent.seed.file,
                     );
-                    let none =
-                        (self.hints.mentions_none && !is_input(value)).then(|| "None".to_owned());
+                    let none = (self.hints.mentions_none
+                        && !is_input(value)
+                        && !self.refuses(value, "None"))
+                    .then(|| "None".to_owned());
                     for code in examples.into_iter().take(MOST_VALUES_OF_A_KEYWORD).chain(none) {
                         let Value { code, phrase, .. } = Value::plain(code, 0);
                         add(value.range(), code, named(Some(name), &phrase), 5, false);
@@ -113,19 +148,46 @@ impl Varier<'_> {
         variations
     }
 
-    /// The parameter or the variable that gets a value.
+    /// The name of the parameter or the variable that gets a value.
     fn name_of<'n>(&'n self, value: Node<'n>) -> Option<&'n str> {
         let holder = value.parent()?;
         match holder.kind() {
             Kind::Keyword => Some(holder.name().label()),
             Kind::Assign if holder.target().kind() == Kind::Name => Some(holder.target().label()),
-            Kind::Arguments => {
-                let call = holder.parent().filter(|call| call.kind() == Kind::Call)?;
-                let position = positional_arguments(call).position(|argument| argument == value)?;
-                let function = *self.catalogue.functions(called_name(call)?).first()?;
-                Some(plain_parameters(function).nth(position)?.name().label())
+            _ => Some(self.parameter_of(value)?.name().label()),
+        }
+    }
+
+    fn parameter_of<'n>(&'n self, value: Node<'n>) -> Option<Node<'n>> {
+        let keyword = value.parent().filter(|holder| holder.kind() == Kind::Keyword);
+        let list =
+            keyword.unwrap_or(value).parent().filter(|list| list.kind() == Kind::Arguments)?;
+        let call = list.parent().filter(|call| call.kind() == Kind::Call)?;
+        let mut parameters =
+            plain_parameters(*self.catalogue.functions(called_name(call)?).first()?);
+        match keyword {
+            Some(keyword) => parameters.find(|one| one.name().label() == keyword.name().label()),
+            None => parameters.nth(positional_arguments(call).position(|one| one == value)?),
+        }
+    }
+
+    /// Whether the annotation of the parameter that gets `value` rules out `code` in its place.
+    fn refuses(&self, value: Node<'_>, code: &str) -> bool {
+        let Some(parameter) = self.parameter_of(value) else { return false };
+        let annotation = parameter.annotation().text();
+        let words: Vec<_> =
+            annotation.split(|c| !is_word_part(c)).filter(|word| !word.is_empty()).collect();
+        let allows =
+            |names: &[&str]| words.is_empty() || words.iter().any(|word| names.contains(word));
+        let is_plain = words.iter().all(|word| PLAIN_TYPES.contains(word));
+        match code {
+            "None" => {
+                !allows(&["None", "Optional", "Any", "object"])
+                    && default_of(parameter).is_none_or(|default| default.kind() != Kind::None)
             }
-            _ => None,
+            _ if code.starts_with(['"', '\'']) => is_plain && !allows(&["str"]),
+            _ if code.parse::<f64>().is_ok() => is_plain && !allows(&["int", "float"]),
+            _ => false,
         }
     }
 
@@ -161,7 +223,10 @@ impl Varier<'_> {
         let parameter_of =
             |name: &str| parameters.iter().find(|parameter| parameter.name().label() == name);
         let is_taken = |(name, _): &(&str, u32)| {
-            (parameter_of(name).is_some() || self.catalogue.has_example(callee, name))
+            // A call that works already passes what is required, so that name means something else here.
+            let is_optional = parameter_of(name).map(|&parameter| default_of(parameter).is_some());
+            is_optional
+                .unwrap_or_else(|| name.len() > 1 && self.catalogue.has_example(callee, name))
                 && !is_given(name)
         };
         for ((name, distance), rank) in names.filter(is_taken).take(MOST_KEYWORDS).zip(0..) {
@@ -181,6 +246,19 @@ impl Varier<'_> {
         }
         keywords
     }
+}
+
+/// Where a scenario calls a sibling of the mutated function, and the name that calls that function
+/// there. The call may be in a string, and without a prefix that both names have.
+fn in_place_of(sibling: &Sibling<'_>, scenario: &Scenario<'_>) -> Option<(Range<usize>, String)> {
+    let [old, new] = [sibling.function, sibling.entry].map(|function| function.name().label());
+    let code = scenario.code();
+    let in_text = || {
+        let call = embedded::calls_in(code, old).pop()?;
+        let prefix = old.strip_suffix(&code[call.clone()])?;
+        Some((call, new.strip_prefix(prefix)?.to_owned()))
+    };
+    occurrences(code, old).last().map(|call| (call, new.to_owned())).or_else(in_text)
 }
 
 /// Whether a node is a literal that the test gives to the code.
@@ -204,24 +282,6 @@ fn is_input(node: Node<'_>) -> bool {
 /// Whether a number is a part of a date, which few other numbers leave sensible.
 fn is_date(node: Node<'_>) -> bool {
     matches!(node.ancestors().nth(2).and_then(called_name), Some("date" | "datetime" | "time"))
-}
-
-/// `count_10`, `empty_name` or `upper_case`.
-fn named(name: Option<&str>, phrase: &str) -> String {
-    let name = name.map(snake_case).unwrap_or_default();
-    let is_value = !phrase.trim_start_matches("minus_").contains('_');
-    match phrase {
-        _ if name.len() < 2 || name == "value" && !phrase.starts_with(char::is_numeric) => {
-            phrase.to_owned()
-        }
-        "" | "true" => name,
-        "empty" | "empty_string" | "no_items" => format!("empty_{name}"),
-        "invalid_value" => format!("invalid_{name}"),
-        "minus_1" => format!("negative_{name}"),
-        "upper_case" | "lower_case" => format!("{phrase}_{name}"),
-        _ if is_value => format!("{name}_{phrase}"),
-        _ => phrase.to_owned(),
-    }
 }
 
 /// Where a further argument goes, and what must come before it.

@@ -16,7 +16,7 @@ use super::check::{Check, Relation};
 use super::draft::Draft;
 use super::job::Job;
 use super::lab::{Lab, Version};
-use super::naming::name_of;
+use super::naming::names_of;
 use super::parallel::in_parallel;
 use super::seed::function_of;
 use super::target::Target;
@@ -115,13 +115,11 @@ fn merged(drafts: Vec<Option<Draft<'_>>>) -> Vec<(Draft<'_>, Vec<usize>)> {
 fn written(drafts: Vec<(Draft<'_>, Vec<usize>)>) -> (Vec<NewTest>, BTreeMap<String, Source>) {
     let (mut tests, mut files) = (Vec::new(), BTreeMap::<String, Source>::new());
     for (draft, targets) in drafts {
-        let (file, stem) = (draft.scenario.seed.file, name_of(&draft));
+        let (file, names) = (draft.scenario.seed.file, names_of(&draft));
         let source = files.get(&file.name).unwrap_or(&file.source);
         let is_free = |name: &String| !source.text().contains(&format!("def {name}("));
-        let name = [stem.clone()]
-            .into_iter()
-            .chain((2..).map(|number| format!("{stem}_{number}")))
-            .find(is_free);
+        let numbered = (2..).map(|number| format!("{}_{number}", names[0]));
+        let name = names.iter().cloned().chain(numbered).find(is_free);
         let Some(suggestion) = name.and_then(|name| draft.suggestion(&name)) else { continue };
         let Some(source) = suggestion.added_to(source) else { continue };
         files.insert(file.name.clone(), source);

@@ -6,7 +6,7 @@ import contextlib
 import sys
 import warnings
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping, Sequence, Sized
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
 from collections.abc import Set as AbstractSet
 from enum import Enum
 from functools import cache, cached_property, partial
@@ -132,7 +132,7 @@ class Facts:
     def _look_at_items(self, expression: str, value: Any, depth: int) -> None:
         if isinstance(value, (str, bytes, IOBase)):
             return
-        if isinstance(value, Sized):
+        if isinstance(value, Sized) and isinstance(value, Iterable):
             self._add(f"len({expression})", "value", len(value), depth, self._spelling.of_value)
         if isinstance(value, Mapping):
             keys = list(islice(value, _MOST_YIELDED))

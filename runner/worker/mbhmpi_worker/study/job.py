@@ -4,21 +4,32 @@ from __future__ import annotations
 
 import builtins
 import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from signal import ITIMER_PROF, ITIMER_REAL, SIGALRM, SIGPROF, setitimer, signal
 from threading import Thread
 from threading import enumerate as running_threads
+from types import FunctionType
 from typing import Any
 
 from ..frameworks.interface import Suite
-from .scenarios import Observer, Overrun, standing_in
+from .scenarios import Observer, Overrun, calling_instead, standing_in
 from .volatility import Volatility
 from .watch import Watch
 
 # An attempt that waits, for a lock or for input, gets this many times its limit by the wall clock.
 _WAITING_FACTOR = 8
 _SECONDS_TO_END_THREAD = 0.2
+# If all of so many attempts run out of time, their one test is still within its own limit.
+_MOST_TOGETHER = 16
+_NOT_ATTEMPTED: dict[str, Any] = {
+    "has_passed": False,
+    "has_crashed": False,
+    "traces": {},
+    "observation": None,
+    "is_volatile": False,
+}
 
 # The marks may run as soon as the project is imported, which is before a job is called.
 _WATCH = vars(builtins)["__mbhmpi__"] = Watch()
@@ -42,32 +53,67 @@ class Job:
             return None
         start_up = _WATCH.take_traces()
         _WATCH.set_up(self.compared_sites, self.lists_evaluations, self.area)
-        results = []
-        for attempt, position, following in zip(
-            self.attempts, positions, [*positions[1:], *positions[-1:]]
-        ):
-            errors.clear()
-            results.append(self._attempt(suite, position, following, errors, **attempt))
+        self._suite, self._errors = suite, errors
+        results: dict[int, dict[str, Any]] = {}
+        groups = self._groups(positions)
+        for group, after in zip(groups, [*groups[1:], *groups[-1:]]):
+            run = partial(self._run, positions[group[0]], positions[after[0]])
+            attempts = [self.attempts[number] for number in group]
+            if len(group) > 1:
+                results.update(zip(group, self._attempt_together(run, attempts)))
+            else:
+                results[group[0]] = self._attempt(run, **attempts[0])
             if self.stops_at_overrun and any(isinstance(error, Overrun) for error in errors):
                 break
-        return {"start_up": start_up, "results": results, "operands": _WATCH.operands()}
+        in_order = [results[number] for number in sorted(results)]
+        return {"start_up": start_up, "results": in_order, "operands": _WATCH.operands()}
+
+    def _groups(self, positions: Sequence[int]) -> list[list[int]]:
+        """The numbers of the attempts that share each run of a test."""
+        groups: list[list[int]] = []
+        open_groups: dict[int, list[int]] = {}
+        for number, (attempt, position) in enumerate(zip(self.attempts, positions)):
+            if not (attempt["stand_in"] and attempt["stand_in"].pop("needs_no_fixture")):
+                groups.append([number])
+            elif 0 < len(open_groups.get(position, ())) < _MOST_TOGETHER:
+                open_groups[position].append(number)
+            else:
+                open_groups[position] = [number]
+                groups.append(open_groups[position])
+        return groups
+
+    def _run(self, position: int, following: int, _: object = None) -> bool:
+        return self._suite.run([position], following) is None
+
+    def _attempt_together(
+        self, run: Callable[[], bool], attempts: list[dict[str, Any]]
+    ) -> list[dict[str, Any]]:
+        """Runs them inside one run of their test, which costs more than most of them do."""
+        results: list[dict[str, Any]] = []
+
+        def attempt_all() -> None:
+            _WATCH.take_traces()
+            results.extend(self._attempt(_call_without_fixtures, **one) for one in attempts)
+
+        with calling_instead(attempt_all, **attempts[0]["stand_in"]) as function:
+            if function:
+                run()
+        _WATCH.take_traces()
+        return results + [_NOT_ATTEMPTED] * (len(attempts) - len(results))
 
     def _attempt(
-        self,
-        suite: Suite,
-        position: int,
-        following: int,
-        errors: list[BaseException],
-        seconds: float,
-        stand_in: dict[str, Any] | None,
+        self, run: Callable[[Any], bool], seconds: float, stand_in: dict[str, Any] | None
     ) -> dict[str, Any]:
-        volatility = Volatility(self.looks_for_volatility)
+        """`run` gets the test's function if that has the stand-in's body."""
+        volatility, errors = Volatility(self.looks_for_volatility), self._errors
         observer, has_passed = Observer(self.area, volatility), False
+        errors.clear()
         with contextlib.suppress(Overrun), contextlib.ExitStack() as stack:
-            if stand_in is None or stack.enter_context(standing_in(observer, **stand_in)):
+            function = stand_in and stack.enter_context(standing_in(observer, **stand_in))
+            if stand_in is None or function:
                 stack.enter_context(_limited_to(seconds, errors))
                 earlier_threads = running_threads()
-                has_passed = suite.run([position], following) is None
+                has_passed = run(function)
                 if stand_in is not None and stand_in["observing"] is None:
                     has_passed &= not _leaves_thread(earlier_threads)
         return {
@@ -77,6 +123,12 @@ class Job:
             "observation": observer.observation,
             "is_volatile": volatility.is_seen,
         }
+
+
+def _call_without_fixtures(function: FunctionType) -> bool:
+    """The observer in it catches every exception."""
+    function(*[None] * function.__code__.co_argcount)
+    return True
 
 
 def _is_failed_assertion(error: BaseException) -> bool:

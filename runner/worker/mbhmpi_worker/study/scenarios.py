@@ -11,7 +11,7 @@ import os
 import re
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from types import CodeType, FunctionType, TracebackType
 from typing import Any
@@ -43,6 +43,7 @@ class Observer:
         self.roots: list[str] = []
         self.getters: list[str] = []
         self.quote = '"'
+        self.lists_facts = True
 
     def __enter__(self) -> None:
         self._warnings = self._catcher.__enter__()
@@ -56,7 +57,7 @@ class Observer:
             if isinstance(error, Overrun):
                 self.observation = None
             elif error is not None and trace is not None and self.observation is None:
-                self._observe({ERROR: error}, sys._getframe(1), self._describe(trace))
+                self._observe({ERROR: error}, sys._getframe(1), self._describe(error, trace))
         finally:
             self._volatility.stop()
             self._catcher.__exit__(None, None, None)
@@ -75,16 +76,18 @@ class Observer:
     def _observe(self, roots: dict[str, object], frame: Any, raised: dict[str, Any] | None) -> None:
         spelling = Spelling(frame.f_globals, dict(frame.f_locals), self.quote)
         facts = Facts(spelling, self.getters, self._area, self._warnings)
-        facts.add(roots)
+        if self.lists_facts:
+            facts.add(roots)
         self.observation = {"raised": raised, "facts": facts.found, "classes": facts.classes}
 
-    def _describe(self, trace: TracebackType) -> dict[str, Any]:
+    def _describe(self, error: BaseException, trace: TracebackType) -> dict[str, Any]:
         innermost = trace
         while innermost.tb_next:
             innermost = innermost.tb_next
         code = innermost.tb_frame.f_code
         is_raise = code.co_code[innermost.tb_lasti] == _RAISE
         return {
+            "class": type(error).__name__,
             "line": trace.tb_lineno,
             # An error that Python raised is an accident, unless the project has raised it again.
             "is_deliberate": is_raise and code.co_filename.startswith(self._area),
@@ -99,31 +102,53 @@ def standing_in(
     code: str,
     imports: list[str],
     observing: dict[str, Any] | None,
-) -> Iterator[bool]:
-    """Gives the test at `path` the body of the function in `code`. It yields whether it could."""
-    function = _test_function(file, tuple(path))
-    if function is None or function.__closure__:
-        yield False
-        return
-    own, definition = function.__code__, ast.parse(code).body[0]
-    assert isinstance(definition, (ast.FunctionDef, ast.AsyncFunctionDef))
-    if observing is not None and _STARTS_THREADS.search(code):
-        # What it would see depends on their race.
-        yield False
-        return
+) -> Iterator[FunctionType | None]:
+    """Gives the test at `path` the body of the function in `code`, and yields it if that works."""
+    definition = _definition_in(code)
     if observing is not None:
-        observer.roots = observing["roots"]
+        if _STARTS_THREADS.search(code):
+            # What it would see depends on their race.
+            yield None
+            return
+        observer.roots, observer.lists_facts = observing["roots"], observing["lists_facts"]
         observer.getters, observer.quote = observing["getters"], observing["quote"]
         _add_observer(definition, observing["closing_statements"])
     definition.body[:0] = [ast.parse(statement).body[0] for statement in imports]
     vars(builtins)[_OBSERVER] = observer
+    with _with_body(_test_function(file, tuple(path)), definition) as function:
+        yield function
+
+
+def calling_instead(
+    call: Callable[[], None], file: str, path: list[str], **_: object
+) -> contextlib.AbstractContextManager[FunctionType | None]:
+    """Has the test at `path` only make this call."""
+    vars(builtins)[_OBSERVER] = call
+    definition = _definition_in(f"def test(): {_OBSERVER}()")
+    return _with_body(_test_function(file, tuple(path)), definition)
+
+
+def _definition_in(code: str) -> ast.FunctionDef | ast.AsyncFunctionDef:
+    definition = ast.parse(code).body[0]
+    assert isinstance(definition, (ast.FunctionDef, ast.AsyncFunctionDef))
+    return definition
+
+
+@contextlib.contextmanager
+def _with_body(
+    function: FunctionType | None, definition: ast.FunctionDef | ast.AsyncFunctionDef
+) -> Iterator[FunctionType | None]:
+    if function is None or function.__closure__:
+        yield None
+        return
+    own = function.__code__
     try:
         function.__code__ = _compiled_like(own, definition)
     except SyntaxError:
-        yield False
+        yield None
         return
     try:
-        yield True
+        yield function
     finally:
         function.__code__ = own
 

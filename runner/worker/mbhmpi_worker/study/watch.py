@@ -10,11 +10,13 @@ import sys
 from collections import deque
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from functools import partial
 from tempfile import gettempdir
 from threading import get_ident
 from types import BuiltinFunctionType
 from typing import Any, TypeVar
 
+from .calls import Outside, default_of
 from .digests import SCALARS, UNSET, Digest, shown
 
 _Value = TypeVar("_Value")
@@ -64,6 +66,7 @@ class Watch:
         self._compared, self._lists, self._area = frozenset(compared), lists, area
 
     def take_traces(self) -> dict[int, dict[str, Any]]:
+        Outside.stop()
         traces, self._traces = self._traces, {}
         return {site: trace.reported() for site, trace in traces.items()}
 
@@ -115,12 +118,31 @@ class Watch:
     def condition(self, site: int, number: int, value: object) -> bool:
         return self.operand(site, number, bool(value))
 
-    def callee(self, site: int, function: _Value) -> _Value:
-        """Hears of a changed call that is made only for its effect."""
+    def callee(self, site: int, function: _Value, is_for_effect: bool) -> _Value:
+        """Hears of a changed call before it is made."""
         if site in self._traces and self._is_compared(site):
             trace = self._traces[site]
-            trace.has_changed_call = True
-            trace.is_opaque |= not self._has_visible_effect(function)
+            if is_for_effect:
+                trace.has_changed_call = True
+                trace.is_opaque |= not self._has_visible_effect(function)
+            if trace.count <= _MOST_DIGESTS and not trace.is_opaque:
+                Outside(sys._getframe(1), partial(setattr, trace, "is_opaque", True)).start()
+        return function
+
+    def argument(self, site: int, value: _Value, label: str) -> _Value:
+        """Notes an argument that the other version leaves out. Unpacking nothing passes none."""
+        is_nothing = (
+            label.partition(" ")[2].startswith("*")
+            and type(value) in (list, tuple, dict)
+            and not value
+        )
+        self.value(site, UNSET if is_nothing else value, label)
+        return value
+
+    def omission(self, site: int, function: _Value, label: str, slot: str | int | None) -> _Value:
+        """Notes what a function takes for an argument that only the other version passes."""
+        if self._is_compared(site):
+            self.value(site, default_of(function, slot), label)
         return function
 
     def _has_visible_effect(self, function: Any) -> bool:
@@ -134,6 +156,7 @@ class Watch:
         return is_chosen and get_ident() not in self._readers
 
     def _note(self, site: int, values: dict[str, object]) -> None:
+        Outside.stop()
         trace = self._traces.get(site)
         if trace is None:
             # A generator has begun the evaluation in an earlier test.
