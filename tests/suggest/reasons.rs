@@ -98,3 +98,30 @@ def test_write(tmp_path):
     let expected = "In `test_write`, the argument `mode` is 420, with the mutant 384, but";
     assert!(texts(&mutants, "explanation")[0].starts_with(expected), "{mutants:?}");
 }
+
+#[test]
+fn an_inherited_test_and_one_that_draws_random_numbers_are_looked_into() {
+    let sandbox = after_run(
+        "`100` => `101`",
+        "
+--- dice.py
+import random
+class Cup:
+    def __init__(self):
+        self.score = random.randrange(10**6) + 100
+--- test_base.py
+class Base:
+    def test_make(self):
+        cup = self.make()
+        assert cup
+def test_nothing():
+    pass
+--- test_dice.py
+import dice, test_base
+class TestCup(test_base.Base):
+    make = dice.Cup",
+    );
+    let mutants = suggest(&sandbox, &[]);
+    assert_eq!(texts(&mutants, "why"), ["unchecked"]);
+    assert!(mutants[0]["patch"].is_null());
+}

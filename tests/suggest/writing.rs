@@ -224,3 +224,22 @@ def test_drain():
     let tests = sandbox.read("test_tank.py");
     assert!(tests.contains("    tank.fill()\n    assert tank.drain(0) == 100\n"), "{tests}");
 }
+
+#[test]
+fn no_test_pins_a_hash() {
+    let sandbox = after_run(
+        "`100` => `101`",
+        "
+--- shop.py
+class Key:
+    def __init__(self, size):
+        self._size = size
+    def __hash__(self):
+        return hash((self._size, 100))
+--- test_shop.py
+from shop import Key
+def test_key():
+    assert hash(Key(1)) != hash(Key(2))",
+    );
+    assert_eq!(texts(&suggest(&sandbox, &[]), "patch"), ["null"]);
+}

@@ -13,7 +13,10 @@ use super::job::{Fact, Observation, SUBJECT};
 use super::scenario::{Change, Scenario};
 use super::seed::Seed;
 use super::siblings::{entries, required};
-use super::syntax::{distinct, is_literal, last_name, quoted, snake_case, variables_bound};
+use super::syntax::{
+    distinct, is_literal, last_name, quoted, quoted_bytes, snake_case, variables_bound,
+    variables_read,
+};
 use super::target::{ARGUMENTS, Target};
 use super::{special, values};
 
@@ -294,8 +297,9 @@ impl<'a> Caller<'_, 'a> {
                 node.kind() == Kind::Str && node.label().chars().all(char::is_alphanumeric)
             };
             let kind = parameter.annotation().text();
+            let is_read = variables_read(function.body()).any(|read| read == name);
             let takes_anything =
-                kind.is_empty() || kind.ends_with("Any") || kind.ends_with("object");
+                is_read && (kind.is_empty() || kind.ends_with("Any") || kind.ends_with("object"));
             let held = base.zip(receiver).and_then(|((_, seen), (name, _))| key_of(name, seen));
             let keys =
                 held.into_iter().chain(nodes.filter(is_key).map(|key| key.text().to_owned()));
@@ -312,7 +316,13 @@ impl<'a> Caller<'_, 'a> {
                 .chain(examples.concat().into_iter().take(2));
             let anything =
                 ["1".to_owned(), quoted("a", quote)].into_iter().filter(|_| takes_anything);
-            let mut codes = distinct(known.chain(keys).chain(guesses).chain(anything));
+            let mut codes = distinct(
+                known
+                    .chain(keys)
+                    .chain(guesses)
+                    .chain(anything)
+                    .chain((!is_read).then(|| "None".to_owned())),
+            );
             // An empty argument makes a poor first test. A variation may still come to it.
             let is_empty = |code: &String| ["None", "''", "\"\"", "[]", "{}"].contains(&&**code);
             if !codes.iter().all(is_empty) {
@@ -429,8 +439,11 @@ fn as_literal(shown: &str, quote: char) -> Option<String> {
         tree.root().try_child(0).filter(|statement| statement.kind() == Kind::Expression)?;
     let value = Some(statement.value()).filter(|&value| is_literal(value))?;
     let mut code = shown.to_owned();
-    for text in value.descendants().rev().filter(|node| node.kind() == Kind::Str) {
-        code.replace_range(text.range(), &quoted(text.label(), quote));
+    for text in
+        value.descendants().rev().filter(|node| matches!(node.kind(), Kind::Str | Kind::Bytes))
+    {
+        let write = if text.kind() == Kind::Str { quoted } else { quoted_bytes };
+        code.replace_range(text.range(), &write(text.label(), quote));
     }
     Some(code)
 }

@@ -7,7 +7,9 @@ use mbhmpi_python::{Kind, Node};
 use super::hints::Hints;
 use super::job::{Aspect, ERROR, Fact, Observation, SUBJECT};
 use super::scenario::Scenario;
-use super::syntax::{is_word_part, occurrences, quoted, variables_bound, variables_read};
+use super::syntax::{
+    called_name, is_word_part, occurrences, quoted, variables_bound, variables_read,
+};
 
 /// A longer expected value is a snapshot, which nobody reviews.
 const LONGEST_VALUE: usize = 140;
@@ -199,7 +201,14 @@ impl Check {
             (Aspect::Value, _) if is_singleton(&fact.value) => Relation::Is,
             (Aspect::Value, _) => Relation::Equals,
         };
+        // Such a number belongs to one interpreter, or one process.
+        let is_address = fact.value.trim_start_matches('-').parse::<u64>().is_ok()
+            && scenario
+                .body()
+                .descendants()
+                .any(|node| matches!(called_name(node), Some("hash" | "id")));
         let is_fit = fact.is_spelled
+            && !is_address
             && fact.value.len() <= LONGEST_VALUE
             && !is_wording(fact, scenario.code());
         let mut check = is_fit.then(|| Self::of(fact, relation))?;

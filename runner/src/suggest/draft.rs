@@ -5,7 +5,7 @@ use mbhmpi_python::{Kind, Node, Tree};
 use super::Suggestion;
 use super::check::{Check, Relation, total_cost};
 use super::job::{ERROR, SUBJECT, StandIn};
-use super::layout::wrapped;
+use super::layout::{WIDTH, wrapped};
 use super::scenario::Scenario;
 use super::syntax::{distinct, has_call, is_primary, reindented, variables_read};
 
@@ -51,13 +51,18 @@ impl Draft<'_> {
         let decorators = seed.decorators().map(|one| reindented(one, one.range(), "") + "\n");
         let returns = if own.annotation().is_absent() { "" } else { " -> None" };
         let keyword = if own.is_async() { "async def" } else { "def" };
-        let code = format!(
-            "{}{keyword} {name}({}){returns}:{}",
-            decorators.collect::<String>(),
-            parameters.join(", "),
-            &tree.text()[body.range().start..]
-        );
         let margin = if leaves_class { "" } else { own.tree().indentation_at(own.range().start) };
+        let header = |parameters: &str| format!("{keyword} {name}({parameters}){returns}:");
+        let mut parameters = parameters.join(", ");
+        if margin.len() + header(&parameters).len() > WIDTH && !parameters.is_empty() {
+            parameters = format!("\n{}{parameters}\n", seed.indentation);
+        }
+        let code = [
+            decorators.collect::<String>().as_str(),
+            &header(&parameters),
+            &tree.text()[body.range().start..],
+        ]
+        .concat();
         let tree = wrapped(Tree::parse(&code).ok()?, margin.len(), seed.indentation);
         let function = tree.root().child(0);
         Some(Suggestion {
@@ -135,8 +140,10 @@ impl Draft<'_> {
                 });
             }
             Some(subject) if mentions(SUBJECT) => {
-                let is_whole =
-                    assertions.iter().all(|check| check.expression.chars().eq([SUBJECT]));
+                let argument = format!("({SUBJECT})");
+                let is_whole = assertions.iter().all(|check| {
+                    check.expression.chars().eq([SUBJECT]) || check.expression.contains(&argument)
+                });
                 // These bind more tightly than a comparison.
                 let is_tight = matches!(subject.kind(), Kind::Await | Kind::BinOp)
                     || subject.kind() == Kind::UnaryOp && subject.operator().label() != "not";

@@ -143,13 +143,8 @@ fn changed_value(target: &Target<'_>, difference: &Difference) -> String {
                 "raise" => "the exception".to_owned(),
                 "from" => "the exception's cause".to_owned(),
                 label => match label.strip_prefix(ARGUMENT) {
-                    Some(name)
-                        if name.starts_with(['*', '_'])
-                            || name.starts_with(char::is_alphabetic) =>
-                    {
-                        format!("the argument `{name}`")
-                    }
-                    Some(_) => "an argument".to_owned(),
+                    Some("") => "an argument".to_owned(),
+                    Some(name) => format!("the argument `{name}`"),
                     None => format!("`{label}`"),
                 },
             };

@@ -6,7 +6,7 @@ use mbhmpi_python::{Kind, Node, Tree};
 
 use super::syntax::replaced;
 
-const WIDTH: usize = 88;
+pub(super) const WIDTH: usize = 88;
 const MOST_CHANGES: usize = 24;
 
 /// `margin` is the width of the indentation that the code will get, and `indentation` one level.

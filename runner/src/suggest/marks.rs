@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use mbhmpi_python::{Field, Kind, Node};
 
-use super::syntax::{clipped, quoted};
+use super::syntax::{clipped, is_literal, quoted};
 
 const WATCH: &str = "__mbhmpi__";
-/// The label of an argument that only one version passes starts so, and ends with its name or code.
+/// The label of an argument that only one version passes starts so, and ends with any name that it has.
 pub(super) const ARGUMENT: &str = "argument ";
 
 /// A text to insert.
@@ -184,6 +184,7 @@ fn is_unpacked(argument: Node<'_>) -> bool {
 fn label_of(argument: Node<'_>) -> String {
     let name = match argument.kind() {
         Kind::Keyword => argument.name().label().to_owned(),
+        _ if is_literal(argument) => String::new(),
         _ => clipped(argument.text()),
     };
     quoted(&format!("{ARGUMENT}{name}"), '\'')

@@ -36,11 +36,13 @@ impl<'a> Material<'a> {
         coverage: &'a Coverage,
     ) -> Self {
         let (mut cases, mut seeds) = (FxHashMap::<&str, usize>::default(), Vec::new());
+        let files: Vec<_> = test_files.values().collect();
         for (number, test) in coverage.recording.tests.iter().enumerate() {
             let case =
                 *cases.entry(function_of(&test.id)).and_modify(|case| *case += 1).or_default();
-            let seed =
-                test_files.get(&test.file).and_then(|file| Seed::new(number, &test.id, case, file));
+            let seed = test_files
+                .get(&test.file)
+                .and_then(|file| Seed::new(number, &test.id, case, file, &files));
             seeds.push(seed.map(Arc::new));
         }
         let catalogue = Catalogue::new(sources.values(), test_files.values());

@@ -8,7 +8,9 @@ use super::check::{Check, Relation};
 use super::draft::Draft;
 use super::embedded::calls_in;
 use super::scenario::Scenario;
-use super::syntax::{action_of, distinct, last_name, occurrences, snake_case, variables_bound};
+use super::syntax::{
+    action_of, distinct, has_call, last_name, occurrences, snake_case, variables_bound,
+};
 use super::target::Target;
 use super::test_file::is_assertion;
 
@@ -42,7 +44,10 @@ pub(super) fn topic(target: &Target<'_>, scenario: &Scenario<'_>) -> String {
             actions.into_iter().take(2).rev().collect()
         }
     };
-    let words = distinct(words.into_iter().map(snake_case));
+    let mut words: Vec<_> = words.into_iter().map(snake_case).collect();
+    if matches!(&words[..], [first, second] if second.contains(first.as_str())) {
+        words.remove(0);
+    }
     if words.is_empty() { snake_case(story(scenario)) } else { words.join("_") }
 }
 
@@ -62,8 +67,15 @@ fn tells_story_of_seed(scenario: &Scenario<'_>) -> bool {
     let own: Vec<_> = scenario.statements().into_iter().filter_map(action_of).collect();
     let is_done =
         |action: &str| own.contains(&action) || occurrences(scenario.code(), action).count() > 0;
-    let steps = scenario.seed.function.body().children().filter(|&step| !is_assertion(step));
-    !scenario.is_from_scratch && steps.filter_map(action_of).all(is_done)
+    let steps: Vec<_> = scenario
+        .seed
+        .function
+        .body()
+        .children()
+        .filter(|&step| !is_assertion(step) && has_call(step) || step.kind() == Kind::Assign)
+        .collect();
+    let has_room = steps.len() <= scenario.statements().len();
+    !scenario.is_from_scratch && has_room && steps.into_iter().filter_map(action_of).all(is_done)
 }
 
 /// Names for a test, the best first. Another test may have any of them.
@@ -129,12 +141,12 @@ fn outcome(check: &Check, is_of_error: bool) -> Option<String> {
     })
 }
 
-/// The last short text that the scenario's last statement passes.
+/// The last short text in the scenario.
 fn input_of(scenario: &Scenario<'_>) -> Option<String> {
     let is_short = |node: &Node<'_>| {
         node.kind() == Kind::Str
             && node.label().len() <= LONGEST_INPUT
             && node.label().contains(char::is_alphabetic)
     };
-    Some(scenario.last().descendants().rev().find(is_short)?.label().to_owned())
+    Some(scenario.body().descendants().rev().find(is_short)?.label().to_owned())
 }

@@ -375,6 +375,7 @@ fn is_viable(scenario: &Scenario<'_>, observation: &Observation) -> bool {
     match (&observation.raised, &scenario.change) {
         (None, change) => change.as_ref().is_none_or(|change| !change.must_raise),
         (Some(raised), _) if ["AssertionError", "NameError"].contains(&&*raised.class) => false,
+        (Some(_), Some(change)) if change.must_work => false,
         (Some(raised), change) => raised.is_deliberate || change.is_none() && scenario.is_asserted,
     }
 }

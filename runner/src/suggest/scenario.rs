@@ -43,6 +43,8 @@ pub(super) struct Change {
     pub(super) cost: u32,
     /// The input is of a type that the code never names, so only its refusal is worth a test.
     pub(super) must_raise: bool,
+    /// It adds or drops a step, and an exception only shows that the step does not fit.
+    pub(super) must_work: bool,
     /// It passes an option that the mutated code names, and that may need another input to matter.
     pub(super) sets_option: bool,
     /// It calls the mutated function, or one that leads to it, where the seed did not.
@@ -158,7 +160,9 @@ impl<'a> Scenario<'a> {
         let checks = |node: Node<'_>| {
             (is_assertion(node) || is_expectation(node)) && node.function() == self.body().parent()
         };
-        !variables_read(self.body()).any(lacks_code) && !self.body().descendants().any(checks)
+        self.seed.heir.is_none()
+            && !variables_read(self.body()).any(lacks_code)
+            && !self.body().descendants().any(checks)
     }
 
     pub(super) fn edited(&self, range: Range<usize>, new: &str) -> Option<Self> {
@@ -328,7 +332,8 @@ impl<'a> Scenario<'a> {
 
     /// Other code for the seed's place.
     pub(super) fn stand_in(&self, code: String) -> StandIn {
-        let (file, path) = (self.seed.file.name.clone(), self.seed.path.clone());
+        let (file, path) =
+            (self.seed.heir.unwrap_or(&self.seed.file.name).to_owned(), self.seed.path.clone());
         StandIn {
             file,
             path,
@@ -542,7 +547,7 @@ pub(super) mod tests {
         let file =
             TestFile::new("test_a.py".to_owned(), Source::from_text(text.to_owned()).unwrap());
         then(Scenario::all_of(&Arc::new(
-            Seed::new(0, "test_a.py::test_it[x]", case, &file).unwrap(),
+            Seed::new(0, "test_a.py::test_it[x]", case, &file, &[]).unwrap(),
         )))
     }
 

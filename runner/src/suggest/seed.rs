@@ -1,6 +1,6 @@
 //! An existing test from which new ones are made. It lends them its file, class and fixtures.
 
-use mbhmpi_python::{Kind, Node, parameters};
+use mbhmpi_python::{Field, Kind, Node, parameters};
 
 use super::suggestion::definition;
 use super::syntax::{
@@ -12,12 +12,17 @@ use super::test_file::{TestFile, is_assertion};
 /// The tests with these decorators draw their input, or do not pass.
 const UNFIT_DECORATORS: [&str; 3] = ["given", "xfail", "expectedFailure"];
 
+const MOST_BASES: usize = 8;
+
 pub(super) struct Seed<'a> {
     /// Its number in the recording.
     pub(super) test: usize,
     /// Its id up to its own name.
     pub(super) id_start: &'a str,
+    /// The file that defines its function.
     pub(super) file: &'a TestFile,
+    /// The file of its class, if that inherits the function. Such a seed only explains.
+    pub(super) heir: Option<&'a str>,
     pub(super) function: Node<'a>,
     /// The names of its classes, and its own.
     pub(super) path: Vec<String>,
@@ -33,9 +38,15 @@ pub(super) fn function_of(id: &str) -> &str {
 }
 
 impl<'a> Seed<'a> {
-    /// `case` is the test's position among the cases of its function. `None` if it is no function
-    /// in the file, as a doctest or an inherited method is.
-    pub(super) fn new(test: usize, id: &'a str, case: usize, file: &'a TestFile) -> Option<Self> {
+    /// `case` is the test's position among the cases of its function. `None` if it is no function in
+    /// `file` or in a base class among `files`, as a doctest is.
+    pub(super) fn new(
+        test: usize,
+        id: &'a str,
+        case: usize,
+        file: &'a TestFile,
+        files: &[&'a TestFile],
+    ) -> Option<Self> {
         let id = function_of(id);
         let path: Vec<_> = match id.split_once("::") {
             Some((_, names)) => names.split("::").map(String::from).collect(),
@@ -44,8 +55,16 @@ impl<'a> Seed<'a> {
                 vec![rest.rsplit('.').next()?.to_owned(), method.to_owned()]
             }
         };
-        let tree = file.source.tree();
-        let function = definition(tree, &path).filter(|node| node.kind() == Kind::Def)?;
+        let (heir, (file, function)) = match definition(file.source.tree(), &path) {
+            Some(function) => (None, (file, function)),
+            None => {
+                let (name, classes) = path.split_last()?;
+                let class =
+                    definition(file.source.tree(), classes).filter(|_| !classes.is_empty())?;
+                (Some(file.name.as_str()), inherited(name, (file, class), files)?)
+            }
+        };
+        let tree = Some(file.source.tree()).filter(|_| function.kind() == Kind::Def)?;
         let own = tree.indentation_at(function.range().start);
         let indentation =
             tree.indentation_at(function.body().child(0).range().start).strip_prefix(own)?;
@@ -61,6 +80,7 @@ impl<'a> Seed<'a> {
             indentation: if indentation.is_empty() { "    " } else { indentation },
             case: case_of(function, case, indentation),
             file,
+            heir,
             function,
             path,
         })
@@ -106,6 +126,30 @@ impl<'a> Seed<'a> {
         let found = self.function.ancestors().skip(1).find_map(style);
         is_method && (is_without_pytest || found == Some(true))
     }
+}
+
+/// The method `name` of the nearest base of a class. Bases are known by their bare names.
+fn inherited<'a>(
+    name: &str,
+    class: (&'a TestFile, Node<'a>),
+    files: &[&'a TestFile],
+) -> Option<(&'a TestFile, Node<'a>)> {
+    let mut classes = vec![class];
+    for next in 0..MOST_BASES {
+        let &(file, class) = classes.get(next)?;
+        if let Some(method) =
+            class.get(Field::Body)?.children().rfind(|one| one.defined_name() == Some(name))
+        {
+            return Some((file, method));
+        }
+        for base in class.get(Field::Arguments)?.children().filter_map(last_name) {
+            let in_file = |file: &'a TestFile| {
+                Some((file, definition(file.source.tree(), &[base.to_owned()])?))
+            };
+            classes.extend([file].into_iter().chain(files.iter().copied()).find_map(in_file));
+        }
+    }
+    None
 }
 
 fn name_of<'t>(decorator: Node<'t>) -> Option<&'t str> {

@@ -30,8 +30,11 @@ impl Sighting {
         mutated: &Observation,
         contrasts: &[Contrast<'_>],
     ) -> Option<Self> {
-        let Contrast { fact, other, is_of_mutant } = contrasts.first()?;
         let last = clipped(scenario.last().text());
+        // A variable is always itself.
+        let is_telling =
+            |one: &&Contrast<'_>| one.fact.aspect != Aspect::Identity || one.fact.value != last;
+        let Contrast { fact, other, is_of_mutant } = contrasts.iter().find(is_telling)?;
         let named = |expression: &str| {
             format!("`{}`", expression.replace(SUBJECT, &last).replace(ERROR, "error"))
         };

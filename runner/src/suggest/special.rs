@@ -75,6 +75,11 @@ pub(super) fn call(
     Some((code, None))
 }
 
+/// The `add` of `+`.
+pub(super) fn method_of(sign: &str) -> Option<&'static str> {
+    OPERATORS.iter().find(|(_, own)| *own == sign).map(|(name, _)| *name)
+}
+
 /// The `add` of `__add__`.
 pub(super) fn bare_name(method: &str) -> Option<&str> {
     method.strip_prefix("__")?.strip_suffix("__")

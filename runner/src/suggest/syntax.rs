@@ -58,6 +58,7 @@ pub(super) fn called_name<'t>(node: Node<'t>) -> Option<&'t str> {
 pub(super) fn action_of<'t>(code: Node<'t>) -> Option<&'t str> {
     match code.kind() {
         Kind::Delete => Some("delete_item"),
+        Kind::BinOp => super::special::method_of(code.operator().label()),
         Kind::Subscript if !has_call(code) => Some("get_item"),
         Kind::Assign | Kind::AugAssign if code.target().kind() == Kind::Subscript => {
             Some("set_item")

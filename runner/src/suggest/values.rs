@@ -332,7 +332,7 @@ pub(super) fn for_parameter(parameter: Node<'_>, hints: &Hints, quote: char) -> 
     let codes: Vec<String> = words.iter().find_map(samples).unwrap_or_else(|| {
         let is_open = words
             .iter()
-            .all(|word| word.len() == 1 || ["any", "optional", "none", "typing"].contains(word));
+            .all(|word| word.len() == 1 || ["optional", "none", "typing"].contains(word));
         if is_open && hints.mentions_none && default_of(parameter).is_some() {
             vec!["0".to_owned(), text("")]
         } else {
@@ -350,7 +350,8 @@ pub(super) fn for_parameter(parameter: Node<'_>, hints: &Hints, quote: char) -> 
 /// `count_10`, `empty_name` or `upper_case`.
 pub(super) fn named(name: Option<&str>, phrase: &str) -> String {
     let name = name.map(snake_case).unwrap_or_default();
-    let is_value = !phrase.trim_start_matches("minus_").contains('_');
+    let is_value =
+        phrase.starts_with(char::is_numeric) || !phrase.trim_start_matches("minus_").contains('_');
     match phrase {
         "0" if name.len() < 2 => "zero".to_owned(),
         "minus_1" if name.len() < 2 => "negative_number".to_owned(),

@@ -51,7 +51,9 @@ impl Varier<'_> {
         end: &Arc<Observation>,
     ) -> Vec<Variation<'s, 'a>> {
         let mut variations = Vec::new();
-        let (earlier, last) = (parent.change.clone().unwrap_or_default(), parent.last().range());
+        let (mut earlier, last) =
+            (parent.change.clone().unwrap_or_default(), parent.last().range());
+        earlier.before.get_or_insert_with(|| Arc::clone(end));
         let mut add = |range: Range<usize>, code, phrase: String, cost: u32, must_raise: bool| {
             let change = Change {
                 // The first of two changes is what a test is about.
@@ -59,13 +61,11 @@ impl Varier<'_> {
                 cost: earlier.cost + cost,
                 must_raise: must_raise || earlier.must_raise,
                 sets_option: range.is_empty() && cost <= NEAR_OPTION_COST,
-                is_call: earlier.is_call,
-                receiver: earlier.receiver.clone(),
                 is_at_end: match earlier.phrase {
                     Some(_) => earlier.is_at_end,
                     None => last.start <= range.start && range.start < last.end,
                 },
-                before: earlier.before.clone().or(Some(Arc::clone(end))),
+                ..earlier.clone()
             };
             variations.push(Variation { parent, range, code, change });
         };
@@ -73,9 +73,6 @@ impl Varier<'_> {
             if let Some((range, code)) = in_place_of(sibling, parent) {
                 add(range, code, String::new(), 1 + 3 * rank, false);
             }
-        }
-        for (range, step) in steps::edits(parent, &self.catalogue.steps) {
-            add(range, step.code, step.phrase, step.cost, false);
         }
         let (body, quote) = (parent.body(), parent.seed.file.quote);
         // The later an input comes, the likelier it is what the test is about.
@@ -144,6 +141,19 @@ impl Varier<'_> {
                     }
                 }
             }
+        }
+        for (range, Value { code, phrase, cost, .. }) in steps::edits(parent, &self.catalogue.steps)
+        {
+            let phrase =
+                earlier.phrase.clone().or(Some(phrase).filter(|phrase| !phrase.is_empty()));
+            let change = Change {
+                phrase,
+                cost: earlier.cost + cost,
+                must_work: true,
+                sets_option: false,
+                ..earlier.clone()
+            };
+            variations.push(Variation { parent, range, code, change });
         }
         variations
     }

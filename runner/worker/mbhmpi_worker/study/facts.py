@@ -27,7 +27,6 @@ _MOST_DEPTH = 3
 _MOST_ITEMS = 8
 _MOST_YIELDED = 40
 _MOST_LINES = 20
-_IMMUTABLE = (str, bytes, int, float, tuple, frozenset, type, Enum)
 # The data members of each class, by its id. Holding the class keeps that id its own.
 _CLASS_ATTRIBUTES: dict[int, tuple[type, list[str]]] = {}
 
@@ -101,7 +100,7 @@ class Facts:
         self._add(expression, "type", kind, depth, spelling.of_class)
         first = self._met.setdefault(id(value), (expression, value))[0]
         other = spelling.name_of(value) if first == expression else first
-        if other is not None and not issubclass(kind, _IMMUTABLE):
+        if other is not None and not _is_value(kind):
             self._add(expression, "identity", other, depth, str)
         if first == expression and depth < _MOST_DEPTH and not issubclass(kind, Enum):
             self._look_into(expression, value, depth + 1)
@@ -162,6 +161,12 @@ class Facts:
         # What warns is deprecated.
         if len(self._warnings) == count:
             self._waiting.append((expression, value, depth))
+
+
+def _is_value(kind: type) -> bool:
+    """Whether it is hashed by its content or is a class, so that nobody asks which object it is."""
+    own_hash: object = kind.__hash__
+    return issubclass(kind, type) or own_hash not in (None, object.__hash__)
 
 
 def _short_list(values: Any) -> list[object]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import builtins
 import contextlib
+import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -108,6 +109,8 @@ class Job:
         volatility, errors = Volatility(self.looks_for_volatility), self._errors
         observer, has_passed = Observer(self.area, volatility), False
         errors.clear()
+        # Each fork then draws the same numbers, whichever attempts it has run before.
+        random.seed(0)
         with contextlib.suppress(Overrun), contextlib.ExitStack() as stack:
             function = stand_in and stack.enter_context(standing_in(observer, **stand_in))
             if stand_in is None or function:
