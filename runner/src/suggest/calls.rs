@@ -323,6 +323,7 @@ impl<'a> Caller<'_, 'a> {
                     .chain(anything)
                     .chain((!is_read).then(|| "None".to_owned())),
             );
+            codes.retain(|code| !is_misplaced_text(code, kind));
             // An empty argument makes a poor first test. A variation may still come to it.
             let is_empty = |code: &String| ["None", "''", "\"\"", "[]", "{}"].contains(&&**code);
             if !codes.iter().all(is_empty) {
@@ -416,6 +417,13 @@ fn key_of(variable: &str, observation: &Observation) -> Option<String> {
 fn maker_of<'s>(variable: &str, scenario: &'s Scenario<'_>) -> Option<&'s str> {
     let makes = |one: &Node<'_>| one.kind() == Kind::Assign && one.target().text() == variable;
     Some(scenario.statements().into_iter().rfind(makes)?.value().text())
+}
+
+/// Whether `code` is a string for a parameter whose annotation asks for a container.
+fn is_misplaced_text(code: &str, annotation: &str) -> bool {
+    let kind = annotation.to_lowercase();
+    let is_container = ["dict", "list", "set", "tuple"].iter().any(|name| kind.starts_with(name));
+    code.starts_with(['"', '\'']) && is_container && !kind.contains('|')
 }
 
 fn variable_of(class: &str, observation: &Observation) -> Option<String> {
