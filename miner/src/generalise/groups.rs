@@ -5,7 +5,7 @@
 //! the same field.
 
 use mbhmpi_python::{Kind, Node};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::vocabulary::Vocabulary;
 use crate::diff::Edit;
@@ -56,11 +56,13 @@ impl<'t> Trace<'t> {
         let (fixed, buggy) = (below(&edit.fixed()), below(&edit.buggy));
         let unbalanced = |is_wanted: &dyn Fn(Node<'t>) -> bool| {
             let is_counted = |node: &&Node<'t>| words.is_variable(**node) && is_wanted(**node);
-            let count = |nodes: &[Node<'t>], label| {
-                nodes.iter().filter(is_counted).filter(|node| node.label() == label).count()
-            };
-            let labels = fixed.iter().chain(&buggy).filter(is_counted).map(|node| node.label());
-            labels.filter(|&label| count(&fixed, label) != count(&buggy, label)).collect()
+            let mut balance = FxHashMap::<_, isize>::default();
+            for (nodes, sign) in [(&fixed, 1), (&buggy, -1)] {
+                for name in nodes.iter().filter(is_counted) {
+                    *balance.entry(name.label()).or_default() += sign;
+                }
+            }
+            balance.into_iter().filter_map(|(label, sum)| (sum != 0).then_some(label)).collect()
         };
         let code = |nodes: &[Node<'t>]| {
             let is_code =
