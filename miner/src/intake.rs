@@ -15,7 +15,7 @@ use crate::tally::Tally;
 /// The memory, in bytes, that the sampled fixes may take together with all that is made of them.
 const FIXES_BUDGET: usize = 600 << 20;
 /// About what the shape, the rewrites and the surveyed matches of one edit take.
-const BYTES_PER_EDIT: usize = 10 << 10;
+const BYTES_PER_EDIT: usize = 6_000;
 /// The bytes of current code that are kept, about a million lines. Its trees take far more.
 const CURRENT_BUDGET: usize = 32 << 20;
 

@@ -22,7 +22,7 @@ use crate::sketch::{self, AntiUnifier};
 use crate::standard_library;
 
 /// More would be more than anyone reviews.
-const MAX_FAMILIES: usize = 150;
+const MAX_FAMILIES: usize = 220;
 /// The most clusters right below a family's root, and below each of those.
 const MAX_BRANCHES: [usize; 2] = [250, 8];
 

@@ -12,7 +12,7 @@ const MANY_EDITS: usize = 1_000;
 /// Among this many projects, the habit of one says nothing of the next.
 const MANY_REPOSITORIES: usize = 4;
 /// A family with less than this share of all confidence would only make the library longer.
-const MIN_SHARE: f32 = 0.0007;
+const MIN_SHARE: f32 = 0.0003;
 /// A mistake with the standard library needs only this part of that share, if so many projects
 /// made it. Its pattern matches seldom, and then says just what is wrong.
 const STANDARD_LENIENCE: f32 = 0.25;

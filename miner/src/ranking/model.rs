@@ -31,12 +31,12 @@ pub(crate) const COVERAGE: f32 = 0.5;
 const MIN_GAIN: f32 = 1.5;
 /// With more hits, ever smaller differences are sure. So a cluster must also gain this much for
 /// each hit of the corpus, and a scale that much, or the pack would grow with the corpus.
-const MIN_CLUSTER_GAIN_PER_HIT: f32 = 5e-4;
-const MIN_SCALE_GAIN_PER_HIT: f32 = 5e-5;
+const MIN_CLUSTER_GAIN_PER_HIT: f32 = 2e-4;
+const MIN_SCALE_GAIN_PER_HIT: f32 = 2e-5;
 /// A scale that adds less to the log-likelihood of one of its family's hits is not worth its line.
 pub(super) const MIN_IMPORTANCE: f32 = 0.004;
 /// Further scales lengthen an operator and hardly change its ranks.
-const MAX_SCALES: usize = 20;
+const MAX_SCALES: usize = 26;
 
 /// The factors of each family, fitted to its matches in `functions`.
 pub(crate) fn fit(
