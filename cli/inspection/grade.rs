@@ -78,7 +78,12 @@ impl Grade {
                 })
             }));
         }
-        let table = |path| Editable { kind: Kind::Grades, path, bytes: grades.to_csv(thresholds) };
+        let table = |path| {
+            let csv = grades.to_csv(thresholds);
+            // Without a byte order mark, Excel reads a file in the system's own encoding.
+            let mark = if csv.is_ascii() { "" } else { "\u{feff}" };
+            Editable { kind: Kind::Grades, path, bytes: [mark.as_bytes(), &csv].concat() }
+        };
         outputs.extend(self.output.clone().map(table));
         Ok(outputs)
     }

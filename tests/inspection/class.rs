@@ -32,7 +32,7 @@ fn a_handout_that_cannot_be_made_writes_nothing() {
     sandbox.write_faults(&["`break` => ``"]);
     let rosters = [
         ("ann\nbo\n", "gives only 1 different mutant"),
-        ("ann\n\nAnn\n", "names.txt:3: Ann is listed twice"),
+        ("Name\n\nTotal\n", "names.txt lists no name"),
         ("a/b\n", "cannot be the name of a file"),
     ];
     for (roster, cause) in rosters {
@@ -207,4 +207,14 @@ fn each_student_gets_feedback_and_the_class_a_summary() {
     assert_holds(&sandbox.read("out/kim.txt"), "    planted  if n <= 1:\n");
     assert_holds(&sandbox.read("out/kim.txt"), "To ask next time\n  Question 0?\n");
     assert_holds(&sandbox.read("out/José.txt"), "no repair was handed in");
+}
+
+#[test]
+fn two_students_of_one_name_are_graded_apart_and_excel_reads_their_accents() {
+    let sandbox = course("Name,ID\nJosé,17\nJosé,23\n");
+    sandbox.write("in/jose_23_task.py", sandbox.read("task.py"));
+    assert_eq!(grade_of(&sandbox, "in", "José (23)")[0], "continue");
+    assert_eq!(grade_of(&sandbox, "in", "José (17)")[0], "");
+    sandbox.run(&["grade", "class/keys", "in", "-o", "grades.csv"]).exits(0);
+    assert!(sandbox.read("grades.csv").starts_with("\u{feff}\"name\""));
 }

@@ -135,19 +135,25 @@ fn findings_are_read_as_tools_write_them() {
         json!({"message": {"text": "?"}, "locations": [{"physicalLocation": place}]})
     };
     let results = [result("file:///my%20copy/a.py", 2), result("file:///my%20copy/lib/a.py", 2)];
+    let sarif = json!({"runs": [{"results": results}]}).to_string();
     let reports = [
         "a.py:2: off by one\nb.py:7:1: unused name\n".into(),
         "\u{feff}.\\a.py:2:8: E1 one\r\nlib\\a.py:2: E2\r\nlib\\a.py:2: E3\r\nFound 3.\r\n".into(),
         "E1 one\n --> planted/a.py:2:8\n  |\n2 | if n <= 1:\n\nE2 two\n --> b.py:4:1\n".into(),
         "a.py:2: error: one\nb.py:2: note: see here\nb.py:1: error: two\n".into(),
         "- `a.py:1-3`: is this right?\n- `b.py:1-99`: all of it\n".into(),
-        json!({"runs": [{"results": results}]}).to_string(),
+        "a.py:2: off by one\rb.py:7:1: unused name\r".into(),
+        sarif.replace(":2}", ":\"2\"}"),
+        sarif.clone(),
     ];
     for report in reports {
         assert_eq!(figures(&review(&sandbox, &report, &[])), [1, 2, 1], "{report}");
     }
     let tally = json!([{"operator": "any.fault0", "planted": 2, "found": 0, "missed": 2}]);
     assert_eq!(review(&sandbox, "", &[])["operators"], tally);
+    sandbox.write("review.txt", sarif.replace(":2}", ":\"two\"}"));
+    let outcome = sandbox.run(&["score", "key.json", "--findings", "review.txt"]);
+    outcome.exits(2).says("has \"two\" for a line's number");
     sandbox.write("review.txt", "[{}]");
     sandbox.run(&["score", "key.json", "--findings", "review.txt"]).exits(2).says("not SARIF");
 }

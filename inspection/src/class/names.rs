@@ -14,7 +14,7 @@ pub(super) fn same_name(one: &str, other: &str) -> bool {
 }
 
 /// The runs of letters and of digits, in lower case and without accents.
-fn words(text: &str) -> Vec<String> {
+pub(super) fn words(text: &str) -> Vec<String> {
     let plain: String = folded(text).nfd().filter(|&c| !is_combining_mark(c)).collect();
     let letters: Vec<_> = plain.chars().collect();
     let runs = letters.chunk_by(|a, b| {

@@ -8,6 +8,8 @@ use regex::Regex;
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::text;
+
 /// A finding that spans more lines points at its first, or a whole file would find every fault.
 const MOST_LINES: usize = 5;
 
@@ -27,6 +29,8 @@ pub enum FindingsError {
     Malformed(#[from] serde_json::Error),
     #[error("it is JSON but not SARIF, as it has no `runs`")]
     NotSarif,
+    #[error("a result has {0} for a line's number")]
+    BadLine(String),
 }
 
 impl ReviewFinding {
@@ -68,7 +72,8 @@ fn from_lines(text: &str) -> Vec<ReviewFinding> {
         ))
     });
     let text = COLOUR.replace_all(text, "");
-    let rows = std::iter::once("").chain(text.lines()).zip(text.lines());
+    let lines: Vec<_> = text::lines(&text).map(text::without_break).collect();
+    let rows = std::iter::once("").chain(lines.iter().copied()).zip(lines.iter().copied());
     let finding = |(above, row): (&str, &str)| {
         let place = PLACE.captures(row)?;
         let line = place["line"].parse().ok()?;
@@ -92,30 +97,45 @@ fn from_sarif(log: &Value) -> Result<Vec<ReviewFinding>, FindingsError> {
     for run in log["runs"].as_array().ok_or(FindingsError::NotSarif)? {
         let finding = |result: &Value| {
             let place = &result["locations"][0]["physicalLocation"];
+            let [line, last_line] =
+                ["startLine", "endLine"].map(|field| line_number(&place["region"][field]));
+            let (line, last_line) = (line?, last_line?);
             let artifact = &place["artifactLocation"];
             let listed = || {
                 run["artifacts"][artifact["index"].as_u64()? as usize]["location"]["uri"].as_str()
             };
-            let uri = artifact["uri"].as_str().or_else(listed)?;
-            let line = place["region"]["startLine"].as_u64()? as usize;
+            let Some((uri, line)) = artifact["uri"].as_str().or_else(listed).zip(line) else {
+                return Ok(None);
+            };
             let words = [&result["ruleId"], &result["message"]["text"]];
-            Some(ReviewFinding {
+            Ok::<_, FindingsError>(Some(ReviewFinding {
                 file: path(
                     &percent_decode_str(uri.trim_start_matches("file://")).decode_utf8_lossy(),
                 ),
                 line,
-                last_line: place["region"]["endLine"].as_u64().map_or(line, |end| end as usize),
+                last_line: last_line.unwrap_or(line),
                 message: words.into_iter().filter_map(Value::as_str).collect::<Vec<_>>().join(" "),
-            })
+            }))
         };
         let is_reported = |result: &&Value| {
             !matches!(result["kind"].as_str(), Some("pass" | "notApplicable"))
                 && result["suppressions"].as_array().is_none_or(Vec::is_empty)
         };
         let results = run["results"].as_array().into_iter().flatten();
-        findings.extend(results.filter(is_reported).filter_map(finding));
+        for result in results.filter(is_reported) {
+            findings.extend(finding(result)?);
+        }
     }
     Ok(findings)
+}
+
+/// SARIF asks for an integer, but a template or a language model may write `"2"` or `2.0`.
+fn line_number(value: &Value) -> Result<Option<usize>, FindingsError> {
+    let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    match text.trim().trim_end_matches(".0").parse() {
+        Err(_) if !value.is_null() => Err(FindingsError::BadLine(value.to_string())),
+        number => Ok(number.ok()),
+    }
 }
 
 fn path(text: &str) -> String {
