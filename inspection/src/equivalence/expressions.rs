@@ -15,6 +15,7 @@ const MOST_REORDERED: usize = 8;
 struct Sum {
     terms: BTreeMap<u64, i64>,
     constant: i64,
+    /// Whether a term is not known to be an integer.
     has_fraction: bool,
 }
 
@@ -95,7 +96,7 @@ impl Meaning<'_> {
         operands
     }
 
-    /// A comparison as a question and the answer that it expects: `a >= b` is "a - b < 0?", "no".
+    /// A comparison as a question and the answer that it expects: `a != b` is "a - b == 0?", "no".
     fn link(self, left: Part, operator: Part, right: Part) -> (u64, bool) {
         let difference = |left, right| {
             let mut sum = Sum::default();
@@ -121,7 +122,12 @@ impl Meaning<'_> {
                 return (combined(Kind::Set, operands), operator == "in");
             }
         };
-        if sum.has_fraction || !sum.leads_with_minus() {
+        if sum.has_fraction {
+            // Two sets, or a number and NaN, can be neither `<` nor `>=`.
+            let question = if answer { sum } else { sum.negated() };
+            return (combined(Kind::Chain, [question.hash(), answer.into()]), true);
+        }
+        if !sum.leads_with_minus() {
             return (combined(Kind::Compare, [sum.hash()]), answer);
         }
         // Between integers, `d < 0` is the opposite of `-d - 1 < 0`.

@@ -5,8 +5,8 @@
 //! `if a: Y else: X` are both "a ? Y : X". `expressions` adds up sums, and `order` sorts statements
 //! that do not depend on each other.
 //!
-//! Operators are taken to behave as they do on numbers, so `not a < b` is `a >= b`. That can
-//! flatter a score but cannot harm a file, as the patch keeps the clean wording.
+//! Arithmetic is taken to behave as it does on numbers. That can flatter a score but cannot harm a
+//! file, as the patch keeps the clean wording.
 
 mod expressions;
 mod integers;
@@ -162,7 +162,8 @@ mod tests {
     fn other_words_for_the_same_have_one_meaning() {
         let pairs = [
             ("return a < b", "return b > a"),
-            ("return a >= b", "return not a < b"),
+            ("return a >= b", "return b <= a"),
+            ("return n >= len(xs)", "return not n < len(xs)"),
             ("return a != b", "return not b == a"),
             ("return a not in xs", "return not a in xs"),
             ("return 0 <= a < b", "return a >= 0 and b > a"),
@@ -193,6 +194,8 @@ mod tests {
         let pairs = [
             ("return a < b", "return b < a"),
             ("return a < 1", "return a <= 0"),
+            ("return a > b", "return not a <= b"),
+            ("if a < 1: g()\nelse: h()", "if a >= 1: h()\nelse: g()"),
             ("return a + b", "return b + a"),
             ("return a or b", "return b or a"),
             ("return a", "return not not a"),

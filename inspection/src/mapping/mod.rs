@@ -10,7 +10,7 @@ mod likeness;
 mod lines;
 mod sequence;
 
-pub(crate) use likeness::{Tokens, likeness};
+use likeness::{Tokens, likeness};
 
 use crate::outline::{Outline, Part};
 

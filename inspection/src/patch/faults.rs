@@ -5,7 +5,7 @@ use mbhmpi_runtime::Mutation;
 
 use crate::Status;
 use crate::outline::Part;
-use crate::scoring::{Repair, Reworded, Site, is_exactly_back, operations_around};
+use crate::scoring::{Repair, Reworded, Site, formula_around, is_exactly_back};
 use crate::text::{self, LineMap, Replacement};
 
 pub(super) fn is_put_back(repair: &Repair, reworded: &Reworded, site: &Site) -> bool {
@@ -38,7 +38,7 @@ pub(super) fn without<'s>(
             faults.count() == 1
                 && images.of(formula).is_none_or(|image| image.hash() != formula.hash())
         };
-        if first.and_then(|first| operations_around(first).next()).is_some_and(is_edited) {
+        if first.and_then(|first| formula_around(first).next()).is_some_and(is_edited) {
             return None;
         }
         // Code before the site locates it, if the text is the same from there to the site's end.

@@ -2,22 +2,19 @@
 //!
 //! [`Sites`] finds what each mutation did to the tree. A [`Repair`] maps the clean file and the
 //! mutant onto the repaired one, with renamed locals called by their old names, and
-//! [`literal_status`] reads from it what became of a site. [`Reworded`] corrects the statuses of
-//! sites that were put in other words. What is left is the author's own work.
+//! [`literal_status`] reads from it what became of a site. [`Reworded`] corrects that status
+//! where the `normal_form` of the repair contradicts it, or the site was put in other words. What
+//! is left is the author's own work.
 
-mod branches;
-mod context;
-mod exactness;
+mod normal_form;
 mod own_work;
 mod regions;
 mod renaming;
 mod repair;
 mod rewording;
-mod signatures;
 mod sites;
 mod status;
 
-pub(crate) use exactness::{is_exactly_back, operations_around};
 use mbhmpi_python::Source;
 pub use own_work::OwnEdit;
 use own_work::OwnWork;
@@ -27,7 +24,7 @@ pub(crate) use rewording::Reworded;
 use serde::Serialize;
 pub(crate) use sites::{Site, Sites};
 pub use status::Status;
-pub(crate) use status::literal_status;
+pub(crate) use status::{formula_around, is_exactly_back, literal_status};
 
 use crate::hotspots::qualified_name;
 use crate::outline::Outline;

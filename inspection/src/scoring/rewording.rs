@@ -9,11 +9,11 @@ use std::ops::Range;
 
 use mbhmpi_python::{Source, Tree};
 
-use super::exactness::is_exactly_back;
+use super::normal_form::NormalForm;
 use super::regions::{Region, regions};
 use super::repair::Repair;
 use super::sites::{Site, Sites};
-use super::status::{Status, literal_status};
+use super::status::{Status, is_exactly_back, literal_status};
 use crate::equivalence::{Integers, Meaning};
 use crate::key::splice;
 use crate::mapping::Mapping;
@@ -32,7 +32,7 @@ impl Reworded {
     /// A site in `confirmed` counts as a right repair, whatever it means.
     pub(crate) fn of(sites: &Sites, fixed: &Source, confirmed: &[usize]) -> Self {
         let repair = Repair::of(sites, fixed.tree());
-        let literal: Vec<_> = sites.all.iter().map(|site| literal_status(&repair, site)).collect();
+        let literal = statuses_in_place(&repair);
         let (mut statuses, mut replacements) = (literal.clone(), Vec::new());
         confirmed.iter().for_each(|&index| statuses[index] = Status::Restored);
         for site in edited_sites(&repair, &literal) {
@@ -59,6 +59,29 @@ impl Reworded {
             None => line,
         }
     }
+}
+
+/// The literal statuses, with `Changed` for a version that is in its place but has lost its meaning.
+fn statuses_in_place(repair: &Repair) -> Vec<Status> {
+    let sites = repair.sites;
+    let literal: Vec<_> = sites.all.iter().map(|site| literal_status(repair, site)).collect();
+    let with_other_version_of = |site: Option<usize>| {
+        let is_planted = |index| (literal[index] == Status::Missed) != (Some(index) == site);
+        NormalForm::of(&Outline::of(&sites.key.with_faults(is_planted)))
+    };
+    let (written, expected) = (NormalForm::of(&repair.fixed), with_other_version_of(None));
+    if !written.contradicts_any_of(&expected) {
+        return literal;
+    }
+    let edited: Vec<_> = edited_sites(repair, &literal).iter().map(|site| site.index).collect();
+    let status = |site: &Site| {
+        // A fault in a function that was left alone is missed, whatever its callers now do.
+        let is_lost = sites.is_inline(site)
+            && (literal[site.index] == Status::Restored || edited.contains(&site.index))
+            && written.contradicts(&expected, &with_other_version_of(Some(site.index)));
+        if is_lost { Status::Changed } else { literal[site.index] }
+    };
+    sites.all.iter().map(status).collect()
 }
 
 fn shifts(fixed: &Tree, replacements: &[Replacement]) -> Vec<[usize; 3]> {

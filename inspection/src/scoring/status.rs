@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 
 use super::repair::Repair;
 use super::sites::{ChangeKind, ChangedPart, Site};
-use super::{branches, context, signatures};
 use crate::mapping::Images;
 use crate::outline::Part;
 
@@ -51,17 +50,10 @@ pub(crate) fn literal_status(repair: &Repair, site: &Site) -> Status {
         ..clean
     };
     // A version that only lacks something is also found wherever the other is, so it comes last.
-    if clean.is_inline && branches::are_swapped(repair, site) {
-        Status::Changed
-    } else if planted.has_code_of_its_own() && planted.is_present() {
+    if planted.has_code_of_its_own() && planted.is_present() {
         Status::Missed
     } else if clean.is_present() && (!site.clean.is_empty() || !planted.has_stand_in()) {
-        let has_moved = signatures::is_other_end_reordered(repair, site);
-        if has_moved || context::is_changed(repair, site) {
-            Status::Changed
-        } else {
-            Status::Restored
-        }
+        Status::Restored
     } else if planted.is_present()
         && (!site.planted.is_empty() && planted.is_inline || !clean.has_stand_in())
     {
@@ -69,6 +61,27 @@ pub(crate) fn literal_status(repair: &Repair, site: &Site) -> Status {
     } else {
         Status::Changed
     }
+}
+
+/// Whether the clean code is back with the whole formula around it. A status lets the author edit
+/// that, but `a - -b` has the clean `-` of `a - b`, and means the planted `a + b`.
+pub(crate) fn is_exactly_back(repair: &Repair, site: &Site) -> bool {
+    let (sites, images) = (repair.sites, repair.clean_to_fixed());
+    let changed_parts = site.clean.iter().map(|changed| sites.clean.part(changed.index));
+    let mut parts = changed_parts.chain(site.clean.is_empty().then(|| sites.host(site)));
+    // Another operand of `and` or `or` leaves a condition as it is.
+    let setting = |part: Part| {
+        let formula = formula_around(part).filter(|operation| operation.kind() != Kind::BoolOp);
+        (part.line().kind(), formula.last().map(Part::hash))
+    };
+    literal_status(repair, site) == Status::Restored
+        && parts.all(|part| part.is_line() || images.of(part).map(setting) == Some(setting(part)))
+}
+
+/// The operations that hold a part, from the inside out.
+pub(crate) fn formula_around(part: Part<'_>) -> impl Iterator<Item = Part<'_>> {
+    let is_operation = |part: &Part| !part.operator().is_empty() || part.kind() == Kind::Chain;
+    part.ancestors_in_line().filter(is_operation)
 }
 
 /// The clean or the planted version of a site, mapped onto the repaired file.

@@ -1,0 +1,169 @@
+//! A file as a set of facts about where its values go, which most edits leave true.
+//!
+//! The clean code at a site repairs nothing if the author has turned its meaning round elsewhere:
+//! with a `not`, by swapping two branches, or by reordering the other end of a call. So the facts
+//! that tell the two versions of a site apart are compared with those of the repaired file.
+//!
+//! | code | facts |
+//! |---|---|
+//! | `if not a: g()` | `a` leads to `g`: when false |
+//! | `f(x, y)` | in `f`, of `x` and `y`: `x` comes first |
+//! | `f(x)` with `def f(p)` | in `f`, `x` goes to: `p` |
+
+use mbhmpi_python::{Field, Kind, Node, hash_bytes};
+use rustc_hash::FxHashMap;
+
+use crate::outline::{Outline, Part, Role, mix};
+
+/// A branch is known by its first words, so that the facts grow no faster than the file.
+const WORDS_OF_BRANCH: usize = 40;
+
+/// For the hash of each question, all the answers that the file gives.
+#[derive(Default)]
+pub(super) struct NormalForm(FxHashMap<u64, Vec<u64>>);
+
+impl NormalForm {
+    pub(super) fn of(file: &Outline) -> Self {
+        let (mut form, mut signatures) = (Self::default(), FxHashMap::<_, Vec<_>>::default());
+        for function in file.root().lines().filter(|line| line.kind() == Kind::Def) {
+            let (name, parameters) = (called_as(function.syntax()), parameters_of(function));
+            form.add_order(name, &parameters);
+            signatures.entry(name).or_default().push(parameters);
+        }
+        for part in file.root().descendants() {
+            if part.kind() == Kind::Call {
+                form.add_call(part, &signatures);
+            } else if part.syntax().is(Field::Test) {
+                let branches = part.parent().map(branches).unwrap_or_default();
+                form.add_condition(part, true, &branches);
+            } else if is_logic(part) && !part.parent().is_some_and(is_logic) {
+                form.add_condition(part, true, &[vec![part.line().kind() as u64], Vec::new()]);
+            }
+        }
+        form
+    }
+
+    /// Whether this file gives another answer to any question of `version`.
+    pub(super) fn contradicts_any_of(&self, version: &Self) -> bool {
+        version.facts().any(|fact| self.holds(fact) == Some(false))
+    }
+
+    /// Whether this file contradicts most of the facts that `version` has and `other` lacks.
+    pub(super) fn contradicts(&self, version: &Self, other: &Self) -> bool {
+        let telling = version.facts().filter(|&fact| other.holds(fact) != Some(true));
+        let votes = telling.filter_map(|fact| self.holds(fact));
+        votes.map(|holds| if holds { 1 } else { -1 }).sum::<i64>() < 0
+    }
+
+    /// A question with several answers, as for a word that both branches have, tells nothing.
+    fn facts(&self) -> impl Iterator<Item = (u64, u64)> {
+        let settled = self.0.iter().filter(|(_, answers)| answers.len() == 1);
+        settled.map(|(&question, answers)| (question, answers[0]))
+    }
+
+    /// `None` if the question does not come up in this file.
+    fn holds(&self, (question, answer): (u64, u64)) -> Option<bool> {
+        Some(self.0.get(&question)?.contains(&answer))
+    }
+
+    fn add(&mut self, question: [u64; 3], answer: u64) {
+        let answers = self.0.entry(question.into_iter().fold(0, mix)).or_default();
+        if !answers.contains(&answer) {
+            answers.push(answer);
+        }
+    }
+
+    /// The first of `branches` is taken when the condition is `truth`.
+    fn add_condition(&mut self, condition: Part, truth: bool, branches: &[Vec<u64>; 2]) {
+        // A stack, as a chain of `and` is as deep as it is long.
+        let mut pending = vec![(condition, truth)];
+        while let Some((condition, truth)) = pending.pop() {
+            if condition.operator() == "not" {
+                pending.push((condition.field(Field::Operand), !truth));
+                continue;
+            }
+            for (words, truth) in branches.iter().zip([truth, !truth]) {
+                for &word in words {
+                    self.add([Kind::If as u64, condition.hash(), word], truth.into());
+                }
+            }
+            let operands = condition.header().filter(|operand| {
+                condition.kind() == Kind::BoolOp && operand.kind() != Kind::Operator
+            });
+            pending.extend(operands.chain(assigned_value(condition)).map(|part| (part, truth)));
+        }
+    }
+
+    fn add_call(&mut self, call: Part, signatures: &FxHashMap<u64, Vec<Vec<u64>>>) {
+        let name = called_as(call.syntax().callee());
+        let positional = |argument: &Part| argument.kind() != Kind::Keyword;
+        let arguments = call.field(Field::Arguments).header().take_while(positional);
+        let arguments: Vec<_> = arguments.map(Part::hash).collect();
+        match signatures.get(&name).map(Vec::as_slice) {
+            Some([parameters]) => {
+                for (&argument, &parameter) in arguments.iter().zip(parameters) {
+                    self.add([Kind::Call as u64, name, argument], parameter);
+                }
+            }
+            _ => self.add_order(name, &arguments),
+        }
+    }
+
+    fn add_order(&mut self, function: u64, items: &[u64]) {
+        for pair in items.windows(2) {
+            self.add([function, pair[0].min(pair[1]), pair[0].max(pair[1])], pair[0]);
+        }
+    }
+}
+
+fn is_logic(part: Part) -> bool {
+    matches!(part.kind(), Kind::Compare | Kind::Chain | Kind::BoolOp) || part.operator() == "not"
+}
+
+/// The words of what runs if the test of `choice` holds, and of what runs if it does not.
+fn branches(choice: Part) -> [Vec<u64>; 2] {
+    fn words<'o>(parts: impl IntoIterator<Item = Part<'o>>) -> Vec<u64> {
+        let parts = parts.into_iter().flat_map(Part::descendants);
+        let words = parts.filter(|part| part.is_word() || part.is_exit());
+        words.take(WORDS_OF_BRANCH).map(Part::symbol).collect()
+    }
+    if choice.kind() == Kind::Conditional {
+        return [Field::Value, Field::Otherwise].map(|field| words([choice.field(field)]));
+    }
+    let [then, otherwise] = [Role::Body, Role::Else].map(|role| choice.branch(role));
+    match then.last() {
+        None => [vec![choice.kind() as u64], Vec::new()],
+        // What follows a guard is its other branch.
+        Some(last) if last.is_exit() && otherwise.is_empty() => {
+            [words(then), words(choice.later())]
+        }
+        Some(_) => [words(then), words(otherwise)],
+    }
+}
+
+/// The value that an earlier line of the same block gives to this local.
+fn assigned_value(name: Part<'_>) -> Option<Part<'_>> {
+    let assigns = |line: &Part| {
+        line.kind() == Kind::Assign && line.field(Field::Target).hash() == name.hash()
+    };
+    let mut earlier = name.is_local().then(|| name.line().earlier())?;
+    earlier.find(assigns).map(|line| line.field(Field::Value))
+}
+
+/// The last name of a callee, or the name by which a definition is called.
+fn called_as(function: Node) -> u64 {
+    let name = match function.kind() {
+        Kind::Def => {
+            function.ancestors().filter_map(Node::defined_name).find(|&name| name != "__init__")
+        }
+        _ => Some(function.get(Field::Name).unwrap_or(function).label()),
+    };
+    hash_bytes(0, name.unwrap_or_default().as_bytes())
+}
+
+/// The names as they are spelled, since a caller may give an argument by its keyword.
+fn parameters_of(function: Part) -> Vec<u64> {
+    let names = function.syntax().parameters().children().filter_map(|item| item.get(Field::Name));
+    let names = names.skip_while(|name| matches!(name.label(), "self" | "cls"));
+    names.take_while(|name| name.kind() == Kind::Name).map(Node::hash).collect()
+}
