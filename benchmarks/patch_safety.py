@@ -68,8 +68,9 @@ def first_line(node: ast.stmt) -> int:
 
 
 @cache
-def linked(source: str, start: str) -> set[str]:
-    """The functions that mention `start` or that it mentions, directly or through others.
+def linked(source: str, start: str, through_callers: bool = False) -> set[str]:
+    """The functions that mention `start` or that it mentions, directly or through others. With
+    `through_callers`, also all that the former mention.
 
     It goes by words alone. A class's name mentions its methods, and methods of one class count as
     linked, as they share their object.
@@ -92,7 +93,7 @@ def linked(source: str, start: str) -> set[str]:
             pieces[key] = (defined | owner, words | owner)
     found = {start}
     for side in 0, 1:
-        reached, size = {start} & pieces.keys(), 0
+        reached, size = (found if through_callers else {start}) & pieces.keys(), 0
         while len(reached) > size:
             size, words = len(reached), set().union(*(pieces[label][side] for label in reached))
             reached |= {key for key, piece in pieces.items() if piece[1 - side] & words}
@@ -197,7 +198,7 @@ class Trial:
         body = after[name].body
         body.insert(repairs.is_docstring(body[0]), ast.parse(OWN_FIX).body[0])
         self.source = rewritten(self.source, module)
-        near = linked(clean, name) | linked(self.source, name) | {name}
+        near = {name}.union(*(linked(text, name, through_callers=True) for text in (clean, self.source)))
         if self.function in near:
             is_all_put_back = all(is_restored for is_restored, _ in self.faults)
             self.kind_of_fix = "put_back" if is_all_put_back else "dependent"

@@ -1,9 +1,9 @@
 //! Decides which edits are held back.
 //!
-//! From a piece with an open fault, it follows the uses both ways: to all that the piece uses,
-//! directly or through others, and to all that use it. An edit that is reached is held back. The
-//! rest of the author's code may count on that edit, so the search goes on from there, unless the
-//! edit only puts a function in other words.
+//! From a piece with an open fault, it follows the uses both ways: to all that use the piece,
+//! directly or through others, and to all that it or any of those uses. An edit that is reached is
+//! held back. The rest of the author's code may count on that edit, so the search goes on from
+//! there, unless the edit only puts a function in other words.
 
 use std::collections::BTreeMap;
 
@@ -93,12 +93,32 @@ impl<'t> UseGraph<'t> {
         for edit in holders.filter_map(|&holder| pieces[holder].edit) {
             graph.held.insert(edit, (reason.into(), Vec::new()));
         }
-        for (fault, holders) in faults {
-            graph.spread(holders, reason, Some(fault));
+        for (fault, holders) in &faults {
+            graph.spread(holders.clone(), reason, Some(*fault));
+        }
+        for &holder in faults.iter().flat_map(|(_, holders)| holders) {
+            graph.hold_what_meets(holder);
         }
         let copied = copied_faults::find(repairs, pieces, open);
         graph.spread(copied, "it looks like a copy of code that held a planted fault", None);
         graph
+    }
+
+    /// Holds back what the callers of a faulty piece also use. In `label(position(index))`, an edit
+    /// of `label` can make up for a fault in `position`.
+    fn hold_what_meets(&mut self, faulty: usize) {
+        let callers = self.reached(&[faulty], |names| &names.defined, &self.users);
+        let mut met = self.reached(&callers, |names| &names.used, &self.definers);
+        met.retain(|&other| {
+            let vertex = &self.vertices[other];
+            vertex.can_be_counted_on()
+                && vertex.edit.is_some_and(|edit| !self.held.contains_key(&edit))
+        });
+        let reason = format!(
+            "it has a caller in common with {}, where a planted fault was not put back exactly",
+            self.vertices[faulty].title
+        );
+        self.spread(met, &reason, None);
     }
 
     /// Holds back the edits of these vertices, and all that are linked to them.
@@ -115,8 +135,8 @@ impl<'t> UseGraph<'t> {
                 false if vertex.is_rewording => continue,
                 false => format!("{}, whose edit is held back", vertex.title),
             };
-            let users = self.reached(index, |names| &names.defined, &self.users);
-            let used = self.reached(index, |names| &names.used, &self.definers);
+            let users = self.reached(&[index], |names| &names.defined, &self.users);
+            let used = self.reached(&[index], |names| &names.used, &self.definers);
             // One edit may make up for another that sets the same value.
             let is_shared = |name: &&Name| matches!(name, Name::Global(..) | Name::Member(..));
             let definers = vertex.names.defined.iter().filter(is_shared);
@@ -130,10 +150,8 @@ impl<'t> UseGraph<'t> {
                 (definers.chain(moved).collect(), "it belongs with"),
             ];
             for (reached, link) in links {
-                let is_held = |&other: &usize| {
-                    let Vertex { edit, changes_code, only_adds, .. } = self.vertices[other];
-                    edit.is_some() && changes_code && !only_adds && seen.insert(other)
-                };
+                let is_held =
+                    |&other: &usize| self.vertices[other].can_be_counted_on() && seen.insert(other);
                 pending.extend(
                     reached
                         .into_iter()
@@ -147,12 +165,12 @@ impl<'t> UseGraph<'t> {
     /// The vertices that any chain of links in one direction leads to.
     fn reached(
         &self,
-        start: usize,
+        starts: &[usize],
         names: for<'n> fn(&'n Names<'t>) -> &'n FxHashSet<Name<'t>>,
         others: &FxHashMap<Name<'t>, Vec<usize>>,
     ) -> Vec<usize> {
-        let (mut reached, mut followed) = (vec![start], FxHashSet::default());
-        let (mut seen, mut next) = (FxHashSet::from_iter([start]), 0);
+        let (mut reached, mut followed) = (starts.to_vec(), FxHashSet::default());
+        let (mut seen, mut next) = (starts.iter().copied().collect::<FxHashSet<_>>(), 0);
         while let Some(&vertex) = reached.get(next) {
             let fresh =
                 names(&self.vertices[vertex].names).iter().filter(|&&name| followed.insert(name));
@@ -212,6 +230,11 @@ impl<'t> UseGraph<'t> {
 }
 
 impl<'t> Vertex<'t> {
+    /// Whether this is an edit that can change what other code does.
+    fn can_be_counted_on(&self) -> bool {
+        self.edit.is_some() && self.changes_code && !self.only_adds
+    }
+
     /// The piece's vertex, and for an edited import a second one with the names that stay.
     fn of(piece: &Piece<'t>, readers: &[Reader<'_, 't>; 2]) -> (Self, Option<Self>) {
         let versions = [&piece.old, &piece.new];
