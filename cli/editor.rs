@@ -23,12 +23,14 @@ pub(crate) fn open(path: &Path, line: Option<usize>) -> Result<(), String> {
 /// An editor that is not known here gets the path alone, as it may take anything else for a file.
 fn arguments(editor: &str, path: &Path, line: Option<usize>) -> Vec<OsString> {
     let Some(line) = line else { return vec![path.into()] };
-    let program = Path::new(editor.split_whitespace().next().unwrap_or(editor)).file_stem();
+    let words = shlex::split(editor).filter(|_| !Path::new(editor).is_file());
+    let program = words.and_then(|words| words.into_iter().next()).unwrap_or(editor.into());
+    // A variant's name goes on after a dot or a dash, as `vim.tiny` and `code-insiders` do.
+    let name = program.rsplit(['/', '\\']).next().and_then(|name| name.split(['.', '-']).next());
     let with_line = format!("{}:{line}", path.display()).into();
-    match program.and_then(|name| name.to_str()).unwrap_or("") {
-        "vi" | "vim" | "nvim" | "nano" | "emacs" | "emacsclient" | "micro" | "kak" => {
-            vec![format!("+{line}").into(), path.into()]
-        }
+    match name.unwrap_or_default() {
+        "vi" | "vim" | "nvim" | "gvim" | "mvim" | "nano" | "pico" | "emacs" | "emacsclient"
+        | "micro" | "kak" => vec![format!("+{line}").into(), path.into()],
         "code" | "codium" => vec!["--goto".into(), with_line],
         "hx" | "subl" | "zed" => vec![with_line],
         _ => vec![path.into()],
@@ -46,4 +48,22 @@ fn command(editor: &str) -> Command {
         false => shell.args(["-c", &format!("{editor} \"$@\""), "sh"]),
     };
     shell
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn each_editor_is_told_the_line_in_its_own_way() {
+        let cases: [(&str, &[&str]); 6] = [
+            ("vi", &["+7", "a.py"]),
+            ("/usr/bin/vim.tiny -f", &["+7", "a.py"]),
+            ("nano", &["+7", "a.py"]),
+            ("emacs-nox -nw", &["+7", "a.py"]),
+            ("'/opt/VS Code/bin/code' --wait", &["--goto", "a.py:7"]),
+            ("ed", &["a.py"]),
+        ];
+        for (editor, expected) in cases {
+            assert_eq!(super::arguments(editor, "a.py".as_ref(), Some(7)), expected, "{editor}");
+        }
+    }
 }

@@ -34,8 +34,8 @@ pub(super) fn is_live() -> bool {
 }
 
 /// Opens a file in `$VISUAL` or `$EDITOR`, and waits.
-pub(super) fn edit(path: &Path) -> Result<()> {
-    editor::open(path, None).map_err(|failure| {
+pub(super) fn edit(path: &Path, line: Option<usize>) -> Result<()> {
+    editor::open(path, line).map_err(|failure| {
         let help =
             format!("check VISUAL or EDITOR and run this again; your copy is {}", shown(path));
         miette!(help = help, "{}", inert(&failure))

@@ -43,7 +43,7 @@ pub(super) fn review(open: &OpenSession, patch: &mut Patch) -> Result<bool> {
 /// Opens both versions in the editor.
 fn settle(open: &OpenSession, conflict: &Conflict) -> Result<Resolution> {
     let path = open.conflict_file(conflict).map_err(output::report)?;
-    console::edit(&path)?;
+    console::edit(&path, None)?;
     let resolution = conflict.settled(&paths::read_text(&path, mbhmpi_python::MAX_SOURCE_BYTES)?);
     if resolution.is_none() {
         output::note("The markers are still there, so the clean code stays.");

@@ -4,11 +4,10 @@ use std::collections::BTreeSet;
 
 use anstyle::{AnsiColor, Style};
 use mbhmpi_inspection::{
-    Edit, FileKey, Focus, Planted, Score, Session, SessionFile, Status, Thresholds, Verdict,
-    dedented,
+    Edit, FileKey, OpenSession, Passage, Planted, Score, Status, Thresholds, Verdict, dedented,
 };
 use mbhmpi_python::Source;
-use similar::TextDiff;
+use similar::{DiffOp, TextDiff};
 
 use crate::output::{count, inert};
 
@@ -130,20 +129,18 @@ fn sections<'a>(title: &str, files: &[Scored<'a>], body: fn(&Scored<'a>) -> Stri
     files.iter().filter_map(section).collect()
 }
 
-/// The functions that a session of a change covers, a line for each file.
-pub(super) fn scope(session: &Session) -> String {
-    let partial = session.files().iter().filter(|file| file.is_of_change());
-    partial.map(|file| format!("  {}\n", file_in_scope(file))).collect()
-}
-
-pub(super) fn file_in_scope(file: &SessionFile) -> String {
-    let Focus::Only { definitions, statements } = file.focus() else {
-        return inert(file.key().file()).into();
+/// A file of a session, and the lines to read in its copy. `None` if those are all of them.
+pub(super) fn to_read(open: &OpenSession, file: usize) -> Option<String> {
+    let passage = |Passage { name, lines }| {
+        let name = name.map_or(String::new(), |name| format!(" ({name})"));
+        match lines.into_inner() {
+            (first, last) if first == last => format!("{first}{name}"),
+            (first, last) => format!("{first}-{last}{name}"),
+        }
     };
-    let mut parts = definitions.clone();
-    parts.dedup();
-    parts.extend((!statements.is_empty()).then(|| "code outside functions".into()));
-    inert(&format!("{}: {}", file.key().file(), parts.join(", "))).into()
+    let passages: Vec<_> = open.passages(file).into_iter().map(passage).collect();
+    let name = open.session().files()[file].key().file();
+    (!passages.is_empty()).then(|| inert(&format!("{name}: lines {}", passages.join(", "))).into())
 }
 
 /// The lines that a mutation touches, without it and with it.
@@ -190,31 +187,35 @@ pub(super) fn summary(score: &Score, thresholds: Thresholds) -> String {
         ),
     };
     let at_least = |exact: bool| if exact { "" } else { "at least " };
-    let (paper, Thresholds { tm, tc, by_paper }) = (score.paper(), thresholds);
     let (style, advice) = match score.verdict(thresholds) {
         Verdict::Continue => (GREEN, "enough faults were found, so go on with your work"),
         Verdict::Inspect => (RED, "too many faults are left, so read the code again"),
         Verdict::Remutate => (YELLOW, "much of the code is new, so plant faults in it afresh"),
     };
-    let limits =
-        [format!("; {} passes", percent(tm)), format!("; from {} it counts as new", percent(tc))];
-    let ([tm, tc], [paper_tm, paper_tc], literal) = match by_paper {
-        true => (Default::default(), limits, Style::new()),
-        false => (limits, [String::new(), " (counts of edited nodes; for comparison)".into()], DIM),
+    let limits = [
+        format!("; {} passes", percent(thresholds.tm)),
+        format!("; from {} it counts as new", percent(thresholds.tc)),
+    ];
+    let ([tm, tc], by_paper) = match (thresholds.by_paper, score.paper()) {
+        (false, _) => (limits, String::new()),
+        (true, paper) => {
+            let ([tm, tc], bound) = (limits, at_least(paper.exact));
+            let [mdr, cmr] = [paper.mdr, paper.cmr].map(percent);
+            (
+                Default::default(),
+                format!("By the paper MDR {bound}{mdr}{tm}, CMR {bound}{cmr}{tc}\n"),
+            )
+        }
     };
-    let (bound, style) = (at_least(paper.exact), style.bold());
+    let style = style.bold();
     format!(
-        "\n{found}Restored     {} of {} (MDR {}{tm})\n\
+        "\n{found}Restored     {restored} of {} (MDR {}{tm})\n\
          Own changes  {}{} of the inspected code (CMR{tc})\n\
-         {literal}By the paper MDR {bound}{}{paper_tm}, CMR {bound}{}{paper_tc}{literal:#}\n\
-         Verdict      {style}{}{style:#}: {advice}\n",
-        restored,
+         {by_paper}Verdict      {style}{}{style:#}: {advice}\n",
         count(score.mutations.len(), "planted fault"),
         percent(score.mdr()),
         at_least(score.is_exact()),
         percent(score.cmr()),
-        percent(paper.mdr),
-        percent(paper.cmr),
         score.verdict(thresholds).name(),
     )
 }
@@ -231,7 +232,21 @@ pub(super) fn held_edit(edit: &Edit, file: &str) -> String {
     let title = format!("Held back: the edit at {file}:{}{name}, because {reason}.", edit.line);
     let [before, after] = [&edit.before, &edit.after]
         .map(|code| code.lines().flat_map(|row| [row, "\n"]).collect::<String>());
-    let diff = match TextDiff::from_lines(&before, &after).unified_diff().to_string() {
+    let changes = TextDiff::from_lines(&before, &after);
+    let hunk = |operations: Vec<DiffOp>| {
+        let (first, last) = (operations[0], operations[operations.len() - 1]);
+        let rows = [
+            first.old_range().start..last.old_range().end,
+            first.new_range().start..last.new_range().end,
+        ];
+        let [old, new] = [0, 1].map(|side| {
+            format!("{},{}", edit.first_lines[side] + rows[side].start, rows[side].len())
+        });
+        let lines = operations.iter().flat_map(|operation| changes.iter_changes(operation));
+        let lines: String = lines.map(|line| format!("{}{}", line.tag(), line.value())).collect();
+        format!("@@ -{old} +{new} @@\n{lines}")
+    };
+    let diff = match changes.grouped_ops(3).into_iter().map(hunk).collect::<String>() {
         diff if diff.is_empty() => "It only moves this code.\n".into(),
         diff => patch(diff.as_bytes()),
     };

@@ -29,7 +29,9 @@ impl Rounds<'_> {
         let mut step = if console::is_live() { ask(&Step::AT_START) } else { Step::Edit };
         while step != Step::Quit {
             if matches!(step, Step::Edit | Step::NextFile) {
-                console::edit(&self.open.open_copy(step).map_err(output::report)?)?;
+                let copy = self.open.open_copy(step).map_err(output::report)?;
+                let passages = self.open.passages(self.open.session().current());
+                console::edit(&copy, passages.first().map(|passage| *passage.lines.start()))?;
             }
             // The copies are read anew for each step, as an editor may still have them open.
             let Some(fixed) = self.read_copies() else {
@@ -69,12 +71,13 @@ impl Rounds<'_> {
                 "Your files are".into(),
             ),
         };
+        let to_read = (0..open.files().len()).filter_map(|file| report::to_read(open, file));
         output::note(format_args!(
             "{BOLD}Round {}{BOLD:#}: {} planted in {place}.\n{}\
              Repair what you find, and fix any bug of your own. {untouched} not touched.",
             session.round(),
             count(session.planted(), "fault"),
-            report::scope(session),
+            to_read.map(|lines| format!("  {lines}\n")).collect::<String>(),
         ));
     }
 
@@ -87,7 +90,7 @@ impl Rounds<'_> {
                 "File {:<7} {}\nNext file    {}\n",
                 format!("{} of {total}", current + 1),
                 inert(files[current].key().file()),
-                report::file_in_scope(&files[(current + 1) % total]),
+                report::to_read(&self.open, (current + 1) % total).unwrap_or_default(),
             ),
         }
     }

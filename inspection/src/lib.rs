@@ -42,7 +42,7 @@ pub use hotspots::{Hotspot, hotspots};
 pub use key::{FileKey, Key, Planted};
 pub use patch::{BrokenFile, Conflict, Edit, Patch, Resolution};
 pub use paths::real_path;
-pub use planting::{CleanFile, Focus, Lines, Planter, plant_across};
+pub use planting::{CleanFile, Focus, Lines, Passage, Planter, plant_across};
 pub use review::{
     FindingsError, OperatorTally, Review, ReviewFinding, Reviewed, ReviewerCopy, all_files,
 };

@@ -64,8 +64,8 @@ fn one_session_names_its_functions_and_goes_from_file_to_file() {
     let (arguments, editor) = (["--diff", "HEAD~1", "-n", "2"], sed("s/<=/</; s/fine/good/"));
     let outcome = inspect(&sandbox, &arguments, &editor, "quit\n").exits(1);
     assert_holds(&outcome.stdout, "Restored     1 of 2 planted faults");
-    assert_holds(&outcome.stdout, "File 1 of 2  a.py\nNext file    b.py: g, f\n");
-    outcome.says("2 faults planted in 2 files").says("  a.py: g, f\n  b.py: g, f\n");
+    assert_holds(&outcome.stdout, "File 1 of 2  a.py\nNext file    b.py: lines 1-4 (g), 5-8 (f)\n");
+    outcome.says("2 faults planted in 2 files").says("  a.py: lines 1-4 (g), 5-8 (f)\n  b.py");
     inspect(&sandbox, &arguments, &editor, "next\nfinish\nyes\n").says("Resuming").says("Applied");
     assert!(["a.py", "b.py"].iter().all(|file| sandbox.read(file).contains("'good'")));
 }

@@ -27,13 +27,17 @@ fn the_clean_file_the_mutant_and_a_rewrite_get_the_three_verdicts() {
 }
 
 #[test]
-fn the_papers_figures_stand_beside_ours_and_can_decide() {
+fn the_papers_figures_are_in_the_json_and_are_shown_only_where_they_decide() {
     let sandbox = planted();
     let score = sandbox.score(&["window.py", "--metric", "paper"]);
     let paper = &score["paper"];
     assert_eq!((&score["mdr"], &paper["mdr"]), (&json!(1.0), &json!(0.0)));
     assert_eq!((&paper["distance_to_mutant"], &paper["distance_to_clean"]), (&json!(1), &json!(0)));
     assert_eq!(score["verdict"], "inspect");
+    let report =
+        |metric| sandbox.run(&["score", "key.json", "window.py", "--metric", metric]).stdout;
+    assert_holds(&report("paper"), "By the paper MDR 0%; 80% passes");
+    assert!(!report("status").contains("paper"));
 }
 
 #[test]
@@ -160,4 +164,19 @@ fn a_damaged_key_is_refused_with_the_cause() {
         let outcome = sandbox.write("bad.json", key).run(&["score", "bad.json", "window.py"]);
         outcome.exits(2).says("cannot use bad.json as a key").says(cause);
     }
+}
+
+#[test]
+fn a_held_edit_has_the_line_numbers_of_both_files() {
+    let sandbox = planted();
+    let fixed = sandbox.read("mutant.py").replace("alarm = start", "alarm = start + 1");
+    let outcome = (sandbox.write("b.py", format!("import os\n\n{fixed}"))).run(&[
+        "score",
+        "key.json",
+        "b.py",
+        "--patch",
+        "own.patch",
+    ]);
+    let line = 1 + WINDOW.lines().position(|line| line.contains("alarm = start")).unwrap();
+    outcome.says(&format!("@@ -{},", line - 3)).says(&format!(" +{},", line - 1));
 }

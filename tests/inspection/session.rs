@@ -261,3 +261,14 @@ fn a_notebook_is_told_what_to_do() {
     inspect(&sandbox, &["a.ipynb"], "true", "").exits(2).says("notebooks are not read");
     sandbox.try_mutate(&["a.ipynb"]).exits(2).says("notebooks are not read").says("nbconvert");
 }
+
+#[test]
+fn the_editor_opens_at_the_first_line_to_read_wherever_that_has_moved() {
+    let sandbox = Sandbox::new();
+    sandbox.write_faults(&[LOOSEN]).write("a.py", format!("import os\n\n\n{CHECK}\n\nx = 1\n"));
+    sandbox.write("nano", "#!/bin/sh\necho \"opened at $1\"; sed -i.bak -e '1p' \"$2\"\n");
+    sandbox.tool("chmod", &["+x", "nano"]);
+    let outcome = inspect(&sandbox, &["a.py::f"], "./nano", "edit\n").says("a.py: lines 4-7 (f)");
+    let opened: Vec<_> = outcome.stdout.lines().filter(|line| line.starts_with("opened")).collect();
+    assert_eq!(opened, ["opened at +4", "opened at +5"]);
+}

@@ -12,6 +12,8 @@ pub struct Edit {
     /// The clean code and the author's, without their indentation. Either may be empty.
     pub before: String,
     pub after: String,
+    /// The line at which `before` begins in the clean file, and `after` in the repaired one.
+    pub first_lines: [usize; 2],
     /// Why the edit is held back. `None` if it is applied.
     pub reason: Option<String>,
     /// Whether a missed fault could not be taken out of `after`.

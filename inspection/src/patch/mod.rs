@@ -63,7 +63,9 @@ impl<'k> Patch<'k> {
         let (slots, mut edits) = pieces::as_text(&repairs, &pieces);
         for edit in &mut edits {
             let Authored { lines, reworded, .. } = &authored[edit.file];
-            edit.line = reworded.line_as_written(lines.nearest(edit.line));
+            for line in [&mut edit.line, &mut edit.first_lines[1]] {
+                *line = reworded.line_as_written(lines.nearest(*line));
+            }
         }
         let defined = |repair: &Repair| {
             let [clean, fixed] = [repair.sites.clean.tree(), repair.fixed.tree()].map(Model::of);

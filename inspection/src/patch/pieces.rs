@@ -239,6 +239,7 @@ pub(super) fn as_text(repairs: &[Repair], pieces: &[Piece]) -> (Vec<Slot>, Vec<E
                     name: old.name().or_else(|| new.name()),
                     before: String::new(),
                     after: String::new(),
+                    first_lines: [line; 2],
                     reason: None,
                     holds_fault: false,
                     faults: Vec::new(),
@@ -255,6 +256,13 @@ pub(super) fn as_text(repairs: &[Repair], pieces: &[Piece]) -> (Vec<Slot>, Vec<E
                     && literal_status(repair, site) == Status::Missed
             };
             edits[index].holds_fault |= repair.sites.all.iter().any(is_here);
+            for (side, (tree, version)) in [(clean, old), (fixed, new)].into_iter().enumerate() {
+                let code = tree.text()[version.span.clone()].trim_start();
+                if !code.is_empty() {
+                    edits[index].first_lines[side] =
+                        tree.position(version.span.end - code.len()).line;
+                }
+            }
             edits[index].before += &text::dedented(before);
             edits[index].after += &text::dedented(after);
         }

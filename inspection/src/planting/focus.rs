@@ -6,7 +6,7 @@ use mbhmpi_python::{Kind, Node, Source, Tree};
 use serde::{Deserialize, Serialize};
 
 use crate::hotspots::qualified_name;
-use crate::text::LineMap;
+use crate::text::{self, LineMap};
 
 /// Some lines of a file, counted from 1.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -97,13 +97,49 @@ impl Focus {
     }
 
     pub(super) fn ranges(&self, tree: &Tree) -> Vec<Range<usize>> {
-        let Self::Only { definitions: names, statements } = self else {
-            return std::iter::once(0..tree.text().len()).collect();
-        };
+        match self {
+            Self::WholeFile => std::iter::once(0..tree.text().len()).collect(),
+            Self::Only { .. } => self.nodes(tree).into_iter().map(Node::range).collect(),
+        }
+    }
+
+    /// What there is to read, with its lines in an edited `copy`. There is none for a whole file.
+    pub(crate) fn passages(&self, clean: &Source, copy: &Source) -> Vec<Passage> {
+        let (tree, map) = (clean.tree(), LineMap::between(clean.text(), copy.text()));
+        let [clean_end, copy_end] = [clean, copy].map(|file| text::lines(file.text()).count());
+        let mut passages = Vec::<Passage>::new();
+        for node in self.nodes(tree) {
+            let [first, last] =
+                [node.range().start, node.range().end].map(|at| tree.position(at).line);
+            // Lines that were added at the end of the code belong to it.
+            let end = if last < clean_end { map.nearest(last + 1) } else { copy_end + 1 };
+            let (first, last) = (map.nearest(first), end.max(map.images(last).end) - 1);
+            let (name, last) = (node.defined_name().map(|_| qualified_name(node)), last.max(first));
+            match passages.last_mut() {
+                Some(earlier) if earlier.name == name && first <= earlier.lines.end() + 1 => {
+                    earlier.lines = *earlier.lines.start()..=last;
+                }
+                _ => passages.push(Passage { name, lines: first..=last }),
+            }
+        }
+        passages
+    }
+
+    /// The definitions and statements in order of position.
+    fn nodes<'t>(&self, tree: &'t Tree) -> Vec<Node<'t>> {
+        let Self::Only { definitions: names, statements } = self else { return Vec::new() };
         let named = definitions(tree).filter(|&node| names.contains(&qualified_name(node)));
         let quoted = pieces(tree).filter(|node| statements.iter().any(|text| text == node.text()));
-        named.chain(quoted).map(Node::range).collect()
+        let mut nodes: Vec<_> = named.chain(quoted).collect();
+        nodes.sort_by_key(|node| node.range().start);
+        nodes
     }
+}
+
+/// A definition that is under inspection, or neighbouring statements outside functions.
+pub struct Passage {
+    pub name: Option<String>,
+    pub lines: RangeInclusive<usize>,
 }
 
 fn definitions(tree: &Tree) -> impl Iterator<Item = Node<'_>> {

@@ -14,7 +14,7 @@ mod types;
 
 use candidates::CandidateFaults;
 pub use clean_file::CleanFile;
-pub use focus::{Focus, Lines};
+pub use focus::{Focus, Lines, Passage};
 use mbhmpi_python::Source;
 use mbhmpi_runtime::Matcher;
 use rustc_hash::FxHashSet;

@@ -3,7 +3,7 @@
 use mbhmpi_python::{Source, hash_bytes};
 use serde::{Deserialize, Serialize};
 
-use crate::{CleanFile, FileKey, Focus, Judged, Lines, Score, Status, text};
+use crate::{CleanFile, FileKey, Focus, Judged, Lines, Passage, Score, Status, text};
 
 /// A question, a function and a line.
 const HINTS: u8 = 3;
@@ -52,13 +52,9 @@ impl SessionFile {
         &self.key
     }
 
-    pub fn focus(&self) -> &Focus {
-        &self.focus
-    }
-
-    /// Whether the session covers what changed in the file, and not a part that the user named.
-    pub fn is_of_change(&self) -> bool {
-        self.changed.is_some()
+    /// What there is to read in the user's copy, unless that is the whole file.
+    pub(super) fn passages(&self, copy: &Source) -> Vec<Passage> {
+        self.focus.passages(self.key.clean(), copy)
     }
 
     /// The file for the next round, in which the author's edits get faults too.

@@ -14,7 +14,7 @@ use mbhmpi_runtime::Matcher;
 use super::{Hint, Session, Step, format, version_1};
 use crate::paths::{name_of, real_path};
 use crate::stored::{self, FileError, make_directory};
-use crate::{CleanFile, Conflict, CopiedFile, History, Patch, Score, unified_diff};
+use crate::{CleanFile, Conflict, CopiedFile, History, Passage, Patch, Score, unified_diff};
 
 const SESSIONS: &str = ".mbhmpi/inspect";
 
@@ -182,6 +182,14 @@ impl OpenSession {
     /// The copy of a file that the user edits in this round.
     pub fn copy(&self, file: usize) -> PathBuf {
         self.round_folder().join(&self.files[file].relative)
+    }
+
+    /// What there is to read in a copy as it is now, unless that is the whole file.
+    pub fn passages(&self, file: usize) -> Vec<Passage> {
+        let bytes = std::fs::read(self.copy(file)).ok();
+        let (copy, file) =
+            (bytes.and_then(|bytes| Source::decode(bytes).ok()), &self.session.files[file]);
+        file.passages(copy.as_ref().unwrap_or(file.key.mutant()))
     }
 
     /// The copy that the editor opens for [`Step::Edit`] or [`Step::NextFile`].
