@@ -18,16 +18,30 @@ use crate::outline::{Outline, Part, Role, mix};
 /// A branch is known by its first words, so that the facts grow no faster than the file.
 const WORDS_OF_BRANCH: usize = 40;
 
-/// For the hash of each question, all the answers that the file gives.
+/// The order of a longer list is known only between items this near to each other.
+const NEAR_ITEMS: usize = 8;
+
+/// For the hash of each question, how often the file gives each answer.
 #[derive(Default)]
-pub(super) struct NormalForm(FxHashMap<u64, Vec<u64>>);
+pub(super) struct NormalForm(FxHashMap<u64, FxHashMap<u64, usize>>);
+
+/// An answer that a file gives to a question, and how often.
+#[derive(Clone, Copy)]
+struct Fact {
+    question: u64,
+    answer: u64,
+    count: usize,
+}
 
 impl NormalForm {
     pub(super) fn of(file: &Outline) -> Self {
         let (mut form, mut signatures) = (Self::default(), FxHashMap::<_, Vec<_>>::default());
         for function in file.root().lines().filter(|line| line.kind() == Kind::Def) {
             let (name, parameters) = (called_as(function.syntax()), parameters_of(function));
-            form.add_order(name, &parameters);
+            // A caller may give an argument by its keyword, so here a name counts as it is spelled.
+            let spelled: Vec<_> = parameters.iter().map(|name| name.syntax().hash()).collect();
+            form.add_order(name, &spelled);
+            let parameters = parameters.into_iter().map(Part::symbol).collect();
             signatures.entry(name).or_default().push(parameters);
         }
         for part in file.root().descendants() {
@@ -56,21 +70,23 @@ impl NormalForm {
     }
 
     /// A question with several answers, as for a word that both branches have, tells nothing.
-    fn facts(&self) -> impl Iterator<Item = (u64, u64)> {
+    fn facts(&self) -> impl Iterator<Item = Fact> {
         let settled = self.0.iter().filter(|(_, answers)| answers.len() == 1);
-        settled.map(|(&question, answers)| (question, answers[0]))
+        settled.flat_map(|(&question, answers)| {
+            answers.iter().map(move |(&answer, &count)| Fact { question, answer, count })
+        })
     }
 
-    /// `None` if the question does not come up in this file.
-    fn holds(&self, (question, answer): (u64, u64)) -> Option<bool> {
-        Some(self.0.get(&question)?.contains(&answer))
+    /// False if another answer has taken the fact's place, and `None` if nothing has.
+    fn holds(&self, Fact { question, answer, count }: Fact) -> Option<bool> {
+        let answers = self.0.get(&question)?;
+        let is_kept = answers.get(&answer).is_some_and(|&own| own >= count);
+        (is_kept || answers.keys().any(|&other| other != answer)).then_some(is_kept)
     }
 
     fn add(&mut self, question: [u64; 3], answer: u64) {
         let answers = self.0.entry(question.into_iter().fold(0, mix)).or_default();
-        if !answers.contains(&answer) {
-            answers.push(answer);
-        }
+        *answers.entry(answer).or_default() += 1;
     }
 
     /// The first of `branches` is taken when the condition is `truth`.
@@ -110,8 +126,10 @@ impl NormalForm {
     }
 
     fn add_order(&mut self, function: u64, items: &[u64]) {
-        for pair in items.windows(2) {
-            self.add([function, pair[0].min(pair[1]), pair[0].max(pair[1])], pair[0]);
+        for (index, &first) in items.iter().enumerate() {
+            for &later in items[index + 1..].iter().take(NEAR_ITEMS) {
+                self.add([function, first.min(later), first.max(later)], first);
+            }
         }
     }
 }
@@ -125,7 +143,10 @@ fn branches(choice: Part) -> [Vec<u64>; 2] {
     fn words<'o>(parts: impl IntoIterator<Item = Part<'o>>) -> Vec<u64> {
         let parts = parts.into_iter().flat_map(Part::descendants);
         let words = parts.filter(|part| part.is_word() || part.is_exit());
-        words.take(WORDS_OF_BRANCH).map(Part::symbol).collect()
+        let mut words: Vec<_> = words.take(WORDS_OF_BRANCH).map(Part::symbol).collect();
+        words.sort_unstable();
+        words.dedup();
+        words
     }
     if choice.kind() == Kind::Conditional {
         return [Field::Value, Field::Otherwise].map(|field| words([choice.field(field)]));
@@ -161,9 +182,9 @@ fn called_as(function: Node) -> u64 {
     hash_bytes(0, name.unwrap_or_default().as_bytes())
 }
 
-/// The names as they are spelled, since a caller may give an argument by its keyword.
-fn parameters_of(function: Part) -> Vec<u64> {
-    let names = function.syntax().parameters().children().filter_map(|item| item.get(Field::Name));
-    let names = names.skip_while(|name| matches!(name.label(), "self" | "cls"));
-    names.take_while(|name| name.kind() == Kind::Name).map(Node::hash).collect()
+/// The names that positional arguments go to.
+fn parameters_of(function: Part<'_>) -> Vec<Part<'_>> {
+    let names = function.field(Field::Parameters).header().filter_map(|item| item.header().next());
+    let names = names.skip_while(|name| matches!(name.syntax().label(), "self" | "cls"));
+    names.take_while(|name| name.kind() == Kind::Name).collect()
 }

@@ -63,7 +63,7 @@ pub(crate) fn literal_status(repair: &Repair, site: &Site) -> Status {
     }
 }
 
-/// Whether the clean code is back with the whole formula around it. A status lets the author edit
+/// Whether the clean code is back with the formula or the call around it. A status lets the author edit
 /// that, but `a - -b` has the clean `-` of `a - b`, and means the planted `a + b`.
 pub(crate) fn is_exactly_back(repair: &Repair, site: &Site) -> bool {
     let (sites, images) = (repair.sites, repair.clean_to_fixed());
@@ -72,7 +72,10 @@ pub(crate) fn is_exactly_back(repair: &Repair, site: &Site) -> bool {
     // Another operand of `and` or `or` leaves a condition as it is.
     let setting = |part: Part| {
         let formula = formula_around(part).filter(|operation| operation.kind() != Kind::BoolOp);
-        (part.line().kind(), formula.last().map(Part::hash))
+        let call =
+            part.parent().filter(|list| list.kind() == Kind::Arguments).and_then(Part::parent);
+        let callee = call.and_then(|call| call.header().next());
+        (part.line().kind(), formula.last().map(Part::hash), callee.map(Part::hash))
     };
     literal_status(repair, site) == Status::Restored
         && parts.all(|part| part.is_line() || images.of(part).map(setting) == Some(setting(part)))
