@@ -2,13 +2,14 @@
 
 use super::infection::Comparer;
 use super::job::Job;
-use super::lab::Lab;
+use super::lab::{Lab, Version};
 use super::material::Material;
 use super::target::Target;
 use crate::RunError;
 
 /// The tests come in batches of these sizes, until one of them fails.
 const BATCHES: [usize; 2] = [8, 24];
+const RAISES: Trial = Trial { effect: Effect::Raises, is_caught: true, crashes: true };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Trial {
@@ -40,14 +41,29 @@ pub(super) fn trial(
         tests = material.coverage.in_few_files(&tests);
     }
     tests.truncate(BATCHES.iter().sum());
+    // Code that also runs at import may stop every test there, which a swapped function would not show.
+    if target.reach.needs_import && !imports {
+        let one_test = &tests[..tests.len().min(1)];
+        let attempts = one_test.iter().map(|&test| lab.attempt(test, None)).collect();
+        if lab.carry_out(&mutant, &Job { attempts, ..Job::default() }, true)?.is_none() {
+            return Ok(RAISES);
+        }
+    }
     let (first, rest) = tests.split_at(tests.len().min(BATCHES[0]));
     for batch in [first, rest].into_iter().filter(|batch| !batch.is_empty()) {
         let attempts = batch.iter().map(|&test| lab.attempt(test, None)).collect();
         let job = Job { attempts, stops_at_overrun: true, ..Job::default() };
         let Some(findings) = lab.carry_out(&mutant, &job, imports)? else {
-            return Ok(Trial { effect: Effect::Raises, is_caught: true, crashes: true });
+            return Ok(RAISES);
         };
-        let results = &findings.results;
+        if findings.results.iter().all(|result| result.has_passed) {
+            continue;
+        }
+        // A test that fails out of the suite's order says nothing of the fault.
+        let control = lab.carry_out(&Version::default(), &job, imports)?.unwrap_or_default();
+        let pairs = findings.results.iter().zip(&control.results);
+        let results: Vec<_> =
+            pairs.filter(|(_, clean)| clean.has_passed).map(|(result, _)| result).collect();
         if results.iter().any(|result| !result.has_passed) {
             let crashes = results.iter().filter(|result| result.has_crashed).count();
             let always = batch == first && crashes == results.len();
