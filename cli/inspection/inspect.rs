@@ -3,16 +3,17 @@
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 
-use mbhmpi_inspection::{CleanFile, FileError, OpenSession, Session, SessionRecord};
-use mbhmpi_runtime::Matcher;
+use mbhmpi_inspection::{CleanFile, FileError, OpenSession, SessionRecord};
 use miette::{Result, miette};
 
 use super::change::Diff;
+use super::choice::{Chooser, Reader};
 use super::paths::shown;
 use super::planting::{FileArgument, Planting, nothing_to_plant};
 use super::rounds::Rounds;
 use super::score::Judging;
-use super::tested::Testing;
+use super::suite::Testing;
+use super::tested::Tests;
 use crate::exit::Exit;
 use crate::output::{self, inert};
 
@@ -43,41 +44,40 @@ pub(crate) struct Inspect {
 
 impl Inspect {
     pub(super) fn run(self) -> Result<Exit> {
-        let (matcher, tests) = (self.planting.matcher()?, self.testing.tests()?);
+        let chooser = Chooser::new(&self.planting, &self.testing, Reader::Author)?;
         let open = match &self.diff {
-            Some(since) => self.open_change(&Diff { since, paths: &self.paths }, &matcher)?,
-            None => Some(self.open_file(&FileArgument::only(&self.paths)?, &matcher)?),
+            Some(since) => self.open_change(&Diff { since, paths: &self.paths }, &chooser)?,
+            None => Some(self.open_file(&FileArgument::only(&self.paths)?, &chooser)?),
         };
         let Some(open) = open else { return Ok(Exit::Done) };
         let login = || ["USER", "USERNAME"].into_iter().find_map(|name| std::env::var(name).ok());
         let rounds = Rounds {
             open,
-            matcher: &matcher,
-            count: self.planting.count(),
+            chooser: &chooser,
             thresholds: self.judging.thresholds(),
-            tests,
+            tests: Tests::new(&self.testing),
             person: self.person.clone().or_else(login).unwrap_or("me".into()),
         };
         rounds.run()
     }
 
-    fn open_file(&self, argument: &FileArgument, matcher: &Matcher) -> Result<OpenSession> {
+    fn open_file(&self, argument: &FileArgument, chooser: &Chooser) -> Result<OpenSession> {
         let FileArgument { path, function } = argument;
         let record = SessionRecord::of_file(Path::new("."), path, function.as_deref());
         if record.exists() && !self.restart {
             return resume(record, &shown(path));
         }
-        self.start(record, &[argument.read()?], matcher)?.ok_or_else(|| nothing_to_plant(path))
+        self.start(record, &[argument.read()?], chooser)?.ok_or_else(|| nothing_to_plant(path))
     }
 
     /// `None` if there is nothing to plant.
-    fn open_change(&self, diff: &Diff, matcher: &Matcher) -> Result<Option<OpenSession>> {
+    fn open_change(&self, diff: &Diff, chooser: &Chooser) -> Result<Option<OpenSession>> {
         let files = diff.clean_files(Path::new("."))?;
         let record = SessionRecord::of_change(Path::new("."), diff.since, diff.paths, &files);
         if record.exists() && !self.restart {
             return resume(record, &format!("what changed since {}", inert(diff.since))).map(Some);
         }
-        let open = self.start(record, &files, matcher)?;
+        let open = self.start(record, &files, chooser)?;
         if open.is_none() {
             output::note(format_args!("There is {}.", diff.nothing_to_plant()));
         }
@@ -89,12 +89,10 @@ impl Inspect {
         &self,
         record: SessionRecord,
         files: &[CleanFile],
-        matcher: &Matcher,
+        chooser: &Chooser,
     ) -> Result<Option<OpenSession>> {
         let seed = self.seed.unwrap_or_else(|| RandomState::new().hash_one(()) >> 32);
-        let Some(session) = Session::plant(files, matcher, self.planting.count(), seed) else {
-            return Ok(None);
-        };
+        let Some(session) = chooser.session(files, seed)? else { return Ok(None) };
         let (open, earlier) = OpenSession::start(record, session).map_err(output::report)?;
         if let Some(path) = earlier {
             output::note(format_args!("The session that was stopped stays in {}.", shown(&path)));

@@ -1,6 +1,7 @@
 //! The inspection loop.
 
 mod change;
+mod choice;
 mod console;
 mod editable;
 mod findings;
@@ -12,13 +13,16 @@ mod hotspots;
 mod inspect;
 mod mutate;
 mod offer;
+mod past_bugs;
 mod paths;
 mod planting;
+mod replay;
 mod report;
 mod rounds;
 mod score;
-
+mod suite;
 mod tested;
+mod trials;
 
 use crate::exit::Exit;
 

@@ -3,15 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use mbhmpi_history::{ChangedFile, changed_files, export_tree, range_end, tracked_files};
-use mbhmpi_inspection::{
-    Key, ReviewerCopy, all_files, changed_file_diff, plant_across, real_path, set_aside,
-};
+use mbhmpi_inspection::{Key, ReviewerCopy, all_files, changed_file_diff, real_path, set_aside};
 use miette::{IntoDiagnostic, Result, bail, miette};
 
 use super::change::Diff;
+use super::choice::{Chooser, Reader};
 use super::editable::{Editable, Kind};
 use super::paths::{is_taken, keep_apart, make_directory, shown};
 use super::planting::{FileArgument, Planting, nothing_to_plant};
+use super::suite::Testing;
 use crate::changes::explain;
 use crate::destination;
 use crate::exit::Exit;
@@ -34,6 +34,8 @@ pub(crate) struct Mutate {
     patch: Option<PathBuf>,
     #[command(flatten)]
     planting: Planting,
+    #[command(flatten)]
+    testing: Testing,
     /// The same seed gives the same mutant
     #[arg(long, default_value_t = 0)]
     seed: u64,
@@ -57,7 +59,8 @@ impl Mutate {
     fn mutate_file(&self, argument: &FileArgument) -> Result<()> {
         keep_apart(&[("FILE", &argument.path), ("-o", &self.output), ("--key", &self.key)])?;
         let (earlier, file) = (self.earlier_key()?, argument.read()?);
-        let key = file.planter(&self.planting.matcher()?).plant(self.planting.count(), self.seed);
+        let chooser = Chooser::new(&self.planting, &self.testing, Reader::Anyone)?;
+        let key = chooser.plant(&[file], self.seed)?.and_then(|mut keys| keys.pop());
         let key = Key::of_file(key.ok_or_else(|| nothing_to_plant(&argument.path))?);
         let mut replaces_its_mutant = false;
         destination::check(&self.output, "a mutant as it was planted with this key", |bytes| {
@@ -126,14 +129,13 @@ impl Mutate {
     }
 
     fn plant_change(&self, diff: &Diff, version: &Path, copy: &ReviewerCopy) -> Result<Key> {
-        let (matcher, mut files) = (self.planting.matcher()?, diff.clean_files(version)?);
+        let chooser = Chooser::new(&self.planting, &self.testing, Reader::Reviewer)?;
+        let mut files = diff.clean_files(version)?;
         let untracked: Vec<_> = (files.extract_if(.., |file| !copy.holds(file.name.as_ref())))
             .map(|file| PathBuf::from(file.name))
             .collect();
         tell_of_left_out(&untracked, "untracked file", "(`git add -N` puts one in)");
-        let planters: Vec<_> =
-            files.iter().map(|file| file.planter(&matcher).only_where_preferred()).collect();
-        let keys = plant_across(&planters, self.planting.count(), self.seed);
+        let keys = chooser.plant(&files, self.seed)?;
         Ok(copy.key(keys.ok_or_else(|| miette!("there is {}", diff.nothing_to_plant()))?))
     }
 

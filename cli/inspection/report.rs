@@ -46,7 +46,7 @@ impl<'a> Scored<'a> {
             let (status, operator) = (judged.status.name(), inert(&judged.operator));
             text +=
                 &format!("  {style}{status:8}{style:#}  line {:<4} {operator}", judged.fixed_line);
-            if judged.status == Status::Restored {
+            if judged.status == Status::Restored && !fault.is_past_bug() {
                 text += "\n";
                 continue;
             }

@@ -2,9 +2,9 @@
 
 use mbhmpi_inspection::{Hint, Next, OpenSession, Patch, Score, Step, Thresholds, Verdict};
 use mbhmpi_python::Source;
-use mbhmpi_runtime::Matcher;
 use miette::Result;
 
+use super::choice::Chooser;
 use super::paths::shown;
 use super::report::{self, BOLD, Scored};
 use super::tested::Tests;
@@ -15,10 +15,9 @@ use crate::output::{self, count, inert};
 
 pub(super) struct Rounds<'a> {
     pub(super) open: OpenSession,
-    pub(super) matcher: &'a Matcher,
-    pub(super) count: usize,
+    pub(super) chooser: &'a Chooser<'a>,
     pub(super) thresholds: Thresholds,
-    pub(super) tests: Option<Tests<'a>>,
+    pub(super) tests: Tests<'a>,
     pub(super) person: String,
 }
 
@@ -42,7 +41,7 @@ impl Rounds<'_> {
             let scores = self.open.session().scores(&fixed);
             let score = Score::total(&scores);
             let next =
-                self.open.session().after(step, &score, self.thresholds, self.tests.is_some());
+                self.open.session().after(step, &score, self.thresholds, self.tests.has_command());
             if step.is_scored() {
                 let progress = if next == Next::End { String::new() } else { self.progress() };
                 output::styled(report::summary(&score, self.thresholds) + &progress)?;
@@ -109,20 +108,18 @@ impl Rounds<'_> {
     /// Does what a step needs before the copies are scored.
     fn take(&mut self, step: Step, fixed: &[Source]) -> Result<()> {
         let (session, files) = (self.open.session(), self.open.files());
-        let (scores, confirmed);
-        match (step, &self.tests) {
-            (Step::Hint, _) => return self.hint(fixed),
-            (Step::Test, Some(tests)) => return tests.show(files, &session.repairs(fixed)),
-            (Step::Confirm, _) => {
-                scores = session.scores(fixed);
-                confirmed = confirmed_by_author(&Scored::all(&session.repairs(fixed), &scores))?;
-            }
-            (_, Some(tests)) if step.is_scored() => {
-                scores = session.scores(fixed);
-                confirmed = tests.confirmed(files, &session.repairs(fixed), &scores)?;
-            }
-            _ => return Ok(()),
+        let repairs = session.repairs(fixed);
+        match step {
+            Step::Hint => return self.hint(fixed),
+            Step::Test => self.tests.show(files, &repairs)?,
+            _ if !step.is_scored() => return Ok(()),
+            _ => {}
         }
+        let scores = session.scores(fixed);
+        let confirmed = match step {
+            Step::Confirm => confirmed_by_author(&Scored::all(&repairs, &scores))?,
+            _ => self.tests.confirmed(files, &repairs, &scores, step == Step::Test)?,
+        };
         self.open.confirm(&confirmed, fixed, &scores).map_err(output::report)
     }
 
@@ -159,13 +156,9 @@ impl Rounds<'_> {
             if !offer::carry_over(&self.open, &mut patch)? {
                 return Ok(Some(stop()));
             }
-            let planted = self.open.plant_again(
-                patch.sources().to_vec(),
-                self.matcher,
-                self.count,
-                crate::files::name_in_project,
-            );
-            if planted.map_err(output::report)? {
+            let edited = self.open.edited_files(patch.sources(), files::name_in_project);
+            if let Some(keys) = self.chooser.plant(&edited, self.open.session().next_seed())? {
+                self.open.begin_round(&edited, keys).map_err(output::report)?;
                 self.announce_round();
                 return Ok(None);
             }

@@ -14,7 +14,8 @@ use super::editable::{Editable, Kind};
 use super::findings;
 use super::paths::{keep_apart, shown};
 use super::report::{self, Scored};
-use super::tested::Testing;
+use super::suite::Testing;
+use super::tested::Tests;
 use crate::exit::Exit;
 use crate::{files, output};
 
@@ -137,12 +138,13 @@ impl ScoreCommand {
             files.iter().enumerate().map(of_file).collect::<Vec<_>>()
         };
         let scores = scores_with(&[]);
-        let Some(tests) = self.testing.tests()? else { return Ok(scores) };
+        let mut tests = Tests::new(&self.testing);
         let copied: Vec<_> = files
             .iter()
             .map(|(key, _)| CopiedFile::of(Path::new("."), key.file().as_ref()))
             .collect();
-        Ok(scores_with(&tests.confirmed(&copied, files, &scores)?))
+        let confirmed = tests.confirmed(&copied, files, &scores, tests.has_command())?;
+        Ok(if confirmed.is_empty() { scores } else { scores_with(&confirmed) })
     }
 
     fn write_patch(

@@ -21,6 +21,7 @@ mod outline;
 mod patch;
 mod paths;
 mod planting;
+mod repairs;
 mod review;
 mod scoring;
 mod session;
@@ -42,12 +43,16 @@ pub use hotspots::{Hotspot, hotspots};
 pub use key::{FileKey, Key, Planted};
 pub use patch::{BrokenFile, Conflict, Edit, Patch, Resolution};
 pub use paths::real_path;
-pub use planting::{CleanFile, Focus, Lines, Passage, Planter, plant_across};
+pub use planting::{
+    CleanFile, Focus, Lines, Passage, PastBug, Planter, Shortlisted, Trial, drop_crashes,
+    plant_across, proven_places, shortlist,
+};
+pub use repairs::RepairToTest;
 pub use review::{
     FindingsError, OperatorTally, Review, ReviewFinding, Reviewed, ReviewerCopy, all_files,
 };
 pub use scoring::{Judged, OwnEdit, PaperFigures, Renamed, Score, Status, Thresholds, Verdict};
 pub use session::{Applied, Hint, Next, OpenSession, Session, SessionFile, SessionRecord, Step};
 pub use stored::{FileError, FormatError, set_aside};
-pub use test_command::{TestCommand, TestError, TestOutcome, Tested, repairs_to_test};
+pub use test_command::{TestCommand, TestError, TestOutcome};
 pub use text::dedented;

@@ -10,7 +10,7 @@ use mbhmpi_project::sandbox::{Finished, Options, Sandbox, SandboxError};
 use mbhmpi_python::Source;
 
 use crate::paths::real_path;
-use crate::{CopiedFile, FileKey, Patch, Score, Status};
+use crate::{CopiedFile, RepairToTest};
 
 /// A run that takes this many times as long as the clean code's, and a margin, is in a loop.
 const SLOWDOWN: u32 = 5;
@@ -39,14 +39,8 @@ pub enum TestError {
     FailsOnClean { command: String, advice: Option<String> },
 }
 
-/// What the tests say of the repair of one fault of one file.
-pub struct Tested {
-    pub file: usize,
-    pub fault: usize,
-    pub outcome: TestOutcome,
-}
-
-#[derive(PartialEq, Eq)]
+/// What the tests say of a repair.
+#[derive(Clone, PartialEq, Eq)]
 pub enum TestOutcome {
     /// The tests fail on the fault alone, and pass on the repair.
     Confirmed,
@@ -54,23 +48,6 @@ pub enum TestOutcome {
     Failed { refused: Option<PathBuf> },
     /// The tests pass with the fault too.
     Inconclusive,
-}
-
-/// The faults that are not restored and that an edit may repair, each as a file and an index. That
-/// can be a fault which looks missed, if it was made up for elsewhere.
-pub fn repairs_to_test(files: &[(&FileKey, &Source)], scores: &[Score]) -> Vec<(usize, usize)> {
-    if !Score::total(scores).may_hold_repair() {
-        return Vec::new();
-    }
-    let (patch, mut repairs) = (Patch::of(files), Vec::new());
-    for (file, score) in scores.iter().enumerate() {
-        for (fault, judged) in score.mutations.iter().enumerate() {
-            if judged.status != Status::Restored && patch.has_edit_for(file, fault) {
-                repairs.push((file, fault));
-            }
-        }
-    }
-    repairs
 }
 
 impl<'a> TestCommand<'a> {
@@ -103,36 +80,33 @@ impl<'a> TestCommand<'a> {
         Ok(Self { text, sandbox, directory, files: names, import_roots, neighbours })
     }
 
-    /// Tests each of these [repairs](repairs_to_test) by itself.
+    /// Tests each repair by itself. `done` is called after the clean code's run, and after each.
     pub fn judge(
         &self,
-        files: &[(&FileKey, &Source)],
-        repairs: &[(usize, usize)],
-    ) -> Result<Vec<Tested>, TestError> {
-        let clean: Vec<_> = files.iter().map(|(key, _)| key.clean().clone()).collect();
-        let baseline = self.run_clean(&clean)?;
+        clean: &[Source],
+        repairs: &[&RepairToTest],
+        done: impl Fn(),
+    ) -> Result<Vec<TestOutcome>, TestError> {
+        let baseline = self.run_clean(clean)?;
+        done();
         if !baseline.has_passed() {
             let advice = self.sandbox.explain_failure();
             return Err(TestError::FailsOnClean { command: self.text.into(), advice });
         }
         let limit = Some(SLOWDOWN * baseline.duration + MARGIN);
         let passes = |sources: &[Source]| self.run(sources, limit).map(|run| run.has_passed());
-        let tested = |&(file, fault): &(usize, usize)| {
-            let (key, mut faulty) = (files[file].0, clean.clone());
-            faulty[file] = key.with_fault(fault).unwrap_or_else(|| key.clean().clone());
+        let outcome = |repair: &&RepairToTest| {
             // A write that was refused to an earlier run says nothing of this repair.
             self.take_refusal();
-            let repaired = Patch::trial(files, file, fault);
-            let outcome = if !repaired.map_or(Ok(false), |repaired| passes(&repaired))? {
+            Ok(if !repair.repaired.as_deref().map_or(Ok(false), passes)? {
                 TestOutcome::Failed { refused: self.take_refusal() }
-            } else if passes(&faulty)? {
+            } else if passes(&repair.faulty)? {
                 TestOutcome::Inconclusive
             } else {
                 TestOutcome::Confirmed
-            };
-            Ok(Tested { file, fault, outcome })
+            })
         };
-        repairs.iter().map(tested).collect()
+        repairs.iter().map(outcome).inspect(|_| done()).collect()
     }
 
     /// Runs the tests on sources without any fault. What they write, later runs may write too.

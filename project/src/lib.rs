@@ -15,7 +15,7 @@ mod walk;
 mod write;
 
 pub use repository::repository_top;
-pub use root::enclosing_workspaces;
+pub use root::{enclosing_workspaces, is_root as is_project_root};
 pub use search::{Listed, Search, SearchError};
 pub use sources::{Overrides, Reason, Sources, Summary, is_generated};
 pub use walk::{Unreadable, is_filled_by_tool, is_python_script};

@@ -21,7 +21,8 @@ pub(crate) fn project_root(folder: &Path) -> Option<&Path> {
     (root == folder || is_marked(root) || !is_ignored(folder)).then_some(root)
 }
 
-pub(crate) fn is_root(folder: &Path) -> bool {
+/// Whether a project begins at `folder`.
+pub fn is_root(folder: &Path) -> bool {
     is_marked(folder) || is_repository_top(folder)
 }
 

@@ -9,11 +9,14 @@ mod formats;
 mod hotspots;
 mod mutate;
 mod outputs;
+mod past_bugs;
 mod repairs;
 mod reviewers;
 mod score;
 #[cfg(unix)]
 mod session;
+#[cfg(unix)]
+mod trials;
 #[cfg(unix)]
 mod tutorial;
 

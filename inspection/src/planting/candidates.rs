@@ -8,9 +8,10 @@ use mbhmpi_runtime::{Matcher, Mutant};
 
 use super::focus::Focus;
 use super::lints::{Exposure, Lints};
+use super::trial::Trial;
 use super::{futile, giveaways};
 use crate::key::splice;
-use crate::{Planted, hotspots};
+use crate::{Hotspot, Planted, hotspots};
 
 pub(super) struct CandidateFaults<'s> {
     pub(super) source: &'s Source,
@@ -18,6 +19,7 @@ pub(super) struct CandidateFaults<'s> {
     pub(super) all: Vec<CandidateFault>,
     /// The complexity of each function, and last that of the code outside any.
     pub(super) risks: Vec<u32>,
+    places: Places<'s>,
     lints: OnceLock<Lints>,
 }
 
@@ -34,45 +36,96 @@ pub(super) struct CandidateFault {
     pub(super) is_preferred: bool,
     /// Whether the fault shows in the layout.
     pub(super) is_conspicuous: bool,
+    pub(super) trial: Option<Trial>,
     exposure: OnceLock<Exposure>,
+}
+
+impl CandidateFault {
+    pub(super) fn is_proven(&self) -> bool {
+        self.trial.is_some_and(Trial::shows_change)
+    }
+}
+
+/// Where in a file faults may go, and what is around each place.
+struct Places<'s> {
+    /// The outermost functions in order of position.
+    functions: Vec<Hotspot>,
+    statements: Vec<usize>,
+    focus: Vec<Range<usize>>,
+    futile: futile::Regions,
+    layout: giveaways::Layout<'s>,
+}
+
+impl Places<'_> {
+    /// `place` is the code that the fault changes, and `changed` all the nodes that it replaces.
+    fn candidate(&self, fault: Planted, place: Node, changed: &[Node]) -> CandidateFault {
+        let (at, functions) = (place.range().start, &self.functions);
+        let ranges = changed.iter().filter(|&&node| !is_line(node)).map(|node| node.range());
+        let Range { start, end } =
+            ranges.fold(fault.range(), |a, b| a.start.min(b.start)..a.end.max(b.end));
+        let function = functions.partition_point(|function| function.range.end <= at);
+        let is_inside = functions.get(function).is_some_and(|around| around.range.start <= at);
+        CandidateFault {
+            is_conspicuous: self.layout.gives_away(&fault),
+            exposure: OnceLock::new(),
+            trial: None,
+            line: place.tree().position(at).line,
+            is_preferred: true,
+            fault,
+            footprint: start..end.max(start + 1),
+            statement: self.statements[place.id().index()],
+            function: if is_inside { function } else { functions.len() },
+        }
+    }
+
+    fn has(&self, place: Node) -> bool {
+        let at = place.range().start;
+        !self.futile.holds(at) && self.focus.iter().any(|range| range.contains(&at))
+    }
 }
 
 impl<'s> CandidateFaults<'s> {
     pub(super) fn of(file: &str, source: &'s Source, matcher: &Matcher, focus: &Focus) -> Self {
         let (tree, mut functions) = (source.tree(), hotspots(source.tree()));
         functions.sort_by_key(|function| function.range.start);
-        let (futile, focus) = (futile::Regions::of(tree), focus.ranges(tree));
-        let (layout, statements) = (giveaways::Layout::of(tree), statement_starts(tree));
+        let risks = functions.iter().map(|function| function.complexity + 1).chain([0]).collect();
+        let places = Places {
+            functions,
+            statements: statement_starts(tree),
+            focus: focus.ranges(tree),
+            futile: futile::Regions::of(tree),
+            layout: giveaways::Layout::of(tree),
+        };
         let candidate = |mutant: Mutant| {
             let (parent, slots) = (tree.node(mutant.changed.0), mutant.changed.1.clone());
             let changed: Vec<_> = slots.filter_map(|slot| parent.try_child(slot)).collect();
             let place = changed.first().copied().unwrap_or(tree.node(mutant.node));
-            let at = place.range().start;
-            if futile.holds(at) || !focus.iter().any(|range| range.contains(&at)) {
-                return None;
-            }
-            let fault = layout.tidied(planted(matcher, mutant), source);
-            let ranges = changed.iter().filter(|&&node| !is_line(node)).map(|node| node.range());
-            let Range { start, end } =
-                ranges.fold(fault.range(), |a, b| a.start.min(b.start)..a.end.max(b.end));
-            let function = functions.partition_point(|function| function.range.end <= at);
-            let is_inside = functions.get(function).is_some_and(|around| around.range.start <= at);
-            Some(CandidateFault {
-                is_conspicuous: layout.gives_away(&fault),
-                exposure: OnceLock::new(),
-                line: tree.position(at).line,
-                is_preferred: true,
-                fault,
-                footprint: start..end.max(start + 1),
-                statement: statements[place.id().index()],
-                function: if is_inside { function } else { functions.len() },
+            places.has(place).then(|| {
+                places.candidate(
+                    places.layout.tidied(planted(matcher, mutant), source),
+                    place,
+                    &changed,
+                )
             })
         };
         let mutants = matcher.mutants(file, source, None).mutants;
-        let mut candidates: Vec<_> = mutants.into_iter().filter_map(candidate).collect();
-        candidates.sort_by_key(|candidate| candidate.footprint.end);
-        let risks = functions.iter().map(|function| function.complexity + 1).chain([0]).collect();
-        Self { source, all: candidates, risks, lints: OnceLock::new() }
+        let mut all: Vec<_> = mutants.into_iter().filter_map(candidate).collect();
+        all.sort_by_key(|candidate| candidate.footprint.end);
+        Self { source, all, risks, places, lints: OnceLock::new() }
+    }
+
+    /// The candidate for a fault that no rule has made, if it lies where faults may go.
+    pub(super) fn candidate_for(&self, fault: Planted) -> Option<CandidateFault> {
+        let (Range { start, end }, root) = (fault.range(), self.source.tree().root());
+        let start = end - self.source.text()[start..end].trim_start().len();
+        let is_near = |node: Node| node.range().start <= start && start <= node.range().end;
+        // New lines may stand between two statements, and then their block is the place.
+        let place = root.walk(is_near).filter(|&node| is_near(node) && !node.is_absent()).last()?;
+        // Two faults in one statement would be hard to tell apart, if one of them is a rewriting.
+        let changed: Vec<_> = place.ancestors().take_while(|&node| !is_line(node)).collect();
+        let changed = if place.kind().holds_statements() { &[] } else { &changed[..] };
+        let fault = self.places.layout.tidied(fault, self.source);
+        self.places.has(place).then(|| self.places.candidate(fault, place, changed))
     }
 
     /// This parses the whole mutant, so it is asked only of the candidates that are drawn.

@@ -8,20 +8,24 @@ mod futile;
 mod giveaways;
 mod lints;
 mod narrowing;
+mod past_bug;
 mod selection;
 mod sharing;
+mod trial;
 mod types;
 
-use candidates::CandidateFaults;
+use candidates::{CandidateFault, CandidateFaults};
 pub use clean_file::CleanFile;
 pub use focus::{Focus, Lines, Passage};
 use mbhmpi_python::Source;
 use mbhmpi_runtime::Matcher;
+pub use past_bug::PastBug;
 use rustc_hash::FxHashSet;
 pub use sharing::plant_across;
+pub use trial::{Shortlisted, Trial, drop_crashes, proven_places, shortlist};
 
 use crate::scoring::Sites;
-use crate::{FileKey, Hotspot};
+use crate::{FileKey, Hotspot, Planted};
 
 /// After this many clashes, a mutation that spoils others is dropped and not replaced.
 const MOST_RETRIES: usize = 64;
@@ -30,11 +34,17 @@ const MOST_RETRIES: usize = 64;
 pub struct Planter<'s> {
     file: &'s str,
     candidates: CandidateFaults<'s>,
+    /// `None` treats all lines alike.
+    preferred: Option<&'s Lines>,
 }
 
 impl<'s> Planter<'s> {
     pub fn new(file: &'s str, source: &'s Source, matcher: &Matcher, focus: &Focus) -> Self {
-        Self { file, candidates: CandidateFaults::of(file, source, matcher, focus) }
+        Self {
+            file,
+            candidates: CandidateFaults::of(file, source, matcher, focus),
+            preferred: None,
+        }
     }
 
     /// Calls the file by the path that the user gave. The mutations keep their ids.
@@ -44,21 +54,38 @@ impl<'s> Planter<'s> {
     }
 
     /// Plants elsewhere only when these lines have no room left.
-    pub(crate) fn preferring(mut self, lines: &Lines) -> Self {
-        for candidate in &mut self.candidates.all {
-            candidate.is_preferred =
-                lines.hold(candidate.line) && lines.hold(candidate.fault.mutation.line);
-        }
-        self
+    pub(crate) fn preferring(mut self, lines: &'s Lines) -> Self {
+        self.candidates.all.iter_mut().for_each(|candidate| prefer(candidate, lines));
+        Self { preferred: Some(lines), ..self }
     }
 
     /// Never plants outside the preferred lines.
-    pub fn only_where_preferred(mut self) -> Self {
+    pub fn keep_to_preferred(&mut self) {
         self.candidates.all.retain(|candidate| candidate.is_preferred);
-        self
     }
 
-    pub(crate) fn has_places(&self) -> bool {
+    /// Adds the first of the pieces of one fix that fits. It is planted before any rule's faults.
+    pub fn add_past_bug(&mut self, pieces: impl IntoIterator<Item = PastBug>) {
+        let candidate = |piece: PastBug| {
+            let fault = piece.planted_in(self.file, self.candidates.source)?;
+            let mut candidate = self.candidates.candidate_for(fault)?;
+            self.preferred.inspect(|lines| prefer(&mut candidate, lines));
+            Some(candidate)
+        };
+        let best = pieces.into_iter().filter_map(candidate).min_by_key(|piece| !piece.is_preferred);
+        if let Some(candidate) = best {
+            let all = &mut self.candidates.all;
+            let at = all.partition_point(|other| other.footprint.end <= candidate.footprint.end);
+            all.insert(at, candidate);
+        }
+    }
+
+    /// What the tests have shown of a fault that this planter has planted.
+    pub fn trial_of(&self, fault: &Planted) -> Option<Trial> {
+        self.candidates.all.iter().find(|candidate| candidate.fault == *fault)?.trial
+    }
+
+    pub fn has_places(&self) -> bool {
         !self.candidates.all.is_empty()
     }
 
@@ -125,4 +152,9 @@ impl<'s> Planter<'s> {
                 && !cancelling::any(&sites);
         is_sound.then_some(key)
     }
+}
+
+fn prefer(candidate: &mut CandidateFault, lines: &Lines) {
+    candidate.is_preferred =
+        lines.hold(candidate.line) && lines.hold(candidate.fault.mutation.line);
 }

@@ -13,11 +13,10 @@ mod version_1;
 
 pub use file::{Hint, SessionFile};
 use mbhmpi_python::Source;
-use mbhmpi_runtime::Matcher;
 pub use open::{Applied, OpenSession, SessionRecord};
 pub use steps::{Next, Step};
 
-use crate::{CleanFile, FileKey, Key, Score, plant_across};
+use crate::{CleanFile, FileKey, Key, Score};
 
 /// The files under inspection, which share a number of faults and a verdict.
 pub struct Session {
@@ -32,34 +31,21 @@ pub struct Session {
 }
 
 impl Session {
-    /// Files without any place for a fault are left out. `None` if that is all of them.
-    pub fn plant(files: &[CleanFile], matcher: &Matcher, count: usize, seed: u64) -> Option<Self> {
-        let planters = files.iter().map(|file| (file, file.planter(matcher)));
-        let (files, planters): (Vec<_>, Vec<_>) =
-            planters.filter(|(_, planter)| planter.has_places()).unzip();
-        let files = files.into_iter().zip(plant_across(&planters, count, seed)?);
-        let files = files.map(|(file, key)| SessionFile::new(file.source.clone(), file, key));
-        Some(Self { files: files.collect(), round: 1, current: 0, opened: 0 })
+    /// Each key is that of the file beside it.
+    pub fn new<'f>(planted: impl IntoIterator<Item = (&'f CleanFile, FileKey)>) -> Self {
+        let file = |(file, key): (&CleanFile, _)| SessionFile::new(file.source.clone(), file, key);
+        Self { files: planted.into_iter().map(file).collect(), round: 1, current: 0, opened: 0 }
     }
 
-    /// The round with new faults in these sources, one for each file. `None` if no fault fits.
-    fn next_round(
-        &self,
-        sources: Vec<(String, Source)>,
-        matcher: &Matcher,
-        count: usize,
-    ) -> Option<Self> {
-        let edited: Vec<_> = self
-            .files
-            .iter()
-            .zip(sources)
-            .map(|(file, (name, source))| file.with_edits(name, source))
-            .collect();
-        let planters: Vec<_> = edited.iter().map(|file| file.planter(matcher)).collect();
-        let keys = plant_across(&planters, count, self.files[0].key.seed().wrapping_add(1))?;
-        let files = (self.files.iter().zip(&edited).zip(keys))
+    /// The round with these keys for the `edited` files.
+    fn next_round(&self, edited: &[CleanFile], keys: Vec<FileKey>) -> Self {
+        let files = (self.files.iter().zip(edited).zip(keys))
             .map(|((file, edited), key)| SessionFile::new(file.original.clone(), edited, key));
-        Some(Self { files: files.collect(), round: self.round + 1, current: 0, opened: 0 })
+        Self { files: files.collect(), round: self.round + 1, current: 0, opened: 0 }
+    }
+
+    pub fn next_seed(&self) -> u64 {
+        self.files[0].key.seed().wrapping_add(1)
     }
 
     pub fn files(&self) -> &[SessionFile] {

@@ -9,12 +9,13 @@ use std::path::{Path, PathBuf};
 
 use mbhmpi_project::{state_directory, write_whole};
 use mbhmpi_python::{ModuleName, Source, hash_bytes};
-use mbhmpi_runtime::Matcher;
 
 use super::{Hint, Session, Step, format, version_1};
 use crate::paths::{name_of, real_path};
 use crate::stored::{self, FileError, make_directory};
-use crate::{CleanFile, Conflict, CopiedFile, History, Passage, Patch, Score, unified_diff};
+use crate::{
+    CleanFile, Conflict, CopiedFile, FileKey, History, Passage, Patch, Score, unified_diff,
+};
 
 const SESSIONS: &str = ".mbhmpi/inspect";
 
@@ -243,21 +244,28 @@ impl OpenSession {
         Ok(path)
     }
 
-    /// Begins a round with new faults in these sources, one for each file. False if none fits.
-    pub fn plant_again(
-        &mut self,
-        sources: Vec<Source>,
-        matcher: &Matcher,
-        count: usize,
+    /// The files to plant in for the next round, which have these sources.
+    pub fn edited_files(
+        &self,
+        sources: &[Source],
         name_in_project: impl Fn(&Path) -> String,
-    ) -> Result<bool, FileError> {
-        let in_module = |(source, file): (Source, &CopiedFile)| {
-            (name_in_project(&file.original), source.in_module(ModuleName::on_disk(&file.original)))
+    ) -> Vec<CleanFile> {
+        let edited = |(index, source): (usize, &Source)| {
+            let path = &self.files[index].original;
+            let source = source.clone().in_module(ModuleName::on_disk(path));
+            self.session.files[index].with_edits(name_in_project(path), source)
         };
-        let sources = sources.into_iter().zip(&self.files).map(in_module).collect();
-        let Some(next) = self.session.next_round(sources, matcher, count) else { return Ok(false) };
-        self.session = next;
-        self.lay_out_round().map(|()| true)
+        sources.iter().enumerate().map(edited).collect()
+    }
+
+    /// Begins a round with these keys, one for each of the [edited files](Self::edited_files).
+    pub fn begin_round(
+        &mut self,
+        files: &[CleanFile],
+        keys: Vec<FileKey>,
+    ) -> Result<(), FileError> {
+        self.session = self.session.next_round(files, keys);
+        self.lay_out_round()
     }
 
     /// Whether the user's file is no longer what it was when the session began.

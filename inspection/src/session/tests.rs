@@ -4,14 +4,15 @@ use std::path::Path;
 
 use super::*;
 use crate::testing::{CHECK, clean_file, matcher, read, source, write};
-use crate::{FileError, Patch, Thresholds};
+use crate::{FileError, Patch, Thresholds, plant_across};
 
 const THRESHOLDS: Thresholds = Thresholds { tm: 0.5, tc: 0.05, by_paper: false };
 
 /// A session with `n <= 1` planted in each of these files.
 fn planted(names: &[&str]) -> Session {
     let files: Vec<_> = names.iter().map(|name| clean_file(name, CHECK)).collect();
-    Session::plant(&files, &matcher(), names.len(), 0).unwrap()
+    let planters: Vec<_> = files.iter().map(|file| file.planter(&matcher())).collect();
+    Session::new(files.iter().zip(plant_across(&planters, names.len(), 0).unwrap()))
 }
 
 /// The file with this condition in place of its own.
