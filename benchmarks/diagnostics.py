@@ -47,7 +47,9 @@ def plant(mbhmpi: Path, project: Path, file: Path, options: list[str]) -> list[M
     with tempfile.TemporaryDirectory() as folder:
         key = Path(folder, "key")
         command = [str(mbhmpi), "mutate", str(file), "-o", f"{folder}/mutant", "--key", str(key)]
-        subprocess.run([*command, *options], cwd=project, capture_output=True, check=False)
+        subprocess.run(
+            [*command, "--no-tests", *options], cwd=project, capture_output=True, check=False
+        )
         return json.loads(key.read_text(encoding="utf-8"))["mutations"] if key.exists() else []
 
 

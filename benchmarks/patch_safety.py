@@ -198,7 +198,9 @@ class Trial:
         body = after[name].body
         body.insert(repairs.is_docstring(body[0]), ast.parse(OWN_FIX).body[0])
         self.source = rewritten(self.source, module)
-        near = {name}.union(*(linked(text, name, through_callers=True) for text in (clean, self.source)))
+        near = {name}.union(
+            *(linked(text, name, through_callers=True) for text in (clean, self.source))
+        )
         if self.function in near:
             is_all_put_back = all(is_restored for is_restored, _ in self.faults)
             self.kind_of_fix = "put_back" if is_all_put_back else "dependent"
