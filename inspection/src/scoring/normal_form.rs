@@ -21,14 +21,17 @@ const WORDS_OF_BRANCH: usize = 40;
 /// The order of a longer list is known only between items this near to each other.
 const NEAR_ITEMS: usize = 8;
 
-/// For the hash of each question, how often the file gives each answer.
+/// What a question is about: `If`, `Call` or `Arguments`, and a hash of the rest.
+type Question = (Kind, u64);
+
+/// For each question, how often the file gives each answer.
 #[derive(Default)]
-pub(super) struct NormalForm(FxHashMap<u64, FxHashMap<u64, usize>>);
+pub(super) struct NormalForm(FxHashMap<Question, FxHashMap<u64, usize>>);
 
 /// An answer that a file gives to a question, and how often.
 #[derive(Clone, Copy)]
 struct Fact {
-    question: u64,
+    question: Question,
     answer: u64,
     count: usize,
 }
@@ -62,11 +65,16 @@ impl NormalForm {
         version.facts().any(|fact| self.holds(fact) == Some(false))
     }
 
-    /// Whether this file contradicts most of the facts that `version` has and `other` lacks.
+    /// Whether this file contradicts what `version` has and `other` lacks. One argument in another
+    /// place is enough, but a branch is known only by most of its words.
     pub(super) fn contradicts(&self, version: &Self, other: &Self) -> bool {
         let telling = version.facts().filter(|&fact| other.holds(fact) != Some(true));
-        let votes = telling.filter_map(|fact| self.holds(fact));
-        votes.map(|holds| if holds { 1 } else { -1 }).sum::<i64>() < 0
+        let (of_branches, of_calls): (Vec<_>, Vec<_>) =
+            telling.partition(|fact| fact.question.0 == Kind::If);
+        let count = |facts: &[Fact], holds| {
+            facts.iter().filter(|&&fact| self.holds(fact) == Some(holds)).count()
+        };
+        count(&of_calls, false) > 0 || count(&of_branches, false) > count(&of_branches, true)
     }
 
     /// A question with several answers, as for a word that both branches have, tells nothing.
@@ -84,8 +92,8 @@ impl NormalForm {
         (is_kept || answers.keys().any(|&other| other != answer)).then_some(is_kept)
     }
 
-    fn add(&mut self, question: [u64; 3], answer: u64) {
-        let answers = self.0.entry(question.into_iter().fold(0, mix)).or_default();
+    fn add(&mut self, kind: Kind, about: &[u64], answer: u64) {
+        let answers = self.0.entry((kind, about.iter().copied().fold(0, mix))).or_default();
         *answers.entry(answer).or_default() += 1;
     }
 
@@ -100,7 +108,7 @@ impl NormalForm {
             }
             for (words, truth) in branches.iter().zip([truth, !truth]) {
                 for &word in words {
-                    self.add([Kind::If as u64, condition.hash(), word], truth.into());
+                    self.add(Kind::If, &[condition.hash(), word], truth.into());
                 }
             }
             let operands = condition.header().filter(|operand| {
@@ -118,7 +126,7 @@ impl NormalForm {
         match signatures.get(&name).map(Vec::as_slice) {
             Some([parameters]) => {
                 for (&argument, &parameter) in arguments.iter().zip(parameters) {
-                    self.add([Kind::Call as u64, name, argument], parameter);
+                    self.add(Kind::Call, &[name, argument], parameter);
                 }
             }
             _ => self.add_order(name, &arguments),
@@ -128,7 +136,7 @@ impl NormalForm {
     fn add_order(&mut self, function: u64, items: &[u64]) {
         for (index, &first) in items.iter().enumerate() {
             for &later in items[index + 1..].iter().take(NEAR_ITEMS) {
-                self.add([function, first.min(later), first.max(later)], first);
+                self.add(Kind::Arguments, &[function, first.min(later), first.max(later)], first);
             }
         }
     }
@@ -185,6 +193,9 @@ fn called_as(function: Node) -> u64 {
 /// The names that positional arguments go to.
 fn parameters_of(function: Part<'_>) -> Vec<Part<'_>> {
     let names = function.field(Field::Parameters).header().filter_map(|item| item.header().next());
-    let names = names.skip_while(|name| matches!(name.syntax().label(), "self" | "cls"));
+    let is_static =
+        function.syntax().decorators().descendants().any(|node| node.label() == "staticmethod");
+    let is_method = function.parent().is_some_and(|parent| parent.kind() == Kind::Class);
+    let names = names.skip(usize::from(is_method && !is_static));
     names.take_while(|name| name.kind() == Kind::Name).collect()
 }
