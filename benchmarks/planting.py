@@ -136,7 +136,7 @@ def measure(
     project.git("checkout", "-qf", commit)
     shutil.rmtree(project.root / ".mbhmpi", ignore_errors=True)
     plain, suite_seconds, suite_cpu = project.run([project.python, "-m", "pytest", "-q"], 300)
-    if not plain or plain.returncode > 1:
+    if not plain or plain.returncode > 1 or " passed" not in plain.stdout:
         return None
     tests = ["--no-tests"] if arguments.static else ["--python", project.python]
     command = ["inspect", "--diff", "HEAD~1", "-n", str(arguments.n), "--seed", "1", *tests]
@@ -194,7 +194,7 @@ def main() -> None:
     )
     checked = total["checked"] or 1
     print(
-        f"{total['commits']} commits, {planted} faults: {dict(total)}\n"
+        f"{total['commits']} commits, {planted} faults, {total['checked']} checked: {dict(total)}\n"
         f"raise in every test that reaches them: {total['always raises'] / checked:.1%}\n"
         f"change a value, by mbhmpi's trials: {total['claimed'] / planted:.1%}\n"
         f"fail a test, or leave their function with other values: {changing / checked:.1%}\n"
