@@ -95,7 +95,7 @@ fn a_repair_is_judged_by_the_input_that_shows_its_fault() {
         let text = sandbox.read("mutant.py").replace("price + 4", caught);
         sandbox.write("b.py", text.replace("price + 5", missed))
     };
-    let right = repaired("sum([price] * 4)", "sum([price] * 5)");
+    let right = repaired("price << 2", "sum(price for _ in range(5))");
     assert_eq!(statuses(&right.score(&["b.py"])), ["restored"; 2]);
     assert_eq!(statuses(&right.score(&["b.py", "--test", "pytest -q"])), ["restored"; 2]);
     assert_eq!(statuses(&right.score(&["b.py", "--no-tests"])), ["changed"; 2]);
