@@ -7,6 +7,7 @@
 //! | code | facts |
 //! |---|---|
 //! | `if not a: g()` | `a` leads to `g`: when false |
+//! | `if a or not b: g()` | of `a` and `b`, `g` needs: either |
 //! | `f(x, y)` | in `f`, of `x` and `y`: `x` comes first |
 //! | `f(x)` with `def f(p)` | in `f`, `x` goes to: `p` |
 
@@ -106,15 +107,22 @@ impl NormalForm {
                 pending.push((condition.field(Field::Operand), !truth));
                 continue;
             }
+            let operands = operands_of(condition);
+            let joined = match operands[..] {
+                [left, right] => Some([end_of(left, 1), end_of(right, 0)]),
+                _ => None,
+            };
             for (words, truth) in branches.iter().zip([truth, !truth]) {
+                let needs_both = truth == (condition.operator() == "and");
                 for &word in words {
                     self.add(Kind::If, &[condition.hash(), word], truth.into());
+                    if let Some([left, right]) = joined {
+                        self.add(Kind::If, &[left, right, word], needs_both.into());
+                    }
                 }
             }
-            let operands = condition.header().filter(|operand| {
-                condition.kind() == Kind::BoolOp && operand.kind() != Kind::Operator
-            });
-            pending.extend(operands.chain(assigned_value(condition)).map(|part| (part, truth)));
+            let parts = operands.into_iter().chain(assigned_value(condition));
+            pending.extend(parts.map(|part| (part, truth)));
         }
     }
 
@@ -139,6 +147,29 @@ impl NormalForm {
                 self.add(Kind::Arguments, &[function, first.min(later), first.max(later)], first);
             }
         }
+    }
+}
+
+/// The sides of an `and` or an `or`.
+fn operands_of(condition: Part<'_>) -> Vec<Part<'_>> {
+    let is_operand =
+        |part: &Part| condition.kind() == Kind::BoolOp && part.kind() != Kind::Operator;
+    condition.header().filter(is_operand).collect()
+}
+
+/// A hash of the simple condition at the left (0) or right (1) end, which is the same if that is negated.
+fn end_of(mut condition: Part, side: usize) -> u64 {
+    loop {
+        let negated = (condition.operator() == "not").then(|| condition.field(Field::Operand));
+        let Some(inner) = negated.or_else(|| operands_of(condition).get(side).copied()) else {
+            break;
+        };
+        condition = inner;
+    }
+    let sides = condition.header().filter(|part| part.kind() != Kind::Operator);
+    match condition.kind() {
+        Kind::Compare => sides.map(Part::hash).fold(0, mix),
+        _ => condition.hash(),
     }
 }
 
