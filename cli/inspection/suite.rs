@@ -45,6 +45,11 @@ impl Testing {
         self.no_tests
     }
 
+    /// Whether there are plainly no tests to run, which is quick to tell.
+    pub(super) fn are_none(&self) -> bool {
+        self.no_tests || self.test.is_none() && !may_have_tests()
+    }
+
     /// `None` if no tests are at hand for these files, each a path and a content.
     pub(super) fn suite<'f>(
         &self,
@@ -54,7 +59,7 @@ impl Testing {
             Some((name_of(&relative(path).ok().filter(|_| path.is_file())?), source.clone()))
         };
         let Some(files): Option<Vec<_>> = files.map(named).collect() else { return Ok(None) };
-        if self.no_tests || self.test.is_none() && !may_have_tests() {
+        if self.are_none() {
             return Ok(None);
         }
         let mut settings = settings()?;

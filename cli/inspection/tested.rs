@@ -84,7 +84,7 @@ impl<'a> Tests<'a> {
         scores: &[Score],
         is_thorough: bool,
     ) -> Result<Vec<(usize, usize)>> {
-        if self.testing.is_off() {
+        if self.testing.are_none() {
             return Ok(Vec::new());
         } else if is_thorough {
             self.judgements.clear();
