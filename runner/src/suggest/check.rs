@@ -116,7 +116,7 @@ pub(super) fn alternatives(
             return Some(base.clone());
         }
         let telling = Check::telling(contrast, scenario, hints);
-        let mut check = telling.or_else(|| Check::naming_input(contrast, scenario))?;
+        let mut check = telling.or_else(|| Check::naming_input(contrast, scenario, hints))?;
         if only_crashes {
             check.cost += irrelevance(contrast.fact, scenario, hints)?;
         } else if contrast.other.is_none() && contrast.fact.aspect == Aspect::Value {
@@ -221,7 +221,11 @@ impl Check {
     }
 
     /// That a message names an input of the test's own, which pins none of its wording.
-    fn naming_input(contrast: &Contrast<'_>, scenario: &Scenario<'_>) -> Option<Self> {
+    fn naming_input(
+        contrast: &Contrast<'_>,
+        scenario: &Scenario<'_>,
+        hints: &Hints,
+    ) -> Option<Self> {
         let (fact, other) = (contrast.fact, contrast.other?);
         let is_text = |fact: &Fact| fact.value.starts_with(['"', '\'']);
         if fact.aspect == Aspect::Type || !is_text(fact) || !is_text(other) {
@@ -239,6 +243,8 @@ impl Check {
         let is_lost = |input: &&str| {
             INPUT_LENGTHS.contains(&input.len())
                 && input.contains(is_word_part)
+                // The code's own constant may be in the message whatever the input.
+                && !hints.texts.iter().any(|text| text == input)
                 && occurrences(&fact.value, input).next().is_some()
                 && !other.value.contains(input)
         };
