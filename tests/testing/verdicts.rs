@@ -90,11 +90,11 @@ fn a_further_check_leaves_out_a_slow_start_and_still_sees_a_leak() {
         "
 --- app.py
 import mimetypes
-def undo(n): mimetypes.add_type(f'text/{{n}}', '.shop')
+def undo(n, extension): mimetypes.add_type(f'text/{{n}}', extension)
 def teach():
-    undo(100)
+    undo(100, '.shop')
 def idle():
-    undo(200)
+    undo(200, '.idle')
 --- tests/test_a_early.py
 import os, time
 def test_early():
@@ -105,11 +105,11 @@ import app
 def test_own(): app.idle(), app.teach()
 --- tests/test_c_late.py
 import mimetypes
-def test_late(): assert mimetypes.guess_type('a.shop')[0] in (None, 'text/100')",
+def test_late(): assert mimetypes.guess_type('a.shop')[0] != 'text/101'",
         log = outside.path("log"),
     ));
     run(&sandbox, &["--jobs", "1"]).exits(0);
-    assert_eq!(statuses(&sandbox), ["killed", "killed", "survived", "survived"]);
+    assert_eq!(statuses(&sandbox), ["survived", "killed", "survived", "survived"]);
     assert_eq!(outside.read("log"), "..", "the baseline and the first check");
 }
 
