@@ -1,9 +1,9 @@
 """Times `mbhmpi run` on one file with confinement and without.
 
-    python benchmarks/confinement.py target/release/mbhmpi PROJECT FILE [--rounds N]
+    python benchmarks/confinement.py target/release/mbhmpi PROJECT FILE [--rounds N] [--jobs N]
 
 Run it with the project's Python, on a project that you trust its mutants with: half of the runs are
-unconfined. The two runs of a round go at once, with one worker and a fresh copy each, since a
+unconfined. The two runs of a round go at once, each in a fresh copy, since a
 virtual machine's speed drifts by more than the difference. Exits 1 if the target is missed.
 """
 
@@ -26,7 +26,7 @@ MAX_RATIO = 1.03
 def seconds_of(binary: str, project: Path, file: str, *flags: str) -> float:
     with tempfile.TemporaryDirectory() as scratch:
         copy = shutil.copytree(project, Path(scratch, "project"), ignore=lambda *_: [".mbhmpi"])
-        command = [binary, "run", file, "--jobs", "1", "--python", sys.executable, *flags]
+        command = [binary, "run", file, "--python", sys.executable, *flags]
         return measure(command, cwd=copy).seconds
 
 
@@ -36,9 +36,10 @@ def main() -> int:
     parser.add_argument("project", type=Path)
     parser.add_argument("file")
     parser.add_argument("--rounds", type=int, default=9)
+    parser.add_argument("--jobs", default="1", help="workers for each run")
     options = parser.parse_args()
     ratios = []
-    run = options.mbhmpi, options.project, options.file
+    run = options.mbhmpi, options.project, options.file, "--jobs", options.jobs
     with ThreadPoolExecutor(2) as pool:
         for _ in range(options.rounds):
             confined, free = (
