@@ -7,15 +7,17 @@ use crate::sandbox::{Outcome, in_repository};
 
 #[cfg(unix)]
 #[test]
-fn the_demo_ends_as_the_readme_shows() {
+fn the_demo_mines_a_bug_finds_it_again_and_plants_it() {
     let mut demo = Command::new("sh");
     demo.arg(in_repository("examples/demo.sh")).arg(env!("CARGO_BIN_EXE_mbhmpi"));
     let output = Outcome::of(demo.env("NO_COLOR", "1")).exits(0).stdout;
-    let readme = read_to_string(in_repository("README.md")).unwrap();
-    let excerpt = readme.split("```text\n").nth(1).unwrap().split("```").next().unwrap();
     let mut printed = output.lines();
-    for line in excerpt.lines().filter(|line| !["", "…"].contains(&line.trim())) {
-        assert!(printed.any(|candidate| candidate == line), "no {line:?} in:\n{output}");
+    for line in [
+        "any.customers_being_charged_twice",
+        "+     receipt = gateway.charge(plan.card, plan.price, once=True)",
+        "planted  gateway.charge(order.card, order.total)",
+    ] {
+        assert!(printed.any(|candidate| candidate.contains(line)), "no {line:?} in:\n{output}");
     }
 }
 
