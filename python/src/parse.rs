@@ -8,7 +8,7 @@ use crate::Tree;
 use crate::limits::{MAX_DEPTH, MAX_SOURCE_BYTES, first_unsafe_depth};
 use crate::lower::Builder;
 
-/// The parser's tree is some forty times the size of its text. A module is parsed in pieces of about
+/// The parser's tree is many times the size of its text. A module is parsed in pieces of about
 /// this many bytes, so that the tree of each stays in the processor's cache until it is lowered.
 const PIECE_BYTES: usize = 2 << 10;
 
