@@ -18,6 +18,8 @@ use crate::writing::{Home, Import, Spelling, place, unreached};
 const MAX_TERMS: usize = 250;
 /// A pattern with more mutants in its own function does not tell the mistake from healthy code.
 const MAX_OWN_MUTANTS: usize = 3;
+/// Each `also` multiplies a pattern's mutants, and each of those costs a parse to count.
+const MAX_COUNTED_MUTANTS: usize = 20;
 /// A longer buggy form is one function's, and is not looked for in others.
 const MAX_GENERAL_TERMS: usize = 60;
 
@@ -89,9 +91,14 @@ impl<'f> Trial<'f> {
         let mut outcomes = vec![(false, FxHashSet::default()); rules.len()];
         let matcher = Matcher::new(compiled(rules.iter().map(Rule::body).collect::<Vec<_>>()));
         each_match_in(mistake.words.own.unit, &self.fixed, &matcher, |found| {
-            let (index, result) = (found.origin.operator, found.result());
-            outcomes[index].0 |= result.is_some() && begins_at(found, versions[index].anchor);
-            outcomes[index].1.extend(result);
+            let index = found.origin.operator;
+            let (works, mutants) = &mut outcomes[index];
+            let may_prove = !*works && begins_at(found, versions[index].anchor);
+            if may_prove || mutants.len() < MAX_COUNTED_MUTANTS {
+                let result = found.result();
+                *works |= may_prove && result.is_some();
+                mutants.extend(result);
+            }
         });
         let counts = outcomes.iter().map(|(works, mutants)| works.then_some(mutants.len()));
         let most = counts.clone().flatten().min().unwrap_or(0).max(MAX_OWN_MUTANTS);
