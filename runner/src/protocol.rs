@@ -41,11 +41,17 @@ pub(crate) enum Request<'a> {
         left_out: &'a [String],
         #[serde(flatten)]
         part: Part<'a>,
-        /// A test that takes longer hangs.
+        /// A test that waits longer hangs.
         test_seconds: f64,
     },
-    /// Starts the fork servers.
-    Serve { framework: &'a str, left_out: &'a [String], forks_late: bool, test_seconds: f64 },
+    /// Starts the fork servers. If `mutated` names files, no trial may edit another.
+    Serve {
+        framework: &'a str,
+        left_out: &'a [String],
+        forks_late: bool,
+        mutated: &'a [String],
+        test_seconds: f64,
+    },
     /// Numbers the tests from now on, and says how long each usually takes.
     Adopt { ids: Vec<&'a str>, seconds: Vec<f64>, preload: Preload<'a> },
     /// Gives a file's own content, before the first edit to it. A character stands for a byte.

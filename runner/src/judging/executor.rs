@@ -18,7 +18,7 @@ use crate::protocol::{
 use crate::recording::Recording;
 use crate::worker::Worker;
 
-/// Until a plain run has shown otherwise, a test that takes longer is taken to hang in a fork.
+/// Until a plain run has shown otherwise, a test that waits longer is taken to hang in a fork.
 pub(crate) const FIRST_TEST_SECONDS: f64 = 60.0;
 
 /// Why work in forks has stopped.
@@ -100,7 +100,7 @@ impl<'a> Executor<'a> {
         self.facts.obstacle.is_none() && !self.has_command
     }
 
-    /// Runs tests with probes. One that takes longer than `test_seconds` hangs.
+    /// Runs tests with probes. One that waits longer than `test_seconds` hangs.
     pub(crate) fn record(
         &mut self,
         part: Part<'_>,

@@ -10,7 +10,7 @@ import os
 import sys
 from time import perf_counter
 
-from . import processes
+from . import processes, waits
 
 # Runnable, and waiting for the disk.
 _BUSY_STATES = (b"R", b"D")
@@ -24,26 +24,29 @@ class Stopwatch:
     """Times another process and its descendants, from samples. Read it several times a second.
 
     While any of them is busy, it counts their processor time. While all sleep, it counts the
-    wall clock. Outside Linux, it is the wall clock.
+    wall clock. Outside Linux, it is the wall clock. Processor time is multiplied by `weight`.
     """
 
-    def __init__(self, process: int) -> None:
-        self._process = process
+    def __init__(self, process: int, weight: float = 1) -> None:
+        self._process, self._weight = process, weight
         self._seconds = 0.0
         self._sampled_at = perf_counter()
         self._processor_seconds: float | None = None
-        self._waits: list[bytes] | None = None
-        # Whether the process can never go on, as each of its threads waits for one of the others.
-        self.is_stuck = False
+        self._sleep: waits.Sleep | None = None
+        # How much longer the process was sure to sleep at the last reading.
+        self.seconds_ahead = 0.0
 
     def read(self) -> float:
         is_busy, processor_seconds = _sample(self._process)
         now = perf_counter()
         earlier = processor_seconds if self._processor_seconds is None else self._processor_seconds
-        self._seconds += charge(now - self._sampled_at, processor_seconds - earlier, is_busy)
+        used = self._weight * (processor_seconds - earlier)
+        self._seconds += charge(now - self._sampled_at, used, is_busy)
         self._sampled_at, self._processor_seconds = now, processor_seconds
-        waits = None if is_busy else processes.endless_waits(self._process)
-        self.is_stuck, self._waits = waits is not None and waits == self._waits, waits
+        # Threads are read one by one, so only two equal samples show that none has woken another.
+        last, sleep = self._sleep, None if is_busy else waits.sleep_of(self._process)
+        is_same = last is not None and sleep is not None and last.switches == sleep.switches
+        self._sleep, self.seconds_ahead = sleep, sleep.seconds_left if sleep and is_same else 0
         return self._seconds
 
 

@@ -26,6 +26,8 @@ class Limits(NamedTuple):
 
     seconds: float
     seconds_for: Callable[[str], float]
+    # What a second of processor time counts for.
+    busy_weight: float = 1
 
 
 class _Process:
@@ -205,7 +207,8 @@ class Servers:
         self, process: _Process, limits: Limits, tick: Callable[[], None] | None = None
     ) -> Any:
         """Gives an outcome in its place if the process ends or takes too long."""
-        stopwatch, step, step_began = Stopwatch(process.number), self._progress.read(), 0.0
+        stopwatch = Stopwatch(process.number, limits.busy_weight)
+        step, step_began = self._progress.read(), 0.0
         while not processes.wait_for(
             process.channel.descriptor, self._link.fileno(), _POLL_SECONDS
         ):
@@ -214,8 +217,8 @@ class Servers:
                 step_began = seconds
                 if tick:
                     tick()
-            is_late = seconds > limits.seconds or seconds - step_began > limits.seconds_for(step[1])
-            if is_late or stopwatch.is_stuck:
+            earliest_end = seconds + stopwatch.seconds_ahead
+            if earliest_end > min(limits.seconds, step_began + limits.seconds_for(step[1])):
                 return Outcome(timed_out=True, failed_test=_test_of(step))
         try:
             return process.channel.receive()

@@ -14,6 +14,8 @@ from .servers import ForksFailed, Limits, Servers
 
 # Collection may take longer than any one test does.
 _TESTS_IN_COLLECTION = 5
+# With no mutant, what hangs only in a fork waits for a lost thread. A busy test is just slow.
+_BUSY_WEIGHT_WHEN_CLEAN = 0.1
 
 
 class Trials:
@@ -206,4 +208,4 @@ def _patience(seconds: float) -> Limits:
     def seconds_for(step: str) -> float:
         return seconds * (_TESTS_IN_COLLECTION if step == Progress.STARTING else 1)
 
-    return Limits(float("inf"), seconds_for)
+    return Limits(float("inf"), seconds_for, _BUSY_WEIGHT_WHEN_CLEAN)
