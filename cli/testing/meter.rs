@@ -26,8 +26,8 @@ pub(crate) struct Reading {
     pub(crate) tested: usize,
     missed: usize,
     rejected: usize,
-    /// How many tests of how many have run, while the baseline is being taken.
-    baseline: Option<(usize, usize)>,
+    /// How far the baseline has come, while it is being taken.
+    baseline: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -85,8 +85,10 @@ impl Reading {
                 self.begin(Stage::Testing, due);
             }
             Event::BaselineProgress(done, count) => {
-                self.baseline = Some((done, count));
-                self.bar.set_message(format!("{done} of {count} tests run with no mutant"));
+                self.show_baseline(format!("Ran {done} of {count} tests with no mutant"));
+            }
+            Event::PlainBaseline => {
+                self.show_baseline("Running the tests again with no mutant, plainly".to_owned());
             }
             Event::BaselineDone(due) => {
                 self.baseline = None;
@@ -144,6 +146,10 @@ impl Reading {
         (self.stage, self.bar, self.first_done) = (stage, output::progress(mutants as u64), None);
     }
 
+    fn show_baseline(&mut self, progress: String) {
+        self.bar.set_message(self.baseline.insert(progress).clone());
+    }
+
     fn advance(&mut self, message: String) {
         if self.first_done.is_none() {
             self.first_done = Some(Instant::now());
@@ -163,11 +169,9 @@ impl Reading {
         let so_far = match self.stage {
             Stage::Finished => return None,
             Stage::Listing => return Some("Listing the mutants.".to_owned()),
-            Stage::Testing if let Some((run, tests)) = self.baseline => {
+            Stage::Testing if let Some(progress) = &self.baseline => {
                 let caught = count(self.tested, "mutant");
-                return Some(format!(
-                    "Ran {run} of {tests} tests with no mutant; {caught} caught meanwhile."
-                ));
+                return Some(format!("{progress}; {caught} caught meanwhile."));
             }
             Stage::Testing if done == all => {
                 return Some("Checking the survivors in plain runs.".to_owned());

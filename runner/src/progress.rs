@@ -9,6 +9,8 @@ pub enum Event<'a> {
     Baseline(usize),
     /// This many of that many tests have run with no mutant.
     BaselineProgress(usize, usize),
+    /// Some have failed in a fork, so all now run in a new process, which shows no progress.
+    PlainBaseline,
     /// The tests pass, and show that this many mutants need a verdict in all.
     BaselineDone(usize),
     /// The run will be long, for this reason.

@@ -8,9 +8,10 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use super::Report;
 use super::executor::Stop;
 use super::knowledge::Knowledge;
-use super::subject::Subject;
+use super::subject::{Subject, files_of};
 use super::tester::{Plain, Tester};
 use crate::protocol::{Part, PlainRun};
 use crate::recording::Recording;
@@ -145,6 +146,7 @@ impl Tester<'_> {
         }
         // Other testers have been running tests meanwhile, which may be the cause.
         let had_company = self.session.stop_early_work();
+        self.session.report(Report::PlainBaseline);
         let seconds = self.pass_plainly()?;
         let (flaky, left_out) = (self.knowledge().flaky.clone(), self.executor.left_out.clone());
         let is_explained = |test: &String| flaky.contains(test) || left_out.contains(test);

@@ -92,6 +92,7 @@ struct Batch {
 enum Report {
     /// This many of that many tests of the baseline have run.
     Progress(usize, usize),
+    PlainBaseline,
     /// What the tests near the mutants do.
     NearTests(Box<Recording>),
     Baseline(Box<Baseline>, Learned),

@@ -133,6 +133,7 @@ impl Scheduler<'_, '_> {
                 Report::Progress(done, count) => {
                     self.ledger.tell(Event::BaselineProgress(done, count))
                 }
+                Report::PlainBaseline => self.ledger.tell(Event::PlainBaseline),
                 Report::NearTests(_) if self.state.has_baseline => {}
                 Report::NearTests(recording) => {
                     let coverage = self.ledger.note_near_tests(*recording)?;

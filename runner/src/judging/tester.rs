@@ -76,9 +76,10 @@ impl<'a> Tester<'a> {
     ) -> Result<Recording, Stop> {
         let test_seconds =
             plain_seconds.map_or(FIRST_TEST_SECONDS, |plain| STUCK_FACTOR * (plain + 1.0));
-        let (session, is_whole) = (self.session, part.files.is_none() && part.tests.is_none());
+        // The near tests have a time limit, and run beside the baseline.
+        let (session, is_baseline) = (self.session, part.seconds.is_none());
         let show = |done, count| {
-            if is_whole {
+            if is_baseline {
                 session.report(Report::Progress(done, count))
             }
         };
