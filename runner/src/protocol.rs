@@ -98,6 +98,8 @@ pub(crate) struct PlainOrder<'a> {
     /// The run stops after this many failures, unless that is zero.
     pub(crate) max_failures: usize,
     pub(crate) limit: Option<f64>,
+    /// Whether the framework leaves out work that only costs time, such as rewriting assertions.
+    pub(crate) is_trimmed: bool,
 }
 
 #[derive(Clone, Copy, Serialize)]

@@ -1,9 +1,10 @@
 //! Checking survivors: several at once, in a plain run of the suite.
 //!
 //! Each has passed its own tests by itself, in forks. The plain run has no probe and no fork, and
-//! shows a mutant that leaks state to another test. On a long suite, the baseline's coverage says
-//! which early tests a further check may leave out. Survivors can also fail only together, so a
-//! kill is never taken from a group: the member that causes a failure is tested again alone.
+//! shows a mutant that leaks state to another test. It has two shortcuts: pytest's own work is
+//! trimmed, and on a long suite a further check leaves out early tests. Survivors can also fail only
+//! together, so a kill is never taken from a group: the member that causes a failure is tested
+//! again alone.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -28,17 +29,24 @@ impl Tester<'_> {
         coverage: &Arc<Coverage>,
         mut members: Vec<usize>,
     ) -> Result<Vec<Vec<usize>>, RunError> {
-        let (left_out, count) = (self.needless_tests(coverage, &members), members.len());
-        // The whole suite on one mutant is a verdict by itself.
-        if count > 1 || !left_out.is_empty() {
-            let (started, plain) = (Instant::now(), self.for_checks()?);
+        let count = members.len();
+        let is_exact = self.session.suite.confirm || self.knowledge().wants_exact_checks;
+        let left_out = if is_exact { Vec::new() } else { self.needless_tests(coverage, &members) };
+        // The baseline was trimmed too, and so shows whether the tests can do without.
+        let is_trimmed = !is_exact && coverage.recording.failed.is_empty();
+        let has_shortcut = is_trimmed || !left_out.is_empty();
+        // The exact suite on one mutant is a verdict by itself.
+        if count > 1 || has_shortcut {
+            let (started, limit) = (Instant::now(), Some(self.plain_limit(None)?));
+            let plain =
+                Plain { limit, max_failures: MOST_FAILURES, is_trimmed, ..Plain::default() };
             let run = self.plain(Plain { mutants: &members, left_out: &left_out, ..plain })?;
             self.session.profile.phase("checks", started);
             let started = Instant::now();
             if run.has_passed() && run.is_complete {
                 self.session.report(Report::Checked(std::mem::take(&mut members)));
             } else if count > 1 {
-                self.explain(coverage, &mut members, &run)?;
+                self.explain(coverage, &mut members, plain, &run)?;
                 self.session.profile.phase("failed checks", started);
             }
         }
@@ -46,9 +54,9 @@ impl Tester<'_> {
             [] => Ok(Vec::new()),
             _ if members.len() < count => Ok(vec![members]),
             [mutant] => self.check_alone(coverage, mutant).map(|()| Vec::new()),
-            _ if !left_out.is_empty() => {
-                // A test or a floor on coverage may need the tests that were left out.
-                self.knowledge().needs_whole_checks = true;
+            _ if has_shortcut => {
+                // A test or a floor on coverage may need what was left out.
+                self.knowledge().wants_exact_checks = true;
                 Ok(vec![members])
             }
             _ => {
@@ -61,11 +69,6 @@ impl Tester<'_> {
         }
     }
 
-    fn for_checks(&mut self) -> Result<Plain<'static>, RunError> {
-        let limit = Some(self.plain_limit(None)?);
-        Ok(Plain { limit, max_failures: MOST_FAILURES, ..Plain::default() })
-    }
-
     /// Looks in forks for the members that made `run` fail, and takes them out. If the failed tests
     /// need no others, passing those is all that is left of any member's check. Those that do are
     /// reported, and taken out too.
@@ -73,13 +76,14 @@ impl Tester<'_> {
         &mut self,
         coverage: &Arc<Coverage>,
         members: &mut Vec<usize>,
+        plain: Plain<'_>,
         run: &PlainRun,
     ) -> Result<(), RunError> {
         // Halving then needs a fork that imports only if the cause does.
         members.sort_by_key(|&mutant| coverage.reach(&self.session.subjects[mutant]).needs_import);
         let failed: BTreeSet<_> =
             run.failed_tests.iter().filter_map(|id| coverage.number_of(id)).collect();
-        let again = Plain { only: Some(&run.failed_tests), ..self.for_checks()? };
+        let again = Plain { only: Some(&run.failed_tests), ..plain };
         let stand_alone = run.is_complete
             && run.code == Some(1)
             && (1..MOST_FAILURES).contains(&failed.len())
@@ -119,10 +123,9 @@ impl Tester<'_> {
     /// The tests that end before any member has run. A run's first check has them all the same.
     fn needless_tests(&self, coverage: &Coverage, members: &[usize]) -> Vec<String> {
         let mut knowledge = self.knowledge();
-        let is_first = !std::mem::replace(&mut knowledge.has_whole_check, true);
+        let is_first = !std::mem::replace(&mut knowledge.has_begun_checks, true);
         // Where some tests are known to need earlier ones, so may a kill.
-        let has_order = knowledge.needs_whole_checks || !knowledge.dependent.is_empty();
-        if is_first || has_order || self.session.suite.confirm {
+        if is_first || !knowledge.dependent.is_empty() {
             return Vec::new();
         }
         let before = |&mutant: &usize| coverage.tests_before(&self.session.subjects[mutant]);

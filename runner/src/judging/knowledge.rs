@@ -32,9 +32,10 @@ pub(super) struct Knowledge {
     pub(super) failing_anyway: FxHashMap<(Vec<usize>, bool), BTreeSet<usize>>,
     /// How long a plain run of each command takes. `None` stands for the project's own tests.
     pub(super) plain_seconds: FxHashMap<Option<String>, f64>,
-    /// Whether a check of the whole suite has begun, and whether every check must be one.
-    pub(super) has_whole_check: bool,
-    pub(super) needs_whole_checks: bool,
+    /// Whether a check has begun. Only later ones may leave early tests out.
+    pub(super) has_begun_checks: bool,
+    /// Whether checks must take no shortcut, or can afford to take none.
+    pub(super) wants_exact_checks: bool,
     /// Whether forks have stopped working.
     pub(super) has_lost_forks: bool,
 }

@@ -439,6 +439,8 @@ impl Scheduler<'_, '_> {
             session.recorded_seconds.get().map_or(0.0, |seconds| AFFORDABLE_SECONDS / seconds)
                 as usize;
         let is_first = state.last_deal.replace(Instant::now()).is_none();
+        session.knowledge.lock().expect("no tester panics").wants_exact_checks |=
+            is_first && together.len() <= affordable;
         let least = if is_first { affordable.max(self.testers.len()).max(2) } else { 1 };
         let mut groups = if more_follow {
             let mut groups = vec![Vec::new(); self.testers.len()];

@@ -56,6 +56,7 @@ pub(super) struct Plain<'a> {
     pub(super) left_out: &'a [String],
     pub(super) max_failures: usize,
     pub(super) limit: Option<f64>,
+    pub(super) is_trimmed: bool,
 }
 
 pub(super) struct Tester<'a> {
@@ -156,6 +157,7 @@ impl<'a> Tester<'a> {
             only: plain.only,
             max_failures: plain.max_failures,
             limit: plain.limit,
+            is_trimmed: plain.is_trimmed,
         };
         session.in_turn(is_exclusive, || self.executor.plain(files, order))
     }

@@ -32,7 +32,7 @@ def few_collections() -> Iterator[None]:
 
 
 def thaw_for_searches() -> None:
-    """A fork server freezes its objects, and so would hide them from a search such as gevent's."""
+    """Objects that are frozen would be hidden from a search such as gevent's."""
 
     def thawing(search: Callable[..., Any]) -> Any:
         @wraps(search)

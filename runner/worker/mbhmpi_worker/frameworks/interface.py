@@ -70,7 +70,7 @@ class Driver(Protocol):
 
 
 class PlainRun(NamedTuple):
-    """A run of the suite with none of the worker's shortcuts."""
+    """A run of the suite with no probe and no fork."""
 
     arguments: list[str]
     left_out: Collection[str]
@@ -78,6 +78,8 @@ class PlainRun(NamedTuple):
     # It stops after this many failures, unless that is zero.
     max_failures: int
     databases: str
+    # Whether it leaves out the framework's work that only costs time.
+    is_trimmed: bool
 
     @property
     def chooses(self) -> bool:

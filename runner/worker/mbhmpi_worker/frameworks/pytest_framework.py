@@ -5,6 +5,7 @@ PYTEST_DONT_REWRITE
 
 from __future__ import annotations
 
+import gc
 import sys
 from collections.abc import Generator
 from typing import Any
@@ -21,7 +22,10 @@ class Pytest:
         arguments = [*run.arguments, f"--maxfail={run.max_failures}"]
         # Only the failures of a run with no mutant and no limit are shown to the user.
         arguments.append("--tb=no" if run.max_failures else "--continue-on-collection-errors")
-        return _main(arguments, _PlainPlugin(run, report))
+        if not run.is_trimmed:
+            return _main(arguments, _PlainPlugin(run, report))
+        arguments += [*pytest_options.ARGUMENTS, "--verbosity=-1"]
+        return _main(arguments, _PlainPlugin(run, report), _TrimmingPlugin())
 
     def run_driven(self, arguments: list[str], driver: Driver) -> int:
         from .pytest_plugin import DrivenPlugin
@@ -29,9 +33,20 @@ class Pytest:
         return _main([*arguments, *pytest_options.ARGUMENTS], DrivenPlugin(driver))
 
 
-def _main(arguments: list[str], plugin: object) -> int:
+def _main(arguments: list[str], *plugins: object) -> int:
     sys.argv = [pytest.__file__.replace("__init__", "__main__"), *arguments]
-    return int(pytest.main(arguments, plugins=[plugin]))
+    return int(pytest.main(arguments, plugins=list(plugins)))
+
+
+class _TrimmingPlugin:
+    """Every test still goes through pytest's whole protocol."""
+
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        pytest_options.remember_hooks(session)
+        for item in session.items:
+            pytest_options.give_no_line(item)
+        garbage.thaw_for_searches()
+        gc.freeze()
 
 
 class _PlainPlugin:

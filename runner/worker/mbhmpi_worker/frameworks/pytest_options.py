@@ -85,18 +85,27 @@ def report_little(session: Any) -> None:
             is_wrapper = listener.hookwrapper or getattr(listener, "wrapper", False)
             if listener.plugin_name in silenced and not is_wrapper:
                 listener.function = lambda *_: None
-    # After collection, no more conftest files are loaded.
+    remember_hooks(session)
+
+
+def remember_hooks(session: Any) -> None:
+    """After collection, no more conftest files are loaded."""
     session.gethookproxy = lru_cache(maxsize=None)(session.gethookproxy)
 
 
+def give_no_line(item: Any) -> None:
+    """Finding a test's line for its reports takes longer than many tests do."""
+    item.location = item.nodeid.partition("::")[0], 0, item.name
+
+
 def report_little_of(item: Any, on_error: Callable[[BaseException], None]) -> None:
-    """Finding a test's line, or rendering its traceback, takes longer than most tests do."""
+    """Rendering a traceback takes longer than most tests do."""
 
     def in_one_word(raised: Any, *_: object, **__: object) -> str:
         on_error(raised.value)
         return "failed"
 
-    item.location = item.nodeid.partition("::")[0], 0, item.name
+    give_no_line(item)
     item.repr_failure = item._repr_failure_py = in_one_word
 
 
