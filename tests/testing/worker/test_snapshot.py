@@ -1,6 +1,7 @@
 import functools
 import os
 import types
+import unittest
 
 import pytest
 from mbhmpi_worker.session.snapshot import Snapshot
@@ -17,12 +18,14 @@ def cached(key):
     return [key]
 def pure(key):
     return {key: [Box()]}
+class Case(unittest.TestCase):
+    def test(self): ...
 """
 
 
 def take():
     module = types.ModuleType("shop")
-    module.functools, module.os = functools, os
+    module.functools, module.os, module.unittest = functools, os, unittest
     exec(SOURCE, vars(module))  # noqa: S102
     return vars(module), Snapshot.take(types.SimpleNamespace(modules=lambda: {"shop": module}))
 
@@ -40,4 +43,10 @@ def test_a_change_is_seen_wherever_it_is(change):
 def test_what_leaves_no_trace_is_not():
     namespace, snapshot = take()
     exec("pure(1); TABLE['rows'].append(2); TABLE['rows'].pop()", namespace)  # noqa: S102
+    assert snapshot.holds()
+
+
+def test_unittests_own_note_on_a_class_is_no_trace():
+    namespace, snapshot = take()
+    unittest.TestSuite([namespace["Case"]("test")]).run(unittest.TestResult())
     assert snapshot.holds()

@@ -7,6 +7,7 @@ import sys
 from gc import get_referents, is_tracked
 from operator import is_
 from types import FunctionType, ModuleType
+from typing import Any
 
 from .forking import thread_count
 from .project import Project, namespace_of
@@ -15,6 +16,8 @@ from .project import Project, namespace_of
 _MOST_OBJECTS = 60_000
 # These change by themselves: an abstract class's cache of its subclasses, and all of pytest.
 _PASSED_OVER = ("_abc._abc_data", "_pytest.config.Config")
+# unittest leaves this on each class whose tests it has run.
+_UNITTEST_NOTE = "tearDown_exceptions"
 
 
 class Snapshot:
@@ -23,6 +26,7 @@ class Snapshot:
     def __init__(self, objects: list[object]) -> None:
         self._objects, self._referents = objects, get_referents(*objects)
         self._process = _describe_process()
+        self._test_cases = [one for one in objects if _is_test_case(one)]
 
     @classmethod
     def take(cls, project: Project) -> Snapshot | None:
@@ -31,6 +35,9 @@ class Snapshot:
         return cls(objects) if objects else None
 
     def holds(self) -> bool:
+        for kind in self._test_cases:
+            if _UNITTEST_NOTE in vars(kind):
+                delattr(kind, _UNITTEST_NOTE)
         now = get_referents(*self._objects)
         return (
             len(now) == len(self._referents)
@@ -63,6 +70,11 @@ def _may_hold_state(value: object, modules: dict[str, ModuleType]) -> bool:
         return False
     # The collector leaves a dictionary of plain values untracked.
     return kind is dict or is_tracked(value)
+
+
+def _is_test_case(value: Any) -> bool:
+    base = getattr(sys.modules.get("unittest"), "TestCase", ())
+    return type(value) is type and issubclass(value, base)
 
 
 def _module_of(kind: object) -> str:
