@@ -20,7 +20,7 @@ use crate::{Event, RunError, Status};
 
 /// Neighbours share controls. Batches shrink toward the end, so that no tester has all the rest.
 const LARGEST_BATCH: usize = 200;
-const BATCHES_FOR_EACH_TESTER: usize = 4;
+const BATCHES_FOR_EACH_TESTER: usize = 2;
 /// Only so few mutants may each meet the whole suite, as the time of its tests is not all that counts.
 const FEW_MUTANTS: usize = 24;
 const LEAST_TIME_BETWEEN_CHECKS: Duration = Duration::from_secs(120);
