@@ -314,10 +314,6 @@ impl Tester<'_> {
     }
 }
 
-fn files_of<'a>(subjects: &[Subject<'a>]) -> BTreeSet<&'a str> {
-    subjects.iter().flat_map(|subject| &subject.sites).map(|site| site.edit.file).collect()
-}
-
 fn has_imported(recording: &Recording, file: &str) -> bool {
     recording.offsets.contains_key(file) || recording.unprobed.contains(file)
 }

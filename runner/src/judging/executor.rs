@@ -47,6 +47,8 @@ pub(crate) struct Executor<'a> {
     pub(crate) left_out: Vec<String>,
     /// Files that every run sees in place of the project's own. Stop the servers after a change.
     pub(crate) overlay: Files,
+    /// The only files that trials edit, if that is known. Forks need not import what comes before.
+    pub(super) mutated: Vec<String>,
     /// How the running fork servers were started, and whose numbers they know the tests by.
     servers: Option<(Started, Option<Arc<Coverage>>)>,
     sent_files: BTreeSet<String>,
@@ -89,6 +91,7 @@ impl<'a> Executor<'a> {
             has_command,
             left_out: Vec::new(),
             overlay: Files::new(),
+            mutated: Vec::new(),
             servers: None,
             sent_files: BTreeSet::new(),
             shown: Files::new(),
@@ -122,11 +125,12 @@ impl<'a> Executor<'a> {
             return Ok(());
         }
         self.show(Files::new())?;
-        let left_out = self.left_out.clone();
+        let (left_out, mutated) = (self.left_out.clone(), self.mutated.clone());
         self.ask::<()>(&Request::Serve {
             framework: &started.framework,
             left_out: &left_out,
             forks_late,
+            mutated: &mutated,
             test_seconds: FIRST_TEST_SECONDS,
         })?;
         if forks_late {

@@ -1,5 +1,6 @@
 //! A mutant as the testers know it: its edits, and what kind of code each is in.
 
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use mbhmpi_python::{Field, Kind, Node, Source};
@@ -98,6 +99,11 @@ impl<'a> Subject<'a> {
         };
         sites.chunk_by(|a, b| a.edit.file == b.edit.file).map(edited).collect()
     }
+}
+
+/// The files that these mutants edit.
+pub(super) fn files_of<'a>(subjects: &[Subject<'a>]) -> BTreeSet<&'a str> {
+    subjects.iter().flat_map(|subject| &subject.sites).map(|site| site.edit.file).collect()
 }
 
 impl<'a> Site<'a> {

@@ -9,6 +9,7 @@ use mbhmpi_project::sandbox::{Learned, Sandbox};
 
 use super::coverage::Coverage;
 use super::executor::{Executor, Stop};
+use super::subject::files_of;
 use super::tester::{Plain, Tester};
 use super::{Batch, Report, Session};
 use crate::RunError;
@@ -63,6 +64,8 @@ fn work_in(
     let (mut tester, baseline) = sandbox.learn(|| {
         let mut tester =
             Tester { session, executor: Executor::start(session.suite, sandbox, number)? };
+        tester.executor.mutated =
+            files_of(session.subjects).into_iter().map(String::from).collect();
         let baseline = match start {
             Start::TakeBaseline => Some(tester.take_baseline()?),
             other => tester.prepare(other).map(|()| None)?,

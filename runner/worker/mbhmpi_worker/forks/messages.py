@@ -23,6 +23,15 @@ class Preload(NamedTuple):
     project_modules: Collection[str]
 
 
+class Advance(NamedTuple):
+    """Asks the early server to go on until it is about to import one of these files, or to collect.
+
+    The answer is whether a fork from there is as good as the process itself.
+    """
+
+    files: Collection[str]
+
+
 class Fork(NamedTuple):
     """Asks a server for a fork. The fork's channel follows, and the answer is its process id."""
 

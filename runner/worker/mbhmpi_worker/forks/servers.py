@@ -11,7 +11,18 @@ from typing import Any, NamedTuple
 from .. import processes
 from ..clocks import Stopwatch
 from ..protocol import Link, Setup
-from .messages import Channel, Collect, Collected, Fork, Outcome, Preload, Progress, Trial, Wait
+from .messages import (
+    Advance,
+    Channel,
+    Collect,
+    Collected,
+    Fork,
+    Outcome,
+    Preload,
+    Progress,
+    Trial,
+    Wait,
+)
 
 _POLL_SECONDS = 0.02
 _SECONDS_TO_DROP_DATABASE = 10
@@ -60,8 +71,16 @@ class Servers:
         fork = self._fork(self._early, request)
         return self._run(fork, limits, lambda: show(*self._progress.read_share()))
 
-    def start_late(self, framework: str, request: Collect, limits: Limits) -> Collected:
+    def start_late(
+        self, framework: str, request: Collect, mutated: Collection[str], limits: Limits
+    ) -> Collected:
+        """If `mutated` names files, no trial may edit another."""
         self._start_early(framework, limits)
+        if self._early and mutated and request.forks_late:
+            self._ask(self._early, Advance(mutated), expects_answer=False)
+            if not self._expect(self._early, bool, limits):
+                self.stop()
+                self._start_early(framework, limits)
         self._late = self._fork(self._early, request)
         collected: Collected = self._expect(self._late, Collected, limits)
         self._has_database = collected.has_database
@@ -87,7 +106,7 @@ class Servers:
                 os._exit(1)
         theirs.close()
         self._early, self._framework = _Process(child, ours, None), framework
-        self._expect(self._early, type(None), limits)
+        self._expect(self._early, bool, limits)
 
     def _expect(self, process: _Process, kind: type, limits: Limits) -> Any:
         message = self._await_message(process, limits)

@@ -82,10 +82,15 @@ class Trials:
         return recording
 
     def serve(
-        self, framework: str, left_out: list[str], forks_late: bool, test_seconds: float
+        self,
+        framework: str,
+        left_out: list[str],
+        forks_late: bool,
+        mutated: list[str],
+        test_seconds: float,
     ) -> None:
-        request = Collect(set(left_out), forks_late=forks_late)
-        self._collected = self._servers.start_late(framework, request, _patience(test_seconds))
+        request, limits = Collect(set(left_out), forks_late=forks_late), _patience(test_seconds)
+        self._collected = self._servers.start_late(framework, request, set(mutated), limits)
         self._all_parts = {*left_out, *self._collected.ids, *self._collected.parts}
         self._is_early_preloaded = False
 

@@ -1,8 +1,9 @@
 """Pauses a test run at two points, and runs trials in forks from there.
 
-The early server pauses just before any of the project's code is read, so its forks import the
-mutant from disk. One of its forks records the baseline. Another goes on through collection and
-becomes the late server, whose forks only swap code objects.
+The early server pauses just before any of the project's code is read, and one of its forks records
+the baseline. It then advances to the first file that has mutants, so its forks import the mutant
+from disk. One of them goes on through collection and becomes the late server, whose forks only swap
+code objects.
 """
 
 from __future__ import annotations
@@ -21,6 +22,7 @@ from typing import Any, ContextManager, NoReturn  # noqa: UP035
 
 from .. import frameworks, garbage
 from ..forks.messages import (
+    Advance,
     Channel,
     Collect,
     Collected,
@@ -81,7 +83,8 @@ class Driver:
         self._project = Project(setup.copy, setup.sources)
         self._request: Trial | Collect | None = None
         self._has_paused, self._current_test = False, ""
-        self._half_imported: str | None = None
+        # The files before whose import the early server pauses. None stands for all.
+        self._awaited: Collection[str] | None = None
         self._recorder: Recorder | None = None
         self._functions: LiveFunctions | None = None
         self._snapshot: Snapshot | None = None
@@ -118,7 +121,7 @@ class Driver:
             gc.freeze()
             request = self._receive()
             if isinstance(request, Preload):
-                preloading.preload(request, self._half_imported)
+                preloading.preload(request, () if self._functions else self._project.modules())
                 if self._functions:
                     self._snapshot = Snapshot.take(self._project)
                 self._channel.send(None)
@@ -150,15 +153,23 @@ class Driver:
         self._process, self._channel = getpid(), channel
         return True
 
-    def _pause_early(self, module: str | None = None) -> None:
-        if self._has_paused:
+    def _pause_early(self, file: str | None = None) -> None:
+        """`file` is about to be imported. Without one, collection is about to begin."""
+        is_awaited = file is None or self._awaited is None or file in self._awaited
+        if self._has_paused or not is_awaited:
             return
-        self._has_paused, self._half_imported = True, module
-        if self._project.modules().keys() - {module}:
+        self._has_paused, unseen = True, self._project.loaded_files() - {file}
+        if self._awaited is not None:
+            self._channel.send(unseen.isdisjoint(self._awaited) and forking.is_faithful())
+        elif unseen:
             self.collection_failed("the project is imported by a loader of its own")
-        self._channel.send(None)
-        self._request = request = self._serve()
-        self._half_imported, self.skipped = None, request.skipped
+        else:
+            self._channel.send(True)
+        request = self._serve()
+        if isinstance(request, Advance):
+            self._has_paused, self._awaited = False, request.files
+            return self._pause_early(file)
+        self._request, self.skipped = request, request.skipped
         if isinstance(request, Collect) and request.records:
             self._recorder = Recorder(self._setup, self._project, request.on_disk)
             if request.files is not None:

@@ -32,13 +32,13 @@ class _ProjectBlocker:
             raise _ProjectImported
 
 
-def preload(order: Preload, half_imported: str | None) -> None:
+def preload(order: Preload, half_imported: Collection[str]) -> None:
     """Imports libraries and compiles patterns, but runs none of the project's code.
 
-    `half_imported` is the project's module in whose import the server has paused.
+    `half_imported` are the project's modules, if the server has paused before all are complete.
     """
     blocker, failed = _ProjectBlocker(order.project_modules), set()
-    hidden = sys.modules.pop(half_imported, None) if half_imported else None
+    hidden = {name: sys.modules.pop(name) for name in half_imported}
     sys.meta_path.insert(0, blocker)
     with warnings.catch_warnings(), few_collections():
         # What warns is left for the fork, where a test may be waiting for the warning.
@@ -54,8 +54,7 @@ def preload(order: Preload, half_imported: str | None) -> None:
             with contextlib.suppress(Warning):
                 re.compile(pattern, flags)
     sys.meta_path.remove(blocker)
-    if half_imported and hidden:
-        sys.modules[half_imported] = hidden
+    sys.modules.update(hidden)
 
 
 def shorten_asyncio_stacks() -> None:

@@ -40,13 +40,13 @@ class Project:
         return {name for _, _, file in _loaded_modules() if (name := self.name_of(file))}
 
     def watch_imports(self, before_import: Callable[[str], None]) -> None:
-        """Has `before_import` called with a module's name before any code of the project is read."""
+        """Has `before_import` called with a file's name before any code of the project is read."""
         usual: Any = SourceFileLoader.get_code
 
         def get_code(loader: SourceFileLoader, module: str) -> CodeType | None:
             name = self.name_of(loader.path)
             if name is not None:
-                before_import(module)
+                before_import(name)
                 # A loader with a compiler of its own, such as a type checker's, keeps it.
                 if self.probes and type(loader).source_to_code is SourceFileLoader.source_to_code:
                     content = loader.get_data(loader.path)
