@@ -120,7 +120,8 @@ impl Tester<'_> {
         self.settle(Some(coverage), mutant, finding).map(drop)
     }
 
-    /// The tests that end before any member has run. A run's first check has them all the same.
+    /// The tests that end before any member has run, and the files that have no others. A run's first
+    /// check has them all the same.
     fn needless_tests(&self, coverage: &Coverage, members: &[usize]) -> Vec<String> {
         let mut knowledge = self.knowledge();
         let is_first = !std::mem::replace(&mut knowledge.has_begun_checks, true);
@@ -130,7 +131,11 @@ impl Tester<'_> {
         }
         let before = |&mutant: &usize| coverage.tests_before(&self.session.subjects[mutant]);
         let count = members.iter().map(before).min().unwrap_or(0);
-        (0..count).map(|test| coverage.id(test).to_owned()).collect()
+        let ids: Vec<_> = coverage.all().into_iter().map(|test| coverage.id(test)).collect();
+        let [early, late] = [&ids[..count], &ids[count..]].map(|ids| {
+            ids.iter().filter_map(|id| Some(id.split_once("::")?.0)).collect::<BTreeSet<_>>()
+        });
+        ids[..count].iter().chain(early.difference(&late)).map(|&id| id.to_owned()).collect()
     }
 
     fn own_tests_of(&self, coverage: &Coverage, members: &[usize]) -> BTreeSet<usize> {

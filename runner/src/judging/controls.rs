@@ -4,13 +4,13 @@
 //! one. If a control fails, its kills are dropped, the cause is looked for, and those mutants are
 //! tested again.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::coverage::Coverage;
 use super::executor::Stop;
-use super::tester::{OnFailure, Patience, Plain, Tester, Trial};
+use super::tester::{Plain, Tester, Trial};
 use super::verdict::{Check, Finding, Verdict};
 use super::{Batch, Report};
 use crate::protocol::Outcome;
@@ -214,9 +214,14 @@ impl Tester<'_> {
         held: Held,
     ) -> Result<Vec<usize>, RunError> {
         let (mut dropped, mut has_failed, started) = (Vec::new(), false, Instant::now());
+        // The numbers of the near tests are not those of the baseline's.
+        let whole = coverage.filter(|coverage| !coverage.is_partial);
+        let passed = whole.map_or(Ok(BTreeSet::new()), |whole| self.pass_together(whole, &held))?;
         for (control, kills) in held {
             // After a failure, the servers or the machine may no longer be those of the kills.
-            has_failed = has_failed || !self.passes(coverage, &control)?;
+            has_failed =
+                has_failed || !passed.contains(&control) && !self.passes(coverage, &control)?;
+            self.knowledge().passed_controls.extend(whole.filter(|_| !has_failed).map(|_| control));
             for (mutant, verdict) in kills {
                 match has_failed {
                     true => dropped.push(mutant),
@@ -226,6 +231,34 @@ impl Tester<'_> {
         }
         self.session.profile.phase("controls", started);
         Ok(dropped)
+    }
+
+    /// A control that has passed before only has to show that its test still passes, so all of those
+    /// that import share one fork. Gives them, if they pass there.
+    fn pass_together(
+        &mut self,
+        coverage: &Arc<Coverage>,
+        held: &Held,
+    ) -> Result<BTreeSet<Control>, RunError> {
+        let (mut controls, mut all) = (BTreeSet::new(), BTreeSet::new());
+        for (control, kills) in held {
+            if let Control::Forks { tests, imports: true } = control
+                && kills.iter().all(|(_, verdict)| verdict.status == Status::Killed)
+                && self.knowledge().passed_controls.contains(control)
+            {
+                controls.insert(control.clone());
+                all.extend(tests);
+            }
+        }
+        if controls.len() < 2 {
+            return Ok(BTreeSet::new());
+        }
+        let tests: Vec<_> = all.into_iter().collect();
+        match self.trial(coverage, Trial::control(&tests, true)) {
+            Ok(outcome) if outcome.has_passed => Ok(controls),
+            Ok(_) | Err(Stop::Forks(_)) => Ok(BTreeSet::new()),
+            Err(Stop::Run(error)) => Err(error),
+        }
     }
 
     /// If not, it also does what it can about the cause.
@@ -256,13 +289,7 @@ impl Tester<'_> {
                 return Ok(run.has_passed());
             }
         };
-        let trial = Trial {
-            mutants: &[],
-            tests,
-            imports,
-            patience: Patience::Control,
-            on_failure: OnFailure::Stop,
-        };
+        let trial = Trial::control(tests, imports);
         let attempt = self.trial(coverage, trial).and_then(|outcome| {
             // The whole baseline will show what is wrong with these tests.
             if !outcome.has_passed && !coverage.is_partial {
@@ -298,11 +325,7 @@ impl Tester<'_> {
             let Some(test) = outcome.test else { return Ok(false) };
             let earlier =
                 tester.knowledge().runnable(coverage, &coverage.up_to(test, in_its_file)).concat();
-            let tests: Vec<_> = earlier
-                .into_iter()
-                .collect::<std::collections::BTreeSet<_>>()
-                .into_iter()
-                .collect();
+            let tests: Vec<_> = earlier.into_iter().collect::<BTreeSet<_>>().into_iter().collect();
             let passes = tests != trial.tests
                 && tester.trial(coverage, Trial { tests: &tests, ..trial })?.has_passed;
             let is_news = passes

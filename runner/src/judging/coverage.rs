@@ -241,6 +241,13 @@ impl Coverage {
         tests.iter().copied().filter(fits).take(FEW_TESTS).collect()
     }
 
+    /// The first test of each file that has one of `tests`.
+    pub(crate) fn first_of_each_file(&self, tests: &[usize]) -> Vec<usize> {
+        let file = |test: usize| &self.recording.tests[test].file;
+        let mut files: BTreeSet<_> = tests.iter().map(|&test| file(test)).collect();
+        self.all().into_iter().filter(|&test| files.remove(file(test))).collect()
+    }
+
     /// One quick test for which `file` is imported.
     pub(crate) fn importer_of(&self, file: &str) -> Vec<usize> {
         let entering = self.entering(&[self.recording.probes(file, &(0..=usize::MAX))]);

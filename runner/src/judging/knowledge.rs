@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::controls::Control;
 use super::coverage::Coverage;
 use super::subject::Subject;
 
@@ -30,6 +31,8 @@ pub(super) struct Knowledge {
     pub(super) skipped: FxHashMap<usize, BTreeSet<String>>,
     /// Which of some tests fail with no mutant, in a fork that imports the project or does not.
     pub(super) failing_anyway: FxHashMap<(Vec<usize>, bool), BTreeSet<usize>>,
+    /// The controls that have passed once, and so need no other test before them.
+    pub(super) passed_controls: BTreeSet<Control>,
     /// How long a plain run of each command takes. `None` stands for the project's own tests.
     pub(super) plain_seconds: FxHashMap<Option<String>, f64>,
     /// Whether a check has begun. Only later ones may leave early tests out.

@@ -42,7 +42,10 @@ impl Tester<'_> {
             }
             reach.tests = coverage.users(subject);
         }
-        let passed = self.knowledge().passed_early.remove(&mutant).unwrap_or_default();
+        let passed = self.knowledge().passed_early.remove(&mutant);
+        // Beside the baseline, every mutant meets its likely killers before any meets its other tests.
+        let is_first_round = coverage.is_partial && passed.is_none();
+        let mut passed = passed.unwrap_or_default();
         let mut own = reach.tests.clone();
         own.retain(|&test| !passed.contains(coverage.id(test)));
         let known = self.knowledge().killers(coverage, subject, &own);
@@ -50,6 +53,7 @@ impl Tester<'_> {
         if reach.needs_import {
             first = coverage.in_few_files(&first);
         }
+        own.retain(|test| !is_first_round || first.contains(test));
         let rest: Vec<_> = own.iter().copied().filter(|test| !first.contains(test)).collect();
         let runs = match () {
             () if runs_whole_suite => vec![coverage.all()],
@@ -68,7 +72,7 @@ impl Tester<'_> {
             }
         }
         if coverage.is_partial {
-            let passed = own.iter().map(|&test| coverage.id(test).to_owned()).collect();
+            passed.extend(own.iter().map(|&test| coverage.id(test).to_owned()));
             self.knowledge().passed_early.insert(mutant, passed);
             return Ok(None);
         }
@@ -154,7 +158,10 @@ impl Tester<'_> {
         }
         let (mutant, ran) = (trial.mutants[0], up_to(trial.tests, &outcome));
         let (earlier, killer) = ran.split_at(ran.len().saturating_sub(1));
-        let is_cheap = outcome.passes_clean || coverage.recording.seconds(earlier) < CHEAP_SECONDS;
+        // In a fork that imports, earlier tests must also be collected.
+        let is_cheap = outcome.passes_clean
+            || earlier.is_empty()
+            || !trial.imports && coverage.recording.seconds(earlier) < CHEAP_SECONDS;
         let is_dependent =
             outcome.test_id.as_ref().is_some_and(|id| self.knowledge().dependent.contains_key(id));
         if outcome.test.is_some() && !(ran.is_sorted() && (is_cheap || is_dependent)) {
@@ -238,7 +245,9 @@ impl Tester<'_> {
             }
             _ => {}
         }
-        let control = Control::Forks { tests: ran.to_vec(), imports: outcome.is_imported };
+        let fails_at_import = outcome.is_repeated && outcome.test_id.is_none();
+        let tests = if fails_at_import { coverage.first_of_each_file(ran) } else { ran.to_vec() };
+        let control = Control::Forks { tests, imports: outcome.is_imported };
         Finding {
             verdict: verdict.after(coverage, ran.to_vec()),
             control: (!outcome.passes_clean).then_some(control),

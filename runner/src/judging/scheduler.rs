@@ -110,6 +110,8 @@ struct State {
     /// How many testers have yet to finish running the clean tests side by side.
     side_by_side: Option<usize>,
     waiting: VecDeque<usize>,
+    /// Those that meet the rest of the near tests, if the baseline leaves time for that.
+    second_round: VecDeque<usize>,
     /// The tests and the verdicts of the mutants that are caught in this run.
     caught: BTreeMap<usize, Verdict>,
     survivors: BTreeMap<usize, Verdict>,
@@ -143,6 +145,7 @@ impl Scheduler<'_, '_> {
                     self.state.waiting.retain(reaches);
                     self.state.coverage = Some(coverage);
                     self.put_cheap_first();
+                    self.state.second_round = self.state.waiting.clone();
                 }
                 Report::Baseline(baseline, learned) => self.follow(*baseline, Some(learned))?,
                 Report::Verdict(mutant, verdict) => self.note(mutant, verdict)?,
@@ -360,6 +363,9 @@ impl Scheduler<'_, '_> {
         let (session, now) = (self.session, Instant::now());
         let is_late = |deadline: Option<Instant>| deadline.is_some_and(|deadline| deadline <= now);
         let state = &mut self.state;
+        if state.waiting.is_empty() && !state.has_baseline {
+            state.waiting.append(&mut state.second_round);
+        }
         state.waiting.retain(|mutant| !state.caught.contains_key(mutant));
         let can_start =
             state.has_baseline || state.coverage.is_some() && session.has_early_work.load(Relaxed);

@@ -40,6 +40,13 @@ pub(super) struct Trial<'a> {
     pub(super) on_failure: OnFailure,
 }
 
+impl<'a> Trial<'a> {
+    pub(super) fn control(tests: &'a [usize], imports: bool) -> Self {
+        let (patience, on_failure) = (Patience::Control, OnFailure::Stop);
+        Self { mutants: &[], tests, imports, patience, on_failure }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum OnFailure {
     Stop,

@@ -1,6 +1,6 @@
 """What a mutant changes in a file's code."""
 
-from mbhmpi_worker.forks.compiling import Edit, Original
+from mbhmpi_worker.forks.compiling import Edit, Original, is_function, walk
 
 SOURCE = b"""\
 import os
@@ -16,13 +16,32 @@ def later():
 """
 
 
-def difference(*changes):
+def edits_of(*changes):
     edits = []
     for old, new in zip(changes[::2], changes[1::2]):
         start = SOURCE.index(old)
         line = SOURCE[:start].count(b"\n") + 1
         edits.append(Edit("app.py", start, start + len(old), new.decode(), line, line))
-    return Original("app.py", SOURCE).difference(edits)
+    return edits
+
+
+def difference(*changes):
+    return Original("app.py", SOURCE).difference(edits_of(*changes))
+
+
+def test_a_module_with_a_changed_function_is_what_the_whole_file_compiles_to():
+    for old, new in ((b"= 4", b"= 40"), (b", 5)", b", 50)"), (b"n 6", b"n 7")):
+        module = Original("app.py", SOURCE).module_with(edits_of(old, new))
+        whole = compile(SOURCE.replace(old, new), "app.py", "exec")
+        assert [(code.co_firstlineno, code.co_code) for code in walk(module)] == [
+            (code.co_firstlineno, code.co_code) for code in walk(whole)
+        ]
+        assert list(filter(is_function, walk(module))) == list(filter(is_function, walk(whole)))
+
+
+def test_a_mutant_outside_functions_or_that_moves_lines_needs_the_whole_file_compiled():
+    for change in ((b"= 2", b"= 3"), (b"= 4", b"= 4\n            total += 1")):
+        assert Original("app.py", SOURCE).module_with(edits_of(*change)) is None
 
 
 def test_a_change_in_a_body_replaces_only_its_function():

@@ -126,19 +126,33 @@ class Original:
         self._own_excerpt = cache(lambda kept: self._excerpt(self._lines, kept))
 
     def difference(self, edits: list[Edit]) -> Difference:
-        """Compiles only the function around the edits, if that gives the file's own code."""
+        return self._difference_in_function(edits) or Difference.between(
+            self.code, compiled(self._with(edits), self._path)
+        )
+
+    def module_with(self, edits: list[Edit]) -> CodeType | None:
+        """The mutant's code, if that differs from the file's in one function and moves no line."""
+        keeps_lines = len(self._with(edits).splitlines()) == len(self._lines)
+        found = self._difference_in_function(edits) if keeps_lines else None
+        return _replaced(self.code, dict(found.replacements)) if found and self.code else None
+
+    def _with(self, edits: list[Edit]) -> bytes:
         mutant = self._content
         for edit in sorted(edits, reverse=True):
             mutant = mutant[: edit.start] + edit.replacement.encode("latin-1") + mutant[edit.end :]
+        return mutant
+
+    def _difference_in_function(self, edits: list[Edit]) -> Difference | None:
+        """Compiles only the function around the edits, if that gives the file's own code."""
         first_line, last_line = min(e.first_line for e in edits), max(e.last_line for e in edits)
         kept = self._needed_for(first_line, last_line) if self.code else ()
-        lines = _with_line_count(mutant.splitlines(keepends=True), len(self._lines), kept)
-        if lines:
-            found = Difference.between(self._own_excerpt(kept), self._excerpt(lines, kept))
-            is_genuine = all(old in self._codes for old, _ in found.replacements)
-            if found.changed and found.is_in_function and is_genuine:
-                return found
-        return Difference.between(self.code, compiled(mutant, self._path))
+        mutant = self._with(edits).splitlines(keepends=True)
+        lines = _with_line_count(mutant, len(self._lines), kept)
+        if not lines:
+            return None
+        found = Difference.between(self._own_excerpt(kept), self._excerpt(lines, kept))
+        is_genuine = all(old in self._codes for old, _ in found.replacements)
+        return found if found.changed and found.is_in_function and is_genuine else None
 
     @cached_property
     def code(self) -> CodeType | None:
@@ -179,6 +193,14 @@ class Original:
         for span in kept:
             excerpt[span.start : span.stop] = lines[span.start : span.stop]
         return compiled(b"".join(excerpt), self._path)
+
+
+def _replaced(code: CodeType, functions: dict[CodeType, CodeType]) -> CodeType:
+    """A module or class, with other code for some of its outermost functions."""
+    if is_function(code):
+        return functions.get(code, code)
+    constants = (_replaced(c, functions) if isinstance(c, CodeType) else c for c in code.co_consts)
+    return code.replace(co_consts=tuple(constants))
 
 
 def _span(node: ast.stmt) -> range:

@@ -95,6 +95,8 @@ class Trial:
     tests: Sequence[str] = ()
     # For a fork of the early server: the ids of tests, and of their parents, not to collect.
     skipped: Collection[str] = ()
+    # For such a fork too: the marshalled code of the mutated files that it need not compile.
+    modules: dict[str, bytes] = field(default_factory=dict)
     # For a fork of the late server: the mutant.
     swaps: Sequence[Swap] = ()
     # If given, a test that fails is run again, unless its error is plainly that of these lines.
@@ -119,7 +121,7 @@ class Outcome:
     failed_test: str | None = None
     # What went wrong outside any test.
     reason: str | None = None
-    # The failure was no accident: the test failed again, or the mutated statement is plainly wrong.
+    # The failure was no accident: the test failed again, or the mutant is plainly wrong.
     is_repeated: bool = False
     # After that, the test passed with the mutant taken out.
     passes_clean: bool = False

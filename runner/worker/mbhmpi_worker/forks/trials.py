@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import marshal
 import os
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any
 
 from ..protocol import Link, Setup
@@ -136,7 +137,7 @@ class Trials:
             outcome = self._run_late(trial, edits, self._limits(**limits))
         is_imported = outcome is None
         if outcome is None:
-            outcome = self._run_early(trial, self._limits(**limits))
+            outcome = self._run_early(trial, edits, self._limits(**limits))
         numbers = dict(zip(trial.tests, tests))
         return {
             "has_passed": outcome.passed,
@@ -153,10 +154,7 @@ class Trials:
         }
 
     def _differences(self, edits: list[dict[str, Any]]) -> dict[str, Difference]:
-        by_file: dict[str, list[Edit]] = {}
-        for edit in edits:
-            by_file.setdefault(edit["file"], []).append(Edit(**edit))
-        return {file: self._originals[file].difference(own) for file, own in by_file.items()}
+        return {file: self._originals[file].difference(own) for file, own in _by_file(edits)}
 
     def _run_late(
         self, trial: Trial, edits: list[dict[str, Any]], limits: Limits
@@ -189,12 +187,15 @@ class Trials:
             self._unswappable |= functions
         return None if outcome.cannot_swap else outcome
 
-    def _run_early(self, trial: Trial, limits: Limits) -> Outcome:
+    def _run_early(self, trial: Trial, edits: list[dict[str, Any]], limits: Limits) -> Outcome:
         if not self._is_early_preloaded:
             self._servers.preload_early(self._preload)
             self._is_early_preloaded = True
         trial.swaps, trial.quick_tests = (), ()
         trial.skipped = self._all_but(trial.tests)
+        for file, own in _by_file(edits):
+            if code := self._originals[file].module_with(own):
+                trial.modules[code.co_filename] = marshal.dumps(code)
         return self._servers.run_early(trial, limits)
 
     def _all_but(self, tests: Sequence[str]) -> set[str]:
@@ -207,6 +208,13 @@ class Trials:
             return self._seconds.get(step, start_up) * factor + slack
 
         return Limits(whole, seconds_for)
+
+
+def _by_file(edits: list[dict[str, Any]]) -> Iterable[tuple[str, list[Edit]]]:
+    by_file: dict[str, list[Edit]] = {}
+    for edit in edits:
+        by_file.setdefault(edit["file"], []).append(Edit(**edit))
+    return by_file.items()
 
 
 def _patience(seconds: float) -> Limits:

@@ -109,16 +109,6 @@ def report_little_of(item: Any, on_error: Callable[[BaseException], None]) -> No
     item.repr_failure = item._repr_failure_py = in_one_word
 
 
-def render_no_traceback(collector: Any) -> None:
-    collector.repr_failure = lambda raised, *_, **__: in_one_line(raised.value)
-
-
-def in_one_line(failed_import: BaseException) -> str:
-    # pytest wraps what an import raised in an error of its own.
-    error = failed_import.__cause__ or failed_import
-    return f"{type(error).__name__}: {error.args[0] if error.args else ''}"
-
-
 def shorten_start(config: pytest.Config) -> None:
     """Does once what would be half the time of each fork that starts a session.
 

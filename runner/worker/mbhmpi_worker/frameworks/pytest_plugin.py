@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Generator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,8 @@ class DrivenPlugin:
         self._driver = driver
         self._deselected: dict[tuple[object, str], Any] = {}
         self._collectors: list[pytest.Collector] = []
+        # What each collector has raised. A plugin may yet turn that into a skip.
+        self._errors: dict[str, BaseException] = {}
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_load_initial_conftests(
@@ -32,8 +35,13 @@ class DrivenPlugin:
         outcome = yield
         if outcome.excinfo and isinstance(outcome.excinfo[1], Exception):
             # pytest would take longer to render the traceback than the import took.
-            reason = pytest_options.in_one_line(outcome.excinfo[1])
-            self._driver.collection_failed(f"importing a conftest.py: {reason}")
+            self._fail("importing a conftest.py", outcome.excinfo[1])
+
+    def _fail(self, step: str, raised: BaseException) -> None:
+        # pytest wraps what an import raised in an error of its own.
+        error = raised.__cause__ or raised
+        reason = f"{step}: {type(error).__name__}: {error.args[0] if error.args else ''}"
+        self._driver.collection_failed(reason, error)
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_sessionstart(self, session: pytest.Session) -> Generator[None, None, None]:
@@ -57,8 +65,12 @@ class DrivenPlugin:
         if collector.nodeid in self._driver.skipped:
             return pytest.CollectReport(collector.nodeid, "passed", None, [])
         self._collectors.append(collector)
-        pytest_options.render_no_traceback(collector)
+        collector.repr_failure = partial(self._keep_error, collector.nodeid)
         return None
+
+    def _keep_error(self, node: str, raised: Any, *_: object, **__: object) -> str:
+        self._errors[node] = raised.value
+        return "failed"
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_pycollect_makeitem(self, collector: Any, name: str) -> list[Any] | None:
@@ -66,7 +78,8 @@ class DrivenPlugin:
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
-            self._driver.collection_failed(f"collecting {report.nodeid}: {report.longrepr}")
+            raised = self._errors.get(report.nodeid) or Exception(str(report.longrepr))
+            self._fail(f"collecting {report.nodeid}", raised)
         elif report.skipped:
             self._driver.test_skipped(report.nodeid)
 

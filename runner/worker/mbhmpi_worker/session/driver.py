@@ -170,7 +170,9 @@ class Driver:
             self._has_paused, self._awaited = False, request.files
             return self._pause_early(file)
         self._request, self.skipped = request, request.skipped
-        if isinstance(request, Collect) and request.records:
+        if isinstance(request, Trial):
+            self._project.compiled = request.modules
+        elif isinstance(request, Collect) and request.records:
             self._recorder = Recorder(self._setup, self._project, request.on_disk)
             if request.files is not None:
                 self.files = {os.path.join(self._setup.copy, name) for name in request.files}
@@ -193,7 +195,8 @@ class Driver:
     def before_collection(self) -> None:
         self._pause_early()
 
-    def collection_failed(self, reason: str) -> None:
+    def collection_failed(self, reason: str, error: BaseException | None = None) -> None:
+        self.outcome.is_repeated = isinstance(error, _CODING_ERRORS)
         self.outcome.reason, self._recorder = reason, None
         self.end(passed=False)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import marshal
 import os
 import sys
 from collections.abc import Callable, Collection, Iterator
@@ -9,7 +10,7 @@ from functools import cache
 from importlib.machinery import SourceFileLoader
 from os.path import isabs
 from types import CodeType, ModuleType
-from typing import Any
+from typing import Any, cast
 
 from ..redirect import real_path
 from .probes import Probes
@@ -21,6 +22,8 @@ class Project:
         self._copy = copy + os.sep
         # While this is set, the project's modules are compiled with probes.
         self.probes: Probes | None = None
+        # The marshalled code for the first import of some files, by their paths.
+        self.compiled: dict[str, bytes] = {}
         self.name_of = cache(self._find_name)
 
     def _find_name(self, file: str) -> str | None:
@@ -47,10 +50,13 @@ class Project:
             name = self.name_of(loader.path)
             if name is not None:
                 before_import(name)
-                # A loader with a compiler of its own, such as a type checker's, keeps it.
-                if self.probes and type(loader).source_to_code is SourceFileLoader.source_to_code:
+            # A loader with a compiler of its own, such as a type checker's, keeps it.
+            if name and type(loader).source_to_code is SourceFileLoader.source_to_code:
+                if self.probes:
                     content = loader.get_data(loader.path)
                     return self.probes.compile(content, loader.path, name, name in self.sources)
+                if loader.path in self.compiled:
+                    return cast(CodeType, marshal.loads(self.compiled.pop(loader.path)))
             code: CodeType | None = usual(loader, module)
             return code
 
