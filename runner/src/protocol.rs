@@ -177,8 +177,8 @@ pub(crate) struct Edit<'a> {
     pub(crate) last_line: usize,
 }
 
-/// Has a test that fails run again. One that takes less than `quick_seconds` then runs a third
-/// time, with the mutant taken out.
+/// Has the first test run again if it fails. So does any that takes less than `quick_seconds`, which
+/// then runs a third time, with the mutant taken out.
 #[derive(Clone, Copy, Serialize)]
 pub(crate) struct Proof {
     pub(crate) quick_seconds: f64,
@@ -208,8 +208,8 @@ pub(crate) struct Outcome {
     pub(crate) skipped: Vec<String>,
     /// What went wrong outside any test.
     pub(crate) reason: Option<String>,
-    /// The test failed again, or the mutated statement is plainly wrong.
-    pub(crate) is_repeated: bool,
+    /// Whether the test failed again, if it was run again. True too if the mutant is plainly wrong.
+    pub(crate) is_repeated: Option<bool>,
     /// After that, the test passed with the mutant taken out.
     pub(crate) passes_clean: bool,
     pub(crate) is_imported: bool,

@@ -21,8 +21,6 @@ const ROUNDS: usize = 6;
 const LONE_FAILURES: usize = 3;
 /// After a test has hung, this many more runs look for one that fails, which is far quicker to prove.
 const RUNS_AFTER_HANG: usize = 2;
-/// Earlier tests that take less than this are simply run again with a killer in its control.
-const CHEAP_SECONDS: f64 = 0.05;
 
 impl Tester<'_> {
     /// `None` if the tests that a partial coverage knows do not kill it.
@@ -158,15 +156,16 @@ impl Tester<'_> {
         }
         let (mutant, ran) = (trial.mutants[0], up_to(trial.tests, &outcome));
         let (earlier, killer) = ran.split_at(ran.len().saturating_sub(1));
-        // In a fork that imports, earlier tests must also be collected.
-        let is_cheap = outcome.passes_clean
-            || earlier.is_empty()
-            || !trial.imports && coverage.recording.seconds(earlier) < CHEAP_SECONDS;
         let is_dependent =
             outcome.test_id.as_ref().is_some_and(|id| self.knowledge().dependent.contains_key(id));
-        if outcome.test.is_some() && !(ran.is_sorted() && (is_cheap || is_dependent)) {
-            let alone = self.trial(coverage, Trial { tests: killer, ..trial })?;
-            if alone.is_repeated || !alone.has_passed && outcome.is_repeated {
+        let stands = outcome.passes_clean || earlier.is_empty() || is_dependent;
+        if outcome.test.is_some() && !(ran.is_sorted() && stands) {
+            // A failure alone is the second, unless the test has passed in between. A quick test
+            // also gets its control on the spot.
+            let needs_proof = outcome.is_repeated == Some(false) || outcome.passes_clean;
+            let on_failure = if needs_proof { OnFailure::Prove } else { OnFailure::Stop };
+            let alone = self.trial(coverage, Trial { tests: killer, on_failure, ..trial })?;
+            if !alone.has_passed && alone.is_repeated != Some(false) {
                 return Ok(Some(self.caught(coverage, mutant, killer, &alone)));
             }
             // A test that the suite runs later may have left the state in which this one fails.
@@ -176,16 +175,13 @@ impl Tester<'_> {
                 return self.try_to_kill(coverage, mutant, &in_order, trial.imports);
             }
         }
-        if outcome.is_repeated {
-            return Ok(Some(self.caught(coverage, mutant, ran, &outcome)));
-        }
-        // The process crashed, an import failed, or only the first run in a process fails.
-        let trial = Trial { tests: ran, ..trial };
-        let is_crash = outcome.reason.is_some();
-        if is_crash && !self.trial(coverage, trial)?.has_passed {
-            return Ok(Some(self.caught(coverage, mutant, ran, &outcome)));
-        }
-        let is_caught = self.fails_only_with_mutant(coverage, trial, &outcome)?;
+        let trial = Trial { tests: ran, on_failure: OnFailure::Stop, ..trial };
+        let is_repeated = match outcome.is_repeated {
+            Some(is_repeated) => is_repeated,
+            None => !self.trial(coverage, trial)?.has_passed,
+        };
+        // If not, perhaps only the first run in a process fails.
+        let is_caught = is_repeated || self.fails_only_with_mutant(coverage, trial, &outcome)?;
         Ok(is_caught.then(|| self.caught(coverage, mutant, ran, &outcome)))
     }
 
@@ -196,7 +192,7 @@ impl Tester<'_> {
         trial: Trial<'_>,
         first: &Outcome,
     ) -> Result<bool, Stop> {
-        let (trial, mut failures) = (Trial { on_failure: OnFailure::Stop, ..trial }, 0);
+        let mut failures = 0;
         for round in 0..ROUNDS {
             failures += usize::from(!self.trial(coverage, trial)?.has_passed);
             // Two runs to one, so that a test which fails every other time cannot frame the mutant.
@@ -245,7 +241,7 @@ impl Tester<'_> {
             }
             _ => {}
         }
-        let fails_at_import = outcome.is_repeated && outcome.test_id.is_none();
+        let fails_at_import = outcome.is_repeated == Some(true) && outcome.test_id.is_none();
         let tests = if fails_at_import { coverage.first_of_each_file(ran) } else { ran.to_vec() };
         let control = Control::Forks { tests, imports: outcome.is_imported };
         Finding {

@@ -99,9 +99,9 @@ class Trial:
     modules: dict[str, bytes] = field(default_factory=dict)
     # For a fork of the late server: the mutant.
     swaps: Sequence[Swap] = ()
-    # If given, a test that fails is run again, unless its error is plainly that of these lines.
+    # If given, a first test that fails is run again, unless its error is plainly that of these lines.
     mutated: Place | None = None
-    # The tests that are then run once more, with the mutant taken out.
+    # These are run again wherever they stand, and then once more with the mutant taken out.
     quick_tests: Collection[str] = ()
     # Those of them that have left a trace before, so that the fork need not look for one.
     untidy_tests: Collection[str] = ()
@@ -121,8 +121,8 @@ class Outcome:
     failed_test: str | None = None
     # What went wrong outside any test.
     reason: str | None = None
-    # The failure was no accident: the test failed again, or the mutant is plainly wrong.
-    is_repeated: bool = False
+    # Whether the test failed again, if it was run again. True too if the mutant is plainly wrong.
+    is_repeated: bool | None = None
     # After that, the test passed with the mutant taken out.
     passes_clean: bool = False
     # The tests that failed in a trial that goes on, and the tests or files that were skipped.

@@ -196,7 +196,7 @@ class Driver:
         self._pause_early()
 
     def collection_failed(self, reason: str, error: BaseException | None = None) -> None:
-        self.outcome.is_repeated = isinstance(error, _CODING_ERRORS)
+        self.outcome.is_repeated = isinstance(error, _CODING_ERRORS) or None
         self.outcome.reason, self._recorder = reason, None
         self.end(passed=False)
 
@@ -299,8 +299,10 @@ class Driver:
         outcome.failed_test = self._ids[failed]
         if trial.mutated:
             file, line = self._coding_error or (None, 0)
-            is_plain = file == trial.mutated.file and line in trial.mutated.lines
-            outcome.is_repeated = is_plain or self._fails(failed)
+            if file == trial.mutated.file and line in trial.mutated.lines:
+                outcome.is_repeated = True
+            elif failed == positions[0] or outcome.failed_test in trial.quick_tests:
+                outcome.is_repeated = self._fails(failed)
         if self._functions and outcome.is_repeated and outcome.failed_test in trial.quick_tests:
             self._functions.restore()
             snapshot = None if outcome.failed_test in trial.untidy_tests else self._snapshot
