@@ -75,7 +75,8 @@ class NewProcesses:
         stopwatch, polls = Stopwatch(process.pid), 0
         while process.poll() is None:
             polls += 1
-            if limit is not None and polls % _POLLS_PER_SAMPLE == 0 and stopwatch.read() > limit:
+            is_due = polls % _POLLS_PER_SAMPLE == 0
+            if limit is not None and is_due and stopwatch.read() + stopwatch.seconds_ahead > limit:
                 return None
             if sys.platform == "win32":
                 time.sleep(_POLL_SECONDS)
