@@ -1,3 +1,4 @@
+import copy
 import functools
 import os
 import types
@@ -18,7 +19,7 @@ def cached(key):
     return [key]
 def pure(key):
     return {key: [Box()]}
-class Case(unittest.TestCase):
+class Case(unittest.TestCase, metaclass=type("Meta", (type,), {})):
     def test(self): ...
 """
 
@@ -43,6 +44,13 @@ def test_a_change_is_seen_wherever_it_is(change):
 def test_what_leaves_no_trace_is_not():
     namespace, snapshot = take()
     exec("pure(1); TABLE['rows'].append(2); TABLE['rows'].pop()", namespace)  # noqa: S102
+    assert snapshot.holds()
+
+
+def test_copying_an_object_or_wrapping_a_function_is_no_trace():
+    namespace, snapshot = take()
+    copy.copy(namespace["Box"]())
+    functools.wraps(namespace["pure"])(lambda: None)
     assert snapshot.holds()
 
 

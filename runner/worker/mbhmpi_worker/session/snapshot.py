@@ -16,8 +16,8 @@ from .project import Project, namespace_of
 _MOST_OBJECTS = 60_000
 # These change by themselves: an abstract class's cache of its subclasses, and all of pytest.
 _PASSED_OVER = ("_abc._abc_data", "_pytest.config.Config")
-# unittest leaves this on each class whose tests it has run.
-_UNITTEST_NOTE = "tearDown_exceptions"
+# unittest leaves the first on each class whose tests it has run, and copying or pickling the second.
+_NOTES = ("tearDown_exceptions", "__slotnames__")
 
 
 class Snapshot:
@@ -26,7 +26,8 @@ class Snapshot:
     def __init__(self, objects: list[object]) -> None:
         self._objects, self._referents = objects, get_referents(*objects)
         self._process = _describe_process()
-        self._test_cases = [one for one in objects if _is_test_case(one)]
+        classes: list[Any] = [one for one in objects if issubclass(type(one), type)]
+        self._notes = [(one, name) for one in classes for name in _NOTES if name not in vars(one)]
 
     @classmethod
     def take(cls, project: Project) -> Snapshot | None:
@@ -35,9 +36,9 @@ class Snapshot:
         return cls(objects) if objects else None
 
     def holds(self) -> bool:
-        for kind in self._test_cases:
-            if _UNITTEST_NOTE in vars(kind):
-                delattr(kind, _UNITTEST_NOTE)
+        for kind, name in self._notes:
+            if name in vars(kind):
+                type.__delattr__(kind, name)
         now = get_referents(*self._objects)
         return (
             len(now) == len(self._referents)
@@ -51,6 +52,8 @@ def _reachable(modules: dict[str, ModuleType]) -> list[object] | None:
     objects: list[object] = [namespace_of(module) for module in modules.values()]
     seen = {id(namespace_of(one)) for one in sys.modules.values() if type(one) is ModuleType}
     for holder in objects:
+        if type(holder) is FunctionType:
+            _make_dictionaries_of(holder)
         for value in get_referents(holder):
             if id(value) not in seen and _may_hold_state(value, modules):
                 seen.add(id(value))
@@ -58,6 +61,14 @@ def _reachable(modules: dict[str, ModuleType]) -> list[object] | None:
         if len(objects) > _MOST_OBJECTS:
             return None
     return objects
+
+
+def _make_dictionaries_of(function: FunctionType) -> None:
+    """Python makes them when they are first read, as by `functools.wraps`."""
+    vars(function)
+    # From 3.14 on, this would run the project's code.
+    if sys.version_info < (3, 14):
+        _ = function.__annotations__
 
 
 def _may_hold_state(value: object, modules: dict[str, ModuleType]) -> bool:
@@ -70,11 +81,6 @@ def _may_hold_state(value: object, modules: dict[str, ModuleType]) -> bool:
         return False
     # The collector leaves a dictionary of plain values untracked.
     return kind is dict or is_tracked(value)
-
-
-def _is_test_case(value: Any) -> bool:
-    base = getattr(sys.modules.get("unittest"), "TestCase", ())
-    return type(value) is type and issubclass(value, base)
 
 
 def _module_of(kind: object) -> str:
