@@ -46,6 +46,8 @@ from .swap import LiveFunctions
 _CODING_ERRORS = (NameError, AttributeError, TypeError)
 # With a time limit, the clock is read after this many tests.
 _TESTS_AT_A_TIME = 8
+# A test file that has had this share of the time gives way to the others.
+_SHARE_OF_ONE_FILE = 0.25
 
 
 def run_session(setup: Setup, framework: str, channel: Channel, progress: Progress) -> NoReturn:
@@ -261,7 +263,13 @@ class Driver:
     def _failures_among(self, positions: list[int], seconds: float | None = None) -> list[str]:
         """Runs tests whether or not they fail, and starts no further one after `seconds`."""
         waiting, failures, started = list(positions), [], monotonic()
+        file, file_started = "", started
         while waiting and (seconds is None or monotonic() - started < seconds):
+            if file != (file := self._suite.describe(waiting[0]).file):
+                file_started = monotonic()
+            elif seconds and monotonic() - file_started > _SHARE_OF_ONE_FILE * seconds:
+                waiting = [at for at in waiting if self._suite.describe(at).file != file] or waiting
+                file_started = monotonic()
             count = len(waiting) if seconds is None else _TESTS_AT_A_TIME
             failed = self._suite.run(waiting[:count], next(iter(waiting[count:]), None))
             if failed is not None:
