@@ -243,3 +243,27 @@ def test_key():
     );
     assert_eq!(texts(&suggest(&sandbox, &[]), "patch"), ["null"]);
 }
+
+#[test]
+fn an_option_is_passed_and_a_long_text_in_a_stream_is_asked_for_its_differing_tag() {
+    let sandbox = after_run(
+        "`100` => `101`  `200` => `201`",
+        "
+--- page.py
+def write(out, **options):
+    out.write('<p>x</p>' * 30 + '<hr width=%d>' % 100)
+    if options.get('framed', False):
+        out.write('<frame rows=%d>' % 200)
+--- test_page.py
+import io
+from page import write
+def test_write():
+    out = io.StringIO()
+    write(out)",
+    );
+    suggest(&sandbox, &["--write"]);
+    let tests = sandbox.read("test_page.py");
+    assert!(tests.contains("<hr width=100>\" in out.getvalue()"), "{tests}");
+    assert!(tests.contains("write(out, framed=True)"), "{tests}");
+    assert_eq!(statuses_now(&sandbox), ["killed"; 2]);
+}

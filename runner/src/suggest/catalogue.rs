@@ -128,10 +128,15 @@ pub(super) fn initialiser(class: Node<'_>) -> Option<Node<'_>> {
     class.body().children().rfind(|member| member.defined_name() == Some("__init__"))
 }
 
+/// The name of its `**` parameter.
+pub(super) fn any_keywords<'t>(function: Node<'t>) -> Option<&'t str> {
+    let parameters = function.parameters().children().filter(|one| one.kind() == Kind::Parameter);
+    let starred = parameters.map(Node::name).find(|name| name.kind() == Kind::DoubleStarred)?;
+    Some(starred.text().trim_start_matches('*').trim())
+}
+
 pub(super) fn takes_any_keyword(function: Node<'_>) -> bool {
-    let mut parameters =
-        function.parameters().children().filter(|one| one.kind() == Kind::Parameter);
-    parameters.any(|parameter| parameter.name().kind() == Kind::DoubleStarred)
+    any_keywords(function).is_some()
 }
 
 /// The parameters that a caller fills one by one, without `self` or `cls`.

@@ -2,8 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use mbhmpi_python::{Kind, Node};
+use mbhmpi_python::{Kind, Node, Tree};
 
+use super::excerpt::excerpt;
 use super::hints::Hints;
 use super::job::{Aspect, ERROR, Fact, Observation, SUBJECT};
 use super::scenario::Scenario;
@@ -116,6 +117,7 @@ pub(super) fn alternatives(
             return Some(base.clone());
         }
         let telling = Check::telling(contrast, scenario, hints);
+        let telling = telling.or_else(|| Check::holding_excerpt(contrast, scenario, hints));
         let mut check = telling.or_else(|| Check::naming_input(contrast, scenario, hints))?;
         if only_crashes {
             check.cost += irrelevance(contrast.fact, scenario, hints)?;
@@ -188,8 +190,10 @@ impl Check {
 
     fn telling(contrast: &Contrast<'_>, scenario: &Scenario<'_>, hints: &Hints) -> Option<Self> {
         let fact = contrast.fact;
-        // A variable is always itself.
-        if scenario.subject().is_some_and(|subject| subject.text() == fact.value) {
+        // A variable is always itself, and everything is an object.
+        if scenario.subject().is_some_and(|subject| subject.text() == fact.value)
+            || fact.aspect == Aspect::Type && fact.value == "object"
+        {
             return None;
         }
         let relation = match (fact.aspect, contrast.is_of_mutant) {
@@ -218,6 +222,31 @@ impl Check {
             check.cost += if fact.depth > 1 { 20 } else { 5 };
         }
         Some(check)
+    }
+
+    /// That a text which is too long to spell has the part that the mutant's lacks.
+    fn holding_excerpt(
+        contrast: &Contrast<'_>,
+        scenario: &Scenario<'_>,
+        hints: &Hints,
+    ) -> Option<Self> {
+        let text_of = |fact: &Fact| {
+            let is_text = fact.aspect == Aspect::Value && fact.value.starts_with(['"', '\'']);
+            let tree = (is_text && fact.is_spelled).then(|| Tree::parse(&fact.value))?.ok()?;
+            let text = tree.root().descendants().find(|node| node.kind() == Kind::Str)?;
+            Some(text.label().to_owned())
+        };
+        let Fact { expression, value, depth, .. } = contrast.fact;
+        let text = (value.len() > LONGEST_VALUE).then(|| text_of(contrast.fact))??;
+        let part = Fact {
+            expression: expression.clone(),
+            aspect: Aspect::Line,
+            value: quoted(excerpt(&text, &text_of(contrast.other?)?)?, scenario.seed.file.quote),
+            is_spelled: true,
+            imports: Vec::new(),
+            depth: depth + 1,
+        };
+        Self::telling(&Contrast { fact: &part, other: None, is_of_mutant: false }, scenario, hints)
     }
 
     /// That a message names an input of the test's own, which pins none of its wording.

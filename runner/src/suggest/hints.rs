@@ -2,9 +2,11 @@
 
 use mbhmpi_python::{Field, Kind, Node, Tree};
 
-use super::catalogue::initialiser;
+use super::catalogue::{any_keywords, initialiser};
 use super::infection::Infection;
-use super::syntax::{called_name, distinct, integer, last_name, positional_arguments};
+use super::syntax::{
+    called_name, distinct, integer, is_word_part, last_name, positional_arguments,
+};
 use super::target::Target;
 
 /// A longer string is a message or a pattern, and no value that an input could have.
@@ -18,6 +20,8 @@ pub(super) struct Hints {
     pub(super) texts: Vec<String>,
     /// Variables, attributes and functions, without leading underscores.
     pub(super) names: Vec<String>,
+    /// The keys that are looked up in a `**` parameter, each with the code of its default.
+    pub(super) options: Vec<(String, String)>,
     /// The types that `isinstance` asks for, and the exceptions that are caught.
     pub(super) types: Vec<String>,
     pub(super) mentions_none: bool,
@@ -87,6 +91,10 @@ impl Hints {
         names.iter().any(|name| self.names(name))
     }
 
+    pub(super) fn default_of_option(&self, name: &str) -> Option<&str> {
+        self.options.iter().find(|(own, _)| own == name).map(|(_, default)| default.as_str())
+    }
+
     pub(super) fn has_type(&self, names: &[&str]) -> bool {
         self.types.iter().any(|own| names.contains(&own.as_str()))
     }
@@ -100,9 +108,10 @@ impl Hints {
                         node.line().kind() == Kind::Raise || node.label().len() > LONGEST_TEXT;
                     if !is_message && !node.label().starts_with("XX") {
                         self.texts.push(node.label().to_owned());
-                        // It may be the key of a keyword argument.
-                        if node.line().text().contains("kwargs") && !self.names(node.label()) {
+                        if is_option(node) && !self.names(node.label()) {
+                            let default = node.next_sibling().map_or("", Node::text);
                             self.names.push(node.label().to_owned());
+                            self.options.push((node.label().to_owned(), default.to_owned()));
                         }
                     }
                 }
@@ -125,6 +134,19 @@ impl Hints {
         let names = types.descendants().filter(|node| node.kind() == Kind::Name);
         self.types.extend(names.map(|name| name.label().to_owned()));
     }
+}
+
+/// Whether a string is a key of its function's `**` parameter, as in `options.get("wrap", False)`,
+/// `kwargs["wrap"]`, `"wrap" in kwargs` or `read(options, "wrap")`.
+fn is_option(text: Node<'_>) -> bool {
+    let Some(keywords) = text.function().and_then(any_keywords) else { return false };
+    let is_keywords = |node: Node<'_>| node.kind() == Kind::Name && node.label() == keywords;
+    let holder = text.ancestors().skip(1).find(|holder| !holder.kind().is_list());
+    let is_name =
+        text.label().starts_with(char::is_alphabetic) && text.label().chars().all(is_word_part);
+    is_name
+        && text.previous_sibling().is_none_or(|before| before.kind() != Kind::Str)
+        && holder.is_some_and(|holder| holder.descendants().any(is_keywords))
 }
 
 /// What a clause tests. Any other line is itself.

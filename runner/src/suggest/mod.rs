@@ -8,7 +8,7 @@
 //! | Did a value differ? | A `target` has a `site` for each edit, with `marks` around it. `infection` compares what those note. |
 //! | Could a test see it? | A `seed` is cut into each `scenario`, and a `sighting` is a difference at its end. `explanation` words the answer. |
 //! | Which input shows it? | `search` tries `calls` and each `variation`, a `round` at a time. Those take `values` from `hints` and the `catalogue`, edit `embedded` code, add `steps`, or call one of the `siblings`. |
-//! | What should be asserted? | `check` ranks the assertions, `draft` and `layout` write the test, and `verification` proves it. |
+//! | What should be asserted? | `check` ranks the assertions, with an `excerpt` for a long text. `draft` and `layout` write the test, and `verification` proves it. |
 
 mod calls;
 mod catalogue;
@@ -16,6 +16,7 @@ mod check;
 mod draft;
 mod effect;
 mod embedded;
+mod excerpt;
 mod explanation;
 mod hints;
 mod imports;

@@ -15,6 +15,7 @@ use super::target::Target;
 use super::test_file::is_assertion;
 
 const LONGEST_NAME: usize = 76;
+const LONGEST_STORY: usize = 40;
 const LONGEST_INPUT: usize = 16;
 
 /// Words for what is mutated, such as `cart_total`, if the scenario shows that. Else they say what
@@ -26,7 +27,8 @@ pub(super) fn topic(target: &Target<'_>, scenario: &Scenario<'_>) -> String {
         let mut names = scenario.body().descendants().filter(|node| node.is_value());
         names.any(|node| last_name(node).is_some_and(|own| own.eq_ignore_ascii_case(name)))
     };
-    let is_call = scenario.change.as_ref().is_some_and(|change| change.is_call);
+    // A change that has no words of its own puts one call in the place of another.
+    let is_call = scenario.change.as_ref().is_some_and(|one| one.is_call || one.phrase.is_none());
     let is_special = |name: &&str| {
         is_call && name.ends_with("__") && !["__init__", "__call__", "__new__"].contains(name)
     };
@@ -38,7 +40,9 @@ pub(super) fn topic(target: &Target<'_>, scenario: &Scenario<'_>) -> String {
         Some(name) if is_shown(&name) => shown_class.into_iter().chain([name]).collect(),
         Some(name) if let Some(word) = in_text(name) => vec![word],
         _ if shown_class.is_some() => shown_class.into_iter().chain(last).collect(),
-        _ if tells_story_of_seed(scenario) => vec![story(scenario)],
+        _ if story(scenario).len() <= LONGEST_STORY && tells_story_of_seed(scenario) => {
+            vec![story(scenario)]
+        }
         _ => {
             let actions = distinct(scenario.statements().into_iter().rev().filter_map(action_of));
             actions.into_iter().take(2).rev().collect()
@@ -80,7 +84,7 @@ fn tells_story_of_seed(scenario: &Scenario<'_>) -> bool {
 
 /// Names for a test, the best first. Another test may have any of them.
 pub(super) fn names_of(draft: &Draft<'_>) -> Vec<String> {
-    let (topic, change) = (draft.topic.as_str(), draft.scenario.change.as_ref());
+    let (topic, change) = (draft.topic.trim_start_matches("test_"), draft.scenario.change.as_ref());
     let phrase = change.and_then(|change| change.phrase.as_deref());
     let raises = draft.checks.iter().find(|check| check.relation == Relation::Raises);
     let is_refusal = raises.is_some() && change.is_some_and(|change| change.is_at_end);

@@ -11,8 +11,8 @@ use mbhmpi_python::{Field, Kind, Node, Tree, parameters};
 use super::job::{Observation, Observing, StandIn};
 use super::seed::{Seed, is_sequence, resolved};
 use super::syntax::{
-    called_name, distinct, has_call, is_primary, positional_arguments, reindented, replaced,
-    variables_bound, variables_read,
+    called_name, distinct, has_call, is_primary, is_word_part, positional_arguments, reindented,
+    replaced, variables_bound, variables_read, with_its_comma,
 };
 use super::test_file::{is_assertion, is_expectation, subjects_of};
 
@@ -94,10 +94,26 @@ impl<'a> Scenario<'a> {
         writer.block(seed.function.body(), 1);
         let scenario = Self::of_text(seed, &writer.text)?.tidied()?;
         let inlined = |scenario: Self, name: &&str| scenario.with_inlined(name).unwrap_or(scenario);
-        Some(Self {
-            is_asserted: end.is_asserted,
-            ..writer.variables.iter().fold(scenario, inlined)
-        })
+        let scenario = writer.variables.iter().fold(scenario, inlined);
+        let scenario = std::iter::successors(Some(scenario), Self::with_keywords).last()?;
+        Some(Self { is_asserted: end.is_asserted, ..scenario })
+    }
+
+    /// Writes one `**{"size": 1}`, which a case leaves once it is inlined, as `size=1`.
+    fn with_keywords(&self) -> Option<Self> {
+        let keyword = |pair: Node<'_>| {
+            let key = pair.get(Field::Key).filter(|key| key.kind() == Kind::Str)?.label();
+            key.chars().all(is_word_part).then(|| format!("{key}={}", pair.value().text()))
+        };
+        let written = |spread: Node<'_>| {
+            let pairs = spread.try_child(0).filter(|value| value.kind() == Kind::Dict)?;
+            let keywords = pairs.children().map(keyword).collect::<Option<Vec<_>>>()?;
+            let range = if keywords.is_empty() { with_its_comma(spread) } else { spread.range() };
+            self.edited(range, &keywords.join(", "))
+        };
+        let lists = self.body().descendants().filter(|node| node.kind() == Kind::Arguments);
+        let arguments = lists.flat_map(Node::children);
+        arguments.filter(|argument| argument.kind() == Kind::DoubleStarred).find_map(written)
     }
 
     /// One that takes nothing from the seed but its place.
@@ -585,6 +601,17 @@ def test_it():
     fn each_round_of_a_loop_over_cases_is_a_scenario() {
         let text = "def test_it():\n    for a, b in [(1, 2), (3, 4)]:\n        assert f(a) == b\n";
         assert_eq!(bodies(text, 0), ["f(1)", "f(3)"]);
+    }
+
+    #[test]
+    fn a_case_that_is_spread_becomes_keywords() {
+        let text = "\
+@pytest.mark.parametrize('given', [{'a': 1, 'b': 2}, {}, {'a-b': 1}])
+def test_it(given):
+    assert f(0, **given)
+";
+        let expected = [["f(0, a=1, b=2)"], ["f(0)"], ["f(0, **{'a-b': 1})"]];
+        assert_eq!([0, 1, 2].map(|case| bodies(text, case)), expected);
     }
 
     #[test]

@@ -135,6 +135,19 @@ pub(super) fn replaced(text: &str, range: Range<usize>, new: &str) -> String {
     [&text[..range.start], new, &text[range.end..]].concat()
 }
 
+pub(super) fn with_its_comma(argument: Node<'_>) -> Range<usize> {
+    match (
+        argument.previous_sibling(),
+        argument.next_sibling(),
+        argument.parent().and_then(Node::parent),
+    ) {
+        (Some(previous), ..) => previous.extent().end..argument.extent().end,
+        (None, Some(next), _) => argument.extent().start..next.extent().start,
+        (None, None, Some(call)) => call.callee().extent().end + 1..call.range().end - 1,
+        (None, None, None) => argument.extent(),
+    }
+}
+
 /// A string literal with this value, in these quotes unless the others spare an escape.
 pub(super) fn quoted(value: &str, quote: char) -> String {
     let other = if quote == '"' { '\'' } else { '"' };

@@ -347,6 +347,19 @@ pub(super) fn for_parameter(parameter: Node<'_>, hints: &Hints, quote: char) -> 
     codes.into_iter().zip(3..).map(value).collect()
 }
 
+/// Values for a key of `**kwargs`, by the code of its default.
+pub(super) fn for_option(default: &str, quote: char) -> Vec<Value> {
+    let (text, truth) = (Value::new(quoted("text", quote), "", 3), Value::plain("True".into(), 3));
+    match (default, default.parse::<i64>()) {
+        (_, Ok(number)) => vec![Value::plain(number.saturating_add(2).to_string(), 3)],
+        ("True", _) => vec![Value::plain("False".into(), 3)],
+        ("False", _) => vec![truth],
+        _ if default.starts_with(['"', '\'']) => vec![text],
+        _ if default.starts_with(['[', '(']) => vec![Value::plain("[1]".into(), 3)],
+        _ => vec![truth.dearer(2), text.dearer(2)],
+    }
+}
+
 /// `count_10`, `empty_name` or `upper_case`.
 pub(super) fn named(name: Option<&str>, phrase: &str) -> String {
     let name = name.map(snake_case).unwrap_or_default();

@@ -10,7 +10,9 @@ use super::hints::Hints;
 use super::job::Observation;
 use super::scenario::{Change, Scenario};
 use super::siblings::Sibling;
-use super::syntax::{called_name, integer, is_word_part, occurrences, positional_arguments};
+use super::syntax::{
+    called_name, integer, is_word_part, occurrences, positional_arguments, with_its_comma,
+};
 use super::values::{self, Value, named};
 use super::{embedded, steps};
 
@@ -55,6 +57,10 @@ impl Varier<'_> {
             (parent.change.clone().unwrap_or_default(), parent.last().range());
         earlier.before.get_or_insert_with(|| Arc::clone(end));
         let mut add = |range: Range<usize>, code, phrase: String, cost: u32, must_raise: bool| {
+            // An exception that comes without the wrong input too is no refusal of it.
+            if must_raise && end.raised.is_some() {
+                return;
+            }
             let change = Change {
                 // The first of two changes is what a test is about.
                 phrase: earlier.phrase.clone().or(Some(phrase).filter(|phrase| !phrase.is_empty())),
@@ -189,7 +195,9 @@ impl Varier<'_> {
             annotation.split(|c| !is_word_part(c)).filter(|word| !word.is_empty()).collect();
         let allows =
             |names: &[&str]| words.is_empty() || words.iter().any(|word| names.contains(word));
-        let is_plain = words.iter().all(|word| PLAIN_TYPES.contains(word));
+        // Another word may be an alias of a plain type, but a `None` gives no sign of that.
+        let is_plain =
+            value.kind() == Kind::None || words.iter().all(|word| PLAIN_TYPES.contains(word));
         match code {
             "None" => {
                 !allows(&["None", "Optional", "Any", "object"])
@@ -206,7 +214,8 @@ impl Varier<'_> {
         let Some(callee) = called_name(call) else { return Vec::new() };
         let mut functions = self.catalogue.functions(callee);
         let is_direct = functions.iter().any(|function| self.functions.contains(function));
-        if functions.iter().copied().any(takes_any_keyword) {
+        let is_open = functions.iter().copied().any(takes_any_keyword);
+        if is_open {
             functions.extend(&self.functions);
         }
         let parameters: Vec<_> = functions.into_iter().flat_map(plain_parameters).collect();
@@ -232,12 +241,12 @@ impl Varier<'_> {
         let mut keywords = Vec::new();
         let parameter_of =
             |name: &str| parameters.iter().find(|parameter| parameter.name().label() == name);
+        let option = |name: &str| self.hints.default_of_option(name).filter(|_| is_open);
         let is_taken = |(name, _): &(&str, u32)| {
             // A call that works already passes what is required, so that name means something else here.
             let is_optional = parameter_of(name).map(|&parameter| default_of(parameter).is_some());
-            is_optional
-                .unwrap_or_else(|| name.len() > 1 && self.catalogue.has_example(callee, name))
-                && !is_given(name)
+            let is_known = || name.len() > 1 && self.catalogue.has_example(callee, name);
+            is_optional.unwrap_or_else(|| option(name).is_some() || is_known()) && !is_given(name)
         };
         for ((name, distance), rank) in names.filter(is_taken).take(MOST_KEYWORDS).zip(0..) {
             let file = parent.seed.file;
@@ -245,7 +254,8 @@ impl Varier<'_> {
             let examples =
                 examples.into_iter().zip(1..).map(|(code, cost)| Value::plain(code, cost));
             let guesses = parameter_of(name)
-                .map(|&parameter| values::for_parameter(parameter, self.hints, file.quote));
+                .map(|&parameter| values::for_parameter(parameter, self.hints, file.quote))
+                .or_else(|| Some(values::for_option(option(name)?, file.quote)));
             let values = examples
                 .take(MOST_VALUES_OF_A_KEYWORD)
                 .chain(guesses.into_iter().flatten().take(MOST_VALUES_OF_A_KEYWORD));
@@ -303,17 +313,4 @@ fn end_of_arguments(call: Node<'_>) -> (usize, String) {
     let indentation = tree.indentation_at(range.start);
     let has_own_line = tree.position(range.start).column == indentation.len() + 1;
     (range.end, if has_own_line { format!(",\n{indentation}") } else { ", ".to_owned() })
-}
-
-fn with_its_comma(argument: Node<'_>) -> Range<usize> {
-    match (
-        argument.previous_sibling(),
-        argument.next_sibling(),
-        argument.parent().and_then(Node::parent),
-    ) {
-        (Some(previous), ..) => previous.extent().end..argument.extent().end,
-        (None, Some(next), _) => argument.extent().start..next.extent().start,
-        (None, None, Some(call)) => call.callee().extent().end + 1..call.range().end - 1,
-        (None, None, None) => argument.extent(),
-    }
 }

@@ -163,7 +163,7 @@ def shown(value: Any, depth: int = 0) -> str:
         text = f"{kind.__name__}.{value._name_}"
     elif kind in (list, tuple, set, frozenset, dict) and depth < 2:
         text = _shown_container(value, depth + 1)
-    elif str(kind.__module__).partition(".")[0] in _VALUE_MODULES:
+    elif kind is bytearray or str(kind.__module__).partition(".")[0] in _VALUE_MODULES:
         text = ADDRESS.sub("0x", repr(value))
     else:
         text = f"<{kind.__name__}>"

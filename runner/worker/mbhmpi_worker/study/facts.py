@@ -11,7 +11,7 @@ from collections.abc import Set as AbstractSet
 from enum import Enum
 from functools import cache, cached_property, partial
 from inspect import CO_ASYNC_GENERATOR, CO_COROUTINE
-from io import IOBase
+from io import BytesIO, IOBase, StringIO
 from itertools import islice
 from types import FunctionType, MemberDescriptorType, ModuleType
 from typing import Any, NamedTuple
@@ -122,6 +122,8 @@ class Facts:
             self._follow(f"{expression}.__name__", lambda: value.__name__, depth)
         elif isinstance(value, IOBase):
             self._follow(f"{expression}.closed", lambda: value.closed, depth)
+            if isinstance(value, (StringIO, BytesIO)) and not value.closed:
+                self._follow(f"{expression}.getvalue()", value.getvalue, depth - 1)
         if isinstance(value, BaseException):
             self._add(f"str({expression})", "message", str(value), depth, self._spelling.of_value)
             self._follow(f"{expression}.__cause__", lambda: value.__cause__, _MOST_DEPTH)

@@ -14,7 +14,7 @@ _VOLATILE = {
     *("time", "time_ns", "monotonic", "monotonic_ns", "perf_counter", "perf_counter_ns"),
     *("process_time", "localtime", "gmtime", "datetime.now", "datetime.utcnow", "date.today"),
     *("datetime.today", "datetime.astimezone", "urandom", "Random.random", "Random.getrandbits"),
-    *("getpid", "getuid", "getlogin", "gethostname", "uname", "cpu_count"),
+    *("getpid", "getuid", "getlogin", "gethostname", "uname", "cpu_count", "get_terminal_size"),
 }
 # What these modules do with such values does not reach their callers' results.
 _HARMLESS_CALLERS = {
