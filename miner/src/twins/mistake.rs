@@ -5,6 +5,7 @@ use mbhmpi_python::{Field, Kind, Model, Node, Site};
 use mbhmpi_runtime::scan::{Flaw, flaws_between};
 
 use super::example::Versions;
+use super::likeness::{header, neighbours};
 use crate::diff::{self, Edit, by_unit};
 use crate::generalise::{Generalised, Level, Rewrite, Vocabulary, generalise, group_edits};
 use crate::names::Names;
@@ -165,11 +166,24 @@ impl<'e> Mistake<'e> {
         !self.old.slots.is_empty() && self.old.nodes().all(is_kept)
     }
 
+    /// Whether a site has a step like the one that the fix put statements around or beside. Any
+    /// statement would do for the rule, and shared variables alone make many look alike.
+    pub(super) fn has_step(&self, site: &Site<'_>) -> bool {
+        let steps = |site: &Site<'_>| match site.slots.is_empty() {
+            true => neighbours(site).into_iter().flatten().map(step).collect::<Vec<_>>(),
+            false => site.nodes().map(step).collect(),
+        };
+        let only_adds = self.old.slots.is_empty() || self.is_wrapping();
+        !(only_adds && self.old.parent.kind().holds_statements())
+            || steps(site).iter().any(|own| steps(&self.old).contains(own))
+    }
+
     /// Whether a site of the rule plays the part that the buggy code did.
     pub(super) fn has_role(&self, site: &Site<'_>) -> bool {
         let (old, own) = (self.old.first(), site.first());
         let is_spread =
             |list: Node<'_>| list.children().any(|item| item.kind() == Kind::DoubleStarred);
+        let is_text = |node: Node<'_>| !self.old.slots.is_empty() && node.kind() == Kind::Str;
         let is_in_function = |site: &Site<'_>| site.parent.function().is_some();
         match self.old.parent.kind() {
             _ if is_in_function(site) != is_in_function(&self.old)
@@ -177,9 +191,28 @@ impl<'e> Mistake<'e> {
             {
                 false
             }
-            // The call may pass the lacking keyword in a way that the buggy one did not.
+            // The rule takes any message for the old one, but new words suit only that.
+            _ if matches!(self.new[..], [new] if is_text(new) && is_text(old)) => {
+                own.hash() == old.hash()
+            }
+            // The call may pass the lacking keyword in a way that the buggy one did not, or pass
+            // nothing for it to apply to.
             Kind::Arguments if self.old.slots.is_empty() => {
-                !is_spread(site.parent) || is_spread(self.old.parent)
+                let is_odd = |list: Node<'_>| [is_spread(list), list.child_ids().is_empty()];
+                is_odd(site.parent)
+                    .into_iter()
+                    .zip(is_odd(self.old.parent))
+                    .all(|(own, old)| old || !own)
+            }
+            // A default suits only the same parameter, or the same method of another class.
+            Kind::Parameter => {
+                let names = |parameter: Node<'_>| {
+                    [parameter, parameter.line()].map(|one| one.get(Field::Name).map(Node::hash))
+                };
+                names(site.parent)
+                    .into_iter()
+                    .zip(names(self.old.parent))
+                    .any(|(own, old)| own == old)
             }
             // What was put around a value suits only its kind, and a condition's only a condition.
             _ if self.is_wrapping() => {
@@ -188,12 +221,21 @@ impl<'e> Mistake<'e> {
                     kind if kind.is_statement() && !kind.is_compound() => Some(Kind::Expression),
                     kind => Some(kind),
                 };
-                let role = |node| (sort(node), is_condition(node), node.is(Field::Callee));
+                let role = |node: Node<'_>| {
+                    let is_asserted = node.line().kind() == Kind::Assert;
+                    (sort(node), is_condition(node), is_asserted, node.is(Field::Callee))
+                };
                 role(old) == role(own)
             }
             _ => true,
         }
     }
+}
+
+/// The kind of a line, and the name that it calls first.
+fn step(line: Node<'_>) -> (Kind, Option<u64>) {
+    let callee = header(line).find_map(|node| node.get(Field::Callee));
+    (line.kind(), callee.map(|callee| callee.get(Field::Name).unwrap_or(callee).hash()))
 }
 
 /// Whether only the truth of the value is used.

@@ -20,10 +20,11 @@ use crate::generalise::compiled;
 
 /// The score that a finding needs. A score is a likeness with the bonuses below, divided by the number
 /// of the fix's mistakes: the more a fix changed, the less likely each edit is the bug.
-const GOOD_SCORE: f32 = 0.5;
+const GOOD_SCORE: f32 = 0.56;
 /// The likeness that a doubtful finding needs, whatever the rest of its score.
 const DOUBTFUL_LIKENESS: f32 = 0.2;
-/// In the file of the fix, likeness counts up to twice. That bonus falls to a third over so many lines.
+/// Likeness counts twice in a namesake of the fixed function, and up to twice in its file. There the
+/// bonus falls to a third over so many lines.
 const NEAR_LINES: f32 = 100.0;
 /// The bonus for a buggy form that only this many functions have.
 const RARE_BONUS: f32 = 0.3;
@@ -174,10 +175,21 @@ impl<'e> Search<'e> {
                 usize::from(functions.insert((index, function.map(Node::id)))),
                 Ordering::Relaxed,
             );
+            let name = function.and_then(Node::defined_name).filter(|&name| name != "__init__");
+            let is_namesake = name.is_some()
+                && name == mistake.old.parent.function().and_then(Node::defined_name);
+            if !(is_namesake || self.wants_all || mistake.has_step(&site)) {
+                return;
+            }
             let (own, holder) = (self.rarity.context(&site, mistake.is_gap()), holder(&site));
             let likeness = context.likeness(&own);
             let distance = line_of(&site).abs_diff(line_of(&mistake.old)) as f32;
-            let is_near = is_here(mistake.versions) && !is_beside;
+            let nearness = match () {
+                () if is_beside => 0.0,
+                () if is_namesake => 1.0,
+                () if is_here(mistake.versions) => (-distance / NEAR_LINES).exp(),
+                () => 0.0,
+            };
             let mut candidate = Candidate {
                 mistake: index,
                 anchor: found.site.first().id(),
@@ -186,7 +198,7 @@ impl<'e> Search<'e> {
                 likeness,
                 is_beside,
                 kinship: 1.0,
-                nearness: if is_near { (-distance / NEAR_LINES).exp() } else { 0.0 },
+                nearness,
             };
             // A score can only fall as more functions are counted.
             if self.is_good(&candidate) && context.surplus(&sought.new, &own) <= MAX_FOREIGN_WEIGHT

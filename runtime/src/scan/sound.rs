@@ -15,6 +15,8 @@ pub enum Flaw {
     Unreachable,
     /// A function becomes a generator.
     Generator,
+    /// A function comes to call itself.
+    Recursion,
     /// A loop gains a `return` or a `break`.
     LeavesLoop,
     /// A condition tests what an earlier or outer one has.
@@ -55,6 +57,7 @@ pub fn flaws_between(old: Node<'_>, new: Node<'_>) -> Vec<Flaw> {
         [
             (Flaw::Unreachable, count(|node| node.starts_dead_code())),
             (Flaw::Generator, count(is_generator)),
+            (Flaw::Recursion, count(calls_own_function)),
             (Flaw::LeavesLoop, count(leaves_loop)),
             (Flaw::RepeatedGuard, repeated_guards(root, &mut Vec::new()) as isize),
             (Flaw::LostField, -(root.descendants().map(fields_set_by).sum::<usize>() as isize)),
@@ -78,6 +81,21 @@ fn is_generator(function: Node<'_>) -> bool {
     let own = function.walk(|node| !matches!(node.kind(), Kind::Def | Kind::Lambda));
     function.kind() == Kind::Def
         && own.into_iter().any(|node| matches!(node.kind(), Kind::Yield | Kind::YieldFrom))
+}
+
+fn calls_own_function(call: Node<'_>) -> bool {
+    let Some((callee, function)) =
+        call.get(Field::Callee).and_then(|callee| Some((callee, call.function()?)))
+    else {
+        return false;
+    };
+    let is_method = function.ancestors().nth(2).is_some_and(|outer| outer.kind() == Kind::Class);
+    let name = match callee.kind() {
+        Kind::Name if !is_method => callee,
+        Kind::Attribute if is_method && callee.receiver().text() == "self" => callee.name(),
+        _ => return false,
+    };
+    function.defined_name() == Some(name.label())
 }
 
 fn leaves_loop(statement: Node<'_>) -> bool {
@@ -173,6 +191,8 @@ mod tests {
         for (marked, flaw) in [
             ("def f(a):\n |a()|return a|\n a()", Flaw::Unreachable),
             ("def f(a):\n |a()|yield a|", Flaw::Generator),
+            ("def f(a):\n |a()|f(a)|", Flaw::Recursion),
+            ("class A:\n def f(self):\n  |self.g()|self.f()|", Flaw::Recursion),
             ("def f(a):\n for b in a:\n  |b()|if b.x: return|", Flaw::LeavesLoop),
             ("def f(a):\n if a.x and a.y:\n  |a()|if a.y: a()|", Flaw::RepeatedGuard),
             ("def f(a):\n if not a: return\n |a()|if a is not None: a()|", Flaw::RepeatedGuard),
