@@ -3,6 +3,7 @@
 //! | input | stands for |
 //! |---|---|
 //! | `file:NAME` | a file's bytes, or a directory's entries |
+//! | `settings:NAME` | the tables of a pyproject.toml that can bear on a test run |
 //! | `uses:KEY:NAME` | a file's `definitions` of that key, and the data that they use |
 //! | `variable:NAME` | an environment variable |
 //! | `variables:` | the environment variables that the project's files or the test command name |
@@ -29,7 +30,7 @@ use crate::environment::Environment;
 
 /// Every verdict rests on these.
 pub(crate) const CONFIGURATION: [&str; 8] = [
-    "file:pyproject.toml",
+    "settings:pyproject.toml",
     "file:setup.cfg",
     "file:tox.ini",
     "file:pytest.ini",
@@ -37,6 +38,28 @@ pub(crate) const CONFIGURATION: [&str; 8] = [
     "file:pytest.toml",
     "file:.pytest.toml",
     "file:.coveragerc",
+];
+
+/// These build, lint or release a project. What they install is an input by itself, and so is the
+/// whole file for a test that reads it.
+const TABLES_APART_FROM_TESTS: [&str; 3] = ["build-system", "dependency-groups", "project"];
+const TOOLS_APART_FROM_TESTS: [&str; 16] = [
+    "black",
+    "bumpversion",
+    "cibuildwheel",
+    "codespell",
+    "flit",
+    "hatch",
+    "isort",
+    "mypy",
+    "pdm",
+    "poetry",
+    "pylint",
+    "pyright",
+    "ruff",
+    "setuptools",
+    "towncrier",
+    "uv",
 ];
 
 /// What tools such as setuptools-scm generate, and git then ignores.
@@ -118,6 +141,9 @@ impl Project {
             },
             "tests" | "command" => Vec::new(),
             "file" | "outside" => self.read(name),
+            "settings" => {
+                without_tables(self.read(name), &TABLES_APART_FROM_TESTS, &TOOLS_APART_FROM_TESTS)
+            }
             "uses" => {
                 let (key, name) = name.split_once(':').unwrap_or_default();
                 match self.definitions() {
@@ -158,7 +184,10 @@ impl Project {
             {
                 Vec::new()
             }
-            Some(_) if name == "pyproject.toml" => without_our_settings(&path),
+            // Those of our settings that a verdict depends on are in the environment's description.
+            Some(_) if name == "pyproject.toml" => {
+                without_tables(fs::read(path).unwrap_or_default(), &[], &["mbhmpi"])
+            }
             _ if path.is_dir() => entries(&path),
             _ if path.is_file() => fs::read(path).unwrap_or_default(),
             _ => b"\0absent".to_vec(),
@@ -185,17 +214,16 @@ impl Project {
     }
 }
 
-/// Those of our settings that a verdict depends on are in the environment's description.
-fn without_our_settings(pyproject: &Path) -> Vec<u8> {
-    let bytes = fs::read(pyproject).unwrap_or_default();
-    let Ok(mut tables) = String::from_utf8_lossy(&bytes).parse::<toml::Table>() else {
-        return bytes;
+/// A pyproject.toml without these tables, and without those of these tools.
+fn without_tables(pyproject: Vec<u8>, tables: &[&str], tools: &[&str]) -> Vec<u8> {
+    let Ok(mut kept) = String::from_utf8_lossy(&pyproject).parse::<toml::Table>() else {
+        return pyproject;
     };
-    let mut tools = tables.remove("tool").unwrap_or_else(|| toml::Table::new().into());
-    if let Some(tools) = tools.as_table_mut() {
-        tools.remove("mbhmpi");
+    kept.retain(|name, _| !tables.contains(&name));
+    if let toml::Value::Table(own) = kept.entry("tool").or_insert(toml::Table::new().into()) {
+        own.retain(|name, _| !tools.contains(&name));
     }
-    format!("{tables}{tools}").into_bytes()
+    kept.to_string().into_bytes()
 }
 
 fn files(root: &Path) -> BTreeMap<String, Stamp> {

@@ -46,6 +46,19 @@ fn a_setting_that_only_chooses_mutants_keeps_the_verdicts() {
 }
 
 #[test]
+fn a_release_or_a_linters_setting_keeps_the_verdicts_and_one_of_pytests_does_not() {
+    let sandbox = shop();
+    sandbox.write("pyproject.toml", "[project]\nname = 'shop'\nversion = '1'\n");
+    check(&sandbox, &[]).exits(0);
+    let released = "[project]\nname = 'shop'\nversion = '2'\n[tool.ruff]\nfix = true\n";
+    sandbox.write("pyproject.toml", released);
+    check(&sandbox, &[]).says("Tested 0 mutants");
+    sandbox
+        .write("pyproject.toml", format!("{released}[tool.pytest.ini_options]\naddopts = '-q'\n"));
+    check(&sandbox, &[]).says("Tested 2 mutants");
+}
+
+#[test]
 fn an_edit_reruns_the_survivors_and_the_kills_that_rest_on_it() {
     let sandbox = project(
         "
