@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::AFFORDABLE_SECONDS;
 use super::subject::{Place, Site, Subject};
-use crate::definitions::Definitions;
+use crate::definitions::{Definition, Definitions};
 use crate::recording::{Activity, Probes, Recording};
 
 /// Likely killers go ahead of the suite's order for this share of the time of all own tests.
@@ -22,6 +22,9 @@ const NEGLIGIBLE_SECONDS: f64 = 0.005;
 /// A fork that imports the project pays for each test file, and for each function that it collects.
 const FEW_FILES: usize = 2;
 const FEW_TESTS: usize = 24;
+
+/// The time for tests that may get a survivor's result from a cache.
+const SECONDS_FOR_CACHE_USERS: f64 = 0.3;
 
 /// A file, the lines of a statement, and the kind of code that it is in.
 type Statement = (String, RangeInclusive<usize>, Place);
@@ -153,6 +156,31 @@ impl Coverage {
             }
         }
         tests
+    }
+
+    /// Tests that may get from a cache what the mutant's statement made for its `own`. The sign is that
+    /// it ran for the first test to enter its function, or a caller in its file, and for few others.
+    pub(crate) fn cache_users(&self, subject: &Subject<'_>, own: &[usize]) -> Vec<usize> {
+        let (recording, edit) = (&self.recording, subject.first_edit());
+        let Some(function) = self.definitions.at(edit.file, edit.first_line) else {
+            return Vec::new();
+        };
+        let name = function.key.rsplit('.').next().unwrap_or_default();
+        let is_near = |one: &&Definition| one.lines == function.lines || one.uses(name);
+        let near = self.definitions.of(edit.file).iter().filter(|one| one.is_function);
+        let users = near.filter(is_near).filter_map(|one| {
+            let entering = self.entering(&[recording.probes(edit.file, &one.lines)]);
+            let is_own = |test: &usize| own.binary_search(test).is_ok();
+            let others: Vec<_> = entering.iter().copied().filter(|test| !is_own(test)).collect();
+            (is_own(entering.first()?) && 2 * others.len() >= entering.len()).then_some(others)
+        });
+        let (mut users, mut seconds) = (union(users), SECONDS_FOR_CACHE_USERS);
+        users.retain(|&test| {
+            let fits = recording.seconds(&[test]) <= seconds;
+            seconds -= if fits { recording.seconds(&[test]) } else { 0.0 };
+            fits
+        });
+        users
     }
 
     fn entering(&self, functions: &[Probes]) -> Vec<usize> {

@@ -74,6 +74,16 @@ impl Tester<'_> {
             self.knowledge().passed_early.insert(mutant, passed);
             return Ok(None);
         }
+        // In a check, another survivor could hide it from these.
+        if reach.is_run && !reach.needs_import && !runs_whole_suite {
+            let users = coverage.cache_users(subject, &reach.tests);
+            let runs = self.knowledge().runnable(coverage, &users);
+            for tests in &runs {
+                if let Some(finding) = self.try_to_kill(coverage, mutant, tests, false)? {
+                    return Ok(Some(finding));
+                }
+            }
+        }
         let status = if reach.is_run { Status::Survived } else { Status::NoCoverage };
         let skipped = self.knowledge().skipped.remove(&mutant).into_iter().flatten().collect();
         Ok(Some(
