@@ -47,15 +47,22 @@ fn a_setting_that_only_chooses_mutants_keeps_the_verdicts() {
 
 #[test]
 fn a_release_or_a_linters_setting_keeps_the_verdicts_and_one_of_pytests_does_not() {
-    let sandbox = shop();
+    let sandbox = project(
+        "
+--- app.py
+def fee(): return 100 + 200
+--- test_app.py
+import app
+def test_fee(): assert app.fee() == 300",
+    );
     sandbox.write("pyproject.toml", "[project]\nname = 'shop'\nversion = '1'\n");
-    check(&sandbox, &[]).exits(0);
+    run(&sandbox, &[]).exits(0);
     let released = "[project]\nname = 'shop'\nversion = '2'\n[tool.ruff]\nfix = true\n";
     sandbox.write("pyproject.toml", released);
-    check(&sandbox, &[]).says("Tested 0 mutants");
+    run(&sandbox, &[]).says("Tested 0 mutants");
     sandbox
         .write("pyproject.toml", format!("{released}[tool.pytest.ini_options]\naddopts = '-q'\n"));
-    check(&sandbox, &[]).says("Tested 2 mutants");
+    run(&sandbox, &[]).says("Tested 2 mutants");
 }
 
 #[test]

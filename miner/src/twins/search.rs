@@ -20,7 +20,7 @@ use crate::generalise::compiled;
 
 /// The score that a finding needs. A score is a likeness with the bonuses below, divided by the number
 /// of the fix's mistakes: the more a fix changed, the less likely each edit is the bug.
-const GOOD_SCORE: f32 = 0.56;
+const GOOD_SCORE: f32 = 0.5;
 /// The likeness that a doubtful finding needs, whatever the rest of its score.
 const DOUBTFUL_LIKENESS: f32 = 0.2;
 /// Likeness counts twice in a namesake of the fixed function, and up to twice in its file. There the
