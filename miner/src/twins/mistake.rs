@@ -174,8 +174,11 @@ impl<'e> Mistake<'e> {
             false => site.nodes().map(step).collect(),
         };
         let only_adds = self.old.slots.is_empty() || self.is_wrapping();
-        !(only_adds && self.old.parent.kind().holds_statements())
-            || steps(site).iter().any(|own| steps(&self.old).contains(own))
+        if !only_adds || !self.old.parent.kind().holds_statements() {
+            return true;
+        }
+        let old = steps(&self.old);
+        steps(site).iter().any(|own| old.contains(own))
     }
 
     /// Whether a site of the rule plays the part that the buggy code did.
@@ -198,21 +201,15 @@ impl<'e> Mistake<'e> {
             // The call may pass the lacking keyword in a way that the buggy one did not, or pass
             // nothing for it to apply to.
             Kind::Arguments if self.old.slots.is_empty() => {
-                let is_odd = |list: Node<'_>| [is_spread(list), list.child_ids().is_empty()];
-                is_odd(site.parent)
-                    .into_iter()
-                    .zip(is_odd(self.old.parent))
-                    .all(|(own, old)| old || !own)
+                let is_empty = |list: Node<'_>| list.child_ids().is_empty();
+                (!is_spread(site.parent) || is_spread(self.old.parent))
+                    && (!is_empty(site.parent) || is_empty(self.old.parent))
             }
             // A default suits only the same parameter, or the same method of another class.
             Kind::Parameter => {
-                let names = |parameter: Node<'_>| {
-                    [parameter, parameter.line()].map(|one| one.get(Field::Name).map(Node::hash))
-                };
-                names(site.parent)
-                    .into_iter()
-                    .zip(names(self.old.parent))
-                    .any(|(own, old)| own == old)
+                let name = |node: Node<'_>| node.get(Field::Name).map(Node::hash);
+                name(site.parent) == name(self.old.parent)
+                    || name(site.parent.line()) == name(self.old.parent.line())
             }
             // What was put around a value suits only its kind, and a condition's only a condition.
             _ if self.is_wrapping() => {
