@@ -16,8 +16,8 @@ from .project import Project, namespace_of
 _MOST_OBJECTS = 60_000
 # These change by themselves: an abstract class's cache of its subclasses, and all of pytest.
 _PASSED_OVER = ("_abc._abc_data", "_pytest.config.Config")
-# unittest leaves the first on each class whose tests it has run, and copying or pickling the second.
-_NOTES = ("tearDown_exceptions", "__slotnames__")
+# unittest leaves the first two on a class whose tests it has run, and copying or pickling the last.
+_NOTES = ("tearDown_exceptions", "_classSetupFailed", "__slotnames__")
 
 
 class Snapshot:
