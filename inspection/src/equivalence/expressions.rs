@@ -156,7 +156,11 @@ impl Meaning<'_> {
         let values = || part.header().map(|child| self.value(child));
         let holder = part.parent().map(Part::kind);
         match part.kind() {
-            Kind::Absent | Kind::None => NOTHING,
+            Kind::None => NOTHING,
+            // Elsewhere, as after `raise … from` or for a default, `None` is more than nothing.
+            Kind::Absent if matches!(holder, Some(Kind::Return | Kind::Yield | Kind::Slice)) => {
+                NOTHING
+            }
             Kind::Bool if part.syntax().label() == "True" => TRUE,
             Kind::Bool => FALSE,
             Kind::Int if is_default_start(part) => NOTHING,

@@ -179,6 +179,7 @@ mod tests {
             ("return a if c else b", "if not c: return b\nreturn a"),
             ("return a - b + 1", "return 1 + a - b"),
             ("a += b", "a = a + b"),
+            ("yield xs[a:]", "yield xs[a:None]"),
             ("g(range(n), xs[:n], k=1, j=2)", "g(range(0, n), xs[0:n], j=2, k=1)"),
             ("a += 1\nxs.append(b)", "xs.append(b)\na += 1"),
             ("a.x = 1\na.y = 2", "a.y = 2\na.x = 1"),
@@ -214,6 +215,9 @@ mod tests {
             ("g()\nh()", "h()\ng()"),
             ("g(xs[0::-1])", "g(xs[::-1])"),
             ("g(a)", "return g(a)"),
+            ("raise A", "raise A from None"),
+            ("def g(a): pass", "def g(a=None): pass"),
+            ("a.x: int", "a.x: int = None"),
             ("try: return g()\nexcept A: return a", "try: return g()\nexcept A: return b"),
         ];
         for (one, other) in pairs {

@@ -64,7 +64,8 @@ impl Reworded {
 /// The literal statuses, with `Changed` for a version that is in its place but has lost its meaning.
 fn statuses_in_place(repair: &Repair) -> Vec<Status> {
     let sites = repair.sites;
-    let literal: Vec<_> = sites.all.iter().map(|site| literal_status(repair, site)).collect();
+    let mut literal: Vec<_> = sites.all.iter().map(|site| literal_status(repair, site)).collect();
+    settle_exact_versions(repair, &mut literal);
     let with_other_version_of = |site: Option<usize>| {
         let is_planted = |index| (literal[index] == Status::Missed) != (Some(index) == site);
         NormalForm::of(&Outline::of(&sites.key.with_faults(is_planted)))
@@ -84,6 +85,38 @@ fn statuses_in_place(repair: &Repair) -> Vec<Status> {
     sites.all.iter().map(status).collect()
 }
 
+/// Neighbouring sites can lead the mapping astray. A function that is exactly one of its versions
+/// settles their statuses, so the versions that differ in one site or two neighbours are tried.
+fn settle_exact_versions(repair: &Repair, statuses: &mut [Status]) {
+    let sites = repair.sites;
+    let edited: Vec<_> = edited_sites(repair, statuses).iter().map(|site| site.index).collect();
+    for run in sites.all.chunk_by(|a, b| sites.host(a).unit() == sites.host(b).unit()) {
+        let (first, end) = (run[0].index, run[0].index + run.len());
+        if !edited.contains(&first) && !statuses[first..end].contains(&Status::Changed) {
+            continue;
+        }
+        let flips = (0..=2).flat_map(|count| {
+            let starts = if count == 0 { first..first + 1 } else { first..end + 1 - count };
+            starts.map(move |start| start..start + count)
+        });
+        let version = |flipped: Range<usize>| -> Vec<bool> {
+            let statuses = statuses.iter().enumerate();
+            statuses
+                .map(|(at, status)| (*status == Status::Missed) != flipped.contains(&at))
+                .collect()
+        };
+        let is_exact = |planted: &Vec<bool>| {
+            repair.image(sites.host(&run[0]).unit()).is_some()
+                && differing_from(repair, run, |index| planted[index]).is_empty()
+        };
+        if let Some(planted) = flips.map(version).find(is_exact) {
+            for index in first..end {
+                statuses[index] = if planted[index] { Status::Missed } else { Status::Restored };
+            }
+        }
+    }
+}
+
 fn shifts(fixed: &Tree, replacements: &[Replacement]) -> Vec<[usize; 3]> {
     let mut previous = [0; 3];
     let shift = |Replacement { range, text }: &Replacement| {
@@ -97,8 +130,17 @@ fn shifts(fixed: &Tree, replacements: &[Replacement]) -> Vec<[usize; 3]> {
 
 /// The sites in whose function the author did more than put the clean code back or leave it.
 fn edited_sites<'r>(repair: &'r Repair, literal: &[Status]) -> Vec<&'r Site> {
+    differing_from(repair, &repair.sites.all, |index| literal[index] == Status::Missed)
+}
+
+/// Those of `among` whose function is not as in the version that has these faults.
+fn differing_from<'r>(
+    repair: &Repair,
+    among: &'r [Site],
+    is_planted: impl Fn(usize) -> bool,
+) -> Vec<&'r Site> {
     let sites = repair.sites;
-    let baseline = sites.key.with_faults(|index| literal[index] == Status::Missed);
+    let baseline = sites.key.with_faults(is_planted);
     let baseline = Outline::of(&baseline);
     let mapping = Mapping::of(&sites.clean, &baseline);
     let is_edited = |site: &&Site| {
@@ -109,7 +151,7 @@ fn edited_sites<'r>(repair: &'r Repair, literal: &[Status]) -> Vec<&'r Site> {
             Some(written.deep_hash()) != expected.map(|expected| expected.deep_hash())
         })
     };
-    sites.all.iter().filter(is_edited).collect()
+    among.iter().filter(is_edited).collect()
 }
 
 /// How the repaired file compares with one version of a site.
