@@ -45,11 +45,9 @@ pub(crate) struct Definition {
 }
 
 impl Definition {
-    /// Whether it imports the module whose name ends so, or something from it.
-    pub(crate) fn imports(&self, module: &str) -> bool {
-        self.import.as_ref().is_some_and(|(from, name)| {
-            from == module || module_of(&name.replace('.', "/")) == module
-        })
+    /// The last parts of the names of the modules that it may import, or import from.
+    pub(crate) fn imported_modules(&self) -> impl Iterator<Item = &str> {
+        self.import.iter().flat_map(|(from, name)| [from, name.rsplit('.').next().unwrap_or(name)])
     }
 
     pub(crate) fn is_import(&self) -> bool {

@@ -91,7 +91,8 @@ impl Ledger<'_> {
             let is_named = modules.iter().any(|module| {
                 file.rsplit('/').next().is_some_and(|name| name.contains(module.trim_matches('_')))
             });
-            let imports = own.iter().any(|one| modules.iter().any(|module| one.imports(module)));
+            let imports =
+                own.iter().any(|one| one.imported_modules().any(|name| modules.contains(name)));
             let used = names.iter().filter(|name| own.iter().any(|one| one.uses(name))).count();
             (is_test_module(file) && (is_named || imports || used > 0))
                 .then(|| (!is_named, !imports, Reverse(used), file.to_owned()))

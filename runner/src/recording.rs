@@ -15,6 +15,9 @@ const ONLY_IN_CHILDREN: u32 = 1 << 31;
 pub(crate) struct Recording {
     /// Imports and collection.
     pub(crate) start_up: Activity,
+    /// The probes of the start-up, by the file whose own import ran them. Those that ran outside
+    /// any import are under the empty name.
+    pub(crate) imports: BTreeMap<String, Activity>,
     pub(crate) tests: Vec<Test>,
     /// What ran after the last test.
     pub(crate) wind_down: Activity,
@@ -36,7 +39,6 @@ pub(crate) struct Recording {
     #[serde(default)]
     pub(crate) followed: BTreeSet<String>,
     /// The most memory that one process took.
-    #[serde(default)]
     pub(crate) peak_bytes: u64,
 }
 

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::definitions::{EFFECTS, is_test_module};
+use crate::definitions::{Definition, EFFECTS, is_test_module, module_of};
 use crate::inputs::CONFIGURATION;
 use crate::judging::{Coverage, Subject};
 use crate::protocol::Edit;
@@ -39,10 +39,17 @@ impl Reliance {
         }
     }
 
-    /// What every verdict rests on: the settings, the libraries, and what runs before the tests.
+    /// What every verdict rests on: the settings, the libraries, and what runs before the tests. What
+    /// the import of a test file runs is left to its own tests, unless another file imports that one.
     pub(crate) fn of_start_up(&mut self) -> Inputs {
-        let recording = &Arc::clone(&self.coverage).recording;
-        let mut inputs = self.of_activity(&recording.start_up);
+        let Coverage { recording, definitions, .. } = &*Arc::clone(&self.coverage);
+        let all = definitions.files().flat_map(|(_, own)| own);
+        let imported: FxHashSet<_> = all.flat_map(Definition::imported_modules).collect();
+        let is_shared = |file: &str| !is_test_module(file) || imported.contains(module_of(file));
+        let shared = recording.imports.iter().filter(|(file, _)| is_shared(file));
+        let probes = shared.flat_map(|(_, import)| &import.functions);
+        let mut inputs: Inputs = probes.filter_map(|&probe| self.of_function(probe)).collect();
+        inputs.extend(read_by(&recording.start_up));
         inputs.extend(CONFIGURATION.map(String::from));
         inputs.extend(recording.unprobed.iter().map(|file| format!("file:{file}")));
         let libraries = recording.libraries.iter().filter(|(_, path)| path.is_absolute());
@@ -74,8 +81,10 @@ impl Reliance {
     pub(crate) fn of_run(&mut self, subject: &Subject<'_>, tests: &[usize]) -> Inputs {
         let coverage = Arc::clone(&self.coverage);
         let (definitions, recorded) = (&coverage.definitions, &coverage.recording.tests);
-        let probes: BTreeSet<_> =
-            tests.iter().flat_map(|&test| &recorded[test].activity.functions).collect();
+        let files: BTreeSet<_> = tests.iter().map(|&test| &recorded[test].file).collect();
+        let at_import = files.into_iter().filter_map(|file| coverage.recording.imports.get(file));
+        let entered = tests.iter().map(|&test| &recorded[test].activity);
+        let probes: BTreeSet<_> = entered.chain(at_import).flat_map(|one| &one.functions).collect();
         let mut inputs: Inputs =
             probes.into_iter().filter_map(|&probe| self.of_function(probe)).collect();
         for test in tests.iter().map(|&test| &recorded[test]) {
@@ -110,15 +119,6 @@ impl Reliance {
         let inputs: Inputs =
             functions.iter().filter_map(|&probe| self.of_function(probe)).collect();
         self.paths.entry(test).or_insert(digest(inputs.iter().map(String::as_str))).clone()
-    }
-
-    fn of_activity(&mut self, activity: &Activity) -> Inputs {
-        activity
-            .functions
-            .iter()
-            .filter_map(|&probe| self.of_function(probe))
-            .chain(read_by(activity))
-            .collect()
     }
 
     fn of_function(&mut self, probe: u32) -> Option<String> {

@@ -167,6 +167,53 @@ def test_tax(): assert app.tax() == 200",
 }
 
 #[test]
+fn what_a_test_files_import_runs_disturbs_only_its_own_tests() {
+    let sandbox = project(
+        "
+--- app.py
+def fee(): return 100
+def tax(): return 200
+def same(function): return function
+def limit(): return None
+LIMIT = limit()
+--- test_a_tax.py
+import app
+def test_tax(): assert app.tax() == 200
+--- test_fee.py
+import app
+FEE = app.same(app.fee)
+def test_fee(): assert FEE() == 100",
+    );
+    run(&sandbox, &[]).says("Tested 2 mutants");
+    edit(&sandbox, "app.py", "return function", "return function or None");
+    run(&sandbox, &[]).says("Tested 1 mutant ");
+    edit(&sandbox, "app.py", "return None", "return");
+    run(&sandbox, &[]).says("Tested 2 mutants");
+    sandbox.write("test_other.py", "from test_fee import FEE\n");
+    edit(&sandbox, "app.py", "return function or None", "return function");
+    run(&sandbox, &[]).says("Tested 1 mutant ");
+    edit(&sandbox, "app.py", "def tax(): return 200", "def tax(): return (200) or None");
+    run(&sandbox, &[]).says("Tested 1 mutant ");
+}
+
+#[test]
+fn a_pool_that_has_ended_leaves_later_tests_in_view() {
+    let sandbox = project(
+        "
+--- app.py
+def fee(): return 100
+--- test_app.py
+import app, multiprocessing
+def test_pool():
+    with multiprocessing.get_context('spawn').Pool(1) as pool: pool.close(); pool.join()
+def test_fee(): assert app.fee() == 100",
+    );
+    run(&sandbox, &[]).says("Tested 1 mutant ");
+    sandbox.write("notes.txt", "A child process might have read this.");
+    run(&sandbox, &[]).says("Tested 0 mutants");
+}
+
+#[test]
 fn a_verdict_rests_on_the_variables_and_the_outside_files_that_its_tests_read() {
     for command in [&[][..], &["--test-command", "python -m pytest"]] {
         let (sandbox, outside) = (project("\n--- app.py\ndef fee(): return 100"), Sandbox::new());

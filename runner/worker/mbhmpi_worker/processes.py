@@ -12,6 +12,8 @@ import sys
 from collections.abc import Collection
 
 _PR_SET_CHILD_SUBREAPER = 36
+# multiprocessing starts it with the first pool, and it stays until the end.
+_RESOURCE_TRACKER = b"from multiprocessing.resource_tracker import main"
 _KERNEL_LISTS_CHILDREN = os.path.exists("/proc/thread-self/children")
 
 
@@ -76,10 +78,14 @@ def end_group(leader: int) -> None:
 
 
 def has_live_children() -> bool:
-    """Always true where there is no way to tell."""
+    """Whether any may run the project's code. Always true where there is no way to tell."""
     if sys.platform != "linux":
         return True
-    return any(status_of(child)[:1] not in ([b"Z"], []) for child in children_of(os.getpid()))
+    return any(
+        status_of(child)[:1] not in ([b"Z"], [])
+        and _RESOURCE_TRACKER not in read_file(f"/proc/{child}/cmdline")
+        for child in children_of(os.getpid())
+    )
 
 
 def end_children(spared: Collection[int] = ()) -> None:

@@ -6,6 +6,8 @@ import contextlib
 import linecache
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from importlib.machinery import SourceFileLoader
+from types import ModuleType
 from typing import Any
 
 from .. import processes
@@ -61,6 +63,36 @@ class Recorder:
         self._used_set_ups: frozenset[str] = frozenset()
         self._has_live_children = False
         self.failed: list[str] = []
+        # The probes of the start-up, by the file whose own import ran them. The rest are under "".
+        self._imports: dict[str, Activity] = {}
+        self._importing = [""]
+        self._watch_imports()
+
+    def _watch_imports(self) -> None:
+        usual = SourceFileLoader.exec_module
+
+        def exec_module(loader: SourceFileLoader, module: ModuleType) -> None:
+            name = self._project.name_of(loader.path)
+            if name is None or self._current is not self._start_up:
+                return usual(loader, module)
+            self._take_probes()
+            self._importing.append(name)
+            try:
+                usual(loader, module)
+            finally:
+                self._take_probes()
+                self._importing.remove(name)
+
+        SourceFileLoader.exec_module = exec_module  # type: ignore[assignment, method-assign]
+
+    def _take_probes(self) -> None:
+        statements, functions = self._probes.statements.take(), self._probes.functions.take()
+        activities = [self._current]
+        if self._current is self._start_up:
+            activities.append(self._imports.setdefault(self._importing[-1], Activity()))
+        for activity in activities:
+            activity.statements.update(statements)
+            activity.functions.update(functions)
 
     def test_started(self, test: Test) -> None:
         self._effects.is_testing = True
@@ -94,8 +126,7 @@ class Recorder:
         """Adds all that has been seen since the last call to the current activity."""
         activity, seen = self._current, self._effects.take()
         activity.seconds += self._clock.read() - self._started
-        activity.statements.update(self._probes.statements.take())
-        activity.functions.update(self._probes.functions.take())
+        self._take_probes()
         activity.files_read.update(self._project.name_of(path) or path for path in seen.files_read)
         activity.variables |= seen.variables
         activity.acts_outside |= seen.acts_outside
@@ -122,6 +153,7 @@ class Recorder:
         name_of, modules = self._project.name_of, module_files()
         return {
             "start_up": vars(self._start_up),
+            "imports": {file: vars(activity) for file, activity in self._imports.items()},
             "tests": [
                 {"id": test.id, "file": name_of(test.file) or "", "activity": vars(activity)}
                 for test, activity in self._tests
