@@ -111,6 +111,8 @@ pub(crate) struct TrialOrder<'a> {
     pub(crate) imports: bool,
     /// Whether the other tests still run after one has failed.
     pub(crate) goes_on: bool,
+    /// Whether the fork waits for its threads once the tests have passed, as Python does at its exit.
+    pub(crate) joins_threads: bool,
     pub(crate) proof: Option<Proof>,
     pub(crate) limits: Limits,
     /// The fields of a job of the worker's `study`, which then runs the tests in its own way.

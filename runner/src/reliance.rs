@@ -47,7 +47,7 @@ impl Reliance {
         let imported: FxHashSet<_> = all.flat_map(Definition::imported_modules).collect();
         let is_shared = |file: &str| !is_test_module(file) || imported.contains(module_of(file));
         let shared = recording.imports.iter().filter(|(file, _)| is_shared(file));
-        let probes = shared.flat_map(|(_, import)| &import.functions);
+        let probes = shared.flat_map(|(_, probes)| probes);
         let mut inputs: Inputs = probes.filter_map(|&probe| self.of_function(probe)).collect();
         inputs.extend(read_by(&recording.start_up));
         inputs.extend(CONFIGURATION.map(String::from));
@@ -83,8 +83,8 @@ impl Reliance {
         let (definitions, recorded) = (&coverage.definitions, &coverage.recording.tests);
         let files: BTreeSet<_> = tests.iter().map(|&test| &recorded[test].file).collect();
         let at_import = files.into_iter().filter_map(|file| coverage.recording.imports.get(file));
-        let entered = tests.iter().map(|&test| &recorded[test].activity);
-        let probes: BTreeSet<_> = entered.chain(at_import).flat_map(|one| &one.functions).collect();
+        let entered = tests.iter().map(|&test| &recorded[test].activity.functions);
+        let probes: BTreeSet<_> = entered.chain(at_import).flatten().collect();
         let mut inputs: Inputs =
             probes.into_iter().filter_map(|&probe| self.of_function(probe)).collect();
         for test in tests.iter().map(|&test| &recorded[test]) {

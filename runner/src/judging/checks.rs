@@ -46,7 +46,9 @@ impl Tester<'_> {
             if run.has_passed() && run.is_complete {
                 self.session.report(Report::Checked(std::mem::take(&mut members)));
             } else if count > 1 {
+                self.joins_threads = run.is_complete && run.code.is_none();
                 self.explain(coverage, &mut members, plain, &run)?;
+                self.joins_threads = false;
                 self.session.profile.phase("failed checks", started);
             }
         }

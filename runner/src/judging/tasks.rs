@@ -62,8 +62,8 @@ fn work_in(
 ) -> Result<(), RunError> {
     let started = Instant::now();
     let (mut tester, baseline) = sandbox.learn(|| {
-        let mut tester =
-            Tester { session, executor: Executor::start(session.suite, sandbox, number)? };
+        let executor = Executor::start(session.suite, sandbox, number)?;
+        let mut tester = Tester { session, executor, joins_threads: false };
         tester.executor.mutated =
             files_of(session.subjects).into_iter().map(String::from).collect();
         let baseline = match start {

@@ -69,6 +69,8 @@ pub(super) struct Plain<'a> {
 pub(super) struct Tester<'a> {
     pub(super) session: &'a Session<'a>,
     pub(super) executor: Executor<'a>,
+    /// This is set while it looks for the mutant that has kept a plain run from exiting.
+    pub(super) joins_threads: bool,
 }
 
 impl<'a> Tester<'a> {
@@ -110,6 +112,7 @@ impl<'a> Tester<'a> {
             tests: trial.tests,
             imports: trial.imports,
             goes_on: trial.on_failure == OnFailure::GoOn,
+            joins_threads: self.joins_threads,
             proof: (trial.on_failure == OnFailure::Prove)
                 .then_some(Proof { quick_seconds: QUICK_SECONDS }),
             limits: self.limits(&coverage.recording, trial.patience, cold_seconds),

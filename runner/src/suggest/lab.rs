@@ -91,5 +91,13 @@ impl Lab<'_> {
 }
 
 fn order(tests: &[usize], imports: bool) -> TrialOrder<'_> {
-    TrialOrder { tests, imports, proof: None, goes_on: false, limits: LIMITS, study: None }
+    TrialOrder {
+        tests,
+        imports,
+        proof: None,
+        goes_on: false,
+        joins_threads: false,
+        limits: LIMITS,
+        study: None,
+    }
 }

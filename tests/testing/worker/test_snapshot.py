@@ -41,6 +41,17 @@ def test_a_change_is_seen_wherever_it_is(change):
     assert not snapshot.holds()
 
 
+def test_additions_are_rolled_back_but_not_those_to_a_class():
+    namespace, snapshot = take()
+    exec("TABLE['more'] = 1; TABLE['rows'].append(2); remember(1); NEW = 1", namespace)  # noqa: S102
+    snapshot.roll_back()
+    assert snapshot.holds()
+    assert namespace["TABLE"] == {"rows": [1]}
+    namespace["Box"].lid = 1
+    snapshot.roll_back()
+    assert not snapshot.holds()
+
+
 def test_what_leaves_no_trace_is_not():
     namespace, snapshot = take()
     exec("pure(1); TABLE['rows'].append(2); TABLE['rows'].pop()", namespace)  # noqa: S102
@@ -51,10 +62,12 @@ def test_copying_an_object_or_wrapping_a_function_is_no_trace():
     namespace, snapshot = take()
     copy.copy(namespace["Box"]())
     functools.wraps(namespace["pure"])(lambda: None)
+    snapshot.roll_back()
     assert snapshot.holds()
 
 
 def test_unittests_own_note_on_a_class_is_no_trace():
     namespace, snapshot = take()
     unittest.TestSuite([namespace["Case"]("test")]).run(unittest.TestResult())
+    snapshot.roll_back()
     assert snapshot.holds()

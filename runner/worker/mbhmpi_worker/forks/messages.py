@@ -107,6 +107,8 @@ class Trial:
     untidy_tests: Collection[str] = ()
     # Whether the other tests still run after one has failed.
     goes_on: bool = False
+    # Whether, once the tests have passed, the fork waits for its threads as Python does at its exit.
+    joins_threads: bool = False
     # Whether the session ends in its usual way.
     finishes: bool = False
     # If given, it is called with the suite and the tests' positions, and runs them itself.

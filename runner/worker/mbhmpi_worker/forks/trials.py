@@ -119,11 +119,12 @@ class Trials:
         tests: list[int],
         imports: bool,
         goes_on: bool,
+        joins_threads: bool,
         proof: dict[str, Any] | None,
         limits: dict[str, float],
         study: dict[str, Any] | None,
     ) -> dict[str, Any]:
-        trial = Trial([self._ids[test] for test in tests], goes_on=goes_on)
+        trial = Trial([self._ids[test] for test in tests], goes_on=goes_on, joins_threads=joins_threads)
         if study:
             from ..study import Job
 

@@ -301,8 +301,14 @@ class Driver:
             outcome.failed_tests = self._failures_among(positions)
             self.end(passed=True)
         # What is shared stays set up after the last test, in case a failure is to be repeated.
-        failed = self._suite.run(positions, positions[-1]) if positions else None
+        following = positions[-1] if positions and not trial.joins_threads else None
+        failed = self._suite.run(positions, following)
         if failed is None:
+            if trial.joins_threads:
+                self._progress.show(Progress.ENDING)
+                # The end of a session collects garbage too, and a finaliser may stop a thread.
+                gc.collect()
+                threading._shutdown()  # type: ignore[attr-defined]
             return None if trial.finishes else self.end(passed=True)
         outcome.failed_test = self._ids[failed]
         if trial.mutated:
@@ -317,6 +323,7 @@ class Driver:
             # Shared set-ups were made with the mutant, so a fork that may be reused tears them down.
             outcome.passes_clean = self._suite.run([failed], None if snapshot else failed) is None
             if outcome.passes_clean and snapshot and getpid() == self._process:
+                snapshot.roll_back()
                 outcome.is_reusable = not _has_children() and snapshot.holds()
         if not outcome.is_reusable:
             self.end(passed=False)

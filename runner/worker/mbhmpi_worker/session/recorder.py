@@ -63,8 +63,8 @@ class Recorder:
         self._used_set_ups: frozenset[str] = frozenset()
         self._has_live_children = False
         self.failed: list[str] = []
-        # The probes of the start-up, by the file whose own import ran them. The rest are under "".
-        self._imports: dict[str, Activity] = {}
+        # The start-up's functions, by the file whose own import ran them. The rest are under "".
+        self._imports: dict[str, set[int]] = {}
         self._importing = [""]
         self._watch_imports()
 
@@ -75,24 +75,21 @@ class Recorder:
             name = self._project.name_of(loader.path)
             if name is None or self._current is not self._start_up:
                 return usual(loader, module)
-            self._take_probes()
+            self._take_functions()
             self._importing.append(name)
             try:
                 usual(loader, module)
             finally:
-                self._take_probes()
+                self._take_functions()
                 self._importing.remove(name)
 
         SourceFileLoader.exec_module = exec_module  # type: ignore[assignment, method-assign]
 
-    def _take_probes(self) -> None:
-        statements, functions = self._probes.statements.take(), self._probes.functions.take()
-        activities = [self._current]
+    def _take_functions(self) -> None:
+        functions = self._probes.functions.take()
+        self._current.functions.update(functions)
         if self._current is self._start_up:
-            activities.append(self._imports.setdefault(self._importing[-1], Activity()))
-        for activity in activities:
-            activity.statements.update(statements)
-            activity.functions.update(functions)
+            self._imports.setdefault(self._importing[-1], set()).update(functions)
 
     def test_started(self, test: Test) -> None:
         self._effects.is_testing = True
@@ -126,7 +123,8 @@ class Recorder:
         """Adds all that has been seen since the last call to the current activity."""
         activity, seen = self._current, self._effects.take()
         activity.seconds += self._clock.read() - self._started
-        self._take_probes()
+        activity.statements.update(self._probes.statements.take())
+        self._take_functions()
         activity.files_read.update(self._project.name_of(path) or path for path in seen.files_read)
         activity.variables |= seen.variables
         activity.acts_outside |= seen.acts_outside
@@ -153,7 +151,7 @@ class Recorder:
         name_of, modules = self._project.name_of, module_files()
         return {
             "start_up": vars(self._start_up),
-            "imports": {file: vars(activity) for file, activity in self._imports.items()},
+            "imports": self._imports,
             "tests": [
                 {"id": test.id, "file": name_of(test.file) or "", "activity": vars(activity)}
                 for test, activity in self._tests

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import sys
 from gc import get_referents, is_tracked
-from operator import is_
+from itertools import compress
+from operator import gt, is_
 from types import FunctionType, ModuleType
 from typing import Any
 
@@ -28,6 +29,11 @@ class Snapshot:
         self._process = _describe_process()
         classes: list[Any] = [one for one in objects if issubclass(type(one), type)]
         self._notes = [(one, name) for one in classes for name in _NOTES if name not in vars(one)]
+        # A class caches its attributes, so its dictionary may be changed only through the class.
+        members = set(map(id, get_referents(*classes)))
+        tables = [one for one in objects if type(one) in (dict, list) and id(one) not in members]
+        self._tables: list[Any] = tables
+        self._sizes = list(map(len, self._tables))
 
     @classmethod
     def take(cls, project: Project) -> Snapshot | None:
@@ -35,10 +41,17 @@ class Snapshot:
         objects = None if "django.db" in sys.modules else _reachable(project.modules())
         return cls(objects) if objects else None
 
-    def holds(self) -> bool:
+    def roll_back(self) -> None:
+        """Takes out what has been added to dictionaries and lists, as to a registry or a cache."""
         for kind, name in self._notes:
             if name in vars(kind):
                 type.__delattr__(kind, name)
+        grown = map(gt, map(len, self._tables), self._sizes)
+        for table, size in list(compress(zip(self._tables, self._sizes), grown)):
+            while len(table) > size:
+                table.popitem() if type(table) is dict else table.pop()
+
+    def holds(self) -> bool:
         now = get_referents(*self._objects)
         return (
             len(now) == len(self._referents)
