@@ -15,8 +15,8 @@ const ONLY_IN_CHILDREN: u32 = 1 << 31;
 pub(crate) struct Recording {
     /// Imports and collection.
     pub(crate) start_up: Activity,
-    /// The probes of the start-up's functions, by the file whose own import ran them. Those that ran
-    /// outside any import are under the empty name.
+    /// The probes of the start-up's functions, by the file whose own import or collection ran them.
+    /// The rest are under the empty name.
     pub(crate) imports: BTreeMap<String, Vec<u32>>,
     pub(crate) tests: Vec<Test>,
     /// What ran after the last test.

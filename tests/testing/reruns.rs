@@ -182,6 +182,7 @@ def test_tax(): assert app.tax() == 200
 --- test_fee.py
 import app
 FEE = app.same(app.fee)
+def pytest_generate_tests(metafunc): app.same(None)
 def test_fee(): assert FEE() == 100",
     );
     run(&sandbox, &[]).says("Tested 2 mutants");
@@ -190,10 +191,10 @@ def test_fee(): assert FEE() == 100",
     edit(&sandbox, "app.py", "return None", "return");
     run(&sandbox, &[]).says("Tested 2 mutants");
     sandbox.write("test_other.py", "from test_fee import FEE\n");
+    edit(&sandbox, "app.py", "return 200", "return (200) or None");
+    run(&sandbox, &[]).says("Tested 1 mutant ");
     edit(&sandbox, "app.py", "return function or None", "return function");
-    run(&sandbox, &[]).says("Tested 1 mutant ");
-    edit(&sandbox, "app.py", "def tax(): return 200", "def tax(): return (200) or None");
-    run(&sandbox, &[]).says("Tested 1 mutant ");
+    run(&sandbox, &[]).says("Tested 2 mutants");
 }
 
 #[test]

@@ -53,6 +53,9 @@ class Driver(Protocol):
 
     def before_collection(self) -> None: ...
 
+    def collecting(self, path: str) -> None:
+        """What runs from now on is for the collection of this path, or of none if it is empty."""
+
     def collection_failed(self, reason: str, error: BaseException | None = None) -> None: ...
 
     def drive(self, suite: Suite) -> None:

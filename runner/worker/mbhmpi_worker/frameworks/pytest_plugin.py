@@ -65,8 +65,14 @@ class DrivenPlugin:
         if collector.nodeid in self._driver.skipped:
             return pytest.CollectReport(collector.nodeid, "passed", None, [])
         self._collectors.append(collector)
+        self._driver.collecting(os.fspath(collector.path))
         collector.repr_failure = partial(self._keep_error, collector.nodeid)
         return None
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_collection_modifyitems(self) -> Generator[None, None, None]:
+        self._driver.collecting("")
+        yield
 
     def _keep_error(self, node: str, raised: Any, *_: object, **__: object) -> str:
         self._errors[node] = raised.value

@@ -197,6 +197,10 @@ class Driver:
     def before_collection(self) -> None:
         self._pause_early()
 
+    def collecting(self, path: str) -> None:
+        if self._recorder:
+            self._recorder.collecting(path)
+
     def collection_failed(self, reason: str, error: BaseException | None = None) -> None:
         self.outcome.is_repeated = isinstance(error, _CODING_ERRORS) or None
         self.outcome.reason, self._recorder = reason, None

@@ -63,7 +63,7 @@ class Recorder:
         self._used_set_ups: frozenset[str] = frozenset()
         self._has_live_children = False
         self.failed: list[str] = []
-        # The start-up's functions, by the file whose own import ran them. The rest are under "".
+        # The start-up's functions, by the file whose own import or collection ran them, or else by "".
         self._imports: dict[str, set[int]] = {}
         self._importing = [""]
         self._watch_imports()
@@ -81,9 +81,13 @@ class Recorder:
                 usual(loader, module)
             finally:
                 self._take_functions()
-                self._importing.remove(name)
+                self._importing.pop()
 
         SourceFileLoader.exec_module = exec_module  # type: ignore[assignment, method-assign]
+
+    def collecting(self, path: str) -> None:
+        self._take_functions()
+        self._importing[0] = self._project.name_of(path) or ""
 
     def _take_functions(self) -> None:
         functions = self._probes.functions.take()
