@@ -41,6 +41,8 @@ pub(crate) struct Definition {
     import: Option<(String, String)>,
     hash: u64,
     variables_used: BTreeSet<String>,
+    /// For data, those of them that it does more than assign.
+    variables_read: BTreeSet<String>,
     attributes_used: BTreeSet<String>,
 }
 
@@ -116,7 +118,7 @@ impl Definitions {
         let mut names = names.to_vec();
         // Data can only be made from what is above it.
         for data in self.of(file).iter().filter(|one| !one.is_function) {
-            if names.iter().any(|name| data.variables_used.contains(name)) {
+            if names.iter().any(|name| data.variables_read.contains(name)) {
                 names.extend(data.names.iter().chain(&data.members).cloned());
             }
         }
@@ -314,6 +316,14 @@ impl Cutter<'_> {
                 used.insert(name.to_owned());
             }
         }
+        let is_read = |node: &Node<'_>| {
+            node.kind() == Kind::Name
+                && variables_used.contains(node.label())
+                && (!node.is_target() || node.line().kind() == Kind::AugAssign)
+        };
+        let data = parts.iter().filter(|_| statement.kind() != Kind::Def);
+        let reads = data.flat_map(|part| part.walk(|_| true)).filter(is_read);
+        let variables_read = reads.map(|name| name.label().to_owned()).collect();
         let line_of = |offset| statement.tree().position(offset).line;
         let hashes: Vec<_> = parts.iter().map(|part| part.hash()).collect();
         self.definitions.push(Definition {
@@ -325,6 +335,7 @@ impl Cutter<'_> {
             import: None,
             hash: FxBuildHasher.hash_one(hashes),
             variables_used,
+            variables_read,
             attributes_used,
         });
         self.definitions.last_mut().expect("one was just added")
@@ -371,6 +382,15 @@ mod tests {
         let shop =
             format!("import math\nfrom .rates import OTHER\n{SHOP}def new(): return math.pi\n");
         assert_eq!(digest(&rates, &shop), digest(RATES, SHOP));
+    }
+
+    #[test]
+    fn data_derives_from_what_it_reads_and_not_from_what_it_assigns() {
+        let cut = of_file("rates.py", &Source::from_text(RATES.to_owned()).unwrap());
+        let definitions = Definitions::new([("rates.py".to_owned(), cut)].into());
+        let derived = |name: &str| definitions.with_derived("rates.py", &[name.to_owned()]);
+        assert_eq!(derived("BASE"), ["BASE", "RATE"]);
+        assert_eq!(derived("floor"), ["floor"]);
     }
 
     #[test]

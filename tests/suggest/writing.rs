@@ -267,3 +267,33 @@ def test_write():
     assert!(tests.contains("write(out, framed=True)"), "{tests}");
     assert_eq!(statuses_now(&sandbox), ["killed"; 2]);
 }
+
+#[test]
+fn a_constant_is_tried_as_input_and_a_keyword_that_is_passed_on() {
+    let sandbox = after_run(
+        "`'t'` => `'x'`  `$f(**$kwargs)` => `$f()`",
+        "
+--- flags.py
+from typing import overload
+class Field:
+    def __init__(self, required: bool = False):
+        self.required = required
+class Flag(Field):
+    truthy = {'t', 'true'}
+    def __init__(self, **options):
+        super().__init__(**options)
+    @overload
+    def read(self, text: None) -> None: ...
+    @overload
+    def read(self, text: str) -> bool: ...
+    def read(self, text):
+        return text in self.truthy
+--- test_flags.py
+from flags import Flag
+
+def test_read():
+    assert Flag().read('true')",
+    );
+    suggest(&sandbox, &["--write"]);
+    assert_eq!(statuses_now(&sandbox), ["killed"; 2], "{}", sandbox.read("test_flags.py"));
+}

@@ -133,15 +133,7 @@ impl Coverage {
         if names.is_empty() {
             return whole_file();
         }
-        let names = self.definitions.with_derived(file, names);
-        let mut readers = Vec::new();
-        for (file, definitions) in self.definitions.files() {
-            let reading = definitions
-                .iter()
-                .filter(|one| one.is_function && names.iter().any(|name| one.uses(name)));
-            readers.extend(reading.map(|function| recording.probes(file, &function.lines)));
-        }
-        let mut tests = self.entering(&readers);
+        let mut tests = self.entering(&self.readers_of(site));
         let is_member = self
             .definitions
             .at(file, site.edit.first_line)
@@ -156,6 +148,20 @@ impl Coverage {
             }
         }
         tests
+    }
+
+    /// The functions that name the data which a statement outside functions makes.
+    pub(crate) fn readers_of(&self, site: &Site<'_>) -> Vec<Probes> {
+        let Place::Outside { names, .. } = &site.place else { return Vec::new() };
+        let names = self.definitions.with_derived(site.edit.file, names);
+        let mut readers = Vec::new();
+        for (file, definitions) in self.definitions.files() {
+            let reading = definitions
+                .iter()
+                .filter(|one| one.is_function && names.iter().any(|name| one.uses(name)));
+            readers.extend(reading.map(|function| self.recording.probes(file, &function.lines)));
+        }
+        readers
     }
 
     /// Tests that may get from a cache what the mutant's statement made for its `own`. The sign is that

@@ -110,7 +110,8 @@ impl<'a> Material<'a> {
         self.coverage.all().into_iter().filter(enters).collect()
     }
 
-    /// First come the tests that are about the mutated code, one case of each function.
+    /// First come the tests that are about the mutated code, one case of each function. For data, those
+    /// are the ones that enter the most of its readers.
     fn ranked(&self, target: &Target<'_>, mut tests: Vec<usize>) -> Vec<usize> {
         let recording = &self.coverage.recording;
         let names = [target.function(), target.class()]
@@ -124,6 +125,7 @@ impl<'a> Material<'a> {
             .map(|name| name.replace('_', ""))
             .filter(|name| name != "init")
             .collect();
+        let readers = self.coverage.readers_of(&target.subject.sites[0]);
         tests.sort_unstable();
         let mut cases = FxHashMap::<&str, usize>::default();
         let mut ranks: Vec<_> = tests
@@ -143,6 +145,8 @@ impl<'a> Material<'a> {
                     .entry(function_of(&test.id))
                     .and_modify(|count| *count += 1)
                     .or_default();
+                let read = readers.iter().filter(|one| one.are_in(&test.activity.functions));
+                let breadth = (breadth << 8) >> (2 * read.count().min(4));
                 (earlier_cases.min(2) > 1, breadth << earlier_cases.min(2), number)
             })
             .collect();

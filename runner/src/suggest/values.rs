@@ -104,6 +104,7 @@ pub(super) fn texts(own: &str, hints: &Hints) -> Vec<Value> {
             "surrounding_spaces",
             cost_if(&["strip", "lstrip", "rstrip", "isspace"], 10),
         ),
+        Value::new(format!("{own}\t{own}"), "tab", cost_if(&["expandtabs"], 14)),
         Value::new(format!("{own}\n"), "trailing_newline", cost_if(&["splitlines"], 10)),
         Value::new(
             format!("{own}\u{e9}"),
@@ -116,7 +117,9 @@ pub(super) fn texts(own: &str, hints: &Hints) -> Vec<Value> {
     let is_seen = hints.seen.contains(&quoted(own, '\''));
     for (wanted, rank) in hints.texts.iter().zip(0..).filter(|(wanted, _)| !wanted.is_empty()) {
         let (phrase, cost) = (name_of_text(wanted), rank / 2);
-        values.push(Value::new(wanted, &phrase, cost + if is_seen { 0 } else { 6 }));
+        // The first text is the nearest to the change, and may be the one that is changed.
+        let distance = if is_seen { 0 } else { 2 + 4 * rank.min(1) };
+        values.push(Value::new(wanted, &phrase, cost + distance));
         if !wanted.contains(char::is_alphanumeric) {
             values.extend(with_separator(own, wanted, &phrase, cost));
         } else {

@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use mbhmpi_python::{Field, Kind, Node};
 
-use super::catalogue::{Catalogue, Slot, default_of, plain_parameters, takes_any_keyword};
+use super::catalogue::{
+    Catalogue, Slot, any_keywords, default_of, plain_parameters, takes_any_keyword,
+};
 use super::hints::Hints;
 use super::job::Observation;
 use super::scenario::{Change, Scenario};
@@ -225,6 +227,12 @@ impl Varier<'_> {
             .iter()
             .filter(|_| is_direct)
             .flat_map(|&function| plain_parameters(function));
+        // So may any that the mutated code passes on in its `**` parameter.
+        let forwards = |function: &Node<'_>| {
+            any_keywords(*function).is_some_and(|name| self.hints.names(name))
+        };
+        let is_forwarded = is_direct && self.functions.iter().take(1).any(forwards);
+        let own = own.chain(parameters.iter().copied().filter(|_| is_forwarded));
         let far =
             own.map(|parameter| parameter.name().label()).filter(|name| !self.hints.names(name));
         let names =

@@ -8,19 +8,18 @@ import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from signal import ITIMER_PROF, ITIMER_REAL, SIGALRM, SIGPROF, setitimer, signal
+from signal import ITIMER_REAL, SIGALRM, setitimer, signal
 from threading import Thread
 from threading import enumerate as running_threads
 from types import FunctionType
 from typing import Any
 
+from ..clocks import OwnClock
 from ..frameworks.interface import Suite
 from .scenarios import Observer, Overrun, calling_instead, standing_in
 from .volatility import Volatility
 from .watch import Watch
 
-# An attempt that waits, for a lock or for input, gets this many times its limit by the wall clock.
-_WAITING_FACTOR = 8
 _SECONDS_TO_END_THREAD = 0.2
 # If all of so many attempts run out of time, their one test is still within its own limit.
 _MOST_TOGETHER = 16
@@ -54,7 +53,7 @@ class Job:
             return None
         start_up = _WATCH.take_traces()
         _WATCH.set_up(self.compared_sites, self.lists_evaluations, self.area)
-        self._suite, self._errors = suite, errors
+        self._suite, self._errors, self._clock = suite, errors, OwnClock()
         results: dict[int, dict[str, Any]] = {}
         groups = self._groups(positions)
         for group, after in zip(groups, [*groups[1:], *groups[-1:]]):
@@ -114,11 +113,11 @@ class Job:
         with contextlib.suppress(Overrun), contextlib.ExitStack() as stack:
             function = stand_in and stack.enter_context(standing_in(observer, **stand_in))
             if stand_in is None or function:
-                stack.enter_context(_limited_to(seconds, errors))
+                stack.enter_context(_limited_to(seconds, self._clock, errors))
                 earlier_threads = running_threads()
                 has_passed = run(function)
-                if stand_in is not None and stand_in["observing"] is None:
-                    has_passed &= not _leaves_thread(earlier_threads)
+                if has_passed and stand_in is not None and stand_in["observing"] is None:
+                    has_passed = not _leaves_thread(earlier_threads)
         return {
             "has_passed": has_passed,
             "has_crashed": not has_passed and not all(map(_is_failed_assertion, errors)),
@@ -148,20 +147,19 @@ def _leaves_thread(earlier: list[Thread]) -> bool:
 
 
 @contextlib.contextmanager
-def _limited_to(seconds: float, errors: list[BaseException]) -> Iterator[None]:
-    """Ends an endless loop, which a new input may cause, and spares the fork's other attempts."""
+def _limited_to(seconds: float, clock: OwnClock, errors: list[BaseException]) -> Iterator[None]:
+    """Ends an endless loop or wait, which a new input may cause, and spares the other attempts."""
+    deadline = clock.read() + seconds
 
     def overrun(*_: object) -> None:
-        errors.append(Overrun())
-        raise errors[-1]
+        if clock.read() >= deadline:
+            errors.append(Overrun())
+            raise errors[-1]
 
-    signal(SIGPROF, overrun)
     signal(SIGALRM, overrun)
-    # The signals repeat, since the code may catch one.
-    setitimer(ITIMER_PROF, seconds, seconds)
-    setitimer(ITIMER_REAL, seconds * _WAITING_FACTOR, seconds)
+    # The signal repeats, since the code may catch one, and the clock may be behind.
+    setitimer(ITIMER_REAL, seconds, seconds / 4)
     try:
         yield
     finally:
-        setitimer(ITIMER_PROF, 0)
         setitimer(ITIMER_REAL, 0)
