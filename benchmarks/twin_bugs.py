@@ -167,7 +167,11 @@ def commit_first_place(clone: str, case: dict[str, Any]) -> None:
     file = Path(clone, case["first"]["path"])
     file.write_bytes(applied(file.read_bytes().decode(errors="replace"), case["first"]).encode())
     author = ["-c", "user.name=a", "-c", "user.email=a@example.com"]
-    git(clone, *author, "commit", "--quiet", "-m", "Fix a bug", str(file))
+    git(clone, "add", str(file))
+    # A clone may lack its largest files, and `git commit` would then refuse.
+    tree = git(clone, "write-tree", "--missing-ok").strip()
+    commit = git(clone, *author, "commit-tree", tree, "-p", "HEAD", "-m", "Fix a bug").strip()
+    subprocess.run(["git", "-C", clone, "reset", "--quiet", "--soft", commit], check=True)
 
 
 def cpu_seconds(clone: str, *command: str) -> float:
