@@ -178,7 +178,20 @@ impl<'e> Mistake<'e> {
             return true;
         }
         let old = steps(&self.old);
-        steps(site).iter().any(|own| old.contains(own))
+        steps(site).iter().any(|own| old.contains(own)) || self.guards_receiver_at(site)
+    }
+
+    /// Whether the fix put a test of an object around a call of its method, and the site calls another.
+    fn guards_receiver_at(&self, site: &Site<'_>) -> bool {
+        let receiver = |site: &Site<'_>| {
+            let callee = site.nodes().flat_map(header).find_map(|node| node.get(Field::Callee))?;
+            callee.get(Field::Receiver).filter(|one| one.label() != "self").map(Node::hash)
+        };
+        let guards = self.new.iter().filter(|new| new.kind() == Kind::If);
+        let mut tested = guards.flat_map(|guard| guard.first_clause().test().descendants());
+        receiver(site).is_some_and(|own| {
+            receiver(&self.old) == Some(own) && tested.any(|node| node.hash() == own)
+        })
     }
 
     /// Whether a site of the rule plays the part that the buggy code did.

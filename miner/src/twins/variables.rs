@@ -59,7 +59,12 @@ pub(super) fn names_at<'a>(
         }
         let is_at_hand =
             bindings.any(|binding| variable.is_target() || binding.range().start < start);
-        on_line.get(name).copied().or(is_at_hand.then_some(name)).or(nearby.get(name).copied())
+        // `size=size` passes an option on, and no other variable is that option.
+        let is_option = variable
+            .parent()
+            .is_some_and(|holder| holder.kind() == Kind::Keyword && holder.name().label() == name);
+        let similar = nearby.get(name).copied().filter(|_| !is_option);
+        on_line.get(name).copied().or(is_at_hand.then_some(name)).or(similar)
     };
     mistake.variables.iter().map(name_for).collect()
 }
