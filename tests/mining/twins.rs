@@ -98,19 +98,22 @@ fn a_long_function_has_as_many_twins_as_it_has_copies() {
 }
 
 #[test]
-fn an_edit_among_many_others_is_only_a_doubtful_guide() {
+fn an_edit_among_many_is_only_a_doubtful_guide_unless_a_function_lacks_them_all() {
     let function =
         |name: &str, lines: [&str; 4]| format!("def {name}(job):\n    {}\n", lines.join("\n    "));
     let buggy = ["job.open(1)", "job.send(job.rows)", "job.wait()", "return job.size"];
     let fixed = ["job.open(2)", "job.send(list(job.rows))", "job.wait(3)", "return job.size + 1"];
-    let project = Project::new();
+    let (project, one_of_them) =
+        (Project::new(), ["job.start()", buggy[1], "job.stop()", "return"]);
     project
         .sandbox
         .write("shop/one.py", function("a", buggy))
-        .write("shop/other.py", function("b", buggy));
+        .write("shop/other.py", function("b", one_of_them));
     project.commit("Begin");
     project.sandbox.write("shop/one.py", function("a", fixed));
     project.commit("Rework the job");
     project.scan(&["--like", "HEAD"]).exits(0);
-    assert_eq!(project.scan(&["--like", "HEAD", "--all", "--json"]).json_lines().len(), 4);
+    assert_eq!(project.scan(&["--like", "HEAD", "--all", "--json"]).json_lines().len(), 1);
+    project.sandbox.write("shop/other.py", function("b", buggy));
+    assert_eq!(project.scan(&["--like", "HEAD", "--json"]).json_lines().len(), 4);
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use mbhmpi_python::{Edit, Keyword, Kind, Model, Node, NodeId, Site, Source, hash_bytes};
+use mbhmpi_python::{Edit, Keyword, Kind, Model, Node, NodeId, Site, Source, Tree, hash_bytes};
 use mbhmpi_runtime::scan::{File, Finding, Ignores, likeliest_first};
 use mbhmpi_runtime::{Matcher, Mutation};
 use rayon::prelude::*;
@@ -18,8 +18,8 @@ use super::repair::repair;
 use super::twin::Twin;
 use crate::generalise::compiled;
 
-/// The score that a finding needs. A score is a likeness with the bonuses below, divided by the number
-/// of the fix's mistakes: the more a fix changed, the less likely each edit is the bug.
+/// The score that a finding needs. A score is a likeness with the bonuses below, times the share of the
+/// fix's mistakes that the site's function has: the more a fix changed, the less likely one edit is the bug.
 const GOOD_SCORE: f32 = 0.5;
 /// The likeness that a doubtful finding needs, whatever the rest of its score.
 const DOUBTFUL_LIKENESS: f32 = 0.2;
@@ -83,6 +83,8 @@ struct Candidate {
     nearness: f32,
     /// The share of words that its function has in common with the fixed one.
     kinship: f32,
+    /// How many different mistakes of the fix its function has.
+    company: usize,
     /// Whether it is in a function that the fix changed.
     is_beside: bool,
 }
@@ -198,9 +200,10 @@ impl<'e> Search<'e> {
                 likeness,
                 is_beside,
                 kinship: 1.0,
+                company: self.size,
                 nearness,
             };
-            // A score can only fall as more functions are counted.
+            // A score can only fall as more functions are counted, and as its company is.
             if self.is_good(&candidate) && context.surplus(&sought.new, &own) <= MAX_FOREIGN_WEIGHT
             {
                 let words =
@@ -209,7 +212,23 @@ impl<'e> Search<'e> {
                 candidates.extend(self.is_good(&candidate).then_some(candidate));
             }
         });
+        self.count_company(&mut candidates, file.source.tree());
+        candidates.retain(|candidate| self.is_good(candidate));
         (!candidates.is_empty()).then(|| Twins { file: Arc::new(file), path, candidates })
+    }
+
+    /// Only a site that would be a finding of a fix with one mistake counts.
+    fn count_company(&self, candidates: &mut [Candidate], tree: &Tree) {
+        let function = |one: &Candidate| tree.node(one.parent).function().map(Node::id);
+        let mut mistakes = FxHashMap::<_, FxHashSet<_>>::default();
+        for one in candidates.iter().filter(|one| !one.is_beside && self.score(one) >= GOOD_SCORE) {
+            let rewrite = &self.mistakes[one.mistake].mistake.rewrite;
+            mistakes.entry(function(one)).or_default().insert(rewrite);
+        }
+        for one in candidates {
+            let own = function(one).and_then(|function| mistakes.get(&Some(function)));
+            one.company = own.map_or(1, FxHashSet::len);
+        }
     }
 
     fn score(&self, candidate: &Candidate) -> f32 {
@@ -225,7 +244,8 @@ impl<'e> Search<'e> {
             true => SAME_FUNCTION_SHARE,
             false => (1.0 + (candidate.kinship / LIKE_FUNCTION).min(1.0)) / 2.0,
         };
-        share * (candidate.likeness * (1.0 + candidate.nearness) + rarity) / self.size as f32
+        let part = candidate.company as f32 / self.size as f32;
+        part * share * (candidate.likeness * (1.0 + candidate.nearness) + rarity)
     }
 
     fn is_good(&self, candidate: &Candidate) -> bool {
