@@ -198,6 +198,29 @@ def test_fee(): assert FEE() == 100",
 }
 
 #[test]
+fn old_survivors_that_fail_only_together_stand_and_one_that_leaks_to_a_new_test_does_not() {
+    let sandbox = project(
+        "
+--- app.py
+import mimetypes
+def first(): return 100
+def second(): return 200
+def teach(): mimetypes.add_type(f'text/{300}', '.shop')
+--- test_app.py
+import app
+def test_either(): assert any([app.first() == 100, app.second() == 200])
+def test_teach(): app.teach()",
+    );
+    run(&sandbox, &[]).says("Tested 3 mutants");
+    sandbox.write("test_new.py", "def test_new(): pass\n");
+    run(&sandbox, &[]).says("Tested 0 mutants");
+    let reader = "import mimetypes\ndef test_new(): assert mimetypes.guess_type('a.shop')[0] != 'text/301'\n";
+    sandbox.write("test_new.py", reader);
+    run(&sandbox, &[]).exits(0);
+    assert_eq!(statuses(&sandbox), ["survived", "survived", "killed"]);
+}
+
+#[test]
 fn a_pool_that_has_ended_leaves_later_tests_in_view() {
     let sandbox = project(
         "

@@ -19,7 +19,7 @@ use crate::RunError;
 use crate::protocol::{Outcome, PlainRun};
 
 /// A run goes on after a failure, so that the tests which pass need not run again.
-const MOST_FAILURES: usize = 20;
+const MOST_FAILURES: usize = 200;
 
 impl Tester<'_> {
     /// Reports the members that are killed or pass, and gives groups that are still to check.
@@ -90,6 +90,16 @@ impl Tester<'_> {
             && run.code == Some(1)
             && (1..MOST_FAILURES).contains(&failed.len())
             && self.plain(Plain { mutants: members, ..again })?.failed_tests == run.failed_tests;
+        // A standing survivor's own tests are unchanged, and passed when it was first checked.
+        let (standing, new): (Vec<_>, Vec<_>) =
+            members.iter().partition(|mutant| self.knowledge().standing.contains(mutant));
+        if stand_alone && failed.is_subset(&self.own_tests_of(coverage, &standing)) {
+            *members = new;
+            if self.report_if_passing(members, again)? {
+                members.clear();
+            }
+            return Ok(());
+        }
         let with_own = &self.own_tests_of(coverage, members) | &failed;
         let (count, mut spared) = (members.len(), Vec::new());
         for tests in [failed, with_own] {

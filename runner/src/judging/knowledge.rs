@@ -35,6 +35,8 @@ pub(super) struct Knowledge {
     pub(super) passed_controls: BTreeSet<Control>,
     /// How long a plain run of each command takes. `None` stands for the project's own tests.
     pub(super) plain_seconds: FxHashMap<Option<String>, f64>,
+    /// The survivors of an earlier run whose own tests are unchanged, and that only join a check.
+    pub(super) standing: FxHashSet<usize>,
     /// Whether a check has begun. Only later ones may leave early tests out.
     pub(super) has_begun_checks: bool,
     /// Whether checks must take no shortcut, or can afford to take none.

@@ -458,6 +458,7 @@ impl Scheduler<'_, '_> {
         groups.retain(|group| !group.is_empty());
         // A new test may meet what an old survivor leaks.
         if is_first && !standing.is_empty() {
+            session.knowledge.lock().expect("no tester panics").standing.extend(&standing);
             groups.extend(groups.is_empty().then(Vec::new));
             groups::fill(session.subjects, &mut groups.iter_mut().collect::<Vec<_>>(), &standing);
         }
