@@ -124,7 +124,9 @@ class Trials:
         limits: dict[str, float],
         study: dict[str, Any] | None,
     ) -> dict[str, Any]:
-        trial = Trial([self._ids[test] for test in tests], goes_on=goes_on, joins_threads=joins_threads)
+        trial = Trial(
+            [self._ids[test] for test in tests], goes_on=goes_on, joins_threads=joins_threads
+        )
         if study:
             from ..study import Job
 
