@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 
-use mbhmpi_python::{Field, Kind, Node, NodeId};
+use mbhmpi_python::{Field, Kind, Node, NodeId, Site};
 
 use super::footprint::Footprint;
 use super::hunks::Changed;
@@ -14,7 +14,7 @@ use super::loss::Loss;
 use super::merge::Merged;
 use super::needs::{Added, Addition};
 use super::today::{Today, Uses};
-use super::unit::{is_member_name, names, plain_kind, unit_of};
+use super::unit::{is_bound_here, is_member_name, names, plain_kind, unit_of};
 
 /// An edit of the fix, carried over to today's code.
 pub(super) struct Step<'t> {
@@ -46,6 +46,12 @@ struct Touch {
     written: Uses,
 }
 
+impl Touch {
+    fn binds(&self) -> bool {
+        self.removed.bindings + self.written.bindings > 0
+    }
+}
+
 type Touches = BTreeMap<Name, BTreeMap<usize, Touch>>;
 
 /// The steps, in the smallest groups that can be made alone.
@@ -75,14 +81,19 @@ pub(super) fn groups<'t>(
             let loss = (!impossible.iter().all(only_declares)).then(|| Loss::Name(word.clone()));
             return Err(Obstacle { steps: impossible, loss });
         }
+        if is_read_too_early(name, by_step, today, steps) {
+            let (Name::Variable(.., word) | Name::Attribute(word)) = name;
+            let binding = by_step.iter().filter(|(_, touch)| touch.binds());
+            let steps = binding.map(|(&index, _)| index).collect();
+            return Err(Obstacle { steps, loss: Some(Loss::Name(word.clone())) });
+        }
         let (now, all) = (uses_today(name, today), total(by_step));
-        if all.removed.bindings >= now.bindings && all.removed.bindings + all.written.bindings > 0 {
+        if all.removed.bindings >= now.bindings && all.binds() {
             let is_one_sided = now.bindings == 0 || all.written.bindings == 0;
-            let binds = |touch: &Touch| touch.removed.bindings + touch.written.bindings > 0;
             ties.tie(
                 by_step
                     .iter()
-                    .filter(|(_, touch)| is_one_sided || binds(touch))
+                    .filter(|(_, touch)| is_one_sided || touch.binds())
                     .map(|(&index, _)| index),
             );
         }
@@ -206,6 +217,34 @@ fn impossible<'t>(
         .filter(|&(&index, touch)| is_at_fault(index, touch))
         .map(|(&index, _)| index)
         .collect()
+}
+
+/// Whether the steps would move a variable's first value below code that reads it, as the bug did not.
+fn is_read_too_early<'t>(
+    name: &Name,
+    by_step: &BTreeMap<usize, Touch>,
+    today: &Today<'t>,
+    steps: &[Step<'t>],
+) -> bool {
+    let Name::Variable(file, function, word) = name else { return false };
+    let uses = |root| names(root).filter(|node| node.label() == word && !is_member_name(*node));
+    let function = today.files[*file].source.tree().node(*function);
+    let touching = || by_step.iter().map(|(&index, touch)| (&steps[index], touch));
+    let discarded: Vec<_> = touching().flat_map(|(step, _)| step.merged.discarded()).collect();
+    let loses_first =
+        uses(function).next().is_some_and(|one| is_bound_here(one) && discarded.contains(&one));
+    let Some(read) = uses(function).find(|one| !discarded.contains(one)).filter(|_| loses_first)
+    else {
+        return false;
+    };
+    let comes_late = |(step, _): (&Step<'t>, &Touch)| {
+        let Site { parent, slots } = &step.merged.site;
+        let next = parent.try_child(slots.start);
+        next.map_or(parent.range().end, |next| next.range().start) > read.range().start
+            && uses(step.changed.buggy).next().is_some_and(is_bound_here)
+    };
+    let mut setting = touching().filter(|(_, touch)| touch.written.bindings > 0).peekable();
+    !is_bound_here(read) && setting.peek().is_some() && setting.all(comes_late)
 }
 
 /// A partition of the steps.
