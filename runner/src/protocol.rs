@@ -97,8 +97,6 @@ pub(crate) struct PlainOrder<'a> {
     pub(crate) only: Option<&'a [String]>,
     /// The run stops after this many failures, unless that is zero.
     pub(crate) max_failures: usize,
-    /// Whether the tests run although a file could not be collected.
-    pub(crate) outlasts_collection: bool,
     pub(crate) limit: Option<f64>,
     /// Whether the framework leaves out work that only costs time, such as rewriting assertions.
     pub(crate) is_trimmed: bool,

@@ -138,7 +138,4 @@ fn a_red_or_empty_suite_stops_the_run() {
     run(&sandbox, &[]).exits(2).says("no tests were found");
     sandbox.write("test_app.py", "import app\ndef test_a(): assert app.A == 0\n");
     run(&sandbox, &[]).exits(2).says("fail without any mutant").says("test_a");
-    // As in plain pytest, a file that cannot be collected ends the run before any test.
-    sandbox.write("test_more.py", "import absent\n");
-    run(&sandbox, &[]).exits(2).says("These fail:\n  │   test_more.py\n  │\n");
 }

@@ -166,7 +166,6 @@ impl<'a> Tester<'a> {
             also_left_out: &left_out,
             only: plain.only,
             max_failures: plain.max_failures,
-            outlasts_collection: plain.max_failures == 0 && session.suite.settings.ignore_failing,
             limit: plain.limit,
             is_trimmed: plain.is_trimmed,
         };

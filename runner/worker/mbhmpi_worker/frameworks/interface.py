@@ -80,8 +80,6 @@ class PlainRun(NamedTuple):
     only: Sequence[str] | None
     # It stops after this many failures, unless that is zero.
     max_failures: int
-    # Whether the tests run although a file could not be collected.
-    outlasts_collection: bool
     databases: str
     # Whether it leaves out the framework's work that only costs time.
     is_trimmed: bool

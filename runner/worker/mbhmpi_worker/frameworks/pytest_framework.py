@@ -21,10 +21,7 @@ class Pytest:
     def run_plainly(self, run: PlainRun, report: Report) -> int:
         arguments = [*run.arguments, f"--maxfail={run.max_failures}"]
         # Only the failures of a run with no mutant and no limit are shown to the user.
-        if run.max_failures:
-            arguments.append("--tb=no")
-        if run.outlasts_collection:
-            arguments.append("--continue-on-collection-errors")
+        arguments.append("--tb=no" if run.max_failures else "--continue-on-collection-errors")
         if not run.is_trimmed:
             return _main(arguments, _PlainPlugin(run, report))
         arguments += [*pytest_options.ARGUMENTS, "--verbosity=-1"]

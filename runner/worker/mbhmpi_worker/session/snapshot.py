@@ -31,7 +31,8 @@ class Snapshot:
         self._notes = [(one, name) for one in classes for name in _NOTES if name not in vars(one)]
         # A class caches its attributes, so its dictionary may be changed only through the class.
         members = set(map(id, get_referents(*classes)))
-        tables: list[Any] = [one for one in objects if type(one) in (dict, list)]
+        # `in` would run a metaclass's `__eq__`.
+        tables: list[Any] = [one for one in objects if type(one) is dict or type(one) is list]
         self._tables = [table for table in tables if id(table) not in members]
         self._sizes = list(map(len, self._tables))
 
