@@ -4,7 +4,7 @@ use std::io::IsTerminal;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use indicatif::{HumanDuration, ProgressBar};
+use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 use mbhmpi_runner::Event;
 
 use crate::output::{self, count, inert};
@@ -21,6 +21,8 @@ pub(crate) struct Reading {
     stage: Stage,
     /// When the first mutant of this stage was done.
     first_done: Option<Instant>,
+    /// The time left by the run's own estimate, which knows that mutants differ in cost.
+    forecast: Option<Duration>,
     /// Whether the store is up to date with the project.
     pub(crate) is_reviewed: bool,
     pub(crate) tested: usize,
@@ -44,6 +46,7 @@ impl Meter {
             bar: ProgressBar::hidden(),
             stage: Stage::Listing,
             first_done: None,
+            forecast: None,
             is_reviewed: false,
             tested: 0,
             missed: 0,
@@ -95,6 +98,7 @@ impl Reading {
                 self.bar.set_length(due as u64);
             }
             Event::Outlook(why) => self.note(format!("This run will be long: {why}.")),
+            Event::TimeLeft(left) => self.forecast = Some(left),
             Event::OneWorker(why) => {
                 self.note(format!("Using one worker: the tests {why}."));
             }
@@ -143,7 +147,10 @@ impl Reading {
 
     fn begin(&mut self, stage: Stage, mutants: usize) {
         self.bar.finish_and_clear();
-        (self.stage, self.bar, self.first_done) = (stage, output::progress(mutants as u64), None);
+        let style = ProgressStyle::with_template("{bar:30} {pos}/{len}{prefix}  {wide_msg}");
+        let style = style.expect("the template is well formed");
+        self.bar = ProgressBar::new(mutants as u64).with_style(style);
+        (self.stage, self.first_done, self.forecast) = (stage, None, None);
     }
 
     fn show_baseline(&mut self, progress: String) {
@@ -151,12 +158,19 @@ impl Reading {
     }
 
     fn advance(&mut self, message: String) {
-        if self.first_done.is_none() {
-            self.first_done = Some(Instant::now());
-            self.bar.reset_eta();
+        self.first_done.get_or_insert_with(Instant::now);
+        if let Some(left) = self.time_left() {
+            self.bar.set_prefix(format!(", {left:#} left"));
         }
         self.bar.set_message(message);
         self.bar.inc(1);
+    }
+
+    fn time_left(&self) -> Option<HumanDuration> {
+        let (done, all) = (self.bar.position(), self.bar.length().unwrap_or(0));
+        let first = self.first_done.filter(|_| done > 1 && self.baseline.is_none())?;
+        let by_count = || first.elapsed().mul_f64(all.saturating_sub(done) as f64 / done as f64);
+        Some(HumanDuration(self.forecast.unwrap_or_else(by_count)))
     }
 
     fn note(&self, message: String) {
@@ -180,11 +194,8 @@ impl Reading {
             Stage::Testing => format!("Tested {done} of {all} mutants, {} missed", self.missed),
             Stage::TypeChecking => format!("Type-checked {done} of {all} survivors"),
         };
-        Some(match self.first_done.filter(|_| done > 1) {
-            Some(first) => {
-                let left = first.elapsed().mul_f64(all.saturating_sub(done) as f64 / done as f64);
-                format!("{so_far}; about {} left.", HumanDuration(left))
-            }
+        Some(match self.time_left() {
+            Some(left) => format!("{so_far}; about {left} left."),
             None => so_far + ".",
         })
     }

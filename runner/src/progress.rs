@@ -1,5 +1,7 @@
 //! What a run tells its caller as it goes.
 
+use std::time::Duration;
+
 use crate::Status;
 use mbhmpi_runtime::Mutation;
 
@@ -15,6 +17,8 @@ pub enum Event<'a> {
     BaselineDone(usize),
     /// The run will be long, for this reason.
     Outlook(&'a str),
+    /// The run will take about this much longer. A run with no forks does not say.
+    TimeLeft(Duration),
     /// There is one worker, because the tests do this.
     OneWorker(&'a str),
     /// Every mutant gets a new process, for this reason.

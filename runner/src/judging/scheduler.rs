@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use mbhmpi_project::sandbox::Learned;
 
+use super::outlook::Forecast;
 use super::profile::Profile;
 use super::tasks::{self, Start, Task};
 use super::{
@@ -107,6 +108,8 @@ struct State {
     /// That of the near tests at first, and then the baseline's, if it has one.
     coverage: Option<Arc<Coverage>>,
     runs_whole_suite: bool,
+    /// With the time at which the baseline ended.
+    forecast: Option<(Forecast, Instant)>,
     /// How many testers have yet to finish running the clean tests side by side.
     side_by_side: Option<usize>,
     waiting: VecDeque<usize>,
@@ -224,6 +227,9 @@ impl Scheduler<'_, '_> {
                     * coverage.recording.seconds(&coverage.all())
                     < AFFORDABLE_SECONDS
                     && waiting.len() <= FEW_MUTANTS;
+                let forecast =
+                    Forecast::new(&coverage, session.subjects, self.state.waiting.iter().copied());
+                self.state.forecast = Some((forecast, Instant::now()));
                 if let Some(outlook) =
                     outlook::of(&coverage, &waiting, session.testers.load(Relaxed))
                 {
@@ -291,6 +297,11 @@ impl Scheduler<'_, '_> {
             return Ok(());
         }
         drop(knowledge);
+        if let Some((forecast, started)) = &mut self.state.forecast {
+            let left =
+                forecast.after(mutant, started.elapsed(), self.session.testers.load(Relaxed));
+            self.ledger.tell(Event::TimeLeft(left));
+        }
         self.ledger.record(mutant, &verdict)?;
         self.state.survivors.remove(&mutant);
         if verdict.status.is_caught() {
