@@ -211,9 +211,7 @@ fn is_inert(statement: Node<'_>, depth: usize) -> bool {
 fn is_for_type_checker(line: Node<'_>) -> bool {
     match line.kind() {
         Kind::IfClause => last_name(line.test()) == "TYPE_CHECKING",
-        Kind::Def => {
-            line.decorators().children().any(|decorator| last_name(decorator.value()) == "overload")
-        }
+        Kind::Def => line.is_overload(),
         kind => kind == Kind::TypeAlias,
     }
 }

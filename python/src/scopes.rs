@@ -55,4 +55,13 @@ impl<'t> Node<'t> {
     pub fn defined_name(self) -> Option<&'t str> {
         matches!(self.kind(), Kind::Def | Kind::Class).then(|| self.name().label())
     }
+
+    /// Whether this is a `def` under `typing.overload`. numba's decorator of that name is a call.
+    pub fn is_overload(self) -> bool {
+        let is_overload = |decorator: Self| {
+            let is_dotted = decorator.kind() == Kind::Attribute;
+            if is_dotted { decorator.name() } else { decorator }.label() == "overload"
+        };
+        self.kind() == Kind::Def && self.decorators().children().map(Self::value).any(is_overload)
+    }
 }

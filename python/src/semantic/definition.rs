@@ -55,8 +55,7 @@ impl Definition {
             return Self::Alias(import.meaning);
         }
         let binders = symbol.bindings.iter().filter_map(|name| name.parent());
-        let binders: Vec<_> =
-            binders.filter(|&binder| !has_decorator(binder, "overload")).collect();
+        let binders: Vec<_> = binders.filter(|&binder| !binder.is_overload()).collect();
         match binders[..] {
             [only] if only.kind() == Kind::Def => {
                 Signature::of(only).map_or(Self::Unknown, |own| Self::Function(own.into()))

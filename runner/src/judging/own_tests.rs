@@ -62,10 +62,8 @@ impl Tester<'_> {
             () if reach.needs_import => vec![first, rest],
             () => vec![[first, rest].concat()],
         };
-        let runs: Vec<_> =
-            runs.iter().flat_map(|tests| self.knowledge().runnable(coverage, tests)).collect();
         for tests in &runs {
-            if let Some(finding) = self.try_to_kill(coverage, mutant, tests, reach.needs_import)? {
+            if let Some(finding) = self.kill_by_any(coverage, mutant, tests, reach.needs_import)? {
                 return Ok(Some(finding));
             }
         }
@@ -77,11 +75,8 @@ impl Tester<'_> {
         // In a check, another survivor could hide it from these.
         if reach.is_run && !reach.needs_import && !runs_whole_suite {
             let users = coverage.cache_users(subject, &reach.tests);
-            let runs = self.knowledge().runnable(coverage, &users);
-            for tests in &runs {
-                if let Some(finding) = self.try_to_kill(coverage, mutant, tests, false)? {
-                    return Ok(Some(finding));
-                }
+            if let Some(finding) = self.kill_by_any(coverage, mutant, &users, false)? {
+                return Ok(Some(finding));
             }
         }
         let status = if reach.is_run { Status::Survived } else { Status::NoCoverage };
@@ -89,6 +84,19 @@ impl Tester<'_> {
         Ok(Some(
             Verdict { skipped, ..Verdict::unchecked(status) }.after(coverage, reach.tests).into(),
         ))
+    }
+
+    /// Tries `tests` in as many runs as they need to pass with no mutant.
+    fn kill_by_any(
+        &mut self,
+        coverage: &Arc<Coverage>,
+        mutant: usize,
+        tests: &[usize],
+        imports: bool,
+    ) -> Result<Option<Finding>, Stop> {
+        let runs = self.knowledge().runnable(coverage, tests);
+        let mut findings = runs.iter().map(|run| self.try_to_kill(coverage, mutant, run, imports));
+        findings.find_map(Result::transpose).transpose()
     }
 
     /// `None` if the tests pass, or fail through no fault of the mutant's.

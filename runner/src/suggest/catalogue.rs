@@ -51,11 +51,9 @@ impl<'a> Catalogue<'a> {
     fn add_definition(&mut self, node: Node<'a>) {
         let is_alias = node.kind() == Kind::Assign
             && [node.target(), node.value()].iter().all(|side| side.kind() == Kind::Name);
-        // An overload's annotations allow only a part of what the function takes.
-        let is_overload = node.kind() == Kind::Def
-            && node.decorators().children().any(|one| last_name(one.value()) == Some("overload"));
         let name = node.defined_name().or(is_alias.then(|| node.target().label()));
-        if let Some(name) = name.filter(|_| !is_overload) {
+        // An overload's annotations allow only a part of what the function takes.
+        if let Some(name) = name.filter(|_| !node.is_overload()) {
             self.definitions.entry(name).or_default().push(node);
         }
     }
