@@ -34,7 +34,7 @@ pub(super) struct Obstacle {
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 enum Name {
-    /// By its file and its outermost function.
+    /// By its file and its scope. One that today's code lacks there counts as the outermost function's.
     Variable(usize, NodeId, String),
     Attribute(String),
 }
@@ -126,7 +126,10 @@ fn note<'t>(today: &Today<'t>, index: usize, step: &Step<'t>, touches: &mut Touc
             let name = match model.symbol(node) {
                 _ if step.additions.iter().any(|addition| addition.name == word) => continue,
                 Some(symbol) if symbol.is_function_variable() && function.kind() == Kind::Def => {
-                    Name::Variable(merged.file, function.id(), word)
+                    let seen = || today.files[merged.file].model.lookup(&word, merged.place());
+                    let own = if is_removed { Some(symbol) } else { seen() };
+                    let scope = own.filter(|own| own.is_function_variable()).map(|own| own.owner);
+                    Name::Variable(merged.file, scope.unwrap_or(function).id(), word)
                 }
                 None if is_own_attribute(node) => Name::Attribute(word),
                 _ => continue,
@@ -145,13 +148,13 @@ fn is_own_attribute(name: Node<'_>) -> bool {
 fn uses_today(name: &Name, today: &Today<'_>) -> Uses {
     match name {
         Name::Attribute(word) => today.member(word).unwrap_or_default(),
-        Name::Variable(file, function, word) => {
+        Name::Variable(file, scope, word) => {
             let (file, mut uses) = (&today.files[*file], Uses::default());
             let is_variable = |name: &Node<'_>| {
                 name.label() == word
-                    && file.model.symbol(*name).is_some_and(|symbol| symbol.is_function_variable())
+                    && file.model.symbol(*name).is_some_and(|symbol| symbol.owner.id() == *scope)
             };
-            names(file.source.tree().node(*function))
+            names(file.source.tree().node(*scope))
                 .filter(is_variable)
                 .for_each(|name| uses.count(name));
             uses

@@ -4,14 +4,15 @@
 //! definition is brought back. The variables of functions are left to `groups`.
 
 use mbhmpi_python::{
-    BindingKind, Field, Import, Kind, Model, NeededImport, Node, Site, is_builtin_name, parameters,
+    BindingKind, Field, Import, Kind, Model, NeededImport, Node, Site, Tree, is_builtin_name,
+    parameters,
 };
 
 use super::hunks::{Changed, Hunks};
 use super::mapping::Mapping;
 use super::merge::Merged;
 use super::today::{File, Today, Unit, first_word, module_word};
-use super::unit::{is_bound_here, is_member_name, unit_of, units};
+use super::unit::{is_awaited, is_bound_here, is_member_name, names, unit_of, units};
 use super::versions::Versions;
 use crate::names::is_built_in_method;
 
@@ -105,6 +106,15 @@ impl<'t> Needs<'_, 't> {
         merged: &Merged<'t>,
         model: &Model<'t>,
     ) -> Result<(), Missing<'t>> {
+        // If the fixed code awaited the method too, that was no bug, and it has changed since.
+        let awaits =
+            |tree: &Tree| names(tree.root()).any(|one| one.label() == word && is_awaited(one));
+        if is_awaited(name)
+            && self.today.is_synchronous(word)
+            && self.versions.whole_fixed().is_some_and(awaits)
+        {
+            return Err(word);
+        }
         let receiver = name.parent().and_then(|holder| holder.get(Field::Receiver));
         let head =
             receiver.and_then(|receiver| receiver.descendants().find(|node| node.kind().is_leaf()));

@@ -6,7 +6,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::mapping::MIN_TELLING_SIZE;
 use super::shapes::Shapes;
-use super::unit::{is_bound_here, is_member_name, is_variable, lines, names, nodes_of, units};
+use super::unit::{
+    is_awaited, is_bound_here, is_member_name, is_variable, lines, names, nodes_of, units,
+};
 
 /// A shape that more units have says nothing of where code went.
 const MAX_HOLDERS: usize = 8;
@@ -22,6 +24,7 @@ pub struct Today<'t> {
     /// The files that define each global, other than by an import.
     homes: FxHashMap<&'t str, Vec<usize>>,
     members: FxHashMap<&'t str, Uses>,
+    awaited_methods: FxHashSet<&'t str>,
     /// The first words of all that is imported.
     imported: FxHashSet<String>,
 }
@@ -67,6 +70,7 @@ impl<'t> Today<'t> {
             shapes: Vec::new(),
             homes: FxHashMap::default(),
             members: FxHashMap::default(),
+            awaited_methods: FxHashSet::default(),
             imported: FxHashSet::default(),
         };
         files.into_iter().for_each(|file| today.add(file));
@@ -99,6 +103,7 @@ impl<'t> Today<'t> {
             }
         }
         for name in names(tree.root()).filter(|&name| is_member_name(name)) {
+            self.awaited_methods.extend(is_awaited(name).then(|| name.label()));
             let uses = self.members.entry(name.label()).or_default();
             if name.parent().is_some_and(|holder| holder.kind() == Kind::Attribute) {
                 uses.count(name);
@@ -139,6 +144,11 @@ impl<'t> Today<'t> {
     /// The uses of `name` as an attribute, in all files. `None` if it is no keyword or global either.
     pub(super) fn member(&self, name: &str) -> Option<Uses> {
         self.members.get(name).copied()
+    }
+
+    /// Whether methods of this name are used, but never awaited.
+    pub(super) fn is_synchronous(&self, name: &str) -> bool {
+        self.member(name).is_some_and(|uses| uses.reads > 0) && !self.awaited_methods.contains(name)
     }
 
     /// Whether some file imports from this top-level module, which is then installed.

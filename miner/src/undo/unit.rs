@@ -85,6 +85,12 @@ pub(super) fn is_member_name(node: Node<'_>) -> bool {
     holder.is_some_and(|holder| matches!(holder.kind(), Kind::Attribute | Kind::Keyword))
 }
 
+/// Whether `name` is that of the method in `await receiver.name(…)`.
+pub(super) fn is_awaited(name: Node<'_>) -> bool {
+    let call = name.holder_as(Field::Name).and_then(|method| method.holder_as(Field::Callee));
+    call.and_then(Node::parent).is_some_and(|holder| holder.kind() == Kind::Await)
+}
+
 pub(super) fn is_variable(node: Node<'_>) -> bool {
     node.kind() == Kind::Name && !is_member_name(node)
 }
