@@ -8,27 +8,64 @@
 set -eu
 
 PROJECTS="
+    Flexget/Flexget
+    Nuitka/Nuitka
+    Rapptz/discord.py
     Textualize/rich
+    Theano/Theano
     agronholm/anyio
+    aio-libs/aiohttp
+    angr/angr
+    ansible/ansible
+    apache/libcloud
+    astropy/astropy
+    beetbox/beets
     benoitc/gunicorn
     biopython/biopython
+    borgbackup/borg
+    boto/boto
     buildbot/buildbot
+    canonical/cloud-init
     celery/celery
     certbot/certbot
+    ckan/ckan
     coleifer/peewee
     conan-io/conan
+    conda/conda
+    cupy/cupy
+    cython/cython
     dask/dask
+    dask/distributed
+    davidhalter/jedi
     django-cms/django-cms
     docker/docker-py
+    encode/django-rest-framework
     encode/httpx
     encode/starlette
+    fonttools/fonttools
+    getnikola/nikola
     getpelican/pelican
+    holoviz/holoviews
     httpie/cli
+    ibis-project/ibis
     ipython/ipython
+    iterative/dvc
+    jupyterhub/jupyterhub
+    keras-team/keras
+    kivy/kivy
     marshmallow-code/marshmallow
+    matrix-org/synapse
+    mesonbuild/meson
     mitmproxy/mitmproxy
     mkdocs/mkdocs
+    mne-tools/mne-python
+    mongodb/mongo-python-driver
+    netbox-community/netbox
+    networkx/networkx
     nltk/nltk
+    numba/numba
+    numpy/numpy
+    openstack/swift
     pallets/click
     pallets/flask
     pallets/jinja
@@ -39,23 +76,42 @@ PROJECTS="
     pydantic/pydantic
     pydata/xarray
     pyinstaller/pyinstaller
+    pylint-dev/astroid
     pylint-dev/pylint
+    pyload/pyload
+    pypa/pip
     pypa/setuptools
+    pyqtgraph/pyqtgraph
     pytest-dev/pytest
     python-pillow/Pillow
     python-poetry/poetry
     python-trio/trio
     python/mypy
+    qutebrowser/qutebrowser
+    ranger/ranger
     scikit-image/scikit-image
+    scipy/scipy
     scrapy/scrapy
+    secdev/scapy
+    snakemake/snakemake
+    spesmilo/electrum
     sphinx-doc/sphinx
+    spotify/luigi
+    spyder-ide/spyder
     sqlalchemy/alembic
     sqlalchemy/sqlalchemy
+    sqlmapproject/sqlmap
+    statsmodels/statsmodels
     sympy/sympy
+    tobymao/sqlglot
     tornadoweb/tornado
     tox-dev/tox
     tqdm/tqdm
     twisted/twisted
+    wagtail/wagtail
+    web2py/web2py
+    xonsh/xonsh
+    yt-dlp/yt-dlp
 "
 
 root=$(dirname "$0")/..

@@ -75,6 +75,6 @@ fn it_re_creates_the_same_of_our_made_up_bugs_at_the_same_ranks() {
     };
     assert_eq!(result["bugs"], bugs.len());
     assert_eq!(column("recall", "limit"), json!([1, 5, 10, 30, null]));
-    assert_eq!(column("recall", "recreated"), json!([14, 17, 17, 17, 18]));
+    assert_eq!(column("recall", "recreated"), json!([12, 16, 16, 17, 18]));
     assert_eq!(column("missed", "path"), json!(["statement_too_many", "wrong_key"]));
 }
