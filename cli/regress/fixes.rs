@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::mpsc;
 
 use mbhmpi_history::{
     FilePair, Fix, Options, Origin, Progress, Tally, WorkTree, changed_files, file_at, range_end,
@@ -50,21 +51,28 @@ impl<'a> Reader<'a> {
                 "this is a shallow clone, so only the fixes among its newest commits are seen"
             ));
         }
-        let (mut rows, bar) = (Vec::new(), output::progress(0).with_message("changes read"));
+        let bar = output::progress(0).with_message("changes read");
         let show = |progress| {
             if let Progress::Reading { done, total } = progress {
                 bar.set_length(total as u64);
                 bar.set_position(done as u64);
             }
         };
-        let undo = |fixes: Vec<Fix>| {
-            rows.par_extend(fixes.into_par_iter().filter_map(|fix| self.row_of(today, fix)));
-        };
-        let read =
-            Origin::parse(&self.work_tree.top).and_then(|clone| clone.read(options, &show, undo));
+        // Reading goes on meanwhile, so that one large fix keeps no core waiting.
+        let (mut receivers, top) = (Vec::new(), &self.work_tree.top);
+        let read = rayon::in_place_scope(|scope| {
+            let undo = |fixes: Vec<Fix>| {
+                for fix in fixes {
+                    let (sender, receiver) = mpsc::sync_channel(1);
+                    receivers.push(receiver);
+                    scope.spawn(move |_| drop(sender.send(self.row_of(today, fix))));
+                }
+            };
+            Origin::parse(top).and_then(|clone| clone.read(options, &show, undo))
+        });
         bar.finish_and_clear();
         let (tally, _) = read.map_err(explain)?;
-        rows.reverse();
+        let mut rows: Vec<_> = receivers.into_iter().rev().flatten().flatten().collect();
         if options.names_changes() {
             note_left_out(&tally);
         } else {
