@@ -297,3 +297,94 @@ def test_read():
     suggest(&sandbox, &["--write"]);
     assert_eq!(statuses_now(&sandbox), ["killed"; 2], "{}", sandbox.read("test_flags.py"));
 }
+
+#[test]
+fn an_argument_is_found_inside_another_object_or_made_from_one() {
+    let sandbox = after_run(
+        "`Refusal($a, $b)` => `Refusal(None, $b)`  `Refusal($a, $b)` => `Refusal($a, None)`",
+        "
+--- forms.py
+from __future__ import annotations
+class Refusal(Exception):
+    def __init__(self, field, visit):
+        self.field, self.visit = field, visit
+class Digits:
+    def read(self, text: str, field: Field | None, visit: Visit | None):
+        if text.isdigit():
+            return int(text)
+        raise Refusal(field, visit)
+class Field:
+    def __init__(self):
+        self.kind = Digits()
+class Form:
+    def __init__(self):
+        self.fields = [Field()]
+    def accepts(self, text):
+        try:
+            return all(field.kind.read(text, field, Visit(self)) for field in self.fields)
+        except Refusal:
+            return False
+class Visit:
+    def __init__(self, form: Form):
+        self.form = form
+--- test_forms.py
+import forms
+
+def test_accepts():
+    form = forms.Form()
+    assert not form.accepts('x')",
+    );
+    suggest(&sandbox, &["--write"]);
+    let tests = sandbox.read("test_forms.py");
+    assert!(tests.contains("form.fields[0], forms.Visit(form))"), "{tests}");
+    assert_eq!(statuses_now(&sandbox), ["killed"; 2], "{tests}");
+}
+
+#[test]
+fn a_plain_value_is_told_from_an_equal_one_of_a_subclass() {
+    let sandbox = after_run(
+        "`dict($x)` => `$x`",
+        "
+--- table.py
+class Table(dict):
+    def unwrap(self):
+        return dict(self)
+--- test_table.py
+from table import Table
+
+def test_unwrap():
+    assert Table(a=1).unwrap() == {'a': 1}",
+    );
+    suggest(&sandbox, &["--write"]);
+    let tests = sandbox.read("test_table.py");
+    assert!(tests.contains("assert type(Table(a=1).unwrap()) is dict"), "{tests}");
+}
+
+#[test]
+fn a_long_document_is_cut_down_to_what_shows_the_mutant() {
+    let lines: String = (0..60).map(|number| format!("key{number} = value\n")).collect();
+    let sandbox = after_run(
+        "`$a + 1` => `$a + 2`",
+        &format!(
+            "
+--- notes.py
+class Notes:
+    def __init__(self, text):
+        self.comments = 0
+        for line in text.splitlines():
+            if line.startswith('#'):
+                self.comments = self.comments + 1
+--- test_notes.py
+from notes import Notes
+
+def test_notes():
+    notes = Notes('''
+{lines}# A comment
+{lines}''')
+    assert notes"
+        ),
+    );
+    let patch = texts(&suggest(&sandbox, &[]), "patch").concat();
+    assert!(patch.contains("+# A comment") && patch.contains("comments == 1"), "{patch}");
+    assert!(patch.lines().count() < 30, "{patch}");
+}

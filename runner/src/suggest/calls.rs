@@ -89,7 +89,7 @@ impl<'a> Caller<'_, 'a> {
             required(function).filter_map(|parameter| self.class_of(function, parameter)).collect();
         let holds_all = |(_, observation): &&Observed<'_, 'a>| {
             !classes.is_empty()
-                && classes.iter().all(|class| variable_of(class, observation).is_some())
+                && classes.iter().all(|class| instance_of(class, observation).is_some())
         };
         let base = observed.iter().filter(holds_all).min_by_key(|(scenario, _)| scenario.cost());
         let spelled =
@@ -242,6 +242,16 @@ impl<'a> Caller<'_, 'a> {
         scenarios
     }
 
+    /// A call that makes an object of this class from those that a scenario holds.
+    fn made(&self, class: &str, seed: &Seed<'_>, observation: &Observation) -> Option<String> {
+        let function = *self.catalogue.functions(class).first()?;
+        let class = function.ancestors().find(|holder| holder.kind() == Kind::Class)?;
+        let (name, _) = self.spelled(class, seed).filter(|(_, import)| import.is_none())?;
+        let argument = |parameter| instance_of(annotated_class(parameter)?, observation);
+        let arguments: Vec<_> = required(function).map(argument).collect::<Option<_>>()?;
+        Some(format!("{name}({})", arguments.join(", ")))
+    }
+
     /// The class of what the tests passed for a parameter, if that is an object.
     fn class_of(&self, function: Node<'_>, parameter: Node<'_>) -> Option<&str> {
         self.recorded(function, parameter).first()?.strip_prefix('<')?.strip_suffix('>')
@@ -266,15 +276,12 @@ impl<'a> Caller<'_, 'a> {
         let quote = seed.file.quote;
         let choices = |(position, parameter): (usize, Node<'_>)| {
             let name = parameter.name().label();
-            let class = self.class_of(function, parameter).or(parameter
-                .annotation()
-                .descendants()
-                .rev()
-                .find_map(last_name));
-            let object = class
-                .zip(base)
-                .and_then(|(class, (_, observation))| variable_of(class, observation));
-
+            let class = self.class_of(function, parameter).or(annotated_class(parameter));
+            let object = class.zip(base).and_then(|(class, (_, observation))| {
+                let is_needed = self.hints.names(name) || !is_optional(parameter);
+                let made = || self.made(class, seed, observation).filter(|_| is_needed);
+                instance_of(class, observation).or_else(made)
+            });
             let is_operand = name == "other";
             let is_arithmetic = special::bare_name(callee).is_some_and(special::is_arithmetic);
             let numbers = ["2", "5"].into_iter().filter(|_| is_arithmetic).map(String::from);
@@ -321,7 +328,7 @@ impl<'a> Caller<'_, 'a> {
                     .chain(keys)
                     .chain(guesses)
                     .chain(anything)
-                    .chain((!is_read).then(|| "None".to_owned())),
+                    .chain((!is_read || is_optional(parameter)).then(|| "None".to_owned())),
             );
             codes.retain(|code| !is_misplaced_text(code, kind));
             // An empty argument makes a poor first test. A variation may still come to it.
@@ -426,11 +433,22 @@ fn is_misplaced_text(code: &str, annotation: &str) -> bool {
     code.starts_with(['"', '\'']) && is_container && !kind.contains('|')
 }
 
-fn variable_of(class: &str, observation: &Observation) -> Option<String> {
-    let is_variable = |(expression, classes): &&(String, Vec<String>)| {
-        !expression.contains([SUBJECT, '.', '[']) && classes.iter().any(|name| name == class)
+fn annotated_class<'t>(parameter: Node<'t>) -> Option<&'t str> {
+    parameter.annotation().descendants().rev().find_map(last_name)
+}
+
+fn is_optional(parameter: Node<'_>) -> bool {
+    let annotation = parameter.annotation().text();
+    annotation.ends_with("| None")
+        || annotation.split('[').next().is_some_and(|head| head.ends_with("Optional"))
+}
+
+/// The shortest way from a scenario's variables to an object of this class.
+fn instance_of(class: &str, observation: &Observation) -> Option<String> {
+    let is_instance = |(expression, classes): &&(String, Vec<String>)| {
+        !expression.contains(SUBJECT) && classes.iter().any(|name| name == class)
     };
-    observation.classes.iter().find(is_variable).map(|(variable, _)| variable.clone())
+    observation.classes.iter().find(is_instance).map(|(expression, _)| expression.clone())
 }
 
 /// A name for an instance that hides nothing in the file.

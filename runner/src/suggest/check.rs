@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use mbhmpi_python::{Kind, Node, Tree};
+use mbhmpi_python::{Kind, Node, Tree, is_builtin_name};
 
 use super::excerpt::excerpt;
 use super::hints::Hints;
@@ -216,6 +216,17 @@ impl Check {
             && fact.value.len() <= LONGEST_VALUE
             && !is_wording(fact, scenario.code());
         let mut check = is_fit.then(|| Self::of(fact, relation))?;
+        // The mutant's object may be of a subclass, and equal to the plain value.
+        let is_object = |other: &Fact| !other.is_spelled || other.aspect == Aspect::Type;
+        match fact.aspect {
+            _ if !contrast.other.is_some_and(is_object) => {}
+            Aspect::Type if is_built_in(fact) && !contrast.other.is_some_and(is_built_in) => {
+                (check.relation, check.expression) =
+                    (Relation::Is, format!("type({})", fact.expression));
+            }
+            Aspect::Value if fact.value.starts_with(['{', '[']) => check.cost += 10,
+            _ => {}
+        }
         let is_getter = fact.expression.ends_with("()");
         if check.attribute().is_some_and(|name| !hints.names(name) && !is_getter) {
             // Far inside an object, what the mutated code does not name is its inner working.
@@ -295,6 +306,10 @@ impl Check {
         matches!(self.relation, Relation::Raises | Relation::Warns)
             || [&self.expression, &self.value].iter().any(|code| code.contains(SUBJECT))
     }
+}
+
+fn is_built_in(class: &Fact) -> bool {
+    class.is_spelled && is_builtin_name(&class.value)
 }
 
 /// `None`, a truth value, a class or a member of an enumeration.

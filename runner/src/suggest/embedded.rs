@@ -51,6 +51,18 @@ pub(super) fn edits(literal: Node<'_>, functions: &[Node<'_>], hints: &Hints) ->
     edits.into_iter().flatten().map(moved).collect()
 }
 
+/// Runs of a literal's inner lines that it may do without, the longest first.
+pub(super) fn cuts(literal: Node<'_>) -> Vec<Range<usize>> {
+    let breaks = literal.text().match_indices('\n');
+    let starts: Vec<_> = breaks.map(|(at, _)| literal.range().start + at + 1).collect();
+    let lengths = std::iter::successors(Some(starts.len() / 2), |length| Some(length / 2));
+    let runs = |length: usize| {
+        let runs = starts.windows(length + 1).step_by(length.div_ceil(2));
+        runs.map(move |run| run[0]..run[length])
+    };
+    lengths.take_while(|&length| length > 0).flat_map(runs).collect()
+}
+
 /// Where a text seems to call the function `name`, perhaps without a prefix such as `do_`.
 pub(super) fn calls_in(text: &str, name: &str) -> Vec<Range<usize>> {
     let is_call = |word: &Range<usize>| {

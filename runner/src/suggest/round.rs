@@ -65,6 +65,8 @@ pub(super) struct Round<'a> {
     pub(super) viable: Vec<Tried<'a>>,
     pub(super) sighting: Option<Sighting>,
     pub(super) draft: Option<Draft<'a>>,
+    /// The shortest scenario whose end the mutant changes, even if it is too long for a test.
+    pub(super) telling: Option<Scenario<'a>>,
 }
 
 /// What is read from the runs of scenarios.
@@ -132,8 +134,12 @@ impl<'s, 'a> Rounds<'s, 'a> {
         }
         let pairs = reaching.into_iter().zip(&mutated);
         let pairs = pairs.filter_map(|(tried, other)| Some((&*tried, other.observation.as_ref()?)));
-        let (sighting, draft) = self.conclude(lab, suspect, pairs.collect())?;
-        Ok(Round { viable, sighting, draft })
+        let pairs: Vec<_> = pairs.collect();
+        let telling = pairs.iter().filter(|(tried, other)| tried.observation.facts != other.facts);
+        let telling = telling.map(|(tried, _)| &tried.scenario).filter(|one| one.is_writable());
+        let telling = telling.min_by_key(|one| one.cost()).cloned();
+        let (sighting, draft) = self.conclude(lab, suspect, pairs)?;
+        Ok(Round { viable, sighting, draft, telling })
     }
 
     /// Each scenario comes with its end under the mutant.

@@ -7,16 +7,18 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
+use mbhmpi_python::Kind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::calls::{Caller, Observed};
 use super::catalogue::initialiser;
 use super::draft::Draft;
+use super::embedded;
 use super::infection::Infection;
 use super::lab::{Lab, Version};
 use super::material::Material;
 use super::round::{Nearness, Reading, Rounds, Suspect, Tried};
-use super::scenario::Scenario;
+use super::scenario::{Change, Scenario};
 use super::seed::Seed;
 use super::siblings::siblings;
 use super::sighting::Visibility;
@@ -29,6 +31,7 @@ const MOST_SEEDS: usize = 6;
 /// Further tests are only run to their ends: more of them if the mutant may show there.
 const MOST_FURTHER_SEEDS: [usize; 2] = [6, 14];
 const MOST_PARENTS: usize = 8;
+const MOST_CUTS: usize = 24;
 /// For each generation, the sizes of the batches in which its variations are tried, the likeliest
 /// first. There are fewer where they cannot be screened.
 const SCREENED_BATCHES: &[&[usize]] = &[&[40, 70], &[50], &[30]];
@@ -73,7 +76,11 @@ impl<'s, 'a> Search<'s, 'a> {
             let ends = others.filter_map(Scenario::last_of);
             let further = self.rounds.hold(lab, suspect, ends.collect(), reading)?;
             found.viable.extend(further.viable);
+            found.telling = found.telling.or(further.telling);
             (found.sighting, found.draft) = (found.sighting.or(further.sighting), further.draft);
+        }
+        if found.draft.is_none() {
+            found.draft = self.with_less_text(lab, suspect, found.telling)?;
         }
         let visibility = match (found.sighting, examined_tests(&found.viable, infection)) {
             (Some(sighting), _) => Visibility::Seen(sighting),
@@ -117,6 +124,28 @@ impl<'s, 'a> Search<'s, 'a> {
             successes.push(draft.scenario.clone());
         }
         Ok(draft)
+    }
+
+    /// Cuts lines out of a long document, for as long as the mutant still shows.
+    fn with_less_text(
+        &mut self,
+        lab: &mut Lab<'_>,
+        suspect: &Suspect<'_, 'a>,
+        mut telling: Option<Scenario<'a>>,
+    ) -> Result<Option<Draft<'a>>, RunError> {
+        while let Some(scenario) = telling {
+            let texts = scenario.body().descendants().filter(|node| node.kind() == Kind::Str);
+            let cuts = texts.flat_map(embedded::cuts).take(MOST_CUTS);
+            let shorter = cuts.filter_map(|cut| scenario.edited(cut, ""));
+            let changed = |one| Scenario { change: Some(Change::default()), ..one };
+            let round =
+                self.rounds.hold(lab, suspect, shorter.map(changed).collect(), Reading::Facts)?;
+            if round.draft.is_some() {
+                return Ok(round.draft);
+            }
+            telling = round.telling;
+        }
+        Ok(None)
     }
 
     /// Gives `best`, unless a change leads to a better test.

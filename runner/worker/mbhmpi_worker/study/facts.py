@@ -102,17 +102,18 @@ class Facts:
         other = spelling.name_of(value) if first == expression else first
         if other is not None and not _is_value(kind):
             self._add(expression, "identity", other, depth, str)
-        if first == expression and depth < _MOST_DEPTH and not issubclass(kind, Enum):
+        if first != expression or issubclass(kind, (Enum, type)):
+            return
+        if _is_of_project(kind, self._area):
+            self.classes.append((expression, [base.__name__ for base in kind.__mro__]))
+        if depth < _MOST_DEPTH:
             self._look_into(expression, value, depth + 1)
 
     def _look_into(self, expression: str, value: Any, depth: int) -> None:
         kind = type(value)
-        if issubclass(kind, type):
-            return
         is_own = _is_of_project(kind, self._area)
         self._look_at_items(expression, value, depth)
         if is_own:
-            self.classes.append((expression, [base.__name__ for base in kind.__mro__]))
             for name in _public_attributes(value):
                 self._follow(f"{expression}.{name}", partial(getattr, value, name), depth)
             for name in dict.fromkeys([*self._getters, *(_predicates(kind) if depth == 1 else ())]):
