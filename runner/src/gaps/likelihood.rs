@@ -58,6 +58,8 @@ const IMPOSSIBLE: f64 = 0.35;
 const SHORT_CUT: f64 = 0.55;
 /// The factor for code outside functions, which is mostly tables and settings.
 const OUTSIDE_FUNCTIONS: f64 = 0.6;
+/// The factor for an initialiser. A test can pin all that it stores, whether or not anything needs it.
+const INITIALIZER: f64 = 0.85;
 /// The factor for code that its authors have excused from coverage.
 const EXCUSED: f64 = 0.4;
 /// The factor for each likelier gap in the same function, whose test may close this one too.
@@ -99,6 +101,7 @@ pub(super) fn of_group(results: &Results, group: &Group<'_>) -> f64 {
         (is_private && group.is_never_entered(), DEFENSIVE),
         (is_short_cut, SHORT_CUT),
         (around().all(|outer| outer.kind() != Kind::Def), OUTSIDE_FUNCTIONS),
+        (around().any(|outer| outer.defined_name() == Some("__init__")), INITIALIZER),
         (around().any(is_excused), EXCUSED),
         (around().any(checks_the_impossible), IMPOSSIBLE),
     ];
