@@ -124,6 +124,8 @@ pub(super) fn alternatives(
         } else if contrast.other.is_none() && contrast.fact.aspect == Aspect::Value {
             // The mutant lacks this part, and what it has in its place says more.
             check.cost += 6;
+        } else if may_be_equal(contrast, [clean, mutated]) {
+            check.cost += 10;
         }
         // A test of a new call that asks only for a type should say what the value is, too.
         let is_call = scenario.change.as_ref().is_some_and(|change| change.is_call);
@@ -144,6 +146,14 @@ pub(super) fn alternatives(
     let mut alternatives: Vec<_> = contrasts.iter().filter_map(with_base).collect();
     alternatives.sort_by_key(|checks| total_cost(checks));
     alternatives
+}
+
+/// Whether the mutant has a container of its own class, and of the same length, for a plain one.
+fn may_be_equal(contrast: &Contrast<'_>, [clean, mutated]: [&Observation; 2]) -> bool {
+    let length = format!("len({})", contrast.fact.expression);
+    contrast.fact.aspect == Aspect::Value
+        && contrast.other.is_some_and(|other| !other.is_spelled)
+        && clean.facts.iter().any(|own| own.expression == length && mutated.facts.contains(own))
 }
 
 /// Where the mutant only crashes, any fact kills it. This is how little one says about the scenario's
@@ -214,18 +224,16 @@ impl Check {
         let is_fit = fact.is_spelled
             && !is_address
             && fact.value.len() <= LONGEST_VALUE
+            && !is_garbled(&fact.value, scenario.code())
             && !is_wording(fact, scenario.code());
         let mut check = is_fit.then(|| Self::of(fact, relation))?;
-        // The mutant's object may be of a subclass, and equal to the plain value.
-        let is_object = |other: &Fact| !other.is_spelled || other.aspect == Aspect::Type;
-        match fact.aspect {
-            _ if !contrast.other.is_some_and(is_object) => {}
-            Aspect::Type if is_built_in(fact) && !contrast.other.is_some_and(is_built_in) => {
-                (check.relation, check.expression) =
-                    (Relation::Is, format!("type({})", fact.expression));
-            }
-            Aspect::Value if fact.value.starts_with(['{', '[']) => check.cost += 10,
-            _ => {}
+        // The mutant's object may be of a subclass.
+        if fact.aspect == Aspect::Type
+            && is_built_in(fact)
+            && contrast.other.is_some_and(|other| !is_built_in(other))
+        {
+            (check.relation, check.expression) =
+                (Relation::Is, format!("type({})", fact.expression));
         }
         let is_getter = fact.expression.ends_with("()");
         if check.attribute().is_some_and(|name| !hints.names(name) && !is_getter) {
@@ -342,6 +350,13 @@ pub(super) fn is_only_wording(contrasts: &[Contrast<'_>], scenario: &Scenario<'_
     })
 }
 
+/// Whether a value is mostly letters beyond ASCII that the test did not give, as bytes are in the
+/// wrong encoding.
+fn is_garbled(value: &str, scenario: &str) -> bool {
+    let foreign = value.chars().filter(|&c| !c.is_ascii() && !scenario.contains(c));
+    2 * foreign.count() > value.chars().count()
+}
+
 /// Whether a value holds words that the project chose for a person, and not the test.
 fn is_wording(fact: &Fact, scenario: &str) -> bool {
     let (value, own) = (fact.value.replace("\\n", "\n").to_lowercase(), scenario.to_lowercase());
@@ -378,6 +393,13 @@ fn is_wording(fact: &Fact, scenario: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn text_in_the_wrong_encoding_is_garbled() {
+        assert!(is_garbled("'\u{6977}\u{6874}\u{756f}'", "read(b'withou', 'utf-16-le')"));
+        assert!(!is_garbled("'x\u{178}y'", "read('x&#159;y')"));
+        assert!(!is_garbled("'\u{6977}\u{6874}\u{756f}'", "read('\u{6977}\u{6874}\u{756f}')"));
+    }
 
     #[test]
     fn only_words_that_the_test_did_not_give_are_wording() {
