@@ -138,10 +138,13 @@ impl<'a> Tester<'a> {
             Patience::Full => (1.0, factor, slack),
             Patience::Control => (0.75, factor, slack),
         };
+        // A fork imports less than the baseline did, and with no probes.
+        let start_up = with_launch(recording.start_up.seconds)
+            / if patience == Patience::First { FIRST_FACTOR } else { 1.0 };
         Limits {
             factor: share * factor,
             slack: share * own_slack,
-            start_up: recording.start_up.seconds + LAUNCH_SECONDS,
+            start_up,
             whole: share
                 * (self.session.suite_seconds(recording) * settings.timeout_factor + slack),
         }
