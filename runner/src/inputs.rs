@@ -3,7 +3,7 @@
 //! | input | stands for |
 //! |---|---|
 //! | `file:NAME` | a file's bytes, or a directory's entries |
-//! | `settings:NAME` | the tables of a pyproject.toml that can bear on a test run |
+//! | `settings:NAME` | the tables of a pyproject.toml, or the sections of an INI file, that can bear on a test run |
 //! | `uses:KEY:NAME` | a file's `definitions` of that key, and the data that they use |
 //! | `variable:NAME` | an environment variable |
 //! | `variables:` | the environment variables that the project's files or the test command name |
@@ -31,8 +31,8 @@ use crate::environment::Environment;
 /// Every verdict rests on these.
 pub(crate) const CONFIGURATION: [&str; 8] = [
     "settings:pyproject.toml",
-    "file:setup.cfg",
-    "file:tox.ini",
+    "settings:setup.cfg",
+    "settings:tox.ini",
     "file:pytest.ini",
     "file:.pytest.ini",
     "file:pytest.toml",
@@ -43,11 +43,12 @@ pub(crate) const CONFIGURATION: [&str; 8] = [
 /// These build, lint or release a project. What they install is an input by itself, and so is the
 /// whole file for a test that reads it.
 const TABLES_APART_FROM_TESTS: [&str; 3] = ["build-system", "dependency-groups", "project"];
-const TOOLS_APART_FROM_TESTS: [&str; 16] = [
+const TOOLS_APART_FROM_TESTS: [&str; 18] = [
     "black",
     "bumpversion",
     "cibuildwheel",
     "codespell",
+    "flake8",
     "flit",
     "hatch",
     "isort",
@@ -59,8 +60,11 @@ const TOOLS_APART_FROM_TESTS: [&str; 16] = [
     "ruff",
     "setuptools",
     "towncrier",
+    "tox",
     "uv",
 ];
+/// So do these sections of an INI file, and those of the tools above.
+const SECTIONS_APART_FROM_TESTS: [&str; 3] = ["metadata", "options", "testenv"];
 
 /// What tools such as setuptools-scm generate, and git then ignores.
 const VERSION_FILES: [&str; 3] = ["_version.py", "version.py", "__version__.py"];
@@ -141,6 +145,10 @@ impl Project {
             },
             "tests" | "command" => Vec::new(),
             "file" | "outside" => self.read(name),
+            "settings" if !name.ends_with(".toml") => {
+                let ini = self.root.join(name).exists().then(|| self.read(name));
+                without_sections(&ini.unwrap_or_default())
+            }
             "settings" => {
                 without_tables(self.read(name), &TABLES_APART_FROM_TESTS, &TOOLS_APART_FROM_TESTS)
             }
@@ -224,6 +232,21 @@ fn without_tables(pyproject: Vec<u8>, tables: &[&str], tools: &[&str]) -> Vec<u8
         own.retain(|name, _| !tools.contains(&name));
     }
     kept.to_string().into_bytes()
+}
+
+/// An INI file without the sections that are apart from tests, such as `[testenv:docs]`.
+fn without_sections(ini: &[u8]) -> Vec<u8> {
+    let mut is_kept = true;
+    let keeps = |line: &&str| {
+        if let Some(tool) =
+            line.strip_prefix('[').and_then(|name| name.split([']', ':', '.', '-']).next())
+        {
+            is_kept = !SECTIONS_APART_FROM_TESTS.contains(&tool)
+                && !TOOLS_APART_FROM_TESTS.contains(&tool);
+        }
+        is_kept
+    };
+    String::from_utf8_lossy(ini).lines().filter(keeps).collect::<Vec<_>>().join("\n").into_bytes()
 }
 
 fn files(root: &Path) -> BTreeMap<String, Stamp> {

@@ -59,9 +59,13 @@ def test_fee(): assert app.fee() == 300",
     run(&sandbox, &[]).exits(0);
     let released = "[project]\nname = 'shop'\nversion = '2'\n[tool.ruff]\nfix = true\n";
     sandbox.write("pyproject.toml", released);
+    sandbox.write("tox.ini", "[tox]\nenvlist = py\n[testenv:docs]\ndeps = sphinx\n");
+    sandbox.write("setup.cfg", "[options.extras_require]\nfast = lxml\n[flake8]\nselect = E\n");
     run(&sandbox, &[]).says("Tested 0 mutants");
     sandbox
         .write("pyproject.toml", format!("{released}[tool.pytest.ini_options]\naddopts = '-q'\n"));
+    run(&sandbox, &[]).says("Tested 2 mutants");
+    sandbox.write("tox.ini", "[tox]\nenvlist = py\n[pytest]\naddopts = -x\n");
     run(&sandbox, &[]).says("Tested 2 mutants");
 }
 
