@@ -279,7 +279,7 @@ impl<'a> Caller<'_, 'a> {
             let class = self.class_of(function, parameter).or(annotated_class(parameter));
             let object = class.zip(base).and_then(|(class, (_, observation))| {
                 let is_needed = self.hints.names(name) || !is_optional(parameter);
-                let made = || self.made(class, seed, observation).filter(|_| is_needed);
+                let made = || is_needed.then(|| self.made(class, seed, observation))?;
                 instance_of(class, observation).or_else(made)
             });
             let is_operand = name == "other";
