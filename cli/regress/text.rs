@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
+use rayon::prelude::*;
 use similar::ChangeTag;
 
 use super::diff::{hunks, signed_lines};
@@ -21,11 +22,11 @@ const INDENT: &str = "    ";
 const MAX_DIFF_LINES: usize = 24;
 
 pub(super) fn text(shown: &Shown<'_>) -> String {
-    let mut text = String::new();
-    for row in shown.rows {
-        let open = shown.open_pieces(row);
-        text += &if open.is_empty() { short_row(row) } else { long_row(row, &open, shown) };
-    }
+    let text_of = |row| match &shown.open_pieces(row)[..] {
+        [] => short_row(row),
+        open => long_row(row, open, shown),
+    };
+    let mut text: String = shown.rows.par_iter().map(text_of).collect();
     if shown.rows.iter().any(|row| matches!(wording::status(row), "unguarded" | "partly")) {
         _ = writeln!(text, "\n{ADVICE}");
     }

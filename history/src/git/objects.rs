@@ -54,11 +54,12 @@ struct Store {
 
 impl Objects {
     pub(crate) fn open(git: &Git) -> Result<Self, HistoryError> {
-        let store = git.path.join(git.run(&["rev-parse", "--git-path", "objects"])?);
+        let answers = git.run(&["rev-parse", "--show-object-format", "--git-path", "objects"])?;
+        let (format, store) = answers.split_once('\n').unwrap_or_default();
+        let store = git.path.join(store);
         let store = std::path::absolute(&store).map_err(HistoryError::file(&store))?;
-        let format = git.run(&["rev-parse", "--show-object-format"])?;
         let scratch = tempfile::tempdir().map_err(HistoryError::file(&std::env::temp_dir()))?;
-        let borrower = Git::init(scratch.path(), &format)?;
+        let borrower = Git::init(scratch.path(), format)?;
         Ok(Self {
             reader: None,
             comparer: None,

@@ -32,9 +32,7 @@ impl Git {
         if !path.join(".git").exists() && !path.join("HEAD").exists() {
             return Err(HistoryError::NotAClone(path.to_owned()));
         }
-        let git = Self { path: path.to_owned(), is_ours: false };
-        git.run(&["rev-parse", "--git-dir"])?;
-        Ok(git)
+        Ok(Self::around(path))
     }
 
     /// The repository whose work tree holds `directory`. Git says so later if there is none.
