@@ -56,6 +56,15 @@ impl<'t> Node<'t> {
         matches!(self.kind(), Kind::Def | Kind::Class).then(|| self.name().label())
     }
 
+    /// Whether this is the docstring of a module, a class or a function.
+    pub fn is_docstring(self) -> bool {
+        let owner = || self.ancestors().nth(2).map_or(Kind::Module, Node::kind);
+        self.kind() == Kind::Expression
+            && self.is_frozen()
+            && self.slot() == 0
+            && matches!(owner(), Kind::Module | Kind::Def | Kind::Class)
+    }
+
     /// Whether this is a `def` under `typing.overload`. numba's decorator of that name is a call.
     pub fn is_overload(self) -> bool {
         let is_overload = |decorator: Self| {

@@ -8,7 +8,7 @@
 //! | `variable:NAME` | an environment variable |
 //! | `variables:` | the environment variables that the project's files or the test command name |
 //! | `ending:TEXT` | the names and bytes of all files whose names end so |
-//! | `tests:DIGEST`, `command:TEXT` | nothing but its own text: which tests or which checker ran |
+//! | `test:TEXT`, `command:TEXT` | nothing but its own text: which test or which checker ran |
 //! | `all:` | the names and bytes of all files |
 //! | `installed:NAME` | a module of an installed package, wherever Python finds it |
 //! | `outside:PATH` | any other module from outside the project |
@@ -143,7 +143,7 @@ impl Project {
                 Some(path) => fs::read(path).unwrap_or_default(),
                 None => b"\0absent".to_vec(),
             },
-            "tests" | "command" => Vec::new(),
+            "test" | "command" => Vec::new(),
             "file" | "outside" => self.read(name),
             "settings" if !name.ends_with(".toml") => {
                 let ini = self.root.join(name).exists().then(|| self.read(name));

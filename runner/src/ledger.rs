@@ -11,10 +11,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::definitions::{is_test_module, module_of};
 use crate::gaps::Nearness;
 use crate::inputs::{CONFIGURATION, Project};
-use crate::judging::{Baseline, Check, Coverage, Need, Site, Subject, Verdict};
+use crate::judging::{Baseline, Check, Coverage, Need, Passed, Site, Subject, Verdict};
 use crate::listing::Pending;
 use crate::recording::Recording;
-use crate::reliance::{EVERYTHING, Reliance, digest};
+use crate::reliance::{EVERYTHING, Reliance};
 use crate::store::{Entry, Fingerprints, Known};
 use crate::{Event, RunError, Status, Store};
 
@@ -48,6 +48,7 @@ pub(crate) struct Books {
     /// That of the latest coverage, and the fingerprints that have been worked out with it.
     reliance: Option<Reliance>,
     runs: FxHashMap<RunKey, String>,
+    test_inputs: FxHashMap<usize, String>,
     /// The digest under which the baseline's list of tests is stored.
     listed_tests: Option<String>,
 }
@@ -58,7 +59,7 @@ struct RunKey {
     /// The file of each edit, and the first line of the definition around it.
     definitions: Vec<(String, Option<usize>)>,
     tests: Vec<usize>,
-    is_all: bool,
+    is_missed: bool,
 }
 
 impl Ledger<'_> {
@@ -147,7 +148,7 @@ impl Ledger<'_> {
         let needs = (0..self.mutants.len()).map(|mutant| self.need_of(mutant, coverage.as_ref()));
         let needs: Vec<_> = needs.collect::<Result<_, _>>()?;
         let is_left = |mutant: &usize| match &needs[*mutant] {
-            Need::Tests => true,
+            Need::Tests(_) => true,
             Need::Check(verdict) => verdict.check == Check::Pending || self.confirm,
             Need::Nothing => false,
         };
@@ -157,8 +158,8 @@ impl Ledger<'_> {
     }
 
     fn rest_on(&mut self, coverage: Option<&Arc<Coverage>>) -> Result<(), RunError> {
-        (self.books.reliance, self.books.runs) =
-            (coverage.cloned().map(Reliance::new), FxHashMap::default());
+        self.books.reliance = coverage.cloned().map(Reliance::new);
+        (self.books.runs, self.books.test_inputs) = Default::default();
         let (environment, code) = match &mut self.books.reliance {
             Some(reliance) => (reliance.of_start_up(), reliance.of_suite()),
             None => (CONFIGURATION.map(String::from).into(), EVERYTHING.map(String::from).into()),
@@ -208,17 +209,22 @@ impl Ledger<'_> {
         let Some((coverage, (known, before))) =
             coverage.zip(known.and_then(|known| Some((known, known.survived_on.clone()?))))
         else {
-            return Ok(Need::Tests);
+            return Ok(Need::Tests(Passed::default()));
         };
         let (status, check) =
             (known.status, if known.is_checked { Check::Done } else { Check::Pending });
         let reach = coverage.reach(subject);
-        if reach.is_run != (status == Status::Survived)
-            || self.fingerprint(coverage, mutant, &reach.tests, true)? != before
-        {
-            return Ok(Need::Tests);
+        if reach.is_run != (status == Status::Survived) {
+            return Ok(Need::Tests(Passed::default()));
         }
         let skipped = self.store.skipped_with(self.mutants[mutant].id())?;
+        if self.fingerprint(coverage, mutant, &reach.tests, true)? != before {
+            let tests = self.still_passed(mutant, reach.tests, &before)?;
+            let is_kept =
+                |id: &String| coverage.number_of(id).is_some_and(|one| tests.contains(&one));
+            let skipped = skipped.into_iter().filter(is_kept).collect();
+            return Ok(Need::Tests(Passed { tests, skipped }));
+        }
         let verdict =
             Verdict { check, skipped, ..Verdict::new(status) }.after(coverage, reach.tests);
         self.store_verdict(mutant, &verdict)?;
@@ -228,6 +234,31 @@ impl Ledger<'_> {
         } else {
             Need::Nothing
         })
+    }
+
+    /// Those of a survivor's `own` tests that it has passed as they are now, by its old `evidence`.
+    fn still_passed(
+        &mut self,
+        mutant: usize,
+        mut own: Vec<usize>,
+        evidence: &str,
+    ) -> Result<Vec<usize>, RunError> {
+        let (old, subject) = (self.store.inputs_of(evidence)?, &self.subjects[mutant]);
+        let is_same_code = self.reliance().of_sites(subject).is_subset(&old);
+        own.retain(|&test| is_same_code && old.contains(&self.input_of(test)));
+        Ok(own)
+    }
+
+    /// Stands for a test as it is now, with all that it runs and reads.
+    fn input_of(&mut self, test: usize) -> String {
+        if let Some(known) = self.books.test_inputs.get(&test) {
+            return known.clone();
+        }
+        let mut inputs = self.reliance().of_tests(&[test]);
+        inputs.insert(format!("test:{}", self.reliance().coverage.id(test)));
+        let inputs: Vec<_> = self.project.portable(inputs).into_iter().collect();
+        let input = format!("test:{:.16}", self.project.fingerprint(&inputs));
+        self.books.test_inputs.entry(test).or_insert(input).clone()
     }
 
     pub(crate) fn record(&mut self, mutant: usize, verdict: &Verdict) -> Result<(), RunError> {
@@ -285,13 +316,14 @@ impl Ledger<'_> {
         })
     }
 
-    /// That of a mutant's run of these tests. A survivor also rests on there being no others.
+    /// That of a mutant's run of these tests. A missed mutant's has one input for each test, so that
+    /// it outlives a change to some of them, and shows which.
     fn fingerprint(
         &mut self,
         coverage: &Coverage,
         mutant: usize,
         tests: &[usize],
-        is_all: bool,
+        is_missed: bool,
     ) -> Result<String, RunError> {
         let subject = &self.subjects[mutant];
         let definition_of = |site: &Site<'_>| {
@@ -299,15 +331,15 @@ impl Ledger<'_> {
             (site.edit.file.to_owned(), definition.map(|definition| *definition.lines.start()))
         };
         let definitions = subject.sites.iter().map(definition_of).collect();
-        let key = RunKey { definitions, tests: tests.to_vec(), is_all };
+        let key = RunKey { definitions, tests: tests.to_vec(), is_missed };
         if let Some(known) = self.books.runs.get(&key) {
             return Ok(known.clone());
         }
-        let mut inputs = self.reliance().of_run(subject, tests);
-        inputs.extend(
-            is_all
-                .then(|| format!("tests:{}", digest(tests.iter().map(|&test| coverage.id(test))))),
-        );
+        let mut inputs = self.reliance().of_sites(subject);
+        match is_missed {
+            true => inputs.extend(tests.iter().map(|&test| self.input_of(test))),
+            false => inputs.extend(self.reliance().of_tests(tests)),
+        }
         let fingerprint = self.save(inputs)?;
         Ok(self.books.runs.entry(key).or_insert(fingerprint).clone())
     }

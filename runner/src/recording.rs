@@ -25,6 +25,8 @@ pub(crate) struct Recording {
     pub(crate) offsets: BTreeMap<String, u32>,
     /// The project's files that were imported with no probes.
     pub(crate) unprobed: BTreeSet<String>,
+    /// The file and the line of each function or class whose docstring or annotations were read.
+    pub(crate) descriptions_read: Vec<(String, usize)>,
     pub(crate) files_opened: BTreeSet<String>,
     /// The file of each imported module of the project's.
     pub(crate) modules: BTreeMap<String, String>,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::definitions::{Definition, EFFECTS, is_test_module, module_of};
+use crate::definitions::{Definition, EFFECTS, description_key, is_test_module, module_of};
 use crate::inputs::CONFIGURATION;
 use crate::judging::{Coverage, Subject};
 use crate::protocol::Edit;
@@ -21,9 +21,11 @@ pub(crate) struct Reliance {
     pub(crate) coverage: Arc<Coverage>,
     /// The digest of the functions that each test enters.
     paths: FxHashMap<usize, String>,
-    /// The input of each function's probe.
-    functions: FxHashMap<u32, Option<String>>,
+    /// The inputs of each function's probe, its own first.
+    functions: FxHashMap<u32, Vec<String>>,
     files_by_offset: Vec<(u32, String)>,
+    /// For each file, the keys of the definitions whose description was read.
+    described: FxHashMap<String, FxHashSet<String>>,
 }
 
 impl Reliance {
@@ -31,7 +33,13 @@ impl Reliance {
         let offsets =
             coverage.recording.offsets.iter().map(|(file, offset)| (*offset, file.clone()));
         let files_by_offset = offsets.collect::<BTreeSet<_>>().into_iter().collect();
+        let mut described: FxHashMap<_, FxHashSet<_>> = FxHashMap::default();
+        for (file, line) in &coverage.recording.descriptions_read {
+            let key = coverage.definitions.at(file, *line).map(|one| one.key.clone());
+            described.entry(file.clone()).or_default().extend(key);
+        }
         Self {
+            described,
             coverage,
             paths: FxHashMap::default(),
             functions: FxHashMap::default(),
@@ -48,7 +56,7 @@ impl Reliance {
         let is_shared = |file: &str| !is_test_module(file) || imported.contains(module_of(file));
         let shared = recording.imports.iter().filter(|(file, _)| is_shared(file));
         let probes = shared.flat_map(|(_, probes)| probes);
-        let mut inputs: Inputs = probes.filter_map(|&probe| self.of_function(probe)).collect();
+        let mut inputs = self.of_functions(probes);
         inputs.extend(read_by(&recording.start_up));
         inputs.extend(CONFIGURATION.map(String::from));
         inputs.extend(recording.unprobed.iter().map(|file| format!("file:{file}")));
@@ -77,16 +85,16 @@ impl Reliance {
         inputs
     }
 
-    /// For a mutant whose verdict is that of these tests alone.
-    pub(crate) fn of_run(&mut self, subject: &Subject<'_>, tests: &[usize]) -> Inputs {
+    /// What these tests run and read.
+    pub(crate) fn of_tests(&mut self, tests: &[usize]) -> Inputs {
         let coverage = Arc::clone(&self.coverage);
-        let (definitions, recorded) = (&coverage.definitions, &coverage.recording.tests);
+        let recorded = &coverage.recording.tests;
         let files: BTreeSet<_> = tests.iter().map(|&test| &recorded[test].file).collect();
         let at_import = files.into_iter().filter_map(|file| coverage.recording.imports.get(file));
         let entered = tests.iter().map(|&test| &recorded[test].activity.functions);
         let probes: BTreeSet<_> = entered.chain(at_import).flatten().collect();
-        let mut inputs: Inputs =
-            probes.into_iter().filter_map(|&probe| self.of_function(probe)).collect();
+        let mut inputs = self.of_functions(probes);
+        let mut with_effects = FxHashSet::default();
         for test in tests.iter().map(|&test| &recorded[test]) {
             inputs.extend(read_by(&test.activity));
             // A doctest, or a file of some other kind, is not in any function.
@@ -94,17 +102,24 @@ impl Reliance {
                 .recording
                 .probes(&test.file, &(1..=usize::MAX))
                 .are_in(&test.activity.functions);
-            inputs.insert(match is_function && is_test_module(&test.file) {
-                true => self.input(&test.file, EFFECTS),
-                false => format!("file:{}", test.file),
-            });
+            if !is_function || !is_test_module(&test.file) {
+                inputs.insert(format!("file:{}", test.file));
+            } else if with_effects.insert(&test.file) {
+                inputs.extend(self.of_definition(&test.file, EFFECTS));
+            }
         }
-        // The mutant may send a test to a function that it did not enter in the baseline.
+        inputs
+    }
+
+    /// The code around a mutant, and the functions that it names. The mutant may send a test to one
+    /// that it did not enter in the baseline.
+    pub(crate) fn of_sites(&self, subject: &Subject<'_>) -> Inputs {
+        let (definitions, mut inputs) = (&self.coverage.definitions, Inputs::new());
         for Edit { file, first_line, .. } in subject.sites.iter().map(|site| &site.edit) {
             let own = definitions.at(file, *first_line);
-            inputs.insert(self.input(file, own.map_or(EFFECTS, |own| &own.key)));
+            inputs.extend(self.of_definition(file, own.map_or(EFFECTS, |own| &own.key)));
             let callees = own.into_iter().flat_map(|own| definitions.functions_named_by(own));
-            inputs.extend(callees.map(|(file, callee)| self.input(file, &callee.key)));
+            inputs.extend(callees.flat_map(|(file, callee)| self.of_definition(file, &callee.key)));
         }
         inputs
     }
@@ -116,35 +131,47 @@ impl Reliance {
             return known.clone();
         }
         let functions = &Arc::clone(&self.coverage).recording.tests[test].activity.functions;
-        let inputs: Inputs =
-            functions.iter().filter_map(|&probe| self.of_function(probe)).collect();
+        let inputs: Inputs = functions
+            .iter()
+            .filter_map(|&probe| self.of_function(probe).first().cloned())
+            .collect();
         self.paths.entry(test).or_insert(digest(inputs.iter().map(String::as_str))).clone()
     }
 
-    fn of_function(&mut self, probe: u32) -> Option<String> {
-        if let Some(known) = self.functions.get(&probe) {
-            return known.clone();
-        }
-        let (offset, file) = &self.files_by_offset
-            [self.files_by_offset.partition_point(|(offset, _)| *offset <= probe) - 1];
-        let input = match (probe - offset) as usize {
-            // A test file's own statements matter only to its tests.
-            0 => (!is_test_module(file)).then(|| self.input(file, EFFECTS)),
-            line => Some(self.input(
-                file,
-                self.coverage.definitions.at(file, line).map_or(EFFECTS, |one| &one.key),
-            )),
-        };
-        self.functions.insert(probe, input.clone());
-        input
+    fn of_functions<'p>(&mut self, probes: impl IntoIterator<Item = &'p u32>) -> Inputs {
+        probes.into_iter().flat_map(|&probe| self.of_function(probe).to_vec()).collect()
     }
 
-    fn input(&self, file: &str, key: &str) -> String {
-        if self.coverage.definitions.has(file) {
-            format!("uses:{key}:{file}")
-        } else {
-            format!("file:{file}")
+    fn of_function(&mut self, probe: u32) -> &[String] {
+        if !self.functions.contains_key(&probe) {
+            let (offset, file) = &self.files_by_offset
+                [self.files_by_offset.partition_point(|(offset, _)| *offset <= probe) - 1];
+            let inputs = match (probe - offset) as usize {
+                // A test file's own statements matter only to its tests.
+                0 if is_test_module(file) => Vec::new(),
+                0 => self.of_definition(file, EFFECTS),
+                line => self.of_definition(
+                    file,
+                    self.coverage.definitions.at(file, line).map_or(EFFECTS, |one| &one.key),
+                ),
+            };
+            self.functions.insert(probe, inputs);
         }
+        &self.functions[&probe]
+    }
+
+    /// The definition's own input, and those of the descriptions in it and its data that were read.
+    fn of_definition(&self, file: &str, key: &str) -> Vec<String> {
+        let definitions = &self.coverage.definitions;
+        if !definitions.has(file) {
+            return vec![format!("file:{file}")];
+        }
+        let read = definitions.with_data(file, key).filter(|(file, one)| {
+            self.described.get(*file).is_some_and(|keys| keys.contains(&one.key))
+        });
+        let descriptions =
+            read.map(|(file, one)| format!("uses:{}:{file}", description_key(&one.key)));
+        [format!("uses:{key}:{file}")].into_iter().chain(descriptions).collect()
     }
 }
 
@@ -155,7 +182,7 @@ fn read_by(activity: &Activity) -> impl Iterator<Item = String> {
     unseen.chain(files).chain(activity.variables.iter().map(|name| format!("variable:{name}")))
 }
 
-pub(crate) fn digest<'t>(texts: impl Iterator<Item = &'t str>) -> String {
+fn digest<'t>(texts: impl Iterator<Item = &'t str>) -> String {
     let mut hasher = blake3::Hasher::new();
     for text in texts {
         hasher.update(text.as_bytes()).update(b"\0");

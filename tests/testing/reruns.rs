@@ -143,6 +143,39 @@ def test_other(): app.other(), time.sleep(0.1)",
 }
 
 #[test]
+fn a_survivor_meets_only_the_changed_ones_of_its_own_tests() {
+    // With fewer mutants, each would simply meet the whole suite.
+    let sandbox = project(&format!(
+        "
+--- app.py
+def sizes(): return [{}]
+--- test_app.py
+import app, os
+IMPORTER = os.getpid()
+def test_old():
+    is_spied_on = os.environ.get('LOGNAME') == 'spy' and os.getpid() != IMPORTER
+    assert app.sizes()[1] == 100 or not is_spied_on
+def test_edited(): app.sizes()",
+        "100, ".repeat(25)
+    ));
+    // No verdict rests on this variable, so the second mutant dies only if a fork runs the old test.
+    let killed_when_spied_on = |target: &str| {
+        let mut command = sandbox.command(&["run", "--rules", "few.mbr", "--jobs", "1", target]);
+        Outcome::of(command.env("LOGNAME", "spy")).exits(0);
+        statuses(&sandbox).iter().filter(|status| *status == "killed").count()
+    };
+    run(&sandbox, &[]).exits(0);
+    edit(
+        &sandbox,
+        "test_app.py",
+        "edited(): app.sizes()",
+        "edited(): assert app.sizes()[0] == 100",
+    );
+    assert_eq!(killed_when_spied_on("."), 1);
+    assert_eq!(killed_when_spied_on("app.py"), 2);
+}
+
+#[test]
 fn a_new_definition_disturbs_only_the_tests_that_meet_it() {
     let sandbox = project(
         "
@@ -168,6 +201,42 @@ def test_tax(): assert app.tax() == 200",
     edit("    pass", "    pass\n    def fee(self): return 2 * 10 * 10");
     run(&sandbox, &[]).says("Tested 1 mutant ");
     assert_eq!(statuses(&sandbox), ["no_coverage", "killed"]);
+}
+
+#[test]
+fn an_edit_to_a_docstring_or_an_annotation_disturbs_only_the_tests_that_read_it() {
+    let sandbox = project(
+        "
+--- app.py
+class Shop:
+    'Sells.'
+    def fee(self, rate: int = None):
+        'Charges.'
+        return 100
+class Menu:
+    'Lists.'
+    def width(self): return 200
+def tax(rate: int = None):
+    'Taxes.'
+    return 300
+--- test_app.py
+import app, inspect
+def test_fee(): assert app.Shop().fee() == 100
+def test_width(): assert app.Menu().width() == 200 or inspect.getdoc(app.Menu) != 'Lists.'
+def test_title(): assert type(app.Menu().__doc__) is str
+def test_tax(): assert 'float' in str(inspect.signature(app.tax)) or app.tax() == 300",
+    );
+    let edit = |old, new| edit(&sandbox, "app.py", old, new);
+    run(&sandbox, &[]).says("Tested 3 mutants");
+    edit("Sells", "Trades");
+    edit("Charges", "Bills");
+    edit("self, rate: int = None)", "self, rate: float = None) -> int");
+    run(&sandbox, &[]).says("Tested 0 mutants");
+    edit("Lists", "Shows");
+    run(&sandbox, &[]).says("Tested 1 mutant ");
+    edit("tax(rate: int", "tax(rate: float");
+    run(&sandbox, &[]).says("Tested 1 mutant ");
+    assert_eq!(statuses(&sandbox), ["killed", "survived", "no_coverage"]);
 }
 
 #[test]

@@ -4,7 +4,7 @@
 //! becomes the source's call with one argument replaced, so its comments and line breaks stay.
 
 use super::Site;
-use super::draft::{Built, Draft, is_docstring};
+use super::draft::{Built, Draft};
 use crate::{Binding, Bindings, Field, Kind, Node};
 
 /// `None` if the draft would change a type annotation.
@@ -106,7 +106,7 @@ impl<'a> Frame<'a> {
         if let Some(base) = base {
             self.take(base);
             (built.model, built.is_from_source) = (base, true);
-            if let Some(docstring) = base.try_child(0).filter(|&first| is_docstring(first)) {
+            if let Some(docstring) = base.try_child(0).filter(|first| first.is_docstring()) {
                 built.children.retain(|child| !child.is(docstring));
                 built.children.insert(0, Draft::Kept(docstring));
             }

@@ -2,7 +2,7 @@
 
 use super::Site;
 use super::align::align;
-use super::draft::{Built, Draft, digest_of, fill, is_docstring};
+use super::draft::{Built, Draft, digest_of, fill};
 use crate::digest::Digest;
 use crate::{Bindings, Form, Kind, Node, Replacement, hash_bytes};
 
@@ -34,7 +34,7 @@ impl<'a> Change<'a> {
         if form != Form::Expression && site.first().kind().is_expression() {
             site = Site::of(site.parent).filter(|_| site.parent.kind() == Kind::Expression)?;
         }
-        site.slots.start += usize::from(is_docstring(site.first()));
+        site.slots.start += usize::from(site.first().is_docstring());
         if site.nodes().all(Node::is_frozen) || replacement.loses_a_name(bindings) {
             return None;
         }

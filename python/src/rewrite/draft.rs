@@ -151,15 +151,6 @@ impl<'a> Draft<'a> {
     }
 }
 
-/// Whether `node` is the docstring of a module, a class or a function.
-pub(super) fn is_docstring(node: Node<'_>) -> bool {
-    let owner = || node.ancestors().nth(2).map_or(Kind::Module, Node::kind);
-    node.kind() == Kind::Expression
-        && node.is_frozen()
-        && node.slot() == 0
-        && matches!(owner(), Kind::Module | Kind::Def | Kind::Class)
-}
-
 /// Appends what `node` of the replacement stands for. Docstrings are left out: they never move.
 pub(super) fn fill<'a>(
     node: Node<'a>,
@@ -216,7 +207,7 @@ pub(super) fn fill<'a>(
     match bindings.get(&hole.name)? {
         Binding::Name(name) => push(Draft::expression(name.clone())?),
         bound => {
-            for member in bound.nodes().filter(|&member| !is_docstring(member)) {
+            for member in bound.nodes().filter(|member| !member.is_docstring()) {
                 push(Draft::Kept(if is_statement { member } else { member.unwrapped() }));
             }
         }

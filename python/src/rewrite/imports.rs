@@ -1,6 +1,5 @@
 //! Adds the import that new code needs to a file's own.
 
-use super::draft::is_docstring;
 use crate::layout::{is_line_break, line_end, line_start};
 use crate::{Edit, Field, Kind, Model, Node, SyntaxError, Tree};
 
@@ -50,7 +49,7 @@ impl NeededImport {
         let head: Vec<_> = tree
             .root()
             .children()
-            .take_while(|&statement| is_docstring(statement) || is_import(statement))
+            .take_while(|&statement| statement.is_docstring() || is_import(statement))
             .collect();
         let is_movable =
             |&statement: &Node<'_>| is_import(statement) && module(statement) != "__future__";

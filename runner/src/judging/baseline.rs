@@ -23,7 +23,7 @@ const NO_TESTS: i32 = 5;
 const MOST_UNRECORDED_SHARE: f64 = 0.75;
 const BROKEN_SOURCE: &[u8] =
     b"raise SystemExit('mbhmpi checks that the tests notice broken code')\n";
-const VERSION: u32 = 4;
+const VERSION: u32 = 5;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Baseline {

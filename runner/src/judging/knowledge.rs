@@ -26,7 +26,8 @@ pub(super) struct Knowledge {
     pub(super) slow: FxHashMap<String, f64>,
     /// The lines of the mutants for which each test has failed once and never again.
     pub(super) lone_failures: FxHashMap<String, BTreeSet<usize>>,
-    /// The tests that each mutant has passed while the baseline ran, and those that it made skip.
+    /// The tests that each mutant has passed while the baseline ran or in an earlier run, and those
+    /// that it made skip.
     pub(super) passed_early: FxHashMap<usize, FxHashSet<String>>,
     pub(super) skipped: FxHashMap<usize, BTreeSet<String>>,
     /// Which of some tests fail with no mutant, in a fork that imports the project or does not.

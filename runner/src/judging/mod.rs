@@ -36,7 +36,7 @@ pub(crate) use self::baseline::Baseline;
 pub(crate) use self::coverage::{Coverage, Reach};
 use self::knowledge::Knowledge;
 use self::profile::Profile;
-pub(crate) use self::scheduler::{Need, judge};
+pub(crate) use self::scheduler::{Need, Passed, judge};
 pub(crate) use self::subject::{Site, Subject};
 pub(crate) use self::verdict::{Check, Verdict};
 use crate::recording::Recording;

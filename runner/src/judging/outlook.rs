@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::coverage::Coverage;
-use super::subject::Subject;
+use super::coverage::{Coverage, Reach};
 
 /// A shorter run needs no explanation.
 const LONG_SECONDS: f64 = 120.0;
@@ -28,14 +27,10 @@ pub(super) struct Forecast {
 }
 
 impl Forecast {
-    pub(super) fn new(
-        coverage: &Coverage,
-        subjects: &[Subject<'_>],
-        waiting: impl Iterator<Item = usize>,
-    ) -> Self {
+    /// `waiting` has each mutant with the tests that it has yet to meet.
+    pub(super) fn new(coverage: &Coverage, waiting: impl Iterator<Item = (usize, Reach)>) -> Self {
         let recording = &coverage.recording;
-        let cost = |mutant: usize| {
-            let reach = coverage.reach(&subjects[mutant]);
+        let cost = |(mutant, reach): (usize, Reach)| {
             let import = if reach.needs_import { recording.start_up.seconds } else { 0.0 };
             (mutant, FORK_SECONDS + SURVIVING_SHARE * (import + recording.seconds(&reach.tests)))
         };
@@ -59,10 +54,14 @@ impl Forecast {
 }
 
 /// A sentence on where the time will go, if it will be long.
-pub(super) fn of(coverage: &Coverage, subjects: &[&Subject<'_>], testers: usize) -> Option<String> {
-    let recording = &coverage.recording;
+pub(super) fn of(
+    coverage: &Coverage,
+    waiting: impl ExactSizeIterator<Item = (usize, Reach)>,
+    testers: usize,
+) -> Option<String> {
+    let (recording, mutants) = (&coverage.recording, waiting.len());
     let (mut by_test, mut imports, mut imported) = (vec![0.0; recording.tests.len()], 0.0, 0);
-    for reach in subjects.iter().map(|subject| coverage.reach(subject)) {
+    for (_, reach) in waiting {
         for test in reach.tests {
             by_test[test] += SURVIVING_SHARE * recording.tests[test].activity.seconds;
         }
@@ -90,7 +89,7 @@ pub(super) fn of(coverage: &Coverage, subjects: &[&Subject<'_>], testers: usize)
             coverage.id(opaque[0])
         )
     } else {
-        let seconds = (total - imports) / SURVIVING_SHARE / subjects.len() as f64;
+        let seconds = (total - imports) / SURVIVING_SHARE / mutants as f64;
         format!(
             "a survivor needs the tests that run its line, {seconds:.1} s on average; {} costs most",
             coverage.id(slowest)

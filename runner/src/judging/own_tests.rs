@@ -69,7 +69,7 @@ impl Tester<'_> {
         }
         if coverage.is_partial {
             passed.extend(own.iter().map(|&test| coverage.id(test).to_owned()));
-            self.knowledge().passed_early.insert(mutant, passed);
+            self.knowledge().passed_early.entry(mutant).or_default().extend(passed);
             return Ok(None);
         }
         // In a check, another survivor could hide it from these.

@@ -33,10 +33,19 @@ const MOST_GROUPS_LEFT: usize = 3;
 #[derive(Clone)]
 pub(crate) enum Need {
     Nothing,
-    Tests,
+    /// Its own tests, but for those that it has passed.
+    Tests(Passed),
     /// It has passed its own tests as they are now. With `Check::Done` it counts already, and joins
     /// a check only where there is room.
     Check(Verdict),
+}
+
+/// What an earlier run has shown of a survivor, by the tests that have not changed since.
+#[derive(Clone, Default)]
+pub(crate) struct Passed {
+    pub(crate) tests: Vec<usize>,
+    /// The ids of those that skip only with it.
+    pub(crate) skipped: Vec<String>,
 }
 
 /// `stored` is the last baseline, if that still stands.
@@ -197,11 +206,15 @@ impl Scheduler<'_, '_> {
         let early = std::mem::take(&mut self.state.caught);
         (self.state.has_baseline, self.state.coverage, self.state.waiting) =
             (true, coverage, VecDeque::new());
+        let mut passed = BTreeMap::new();
         for (mutant, need) in needs.into_iter().enumerate() {
             match need {
-                Need::Tests if !early.contains_key(&mutant) => self.state.waiting.push_back(mutant),
+                Need::Tests(before) if !early.contains_key(&mutant) => {
+                    self.state.waiting.push_back(mutant);
+                    passed.insert(mutant, before);
+                }
                 Need::Check(verdict) => drop(self.state.survivors.insert(mutant, verdict)),
-                Need::Tests | Need::Nothing => {}
+                Need::Tests(_) | Need::Nothing => {}
             }
         }
         if let Some(conflict) = &baseline.conflict {
@@ -221,19 +234,30 @@ impl Scheduler<'_, '_> {
         self.put_cheap_first();
         match self.state.coverage.clone() {
             Some(coverage) => {
-                let waiting: Vec<_> =
-                    self.state.waiting.iter().map(|&mutant| &session.subjects[mutant]).collect();
+                let work = |&mutant: &usize| {
+                    let mut reach = coverage.reach(&session.subjects[mutant]);
+                    if let Some(Passed { tests, .. }) = passed.get(&mutant) {
+                        reach.tests.retain(|test| tests.binary_search(test).is_err());
+                    }
+                    (mutant, reach)
+                };
+                let waiting = self.state.waiting.iter().map(work);
                 self.state.runs_whole_suite = waiting.len() as f64
                     * coverage.recording.seconds(&coverage.all())
                     < AFFORDABLE_SECONDS
                     && waiting.len() <= FEW_MUTANTS;
-                let forecast =
-                    Forecast::new(&coverage, session.subjects, self.state.waiting.iter().copied());
+                let forecast = Forecast::new(&coverage, waiting.clone());
                 self.state.forecast = Some((forecast, Instant::now()));
                 if let Some(outlook) =
-                    outlook::of(&coverage, &waiting, session.testers.load(Relaxed))
+                    outlook::of(&coverage, waiting, session.testers.load(Relaxed))
                 {
                     self.ledger.tell(Event::Outlook(&outlook));
+                }
+                let mut knowledge = session.knowledge.lock().expect("no tester panics");
+                for (mutant, Passed { tests, skipped }) in passed {
+                    let ids = tests.into_iter().map(|test| coverage.id(test).to_owned());
+                    knowledge.passed_early.entry(mutant).or_default().extend(ids);
+                    knowledge.skipped.entry(mutant).or_default().extend(skipped);
                 }
             }
             None => {

@@ -1,5 +1,7 @@
 //! Recording verdicts, and finding which of them still stand.
 
+use std::collections::BTreeSet;
+
 use rusqlite::params;
 use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ValueRef};
 use rustc_hash::FxHashMap;
@@ -41,7 +43,7 @@ pub(crate) struct Known {
     pub(crate) command: Option<String>,
     pub(crate) is_confirmed: bool,
     pub(crate) is_checked: bool,
-    /// The fingerprint of the tests that an out-of-date survivor passed, if none of those has changed.
+    /// The fingerprint of the tests that an out-of-date survivor passed, if its own code is unchanged.
     pub(crate) survived_on: Option<String>,
 }
 
@@ -66,9 +68,12 @@ impl Store {
 
     fn drop_changed_grounds(&self, project: &mut Project) -> Result<(), RunError> {
         let mut changed = Vec::new();
+        // A list of passed tests outlives their edits, so it goes with the last verdict that has it.
         self.batch(
             "INSERT OR IGNORE INTO grounds SELECT * FROM unreviewed_grounds;
-             DELETE FROM unreviewed_grounds",
+             DELETE FROM unreviewed_grounds;
+             DELETE FROM grounds WHERE inputs GLOB '*[[,]\"test:*'
+                 AND digest NOT IN (SELECT witnesses FROM verdicts WHERE witnesses IS NOT NULL)",
         )?;
         self.rows("SELECT digest, inputs FROM grounds", [], |row| {
             let (fingerprint, inputs) = (row.get_ref(0)?.as_str()?, row.get_ref(1)?.as_bytes()?);
@@ -136,6 +141,12 @@ impl Store {
         let fingerprint = project.fingerprint(inputs);
         self.execute("INSERT OR IGNORE INTO grounds VALUES (?, ?)", [&fingerprint, &json(inputs)])?;
         Ok(fingerprint)
+    }
+
+    /// The list of inputs that was saved under this fingerprint.
+    pub(crate) fn inputs_of(&self, fingerprint: &str) -> Result<BTreeSet<String>, RunError> {
+        let query = "SELECT value FROM grounds, json_each(inputs) WHERE digest = ?1";
+        Ok(self.texts(query, [fingerprint])?.into_iter().collect())
     }
 
     pub(crate) fn record(

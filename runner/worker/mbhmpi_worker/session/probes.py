@@ -15,9 +15,11 @@ from types import CodeType
 from typing import Any
 
 from ..forks.compiling import first_line_of, walk
+from .descriptions import ClassDocstring, watch_classes
 
-# The compiler takes only plain constants, so these stand in for the dictionaries until it is done.
+# The compiler takes only plain constants, so these stand in for objects until it is done.
 STATEMENTS, FUNCTIONS = b"mbhmpi statements", b"mbhmpi functions"
+_DOCSTRING = b"mbhmpi docstring"
 _BLOCKS = ("body", "orelse", "finalbody")
 _CLAUSES = ("handlers", "cases")
 _FUNCTION_NODES = (ast.FunctionDef, ast.AsyncFunctionDef)
@@ -41,6 +43,11 @@ class _Hits(dict):  # type: ignore[type-arg]
 class Probes:
     def __init__(self) -> None:
         self.statements, self.functions = _Hits(), _Hits()
+        self._objects = {
+            STATEMENTS: self.statements,
+            FUNCTIONS: self.functions,
+            _DOCSTRING: ClassDocstring,
+        }
         # The number of each file's line 0, which stands for the module as a function.
         self.offsets: dict[str, int] = {}
         self._own_code: dict[int, CodeType] = {}
@@ -61,6 +68,7 @@ class Probes:
         try:
             tree = ast.parse(content, path)
             Inserter(lines, self.offsets[name], has_statements).add_to(tree, entry_line=0)
+            watch_classes(tree, path, _DOCSTRING)
             code = self._bind(compile(tree, path, "exec", dont_inherit=True))
         finally:
             if was_enabled:
@@ -72,9 +80,7 @@ class Probes:
         def bound(constant: object) -> object:
             if type(constant) is CodeType:
                 return self._bind(constant)
-            if type(constant) is bytes and constant in (STATEMENTS, FUNCTIONS):
-                return self.statements if constant == STATEMENTS else self.functions
-            return constant
+            return self._objects.get(constant, constant) if type(constant) is bytes else constant
 
         return code.replace(co_consts=tuple(map(bound, code.co_consts)))
 

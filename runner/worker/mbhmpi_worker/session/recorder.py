@@ -14,7 +14,7 @@ from .. import processes
 from ..clocks import OwnClock
 from ..frameworks.interface import Test
 from ..protocol import Setup
-from . import preloading
+from . import descriptions, preloading
 from .disk_probes import DiskProbes
 from .effects import Effects
 from .probes import Probes
@@ -53,6 +53,7 @@ class Recorder:
         project.probes = None if on_disk else Probes()
         self._probes = project.probes or DiskProbes(setup, on_disk)
         self._effects.install()
+        descriptions.watch_functions()
         self._clock = OwnClock()
         self._started = self._clock.read()
         self._start_up, self._wind_down = Activity(), Activity()
@@ -163,6 +164,9 @@ class Recorder:
             "wind_down": vars(self._wind_down),
             "offsets": self._probes.offsets,
             "unprobed": self._effects.unprobed,
+            "descriptions_read": [
+                (name_of(path), line) for path, line in descriptions.read.copy() if name_of(path)
+            ],
             "files_opened": self._names_of(self._effects.files_opened),
             "modules": {name: name_of(file) for name, file in modules.items() if name_of(file)},
             "libraries": [(name, file) for name, file in modules.items() if not name_of(file)],

@@ -4,14 +4,19 @@
 //! imports of those names, and what these name in turn. It does not rest on the functions that it
 //! calls, since the baseline shows which of those ran. So a new definition disturbs only the code
 //! that uses its name.
+//!
+//! The docstring and annotations of a function or class are a definition apart, its description.
+//! Few programs read those, and the baseline shows which they read.
+
+mod cutter;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::hash::BuildHasher;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use mbhmpi_python::{Field, Kind, Node, Source};
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
+
+pub(crate) use self::cutter::{names_bound_by, of_file};
 
 /// The key of the statements outside functions that define no name, such as calls.
 pub(crate) const EFFECTS: &str = "";
@@ -137,15 +142,23 @@ impl Definitions {
 
     /// A digest of the definitions of `file` that have this key, and of all the data that they use.
     pub(crate) fn digest(&self, file: &str, key: &str) -> Vec<u8> {
+        self.with_data(file, key).flat_map(|(_, one)| one.hash.to_le_bytes()).collect()
+    }
+
+    /// The definitions of `file` that have this key and all the data that they use, with their files.
+    pub(crate) fn with_data<'d>(
+        &'d self,
+        file: &'d str,
+        key: &str,
+    ) -> impl Iterator<Item = (&'d str, &'d Definition)> + use<'d> {
         let own = self.of(file).iter().enumerate().filter(|(_, one)| one.key == key);
         let mut waiting: Vec<_> = own.map(|(position, _)| (file, position)).collect();
-        let mut seen: FxHashSet<_> = waiting.iter().copied().collect();
+        let mut seen: BTreeSet<_> = waiting.iter().copied().collect();
         while let Some((file, position)) = waiting.pop() {
             let used = self.data_used_by(file, &self.of(file)[position]);
             waiting.extend(used.into_iter().filter(|reference| seen.insert(*reference)));
         }
-        let in_order: BTreeSet<_> = seen.into_iter().collect();
-        in_order.iter().flat_map(|(file, at)| self.of(file)[*at].hash.to_le_bytes()).collect()
+        seen.into_iter().map(|(file, position)| (file, &self.of(file)[position]))
     }
 
     fn data_used_by<'d>(&'d self, file: &'d str, user: &Definition) -> Vec<(&'d str, usize)> {
@@ -173,6 +186,10 @@ impl Definitions {
     }
 }
 
+pub(crate) fn description_key(key: &str) -> String {
+    format!("{key}.__doc__")
+}
+
 /// Whether a file holds tests, and so is no helper of other tests.
 pub(crate) fn is_test_module(file: &str) -> bool {
     let name = file.rsplit('/').next().unwrap_or(file);
@@ -185,165 +202,10 @@ pub(crate) fn module_of(file: &str) -> &str {
     path.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
 }
 
-/// A file's definitions, each class before its methods.
-pub(crate) fn of_file(file: &str, source: &Source) -> Vec<Definition> {
-    let package = Path::new(file).parent().and_then(Path::file_name).and_then(|name| name.to_str());
-    let mut cutter = Cutter { package: package.unwrap_or_default(), definitions: Vec::new() };
-    cutter.add_block(source.tree().root(), &[], &[]);
-    cutter.definitions
-}
-
-/// The variables that a statement assigns, or the function or class that it defines.
-pub(crate) fn names_bound_by(statement: Node<'_>) -> Vec<String> {
-    let targets = match statement.kind() {
-        Kind::Assign => statement.children().len() - 1,
-        Kind::AnnAssign | Kind::AugAssign | Kind::TypeAlias => 1,
-        _ => return statement.defined_name().into_iter().map(str::to_owned).collect(),
-    };
-    let is_unpacked =
-        |node: Node<'_>| matches!(node.kind(), Kind::Tuple | Kind::List | Kind::Starred);
-    let parts = statement.children().take(targets).flat_map(|target| target.walk(is_unpacked));
-    let parts: Vec<_> = parts.filter(|part| !is_unpacked(*part)).collect();
-    // `table[key] = value` changes what another statement has made.
-    let binds_only = parts.iter().all(|part| part.kind() == Kind::Name);
-    parts.iter().filter(|_| binds_only).map(|name| name.label().to_owned()).collect()
-}
-
-struct Cutter<'a> {
-    package: &'a str,
-    definitions: Vec<Definition>,
-}
-
-impl Cutter<'_> {
-    /// `guards` are the headers of the `if` and `try` statements around the block.
-    fn add_block<'t>(&mut self, block: Node<'t>, classes: &[&'t str], guards: &[Node<'t>]) {
-        for statement in block.children() {
-            match statement.kind() {
-                Kind::Def => self.add_function(statement, classes, guards),
-                Kind::Class => self.add_class(statement, classes, guards),
-                Kind::If | Kind::Try => {
-                    let mut guards = guards.to_vec();
-                    for clause in statement.children() {
-                        guards.extend(clause.children().filter(|part| part.kind() != Kind::Block));
-                        self.add_block(clause.body(), classes, &guards);
-                    }
-                }
-                // The rest of a class's body is part of the class.
-                _ if !classes.is_empty() => {}
-                Kind::Import | Kind::ImportFrom => self.add_imports(statement, guards),
-                _ => {
-                    let is_text =
-                        statement.get(Field::Value).is_some_and(|value| value.kind() == Kind::Str);
-                    let names = match statement.kind() {
-                        Kind::Expression if is_text => vec!["__doc__".to_owned()],
-                        _ => names_bound_by(statement),
-                    };
-                    self.push(names, statement, [&[statement], guards].concat());
-                }
-            }
-        }
-    }
-
-    fn add_function<'t>(&mut self, function: Node<'t>, classes: &[&str], guards: &[Node<'t>]) {
-        let name = function.name().label();
-        let definition = self.push(vec![name.to_owned()], function, [&[function], guards].concat());
-        (definition.key, definition.is_function) = ([classes, &[name]].concat().join("."), true);
-        // A method reaches its class through `self`.
-        definition.variables_used.extend(classes.first().map(|class| class.to_string()));
-    }
-
-    fn add_class<'t>(&mut self, class: Node<'t>, classes: &[&'t str], guards: &[Node<'t>]) {
-        let name = class.name().label();
-        if classes.is_empty() {
-            let is_open = |node: Node<'_>| {
-                matches!(node.kind(), Kind::Class | Kind::Block | Kind::If | Kind::Try)
-                    || node.get(Field::Body).is_some() && node.kind() != Kind::Def
-            };
-            let parts =
-                class.walk(is_open).filter(|part| !is_open(*part) && part.kind() != Kind::Def);
-            let parts: Vec<_> = parts.collect();
-            let members = parts.iter().flat_map(|part| names_bound_by(*part)).collect();
-            self.push(vec![name.to_owned()], class, [&parts, guards].concat()).members = members;
-        }
-        self.add_block(class.body(), &[classes, &[name]].concat(), guards);
-    }
-
-    fn add_imports<'t>(&mut self, statement: Node<'t>, guards: &[Node<'t>]) {
-        let module = statement.get(Field::Module).map(Node::label);
-        for alias in statement.aliases().children() {
-            let name = alias.name().label();
-            let bound = alias.get(Field::Alias).filter(|other| !other.is_absent());
-            let bound = bound.map_or(name.split('.').next().unwrap_or(name), Node::label);
-            // A feature from `__future__` changes the whole file.
-            let names =
-                if module == Some("__future__") { Vec::new() } else { vec![bound.to_owned()] };
-            let last = module.and_then(|module| module.rsplit('.').next());
-            let from = last.map_or("", |last| if last.is_empty() { self.package } else { last });
-            let import = Some((from.to_owned(), name.to_owned()));
-            let definition = self.push(names, statement, guards.to_vec());
-            definition.hash = FxBuildHasher.hash_one((definition.hash, module, name, bound));
-            definition.import = import;
-        }
-    }
-
-    /// Adds data that stands at `statement`, and whose content is `parts`.
-    fn push(
-        &mut self,
-        names: Vec<String>,
-        statement: Node<'_>,
-        parts: Vec<Node<'_>>,
-    ) -> &mut Definition {
-        let (mut variables_used, mut attributes_used) = (BTreeSet::new(), BTreeSet::new());
-        for node in parts.iter().flat_map(|part| part.walk(|_| true)) {
-            let is_attribute = || {
-                node.parent()
-                    .is_some_and(|parent| parent.kind() == Kind::Attribute && node.slot() == 1)
-            };
-            // `getattr`, `mock.patch` and many libraries take a name as a string.
-            let is_name = |text: &str| {
-                !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || c == '_')
-            };
-            let (used, name) = match node.kind() {
-                Kind::Name if is_attribute() => (&mut attributes_used, node.label()),
-                Kind::Name => (&mut variables_used, node.label()),
-                Kind::Str => (
-                    &mut attributes_used,
-                    node.label().rsplit(['.', ':']).next().unwrap_or_default(),
-                ),
-                _ => continue,
-            };
-            if is_name(name) && !used.contains(name) {
-                used.insert(name.to_owned());
-            }
-        }
-        let is_read = |node: &Node<'_>| {
-            node.kind() == Kind::Name
-                && variables_used.contains(node.label())
-                && (!node.is_target() || node.line().kind() == Kind::AugAssign)
-        };
-        let data = parts.iter().filter(|_| statement.kind() != Kind::Def);
-        let reads = data.flat_map(|part| part.walk(|_| true)).filter(is_read);
-        let variables_read = reads.map(|name| name.label().to_owned()).collect();
-        let line_of = |offset| statement.tree().position(offset).line;
-        let hashes: Vec<_> = parts.iter().map(|part| part.hash()).collect();
-        self.definitions.push(Definition {
-            key: names.first().map_or(EFFECTS, String::as_str).to_owned(),
-            lines: line_of(statement.range().start)..=line_of(statement.range().end),
-            is_function: false,
-            names,
-            members: Vec::new(),
-            import: None,
-            hash: FxBuildHasher.hash_one(hashes),
-            variables_used,
-            variables_read,
-            attributes_used,
-        });
-        self.definitions.last_mut().expect("one was just added")
-    }
-}
-
 #[cfg(test)]
 mod tests {
+    use mbhmpi_python::Source;
+
     use super::*;
 
     const RATES: &str = "BASE = 1\nRATE = BASE * 2\nOTHER = 3\nclass Tax:\n    floor = 4\n    def of(self): return 5\n";
@@ -382,6 +244,31 @@ mod tests {
         let shop =
             format!("import math\nfrom .rates import OTHER\n{SHOP}def new(): return math.pi\n");
         assert_eq!(digest(&rates, &shop), digest(RATES, SHOP));
+    }
+
+    #[test]
+    fn docstrings_and_annotations_are_apart_from_the_code() {
+        let digests = |text: &str| {
+            let cut = of_file("a.py", &Source::from_text(text.to_owned()).unwrap());
+            let definitions = Definitions::new([("a.py".to_owned(), cut)].into());
+            ["A.f", "A.f.__doc__", "A.__doc__"].map(|key| definitions.digest("a.py", key))
+        };
+        let text = "Size = int\nclass A:\n 'Sums.'\n def f(self, n: Size):\n  m: str = n\n  \
+                    class B: size: bool\n";
+        for (old, new, changes) in [
+            ("Sums", "Adds", [false, false, true]),
+            ("'Sums.'", "", [true, true, true]),
+            ("= int", "= float", [false, true, false]),
+            ("n: Size):", "n) -> Size:", [false, true, false]),
+            ("Size):", "Size):\n  'Adds.'", [false, true, false]),
+            (" def", " @overload\n def f(self): ...\n def", [false, true, false]),
+            ("str", "bytes", [false, true, false]),
+            ("= n", "= 1", [true, false, false]),
+            ("bool", "int", [true, false, false]),
+        ] {
+            let (before, after) = (digests(text), digests(&text.replace(old, new)));
+            assert_eq!([0, 1, 2].map(|key| before[key] != after[key]), changes, "{new}");
+        }
     }
 
     #[test]
