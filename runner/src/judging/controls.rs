@@ -35,12 +35,14 @@ type Held = BTreeMap<Control, Vec<(usize, Verdict)>>;
 impl Tester<'_> {
     /// Reports a verdict for each mutant that it can start in time.
     pub(super) fn judge_batch(&mut self, batch: &Batch) -> Result<(), RunError> {
-        let mut waiting: VecDeque<_> = batch.mutants.iter().copied().collect();
+        // The mutants whose kill was dropped stay with this tester, which counts their tries.
+        let mut dropped = VecDeque::new();
         let (mut held, mut tries) = (Held::new(), BTreeMap::<usize, usize>::new());
         let mut controls_due = Instant::now() + LEAST_WAIT;
         loop {
             let is_over = self.session.is_over(batch);
-            if let Some(mutant) = waiting.pop_front().filter(|_| !is_over) {
+            let next = batch.mutants.lock().pop_front().or_else(|| dropped.pop_front());
+            if let Some(mutant) = next.filter(|_| !is_over) {
                 let tries = tries.entry(mutant).or_default();
                 *tries += 1;
                 match self.judge_one(batch, mutant, *tries)? {
@@ -55,9 +57,10 @@ impl Tester<'_> {
             } else if held.is_empty() {
                 return Ok(());
             }
-            if is_over || waiting.is_empty() || Instant::now() > controls_due {
+            let is_last = batch.mutants.lock().is_empty() && dropped.is_empty();
+            if is_over || is_last || Instant::now() > controls_due {
                 let started = Instant::now();
-                waiting.extend(self.release(batch.coverage.as_ref(), std::mem::take(&mut held))?);
+                dropped.extend(self.release(batch.coverage.as_ref(), std::mem::take(&mut held))?);
                 controls_due = Instant::now() + LEAST_WAIT.max(10 * started.elapsed());
             }
         }

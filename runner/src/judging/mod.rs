@@ -24,10 +24,11 @@ mod tester;
 mod verdict;
 
 use std::cell::Cell;
+use std::collections::VecDeque;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc::Sender;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, RwLock};
 use std::time::Instant;
 
 use mbhmpi_project::sandbox::{self, Learned};
@@ -78,14 +79,31 @@ struct Session<'a> {
     has_stopped: AtomicBool,
 }
 
+/// The mutants that a tester has yet to start. The scheduler may take some back for an idle one.
+#[derive(Clone, Default)]
+struct Queue(Arc<Mutex<VecDeque<usize>>>);
+
+impl Queue {
+    fn lock(&self) -> MutexGuard<'_, VecDeque<usize>> {
+        self.0.lock().expect("no tester panics")
+    }
+}
+
 /// Neighbouring mutants for one tester.
 struct Batch {
-    mutants: Vec<usize>,
+    mutants: Queue,
     /// Without it, each mutant gets a new process.
     coverage: Option<Arc<Coverage>>,
     /// Whether each mutant meets all the tests in the suite's order, in place of its own.
     runs_whole_suite: bool,
     deadline: Option<Instant>,
+}
+
+impl Batch {
+    /// Whether it is judged by the near tests, beside the baseline.
+    fn is_early(&self) -> bool {
+        self.coverage.as_ref().is_some_and(|coverage| coverage.is_partial)
+    }
 }
 
 /// What a tester tells the scheduler.
@@ -146,9 +164,8 @@ impl Session<'_> {
     }
 
     fn is_over(&self, batch: &Batch) -> bool {
-        let is_early = batch.coverage.as_ref().is_some_and(|coverage| coverage.is_partial);
         self.has_stopped.load(Relaxed)
-            || is_early && !self.has_early_work.load(Relaxed)
+            || batch.is_early() && !self.has_early_work.load(Relaxed)
             || batch.deadline.is_some_and(|deadline| deadline <= Instant::now())
     }
 

@@ -13,8 +13,8 @@ use super::outlook::Forecast;
 use super::profile::Profile;
 use super::tasks::{self, Start, Task};
 use super::{
-    AFFORDABLE_SECONDS, Baseline, Batch, Check, Coverage, Report, Session, Subject, Suite, Verdict,
-    groups, outlook,
+    AFFORDABLE_SECONDS, Baseline, Batch, Check, Coverage, Queue, Report, Session, Subject, Suite,
+    Verdict, groups, outlook,
 };
 use crate::ledger::Ledger;
 use crate::{Event, RunError, Status};
@@ -132,7 +132,8 @@ struct State {
     groups: VecDeque<Vec<usize>>,
     /// When survivors were last put into groups.
     last_deal: Option<Instant>,
-    /// The group that each tester is checking.
+    /// What is left of the batch that each tester is judging, or the group that it is checking.
+    judging: BTreeMap<usize, Queue>,
     checking: BTreeMap<usize, Vec<usize>>,
 }
 
@@ -174,6 +175,7 @@ impl Scheduler<'_, '_> {
                 Report::Conflict => self.use_one_tester("fail when run side by side"),
                 Report::Done(number, groups) => {
                     self.state.idle.insert(number);
+                    self.state.judging.remove(&number);
                     let members = self.state.checking.remove(&number).unwrap_or_default();
                     self.regroup(members, &groups);
                     // Halves go first, so that a failure of every run is soon known for one.
@@ -336,6 +338,7 @@ impl Scheduler<'_, '_> {
                 && verdict.status == Status::Survived
         {
             self.state.survivors.insert(mutant, verdict);
+            self.join_waiting_groups(&[mutant]);
         }
         Ok(())
     }
@@ -386,8 +389,14 @@ impl Scheduler<'_, '_> {
                 return;
             };
             self.state.idle.remove(&number);
-            if let Task::Check(_, members) = &task {
-                self.state.checking.insert(number, members.clone());
+            match &task {
+                Task::Check(_, members) => {
+                    drop(self.state.checking.insert(number, members.clone()))
+                }
+                Task::Judge(batch) if !batch.is_early() => {
+                    self.state.judging.insert(number, batch.mutants.clone());
+                }
+                _ => {}
             }
             // A tester that has failed has said so.
             let _ = self.testers[number].send(task);
@@ -402,24 +411,34 @@ impl Scheduler<'_, '_> {
             state.waiting.append(&mut state.second_round);
         }
         state.waiting.retain(|mutant| !state.caught.contains_key(mutant));
+        let longest = state.judging.values().max_by_key(|queue| queue.lock().len());
+        if let Some(mut queue) = longest.filter(|_| state.waiting.is_empty()).map(Queue::lock) {
+            let kept = queue.len() / 2;
+            state.waiting = queue.split_off(kept);
+        }
         let can_start =
             state.has_baseline || state.coverage.is_some() && session.has_early_work.load(Relaxed);
         let deadline = self.deadline_of_mutants();
         let has_mutants = can_start && !self.state.waiting.is_empty() && !is_late(deadline);
         let can_check = self.state.has_baseline && !is_late(session.suite.deadline);
         if let Some(coverage) = self.state.coverage.clone().filter(|_| can_check) {
-            let is_judging = self.state.idle.len() + self.state.checking.len() < self.testers.len();
-            let is_time = if has_mutants { self.has_waited_long() } else { !is_judging };
+            let judging = self.testers.len() - self.state.idle.len() - self.state.checking.len();
+            let is_time = match has_mutants {
+                true => self.has_waited_long(),
+                false => judging == 0 || self.state.survivors.len() > self.affordable_checks(),
+            };
             if is_time && self.state.groups.is_empty() {
                 self.deal(&coverage, has_mutants);
             }
-            if let Some(members) = self.state.groups.pop_front() {
-                return Some(Task::Check(coverage, members));
+            // A group waits for each mutant that is still judged, which would else need a run of its own.
+            if self.state.groups.len() > if has_mutants { 0 } else { judging } {
+                return self.state.groups.pop_front().map(|members| Task::Check(coverage, members));
             }
         }
         let state = has_mutants.then_some(&mut self.state)?;
         let share = state.waiting.len().div_ceil(BATCHES_FOR_EACH_TESTER * self.testers.len());
-        let mutants = state.waiting.drain(..share.min(LARGEST_BATCH)).collect();
+        let mutants = Queue::default();
+        mutants.lock().extend(state.waiting.drain(..share.min(LARGEST_BATCH)));
         let (coverage, runs_whole_suite) = (state.coverage.clone(), state.runs_whole_suite);
         Some(Task::Judge(Batch { mutants, coverage, runs_whole_suite, deadline }))
     }
@@ -430,6 +449,11 @@ impl Scheduler<'_, '_> {
             Duration::from_secs_f64(self.session.recorded_seconds.get().copied().unwrap_or(0.0));
         let since = self.state.last_deal.unwrap_or(self.session.profile.started);
         since.elapsed() > LEAST_TIME_BETWEEN_CHECKS.max(SUITES_BETWEEN_CHECKS * suite)
+    }
+
+    fn affordable_checks(&self) -> usize {
+        let seconds = self.session.recorded_seconds.get();
+        seconds.map_or(0.0, |seconds| AFFORDABLE_SECONDS / seconds) as usize
     }
 
     /// Leaves time for a check of the survivors that are found.
@@ -455,14 +479,19 @@ impl Scheduler<'_, '_> {
             *left += usize::from(is_left);
             is_left && *left < MOST_GROUPS_LEFT
         });
+        self.join_waiting_groups(&members);
+    }
+
+    fn join_waiting_groups(&mut self, mutants: &[usize]) {
         // A group of one is meant to be alone.
-        let mut shared: Vec<_> = state.groups.iter_mut().filter(|group| group.len() > 1).collect();
-        groups::fill(self.session.subjects, &mut shared, &members);
+        let shared = self.state.groups.iter_mut().filter(|group| group.len() > 1);
+        groups::fill(self.session.subjects, &mut shared.collect::<Vec<_>>(), mutants);
     }
 
     /// Puts the survivors that still need a check into groups. While `more_follow`, there is one
     /// group for each tester, and those that do not fit wait for the groups of the later ones.
     fn deal(&mut self, coverage: &Coverage, more_follow: bool) {
+        let affordable = self.affordable_checks();
         let (session, state) = (self.session, &mut self.state);
         let is_needed =
             |verdict: &Verdict| verdict.check == Check::Pending || session.suite.confirm;
@@ -476,9 +505,6 @@ impl Scheduler<'_, '_> {
                 || state.groups_left.get(mutant).is_some_and(|left| *left >= MOST_GROUPS_LEFT)
         };
         let (alone, together): (Vec<_>, Vec<_>) = needed.into_iter().partition(is_alone);
-        let affordable =
-            session.recorded_seconds.get().map_or(0.0, |seconds| AFFORDABLE_SECONDS / seconds)
-                as usize;
         let is_first = state.last_deal.replace(Instant::now()).is_none();
         session.knowledge.lock().expect("no tester panics").wants_exact_checks |=
             is_first && together.len() <= affordable;
