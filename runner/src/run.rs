@@ -127,8 +127,8 @@ impl Work<'_> {
             mutants = [history.likeliest_first(due, &self.plan.listings), settled].concat();
         }
         let known: Vec<_> = mutants.iter().map(|one| known.remove(one.id())).collect();
-        let last_killers =
-            known.iter().map(|known| known.as_ref().and_then(|known| known.killed_by.clone()));
+        let kills = known.iter().map(|known| known.as_ref().filter(|one| one.status.is_caught()));
+        let last_killers = kills.map(|kill| kill?.killed_by.clone());
         let listings = &self.plan.listings;
         let source_of = |file: &str| {
             let listing = listings.iter().find(|listing| listing.name == file);

@@ -173,14 +173,7 @@ impl Tester<'_> {
                 if outcome.has_passed || members.is_empty() {
                     break;
                 }
-                let ran = up_to(&tests, &outcome);
-                let last = &ran[ran.len() - 1..];
-                let tests =
-                    if last != ran && !self.try_together(coverage, members, last)?.has_passed {
-                        last
-                    } else {
-                        ran
-                    };
+                let tests = self.shortest_failing(coverage, members, up_to(&tests, &outcome))?;
                 // The first `passing` members pass together, and the first `failing` do not.
                 let (mut passing, mut failing) = (0, members.len());
                 while passing + 1 < failing {
@@ -202,6 +195,25 @@ impl Tester<'_> {
             }
         }
         Ok(())
+    }
+
+    /// The last test of `ran`, or else those of its file, if the members fail that too. Each step of
+    /// halving runs them.
+    fn shortest_failing<'t>(
+        &mut self,
+        coverage: &Arc<Coverage>,
+        members: &[usize],
+        ran: &'t [usize],
+    ) -> Result<&'t [usize], Stop> {
+        let file = |test: &usize| &coverage.recording.tests[*test].file;
+        let in_file = ran.chunk_by(|a, b| file(a) == file(b)).next_back().map_or(0, <[_]>::len);
+        for count in BTreeSet::from([1, in_file]).into_iter().filter(|count| *count < ran.len()) {
+            let tests = &ran[ran.len() - count..];
+            if !self.try_together(coverage, members, tests)?.has_passed {
+                return Ok(tests);
+            }
+        }
+        Ok(ran)
     }
 
     fn try_together(

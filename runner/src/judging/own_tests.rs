@@ -21,6 +21,7 @@ const ROUNDS: usize = 6;
 const LONE_FAILURES: usize = 3;
 /// After a test has hung, this many more runs look for one that fails, which is far quicker to prove.
 const RUNS_AFTER_HANG: usize = 2;
+const SECONDS_FOR_LAST_KILLER: f64 = 0.5;
 
 impl Tester<'_> {
     /// `None` if the tests that a partial coverage knows do not kill it.
@@ -78,6 +79,16 @@ impl Tester<'_> {
             if let Some(finding) = self.kill_by_any(coverage, mutant, &users, false)? {
                 return Ok(Some(finding));
             }
+        }
+        // Its last killer may have needed the tests before it, which a check would be slow to find.
+        let last = subject.last_killer.as_ref().and_then(|id| coverage.number_of(id));
+        let earlier = last.map(|test| coverage.up_to(test, false)).filter(|tests| {
+            !runs_whole_suite && coverage.recording.seconds(tests) < SECONDS_FOR_LAST_KILLER
+        });
+        if let Some(tests) = earlier
+            && let Some(finding) = self.kill_by_any(coverage, mutant, &tests, reach.needs_import)?
+        {
+            return Ok(Some(finding));
         }
         let status = if reach.is_run { Status::Survived } else { Status::NoCoverage };
         let skipped = self.knowledge().skipped.remove(&mutant).into_iter().flatten().collect();

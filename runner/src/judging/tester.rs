@@ -139,8 +139,10 @@ impl<'a> Tester<'a> {
             Patience::Control => (0.75, factor, slack),
         };
         // A fork imports less than the baseline did, and with no probes.
-        let start_up = with_launch(recording.start_up.seconds)
-            / if patience == Patience::First { FIRST_FACTOR } else { 1.0 };
+        let start_up = match patience {
+            Patience::First => with_launch(recording.start_up.seconds) / FIRST_FACTOR,
+            Patience::Full | Patience::Control => recording.start_up.seconds,
+        };
         Limits {
             factor: share * factor,
             slack: share * own_slack,
