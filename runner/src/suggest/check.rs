@@ -296,7 +296,16 @@ impl Check {
                 && occurrences(&fact.value, input).next().is_some()
                 && !other.value.contains(input)
         };
-        let value = quoted(inputs.chain(words).find(is_lost)?, scenario.seed.file.quote);
+        // One letter counts with the quotes that the message puts around it.
+        let in_quotes = |letter: &str| {
+            let forms = ['"', '\''].map(|quote| format!("{quote}{letter}{quote}"));
+            let is_lost =
+                |form: &String| fact.value[1..].contains(form) && !other.value.contains(form);
+            forms.into_iter().filter(|_| letter.len() == 1).find(is_lost)
+        };
+        let input = inputs.chain(words.clone()).find(is_lost).map(String::from);
+        let input = input.or_else(|| words.into_iter().find_map(in_quotes))?;
+        let value = quoted(&input, scenario.seed.file.quote);
         let fact = Fact { value, aspect: Aspect::Message, imports: Vec::new(), ..fact.clone() };
         Some(Self::of(&fact, Relation::Contains))
     }
