@@ -126,7 +126,12 @@ class Tool:
         with contextlib.suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
         listing = subprocess.run(
-            self.results, cwd=self.copy, env=environment, capture_output=True, text=True, check=False
+            self.results,
+            cwd=self.copy,
+            env=environment,
+            capture_output=True,
+            text=True,
+            check=False,
         ).stdout
         return Pace(len(JUDGED.findall(listing)), seconds, process.returncode == 0)
 

@@ -148,6 +148,55 @@ def test_other():
 }
 
 #[test]
+fn an_input_of_one_letter_is_looked_for_in_a_message_with_its_quotes() {
+    let sandbox = after_run(
+        "`KeyError($_)` => `KeyError(None)`",
+        "
+--- table.py
+def look_up(key):
+    raise KeyError(key)
+--- test_table.py
+import pytest
+from table import look_up
+def test_look_up():
+    with pytest.raises(KeyError):
+        look_up('n')",
+    );
+    suggest(&sandbox, &["--write"]);
+    let tests = sandbox.read("test_table.py");
+    assert!(tests.contains("assert \"'n'\" in str(excinfo.value)\n"), "{tests}");
+    assert_eq!(statuses_now(&sandbox), ["killed"]);
+}
+
+#[test]
+fn an_input_on_which_the_mutant_hangs_gives_way_to_one_on_which_it_fails() {
+    let sandbox = after_run(
+        "`$a > 10` => `$a >= 10`",
+        "
+--- queue_size.py
+import asyncio
+async def size(count, waits=True):
+    if count > 10:
+        while waits:
+            await asyncio.sleep(0.01)
+        return 0
+    return count
+--- test_size.py
+import unittest
+from queue_size import size
+class SizeTest(unittest.IsolatedAsyncioTestCase):
+    async def test_waiting(self):
+        self.assertEqual(await size(1), 1)
+    async def test_not_waiting(self):
+        self.assertEqual(await size(2, waits=False), 2)",
+    );
+    suggest(&sandbox, &["--write"]);
+    let tests = sandbox.read("test_size.py");
+    assert!(tests.contains("await size(10, waits=False)"), "{tests}");
+    assert_eq!(statuses_now(&sandbox), ["killed"]);
+}
+
+#[test]
 fn a_call_inside_a_string_gets_the_option_that_no_test_passes() {
     let sandbox = after_run(
         "`100` => `101`",

@@ -35,7 +35,6 @@ pub(super) struct Attempt {
 
 #[derive(Clone, Serialize)]
 pub(super) struct StandIn {
-    pub(super) file: String,
     /// The names of the test's classes, and its own.
     pub(super) path: Vec<String>,
     /// A function, of which only the body counts.
@@ -76,6 +75,8 @@ pub(super) struct Attempted {
     pub(super) has_passed: bool,
     /// It took too long, or ended with an exception that is no failed assertion.
     pub(super) has_crashed: bool,
+    /// It took too long, or was left out since others in its test's place did. It has no observation.
+    pub(super) has_overrun: bool,
     pub(super) traces: Traces,
     pub(super) observation: Option<Observation>,
     /// It read a clock, drew a random number or asked where it runs.

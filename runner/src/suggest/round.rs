@@ -123,7 +123,8 @@ impl<'s, 'a> Rounds<'s, 'a> {
         let version = marked.unwrap_or(&suspect.mutant);
         let mutated = attempt(lab, version, stand_ins, job, suspect.infection.imports)?;
         for (tried, mutated) in reaching.iter_mut().zip(&mutated) {
-            tried.nearness.differs = marked.is_none() || suspect.differs(&tried.clean, mutated);
+            tried.nearness.differs = !mutated.has_overrun
+                && (marked.is_none() || suspect.differs(&tried.clean, mutated));
         }
         if reading == Reading::Values {
             reaching.retain(|one| one.nearness.differs);
@@ -321,7 +322,7 @@ impl<'s, 'a> Suspect<'s, 'a> {
         drafts.take_while(|draft| draft.cost() <= HIGHEST_COST).take(MOST_DRAFTS).collect()
     }
 
-    /// Those of `drafts` that pass on the clean code and fail with the mutant.
+    /// Those of `drafts` that pass on the clean code and fail with the mutant. A hang is no failure.
     fn killers(
         &self,
         lab: &mut Lab<'_>,
@@ -332,7 +333,8 @@ impl<'s, 'a> Suspect<'s, 'a> {
         {
             let tests = drafts.iter().map(|draft| (draft.scenario.seed.test, draft.to_try()));
             let mut results = attempt(lab, version, tests, Job::default(), imports)?.into_iter();
-            drafts.retain(|_| results.next().is_some_and(|result| result.has_passed == passes));
+            let is_as_wanted = |one: Attempted| one.has_passed == passes && !one.has_overrun;
+            drafts.retain(|_| results.next().is_some_and(is_as_wanted));
         }
         Ok(drafts)
     }

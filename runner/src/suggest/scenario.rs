@@ -176,7 +176,7 @@ impl<'a> Scenario<'a> {
         let checks = |node: Node<'_>| {
             (is_assertion(node) || is_expectation(node)) && node.function() == self.body().parent()
         };
-        self.seed.heir.is_none()
+        !self.seed.is_inherited
             && !variables_read(self.body()).any(lacks_code)
             && !self.body().descendants().any(checks)
     }
@@ -348,11 +348,8 @@ impl<'a> Scenario<'a> {
 
     /// Other code for the seed's place.
     pub(super) fn stand_in(&self, code: String) -> StandIn {
-        let (file, path) =
-            (self.seed.heir.unwrap_or(&self.seed.file.name).to_owned(), self.seed.path.clone());
         StandIn {
-            file,
-            path,
+            path: self.seed.path.clone(),
             code,
             imports: self.imports.clone(),
             observing: None,

@@ -21,8 +21,8 @@ pub(super) struct Seed<'a> {
     pub(super) id_start: &'a str,
     /// The file that defines its function.
     pub(super) file: &'a TestFile,
-    /// The file of its class, if that inherits the function. Such a seed only explains.
-    pub(super) heir: Option<&'a str>,
+    /// Its class has the function from a base. Such a seed only explains.
+    pub(super) is_inherited: bool,
     pub(super) function: Node<'a>,
     /// The names of its classes, and its own.
     pub(super) path: Vec<String>,
@@ -55,13 +55,13 @@ impl<'a> Seed<'a> {
                 vec![rest.rsplit('.').next()?.to_owned(), method.to_owned()]
             }
         };
-        let (heir, (file, function)) = match definition(file.source.tree(), &path) {
-            Some(function) => (None, (file, function)),
+        let (is_inherited, (file, function)) = match definition(file.source.tree(), &path) {
+            Some(function) => (false, (file, function)),
             None => {
                 let (name, classes) = path.split_last()?;
                 let class =
                     definition(file.source.tree(), classes).filter(|_| !classes.is_empty())?;
-                (Some(file.name.as_str()), inherited(name, (file, class), files)?)
+                (true, inherited(name, (file, class), files)?)
             }
         };
         let tree = Some(file.source.tree()).filter(|_| function.kind() == Kind::Def)?;
@@ -80,7 +80,7 @@ impl<'a> Seed<'a> {
             indentation: if indentation.is_empty() { "    " } else { indentation },
             case: case_of(function, case, indentation),
             file,
-            heir,
+            is_inherited,
             function,
             path,
         })

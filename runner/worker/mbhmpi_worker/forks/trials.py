@@ -101,9 +101,12 @@ class Trials:
             raise ForksFailed("the tests have other ids each time that they are collected")
         self._ids = [own[test] for test in ids]
         self._seconds = dict(zip(self._ids, seconds))
-        self._preload, self._is_early_preloaded = Preload(**preload), False
+        self._preload_all(Preload(**preload))
+
+    def _preload_all(self, preload: Preload) -> None:
+        self._preload, self._is_early_preloaded = preload, False
         if self._collected.can_fork:
-            self._servers.preload_late(self._preload)
+            self._servers.preload_late(preload)
 
     def source(self, file: str, content: str) -> None:
         path = os.path.normpath(os.path.join(self._setup.copy, file))
@@ -131,6 +134,9 @@ class Trials:
             from ..study import Job
 
             trial.job = Job(**study)
+            # Or each fork would import it, which takes longer than most jobs do.
+            if Job.__module__ not in (libraries := self._preload.libraries):
+                self._preload_all(self._preload._replace(libraries=[*libraries, Job.__module__]))
         if proof:
             edit, quick = edits[0], proof["quick_seconds"]
             trial.mutated = Place(edit["file"], range(edit["first_line"], edit["last_line"] + 1))

@@ -28,6 +28,9 @@ class Suite(Protocol):
 
     def describe(self, position: int) -> Test: ...
 
+    def module_of(self, position: int) -> object:
+        """The module that the test was collected from, or None."""
+
     def prepare_for_forks(self) -> bool:
         """Does once what every fork would. Gives whether there is a database to drop at the end."""
 

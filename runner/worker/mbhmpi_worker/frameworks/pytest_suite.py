@@ -72,6 +72,9 @@ class PytestSuite:
         fixtures = frozenset(getattr(item, "fixturenames", ()))
         return Test(item.nodeid, os.fspath(item.path), parents_of(item), fixtures, reads_file)
 
+    def module_of(self, position: int) -> object:
+        return getattr(self._items[position], "module", None)
+
     def prepare_for_forks(self) -> bool:
         for position, item in enumerate(self._items):
             self._is_simple(position)

@@ -121,10 +121,11 @@ class UnittestSuite:
         test = self._tests[position]
         kind, doctest = type(test), getattr(test, "_dt_test", None)
         names = {kind.__name__, _module_set_up(kind)}
-        file = (
-            doctest.filename if doctest else getattr(sys.modules[kind.__module__], "__file__", "")
-        )
+        file = doctest.filename if doctest else getattr(self.module_of(position), "__file__", "")
         return Test(test.id(), file or "", (), frozenset(names))
+
+    def module_of(self, position: int) -> object:
+        return sys.modules[type(self._tests[position]).__module__]
 
     def prepare_for_forks(self) -> bool:
         return databases.share_with_forks()

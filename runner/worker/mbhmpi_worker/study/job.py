@@ -5,6 +5,7 @@ from __future__ import annotations
 import builtins
 import contextlib
 import random
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -16,16 +17,19 @@ from typing import Any
 
 from ..clocks import OwnClock
 from ..frameworks.interface import Suite
-from .scenarios import Observer, Overrun, calling_instead, standing_in
+from .scenarios import Observer, Overrun, calling_instead, function_at, standing_in
 from .volatility import Volatility
 from .watch import Watch
 
 _SECONDS_TO_END_THREAD = 0.2
 # If all of so many attempts run out of time, their one test is still within its own limit.
 _MOST_TOGETHER = 16
+# Code in one test's place is much alike, so once this many have hung, the others would too.
+_MOST_OVERRUNS = 2
 _NOT_ATTEMPTED: dict[str, Any] = {
     "has_passed": False,
     "has_crashed": False,
+    "has_overrun": False,
     "traces": {},
     "observation": None,
     "is_volatile": False,
@@ -55,15 +59,23 @@ class Job:
         _WATCH.set_up(self.compared_sites, self.lists_evaluations, self.area)
         self._suite, self._errors, self._clock = suite, errors, OwnClock()
         results: dict[int, dict[str, Any]] = {}
-        groups = self._groups(positions)
+        for attempt, position in zip(self.attempts, positions):
+            if stand_in := attempt["stand_in"]:
+                stand_in["test"] = function_at(suite.module_of(position), stand_in.pop("path"))
+        groups, overruns = self._groups(positions), Counter[int]()
         for group, after in zip(groups, [*groups[1:], *groups[-1:]]):
-            run = partial(self._run, positions[group[0]], positions[after[0]])
+            position = positions[group[0]]
+            run = partial(self._run, position, positions[after[0]])
             attempts = [self.attempts[number] for number in group]
-            if len(group) > 1:
-                results.update(zip(group, self._attempt_together(run, attempts)))
+            if overruns[position] >= _MOST_OVERRUNS:
+                own = [{**_NOT_ATTEMPTED, "has_overrun": True}] * len(group)
+            elif len(group) > 1:
+                own = self._attempt_together(run, attempts)
             else:
-                results[group[0]] = self._attempt(run, **attempts[0])
-            if self.stops_at_overrun and any(isinstance(error, Overrun) for error in errors):
+                own = [self._attempt(run, **attempts[0])]
+            results.update(zip(group, own))
+            overruns[position] += sum(result["has_overrun"] for result in own)
+            if self.stops_at_overrun and overruns[position]:
                 break
         in_order = [results[number] for number in sorted(results)]
         return {"start_up": start_up, "results": in_order, "operands": _WATCH.operands()}
@@ -95,7 +107,7 @@ class Job:
             _WATCH.take_traces()
             results.extend(self._attempt(_call_without_fixtures, **one) for one in attempts)
 
-        with calling_instead(attempt_all, **attempts[0]["stand_in"]) as function:
+        with calling_instead(attempt_all, attempts[0]["stand_in"]["test"]) as function:
             if function:
                 run()
         _WATCH.take_traces()
@@ -118,11 +130,14 @@ class Job:
                 has_passed = run(function)
                 if has_passed and stand_in is not None and stand_in["observing"] is None:
                     has_passed = not _leaves_thread(earlier_threads)
+        has_overrun = any(isinstance(error, Overrun) for error in errors)
         return {
             "has_passed": has_passed,
             "has_crashed": not has_passed and not all(map(_is_failed_assertion, errors)),
+            "has_overrun": has_overrun,
             "traces": _WATCH.take_traces(),
-            "observation": observer.observation,
+            # An event loop shows the code only that its task is cancelled.
+            "observation": None if has_overrun else observer.observation,
             "is_volatile": volatility.is_seen,
         }
 

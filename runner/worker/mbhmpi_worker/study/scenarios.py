@@ -7,16 +7,13 @@ import ast
 import builtins
 import contextlib
 import dis
-import os
 import re
 import sys
 import warnings
 from collections.abc import Callable, Iterator
-from functools import cache
 from types import CodeType, FunctionType, TracebackType
 from typing import Any
 
-from ..session.project import module_files, namespace_of
 from .facts import ERROR, SUBJECT, Facts
 from .spelling import Spelling
 from .volatility import Volatility
@@ -54,9 +51,7 @@ class Observer:
 
     def __exit__(self, _: object, error: BaseException | None, trace: TracebackType | None) -> bool:
         try:
-            if isinstance(error, Overrun):
-                self.observation = None
-            elif error is not None and trace is not None and self.observation is None:
+            if trace and not isinstance(error, Overrun) and self.observation is None:
                 self._observe({ERROR: error}, sys._getframe(1), self._describe(error, trace))
         finally:
             self._volatility.stop()
@@ -80,7 +75,7 @@ class Observer:
             facts.add(roots)
         self.observation = {"raised": raised, "facts": facts.found, "classes": facts.classes}
 
-    def _describe(self, error: BaseException, trace: TracebackType) -> dict[str, Any]:
+    def _describe(self, error: object, trace: TracebackType) -> dict[str, Any]:
         innermost = trace
         while innermost.tb_next:
             innermost = innermost.tb_next
@@ -97,13 +92,12 @@ class Observer:
 @contextlib.contextmanager
 def standing_in(
     observer: Observer,
-    file: str,
-    path: list[str],
+    test: FunctionType | None,
     code: str,
     imports: list[str],
     observing: dict[str, Any] | None,
 ) -> Iterator[FunctionType | None]:
-    """Gives the test at `path` the body of the function in `code`, and yields it if that works."""
+    """Gives the test the body of the function in `code`, and yields it if that works."""
     definition = _definition_in(code)
     if observing is not None:
         if _STARTS_THREADS.search(code):
@@ -115,17 +109,17 @@ def standing_in(
         _add_observer(definition, observing["closing_statements"])
     definition.body[:0] = [ast.parse(statement).body[0] for statement in imports]
     vars(builtins)[_OBSERVER] = observer
-    with _with_body(_test_function(file, tuple(path)), definition) as function:
+    with _with_body(test, definition) as function:
         yield function
 
 
 def calling_instead(
-    call: Callable[[], None], file: str, path: list[str], **_: object
+    call: Callable[[], None], test: FunctionType | None
 ) -> contextlib.AbstractContextManager[FunctionType | None]:
-    """Has the test at `path` only make this call."""
+    """Has the test only make this call."""
     vars(builtins)[_OBSERVER] = call
     definition = _definition_in(f"def test(): {_OBSERVER}()")
-    return _with_body(_test_function(file, tuple(path)), definition)
+    return _with_body(test, definition)
 
 
 def _definition_in(code: str) -> ast.FunctionDef | ast.AsyncFunctionDef:
@@ -153,18 +147,15 @@ def _with_body(
         function.__code__ = own
 
 
-@cache
-def _test_function(file: str, path: tuple[str, ...]) -> FunctionType | None:
-    for name, module_file in module_files().items():
-        if module_file.endswith(os.sep + file):
-            found: Any = namespace_of(sys.modules[name]).get(path[0])
-            for attribute in path[1:]:
-                found = getattr(found, attribute, None)
-            for _ in range(_MOST_WRAPPERS):
-                code = getattr(found, "__code__", None)
-                if type(found) is FunctionType and code and code.co_name == path[-1]:
-                    return found
-                found = getattr(found, "__func__", None) or getattr(found, "__wrapped__", None)
+def function_at(module: object, path: list[str]) -> FunctionType | None:
+    """A test's own function, under its decorators."""
+    found: Any = module
+    for attribute in path:
+        found = getattr(found, attribute, None)
+    for _ in range(_MOST_WRAPPERS):
+        if type(found) is FunctionType and found.__code__.co_name == path[-1]:
+            return found
+        found = getattr(found, "__func__", None) or getattr(found, "__wrapped__", None)
     return None
 
 
