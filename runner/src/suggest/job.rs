@@ -21,6 +21,8 @@ pub(super) struct Job {
     pub(super) looks_for_volatility: bool,
     /// Whether an attempt that takes too long is the last.
     pub(super) stops_at_overrun: bool,
+    /// Whether its fork may have served other such jobs. All its attempts must be observed.
+    pub(super) shares_fork: bool,
 }
 
 /// One run of a test, or of other code in its place.

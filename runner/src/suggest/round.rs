@@ -282,7 +282,12 @@ impl<'s, 'a> Suspect<'s, 'a> {
     fn job(&self, reading: Reading) -> Job {
         let compares = matches!(reading, Reading::Everything | Reading::Values);
         let sites = self.target.sites().filter(|_| compares && self.marked_mutant.is_some());
-        Job { compared_sites: sites.map(|site| site.number).collect(), ..Job::default() }
+        Job {
+            compared_sites: sites.map(|site| site.number).collect(),
+            // What these find is only a lead, which new forks then confirm.
+            shares_fork: matches!(reading, Reading::Facts | Reading::Values),
+            ..Job::default()
+        }
     }
 
     fn nearness(&self, traces: &Traces) -> Nearness {

@@ -113,6 +113,8 @@ class Trial:
     finishes: bool = False
     # If given, it is called with the suite and the tests' positions, and runs them itself.
     job: Callable[[Any, list[int], list[BaseException]], Any] | None = None
+    # Whether the job may follow another in one fork. It has passed if its findings are whole.
+    shares_fork: bool = False
 
 
 @dataclass

@@ -141,7 +141,8 @@ class Servers:
 
     def run_late(self, trial: Trial, limits: Limits) -> Outcome:
         """A reused fork's failure counts only with its control. Any other is tried in a new fork."""
-        if self._reusable and trial.tests and trial.tests[0] in trial.quick_tests:
+        is_quick = trial.tests and trial.tests[0] in trial.quick_tests
+        if self._reusable and (is_quick or trial.shares_fork):
             fork, self._reusable = self._reusable, None
             self._progress.show(Progress.STARTING)
             with contextlib.suppress(OSError):

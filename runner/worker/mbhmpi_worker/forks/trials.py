@@ -133,7 +133,7 @@ class Trials:
         if study:
             from ..study import Job
 
-            trial.job = Job(**study)
+            trial.job, trial.shares_fork = Job(**study), study["shares_fork"]
             # Or each fork would import it, which takes longer than most jobs do.
             if Job.__module__ not in (libraries := self._preload.libraries):
                 self._preload_all(self._preload._replace(libraries=[*libraries, Job.__module__]))

@@ -300,7 +300,12 @@ class Driver:
         if trial.job:
             self._errors = []
             outcome.findings = trial.job(self._suite, positions, self._errors)
-            self.end(passed=True)
+            outcome.passed = bool(outcome.findings and outcome.findings["is_whole"])
+            if trial.shares_fork and outcome.passed and self._functions and self._snapshot:
+                self._functions.restore()
+                self._errors.clear()
+                outcome.is_reusable = self._is_back_at(self._snapshot)
+            return None if outcome.is_reusable else self.end(outcome.passed)
         if trial.goes_on:
             outcome.failed_tests = self._failures_among(positions)
             self.end(passed=True)
@@ -326,11 +331,14 @@ class Driver:
             snapshot = None if outcome.failed_test in trial.untidy_tests else self._snapshot
             # Shared set-ups were made with the mutant, so a fork that may be reused tears them down.
             outcome.passes_clean = self._suite.run([failed], None if snapshot else failed) is None
-            if outcome.passes_clean and snapshot and getpid() == self._process:
-                snapshot.roll_back()
-                outcome.is_reusable = not _has_children() and snapshot.holds()
+            if outcome.passes_clean and snapshot:
+                outcome.is_reusable = self._is_back_at(snapshot)
         if not outcome.is_reusable:
             self.end(passed=False)
+
+    def _is_back_at(self, snapshot: Snapshot) -> bool:
+        snapshot.roll_back()
+        return getpid() == self._process and not _has_children() and snapshot.holds()
 
     def _fails(self, position: int) -> bool:
         return self._suite.run([position], position) is not None

@@ -8,7 +8,7 @@ import random
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from signal import ITIMER_REAL, SIGALRM, setitimer, signal
 from threading import Thread
 from threading import enumerate as running_threads
@@ -37,6 +37,8 @@ _NOT_ATTEMPTED: dict[str, Any] = {
 
 # The marks may run as soon as the project is imported, which is before a job is called.
 _WATCH = vars(builtins)["__mbhmpi__"] = Watch()
+# It holds a file open, and a fork may do thousands of jobs.
+_clock_of_fork = cache(OwnClock)
 
 
 @dataclass
@@ -46,6 +48,7 @@ class Job:
     lists_evaluations: bool
     looks_for_volatility: bool
     stops_at_overrun: bool
+    shares_fork: bool
     area: str
 
     def __call__(
@@ -57,15 +60,17 @@ class Job:
             return None
         start_up = _WATCH.take_traces()
         _WATCH.set_up(self.compared_sites, self.lists_evaluations, self.area)
-        self._suite, self._errors, self._clock = suite, errors, OwnClock()
+        self._suite, self._errors, self._clock = suite, errors, _clock_of_fork()
         results: dict[int, dict[str, Any]] = {}
         for attempt, position in zip(self.attempts, positions):
             if stand_in := attempt["stand_in"]:
                 stand_in["test"] = function_at(suite.module_of(position), stand_in.pop("path"))
         groups, overruns = self._groups(positions), Counter[int]()
-        for group, after in zip(groups, [*groups[1:], *groups[-1:]]):
-            position = positions[group[0]]
-            run = partial(self._run, position, positions[after[0]])
+        firsts = [positions[group[0]] for group in groups]
+        # Shared set-ups were made with this version of the code, so no later job may find them.
+        last = [None] if self.shares_fork else firsts[-1:]
+        for group, position, following in zip(groups, firsts, [*firsts[1:], *last]):
+            run = partial(self._run, position, following)
             attempts = [self.attempts[number] for number in group]
             if overruns[position] >= _MOST_OVERRUNS:
                 own = [{**_NOT_ATTEMPTED, "has_overrun": True}] * len(group)
@@ -78,7 +83,13 @@ class Job:
             if self.stops_at_overrun and overruns[position]:
                 break
         in_order = [results[number] for number in sorted(results)]
-        return {"start_up": start_up, "results": in_order, "operands": _WATCH.operands()}
+        return {
+            "start_up": start_up,
+            "results": in_order,
+            "operands": _WATCH.take_operands(),
+            # A fixture may not work in a used fork, whose temporary files are gone.
+            "is_whole": all(result["observation"] for result in in_order),
+        }
 
     def _groups(self, positions: Sequence[int]) -> list[list[int]]:
         """The numbers of the attempts that share each run of a test."""
@@ -94,7 +105,7 @@ class Job:
                 groups.append(open_groups[position])
         return groups
 
-    def _run(self, position: int, following: int, _: object = None) -> bool:
+    def _run(self, position: int, following: int | None, _: object = None) -> bool:
         return self._suite.run([position], following) is None
 
     def _attempt_together(

@@ -70,7 +70,8 @@ class Watch:
         traces, self._traces = self._traces, {}
         return {site: trace.reported() for site, trace in traces.items()}
 
-    def operands(self) -> list[dict[str, Any]]:
+    def take_operands(self) -> list[dict[str, Any]]:
+        operands, self._operands = self._operands, {}
         return [
             {
                 "site": site,
@@ -78,7 +79,7 @@ class Watch:
                 "values": list(values),
                 "has_more": len(values) == _MOST_OPERAND_VALUES,
             }
-            for (site, number), values in self._operands.items()
+            for (site, number), values in operands.items()
         ]
 
     # The marks.
