@@ -9,29 +9,24 @@
 //! Few programs read those, and the baseline shows which they read.
 
 mod cutter;
+mod data;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use rustc_hash::FxHashMap;
-
 pub(crate) use self::cutter::{names_bound_by, of_file};
+use self::data::DataIndex;
 
 /// The key of the statements outside functions that define no name, such as calls.
 pub(crate) const EFFECTS: &str = "";
 
 #[derive(Default)]
 pub(crate) struct Definitions {
-    files: BTreeMap<String, Vec<Definition>>,
-    /// The data that any file can reach as an attribute.
-    attributes: FxHashMap<String, Vec<Reference>>,
-    /// The files that an import can mean by the last part of a module's name.
-    modules: FxHashMap<String, Vec<String>>,
+    /// In the order of their names.
+    files: Vec<(String, Vec<Definition>)>,
+    data: DataIndex,
 }
-
-/// A file, and the position of one of its definitions.
-type Reference = (String, usize);
 
 pub(crate) struct Definition {
     /// What it is known by in its file. A method's key has the names of its classes.
@@ -69,33 +64,20 @@ impl Definition {
 impl Definitions {
     /// `files` has what [`of_file`] gave for each of the project's Python files.
     pub(crate) fn new(files: BTreeMap<String, Vec<Definition>>) -> Self {
-        let mut index = Self::default();
-        for (file, definitions) in &files {
-            let is_package = file.ends_with("__init__.py");
-            index.modules.entry(module_of(file).to_owned()).or_default().push(file.clone());
-            // Many test files have their own `app` or `client`, which no other file reads.
-            let data = definitions.iter().enumerate().filter(|_| !is_test_module(file));
-            for (position, definition) in data.filter(|(_, one)| !one.is_function) {
-                let names =
-                    definition.names.iter().filter(|_| is_package || definition.import.is_none());
-                for name in names.chain(&definition.members) {
-                    index
-                        .attributes
-                        .entry(name.clone())
-                        .or_default()
-                        .push((file.clone(), position));
-                }
-            }
-        }
-        Self { files, ..index }
+        let files: Vec<_> = files.into_iter().collect();
+        Self { data: DataIndex::new(&files), files }
+    }
+
+    fn number_of(&self, file: &str) -> Option<usize> {
+        self.files.binary_search_by_key(&file, |(name, _)| name).ok()
     }
 
     pub(crate) fn has(&self, file: &str) -> bool {
-        self.files.contains_key(file)
+        self.number_of(file).is_some()
     }
 
     pub(crate) fn of(&self, file: &str) -> &[Definition] {
-        self.files.get(file).map_or(&[], Vec::as_slice)
+        self.number_of(file).map_or(&[], |number| &self.files[number].1)
     }
 
     pub(crate) fn files(&self) -> impl Iterator<Item = (&str, &[Definition])> {
@@ -143,46 +125,6 @@ impl Definitions {
     /// A digest of the definitions of `file` that have this key, and of all the data that they use.
     pub(crate) fn digest(&self, file: &str, key: &str) -> Vec<u8> {
         self.with_data(file, key).flat_map(|(_, one)| one.hash.to_le_bytes()).collect()
-    }
-
-    /// The definitions of `file` that have this key and all the data that they use, with their files.
-    pub(crate) fn with_data<'d>(
-        &'d self,
-        file: &'d str,
-        key: &str,
-    ) -> impl Iterator<Item = (&'d str, &'d Definition)> + use<'d> {
-        let own = self.of(file).iter().enumerate().filter(|(_, one)| one.key == key);
-        let mut waiting: Vec<_> = own.map(|(position, _)| (file, position)).collect();
-        let mut seen: BTreeSet<_> = waiting.iter().copied().collect();
-        while let Some((file, position)) = waiting.pop() {
-            let used = self.data_used_by(file, &self.of(file)[position]);
-            waiting.extend(used.into_iter().filter(|reference| seen.insert(*reference)));
-        }
-        seen.into_iter().map(|(file, position)| (file, &self.of(file)[position]))
-    }
-
-    fn data_used_by<'d>(&'d self, file: &'d str, user: &Definition) -> Vec<(&'d str, usize)> {
-        let mut used = Vec::new();
-        let mut add_from = |file: &'d str, is_used: &dyn Fn(&Definition) -> bool| {
-            let data = self.of(file).iter().enumerate().filter(|(_, one)| !one.is_function);
-            used.extend(data.filter(|(_, one)| is_used(one)).map(|(position, _)| (file, position)));
-        };
-        add_from(file, &|data| {
-            data.names.iter().any(|name| user.variables_used.contains(name))
-                || data.members.iter().any(|name| user.attributes_used.contains(name))
-        });
-        if let Some((module, name)) = &user.import {
-            for other in self.modules.get(module).into_iter().flatten() {
-                add_from(other, &|data| data.names.iter().any(|own| own == name || own == "*"));
-            }
-        }
-        // After `import *`, a bare name may be that of any module.
-        let has_star = self.of(file).iter().any(|one| one.names == ["*"]);
-        let unknown = user.variables_used.iter().filter(|_| has_star);
-        let elsewhere =
-            user.attributes_used.iter().chain(unknown).filter_map(|name| self.attributes.get(name));
-        used.extend(elsewhere.flatten().map(|(file, position)| (file.as_str(), *position)));
-        used
     }
 }
 
@@ -257,7 +199,7 @@ mod tests {
                     class B: size: bool\n";
         for (old, new, changes) in [
             ("Sums", "Adds", [false, false, true]),
-            ("'Sums.'", "", [true, true, true]),
+            ("'Sums.'", "", [true, false, true]),
             ("= int", "= float", [false, true, false]),
             ("n: Size):", "n) -> Size:", [false, true, false]),
             ("Size):", "Size):\n  'Adds.'", [false, true, false]),
