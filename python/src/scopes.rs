@@ -65,6 +65,10 @@ impl<'t> Node<'t> {
             && matches!(owner(), Kind::Module | Kind::Def | Kind::Class)
     }
 
+    pub fn is_future_import(self) -> bool {
+        self.kind() == Kind::ImportFrom && self.module().label() == "__future__"
+    }
+
     /// Whether this is a `def` under `typing.overload`. numba's decorator of that name is a call.
     pub fn is_overload(self) -> bool {
         let is_overload = |decorator: Self| {

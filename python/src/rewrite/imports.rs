@@ -1,7 +1,7 @@
 //! Adds the import that new code needs to a file's own.
 
 use crate::layout::{is_line_break, line_end, line_start};
-use crate::{Edit, Field, Kind, Model, Node, SyntaxError, Tree};
+use crate::{Edit, Kind, Model, Node, SyntaxError, Tree};
 
 /// An import statement that binds one name.
 #[derive(Clone, Debug)]
@@ -52,7 +52,7 @@ impl NeededImport {
             .take_while(|&statement| statement.is_docstring() || is_import(statement))
             .collect();
         let is_movable =
-            |&statement: &Node<'_>| is_import(statement) && module(statement) != "__future__";
+            |&statement: &Node<'_>| is_import(statement) && !statement.is_future_import();
         let key = |statement: Node<'_>| (statement.kind(), statement.text().to_lowercase());
         let comes_later = |statement: &Node<'_>| {
             is_movable(statement)
@@ -78,8 +78,4 @@ impl NeededImport {
 
 fn is_import(node: Node<'_>) -> bool {
     matches!(node.kind(), Kind::Import | Kind::ImportFrom)
-}
-
-fn module(statement: Node<'_>) -> &str {
-    statement.get(Field::Module).map_or("", Node::label)
 }

@@ -148,15 +148,13 @@ fn check_async_generator(function: Node<'_>) -> Checked {
 }
 
 fn check_future_import(import: Node<'_>) -> Checked {
-    let is_future =
-        |node: Node<'_>| node.kind() == Kind::ImportFrom && node.module().label() == "__future__";
-    if !is_future(import) {
+    if !import.is_future_import() {
         return Ok(());
     }
     let is_first = import.parent().is_some_and(|module| {
         let mut earlier = module.children().take(import.slot());
         module.kind() == Kind::Module
-            && earlier.all(|node| is_future(node) || node.slot() == 0 && node.is_frozen())
+            && earlier.all(|node| node.is_future_import() || node.slot() == 0 && node.is_frozen())
     });
     refuse_if(!is_first, import, "a `__future__` import must come first in the file")?;
     let mut features = import.aliases().children().map(Node::name);
