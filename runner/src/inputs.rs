@@ -3,8 +3,9 @@
 //! | input | stands for |
 //! |---|---|
 //! | `file:NAME` | a file's bytes, or a directory's entries |
-//! | `settings:NAME` | the tables of a pyproject.toml, or the sections of an INI file, that can bear on a test run |
+//! | `settings:TOOLS` | the `tool_settings` of these tools |
 //! | `uses:KEY:NAME` | a file's `definitions` of that key, and the data that they use |
+//! | `code:` | all Python files, but for their comments, layout and functions' descriptions |
 //! | `variable:NAME` | an environment variable |
 //! | `variables:` | the environment variables that the project's files or the test command name |
 //! | `ending:TEXT` | the names and bytes of all files whose names end so |
@@ -24,47 +25,9 @@ use mbhmpi_python::Source;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::ACCEPTED_FILE;
 use crate::definitions::{self, Definitions};
 use crate::environment::Environment;
-
-/// Every verdict rests on these.
-pub(crate) const CONFIGURATION: [&str; 8] = [
-    "settings:pyproject.toml",
-    "settings:setup.cfg",
-    "settings:tox.ini",
-    "file:pytest.ini",
-    "file:.pytest.ini",
-    "file:pytest.toml",
-    "file:.pytest.toml",
-    "file:.coveragerc",
-];
-
-/// These build, lint or release a project. What they install is an input by itself, and so is the
-/// whole file for a test that reads it.
-const TABLES_APART_FROM_TESTS: [&str; 3] = ["build-system", "dependency-groups", "project"];
-const TOOLS_APART_FROM_TESTS: [&str; 18] = [
-    "black",
-    "bumpversion",
-    "cibuildwheel",
-    "codespell",
-    "flake8",
-    "flit",
-    "hatch",
-    "isort",
-    "mypy",
-    "pdm",
-    "poetry",
-    "pylint",
-    "pyright",
-    "ruff",
-    "setuptools",
-    "towncrier",
-    "tox",
-    "uv",
-];
-/// So do these sections of an INI file, and those of the tools above.
-const SECTIONS_APART_FROM_TESTS: [&str; 3] = ["metadata", "options", "testenv"];
+use crate::{ACCEPTED_FILE, tool_settings};
 
 /// What tools such as setuptools-scm generate, and git then ignores.
 const VERSION_FILES: [&str; 3] = ["_version.py", "version.py", "__version__.py"];
@@ -81,6 +44,8 @@ pub(crate) struct Project {
     seed: Hash,
     digests: FxHashMap<String, Hash>,
     definitions: Option<Arc<Definitions>>,
+    /// The hash of the code of each file that has definitions.
+    code: BTreeMap<String, u64>,
 }
 
 impl Project {
@@ -95,6 +60,7 @@ impl Project {
             environment,
             digests: FxHashMap::default(),
             definitions: None,
+            code: BTreeMap::new(),
         }
     }
 
@@ -111,11 +77,12 @@ impl Project {
         if self.definitions.is_none() {
             let cut = |name: &String| {
                 let source = Source::decode_unchecked(self.read(name)).ok()?;
-                Some((name.clone(), definitions::of_file(name, &source)))
+                let code = (name.clone(), definitions::hash_of_code(&source));
+                Some(((name.clone(), definitions::of_file(name, &source)), code))
             };
             let names: Vec<_> = self.stamps.keys().filter(|name| name.ends_with(".py")).collect();
-            self.definitions =
-                Some(Arc::new(Definitions::new(names.into_par_iter().filter_map(cut).collect())));
+            let (files, code) = names.into_par_iter().filter_map(cut).unzip();
+            (self.definitions, self.code) = (Some(Arc::new(Definitions::new(files))), code);
         }
         Arc::clone(self.definitions.as_ref().expect("they have just been made"))
     }
@@ -145,13 +112,7 @@ impl Project {
             },
             "test" | "command" => Vec::new(),
             "file" | "outside" => self.read(name),
-            "settings" if !name.ends_with(".toml") => {
-                let ini = self.root.join(name).exists().then(|| self.read(name));
-                without_sections(&ini.unwrap_or_default())
-            }
-            "settings" => {
-                without_tables(self.read(name), &TABLES_APART_FROM_TESTS, &TOOLS_APART_FROM_TESTS)
-            }
+            "settings" => tool_settings::of_tools(name, |file| self.read(file)),
             "uses" => {
                 let (key, name) = name.split_once(':').unwrap_or_default();
                 match self.definitions() {
@@ -163,6 +124,14 @@ impl Project {
                     }
                     _ => self.read(name),
                 }
+            }
+            "code" => {
+                self.definitions();
+                let of_file = |name: &String| match self.code.get(name) {
+                    Some(hash) => [name.as_bytes(), &hash.to_le_bytes()].concat(),
+                    None => [name.as_bytes(), &self.read(name)].concat(),
+                };
+                self.stamps.keys().filter(|name| name.ends_with(".py")).flat_map(of_file).collect()
             }
             "variable" => self.environment.variable(name),
             "variables" => self.named_variables(),
@@ -194,7 +163,7 @@ impl Project {
             }
             // Those of our settings that a verdict depends on are in the environment's description.
             Some(_) if name == "pyproject.toml" => {
-                without_tables(fs::read(path).unwrap_or_default(), &[], &["mbhmpi"])
+                tool_settings::without_ours(fs::read(path).unwrap_or_default())
             }
             _ if path.is_dir() => entries(&path),
             _ if path.is_file() => fs::read(path).unwrap_or_default(),
@@ -220,33 +189,6 @@ impl Project {
         named.extend(names_in(self.environment.description.as_bytes()));
         named.into_iter().flat_map(|name| self.environment.variable(name)).collect()
     }
-}
-
-/// A pyproject.toml without these tables, and without those of these tools.
-fn without_tables(pyproject: Vec<u8>, tables: &[&str], tools: &[&str]) -> Vec<u8> {
-    let Ok(mut kept) = String::from_utf8_lossy(&pyproject).parse::<toml::Table>() else {
-        return pyproject;
-    };
-    kept.retain(|name, _| !tables.contains(&name));
-    if let toml::Value::Table(own) = kept.entry("tool").or_insert(toml::Table::new().into()) {
-        own.retain(|name, _| !tools.contains(&name));
-    }
-    kept.to_string().into_bytes()
-}
-
-/// An INI file without the sections that are apart from tests, such as `[testenv:docs]`.
-fn without_sections(ini: &[u8]) -> Vec<u8> {
-    let mut is_kept = true;
-    let keeps = |line: &&str| {
-        if let Some(tool) =
-            line.strip_prefix('[').and_then(|name| name.split([']', ':', '.', '-']).next())
-        {
-            is_kept = !SECTIONS_APART_FROM_TESTS.contains(&tool)
-                && !TOOLS_APART_FROM_TESTS.contains(&tool);
-        }
-        is_kept
-    };
-    String::from_utf8_lossy(ini).lines().filter(keeps).collect::<Vec<_>>().join("\n").into_bytes()
 }
 
 fn files(root: &Path) -> BTreeMap<String, Stamp> {

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::definitions::{is_test_module, module_of};
 use crate::gaps::Nearness;
-use crate::inputs::{CONFIGURATION, Project};
+use crate::inputs::Project;
 use crate::judging::{Baseline, Check, Coverage, Need, Passed, Site, Subject, Verdict};
 use crate::listing::Pending;
 use crate::recording::Recording;
@@ -128,7 +128,11 @@ impl Ledger<'_> {
             self.books.listed_tests =
                 Some(self.store.record_suite(&self.books.suite.code, &tests)?);
         }
-        self.store.record_baseline(&self.books.suite)?;
+        // A comment changes no verdict, but it moves the lines that the baseline has recorded.
+        let mut inputs = self.store.inputs_of(&self.books.suite.code)?;
+        inputs.insert("ending:.py".to_owned());
+        let code = self.save(inputs)?;
+        self.store.record_baseline(&Fingerprints { code, ..self.books.suite.clone() })?;
         if let Some(learned) = learned {
             // A run that only resumed would not know what the clean tests write.
             let json = serde_json::to_vec(baseline)
@@ -162,7 +166,7 @@ impl Ledger<'_> {
         (self.books.runs, self.books.test_inputs) = Default::default();
         let (environment, code) = match &mut self.books.reliance {
             Some(reliance) => (reliance.of_start_up(), reliance.of_suite()),
-            None => (CONFIGURATION.map(String::from).into(), EVERYTHING.map(String::from).into()),
+            None => (["settings:pytest".to_owned()].into(), EVERYTHING.map(String::from).into()),
         };
         self.books.suite =
             Fingerprints { environment: self.save(environment)?, code: self.save(code)? };

@@ -41,6 +41,7 @@ mod skipping;
 mod sources;
 mod store;
 pub mod suggest;
+mod tool_settings;
 mod totals;
 mod type_check;
 mod worker;

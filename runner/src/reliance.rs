@@ -7,10 +7,10 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::definitions::{Definition, EFFECTS, description_key, is_test_module, module_of};
-use crate::inputs::CONFIGURATION;
 use crate::judging::{Coverage, Subject};
 use crate::protocol::Edit;
-use crate::recording::Activity;
+use crate::recording::{Activity, Test};
+use crate::tool_settings;
 
 /// Where nothing is known of what the tests read.
 pub(crate) const EVERYTHING: [&str; 2] = ["all:", "variables:"];
@@ -58,27 +58,30 @@ impl Reliance {
         let probes = shared.flat_map(|(_, probes)| probes);
         let mut inputs = self.of_functions(probes);
         inputs.extend(read_by(&recording.start_up));
-        inputs.extend(CONFIGURATION.map(String::from));
+        let modules = recording.libraries.iter().map(|(name, _)| name);
+        let modules = modules.chain(recording.modules.keys()).map(String::as_str);
+        inputs.insert(format!("settings:{}", tool_settings::tools_of(modules)));
         inputs.extend(recording.unprobed.iter().map(|file| format!("file:{file}")));
         let libraries = recording.libraries.iter().filter(|(_, path)| path.is_absolute());
         inputs.extend(libraries.map(|(_, path)| format!("outside:{}", path.display())));
         inputs
     }
 
-    /// What it takes for the baseline itself to stand.
+    /// What a run of the whole suite rests on.
     pub(crate) fn of_suite(&self) -> Inputs {
-        let recording = &self.coverage.recording;
+        let Coverage { recording, definitions, .. } = &*self.coverage;
         let kinds =
             recording.tests.iter().filter_map(|test| Path::new(&test.file).extension()?.to_str());
         let mut inputs: Inputs =
-            kinds.chain(["py"]).map(|kind| format!("ending:.{kind}")).collect();
-        inputs.extend(
-            recording
-                .files_opened
-                .iter()
-                .chain(recording.modules.values())
-                .map(|file| format!("file:{file}")),
-        );
+            kinds.filter(|kind| *kind != "py").map(|kind| format!("ending:.{kind}")).collect();
+        inputs.insert("code:".to_owned());
+        for (file, keys) in &self.described {
+            inputs.extend(keys.iter().flat_map(|key| self.of_definition(file, key)));
+        }
+        let files = recording.files_opened.iter().chain(recording.modules.values());
+        let others = recording.tests.iter().filter(|test| !self.is_function(test));
+        let whole = files.filter(|file| !definitions.has(file)).chain(others.map(|one| &one.file));
+        inputs.extend(whole.map(|file| format!("file:{file}")));
         inputs.extend(recording.activities().flat_map(read_by));
         // A test may read a variable only on the path that a survivor sends it down.
         inputs.insert("variables:".to_owned());
@@ -97,18 +100,19 @@ impl Reliance {
         let mut with_effects = FxHashSet::default();
         for test in tests.iter().map(|&test| &recorded[test]) {
             inputs.extend(read_by(&test.activity));
-            // A doctest, or a file of some other kind, is not in any function.
-            let is_function = coverage
-                .recording
-                .probes(&test.file, &(1..=usize::MAX))
-                .are_in(&test.activity.functions);
-            if !is_function || !is_test_module(&test.file) {
+            if !self.is_function(test) || !is_test_module(&test.file) {
                 inputs.insert(format!("file:{}", test.file));
             } else if with_effects.insert(&test.file) {
                 inputs.extend(self.of_definition(&test.file, EFFECTS));
             }
         }
         inputs
+    }
+
+    /// A doctest, or a file of some other kind, is not in any function.
+    fn is_function(&self, test: &Test) -> bool {
+        let probes = self.coverage.recording.probes(&test.file, &(1..=usize::MAX));
+        probes.are_in(&test.activity.functions)
     }
 
     /// The code around a mutant, and the functions that it names. The mutant may send a test to one

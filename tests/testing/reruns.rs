@@ -57,7 +57,7 @@ def test_fee(): assert app.fee() == 300",
     );
     sandbox.write("pyproject.toml", "[project]\nname = 'shop'\nversion = '1'\n");
     run(&sandbox, &[]).exits(0);
-    let released = "[project]\nname = 'shop'\nversion = '2'\n[tool.ruff]\nfix = true\n";
+    let released = "[project]\nname = 'shop'\nversion = '2'\n[tool.any-linter]\nfix = true\n";
     sandbox.write("pyproject.toml", released);
     sandbox.write("tox.ini", "[tox]\nenvlist = py\n[testenv:docs]\ndeps = sphinx\n");
     sandbox.write("setup.cfg", "[options.extras_require]\nfast = lxml\n[flake8]\nselect = E\n");
@@ -291,6 +291,35 @@ def test_teach(): app.teach()",
     sandbox.write("test_new.py", reader);
     run(&sandbox, &[]).exits(0);
     assert_eq!(statuses(&sandbox), ["survived", "survived", "killed"]);
+}
+
+#[test]
+fn a_survivor_outlives_comments_and_unread_docstrings_with_no_further_check() {
+    let sandbox = project(
+        "
+--- app.py
+def fee():
+    'Charges.'
+    return 100
+def tax(): 'Taxes.'
+--- test_app.py
+import app
+def test_fee(): assert app.fee()
+def test_help(): assert app.tax.__doc__",
+    );
+    let makes_a_check = || {
+        let profile = tempfile::NamedTempFile::new().unwrap();
+        let mut command = sandbox.command(&["run", "--rules", "few.mbr"]);
+        Outcome::of(command.env("MBHMPI_PROFILE", profile.path())).exits(0);
+        std::fs::read_to_string(profile).unwrap().contains("checks")
+    };
+    assert!(makes_a_check());
+    edit(&sandbox, "app.py", "def fee():\n    'Charges", "# Money.\ndef fee() -> int:\n    'Bills");
+    assert!(!makes_a_check());
+    assert_eq!(statuses(&sandbox), ["survived"]);
+    assert_eq!(results(&sandbox)[0]["line"], 4);
+    edit(&sandbox, "app.py", "Taxes", "Levies");
+    assert!(makes_a_check());
 }
 
 #[test]

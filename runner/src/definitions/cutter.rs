@@ -13,8 +13,16 @@ use super::{Definition, EFFECTS, description_key};
 pub(crate) fn of_file(file: &str, source: &Source) -> Vec<Definition> {
     let package = Path::new(file).parent().and_then(Path::file_name).and_then(|name| name.to_str());
     let mut cutter = Cutter { package: package.unwrap_or_default(), definitions: Vec::new() };
-    cutter.add_block(source.tree().root(), &[], &[]);
+    // A feature from `__future__` changes all that follows it, as a condition would.
+    let root = source.tree().root();
+    let features: Vec<_> = root.children().filter(|one| one.is_future_import()).collect();
+    cutter.add_block(root, &[], &features);
     cutter.definitions
+}
+
+/// A hash of a file's syntax tree, without the descriptions of its functions.
+pub(crate) fn hash_of_code(source: &Source) -> u64 {
+    hash_of(&nodes_of(&[source.tree().root()], is_description))
 }
 
 /// The variables that a statement assigns, or the function or class that it defines.
@@ -53,6 +61,14 @@ fn nodes_of<'t>(parts: &[Node<'t>], is_left_out: fn(Node<'_>) -> bool) -> Vec<(N
         waiting.extend(children.map(|child| (child, depth + 1)));
     }
     nodes
+}
+
+fn hash_of(nodes: &[(Node<'_>, usize)]) -> u64 {
+    let mut hasher = FxHasher::default();
+    for (node, depth) in nodes {
+        (node.kind(), node.label(), depth).hash(&mut hasher);
+    }
+    hasher.finish()
 }
 
 struct Cutter<'a> {
@@ -136,13 +152,10 @@ impl Cutter<'_> {
             let name = alias.name().label();
             let bound = alias.get(Field::Alias).filter(|other| !other.is_absent());
             let bound = bound.map_or(name.split('.').next().unwrap_or(name), Node::label);
-            // A feature from `__future__` changes the whole file.
-            let names =
-                if module == Some("__future__") { Vec::new() } else { vec![bound.to_owned()] };
             let last = module.and_then(|module| module.rsplit('.').next());
             let from = last.map_or("", |last| if last.is_empty() { self.package } else { last });
             let import = Some((from.to_owned(), name.to_owned()));
-            let definition = self.push(names, statement, guards.to_vec());
+            let definition = self.push(vec![bound.to_owned()], statement, guards.to_vec());
             definition.hash = FxBuildHasher.hash_one((definition.hash, module, name, bound));
             definition.import = import;
         }
@@ -165,10 +178,8 @@ impl Cutter<'_> {
         statement: Node<'_>,
         nodes: Vec<(Node<'_>, usize)>,
     ) -> &mut Definition {
-        let mut hasher = FxHasher::default();
         let (mut variables_used, mut attributes_used) = (BTreeSet::new(), BTreeSet::new());
-        for &(node, depth) in &nodes {
-            (node.kind(), node.label(), depth).hash(&mut hasher);
+        for &(node, _) in &nodes {
             let is_attribute = || {
                 node.parent()
                     .is_some_and(|parent| parent.kind() == Kind::Attribute && node.slot() == 1)
@@ -206,7 +217,7 @@ impl Cutter<'_> {
             names,
             members: Vec::new(),
             import: None,
-            hash: hasher.finish(),
+            hash: hash_of(&nodes),
             variables_used,
             variables_read,
             attributes_used,

@@ -15,7 +15,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-pub(crate) use self::cutter::{names_bound_by, of_file};
+pub(crate) use self::cutter::{hash_of_code, names_bound_by, of_file};
 use self::data::DataIndex;
 
 /// The key of the statements outside functions that define no name, such as calls.
@@ -211,6 +211,14 @@ mod tests {
             let (before, after) = (digests(text), digests(&text.replace(old, new)));
             assert_eq!([0, 1, 2].map(|key| before[key] != after[key]), changes, "{new}");
         }
+    }
+
+    #[test]
+    fn a_future_import_changes_the_definitions_of_its_file_alone() {
+        let with_feature = |text| format!("from __future__ import annotations\n{text}");
+        assert_ne!(digest(RATES, &with_feature(SHOP)), digest(RATES, SHOP));
+        let cut = of_file("a.py", &Source::from_text(with_feature(SHOP)).unwrap());
+        assert!(cut.iter().all(|definition| definition.key != EFFECTS));
     }
 
     #[test]
